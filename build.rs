@@ -1,0 +1,3 @@
+//! Generates the parsers in `grammar/`.
+
+fn main() {}

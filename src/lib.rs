@@ -1,0 +1,21 @@
+//! A compiler from UBL to the Uxn machine, with an assembler and an interpreter.
+#![allow(dead_code, unused_imports)]
+
+// Each module uses only the modules above it.
+mod source;
+
+mod uxn;
+
+mod syntax;
+
+mod semantics;
+
+mod ir;
+
+mod codegen;
+
+mod driver;
+
+mod view;
+
+mod cli;

@@ -1,0 +1,3 @@
+//! The `ublc` command.
+
+fn main() {}

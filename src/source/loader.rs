@@ -1,0 +1,63 @@
+//! The one door through which the compiler reads files.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+/// Why a file could not be read. Each text completes "cannot read `path`: ".
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("there is no such file")]
+    Missing,
+    #[error("it is a folder")]
+    Folder,
+    #[error("it is larger than the limit of {limit} bytes")]
+    TooLarge { limit: usize },
+    #[error("line {line} is not UTF-8; save the file as UTF-8")]
+    NotUtf8 { line: usize },
+    #[error("{0}")]
+    Host(std::io::Error),
+}
+
+/// Gives the compiler its files, from a disk, an editor's buffers or a test.
+pub trait Loader {
+    /// The file's bytes, unless there are more than `limit`.
+    fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, LoadError>;
+
+    /// A path that is equal for every spelling of one file, so that it is loaded once.
+    fn identity(&self, path: &Path) -> PathBuf;
+}
+
+/// Files that are held in memory.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryLoader {
+    files: BTreeMap<PathBuf, Vec<u8>>,
+}
+
+impl MemoryLoader {
+    pub fn with(mut self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> MemoryLoader {
+        self.files.insert(self.identity(path.as_ref()), bytes.into());
+        self
+    }
+}
+
+impl Loader for MemoryLoader {
+    fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, LoadError> {
+        match self.files.get(&self.identity(path)) {
+            None => Err(LoadError::Missing),
+            Some(bytes) if bytes.len() > limit => Err(LoadError::TooLarge { limit }),
+            Some(bytes) => Ok(bytes.clone()),
+        }
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        let mut plain = PathBuf::new();
+        for component in path.components() {
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
+                other => plain.push(other),
+            }
+        }
+        plain
+    }
+}

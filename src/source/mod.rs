@@ -1,0 +1,13 @@
+//! Files, places in them, and messages about those places. Nothing here knows any language.
+
+mod diagnostic;
+mod files;
+mod loader;
+mod nearest;
+mod span;
+
+pub use diagnostic::{Diagnostic, Edit, Fix, Label, Severity, has_errors};
+pub use files::{Position, SourceFile, Sources};
+pub use loader::{LoadError, Loader, MemoryLoader};
+pub use nearest::nearest;
+pub use span::{FileId, Span};

@@ -1,0 +1,250 @@
+//! The abstract syntax tree. The nodes of every file in a program lie in one arena and are named
+//! by index, so an attribute is a column beside it, and dropping a deep tree does not recurse.
+
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A run of nodes; index the [`Ast`] with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct List {
+    start: u32,
+    length: u32,
+}
+
+/// An interned name; index the [`Ast`] with it for its spelling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name(u32);
+
+/// The bytes of a string literal, escapes resolved, with no closing zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bytes(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    BitAnd,
+    BitOr,
+    BitXor,
+    ShiftLeft,
+    ShiftRight,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    And,
+    Or,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Prefix {
+    Negate,
+    Not,
+    Complement,
+    Dereference,
+    AddressOf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Primitive {
+    U8,
+    U16,
+    I8,
+    I16,
+    Bool,
+}
+
+/// One production of the abstract syntax. A field called `name` is an `Identifier` node, or a
+/// `Wildcard` where `_` is allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[rustfmt::skip]
+pub enum Node {
+    File { futures: List, items: List },
+    Future { name: NodeId },
+
+    // Items. `Var`, `Const` and `Raw` also stand in blocks.
+    UseStandard { name: NodeId },
+    /// `path` is a `String`.
+    UseFile { path: NodeId, alias: Option<NodeId> },
+    Var { names: List, ty: Option<NodeId>, init: Option<NodeId> },
+    Const { name: NodeId, ty: Option<NodeId>, init: NodeId },
+    Struct { name: NodeId, fields: List },
+    Field { name: NodeId, ty: NodeId },
+    Enum { name: NodeId, members: List },
+    EnumMember { name: NodeId, value: Option<NodeId> },
+    Device { name: NodeId, base: NodeId, ports: List },
+    Port { name: NodeId, ty: NodeId },
+    /// `body` is a `Block` or a `Raw`.
+    Act { deep: bool, name: NodeId, parameters: List, result: Option<NodeId>, body: NodeId },
+    Parameter { name: NodeId, ty: NodeId },
+    /// The span runs from `{@` to `@}`. `names` has a `RawName` for each backquoted word.
+    Raw { names: List },
+    /// The span is the whole word; `target` is a `Name`, or a `Member` of one.
+    RawName { target: NodeId },
+
+    // Initialisers, besides expressions.
+    Elements { items: List },
+    Fields { fields: List },
+    FieldInit { name: NodeId, init: NodeId },
+    /// `path` is a `String`.
+    Embed { path: NodeId },
+
+    // Types.
+    PrimitiveType(Primitive),
+    NamedType { module: Option<NodeId>, name: NodeId },
+    PointerType { target: NodeId },
+    /// `length` is `None` for `[_]`.
+    ArrayType { length: Option<NodeId>, element: NodeId },
+    ActType { parameters: List, result: Option<NodeId> },
+
+    // Statements.
+    Block { body: List },
+    /// `op` is the operator of a compound assignment.
+    Assign { op: Option<Op>, target: NodeId, value: NodeId },
+    Evaluate { value: NodeId },
+    If { test: NodeId, then: NodeId, otherwise: Option<NodeId> },
+    While { test: NodeId, body: NodeId },
+    DoWhile { body: NodeId, test: NodeId },
+    /// `range` is a `Range`.
+    For { name: NodeId, ty: Option<NodeId>, range: NodeId, body: NodeId },
+    Range { low: NodeId, high: NodeId, inclusive: bool },
+    Match { value: NodeId, arms: List, otherwise: Option<NodeId> },
+    /// A pattern is an expression or a `Range`.
+    Arm { patterns: List, body: NodeId },
+    Break,
+    Continue,
+    Return { value: Option<NodeId> },
+    /// `message` is a `String`.
+    Assert { test: NodeId, message: Option<NodeId> },
+
+    // Expressions.
+    Integer(i64),
+    Character(u8),
+    String(Bytes),
+    Boolean(bool),
+    Null,
+    /// A use of a name.
+    Name(Name),
+    Sizeof { ty: NodeId },
+    Unary { op: Prefix, operand: NodeId },
+    Binary { op: Op, left: NodeId, right: NodeId },
+    Cast { value: NodeId, ty: NodeId },
+    Call { callee: NodeId, arguments: List },
+    Index { base: NodeId, index: NodeId },
+    /// A field, a module's item, an enum's member or a device's port.
+    Member { base: NodeId, name: NodeId },
+
+    /// A name that is being declared or selected, and is not an expression.
+    Identifier(Name),
+    /// `_`.
+    Wildcard,
+    /// Stands for text whose error has been reported. It may take the place of an item, a
+    /// statement, an act's body, a type, an initialiser or an expression. `names` are
+    /// `Identifier`s that the text seems to declare, so that their uses give no second message.
+    Error { names: List },
+}
+
+#[derive(Debug, Default)]
+pub struct Ast {
+    nodes: Vec<Node>,
+    spans: Vec<Span>,
+    lists: Vec<NodeId>,
+    spellings: Vec<Box<str>>,
+    names: FxHashMap<Box<str>, Name>,
+    strings: Vec<Box<[u8]>>,
+    /// The outermost parentheses around a node. They leave no node of their own.
+    parentheses: FxHashMap<NodeId, Span>,
+}
+
+impl Ast {
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn span(&self, node: NodeId) -> Span {
+        self.spans[node.index()]
+    }
+
+    /// The node's span with any parentheses around it.
+    pub fn outer_span(&self, node: NodeId) -> Span {
+        let parentheses = self.parentheses.get(&node).copied();
+        parentheses.unwrap_or(self.span(node))
+    }
+
+    pub fn add(&mut self, node: Node, span: Span) -> NodeId {
+        self.nodes.push(node);
+        self.spans.push(span);
+        NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn add_list(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> List {
+        let start = self.lists.len() as u32;
+        self.lists.extend(nodes);
+        let length = self.lists.len() as u32 - start;
+        List { start, length }
+    }
+
+    pub fn add_bytes(&mut self, bytes: Vec<u8>) -> Bytes {
+        self.strings.push(bytes.into());
+        Bytes(self.strings.len() as u32 - 1)
+    }
+
+    pub fn intern(&mut self, spelling: &str) -> Name {
+        if let Some(name) = self.find_name(spelling) {
+            return name;
+        }
+        let name = Name(self.spellings.len() as u32);
+        self.spellings.push(spelling.into());
+        self.names.insert(spelling.into(), name);
+        name
+    }
+
+    pub fn find_name(&self, spelling: &str) -> Option<Name> {
+        self.names.get(spelling).copied()
+    }
+}
+
+impl Index<NodeId> for Ast {
+    type Output = Node;
+    fn index(&self, node: NodeId) -> &Node {
+        &self.nodes[node.index()]
+    }
+}
+
+impl Index<List> for Ast {
+    type Output = [NodeId];
+    fn index(&self, list: List) -> &[NodeId] {
+        &self.lists[list.start as usize..][..list.length as usize]
+    }
+}
+
+impl Index<Name> for Ast {
+    type Output = str;
+    fn index(&self, name: Name) -> &str {
+        &self.spellings[name.0 as usize]
+    }
+}
+
+impl Index<Bytes> for Ast {
+    type Output = [u8];
+    fn index(&self, bytes: Bytes) -> &[u8] {
+        &self.strings[bytes.0 as usize]
+    }
+}

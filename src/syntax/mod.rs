@@ -1,0 +1,3 @@
+//! From characters to an abstract syntax tree.
+
+pub mod ast;
