@@ -1,0 +1,145 @@
+//! An instruction is one byte: an operation in the low five bits, and three mode bits above it.
+
+use std::fmt;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Opcode(pub u8);
+
+const OPERATION: u8 = 0x1f;
+const SHORT: u8 = 0x20;
+const RETURN: u8 = 0x40;
+const KEEP: u8 = 0x80;
+
+/// Declares a constant and a mnemonic for operations 1 to 31.
+macro_rules! operations {
+    ($($name:ident = $byte:literal,)*) => {
+        impl Opcode {
+            $(pub const $name: Opcode = Opcode($byte);)*
+        }
+
+        const MNEMONICS: [&str; 32] = ["LIT", $(stringify!($name)),*];
+
+        fn operation_named(mnemonic: &str) -> Option<Opcode> {
+            match mnemonic {
+                "LIT" => Some(Opcode::LIT),
+                $(stringify!($name) => Some(Opcode::$name),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+operations! {
+                INC = 0x01, POP = 0x02, NIP = 0x03, SWP = 0x04, ROT = 0x05, DUP = 0x06, OVR = 0x07,
+    EQU = 0x08, NEQ = 0x09, GTH = 0x0a, LTH = 0x0b, JMP = 0x0c, JCN = 0x0d, JSR = 0x0e, STH = 0x0f,
+    LDZ = 0x10, STZ = 0x11, LDR = 0x12, STR = 0x13, LDA = 0x14, STA = 0x15, DEI = 0x16, DEO = 0x17,
+    ADD = 0x18, SUB = 0x19, MUL = 0x1a, DIV = 0x1b, AND = 0x1c, ORA = 0x1d, EOR = 0x1e, SFT = 0x1f,
+}
+
+impl Opcode {
+    // Operation 0 spends its mode bits on eight instructions: these four, and the forms of `LIT`.
+    pub const BRK: Opcode = Opcode(0x00);
+    pub const JCI: Opcode = Opcode(0x20);
+    pub const JMI: Opcode = Opcode(0x40);
+    pub const JSI: Opcode = Opcode(0x60);
+    pub const LIT: Opcode = Opcode(0x80);
+
+    /// The form that works on 16-bit values.
+    pub const fn short(self) -> Opcode {
+        Opcode(self.0 | SHORT)
+    }
+
+    /// The form that leaves its operands in place.
+    pub const fn keep(self) -> Opcode {
+        Opcode(self.0 | KEEP)
+    }
+
+    /// The form that swaps the roles of the two stacks.
+    pub const fn ret(self) -> Opcode {
+        Opcode(self.0 | RETURN)
+    }
+
+    pub const fn is_short(self) -> bool {
+        self.modes() & SHORT != 0
+    }
+
+    pub const fn is_keep(self) -> bool {
+        self.modes() & KEEP != 0
+    }
+
+    pub const fn is_return(self) -> bool {
+        self.modes() & RETURN != 0
+    }
+
+    /// The instruction with no modes.
+    pub const fn base(self) -> Opcode {
+        match self.0 & OPERATION {
+            0 if self.0 & KEEP != 0 => Opcode::LIT,
+            0 => self,
+            operation => Opcode(operation),
+        }
+    }
+
+    /// The bits that act as modes, so `JCI` is not short and `LIT` does not keep.
+    const fn modes(self) -> u8 {
+        self.0 ^ self.base().0
+    }
+
+    /// Reads an Uxntal mnemonic, with its modes in any order. `JCI`, `JMI` and `JSI` have none:
+    /// Uxntal writes them as `?label`, `!label` and `label`.
+    pub fn parse(word: &str) -> Option<Opcode> {
+        if word == "BRK" {
+            return Some(Opcode::BRK);
+        }
+        let (mnemonic, modes) = word.split_at_checked(3)?;
+        modes.bytes().try_fold(operation_named(mnemonic)?, |opcode, mode| match mode {
+            b'2' => Some(opcode.short()),
+            b'k' => Some(opcode.keep()),
+            b'r' => Some(opcode.ret()),
+            _ => None,
+        })
+    }
+}
+
+impl fmt::Display for Opcode {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self.base() {
+            Opcode::BRK => "BRK",
+            Opcode::JCI => "JCI",
+            Opcode::JMI => "JMI",
+            Opcode::JSI => "JSI",
+            base => MNEMONICS[usize::from(base.0 & OPERATION)],
+        })?;
+        let modes = [(self.is_short(), "2"), (self.is_keep(), "k"), (self.is_return(), "r")];
+        modes.iter().filter(|(set, _)| *set).try_for_each(|(_, mode)| formatter.write_str(mode))
+    }
+}
+
+impl fmt::Debug for Opcode {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Opcode;
+
+    #[test]
+    fn every_mnemonic_reads_back() {
+        for opcode in (0..=255).map(Opcode) {
+            let has_mnemonic = ![Opcode::JCI, Opcode::JMI, Opcode::JSI].contains(&opcode);
+            assert_eq!(Opcode::parse(&opcode.to_string()), has_mnemonic.then_some(opcode));
+            assert_eq!(opcode.to_string(), raven_uxn::op::NAMES[usize::from(opcode.0)]);
+        }
+    }
+
+    #[test]
+    fn modes_come_in_any_order() {
+        assert_eq!(Opcode::parse("ADDrk2"), Some(Opcode::ADD.short().keep().ret()));
+        assert_eq!(Opcode::parse("LITk"), Some(Opcode::LIT));
+        for word in ["BRK2", "ADDx", "add", "AD", "ADé"] {
+            assert_eq!(Opcode::parse(word), None);
+        }
+    }
+}
