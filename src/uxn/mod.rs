@@ -1,6 +1,18 @@
 //! The Uxn machine: its instructions, its assembler and an interpreter. Nothing here knows UBL or
 //! touches the host.
 
+pub mod assembler;
+mod cpu;
 mod opcode;
+mod varvara;
 
+pub use assembler::{Assembly, Symbol, Word, assemble_file, assemble_words};
+pub use cpu::{StackFault, StackName};
 pub use opcode::Opcode;
+pub use varvara::{End, MAX_ROM_BYTES, Outcome, RunOptions, Streams, run};
+
+/// The address at which a ROM is loaded and starts to run.
+pub const RESET: u16 = 0x0100;
+
+/// The bytes that an address can reach.
+pub const MEMORY_BYTES: usize = 0x10000;

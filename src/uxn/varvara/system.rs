@@ -1,0 +1,131 @@
+//! The System device: banks of extra memory, the stack pointers, a debug print and the exit status.
+
+use super::console::{Console, Stream};
+use crate::uxn::cpu::{Machine, StackName};
+use crate::uxn::{MEMORY_BYTES, RESET};
+
+pub const BASE: u8 = 0x00;
+const EXPANSION: u8 = 0x02;
+const EXPANSION_LOW: u8 = 0x03;
+const WORKING_POINTER: u8 = 0x04;
+const RETURN_POINTER: u8 = 0x05;
+const DEBUG: u8 = 0x0e;
+const STATE: u8 = 0x0f;
+
+// The commands of the expansion port.
+const FILL: u8 = 0;
+const COPY_FORWARDS: u8 = 1;
+const COPY_BACKWARDS: u8 = 2;
+
+/// Bank 0 is the processor's own memory.
+const BANKS: usize = 16;
+
+/// A ROM fills bank 0 from the reset address on, and then the other banks.
+pub const MAX_ROM_BYTES: usize = BANKS * MEMORY_BYTES - RESET as usize;
+
+pub fn input(machine: &Machine, port: u8) -> u8 {
+    match port {
+        WORKING_POINTER => machine.stack(StackName::Working).pointer(),
+        RETURN_POINTER => machine.stack(StackName::Return).pointer(),
+        _ => machine.ports[usize::from(port)],
+    }
+}
+
+/// The status that the program has asked to exit with. It takes effect when the vector ends.
+pub fn exit_status(machine: &Machine) -> Option<u8> {
+    let state = machine.ports[usize::from(STATE)];
+    (state != 0).then_some(state & 0x7f)
+}
+
+pub struct System {
+    /// Banks 1 to 15, end to end.
+    banks: Vec<u8>,
+}
+
+/// An address in a bank.
+#[derive(Clone, Copy)]
+struct Place {
+    bank: usize,
+    address: u16,
+}
+
+impl System {
+    /// Loads the part of `rom` that does not fit in bank 0.
+    pub fn new(rom: &[u8]) -> System {
+        let mut banks = vec![0; (BANKS - 1) * MEMORY_BYTES];
+        let rest = rom.get(MEMORY_BYTES - usize::from(RESET)..).unwrap_or_default();
+        let length = rest.len().min(banks.len());
+        banks[..length].copy_from_slice(&rest[..length]);
+        System { banks }
+    }
+
+    pub fn output(&mut self, machine: &mut Machine, port: u8, console: &mut Console) {
+        let byte = machine.ports[usize::from(port)];
+        match port {
+            EXPANSION_LOW => _ = self.run_command(machine),
+            WORKING_POINTER => machine.stack_mut(StackName::Working).set_pointer(byte),
+            RETURN_POINTER => machine.stack_mut(StackName::Return).set_pointer(byte),
+            DEBUG => {
+                let text =
+                    describe(machine, StackName::Working) + &describe(machine, StackName::Return);
+                text.bytes().for_each(|byte| console.write(Stream::Error, byte));
+            }
+            _ => {}
+        }
+    }
+
+    /// Runs the record that the expansion port points at, unless its command or a bank is unknown.
+    fn run_command(&mut self, machine: &mut Machine) -> Option<()> {
+        let start = machine.port_short(EXPANSION);
+        let record: [u8; 11] =
+            std::array::from_fn(|at| machine.ram[usize::from(start.wrapping_add(at as u16))]);
+        let short = |at: usize| u16::from_be_bytes([record[at], record[at + 1]]);
+        let place = |at: usize| {
+            let bank = usize::from(short(at));
+            (bank < BANKS).then_some(Place { bank, address: short(at + 2) })
+        };
+        let (offsets, first) = (0..short(1), place(3)?);
+        match record[0] {
+            FILL => offsets.for_each(|offset| *self.byte(machine, first, offset) = record[7]),
+            COPY_FORWARDS => self.copy(machine, first, place(7)?, offsets),
+            COPY_BACKWARDS => self.copy(machine, first, place(7)?, offsets.rev()),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// Copies a byte at a time, since a program can see the order when the ranges overlap.
+    fn copy(
+        &mut self,
+        machine: &mut Machine,
+        from: Place,
+        to: Place,
+        offsets: impl Iterator<Item = u16>,
+    ) {
+        for offset in offsets {
+            *self.byte(machine, to, offset) = *self.byte(machine, from, offset);
+        }
+    }
+
+    fn byte<'a>(&'a mut self, machine: &'a mut Machine, place: Place, offset: u16) -> &'a mut u8 {
+        let address = usize::from(place.address.wrapping_add(offset));
+        match place.bank {
+            0 => &mut machine.ram[address],
+            bank => &mut self.banks[(bank - 1) * MEMORY_BYTES + address],
+        }
+    }
+}
+
+/// The top eight slots and the pointer, with a bar where the stack wraps around.
+fn describe(machine: &Machine, name: StackName) -> String {
+    let stack = machine.stack(name);
+    let title = match name {
+        StackName::Working => "WST",
+        StackName::Return => "RST",
+    };
+    let slots = (1..=8).rev().map(|depth| stack.pointer().wrapping_sub(depth));
+    let slots: String = slots
+        .map(|slot| format!("{:02x}{}", stack.slot(slot), if slot == 0xff { '|' } else { ' ' }))
+        .collect();
+    format!("{title} {slots}<{:02x}\n", stack.pointer())
+}
