@@ -53,6 +53,31 @@ pub enum Op {
     Or,
 }
 
+impl Op {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Op::Add => "+",
+            Op::Subtract => "-",
+            Op::Multiply => "*",
+            Op::Divide => "/",
+            Op::Remainder => "%",
+            Op::BitAnd => "&",
+            Op::BitOr => "|",
+            Op::BitXor => "^",
+            Op::ShiftLeft => "<<",
+            Op::ShiftRight => ">>",
+            Op::Equal => "==",
+            Op::NotEqual => "!=",
+            Op::Less => "<",
+            Op::LessOrEqual => "<=",
+            Op::Greater => ">",
+            Op::GreaterOrEqual => ">=",
+            Op::And => "&&",
+            Op::Or => "||",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Prefix {
     Negate,
@@ -62,6 +87,18 @@ pub enum Prefix {
     AddressOf,
 }
 
+impl Prefix {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Prefix::Negate => "-",
+            Prefix::Not => "!",
+            Prefix::Complement => "~",
+            Prefix::Dereference => "*",
+            Prefix::AddressOf => "&",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Primitive {
     U8,
@@ -69,6 +106,18 @@ pub enum Primitive {
     I8,
     I16,
     Bool,
+}
+
+impl Primitive {
+    pub fn name(self) -> &'static str {
+        match self {
+            Primitive::U8 => "u8",
+            Primitive::U16 => "u16",
+            Primitive::I8 => "i8",
+            Primitive::I16 => "i16",
+            Primitive::Bool => "bool",
+        }
+    }
 }
 
 /// One production of the abstract syntax. A field called `name` is an `Identifier` node, or a
@@ -161,6 +210,21 @@ pub enum Node {
     Error { names: List },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommentKind {
+    Line,
+    Block,
+    /// `///`, which documents the item that follows.
+    Documentation,
+}
+
+/// A comment, with its marks and without its line end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Comment {
+    pub kind: CommentKind,
+    pub span: Span,
+}
+
 #[derive(Debug, Default)]
 pub struct Ast {
     nodes: Vec<Node>,
@@ -171,6 +235,8 @@ pub struct Ast {
     strings: Vec<Box<[u8]>>,
     /// The outermost parentheses around a node. They leave no node of their own.
     parentheses: FxHashMap<NodeId, Span>,
+    /// In source order, a file at a time.
+    pub comments: Vec<Comment>,
 }
 
 impl Ast {
@@ -192,6 +258,10 @@ impl Ast {
         self.nodes.push(node);
         self.spans.push(span);
         NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn note_parentheses(&mut self, node: NodeId, span: Span) {
+        self.parentheses.insert(node, span);
     }
 
     pub fn add_list(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> List {

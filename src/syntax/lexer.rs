@@ -1,0 +1,83 @@
+//! Cuts a file into tokens. It never fails: bad text becomes a token too.
+
+use logos::Logos;
+use unicode_ident::{is_xid_continue, is_xid_start};
+
+use super::ast::{Comment, CommentKind};
+use super::token::{Kind, Token};
+use crate::source::{FileId, Span};
+
+/// Whether `text` is one name, and no keyword.
+pub fn is_name(text: &str) -> bool {
+    Scanner::new(text).next() == Some(Token::new(Kind::Name, 0..text.len()))
+}
+
+/// The tokens of a text, comments included.
+struct Scanner<'a>(logos::Lexer<'a, Kind>);
+
+impl<'a> Scanner<'a> {
+    fn new(text: &'a str) -> Scanner<'a> {
+        Scanner(Kind::lexer(text))
+    }
+}
+
+impl Iterator for Scanner<'_> {
+    type Item = Token;
+
+    fn next(&mut self) -> Option<Token> {
+        let mut kind = self.0.next()?.unwrap_or(Kind::Stray);
+        let rest = self.0.remainder();
+        let through = |mark: &str| rest.find(mark).map_or(rest.len(), |at| at + mark.len());
+        let more = match kind {
+            Kind::LineComment => rest.lines().next().map_or(0, str::len),
+            Kind::BlockComment => through("*/"),
+            Kind::Raw => through("@}"),
+            Kind::String => quoted_length(rest, b'"'),
+            Kind::Character => quoted_length(rest, b'\''),
+            // The automaton knows only ASCII letters, which keeps it small.
+            _ if kind == Kind::Stray || rest.as_bytes().first().is_some_and(|b| !b.is_ascii()) => {
+                let first = self.0.slice().chars().next()?;
+                let more = rest.find(|c| !is_xid_continue(c)).unwrap_or(rest.len());
+                if (is_xid_start(first) || first == '_') && (more > 0 || kind == Kind::Stray) {
+                    kind = Kind::Name;
+                }
+                if matches!(kind, Kind::Name | Kind::Integer) { more } else { 0 }
+            }
+            _ => 0,
+        };
+        self.0.bump(more);
+        Some(Token::new(kind, self.0.span()))
+    }
+}
+
+/// How far it is to the closing quote and past it, or else to the end of the line.
+fn quoted_length(rest: &str, quote: u8) -> usize {
+    let mut escaped = false;
+    for (at, byte) in rest.bytes().enumerate() {
+        match byte {
+            b'\n' => return at,
+            _ if byte == quote && !escaped => return at + 1,
+            _ => escaped = byte == b'\\' && !escaped,
+        }
+    }
+    rest.len()
+}
+
+pub fn tokenize(text: &str, file: FileId, comments: &mut Vec<Comment>) -> Vec<Token> {
+    let mut tokens = Vec::with_capacity(text.len() / 4);
+    for token in Scanner::new(text) {
+        let kind = match token.kind {
+            Kind::LineComment if text[token.range()].starts_with("///") => {
+                CommentKind::Documentation
+            }
+            Kind::LineComment => CommentKind::Line,
+            Kind::BlockComment => CommentKind::Block,
+            _ => {
+                tokens.push(token);
+                continue;
+            }
+        };
+        comments.push(Comment { kind, span: Span::new(file, token.range()) });
+    }
+    tokens
+}

@@ -1,0 +1,131 @@
+//! The tokens of UBL, and the patterns from which logos builds the scanner's automaton.
+
+use std::ops::Range;
+
+use logos::Logos;
+
+/// The longest match wins, and between equals a keyword beats a name. A pattern may match more
+/// than is valid, or only the start of a token: the lexer checks and finishes what is found here.
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r"[ \t\r\n]+")]
+#[rustfmt::skip]
+pub enum Kind {
+    #[regex("[a-zA-Z_][a-zA-Z0-9_]*")] Name,
+    #[regex("[0-9][a-zA-Z0-9_]*")] Integer,
+    #[token("'")] Character,
+    #[token("\"")] String,
+    #[token("{@")] Raw,
+
+    #[token("act")] Act,
+    #[token("as")] As,
+    #[token("assert")] Assert,
+    #[token("bool")] Bool,
+    #[token("break")] Break,
+    #[token("const")] Const,
+    #[token("continue")] Continue,
+    #[token("deep")] Deep,
+    #[token("device")] Device,
+    #[token("do")] Do,
+    #[token("else")] Else,
+    #[token("embed")] Embed,
+    #[token("enum")] Enum,
+    #[token("false")] False,
+    #[token("for")] For,
+    #[token("future")] Future,
+    #[token("i8")] I8,
+    #[token("i16")] I16,
+    #[token("if")] If,
+    #[token("in")] In,
+    #[token("match")] Match,
+    #[token("null")] Null,
+    #[token("return")] Return,
+    #[token("sizeof")] Sizeof,
+    #[token("struct")] Struct,
+    #[token("true")] True,
+    #[token("u8")] U8,
+    #[token("u16")] U16,
+    #[token("use")] Use,
+    #[token("var")] Var,
+    #[token("while")] While,
+
+    #[token("(")] OpenParen,
+    #[token(")")] CloseParen,
+    #[token("[")] OpenBracket,
+    #[token("]")] CloseBracket,
+    #[token("{")] OpenBrace,
+    #[token("}")] CloseBrace,
+    #[token(",")] Comma,
+    #[token(";")] Semicolon,
+    #[token(":")] Colon,
+    #[token(".")] Dot,
+    #[token("..")] DotDot,
+    #[token("..=")] DotDotEqual,
+    #[token("->")] Arrow,
+    #[token("=>")] FatArrow,
+    #[token("_", priority = 3)] Underscore,
+
+    #[token("+")] Plus,
+    #[token("-")] Minus,
+    #[token("*")] Star,
+    #[token("/")] Slash,
+    #[token("%")] Percent,
+    #[token("&")] Ampersand,
+    #[token("|")] Bar,
+    #[token("^")] Caret,
+    #[token("~")] Tilde,
+    #[token("!")] Bang,
+    #[token("<<")] LessLess,
+    #[token(">>")] GreaterGreater,
+    #[token("&&")] AmpersandAmpersand,
+    #[token("||")] BarBar,
+    #[token("==")] EqualEqual,
+    #[token("!=")] BangEqual,
+    #[token("<")] Less,
+    #[token("<=")] LessEqual,
+    #[token(">")] Greater,
+    #[token(">=")] GreaterEqual,
+
+    #[token("=")] Equal,
+    #[token("+=")] PlusEqual,
+    #[token("-=")] MinusEqual,
+    #[token("*=")] StarEqual,
+    #[token("/=")] SlashEqual,
+    #[token("%=")] PercentEqual,
+    #[token("&=")] AmpersandEqual,
+    #[token("|=")] BarEqual,
+    #[token("^=")] CaretEqual,
+    #[token("<<=")] LessLessEqual,
+    #[token(">>=")] GreaterGreaterEqual,
+
+    // The parser is never given these.
+    #[token("//")] LineComment,
+    #[token("/*")] BlockComment,
+    #[token("u32")] #[token("i32")] ReservedType,
+    #[token("++")] PlusPlus,
+    #[token("--")] MinusMinus,
+    /// A character that begins no token.
+    Stray,
+
+    /// Stands for an expression or a type whose error has been reported.
+    Invalid,
+    /// Opens a statement or an item whose error has been reported.
+    Broken,
+}
+
+/// A kind of token, and the bytes of its file that spell it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub kind: Kind,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Token {
+    pub fn new(kind: Kind, range: Range<usize>) -> Token {
+        Token { kind, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
