@@ -19,3 +19,5 @@ mod driver;
 mod view;
 
 mod cli;
+
+pub use cli::command_line;

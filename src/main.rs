@@ -1,3 +1,5 @@
 //! The `ublc` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    ublc::command_line()
+}

@@ -1,1 +1,66 @@
-//! The cli stage.
+//! The `ublc` command line. This is the only part that touches the disk and the terminal.
+
+mod build;
+mod check;
+mod disk;
+mod flags;
+mod input;
+mod report;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use self::report::{Colour, Failure, MessageFormat, Reporter};
+
+/// A compiler from UBL to the Uxn machine, with an assembler and an interpreter.
+#[derive(Parser)]
+#[command(name = "ublc", version, args_override_self = true)]
+#[command(after_help = "Example:\n  ublc run examples/primes.ubl")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+
+    /// When to use colour; `auto` follows the terminal and NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    color: Colour,
+
+    /// How to write errors and warnings
+    #[arg(
+        long,
+        global = true,
+        value_name = "FORMAT",
+        default_value = "human",
+        display_order = 100
+    )]
+    message_format: MessageFormat,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Build(build::Build),
+    Check(check::Check),
+}
+
+/// Runs the `ublc` command with this process's arguments and streams.
+pub fn command_line() -> ExitCode {
+    let arguments = parse_arguments();
+    let mut reporter = Reporter::new(arguments.message_format, arguments.color);
+    let result = match arguments.command {
+        Command::Run(command) => command.execute(&mut reporter),
+        Command::Build(command) => command.execute(&mut reporter).map(|()| 0),
+        Command::Check(command) => command.execute(&mut reporter),
+    };
+    ExitCode::from(result.unwrap_or_else(|failure| reporter.fail(failure)))
+}
+
+/// Exits after printing help, or with status 2 for bad usage.
+fn parse_arguments() -> Arguments {
+    // Help and usage errors are coloured too, so a first, forgiving pass looks for `--color`.
+    let lenient = Arguments::command().ignore_errors(true).try_get_matches().ok();
+    let colour = lenient.and_then(|matches| matches.get_one::<Colour>("color").copied());
+    let matches = Arguments::command().color(colour.unwrap_or(Colour::Auto)).get_matches();
+    Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+}

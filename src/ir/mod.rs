@@ -1,1 +1,3 @@
 //! The ir stage.
+
+pub mod raw;

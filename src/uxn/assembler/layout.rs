@@ -60,6 +60,8 @@ pub struct Layout<'a> {
     pub(super) holes: Vec<Hole<'a>>,
     /// The entry and the opening word of each lambda that waits for its `}`.
     pub(super) open_lambdas: Vec<(usize, Span)>,
+    /// Each `}` that had no lambda to close.
+    pub(super) stray_braces: Vec<Span>,
     by_name: FxHashMap<Rc<str>, usize>,
     scope: &'a str,
     /// Whether the `@label` that opened the scope was a duplicate.
@@ -82,6 +84,7 @@ impl<'a> Layout<'a> {
             defined: Vec::new(),
             holes: Vec::new(),
             open_lambdas: Vec::new(),
+            stray_braces: Vec::new(),
             by_name: FxHashMap::default(),
             scope,
             scope_is_repeated: false,
@@ -132,7 +135,7 @@ impl<'a> Layout<'a> {
             }
             Token::LambdaEnd => match self.open_lambdas.pop() {
                 Some((entry, _)) => self.define(entry, Kind::Lambda, word, problems),
-                None => problems.report_unless_text_is_lost(messages::stray_brace(span)),
+                None => self.stray_braces.push(span),
             },
             // Unexpanded, these are words like any other, and no label has such a name.
             Token::Macro(_) | Token::Include(_) => {

@@ -67,11 +67,7 @@ impl<'a> Layout<'a> {
 
     /// Returns the first mention of each label that has no definition.
     fn fill_holes(&mut self, problems: &mut Problems) -> Vec<Mention<'a>> {
-        let mut reported = FxHashSet::default();
-        for &(entry, span) in &self.open_lambdas {
-            reported.insert(entry);
-            problems.report_unless_text_is_lost(messages::unclosed_lambda(span));
-        }
+        let mut reported: FxHashSet<usize> = self.open_lambdas.iter().map(|open| open.0).collect();
         let mut missing = Vec::new();
         for hole @ &Hole { word, scope, .. } in &self.holes {
             let entry = &self.entries[hole.entry];
@@ -85,6 +81,12 @@ impl<'a> Layout<'a> {
                 Some(header) => problems.report(messages::macro_as_label(word, header.span)),
                 None => missing.push(Mention { word, name: entry.name.clone(), scope }),
             }
+        }
+        // A brace that touches a word is reported as an unknown label. Its partner is not at fault.
+        if !missing.iter().any(|mention| mention.name.contains(['{', '}'])) {
+            let unclosed = self.open_lambdas.iter().map(|open| messages::unclosed_lambda(open.1));
+            let stray = self.stray_braces.iter().map(|&span| messages::stray_brace(span));
+            unclosed.chain(stray).for_each(|error| problems.report_unless_text_is_lost(error));
         }
         missing
     }

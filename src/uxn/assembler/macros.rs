@@ -85,7 +85,7 @@ fn read_body<'a>(
     words: &mut impl Iterator<Item = Word<'a>>,
     problems: &mut Problems,
 ) -> Option<Vec<Word<'a>>> {
-    let Some(opening) = words.find(|word| word.text.starts_with('{')) else {
+    let Some(opening) = words.find_map(|word| Some(word.split_at(word.text.find('{')?).1)) else {
         problems.report_lost_text(messages::macro_without_body(header));
         return None;
     };

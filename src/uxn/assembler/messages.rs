@@ -32,9 +32,14 @@ impl Problems {
         }
     }
 
+    /// Notes that an error has hidden words from the assembler.
+    pub fn lose_text(&mut self) {
+        self.text_is_lost = true;
+    }
+
     /// Reports an error that hides words from the assembler.
     pub fn report_lost_text(&mut self, diagnostic: Diagnostic) {
-        self.text_is_lost = true;
+        self.lose_text();
         self.report(diagnostic);
     }
 

@@ -15,9 +15,9 @@ mod token;
 mod words;
 
 pub use layout::{Layout, checked_name};
-pub use link::{Fragment, Mention, Suggestions};
+pub use link::{Fragment, Suggestions};
 pub use macros::Macros;
-pub use messages::{Problems, duplicate_name, unknown_label};
+pub use messages::{Problems, duplicate_name, macro_as_label, unknown_label};
 pub use token::Token;
 pub use words::{Word, split};
 

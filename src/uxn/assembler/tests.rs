@@ -97,10 +97,17 @@ fn lambdas_nest_and_take_any_rune() {
 }
 
 #[test]
+fn a_brace_that_touches_a_word_is_one_mistake() {
+    assert_eq!(codes("?{INC }", &[]), ["unknown-label"]);
+    assert_eq!(codes("?{ INC}", &[]), ["unknown-label"]);
+}
+
+#[test]
 fn macros_expand_where_they_are_used() {
     check("%one ( -- n ) { 01 ( why ) } %two { one one } two", "01 01");
     check("%skip { ?{ !{ } } } skip skip", "20 00 03 40 00 00 20 00 03 40 00 00");
     check("%here { &x =&x } @p here @q here", "01 00 01 02");
+    check("%late skipped text{ 01 } late", "01");
     check("%tight {01 02} %empty {} %brace { \"} } tight empty brace", "01 02 7d");
 }
 

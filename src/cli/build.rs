@@ -1,0 +1,99 @@
+//! `ublc build`.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::disk::{self, Disk};
+use super::flags::CompileFlags;
+use super::input::{Input, Kind, KindFlag};
+use super::{Failure, Reporter};
+use crate::source::{Loader, Sources};
+use crate::uxn::Assembly;
+
+/// Compile a .ubl file or assemble a .tal file
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    ublc build game.ubl                  writes game.rom and game.rom.sym\n  \
+    ublc build -O0 game.ubl -o game.tal  writes the Uxntal")]
+pub struct Build {
+    /// The source, or - for standard input
+    file: PathBuf,
+
+    /// A .rom or a .tal file, or - for the ROM on standard output; FILE as a .rom by default
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    kind: KindFlag,
+
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+impl Build {
+    pub fn execute(self, reporter: &mut Reporter) -> Result<(), Failure> {
+        let options = self.flags.options()?;
+        let input = Input::new(&self.file, &self.kind)?;
+        let output = self.output_path(&input)?;
+        let mut sources = Sources::default();
+        match (input.kind, Kind::of(&output)) {
+            (Kind::Rom, _) => {
+                Err(Failure::usage(format!("`{}` is a ROM already", input.path.display())))
+            }
+            (_, Some(Kind::Ubl)) | (Kind::Tal, Some(Kind::Tal)) => {
+                let output = output.display();
+                Err(Failure::usage(format!(
+                    "`{output}` is a source's name; the output is a `.rom`"
+                )))
+            }
+            (Kind::Ubl, Some(Kind::Tal)) => {
+                let program = input.compile(&options, &mut sources, reporter)?;
+                disk::write_files(&[(output, program.uxntal(&sources).into_bytes())])
+            }
+            (Kind::Ubl, _) => {
+                write_rom(output, input.compile(&options, &mut sources, reporter)?.assembly)
+            }
+            (Kind::Tal, _) => write_rom(output, input.assemble(reporter)?),
+        }
+    }
+
+    fn output_path(&self, input: &Input) -> Result<PathBuf, Failure> {
+        let output = match &self.output {
+            Some(path) if path == "-" => return Ok(path.clone()),
+            Some(path) => path.clone(),
+            None if input.is_standard_input => {
+                return Err(Failure::usage(
+                    "standard input has no name, so `-o` must give one".into(),
+                ));
+            }
+            None => input.path.with_extension("rom"),
+        };
+        if input.kind != Kind::Rom && Disk.identity(&output) == Disk.identity(&input.path) {
+            let output = output.display();
+            return Err(Failure::usage(format!("the output `{output}` would overwrite the input")));
+        }
+        Ok(output)
+    }
+}
+
+fn write_rom(path: PathBuf, assembly: Assembly) -> Result<(), Failure> {
+    if path == Path::new("-") {
+        return write_stream(Path::new("<stdout>"), Ok(io::stdout()), &assembly.rom);
+    }
+    // A device or a pipe cannot be replaced, and has no place beside it for symbols.
+    if path.exists() && !path.is_file() && !path.is_dir() {
+        return write_stream(&path, File::create(&path), &assembly.rom);
+    }
+    let symbols = (path.with_added_extension("sym"), assembly.symbol_file());
+    disk::write_files(&[(path, assembly.rom), symbols])
+}
+
+fn write_stream(name: &Path, stream: io::Result<impl Write>, rom: &[u8]) -> Result<(), Failure> {
+    match stream.and_then(|mut stream| stream.write_all(rom).and_then(|()| stream.flush())) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::cannot_write(name, error))
+        }
+        _ => Ok(()),
+    }
+}

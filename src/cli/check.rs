@@ -1,0 +1,64 @@
+//! `ublc check`.
+
+use std::path::PathBuf;
+
+use super::disk::Disk;
+use super::flags::CompileFlags;
+use super::input::{Input, Kind, KindFlag};
+use super::{Failure, Reporter};
+use crate::driver;
+use crate::source::{Sources, has_errors};
+
+/// Report errors and warnings, and write nothing
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ublc check game.ubl\n  \
+    ublc check --module --message-format short lib/*.ubl")]
+pub struct Check {
+    /// .ubl or .tal files, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// The files are modules, which need no `main`
+    #[arg(long)]
+    module: bool,
+
+    #[command(flatten)]
+    kind: KindFlag,
+
+    // They change no message, but a script can then give every command the same flags.
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+impl Check {
+    /// Checks every file, whatever is wrong with the ones before it.
+    pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
+        self.flags.options()?;
+        let mut status = 0;
+        for file in &self.files {
+            let checked =
+                Input::new(file, &self.kind).and_then(|input| self.check(&input, reporter));
+            if let Err(failure) = checked {
+                status = status.max(reporter.fail(failure));
+            }
+        }
+        Ok(status)
+    }
+
+    fn check(&self, input: &Input, reporter: &mut Reporter) -> Result<(), Failure> {
+        match input.kind {
+            Kind::Rom => {
+                let path = input.path.display();
+                Err(Failure::usage(format!("`{path}` is a ROM, and only sources can be checked")))
+            }
+            Kind::Tal => input.assemble(reporter).map(drop),
+            Kind::Ubl => {
+                let mut sources = Sources::default();
+                let file = input.read_source(&mut sources)?;
+                let diagnostics = driver::check(&mut sources, &Disk, file, !self.module);
+                reporter.report(&diagnostics, &sources);
+                if has_errors(&diagnostics) { Err(Failure::Reported) } else { Ok(()) }
+            }
+        }
+    }
+}

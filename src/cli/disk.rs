@@ -1,0 +1,82 @@
+//! Reads and writes real files.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::Failure;
+use crate::source::{LoadError, Loader};
+
+pub struct Disk;
+
+impl Loader for Disk {
+    fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, LoadError> {
+        if path.is_dir() {
+            return Err(LoadError::Folder);
+        }
+        match File::open(path) {
+            Ok(file) => read_to_limit(file, limit),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(LoadError::Missing),
+            Err(error) => Err(LoadError::Host(error)),
+        }
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    }
+}
+
+/// Gives standard input, whatever path is asked for.
+pub struct StandardInput;
+
+impl Loader for StandardInput {
+    fn read(&self, _: &Path, limit: usize) -> Result<Vec<u8>, LoadError> {
+        read_to_limit(io::stdin(), limit)
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+}
+
+/// Stops just past the limit, since a stream may have no end.
+fn read_to_limit(reader: impl Read, limit: usize) -> Result<Vec<u8>, LoadError> {
+    let mut bytes = Vec::new();
+    reader.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(LoadError::Host)?;
+    if bytes.len() > limit { Err(LoadError::TooLarge { limit }) } else { Ok(bytes) }
+}
+
+/// Writes each file whole or not at all: first all under other names, and then each is renamed.
+pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Failure> {
+    let mut staged = Vec::new();
+    for (path, bytes) in files {
+        // Renaming over a symbolic link would replace the link, and not its file.
+        let target = Disk.identity(path);
+        let file = stage(&target, bytes).map_err(|error| Failure::cannot_write(path, error))?;
+        staged.push((path, target, file));
+    }
+    for (path, target, file) in staged {
+        file.persist(target).map_err(|failed| Failure::cannot_write(path, failed.error))?;
+    }
+    Ok(())
+}
+
+/// A temporary file beside `target` that holds `bytes`.
+fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = target.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        return Err(io::Error::other("its folder does not exist"));
+    }
+    if target.is_dir() {
+        return Err(io::Error::other("it is a folder"));
+    }
+    if target.exists() && !target.is_file() {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    // `create_new` gives the usual permissions, where a temporary file's would be private.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    file.as_file_mut().write_all(bytes)?;
+    Ok(file)
+}

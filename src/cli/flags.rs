@@ -1,0 +1,68 @@
+//! The flags of every command that compiles, and their defaults from `UBLC_FLAGS`.
+
+use clap::{Args, Parser, ValueEnum};
+
+use super::Failure;
+use crate::driver::{Level, Options};
+
+const VARIABLE: &str = "UBLC_FLAGS";
+
+#[derive(Args)]
+#[command(next_help_heading = "Compiling (UBLC_FLAGS holds defaults)")]
+pub struct CompileFlags {
+    /// How to optimise; -O2 by default
+    #[arg(short = 'O', value_name = "LEVEL")]
+    level: Option<LevelFlag>,
+
+    /// Leave assertions out
+    #[arg(long, overrides_with = "assert")]
+    no_assert: bool,
+
+    /// Keep assertions, even if UBLC_FLAGS has --no-assert
+    #[arg(long)]
+    assert: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LevelFlag {
+    /// The textbook translation
+    #[value(name = "0")]
+    Textbook,
+    /// The fewest instructions run
+    #[value(name = "2")]
+    Fastest,
+    /// The smallest ROM
+    #[value(name = "s")]
+    Smallest,
+}
+
+#[derive(Parser)]
+#[command(no_binary_name = true, args_override_self = true, disable_help_flag = true)]
+struct Defaults {
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+impl CompileFlags {
+    /// These flags, over those in the environment.
+    pub fn options(&self) -> Result<Options, Failure> {
+        let defaults = defaults()?;
+        let level = match self.level.or(defaults.level) {
+            Some(LevelFlag::Textbook) => Level::O0,
+            Some(LevelFlag::Fastest) | None => Level::O2,
+            Some(LevelFlag::Smallest) => Level::Os,
+        };
+        Ok(Options { level, assertions: self.assert || !(self.no_assert || defaults.no_assert) })
+    }
+}
+
+fn defaults() -> Result<CompileFlags, Failure> {
+    let text = std::env::var_os(VARIABLE).unwrap_or_default();
+    let text = text.to_string_lossy();
+    let defaults = Defaults::try_parse_from(text.split_whitespace()).map_err(|error| {
+        let error = error.to_string();
+        let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        Failure::usage(format!("{VARIABLE} is `{text}`: {cause}"))
+    })?;
+    Ok(defaults.flags)
+}

@@ -1,0 +1,100 @@
+//! The file that a command is given, and the way from it to a ROM.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+
+use super::disk::{Disk, StandardInput};
+use super::{Failure, Reporter};
+use crate::driver::{self, Options, Program};
+use crate::source::{FileId, Loader, Sources};
+use crate::uxn::{self, Assembly};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Kind {
+    Ubl,
+    Tal,
+    Rom,
+}
+
+impl Kind {
+    /// The kind that a path's extension names, in either case.
+    pub fn of(path: &Path) -> Option<Kind> {
+        Kind::from_str(path.extension()?.to_str()?, true).ok()
+    }
+}
+
+#[derive(clap::Args)]
+pub struct KindFlag {
+    /// What FILE holds, in place of its extension; standard input is `ubl` by default
+    #[arg(long = "as", value_name = "KIND")]
+    kind: Option<Kind>,
+}
+
+pub struct Input {
+    /// As messages show it.
+    pub path: PathBuf,
+    pub kind: Kind,
+    pub is_standard_input: bool,
+}
+
+impl Input {
+    pub fn new(path: &Path, flag: &KindFlag) -> Result<Input, Failure> {
+        if path == "-" {
+            let kind = flag.kind.unwrap_or(Kind::Ubl);
+            return Ok(Input { path: "<stdin>".into(), kind, is_standard_input: true });
+        }
+        let Some(kind) = flag.kind.or(Kind::of(path)) else {
+            // That the path is a folder or is missing says more than its extension does.
+            if !path.is_file() {
+                Disk.read(path, 0).map_err(|error| Failure::cannot_read(path, error))?;
+            }
+            let path = path.display();
+            let text =
+                format!("`{path}` is not a `.ubl`, `.tal` or `.rom`; `--as` can say which it is");
+            return Err(Failure::usage(text));
+        };
+        Ok(Input { path: path.into(), kind, is_standard_input: false })
+    }
+
+    fn loader(&self) -> &dyn Loader {
+        if self.is_standard_input { &StandardInput } else { &Disk }
+    }
+
+    pub fn read_rom(&self) -> Result<Vec<u8>, Failure> {
+        match self.loader().read(&self.path, uxn::MAX_ROM_BYTES) {
+            Ok(rom) if rom.is_empty() => Err(Failure::cannot_read(&self.path, "it is empty")),
+            rom => rom.map_err(|error| Failure::cannot_read(&self.path, error)),
+        }
+    }
+
+    pub fn read_source(&self, sources: &mut Sources) -> Result<FileId, Failure> {
+        let file = sources.load(self.loader(), &self.path);
+        file.map_err(|error| Failure::cannot_read(&self.path, error))
+    }
+
+    /// Assembles a `.tal` file, and prints its messages.
+    pub fn assemble(&self, reporter: &mut Reporter) -> Result<Assembly, Failure> {
+        let mut sources = Sources::default();
+        let file = self.read_source(&mut sources)?;
+        if sources.file(file).text.is_empty() {
+            return Err(Failure::cannot_read(&self.path, "it is empty"));
+        }
+        let (assembly, diagnostics) = uxn::assemble_file(&mut sources, &Disk, file);
+        reporter.report(&diagnostics, &sources);
+        assembly.ok_or(Failure::Reported)
+    }
+
+    /// Compiles a `.ubl` file, and prints its messages.
+    pub fn compile(
+        &self,
+        options: &Options,
+        sources: &mut Sources,
+        reporter: &mut Reporter,
+    ) -> Result<Program, Failure> {
+        let file = self.read_source(sources)?;
+        let (program, diagnostics) = driver::compile(sources, &Disk, file, options);
+        reporter.report(&diagnostics, sources);
+        program.ok_or(Failure::Reported)
+    }
+}

@@ -1,0 +1,126 @@
+//! Writes messages to standard error, in the format that the user chose.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+pub use clap::ColorChoice as Colour;
+use clap::ValueEnum;
+use clap::builder::styling::AnsiColor;
+
+use crate::source::{Diagnostic, Sources};
+use crate::view::diagnostics;
+
+/// The most messages that are printed for one file on the command line.
+const MAX_MESSAGES: usize = 100;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    /// With the source, carets and advice
+    Human,
+    /// One line each: FILE:LINE:COL: error: text
+    Short,
+    /// One JSON object a line
+    Json,
+}
+
+/// Why a command did not succeed.
+pub enum Failure {
+    /// The input has errors, and they have been printed.
+    Reported,
+    /// A fault that has no place in any source.
+    Message { code: &'static str, file: Option<PathBuf>, text: String, status: u8 },
+}
+
+impl Failure {
+    /// The command line asks for something that cannot be done.
+    pub fn usage(text: String) -> Failure {
+        Failure::Message { code: "usage", file: None, text, status: 2 }
+    }
+
+    pub fn cannot_read(path: &Path, cause: impl std::fmt::Display) -> Failure {
+        let text = format!("cannot read `{}`: {cause}", path.display());
+        Failure::Message { code: "cannot-read", file: Some(path.into()), text, status: 1 }
+    }
+
+    pub fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> Failure {
+        let text = format!("cannot write `{}`: {cause}", path.display());
+        Failure::Message { code: "cannot-write", file: Some(path.into()), text, status: 1 }
+    }
+
+    pub fn step_limit(path: &Path, steps: u64) -> Failure {
+        let text = format!("the program was stopped after {steps} instructions, by `--max-steps`");
+        Failure::Message { code: "step-limit", file: Some(path.into()), text, status: 124 }
+    }
+}
+
+pub struct Reporter {
+    format: MessageFormat,
+    stream: anstream::AutoStream<io::Stderr>,
+}
+
+impl Reporter {
+    pub fn new(format: MessageFormat, colour: Colour) -> Reporter {
+        let choice = match colour {
+            Colour::Auto => anstream::ColorChoice::Auto,
+            Colour::Always => anstream::ColorChoice::Always,
+            Colour::Never => anstream::ColorChoice::Never,
+        };
+        Reporter { format, stream: anstream::AutoStream::new(io::stderr(), choice) }
+    }
+
+    /// Prints diagnostics in order. If there are too many, warnings give way to errors.
+    pub fn report(&mut self, diagnostics: &[Diagnostic], sources: &Sources) {
+        let mut shown: Vec<usize> = (0..diagnostics.len()).collect();
+        shown.sort_by_key(|&index| !diagnostics[index].is_error());
+        shown.truncate(MAX_MESSAGES);
+        shown.sort_unstable();
+        let colour = self.has_colour();
+        for diagnostic in shown.iter().map(|&index| &diagnostics[index]) {
+            self.line(&match self.format {
+                MessageFormat::Human => diagnostics::human(diagnostic, sources, colour) + "\n",
+                MessageFormat::Short => diagnostics::short(diagnostic, sources),
+                MessageFormat::Json => diagnostics::json(diagnostic, sources),
+            });
+        }
+        if diagnostics.len() > MAX_MESSAGES {
+            let text =
+                format!("only {MAX_MESSAGES} of the {} messages are shown", diagnostics.len());
+            self.unplaced("note", "too-many-messages", None, &text);
+        }
+    }
+
+    /// Prints what is left to say about a failure, and gives the exit status.
+    pub fn fail(&mut self, failure: Failure) -> u8 {
+        match failure {
+            Failure::Reported => 1,
+            Failure::Message { code, file, text, status } => {
+                self.unplaced("error", code, file.as_deref(), &text);
+                status
+            }
+        }
+    }
+
+    pub fn line(&mut self, text: &str) {
+        // If standard error is closed, there is nobody left to tell.
+        _ = self.stream.write_all(format!("{text}\n").as_bytes());
+    }
+
+    fn unplaced(&mut self, severity: &str, code: &str, file: Option<&Path>, text: &str) {
+        self.line(&match self.format {
+            MessageFormat::Json => {
+                let file = file.map(Path::to_string_lossy);
+                serde_json::json!({ "severity": severity, "code": code, "file": file, "message": text })
+                    .to_string()
+            }
+            MessageFormat::Human if severity == "error" => {
+                let style = AnsiColor::BrightRed.on_default().bold();
+                format!("{style}error{style:#}: {text}")
+            }
+            _ => format!("{severity}: {text}"),
+        });
+    }
+
+    fn has_colour(&self) -> bool {
+        self.stream.current_choice() != anstream::ColorChoice::Never
+    }
+}

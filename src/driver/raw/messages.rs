@@ -1,0 +1,47 @@
+//! The words of the rules that UBL adds to Uxntal's own.
+
+use crate::source::{Diagnostic, Span};
+use crate::uxn::Word;
+
+pub fn origin(span: Span) -> Diagnostic {
+    Diagnostic::error("raw-origin", span, "a raw block cannot set its own address with `|`")
+        .note("the compiler decides where each block lies")
+        .help("`$` reserves bytes, and `device` declares ports")
+}
+
+pub fn include(span: Span) -> Diagnostic {
+    Diagnostic::error("raw-include", span, "a raw block cannot include a file with `~`")
+        .help("put the Uxntal in a raw block of a `.ubl` file, and load that with `use`")
+}
+
+/// `written` is the label itself, or the use of a macro that holds it.
+pub fn label_in_act(written: Word, label: Word) -> Diagnostic {
+    let message = format!("`{}` must be defined in a top-level raw block", label.text);
+    let error = Diagnostic::error("raw-label-in-act", written.span, message)
+        .help(format!("inside an act, write `&{}`, which is local to its block", &label.text[1..]));
+    if written == label {
+        return error;
+    }
+    error.label("this use of the macro is inside an act").related(label.span, "the macro's label")
+}
+
+pub fn compilers_name(name: &str, span: Span) -> Diagnostic {
+    let error = Diagnostic::error("raw-reserved-name", span, format!("the name `{name}` is the compiler's"))
+        .note("it keeps `on-reset`, and every name that starts with `act-` or `ubl-`");
+    match name.strip_prefix("act-") {
+        Some(act) => error.help(format!("to call an act, write: `{act} JSR2")),
+        None => error,
+    }
+}
+
+pub fn label_of_another_block(word: Word, definition: Span) -> Diagnostic {
+    let message = format!("`{}` refers to a label of another raw block", word.text);
+    Diagnostic::error("raw-label-not-shared", word.span, message)
+        .related(definition, "a `&label` is local to its block")
+        .help("an `@label` in a top-level block is shared by the whole program")
+}
+
+/// Adds advice to the error for an unknown label whose name the UBL around it uses.
+pub fn suggest_backquote(error: Diagnostic, name: &str) -> Diagnostic {
+    error.help(format!("a name from UBL is written with a backquote: `{name}"))
+}

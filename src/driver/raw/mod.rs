@@ -1,0 +1,250 @@
+//! Checks a program's raw blocks with the assembler, before any code is generated.
+//!
+//! Where a block will lie is not known yet, so each is assembled alone, as a fragment. The labels
+//! that the fragments define and need are then matched up, as a linker would.
+
+mod messages;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ir::raw::{RawBlock, RawWord};
+use crate::source::{Diagnostic, Sources, Span};
+use crate::syntax::ast::{Ast, Node, NodeId};
+use crate::uxn::assembler::{self, Fragment, Layout, Macros, Problems, Suggestions, Token, Word};
+
+/// The scope that every block starts in. No word can spell it, since it holds a space.
+const BLOCK_SCOPE: &str = "raw block";
+
+/// Checks every raw block under the `File` nodes `roots`, and gives the words of each `Raw` node.
+/// `push_size` is the fewest bytes that the push of a `RawName` node will take: 2 or 3.
+pub fn check(
+    ast: &Ast,
+    sources: &Sources,
+    roots: &[NodeId],
+    push_size: impl Fn(NodeId) -> usize,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> FxHashMap<NodeId, RawBlock> {
+    let mut checker = Checker {
+        ast,
+        sources,
+        problems: Problems::default(),
+        macros: Macros::default(),
+        macro_names: BTreeMap::new(),
+        raw_names: FxHashMap::default(),
+    };
+    // Every block is read before any is expanded, since a macro may be defined after its use.
+    let found = checker.find_blocks(roots);
+    let written: Vec<Vec<Word>> = found.iter().map(|block| checker.read(block.node)).collect();
+
+    let mut blocks = FxHashMap::default();
+    let mut fragments = Vec::new();
+    for (block, written) in found.iter().zip(written) {
+        let words = checker.expand(&written, block.at_top_level);
+        fragments.push(checker.assemble(&words, &push_size));
+        blocks.insert(block.node, checker.finish(&words));
+    }
+    checker.link(&fragments);
+    diagnostics.extend(checker.problems.into_sorted());
+    blocks
+}
+
+struct Found {
+    node: NodeId,
+    at_top_level: bool,
+}
+
+struct Checker<'a> {
+    ast: &'a Ast,
+    sources: &'a Sources,
+    problems: Problems,
+    macros: Macros<'a>,
+    /// Where each macro is defined.
+    macro_names: BTreeMap<&'a str, Span>,
+    /// The node of each backquoted word, by its place, which it keeps when a macro is expanded.
+    raw_names: FxHashMap<Span, NodeId>,
+}
+
+impl<'a> Checker<'a> {
+    /// The raw blocks in source order.
+    fn find_blocks(&mut self, roots: &[NodeId]) -> Vec<Found> {
+        let mut found = Vec::new();
+        let mut pending = roots.to_vec();
+        while let Some(parent) = pending.pop() {
+            let at_top_level = matches!(self.ast[parent], Node::File { .. });
+            self.ast.for_each_child(parent, |node| match self.ast[node] {
+                Node::Raw { .. } => found.push(Found { node, at_top_level }),
+                // The parser may have skipped the block that defines a label.
+                Node::Error { .. } if self.sources.text(self.ast.span(node)).contains("{@") => {
+                    self.problems.lose_text();
+                }
+                _ => pending.push(node),
+            });
+        }
+        found.sort_by_key(|block| self.ast.span(block.node));
+        found
+    }
+
+    /// Takes in a block's macros and backquoted names, and gives the rest of its words.
+    fn read(&mut self, block: NodeId) -> Vec<Word<'a>> {
+        self.ast.for_each_child(block, |name| _ = self.raw_names.insert(self.ast.span(name), name));
+        let span = self.ast.span(block);
+        let inside = Span { start: span.start + 2, end: span.end - 2, ..span };
+        let mut words = assembler::split(self.sources, inside, &mut self.problems);
+        words.retain(|word| {
+            match Token::of(word.text) {
+                Token::Origin(_) => self.problems.report(messages::origin(word.span)),
+                Token::Include(_) => self.problems.report_lost_text(messages::include(word.span)),
+                _ => return true,
+            }
+            false
+        });
+
+        let mut rest = Vec::new();
+        let mut words = words.into_iter();
+        while let Some(word) = words.next() {
+            let Token::Macro(name) = Token::of(word.text) else {
+                rest.push(word);
+                continue;
+            };
+            let name = assembler::checked_name(name, word.span, &mut self.problems);
+            let earlier = self.macro_names.insert(name, word.span);
+            self.check_definition(name, word.span, earlier);
+            self.macros.define(word, &mut words, &mut self.problems);
+        }
+        rest
+    }
+
+    fn expand(&mut self, written: &[Word<'a>], at_top_level: bool) -> Vec<Word<'a>> {
+        let mut words = Vec::new();
+        for &word in written {
+            let start = words.len();
+            self.macros.expand(word, &mut words, &mut self.problems);
+            let label = words[start..].iter().find(|word| is_label(word));
+            if let Some(&label) = label.filter(|_| !at_top_level) {
+                self.problems.report(messages::label_in_act(word, label));
+            }
+        }
+        words
+    }
+
+    fn assemble(&mut self, words: &[Word<'a>], push_size: impl Fn(NodeId) -> usize) -> Fragment<'a> {
+        let mut layout = Layout::new(BLOCK_SCOPE);
+        for &word in words {
+            // Only the size of a push matters here, to the distances that offsets must span.
+            let text = match self.raw_names.get(&word.span) {
+                Some(&name) if push_size(name) == 2 => "#00",
+                Some(_) => "#0000",
+                None => word.text,
+            };
+            layout.add(Word { text, ..word }, &mut self.problems);
+        }
+        layout.into_fragment(&mut self.problems)
+    }
+
+    fn finish(&self, words: &[Word]) -> RawBlock {
+        // Any use of the first scope is an error unless the block defines a sublabel in it.
+        let mut before_labels = words.iter().take_while(|word| !is_label(word));
+        let needs_scope = before_labels.any(|word| matches!(Token::of(word.text), Token::Sublabel(_)));
+        let words = words.iter().map(|word| match self.raw_names.get(&word.span) {
+            Some(&name) => RawWord::Name(name),
+            None => RawWord::Text(word.text.into(), word.span),
+        });
+        RawBlock { words: words.collect(), needs_scope }
+    }
+
+    /// Checks a name that the whole program shares, and that was `earlier` defined, if it was.
+    fn check_definition(&mut self, name: &str, span: Span, earlier: Option<Span>) {
+        if is_the_compilers(name) {
+            self.problems.report(messages::compilers_name(name, span));
+        } else if let Some(earlier) = earlier {
+            self.report_duplicate(span, earlier);
+        }
+    }
+
+    fn report_duplicate(&mut self, one: Span, other: Span) {
+        let (first, span) = (one.min(other), one.max(other));
+        let word = Word { text: self.sources.text(span), span };
+        self.problems.report(assembler::duplicate_name(word, first));
+    }
+
+    /// Gathers the labels of all blocks, and reports those that clash.
+    fn gather_labels<'f>(&mut self, fragments: &'f [Fragment]) -> Labels<'f> {
+        let mut labels = Labels::default();
+        for fragment in fragments {
+            let mut repeats_a_scope = false;
+            for (name, span) in &fragment.labels {
+                let earlier = labels.find(name).or(self.macro_names.get(&**name).copied());
+                repeats_a_scope |= earlier.is_some();
+                self.check_definition(name, *span, earlier);
+                labels.shared.entry(name).or_insert(*span);
+            }
+            for (name, span) in &fragment.sublabels {
+                // Two blocks can open one scope, as `@a` and `@a/b` do, and then share its names.
+                let can_clash = !repeats_a_scope && !name.starts_with(BLOCK_SCOPE);
+                if let Some(earlier) = labels.find(name).filter(|_| can_clash) {
+                    self.report_duplicate(*span, earlier);
+                }
+                labels.local.entry(name).or_insert(*span);
+            }
+        }
+        labels
+    }
+
+    /// Matches the labels that each block needs with those that the others define.
+    fn link(&mut self, fragments: &[Fragment]) {
+        let Labels { shared, local } = self.gather_labels(fragments);
+        let mut suggestions = Suggestions::default();
+        let mut reported = FxHashSet::default();
+        for fragment in fragments {
+            for mention in &fragment.missing {
+                let (name, word) = (&*mention.name, mention.word);
+                let is_own = name.starts_with(BLOCK_SCOPE);
+                if shared.contains_key(name) || !(is_own || reported.insert(name)) {
+                    continue;
+                }
+                let error = if let Some(&header) = self.macro_names.get(name) {
+                    assembler::macro_as_label(word, header)
+                } else if let Some(&definition) = local.get(name) {
+                    messages::label_of_another_block(word, definition)
+                } else if is_the_compilers(name) {
+                    messages::compilers_name(name, word.span)
+                } else {
+                    let labels = fragments.iter().flat_map(|fragment| &fragment.labels);
+                    let labels = labels.chain(&fragment.sublabels).map(|(name, _)| &**name);
+                    let nearest = suggestions.nearest(mention, labels.chain(self.macro_names.keys().copied()));
+                    let error = assembler::unknown_label(word, nearest);
+                    match self.ast.find_name(name) {
+                        Some(_) => messages::suggest_backquote(error, name),
+                        None => error,
+                    }
+                };
+                self.problems.report_unless_text_is_lost(error);
+            }
+        }
+    }
+}
+
+/// Where each label is first defined, by its full name.
+#[derive(Default)]
+struct Labels<'a> {
+    shared: FxHashMap<&'a str, Span>,
+    local: FxHashMap<&'a str, Span>,
+}
+
+impl Labels<'_> {
+    fn find(&self, name: &str) -> Option<Span> {
+        self.shared.get(name).or(self.local.get(name)).copied()
+    }
+}
+
+fn is_label(word: &Word) -> bool {
+    matches!(Token::of(word.text), Token::Label(_))
+}
+
+fn is_the_compilers(name: &str) -> bool {
+    name.split('/').next() == Some("on-reset") || name.starts_with("act-") || name.starts_with("ubl-")
+}

@@ -1,0 +1,122 @@
+use std::fmt::Write;
+
+use insta::assert_snapshot;
+
+use super::*;
+use crate::syntax::parse;
+use crate::view::diagnostics::human;
+
+struct Checked {
+    sources: Sources,
+    /// Each block's words, with the line of each backquoted one, after `scoped:` if it needs that.
+    blocks: Vec<String>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// Checks the raw blocks of some files. A name's push takes two bytes if it is `BYTE`.
+fn check_files(files: &[&str]) -> Checked {
+    let (mut sources, mut ast, mut diagnostics) = (Sources::default(), Ast::default(), Vec::new());
+    let files: Vec<_> = files.iter().map(|text| sources.add("main.ubl", text)).collect();
+    let roots: Vec<_> = files.iter().map(|&file| parse(&mut ast, &sources, file, &mut Vec::new())).collect();
+    let text = |node| sources.text(ast.span(node));
+    let push_size = |name| if text(name) == "`BYTE" { 2 } else { 3 };
+    let mut blocks: Vec<_> = check(&ast, &sources, &roots, push_size, &mut diagnostics).into_iter().collect();
+    blocks.sort_by_key(|&(node, _)| ast.span(node));
+
+    let show_word = |word: &RawWord| match *word {
+        RawWord::Text(ref text, _) => text.to_string(),
+        RawWord::Name(name) => format!("{}:{}", text(name), sources.position(ast.span(name)).line),
+    };
+    let show_block = |(_, block): &(NodeId, RawBlock)| {
+        let scope = block.needs_scope.then(|| "scoped:".to_owned());
+        scope.into_iter().chain(block.words.iter().map(show_word)).collect::<Vec<_>>().join(" ")
+    };
+    let blocks = blocks.iter().map(show_block).collect();
+    Checked { sources, blocks, diagnostics }
+}
+
+#[track_caller]
+fn check_blocks(files: &[&str], expected: &[&str]) {
+    let checked = check_files(files);
+    assert_eq!(checked.diagnostics, []);
+    assert_eq!(checked.blocks, expected);
+}
+
+fn codes(text: &str) -> Vec<&'static str> {
+    check_files(&[text]).diagnostics.iter().map(|diagnostic| diagnostic.code).collect()
+}
+
+/// Each program, followed by its messages.
+fn messages(programs: &[&str]) -> String {
+    let mut shown = String::new();
+    for text in programs {
+        let Checked { sources, diagnostics, .. } = check_files(&[text]);
+        writeln!(shown, "{text}\n").unwrap();
+        for diagnostic in &diagnostics {
+            writeln!(shown, "[{}]\n{}\n", diagnostic.code, human(diagnostic, &sources, false)).unwrap();
+        }
+    }
+    shown
+}
+
+#[test]
+fn blocks_are_found_in_every_position() {
+    let text = "{@01@} act f() {@ 02 ( `no ) @} act g() { while true { if true { } else { {@ 03 @} } } }";
+    check_blocks(&[text], &["01", "02", "03"]);
+}
+
+#[test]
+fn macros_and_labels_are_shared_whatever_the_order() {
+    let files = ["act f() {@ twice shout @}", "{@ %twice { once once }\n%once { `x } @shout JMP2r @}"];
+    check_blocks(&files, &["`x:2 `x:2 shout", "@shout JMP2r"]);
+}
+
+#[test]
+fn sublabels_are_local_and_may_need_a_scope() {
+    let text = "act f() { {@ &x !&x @} {@ spin @} } {@ %spin { &x /x } @top &x !&x @}";
+    check_blocks(&[text], &["scoped: &x !&x", "scoped: &x /x", "@top &x !&x"]);
+    assert_eq!(codes("{@ @top &x @} {@ ;top/x @}"), ["raw-label-not-shared"]);
+    assert_eq!(codes("{@ @top &x @} {@ @top/y &x @}"), ["duplicate-label"]);
+}
+
+#[test]
+fn an_offset_counts_the_size_of_each_push() {
+    assert_eq!(codes("{@ _&x `BYTE $7e &x @}"), [""; 0]);
+    assert_eq!(codes("{@ _&x `wide $7e &x @}"), ["label-too-far"]);
+}
+
+#[test]
+fn one_mistake_gives_one_message() {
+    assert_eq!(codes("{@ @ubl-x &y @} act f() {@ ubl-x @}"), ["raw-reserved-name"]);
+    assert_eq!(codes("{@ @top &x @} {@ @top &x @}"), ["duplicate-label"]);
+    assert_eq!(codes("{@ ~lib.tal @} act f() {@ helper @}"), ["raw-include"]);
+    assert_eq!(codes("{@ %m { #1 |10 } @} act f() { {@ m @} {@ m @} }"), ["bad-hex", "raw-origin"]);
+    assert_eq!(codes("act f() { {@ @here @} {@ here @} }"), ["raw-label-in-act"]);
+    assert_eq!(codes("act f() { {@ gone @} {@ gone @} }"), ["unknown-label"]);
+}
+
+#[test]
+fn names_are_defined_once_in_a_program() {
+    assert_eq!(codes("{@ %m { } @} {@ %m { } @}"), ["duplicate-label"]);
+    assert_eq!(codes("{@ @m @} {@ %m { } @}"), ["duplicate-label"]);
+    assert_eq!(codes("{@ %m { @top } m @} {@ m @}"), ["duplicate-label"]);
+    assert_eq!(codes("{@ %act-m { } @on-reset/x @}"), ["raw-reserved-name"; 2]);
+}
+
+#[test]
+fn nothing_stays_open_past_its_block() {
+    assert_eq!(codes("act f() { {@ ?{ @} {@ } @} }"), ["unclosed-lambda", "stray-lambda-end"]);
+    assert_eq!(codes("{@ ( open @}"), ["unclosed-tal-comment"]);
+    assert_eq!(codes("{@ %m { 01 @}"), ["unclosed-macro"]);
+}
+
+#[test]
+fn messages_about_raw_blocks() {
+    assert_snapshot!(messages(&[
+        "{@ |8000 @Table ~table.tal @}",
+        "{@ %mark { @Mark } @}\nact main() {\n    {@ @Here @}\n    {@ mark @}\n}",
+        "{@ @on-reset act-main @}",
+        "act main() {\n    {@ &again @}\n    {@ !&again @}\n}",
+        "var count: u8;\n{@ @shout JMP2r @}\nact main() {@ ;count LDA shuot @}",
+    ]));
+}

@@ -1,0 +1,273 @@
+//! Drives the built `ublc` as a user would, in a folder of its own.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const HELLO: &str = "|100 @on-reset #6818 DEO #6918 DEO BRK";
+const HELLO_ROM: &[u8] = b"\xa0h\x18\x17\xa0i\x18\x17";
+const ECHO: &str = ";on-byte #10 DEO2 BRK @on-byte #12 DEI #18 DEO BRK";
+const FAULTY: &str = "#01\n  ;nowhere #1";
+
+struct Folder(TempDir);
+
+struct Ran {
+    status: i32,
+    stdout: Vec<u8>,
+    stderr: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text.as_bytes()));
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// `line` is split at spaces.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
+        command.args(line.split_whitespace()).current_dir(self.0.path());
+        for variable in ["UBLC_FLAGS", "NO_COLOR", "CLICOLOR_FORCE"] {
+            command.env_remove(variable);
+        }
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn ublc(&self, line: &str) -> Ran {
+        finish(&mut self.command(line), b"")
+    }
+
+    /// Checks that a command fails with one line, which holds `cause`.
+    #[track_caller]
+    fn refuses(&self, line: &str, status: i32, cause: &str) {
+        let ran = self.ublc(line);
+        assert_eq!((ran.status, ran.stderr.lines().count()), (status, 1), "{}", ran.stderr);
+        assert!(ran.stderr.contains(cause), "{}", ran.stderr);
+    }
+}
+
+fn finish(command: &mut Command, input: &[u8]) -> Ran {
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    Ran { status: output.status.code().unwrap(), stdout: output.stdout, stderr }
+}
+
+#[test]
+fn every_help_has_an_example() {
+    for line in ["--help", "run --help", "build --help", "check -h"] {
+        let ran = Folder::with(&[]).ublc(line);
+        let help = String::from_utf8(ran.stdout).unwrap();
+        assert!(ran.status == 0 && help.contains("Example"), "{help}");
+    }
+}
+
+#[test]
+fn bad_usage_has_status_2() {
+    let folder = Folder::with(&[("a.tal", HELLO), ("a.rom", "x"), ("notes.txt", "x")]);
+    for line in ["", "fly", "run", "run a.tal extra", "run -O1 a.tal", "run --max-steps x a.tal"] {
+        assert_eq!(folder.ublc(line).status, 2, "{line}");
+    }
+    folder.refuses("run notes.txt", 2, "is not a `.ubl`, `.tal` or `.rom`");
+    folder.refuses("build a.rom", 2, "is a ROM already");
+    folder.refuses("check a.rom", 2, "only sources");
+    folder.refuses("build a.tal -o b.ubl", 2, "a source's name");
+    folder.refuses("build - --as tal", 2, "`-o`");
+}
+
+#[test]
+fn files_that_cannot_be_read_get_one_line() {
+    let folder = Folder::with(&[("lib/a.tal", HELLO), ("empty.rom", ""), ("empty.tal", "")]);
+    folder.write("latin.tal", b"01\n( \xe9 )");
+    folder.write("huge.rom", &vec![0; 16 * 65536 - 255]);
+    folder.refuses("run gone.tal", 1, "no such file");
+    folder.refuses("run lib", 1, "is a folder");
+    folder.refuses("run empty.rom", 1, "is empty");
+    folder.refuses("build empty.tal", 1, "is empty");
+    folder.refuses("run huge.rom", 1, "larger than the limit");
+    folder.refuses("check latin.tal", 1, "line 2 is not UTF-8");
+    folder.write("largest.rom", &vec![0; 16 * 65536 - 256]);
+    assert_eq!(folder.ublc("run largest.rom").status, 0);
+}
+
+#[test]
+fn build_writes_a_rom_and_its_symbols() {
+    let folder = Folder::with(&[("hello.tal", HELLO)]);
+    let ran = folder.ublc("build hello.tal");
+    assert_eq!((ran.status, ran.stdout.len(), ran.stderr.len()), (0, 0, 0));
+    assert_eq!(folder.names(), ["hello.rom", "hello.rom.sym", "hello.tal"]);
+    assert_eq!(folder.read("hello.rom"), HELLO_ROM);
+    assert_eq!(folder.read("hello.rom.sym"), b"\x01\x00on-reset\0");
+    assert_eq!(folder.ublc("run hello.rom").stdout, b"hi");
+    assert_eq!(folder.ublc("build hello.tal -o -").stdout, HELLO_ROM);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_device_gets_the_rom_and_no_symbols() {
+    let folder = Folder::with(&[("hello.tal", HELLO)]);
+    std::os::unix::fs::symlink("/dev/null", folder.0.path().join("sink")).unwrap();
+    assert_eq!(folder.ublc("build hello.tal -o sink").status, 0);
+    assert_eq!(folder.names(), ["hello.tal", "sink"]);
+}
+
+#[test]
+fn a_build_that_fails_changes_no_file() {
+    let files = [("bad.tal", FAULTY), ("a.tal", HELLO), ("a.rom", "old"), ("a.rom.sym/x", "")];
+    let folder = Folder::with(&files);
+    let before = folder.names();
+    assert_eq!(folder.ublc("build bad.tal -o a.rom").status, 1);
+    folder.refuses("build a.tal", 1, "cannot write `a.rom.sym`");
+    folder.refuses("build a.tal -o gone/a.rom", 1, "folder does not exist");
+    folder.refuses("build a.tal -o ./a.tal", 2, "would overwrite the input");
+    assert_eq!((folder.names(), folder.read("a.rom")), (before, b"old".to_vec()));
+}
+
+#[test]
+fn a_file_saved_on_windows_runs() {
+    let text = format!("\u{feff}( 인사 )\r\n{}\r\n", HELLO.replace(' ', "\t"));
+    assert_eq!(Folder::with(&[("인사.TAL", &text)]).ublc("run 인사.TAL").stdout, b"hi");
+}
+
+#[test]
+fn includes_start_from_the_working_directory() {
+    let folder = Folder::with(&[("src/main.tal", "~src/hello.tal"), ("src/hello.tal", HELLO)]);
+    assert_eq!(folder.ublc("run src/main.tal").stdout, b"hi");
+}
+
+#[test]
+fn a_dash_is_standard_input() {
+    let folder = Folder::with(&[]);
+    assert_eq!(finish(&mut folder.command("run --as tal -"), HELLO.as_bytes()).stdout, b"hi");
+    assert_eq!(finish(&mut folder.command("run --as rom -"), HELLO_ROM).stdout, b"hi");
+    let ran = finish(&mut folder.command("check --as tal - --message-format short"), b"#1");
+    assert_eq!(ran.stderr, "<stdin>:1:1: error: `#1` is not a number\n");
+}
+
+#[test]
+fn the_program_gets_its_arguments_and_input_and_sets_the_status() {
+    let folder = Folder::with(&[("echo.tal", ECHO), ("fail.tal", "#2119 DEO #870f DEO")]);
+    let ran = finish(&mut folder.command("run echo.tal -- -a --help"), b"text");
+    assert_eq!(ran.stdout, b"-a\n--help\ntext\0");
+    let ran = folder.ublc("run fail.tal");
+    assert_eq!((ran.status, &*ran.stderr), (7, "!"));
+}
+
+#[test]
+fn a_prompt_shows_before_the_program_waits() {
+    let folder = Folder::with(&[("ask.tal", &format!("#3f18 DEO {ECHO}"))]);
+    let mut child = folder.command("run ask.tal").spawn().unwrap();
+    let mut prompt = [0];
+    child.stdout.as_mut().unwrap().read_exact(&mut prompt).unwrap();
+    assert_eq!(&prompt, b"?");
+    assert!(child.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+fn stats_and_the_step_limit() {
+    let folder = Folder::with(&[("hello.tal", HELLO), ("spin.tal", "@spin POP !spin")]);
+    assert_eq!(folder.ublc("run --stats hello.tal").stderr, "instructions: 5\nrom bytes: 8\n");
+    folder.refuses("run --max-steps 1000 spin.tal", 124, "after 1000 instructions");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let folder = Folder::with(&[("yes.tal", "@yes #7918 DEO !yes")]);
+    let mut child = folder.command("run yes.tal").spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn check_goes_through_every_file() {
+    let folder = Folder::with(&[("bad.tal", FAULTY), ("warns.tal", "@idle 01")]);
+    assert_eq!(folder.ublc("check warns.tal").status, 0);
+    let ran = folder.ublc("check --message-format short bad.tal gone.tal warns.tal");
+    let expected = [
+        "bad.tal:2:3: error: there is no label `nowhere`",
+        "bad.tal:2:12: error: `#1` is not a number",
+        "error: cannot read `gone.tal`: there is no such file",
+        "warns.tal:1:1: warning: the label `idle` is never used",
+    ];
+    assert_eq!((ran.status, ran.stderr.lines().collect::<Vec<_>>()), (1, expected.to_vec()));
+    assert_eq!(folder.names(), ["bad.tal", "warns.tal"]);
+}
+
+#[test]
+fn json_is_one_object_a_line() {
+    let ran =
+        Folder::with(&[("bad.tal", FAULTY)]).ublc("--message-format json check bad.tal gone.tal");
+    let objects: Vec<Value> =
+        ran.stderr.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let codes: Vec<_> = objects.iter().map(|object| &object["code"]).collect();
+    assert_eq!(codes, ["unknown-label", "bad-hex", "cannot-read"]);
+    assert_eq!([&objects[0]["line"], &objects[0]["column"], &objects[0]["end_column"]], [2, 3, 11]);
+    assert_eq!(objects[1]["fixes"][0]["edits"][0]["text"], "#01");
+}
+
+#[test]
+fn messages_with_no_place_in_a_source() {
+    let folder = Folder::with(&[("spin.tal", "@spin !spin"), ("notes.txt", "x")]);
+    let lines = [
+        "run notes.txt",
+        "run gone.tal",
+        "build spin.tal -o gone/spin.rom",
+        "run --max-steps 10 spin.tal",
+    ];
+    let shown = lines.map(|line| {
+        let json = folder.ublc(&format!("--message-format json {line}")).stderr;
+        let object: Value = serde_json::from_str(&json).unwrap();
+        let code = object["code"].as_str().unwrap();
+        format!("$ ublc {line}\n\n[{code}]\n{}", folder.ublc(line).stderr)
+    });
+    insta::assert_snapshot!(shown.join("\n"));
+}
+
+#[test]
+fn messages_are_capped() {
+    let folder =
+        Folder::with(&[("100.tal", &"#1\n".repeat(100)), ("101.tal", &"#1\n".repeat(101))]);
+    assert_eq!(folder.ublc("check --message-format short 100.tal").stderr.lines().count(), 100);
+    let stderr = folder.ublc("check --message-format short 101.tal").stderr;
+    assert_eq!(stderr.lines().nth(100), Some("note: only 100 of the 101 messages are shown"));
+}
+
+#[test]
+fn colour_follows_the_flag_and_then_the_environment() {
+    let folder = Folder::with(&[("bad.tal", FAULTY)]);
+    let is_coloured = |line: &str, variables: &[&str]| {
+        let variables = variables.iter().map(|name| (name, "1"));
+        finish(folder.command(line).envs(variables), b"").stderr.contains('\x1b')
+    };
+    assert!(!is_coloured("check bad.tal", &[]));
+    assert!(is_coloured("check bad.tal", &["CLICOLOR_FORCE"]));
+    assert!(!is_coloured("check bad.tal", &["CLICOLOR_FORCE", "NO_COLOR"]));
+    assert!(is_coloured("check --color always bad.tal", &["NO_COLOR"]));
+    assert!(!is_coloured("check --color never bad.tal", &["CLICOLOR_FORCE"]));
+    assert!(is_coloured("--color always check", &[]));
+}
