@@ -25,9 +25,22 @@ pub fn label_in_act(written: Word, label: Word) -> Diagnostic {
     error.label("this use of the macro is inside an act").related(label.span, "the macro's label")
 }
 
+/// `used` is the use of a macro, and `name` a backquoted word in that macro.
+pub fn local_out_of_scope(used: Word, name: Word) -> Diagnostic {
+    let local = &name.text[1..];
+    let message = format!("the macro `{}` names `{local}`, which is not visible here", used.text);
+    Diagnostic::error("raw-local-out-of-scope", used.span, message)
+        .related(name.span, "this is a local of the act that defines the macro")
+        .help("push the local where the macro is used, and let the macro find it on the stack")
+}
+
 pub fn compilers_name(name: &str, span: Span) -> Diagnostic {
-    let error = Diagnostic::error("raw-reserved-name", span, format!("the name `{name}` is the compiler's"))
-        .note("it keeps `on-reset`, and every name that starts with `act-` or `ubl-`");
+    let error = Diagnostic::error(
+        "raw-reserved-name",
+        span,
+        format!("the name `{name}` is the compiler's"),
+    )
+    .note("it keeps `on-reset`, and every name that starts with `act-` or `ubl-`");
     match name.strip_prefix("act-") {
         Some(act) => error.help(format!("to call an act, write: `{act} JSR2")),
         None => error,
@@ -44,4 +57,9 @@ pub fn label_of_another_block(word: Word, definition: Span) -> Diagnostic {
 /// Adds advice to the error for an unknown label whose name the UBL around it uses.
 pub fn suggest_backquote(error: Diagnostic, name: &str) -> Diagnostic {
     error.help(format!("a name from UBL is written with a backquote: `{name}"))
+}
+
+/// Adds advice to the error for a backquote that follows a rune or a brace.
+pub fn suggest_own_word(error: Diagnostic) -> Diagnostic {
+    error.help("a backquoted name is a word of its own, with a space before it and no rune")
 }

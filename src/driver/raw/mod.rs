@@ -4,6 +4,7 @@
 //! that the fragments define and need are then matched up, as a linker would.
 
 mod messages;
+mod survey;
 #[cfg(test)]
 mod tests;
 
@@ -11,9 +12,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::survey::{Survey, lies_in};
 use crate::ir::raw::{RawBlock, RawWord};
 use crate::source::{Diagnostic, Sources, Span};
-use crate::syntax::ast::{Ast, Node, NodeId};
+use crate::syntax::ast::{Ast, NodeId};
 use crate::uxn::assembler::{self, Fragment, Layout, Macros, Problems, Suggestions, Token, Word};
 
 /// The scope that every block starts in. No word can spell it, since it holds a space.
@@ -35,26 +37,26 @@ pub fn check(
         macros: Macros::default(),
         macro_names: BTreeMap::new(),
         raw_names: FxHashMap::default(),
+        locals_in_macros: FxHashMap::default(),
     };
+    let survey = Survey::of(ast, sources, roots);
+    if survey.lost_a_block {
+        checker.problems.lose_text();
+    }
     // Every block is read before any is expanded, since a macro may be defined after its use.
-    let found = checker.find_blocks(roots);
-    let written: Vec<Vec<Word>> = found.iter().map(|block| checker.read(block.node)).collect();
+    let read = |block: &survey::Block| checker.read(block.node);
+    let written: Vec<Vec<Word>> = survey.blocks.iter().map(read).collect();
 
     let mut blocks = FxHashMap::default();
     let mut fragments = Vec::new();
-    for (block, written) in found.iter().zip(written) {
-        let words = checker.expand(&written, block.at_top_level);
+    for (block, written) in survey.blocks.iter().zip(written) {
+        let words = checker.expand(&written, block.at_top_level, &survey);
         fragments.push(checker.assemble(&words, &push_size));
         blocks.insert(block.node, checker.finish(&words));
     }
     checker.link(&fragments);
     diagnostics.extend(checker.problems.into_sorted());
     blocks
-}
-
-struct Found {
-    node: NodeId,
-    at_top_level: bool,
 }
 
 struct Checker<'a> {
@@ -64,33 +66,18 @@ struct Checker<'a> {
     macros: Macros<'a>,
     /// Where each macro is defined.
     macro_names: BTreeMap<&'a str, Span>,
-    /// The node of each backquoted word, by its place, which it keeps when a macro is expanded.
+    /// The node of each backquoted word, by its start, which it keeps when a macro is expanded.
     raw_names: FxHashMap<Span, NodeId>,
+    /// For each backquoted word that came out of a macro, the scope of its local, if it names one.
+    locals_in_macros: FxHashMap<NodeId, Option<Span>>,
 }
 
 impl<'a> Checker<'a> {
-    /// The raw blocks in source order.
-    fn find_blocks(&mut self, roots: &[NodeId]) -> Vec<Found> {
-        let mut found = Vec::new();
-        let mut pending = roots.to_vec();
-        while let Some(parent) = pending.pop() {
-            let at_top_level = matches!(self.ast[parent], Node::File { .. });
-            self.ast.for_each_child(parent, |node| match self.ast[node] {
-                Node::Raw { .. } => found.push(Found { node, at_top_level }),
-                // The parser may have skipped the block that defines a label.
-                Node::Error { .. } if self.sources.text(self.ast.span(node)).contains("{@") => {
-                    self.problems.lose_text();
-                }
-                _ => pending.push(node),
-            });
-        }
-        found.sort_by_key(|block| self.ast.span(block.node));
-        found
-    }
-
     /// Takes in a block's macros and backquoted names, and gives the rest of its words.
     fn read(&mut self, block: NodeId) -> Vec<Word<'a>> {
-        self.ast.for_each_child(block, |name| _ = self.raw_names.insert(self.ast.span(name), name));
+        self.ast.for_each_child(block, |name| {
+            _ = self.raw_names.insert(self.ast.span(name).before(), name)
+        });
         let span = self.ast.span(block);
         let inside = Span { start: span.start + 2, end: span.end - 2, ..span };
         let mut words = assembler::split(self.sources, inside, &mut self.problems);
@@ -118,25 +105,52 @@ impl<'a> Checker<'a> {
         rest
     }
 
-    fn expand(&mut self, written: &[Word<'a>], at_top_level: bool) -> Vec<Word<'a>> {
+    fn raw_name(&self, word: &Word) -> Option<NodeId> {
+        self.raw_names.get(&word.span.before()).copied()
+    }
+
+    fn expand(
+        &mut self,
+        written: &[Word<'a>],
+        at_top_level: bool,
+        survey: &Survey,
+    ) -> Vec<Word<'a>> {
         let mut words = Vec::new();
         for &word in written {
             let start = words.len();
             self.macros.expand(word, &mut words, &mut self.problems);
-            let label = words[start..].iter().find(|word| is_label(word));
-            if let Some(&label) = label.filter(|_| !at_top_level) {
-                self.problems.report(messages::label_in_act(word, label));
+            for &inner in &words[start..] {
+                if is_label(&inner) && !at_top_level {
+                    self.problems.report(messages::label_in_act(word, inner));
+                } else if inner != word {
+                    self.check_visibility(word, inner, survey);
+                }
             }
         }
         words
     }
 
-    fn assemble(&mut self, words: &[Word<'a>], push_size: impl Fn(NodeId) -> usize) -> Fragment<'a> {
+    /// A backquoted word means what it means where it is written. A macro must not carry it to a
+    /// place where that local does not exist.
+    fn check_visibility(&mut self, used: Word, inner: Word, survey: &Survey) {
+        let Some(name) = self.raw_name(&inner) else { return };
+        let scope =
+            self.locals_in_macros.entry(name).or_insert_with(|| survey.scope_of(self.ast, name));
+        if scope.is_some_and(|scope| !lies_in(used.span, scope)) {
+            self.problems.report(messages::local_out_of_scope(used, inner));
+        }
+    }
+
+    fn assemble(
+        &mut self,
+        words: &[Word<'a>],
+        push_size: impl Fn(NodeId) -> usize,
+    ) -> Fragment<'a> {
         let mut layout = Layout::new(BLOCK_SCOPE);
         for &word in words {
             // Only the size of a push matters here, to the distances that offsets must span.
-            let text = match self.raw_names.get(&word.span) {
-                Some(&name) if push_size(name) == 2 => "#00",
+            let text = match self.raw_name(&word) {
+                Some(name) if push_size(name) == 2 => "#00",
                 Some(_) => "#0000",
                 None => word.text,
             };
@@ -148,9 +162,10 @@ impl<'a> Checker<'a> {
     fn finish(&self, words: &[Word]) -> RawBlock {
         // Any use of the first scope is an error unless the block defines a sublabel in it.
         let mut before_labels = words.iter().take_while(|word| !is_label(word));
-        let needs_scope = before_labels.any(|word| matches!(Token::of(word.text), Token::Sublabel(_)));
-        let words = words.iter().map(|word| match self.raw_names.get(&word.span) {
-            Some(&name) => RawWord::Name(name),
+        let needs_scope =
+            before_labels.any(|word| matches!(Token::of(word.text), Token::Sublabel(_)));
+        let words = words.iter().map(|word| match self.raw_name(word) {
+            Some(name) => RawWord::Name(name),
             None => RawWord::Text(word.text.into(), word.span),
         });
         RawBlock { words: words.collect(), needs_scope }
@@ -215,10 +230,12 @@ impl<'a> Checker<'a> {
                 } else {
                     let labels = fragments.iter().flat_map(|fragment| &fragment.labels);
                     let labels = labels.chain(&fragment.sublabels).map(|(name, _)| &**name);
-                    let nearest = suggestions.nearest(mention, labels.chain(self.macro_names.keys().copied()));
+                    let nearest = suggestions
+                        .nearest(mention, labels.chain(self.macro_names.keys().copied()));
                     let error = assembler::unknown_label(word, nearest);
                     match self.ast.find_name(name) {
                         Some(_) => messages::suggest_backquote(error, name),
+                        None if name.starts_with('`') => messages::suggest_own_word(error),
                         None => error,
                     }
                 };
@@ -246,5 +263,7 @@ fn is_label(word: &Word) -> bool {
 }
 
 fn is_the_compilers(name: &str) -> bool {
-    name.split('/').next() == Some("on-reset") || name.starts_with("act-") || name.starts_with("ubl-")
+    name.split('/').next() == Some("on-reset")
+        || name.starts_with("act-")
+        || name.starts_with("ubl-")
 }

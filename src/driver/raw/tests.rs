@@ -17,10 +17,12 @@ struct Checked {
 fn check_files(files: &[&str]) -> Checked {
     let (mut sources, mut ast, mut diagnostics) = (Sources::default(), Ast::default(), Vec::new());
     let files: Vec<_> = files.iter().map(|text| sources.add("main.ubl", text)).collect();
-    let roots: Vec<_> = files.iter().map(|&file| parse(&mut ast, &sources, file, &mut Vec::new())).collect();
+    let roots: Vec<_> =
+        files.iter().map(|&file| parse(&mut ast, &sources, file, &mut Vec::new())).collect();
     let text = |node| sources.text(ast.span(node));
     let push_size = |name| if text(name) == "`BYTE" { 2 } else { 3 };
-    let mut blocks: Vec<_> = check(&ast, &sources, &roots, push_size, &mut diagnostics).into_iter().collect();
+    let mut blocks: Vec<_> =
+        check(&ast, &sources, &roots, push_size, &mut diagnostics).into_iter().collect();
     blocks.sort_by_key(|&(node, _)| ast.span(node));
 
     let show_word = |word: &RawWord| match *word {
@@ -53,7 +55,8 @@ fn messages(programs: &[&str]) -> String {
         let Checked { sources, diagnostics, .. } = check_files(&[text]);
         writeln!(shown, "{text}\n").unwrap();
         for diagnostic in &diagnostics {
-            writeln!(shown, "[{}]\n{}\n", diagnostic.code, human(diagnostic, &sources, false)).unwrap();
+            writeln!(shown, "[{}]\n{}\n", diagnostic.code, human(diagnostic, &sources, false))
+                .unwrap();
         }
     }
     shown
@@ -61,13 +64,15 @@ fn messages(programs: &[&str]) -> String {
 
 #[test]
 fn blocks_are_found_in_every_position() {
-    let text = "{@01@} act f() {@ 02 ( `no ) @} act g() { while true { if true { } else { {@ 03 @} } } }";
+    let text =
+        "{@01@} act f() {@ 02 ( `no ) @} act g() { while true { if true { } else { {@ 03 @} } } }";
     check_blocks(&[text], &["01", "02", "03"]);
 }
 
 #[test]
 fn macros_and_labels_are_shared_whatever_the_order() {
-    let files = ["act f() {@ twice shout @}", "{@ %twice { once once }\n%once { `x } @shout JMP2r @}"];
+    let files =
+        ["act f() {@ twice shout @}", "{@ %twice { once once }\n%once { `x } @shout JMP2r @}"];
     check_blocks(&files, &["`x:2 `x:2 shout", "@shout JMP2r"]);
 }
 
@@ -104,6 +109,37 @@ fn names_are_defined_once_in_a_program() {
 }
 
 #[test]
+fn a_macro_that_names_a_local_stays_in_its_scope() {
+    let defined = "var g: u8; act f(p: u8) { var x: u8; {@ %mg { `g } %mp { `p } %mx { `x } @}";
+    assert_eq!(codes(&format!("{defined} {{ {{@ mg mp mx @}} }} }} act h() {{@ mg @}}")), [""; 0]);
+    assert_eq!(codes(&format!("{defined} }} {{@ mp mx @}}")), ["raw-local-out-of-scope"; 2]);
+    let shadowed = "act f() { var x: u8; { var x: u8; {@ %m { `x } @} } {@ m @} }";
+    assert_eq!(codes(shadowed), ["raw-local-out-of-scope"]);
+}
+
+#[test]
+fn a_block_that_the_parser_skipped_may_have_defined_any_label() {
+    assert_eq!(codes("act f() {@ helper @} {@ @helper JMP2r"), [""; 0]);
+}
+
+#[test]
+fn random_blocks_never_panic() {
+    let words: Vec<&str> = "( ) { } ?{ %m %n m n {m m} @p @p/q &q /q ;p ,&q |0 $ffff $p #1 é \
+        `x `x} {`x `é. ` ~a @ % @}{@ @}act\tf(x:u8){@ act-"
+        .split(' ')
+        .collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..2000 {
+        let text: Vec<&str> = (0..12).map(|_| words[random.usize(..words.len())]).collect();
+        let Checked { sources, diagnostics, .. } =
+            check_files(&[&format!("{{@ {} @}}", text.join(" "))]);
+        for diagnostic in &diagnostics {
+            assert!(human(diagnostic, &sources, false).starts_with("error"), "{text:?}");
+        }
+    }
+}
+
+#[test]
 fn nothing_stays_open_past_its_block() {
     assert_eq!(codes("act f() { {@ ?{ @} {@ } @} }"), ["unclosed-lambda", "stray-lambda-end"]);
     assert_eq!(codes("{@ ( open @}"), ["unclosed-tal-comment"]);
@@ -112,11 +148,14 @@ fn nothing_stays_open_past_its_block() {
 
 #[test]
 fn messages_about_raw_blocks() {
-    assert_snapshot!(messages(&[
+    let shown = messages(&[
         "{@ |8000 @Table ~table.tal @}",
         "{@ %mark { @Mark } @}\nact main() {\n    {@ @Here @}\n    {@ mark @}\n}",
         "{@ @on-reset act-main @}",
         "act main() {\n    {@ &again @}\n    {@ !&again @}\n}",
         "var count: u8;\n{@ @shout JMP2r @}\nact main() {@ ;count LDA shuot @}",
-    ]));
+        "var count: u8;\nact main() {@ ;`count POP2 @}",
+        "act f(n: u8) { {@ %get { `n LDA } @} }\nact main() {@ get POP @}",
+    ]);
+    assert_snapshot!(shown);
 }
