@@ -190,7 +190,7 @@ fn random_words_never_panic() {
 #[test]
 fn messages_about_numbers_and_names() {
     assert_snapshot!(messages(&[
-        "#1 #0xFF 123 #hello",
+        "#1 #0xFF 123 #hello #01\u{a0}POP",
         "@add add @ADD2 %- { }",
         "@draw &loop\n@draw &loop",
         "%spin { &loop } spin spin",
