@@ -1,4 +1,6 @@
 //! A compiler from UBL to the Uxn machine, with an assembler and an interpreter.
+// The attribute grammar's macros take a step for each token of a production.
+#![recursion_limit = "512"]
 #![allow(dead_code, unused_imports)]
 
 // Each module uses only the modules above it.

@@ -1,4 +1,6 @@
 //! TEMPORARY
+pub mod load;
+
 use crate::source::*;
 pub enum Level {
     O0,

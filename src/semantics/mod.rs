@@ -1,1 +1,51 @@
-//! The semantics stage.
+//! Semantic analysis: what each name means, and the type, size and value of each expression.
+//!
+//! The checker is an attribute grammar (Knuth, "Semantics of context-free languages", 1968; the
+//! dragon book, chapter 5). Read it in this order:
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `attributes` | every attribute, declared as inherited, synthesized or intrinsic |
+//! | `rules/` | the productions, each with its equations and checks |
+//! | `types`, `symbols`, `fold`, `cases` | the semantic functions that equations call |
+//! | `pass` | the order in which top-level declarations are evaluated |
+//! | `notation` | the macro that turns a production into code and into a table |
+//! | `messages/` | the words for each failed check |
+
+mod analysis;
+mod attributes;
+mod builtin;
+mod cases;
+mod fold;
+mod messages;
+mod modules;
+mod notation;
+mod pass;
+mod rules;
+mod symbols;
+mod trace;
+mod types;
+
+#[cfg(test)]
+mod tests;
+
+pub use analysis::{Analysis, Meaning};
+pub use builtin::Builtin;
+pub use modules::{Import, Modules};
+pub use types::{MAX_TYPE_BYTES, Type, TypeId, Types};
+
+use crate::source::{Diagnostic, Sources};
+use crate::syntax::ast::Ast;
+
+/// Checks a program. `needs_main` is false when the first module is checked as a library.
+///
+/// The analysis describes every node only if `diagnostics` is then free of errors.
+pub fn analyse(
+    ast: &Ast,
+    sources: &Sources,
+    modules: &Modules,
+    needs_main: bool,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Analysis {
+    pass::Pass::new(ast, sources, modules, &trace::Off, diagnostics).run(needs_main)
+}

@@ -54,6 +54,15 @@ pub enum Op {
 }
 
 impl Op {
+    pub fn is_shift(self) -> bool {
+        matches!(self, Op::ShiftLeft | Op::ShiftRight)
+    }
+
+    pub fn is_comparison(self) -> bool {
+        use Op::*;
+        matches!(self, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             Op::Add => "+",

@@ -1,0 +1,178 @@
+//! Parses the main file, and every file that it reaches through `use` and `embed`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::semantics::{Import, MAX_TYPE_BYTES, Modules};
+use crate::source::{Diagnostic, Edit, FileId, LoadError, Loader, Sources, nearest};
+use crate::syntax::ast::{Ast, Node, NodeId};
+use crate::syntax::{is_name, parse};
+
+/// The name and the text of each module that `use name;` can load.
+const STANDARD_MODULES: &[(&str, &str)] = &[];
+
+/// Parses `main`, which is already in `sources`, and what it needs. Each file is loaded once, so
+/// modules may use each other in a cycle.
+pub fn load(
+    ast: &mut Ast,
+    sources: &mut Sources,
+    loader: &dyn Loader,
+    main: FileId,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Modules {
+    let (modules, roots, embedded) = Default::default();
+    let origin = Origin::File(loader.identity(&sources.file(main).path));
+    let mut loading = Loading { ast, sources, loader, diagnostics, modules, roots, embedded };
+    loading.add(origin, main);
+    let mut next = 0;
+    while let Some(&root) = loading.modules.roots().get(next) {
+        loading.follow_uses(root);
+        loading.follow_embeds(root);
+        next += 1;
+    }
+    loading.modules
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Origin {
+    File(PathBuf),
+    Standard(&'static str),
+}
+
+struct Loading<'a> {
+    ast: &'a mut Ast,
+    sources: &'a mut Sources,
+    loader: &'a dyn Loader,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    modules: Modules,
+    roots: FxHashMap<Origin, NodeId>,
+    embedded: FxHashMap<PathBuf, Arc<[u8]>>,
+}
+
+impl Loading<'_> {
+    fn add(&mut self, origin: Origin, file: FileId) -> NodeId {
+        let root = parse(self.ast, self.sources, file, self.diagnostics);
+        self.modules.add_root(root);
+        self.roots.insert(origin, root);
+        root
+    }
+
+    fn follow_uses(&mut self, root: NodeId) {
+        let Node::File { items, .. } = self.ast[root] else { return };
+        for position in 0..self.ast[items].len() {
+            let item = self.ast[items][position];
+            let (spelling, root) = match self.ast[item] {
+                Node::UseStandard { name } => (Some(self.text(name)), self.standard_module(name)),
+                Node::UseFile { path, alias } => {
+                    let root = self.file_module(path);
+                    let stem = |loading: &mut Self| loading.stem(path, root.is_some());
+                    (alias.map(|alias| self.text(alias)).or_else(|| stem(self)), root)
+                }
+                _ => continue,
+            };
+            if let Some(spelling) = spelling {
+                self.modules.add_import(item, Import { name: self.ast.intern(&spelling), root });
+            }
+        }
+    }
+
+    fn standard_module(&mut self, name: NodeId) -> Option<NodeId> {
+        let (spelling, span) = (self.text(name), self.ast.span(name));
+        if let Some(&(name, text)) = STANDARD_MODULES.iter().find(|module| module.0 == spelling) {
+            let known = self.roots.get(&Origin::Standard(name)).copied();
+            return known.or_else(|| {
+                let file = self.sources.add(format!("std/{name}.ubl"), text);
+                Some(self.add(Origin::Standard(name), file))
+            });
+        }
+        let message = format!("there is no standard module `{spelling}`");
+        let error = Diagnostic::error("unknown-module", span, message);
+        self.diagnostics.push(match nearest(&spelling, STANDARD_MODULES.iter().map(|m| m.0)) {
+            Some(near) => error.fix(format!("did you mean `{near}`?"), [Edit::new(span, near)]),
+            None => error.fix(
+                "to use a file of your own, put its path in quotes",
+                [Edit::new(span, format!("\"{spelling}.ubl\""))],
+            ),
+        });
+        None
+    }
+
+    fn file_module(&mut self, literal: NodeId) -> Option<NodeId> {
+        let path = self.beside(literal)?;
+        let origin = Origin::File(self.loader.identity(&path));
+        if let Some(&root) = self.roots.get(&origin) {
+            return Some(root);
+        }
+        let loaded = self.sources.load(self.loader, &path);
+        let file = loaded.map_err(|error| self.unreadable(literal, &path, &error)).ok()?;
+        Some(self.add(origin, file))
+    }
+
+    /// The name that a `use` with no `as` declares. A path that is wrong needs no second message.
+    fn stem(&mut self, literal: NodeId, was_loaded: bool) -> Option<String> {
+        let stem = self.beside(literal)?.file_stem()?.to_string_lossy().into_owned();
+        if was_loaded && !is_name(&stem) {
+            let span = self.ast.span(literal);
+            let mut name = stem.replace(|letter: char| !letter.is_alphanumeric(), "_");
+            if !is_name(&name) {
+                name = "module".into();
+            }
+            let message = format!("`{stem}` is not a name, so this module needs one");
+            let error = Diagnostic::error("module-needs-name", span, message)
+                .fix("name it with `as`", [Edit::new(span.after(), format!(" as {name}"))]);
+            self.diagnostics.push(error);
+            return Some(name);
+        }
+        Some(stem)
+    }
+
+    fn follow_embeds(&mut self, root: NodeId) {
+        // Few files embed anything, and searching the text is much faster than walking the tree.
+        if !self.sources.file(self.ast.span(root).file).text.contains("embed") {
+            return;
+        }
+        let mut waiting = vec![root];
+        while let Some(node) = waiting.pop() {
+            if let Node::Embed { path } = self.ast[node]
+                && let Some(bytes) = self.embedded_file(path)
+            {
+                self.modules.add_embedded(node, bytes);
+            }
+            self.ast.for_each_child(node, |child| waiting.push(child));
+        }
+    }
+
+    fn embedded_file(&mut self, literal: NodeId) -> Option<Arc<[u8]>> {
+        let path = self.beside(literal)?;
+        let identity = self.loader.identity(&path);
+        if let Some(bytes) = self.embedded.get(&identity) {
+            return Some(bytes.clone());
+        }
+        let read = self.loader.read(&path, MAX_TYPE_BYTES);
+        let bytes = read.map_err(|error| self.unreadable(literal, &path, &error)).ok()?;
+        Some(self.embedded.entry(identity).or_insert(bytes.into()).clone())
+    }
+
+    /// The path that a string names, relative to the file that holds it.
+    fn beside(&self, literal: NodeId) -> Option<PathBuf> {
+        let Node::String(bytes) = self.ast[literal] else { return None };
+        let folder = self.sources.file(self.ast.span(literal).file).path.parent();
+        Some(folder.unwrap_or(Path::new("")).join(&*String::from_utf8_lossy(&self.ast[bytes])))
+    }
+
+    fn unreadable(&mut self, literal: NodeId, path: &Path, error: &LoadError) {
+        let shown = path.to_string_lossy().replace(char::is_control, "\u{fffd}");
+        let message = format!("cannot read `{shown}`: {error}");
+        let mut diagnostic = Diagnostic::error("unreadable-file", self.ast.span(literal), message);
+        if matches!(error, LoadError::Missing) {
+            diagnostic = diagnostic.note("a path is relative to the file that it is written in");
+        }
+        self.diagnostics.push(diagnostic);
+    }
+
+    fn text(&self, node: NodeId) -> String {
+        self.sources.text(self.ast.span(node)).to_owned()
+    }
+}

@@ -1,0 +1,95 @@
+//! The annotated tree, as later stages read it.
+
+use super::attributes::Attributes;
+use super::builtin::Builtin;
+use super::fold;
+use super::symbols::{Kind, NO_SYMBOL, SymbolId, Symbols};
+use super::types::{ERROR, TypeId, Types, is_integer};
+use crate::syntax::ast::NodeId;
+
+/// What a `Name` or a `Member` stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    /// A variable, a parameter or the variable of a `for`.
+    Variable,
+    /// A `const` or an enum's member.
+    Constant,
+    Act,
+    Builtin(Builtin),
+    Field {
+        offset: u16,
+    },
+    Port {
+        address: u8,
+    },
+    /// Something that has no value, or an expression that is not a name.
+    Other,
+}
+
+#[derive(Debug)]
+pub struct Analysis {
+    pub types: Types,
+    pub(super) symbols: Symbols,
+    pub(super) attributes: Attributes,
+    pub(super) main: Option<NodeId>,
+}
+
+impl Analysis {
+    /// The `Act` node of `main`.
+    pub fn main(&self) -> Option<NodeId> {
+        self.main
+    }
+
+    /// The type of an expression or an initialiser in its context, of a declared `Identifier` or
+    /// `Wildcard`, or that a type expression spells.
+    ///
+    /// An array keeps its type where it becomes a pointer, and a string that fills an array has
+    /// the array's. The operands of an exact expression stay untyped.
+    pub fn type_of(&self, node: NodeId) -> TypeId {
+        let Attributes { final_type, dtype, denotes, .. } = &self.attributes;
+        let found = final_type.get(node).or_else(|| dtype.get(node)).or_else(|| denotes.get(node));
+        found.unwrap_or(ERROR)
+    }
+
+    /// The bytes in the node's type; 0 for a call with no result.
+    pub fn size(&self, node: NodeId) -> u16 {
+        self.attributes.size.get(node).unwrap_or_else(|| self.types.size_of(self.type_of(node)))
+    }
+
+    /// The value of a constant expression, within the bounds of its type.
+    pub fn value(&self, node: NodeId) -> Option<i64> {
+        let (value, ty) = (self.attributes.value.get(node)??, self.type_of(node));
+        Some(if is_integer(ty) { fold::wrap(value, ty) } else { value })
+    }
+
+    /// The `Identifier` that declares what a `Name` or a `Member` refers to.
+    pub fn declaration(&self, node: NodeId) -> NodeId {
+        self.symbols.site(self.symbol(node)).identifier
+    }
+
+    pub fn meaning(&self, node: NodeId) -> Meaning {
+        match self.symbols.kind(self.symbol(node)) {
+            Kind::Variable | Kind::Parameter | Kind::RawParameter | Kind::Counter => {
+                Meaning::Variable
+            }
+            Kind::Constant | Kind::EnumMember => Meaning::Constant,
+            Kind::Act => Meaning::Act,
+            Kind::Builtin(builtin) => Meaning::Builtin(builtin),
+            Kind::Field => Meaning::Field { offset: self.offset(node) },
+            Kind::Port => Meaning::Port { address: self.offset(node) as u8 },
+            Kind::Struct(_) | Kind::Enum(_) | Kind::Device(_) | Kind::Module(_) | Kind::Faulty => {
+                Meaning::Other
+            }
+        }
+    }
+
+    /// Where the field that a `FieldInit` or a `Member` names starts in its struct.
+    pub fn offset(&self, node: NodeId) -> u16 {
+        let field = self.symbols.site(self.symbol(node)).declaration;
+        self.attributes.offset.get(field).unwrap_or(0) as u16
+    }
+
+    fn symbol(&self, node: NodeId) -> SymbolId {
+        self.attributes.symbol.get(node).unwrap_or(NO_SYMBOL)
+    }
+}

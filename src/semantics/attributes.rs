@@ -1,0 +1,207 @@
+//! The attributes of UBL's grammar. Each is a column beside the tree, written once for a node.
+
+use super::cases::Table;
+use super::symbols::{Env, Kind, SymbolId};
+use super::types::TypeId;
+use crate::syntax::ast::{Ast, Name, Node, NodeId};
+
+/// What its parent does with an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Value,
+    /// The `f` of `f(…)`, which may be a built-in act.
+    Callee,
+    /// The `a` of `a.b`, which may be a module, an enum or a device.
+    Qualifier,
+    /// The left side of `=`, which may be a vector.
+    Assigned,
+    /// A whole statement, which may have no result.
+    Dropped,
+    /// An argument of a printing act, which may be `chr(…)` or `hex(…)`.
+    Printed,
+    /// The operand of `as`, which wraps if it is exact and does not fit.
+    Converted,
+}
+
+impl Role {
+    /// Whether a name of this kind can play the role.
+    pub fn admits(self, kind: Kind) -> bool {
+        match kind {
+            Kind::Builtin(_) => self == Role::Callee,
+            Kind::Module(_) | Kind::Enum(_) | Kind::Device(_) => self == Role::Qualifier,
+            Kind::Struct(_) => false,
+            _ => true,
+        }
+    }
+}
+
+macro_rules! attributes {
+    (
+        $($flow:ident { $($(#[$doc:meta])* $name:ident: $ty:ty,)* })*
+        ;
+        Intrinsic {
+            $($(#[$lexical_doc:meta])* $lexical:ident: $lexical_ty:ty = {
+                $($pattern:pat => $value:expr,)*
+            })*
+        }
+    ) => {
+        /// The name of an attribute, spelt as equations spell it.
+        #[allow(non_camel_case_types)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Attribute {
+            $($($name,)*)*
+            $($lexical,)*
+        }
+
+        #[cfg(test)]
+        impl Attribute {
+            pub fn flow(self) -> Flow {
+                match self {
+                    $($(Attribute::$name => Flow::$flow,)*)*
+                    $(Attribute::$lexical => Flow::Intrinsic,)*
+                }
+            }
+        }
+
+        #[derive(Debug)]
+        pub struct Attributes {
+            $($($(#[$doc])* pub $name: Column<$ty>,)*)*
+        }
+
+        impl Attributes {
+            pub fn new(nodes: usize) -> Attributes {
+                Attributes { $($($name: Column(vec![None; nodes]),)*)* }
+            }
+
+            $($(
+                #[inline]
+                pub fn $name(&self, _: &Ast, node: NodeId) -> $ty {
+                    self.$name.get(node).expect(concat!(stringify!($name), " is read too early"))
+                }
+            )*)*
+
+            $(
+                $(#[$lexical_doc])*
+                #[inline]
+                pub fn $lexical(&self, ast: &Ast, node: NodeId) -> $lexical_ty {
+                    match ast[node] {
+                        $($pattern => $value,)*
+                        _ => unreachable!(concat!("this node has no ", stringify!($lexical))),
+                    }
+                }
+            )*
+        }
+    };
+}
+
+attributes! {
+    Inherited {
+        /// The declarations that are visible here.
+        env: Env,
+        /// The table in which a member or a parameter is declared.
+        siblings: Env,
+        /// What its parent does with an expression.
+        role: Role,
+        /// The type that the context wants. An untyped expression takes it.
+        expected_type: TypeId,
+        /// The bytes in `expected_type`.
+        expected_size: u16,
+        /// The type that a declaration gives to a name.
+        dtype: TypeId,
+        /// Where a field starts in its struct, or a port among the devices.
+        offset: u32,
+        /// What stands for the `_` of `[_]T`, or for the value that an enum's member leaves out.
+        implied: Option<i64>,
+        /// Whether an initialiser must be known before the program runs.
+        needs_constant: bool,
+        /// Whether `break` and `continue` have a loop to refer to.
+        in_loop: bool,
+        /// The result of the enclosing act.
+        return_type: TypeId,
+        /// The values that the earlier patterns of a `match` have taken.
+        taken: Table,
+    }
+    Synthesized {
+        /// The type that an expression has by itself, which may be an untyped one.
+        actual_type: TypeId,
+        /// The type that it has in its context.
+        final_type: TypeId,
+        /// The bytes in `final_type`, which choose between `ADD` and `ADD2`; or in a field.
+        size: u16,
+        /// The value of a constant expression.
+        value: Option<i64>,
+        /// The declaration that a name refers to.
+        symbol: SymbolId,
+        /// Whether `&` can take its address.
+        is_place: bool,
+        /// Whether it can be assigned to.
+        is_writable: bool,
+        /// Whether it is a place whose address is known before the program runs.
+        is_fixed: bool,
+        /// Whether it is `null` or an address that is known before the program runs.
+        is_static: bool,
+        /// Whether `&` is applied to a whole scalar variable, which is too short to be a string.
+        points_at_variable: bool,
+        /// The type that a type expression spells.
+        denotes: TypeId,
+        /// How many elements an initialiser has.
+        length: Option<i64>,
+        /// The symbol table that a file, an act, a block, a `for` or a list of members opens.
+        scope: Env,
+        /// `env`, and whatever this node declares.
+        env_after: Env,
+        /// Whether control can pass to what follows.
+        completes: bool,
+        /// Whether it holds a `break` that leaves the enclosing loop.
+        breaks: bool,
+        /// The values that the patterns of a `match` hold.
+        cases: Table,
+    }
+    ;
+    // The lexer supplies these, so the tree itself is their column.
+    Intrinsic {
+        /// The spelling of a name.
+        lexeme: Name = {
+            Node::Name(name) | Node::Identifier(name) => name,
+        }
+        /// The value of a literal.
+        lexval: i64 = {
+            Node::Integer(value) => value,
+            Node::Character(value) => value.into(),
+            Node::Boolean(value) => value.into(),
+        }
+    }
+}
+
+/// Which way an attribute's values travel: down from the parent, up from the children, or in
+/// from the lexer.
+#[cfg(test)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Inherited,
+    Synthesized,
+    Intrinsic,
+}
+
+/// The instances of one attribute, by node.
+#[derive(Debug)]
+pub struct Column<T>(Vec<Option<T>>);
+
+impl<T: Copy> Column<T> {
+    #[inline]
+    pub fn get(&self, node: NodeId) -> Option<T> {
+        self.0[node.index()]
+    }
+
+    #[inline]
+    pub fn is_written(&self, node: NodeId) -> bool {
+        self.get(node).is_some()
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn write(&mut self, node: NodeId, value: T) {
+        debug_assert!(!self.is_written(node), "an attribute instance is written once");
+        self.0[node.index()] = Some(value);
+    }
+}

@@ -1,0 +1,170 @@
+//! Types, initialisers, enums and devices.
+
+use super::*;
+use crate::semantics::cases::Clash;
+
+impl Wording<'_> {
+    pub fn late_declaration(&self, declaration: NodeId, block: &[NodeId]) -> Diagnostic {
+        let span = self.span(declaration);
+        let message = "a block's declarations come before its first statement";
+        let error = Diagnostic::error("late-declaration", span, message).label("declared too late");
+        let is_statement = |&&node: &&NodeId| {
+            !matches!(self.ast[node], Node::Var { .. } | Node::Const { .. } | Node::Error { .. })
+        };
+        let error = match block.iter().find(is_statement) {
+            Some(&first) => error.related(self.first_line(first), "the first statement"),
+            None => error,
+        };
+        let top = Edit::new(Span::new(span.file, 0..0), "future mixed_decls;\n");
+        error
+            .note("this is the rule of C89; move the declaration up, and assign its value here")
+            .fix("or open the file with `future mixed_decls;`, to declare anywhere", [top])
+    }
+
+    pub fn not_a_scalar(&self, parent: NodeId, ty: NodeId) -> Diagnostic {
+        let denoted = self.denoted(ty);
+        let subject = match self.ast[parent] {
+            Node::Port { .. } => "a named port",
+            Node::Act { .. } => "a result",
+            Node::ActType { result, .. } if result == Some(ty) => "a result",
+            _ => "a parameter",
+        };
+        let what = if self.types.is_array(denoted) { "an array" } else { "a struct" };
+        let message = format!("{subject} cannot be {what}");
+        let error = Diagnostic::error("not-a-scalar", self.span(ty), message)
+            .label(format!("{} is not a scalar", self.describe(denoted)));
+        match (subject, self.ast[ty]) {
+            ("a named port", _) => error.note("a port is one or two bytes; `_` skips any number"),
+            ("a result", _) => error.help("take a pointer to it as a parameter, and fill that in"),
+            (_, Node::ArrayType { element, .. }) => {
+                let pointer = format!("*{}", self.text(element));
+                error.fix("take a pointer to its first element", self.replace(ty, pointer))
+            }
+            _ => error.fix("take a pointer to it", [Edit::new(self.span(ty).before(), "*")]),
+        }
+    }
+
+    pub fn open_length(&self, ty: NodeId) -> Diagnostic {
+        Diagnostic::error("open-length", self.span(ty), "nothing here gives `[_]` its length")
+            .note("`[_]` can only open the type of a declaration with an initialiser")
+            .help("write the length; a parameter takes an array as a pointer, such as `*u8`")
+    }
+
+    pub fn no_length(&self, ty: NodeId, init: NodeId) -> Diagnostic {
+        Diagnostic::error("no-length", self.span(init), "this initialiser is not an array")
+            .related(self.span(ty), "`[_]` takes its length from the initialiser")
+    }
+
+    pub fn empty_array(&self, ty: NodeId, length: i64) -> Diagnostic {
+        Diagnostic::error("empty-array", self.span(ty), "an array has at least one element")
+            .label(format!("its length is {length}"))
+    }
+
+    /// `size` saturates, and is unknown when the length alone is too large.
+    pub fn too_large(&self, ty: NodeId, size: Option<u32>) -> Diagnostic {
+        let message = format!("{} is larger than Uxn's memory", self.quote(ty));
+        let error = Diagnostic::error("type-too-large", self.span(ty), message)
+            .note(format!("a type can take at most {MAX_TYPE_BYTES} bytes"));
+        match size {
+            Some(size) if size < u32::MAX => error.label(format!("this takes {size} bytes")),
+            _ => error,
+        }
+    }
+
+    pub fn needs_type(&self, name: NodeId, init: NodeId) -> Diagnostic {
+        let message = format!("{} needs a type for this initialiser", self.quote(name));
+        let error = Diagnostic::error("needs-type", self.span(name), message);
+        let declare = |ty: &str| [Edit::new(self.span(name).after(), format!(": {ty}"))];
+        match self.ast[init] {
+            Node::Fields { .. } => error.help("name the struct, as in `var p: Point = { x: 1 };`"),
+            Node::Embed { .. } => error.fix("declare an array of bytes", declare("[_]u8")),
+            _ => error.fix("declare the elements' type; `_` counts them", declare("[_]u16")),
+        }
+    }
+
+    pub fn unfit_initialiser(&self, init: NodeId) -> Diagnostic {
+        let expected = self.expected(init);
+        let (form, suits) = match self.ast[init] {
+            Node::Elements { .. } => ("`[…]`", "an array"),
+            Node::Fields { .. } => ("`{…}`", "a struct"),
+            Node::Embed { .. } => ("`embed`", "an array of `u8`"),
+            _ => ("a string", "an array of `u8`, or a `*u8`"),
+        };
+        let message = format!("{form} cannot initialise {}", self.describe(expected));
+        let error = Diagnostic::error("unfit-initialiser", self.span(init), message)
+            .label(format!("this initialises {suits}"));
+        match self.ast[init] {
+            Node::Elements { .. } if self.types.fields(expected).is_some() => {
+                error.help("a struct's fields are named, as in `{ x: 1, y: 2 }`")
+            }
+            Node::Fields { .. } if self.types.is_array(expected) => {
+                error.help("an array's elements are written between `[` and `]`")
+            }
+            _ => error,
+        }
+    }
+
+    pub fn too_many_elements(&self, init: NodeId, items: &[NodeId], extra: NodeId) -> Diagnostic {
+        let ty = self.describe(self.expected(init));
+        let message = format!("{} do not fit in {ty}", count(items.len(), "element"));
+        Diagnostic::error("too-many-elements", self.span(extra), message)
+            .label("there is no room for this one")
+    }
+
+    pub fn no_room(&self, init: NodeId) -> Diagnostic {
+        let length = self.attributes.length.get(init).flatten().unwrap_or(0);
+        let message =
+            format!("{length} bytes do not fit in {}", self.describe(self.expected(init)));
+        let error = Diagnostic::error("no-room", self.span(init), message);
+        let error = match self.ast[init] {
+            Node::String(_) => {
+                error.label(format!("{} and a closing zero", count(length - 1, "byte")))
+            }
+            _ => error,
+        };
+        error.help(format!("write `[{length}]u8`, or `[_]u8` to have the bytes counted"))
+    }
+
+    pub fn field_twice(&self, field: NodeId, first: NodeId) -> Diagnostic {
+        let message = format!("the field {} is given twice", self.quote(self.member_name(field)));
+        Diagnostic::error("field-twice", self.span(field), message)
+            .related(self.span(first), "first given here")
+    }
+
+    pub(super) fn member_name(&self, member: NodeId) -> NodeId {
+        match self.ast[member] {
+            Node::EnumMember { name, .. } | Node::FieldInit { name, .. } => name,
+            _ => member,
+        }
+    }
+
+    pub fn equal_members(&self, member: NodeId, Clash { earlier, value }: Clash) -> Diagnostic {
+        let names = list([earlier, member].map(|member| self.text(self.member_name(member))));
+        Diagnostic::error(
+            "equal-members",
+            self.span(member),
+            format!("{names} have the same value"),
+        )
+        .label(format!("this is also {value}"))
+        .related(self.span(earlier), format!("this is {value}"))
+        .note("a member with no `=` is one more than the member before it")
+    }
+
+    pub fn member_out_of_range(&self, node: NodeId, value: i64) -> Diagnostic {
+        let message = format!("an enum's member cannot be {value}");
+        Diagnostic::error("member-out-of-range", self.span(node), message)
+            .label("an enum is one byte, from 0 to 255")
+    }
+
+    pub fn base_outside(&self, base: NodeId) -> Diagnostic {
+        Diagnostic::error("device-outside", self.span(base), "there are no ports at this address")
+            .label("ports run from 0x00 to 0xff")
+    }
+
+    pub fn port_outside(&self, port: NodeId) -> Diagnostic {
+        let offset = self.attributes.offset.get(port).unwrap_or(0);
+        let size = count(self.attributes.size.get(port).unwrap_or(0), "byte");
+        Diagnostic::error("port-outside", self.span(port), "this port runs past the last, 0xff")
+            .label(format!("it takes {size} from {offset:#04x}"))
+    }
+}

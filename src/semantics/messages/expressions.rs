@@ -1,0 +1,267 @@
+//! Operators, places and constants.
+
+use super::*;
+use crate::semantics::fold;
+
+impl Wording<'_> {
+    pub fn out_of_range(&self, node: NodeId) -> Diagnostic {
+        let (value, ty) = (self.value(node).unwrap_or(0), self.expected(node));
+        let (name, (lowest, highest)) = (self.describe(ty), bounds(ty).into_inner());
+        let error = Diagnostic::error(
+            "out-of-range",
+            self.span(node),
+            format!("{value} does not fit in {name}"),
+        )
+        .label(format!("{name} holds {lowest} to {highest}"));
+        let roomy = [U8, U16, I16].into_iter().find(|&ty| bounds(ty).contains(&value));
+        let error = match roomy {
+            Some(roomy) => error.note(format!("it would fit in {}", self.describe(roomy))),
+            None => error.note("no integer is wider than 16 bits"),
+        };
+        let advice = format!("to wrap it around to {}, convert it", fold::wrap(value, ty));
+        error.fix(advice, self.cast_edits(node, ty))
+    }
+
+    pub fn overflow(&self, node: NodeId) -> Diagnostic {
+        Diagnostic::error("overflow", self.span(node), "this constant overflows")
+            .note("an expression of untyped constants is computed in 64-bit signed arithmetic")
+    }
+
+    pub fn zero_divisor(&self, divisor: NodeId) -> Diagnostic {
+        Diagnostic::error("zero-divisor", self.span(divisor), "division by zero")
+            .label("this is always 0")
+    }
+
+    pub fn shift_too_far(&self, count: NodeId, limit: i64) -> Diagnostic {
+        let message = format!("cannot shift by {}", self.value(count).unwrap_or(0));
+        Diagnostic::error("shift-too-far", self.span(count), message)
+            .label(format!("the most is {limit}"))
+    }
+
+    pub fn bad_count(&self, count: NodeId) -> Diagnostic {
+        let ty = self.actual(count);
+        let found = if ty == NEGATIVE { "a negative number".into() } else { self.describe(ty) };
+        let message = format!("a shift count is a `u8` or a `u16`, not {found}");
+        let error = Diagnostic::error("shift-count", self.span(count), message);
+        if is_integer(ty) { error.fix("convert it", self.cast_edits(count, U8)) } else { error }
+    }
+
+    pub fn null_without_type(&self, null: NodeId) -> Diagnostic {
+        Diagnostic::error("null-without-type", self.span(null), "nothing here gives `null` a type")
+            .note(
+                "`null` takes the pointer or act type that is expected, as in `var p: *u8 = null;`",
+            )
+    }
+
+    pub fn not_an_integer(&self, parent: NodeId, child: NodeId) -> Diagnostic {
+        let subject = match self.ast[parent] {
+            Node::Index { .. } => "an index".into(),
+            Node::Range { .. } => "a bound of a range".into(),
+            Node::ArrayType { .. } => "a length".into(),
+            Node::Call { .. } => "the argument of `hex`".into(),
+            Node::Unary { op, .. } => format!("the operand of `{}`", op.symbol()),
+            _ => "this".into(),
+        };
+        let ty = self.actual(child);
+        let message = format!("{subject} must be an integer, not {}", self.describe(ty));
+        let error = Diagnostic::error("not-an-integer", self.span(child), message);
+        if ty == BOOL
+            && let Node::Unary { op: Prefix::Complement, .. } = self.ast[parent]
+        {
+            let sign = Span { end: self.span(parent).start + 1, ..self.span(parent) };
+            return error.fix("`!` is the opposite of a `bool`", [Edit::new(sign, "!")]);
+        }
+        match [U8, U16].into_iter().find(|&to| self.types.converts(ty, to)) {
+            Some(to) => error.fix("convert it", self.cast_edits(child, to)),
+            None => error,
+        }
+    }
+
+    pub fn bad_operands(&self, node: NodeId, op: Op, left: NodeId, right: NodeId) -> Diagnostic {
+        let (first, second) = (self.actual(left), self.actual(right));
+        let assigns = if matches!(self.ast[node], Node::Assign { .. }) { "=" } else { "" };
+        let symbol = format!("{}{assigns}", op.symbol());
+        let operands = match first == second {
+            true => self.describe(first),
+            false => format!("{} and {}", self.describe(first), self.describe(second)),
+        };
+        let operator = self.between(left, right, &symbol);
+        let message = format!("`{symbol}` does not work on {operands}");
+        let error = Diagnostic::error("bad-operands", operator.unwrap_or(self.span(node)), message)
+            .related(self.span(left), self.describe(first))
+            .related(self.span(right), self.describe(second));
+
+        let either = |test: &dyn Fn(TypeId) -> bool| test(first) || test(second);
+        let is_literal = |node| matches!(self.ast[node], Node::String(_));
+        let logic = [(Op::BitAnd, "&&"), (Op::BitOr, "||"), (Op::BitXor, "!=")];
+        if let (BOOL, BOOL, Some(operator), "") = (first, second, operator, assigns)
+            && let Some(&(_, logic)) = logic.iter().find(|pair| pair.0 == op)
+        {
+            error.fix(format!("for `bool`, write `{logic}`"), [Edit::new(operator, logic)])
+        } else if op.is_comparison() && (is_literal(left) || is_literal(right)) {
+            error.note(
+                "a string is an address; compare its bytes in a loop, or a character with `'a'`",
+            )
+        } else if op == Op::Add && either(&|ty| ty == STRING) && !is_number(first) {
+            error.note("strings cannot be joined; `print` takes any number of arguments")
+        } else if either(&|ty| self.types.is_aggregate(ty)) {
+            error.note("operators take scalars; work on the elements or fields one at a time")
+        } else if op == Op::Add && is_number(first) && self.types.is_pointer(second) {
+            error.note("the pointer comes first: `p + n`")
+        } else if op.is_comparison() && either(&|ty| ty == NULL) {
+            error.note("`null` is compared with a pointer, or with an act by `==` and `!=`")
+        } else if op.is_comparison() {
+            error.note("only integers, enums and pointers are ordered")
+        } else if either(&|ty| self.types.is_pointer(ty)) {
+            error.note("`p + n` and `p - n` move a pointer, and `p - q` is a `u16`; for more, use `as u16`")
+        } else if either(&|ty| ty == BOOL || self.types.is_enum(ty)) {
+            error.help("it takes integers; convert with `as u8`")
+        } else {
+            error
+        }
+    }
+
+    pub fn bad_cast(&self, cast: NodeId, value: NodeId, ty: NodeId) -> Diagnostic {
+        let (from, to) = (self.actual(value), self.denoted(ty));
+        let message = format!("cannot convert {} to {}", self.describe(from), self.describe(to));
+        let error = Diagnostic::error("bad-cast", self.span(cast), message);
+        if to == BOOL && (is_number(from) || self.types.is_address(from)) {
+            let tail = Span { start: self.ast.outer_span(value).end, ..self.span(cast) };
+            let test = if is_number(from) { " != 0" } else { " != null" };
+            return error.fix("compare it instead", [Edit::new(tail, test)]);
+        }
+        let links = |step| self.types.converts(from, step) && self.types.converts(step, to);
+        match [U8, U16].into_iter().find(|&step| links(step)) {
+            Some(step) => error
+                .fix(format!("go through {}", self.describe(step)), self.cast_edits(value, step)),
+            None => error,
+        }
+    }
+
+    pub fn index_outside(&self, base: NodeId, index: NodeId, at: i64) -> Diagnostic {
+        let ty = self.actual(base);
+        let message = format!("index {at} is outside {}", self.describe(ty));
+        let last = self.types.length(ty).unwrap_or(1) - 1;
+        let error = Diagnostic::error("index-outside", self.span(index), message)
+            .label(format!("its indices run from 0 to {last}"));
+        match at {
+            -1 => {
+                let last = format!("len({}) - 1", self.text(base));
+                error.fix("count from the start", self.replace(index, last))
+            }
+            _ => error,
+        }
+    }
+
+    pub fn not_indexable(&self, base: NodeId) -> Diagnostic {
+        let message = format!("cannot index {}", self.describe(self.actual(base)));
+        Diagnostic::error("not-indexable", self.span(base), message)
+            .label("this is neither an array nor a pointer")
+    }
+
+    pub fn not_a_pointer(&self, node: NodeId, operand: NodeId) -> Diagnostic {
+        let ty = self.actual(operand);
+        let message = format!("`*` needs a pointer, not {}", self.describe(ty));
+        let error = Diagnostic::error("not-a-pointer", self.span(operand), message);
+        if self.types.is_array(ty) {
+            let first = format!("{}[0]", self.sources.text(self.ast.outer_span(operand)));
+            return error.fix("index the array", self.replace(node, first));
+        }
+        error
+    }
+
+    pub fn no_address(&self, node: NodeId, operand: NodeId) -> Diagnostic {
+        let (name, kind) = (self.quote(operand), self.kind(operand));
+        let message = format!("cannot take the address of {name}, which is {}", noun(kind));
+        let error = Diagnostic::error("no-address", self.span(operand), message);
+        match kind {
+            Kind::Act => error.fix(
+                "an act's name is already its address",
+                self.replace(node, self.text(operand)),
+            ),
+            Kind::Port => error.note("ports lie outside memory"),
+            _ => error.help("copy it into a variable, and take that one's address"),
+        }
+    }
+
+    pub fn not_assignable(&self, target: NodeId) -> Diagnostic {
+        let mut whole = target;
+        while let Node::Index { base, .. } | Node::Member { base, .. } = self.ast[whole]
+            && self.types.is_aggregate(self.actual(base))
+        {
+            whole = base;
+        }
+        let (kind, part) = (self.kind(whole), if whole == target { "" } else { "part of " });
+        let message =
+            format!("cannot assign to {}, which is {part}{}", self.quote(target), noun(kind));
+        let error = Diagnostic::error("not-assignable", self.span(target), message);
+        let error = self.declared_here(error, whole);
+        match (kind, self.declaration(whole)) {
+            (Kind::Constant, Some(constant)) => {
+                error.fix("make it a variable", [Edit::new(self.keyword(constant), "var")])
+            }
+            (Kind::Counter, _) => error.help("to step it yourself, use a `var` and a `while` loop"),
+            _ => error.note("a variable, an element, a field, a port or `*p` can be assigned to"),
+        }
+    }
+
+    pub fn not_constant(&self, parent: NodeId, node: NodeId) -> Diagnostic {
+        let subject = match self.ast[parent] {
+            Node::ArrayType { .. } => "the length of an array",
+            Node::EnumMember { .. } => "the value of an enum's member",
+            Node::Device { .. } => "the address of a device",
+            Node::Arm { .. } | Node::Range { .. } => "a pattern",
+            Node::Const { .. } => "the value of a `const`",
+            Node::Var { .. } => "the initialiser of a top-level variable",
+            _ => "the initialiser of a `const` or a top-level variable",
+        };
+        let culprit = self.first_variable_part(node);
+        let label = match self.ast[culprit] {
+            Node::Call { .. } => "a call is not a constant".into(),
+            Node::Cast { .. } => "a cast to or from an address is not a constant".into(),
+            Node::Index { .. } => "an element is not a constant".into(),
+            Node::Unary { op: Prefix::AddressOf, .. } => {
+                "only a top-level place with constant indices has a constant address".into()
+            }
+            _ if self.kind(culprit) == Kind::Constant => {
+                "only an integer, a `bool` or an enum can be used in another constant".into()
+            }
+            _ if self.kind(culprit) != Kind::Faulty => {
+                format!("this is {}", noun(self.kind(culprit)))
+            }
+            _ => "this is not a constant".into(),
+        };
+        let message = format!("{subject} must be known before the program runs");
+        let error = Diagnostic::error("not-constant", self.span(culprit), message).label(label);
+        let is_local =
+            self.attributes.env.get(node).is_some_and(|env| self.symbols.is_in_block(env));
+        match self.ast[parent] {
+            Node::Const { .. } if is_local => {
+                error.fix("make it a variable", [Edit::new(self.keyword(parent), "var")])
+            }
+            Node::Var { .. } => error.help("declare it with a type, and assign it in `main`"),
+            Node::Arm { .. } => error.help("to compare with a variable, use `if`"),
+            _ => error,
+        }
+    }
+
+    /// The leftmost operand that keeps an expression from being a constant.
+    fn first_variable_part(&self, mut node: NodeId) -> NodeId {
+        loop {
+            node = match self.ast[node] {
+                Node::Binary { left, .. } if self.value(left).is_none() => left,
+                Node::Binary { right, .. } => right,
+                Node::Unary { op: Prefix::Negate | Prefix::Complement | Prefix::Not, operand } => {
+                    operand
+                }
+                Node::Cast { value, .. }
+                    if self.value(value).is_none()
+                        && self.types.has_constants(self.actual(value)) =>
+                {
+                    value
+                }
+                _ => return node,
+            };
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! An expression whose type is not the one that its context expects.
+
+use super::*;
+
+impl Wording<'_> {
+    pub fn size_mismatch(&self, parent: NodeId, child: NodeId) -> Diagnostic {
+        let message = format!("sizes differ: {}", self.contrast(parent, child));
+        let error = Diagnostic::error("size-mismatch", self.span(child), message)
+            .note("UBL never widens or narrows a value silently");
+        self.integer_mismatch(error, parent, child)
+    }
+
+    pub fn sign_mismatch(&self, parent: NodeId, child: NodeId) -> Diagnostic {
+        let message = format!("signs differ: {}", self.contrast(parent, child));
+        let error = Diagnostic::error("sign-mismatch", self.span(child), message)
+            .note("the same bits mean different numbers in a signed and an unsigned type");
+        self.integer_mismatch(error, parent, child)
+    }
+
+    fn integer_mismatch(&self, error: Diagnostic, parent: NodeId, child: NodeId) -> Diagnostic {
+        let (actual, expected) = (self.actual(child), self.expected(child));
+        let error = self.with_reason(error.label(self.with_width(actual)), parent, child);
+        // Widening loses nothing, so of two operands it is the narrower that gets the cast.
+        let (operand, from, to) = match self.other_operand(parent, child) {
+            Some(other) if self.types.size_of(expected) < self.types.size_of(actual) => {
+                (other, expected, actual)
+            }
+            _ => (child, actual, expected),
+        };
+        let name = self.describe(to);
+        let advice = match self.types.size_of(from).cmp(&self.types.size_of(to)) {
+            std::cmp::Ordering::Less => format!("widen it to {name}"),
+            std::cmp::Ordering::Equal => format!("read its bits as {name}"),
+            std::cmp::Ordering::Greater => format!("narrow it to {name}, dropping the high byte"),
+        };
+        error.fix(advice, self.cast_edits(operand, to))
+    }
+
+    pub fn type_mismatch(&self, parent: NodeId, child: NodeId) -> Diagnostic {
+        let (actual, expected) = (self.actual(child), self.expected(child));
+        let is_test = match self.ast[parent] {
+            Node::Binary { op, .. } => op == Op::And || op == Op::Or,
+            Node::If { .. } | Node::While { .. } | Node::DoWhile { .. } => true,
+            Node::Assert { .. } | Node::Unary { op: Prefix::Not, .. } => true,
+            _ => false,
+        };
+        if is_test {
+            return self.not_a_condition(parent, child);
+        }
+        let message = format!("types differ: {}", self.contrast(parent, child));
+        let error = Diagnostic::error("type-mismatch", self.span(child), message);
+        let error = self.with_reason(error.label(self.this_is(child)), parent, child);
+        if self.types.fields(actual).is_some() && self.types.fields(expected).is_some() {
+            return error.note("two structs are one type only if they are one declaration");
+        }
+        self.with_conversion(error, child)
+    }
+
+    fn not_a_condition(&self, parent: NodeId, test: NodeId) -> Diagnostic {
+        let ty = self.actual(test);
+        let message = format!("expected a `bool`, found {}", self.describe(ty));
+        let error = Diagnostic::error("not-a-condition", self.span(test), message)
+            .label(self.this_is(test));
+        let nothing = match self.ast[test] {
+            Node::Integer(value) => {
+                let word = (value != 0).to_string();
+                return error.fix(format!("write `{word}`"), self.replace(test, word));
+            }
+            _ if self.kind(test) == Kind::Act => return self.with_conversion(error, test),
+            _ if is_number(ty) => "0",
+            _ if self.types.is_address(ty) => "null",
+            _ => return error,
+        };
+        let (advice, end) =
+            (format!("compare it with `{nothing}`"), self.ast.outer_span(test).after());
+        if let Node::Unary { .. } = self.ast[parent] {
+            let sign = Span { end: self.ast.outer_span(test).start, ..self.span(parent) };
+            return error
+                .fix(advice, [Edit::new(sign, ""), Edit::new(end, format!(" == {nothing}"))]);
+        }
+        error.fix(advice, [Edit::new(end, format!(" != {nothing}"))])
+    }
+
+    /// The sibling that `child` must match, if the two are equals.
+    fn other_operand(&self, parent: NodeId, child: NodeId) -> Option<NodeId> {
+        match self.ast[parent] {
+            Node::Binary { left, right, .. } => Some(if child == left { right } else { left }),
+            Node::Range { low, .. } if !self.attributes.expected_type.is_written(parent) => {
+                Some(low)
+            }
+            _ => None,
+        }
+    }
+
+    /// The two types, as the headline gives them.
+    fn contrast(&self, parent: NodeId, child: NodeId) -> String {
+        let operands = |op: String, left, right| {
+            let (left, right) =
+                (self.describe(self.actual(left)), self.describe(self.actual(right)));
+            format!("`{op}` has {left} on its left and {right} on its right")
+        };
+        match self.ast[parent] {
+            Node::Binary { op, left, right } => operands(op.symbol().into(), left, right),
+            Node::Assign { op: Some(op), target, value } => {
+                operands(format!("{}=", op.symbol()), target, value)
+            }
+            _ => {
+                let (expected, actual) = (self.expected(child), self.actual(child));
+                format!("expected {}, found {}", self.describe(expected), self.describe(actual))
+            }
+        }
+    }
+
+    fn with_width(&self, ty: TypeId) -> String {
+        match is_integer(ty) {
+            true => format!("{}, {} bits", self.describe(ty), 8 * self.types.size_of(ty)),
+            false => self.describe(ty),
+        }
+    }
+
+    /// Points at where the expected type comes from.
+    fn with_reason(&self, error: Diagnostic, parent: NodeId, child: NodeId) -> Diagnostic {
+        let ty = self.with_width(self.expected(child));
+        let declared_type = |declaration: NodeId| match self.ast[declaration] {
+            Node::Field { ty, .. } | Node::Parameter { ty, .. } => Some(ty),
+            _ => None,
+        };
+        let reason = match self.ast[parent] {
+            Node::Assign { target, .. } => Some((target, ty)),
+            Node::Var { ty: Some(declared), .. } | Node::Const { ty: Some(declared), .. } => {
+                Some((declared, format!("declared as {ty}")))
+            }
+            Node::FieldInit { .. } => (self.declaration(parent).and_then(declared_type))
+                .map(|declared| (declared, format!("the field is {ty}"))),
+            Node::Return { .. } => {
+                self.result_type().map(|result| (result, format!("the result is {ty}")))
+            }
+            Node::Call { callee, arguments } => {
+                match self.declaration(callee).map(|act| self.ast[act]) {
+                    Some(Node::Act { parameters, .. }) => {
+                        (self.ast[arguments].binary_search(&child).ok())
+                            .and_then(|position| declared_type(self.ast[parameters][position]))
+                            .map(|declared| (declared, format!("the parameter is {ty}")))
+                    }
+                    _ => Some((callee, format!("this takes {ty}"))),
+                }
+            }
+            _ => self.other_operand(parent, child).map(|other| (other, ty)),
+        };
+        match reason {
+            Some((node, text)) => error.related(self.span(node), text),
+            None => error,
+        }
+    }
+
+    /// Shows how to get the expected type from the actual one, if there is a likely way.
+    fn with_conversion(&self, error: Diagnostic, child: NodeId) -> Diagnostic {
+        let (actual, expected) = (self.actual(child), self.expected(child));
+        let is_place = self.attributes.is_place.get(child) == Some(true);
+        match self.ast[child] {
+            Node::Integer(0) if self.types.is_address(expected) => {
+                error.fix("the empty address is `null`", self.replace(child, "null"))
+            }
+            Node::Integer(value @ (0 | 1)) if expected == BOOL => {
+                let word = (value == 1).to_string();
+                error.fix(format!("write `{word}`"), self.replace(child, word))
+            }
+            Node::Character(_) if expected == STRING => {
+                error.fix("a string has double quotes", self.replace(child, self.requoted(child)))
+            }
+            Node::String(bytes) if is_integer(expected) && self.ast[bytes].len() == 1 => error
+                .fix("a character has single quotes", self.replace(child, self.requoted(child))),
+            Node::String(_) if self.types.is_array(expected) => {
+                error.note("a string fills an array only as its initialiser")
+            }
+            Node::Unary { op: Prefix::AddressOf, operand }
+                if self.types.decays(self.actual(operand), expected) =>
+            {
+                let advice = "an array becomes a pointer to its first element without `&`";
+                error.fix(advice, self.replace(child, self.text(operand)))
+            }
+            _ if is_place && self.types.target(expected) == actual => {
+                error.fix("take its address", self.surround(child, "&", ""))
+            }
+            _ if self.types.target(actual) == expected && actual != STRING => {
+                error.fix("read what it points to", self.surround(child, "*", ""))
+            }
+            _ if self.types.result(actual) == expected && self.types.arity(actual) == Some(0) => {
+                error.fix("call it", self.surround(child, "", "()"))
+            }
+            _ if is_untyped(actual) && self.types.is_enum(expected) => {
+                let name = self.spell(expected);
+                error.help(format!("name a member, as `{name}.…`, or convert with `as {name}`"))
+            }
+            _ if !self.is_text(child) && self.types.converts(default_type(actual), expected) => {
+                error.fix("if that is meant, convert it", self.cast_edits(child, expected))
+            }
+            _ => error,
+        }
+    }
+
+    /// A string's address is hardly ever wanted as a number.
+    fn is_text(&self, node: NodeId) -> bool {
+        self.actual(node) == STRING && is_integer(self.expected(node))
+    }
+
+    /// A character literal as a string, or a string of one byte as a character literal.
+    pub(super) fn requoted(&self, literal: NodeId) -> String {
+        let text = self.text(literal);
+        let quote = if text.starts_with('"') { "'" } else { "\"" };
+        let inside = text.get(1..text.len().saturating_sub(1)).unwrap_or_default();
+        format!("{quote}{}{inside}{quote}", if inside == quote { "\\" } else { "" })
+    }
+
+    /// The type expression after the `->` of the enclosing act.
+    pub(super) fn result_type(&self) -> Option<NodeId> {
+        if let Node::Act { result, .. } = self.ast[self.item?] { result } else { None }
+    }
+}

@@ -1,0 +1,182 @@
+//! The words for each failed check. The productions decide *whether* something is wrong; these
+//! functions only say it, and may look at any attribute to say it well.
+
+mod calls;
+mod declarations;
+mod expressions;
+mod habits;
+mod mismatches;
+mod names;
+mod statements;
+mod warnings;
+
+use super::attributes::Attributes;
+use super::cases::Cases;
+use super::symbols::{Kind, NO_SYMBOL, SymbolId, Symbols};
+use super::types::*;
+use crate::source::{Diagnostic, Edit, Sources, Span};
+use crate::syntax::ast::{Ast, Node, NodeId, Op, Prefix};
+
+pub struct Wording<'a> {
+    pub ast: &'a Ast,
+    pub sources: &'a Sources,
+    pub attributes: &'a Attributes,
+    pub types: &'a Types,
+    pub symbols: &'a Symbols,
+    pub cases: &'a Cases,
+    /// The item whose body is being visited.
+    pub item: Option<NodeId>,
+    /// Whether there is time to search for what was meant.
+    pub suggests: bool,
+}
+
+impl Wording<'_> {
+    fn span(&self, node: NodeId) -> Span {
+        self.ast.span(node)
+    }
+
+    fn text(&self, node: NodeId) -> &str {
+        self.sources.text(self.span(node))
+    }
+
+    /// The start of a node's text, in backquotes.
+    fn quote(&self, node: NodeId) -> String {
+        const WIDTH: usize = 40;
+        let text = self.text(node);
+        let shown: String = text.chars().take(WIDTH).take_while(|c| !c.is_control()).collect();
+        format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
+    }
+
+    /// The span of the keyword that opens a node.
+    fn keyword(&self, node: NodeId) -> Span {
+        let length = self.text(node).bytes().take_while(u8::is_ascii_alphabetic).count();
+        let span = self.span(node);
+        Span { end: span.start + length as u32, ..span }
+    }
+
+    /// The span of the bracket that closes a node.
+    fn closing(&self, node: NodeId) -> Span {
+        let (span, last) = (self.span(node), self.text(node).chars().next_back());
+        Span { start: span.end - last.map_or(0, char::len_utf8) as u32, ..span }
+    }
+
+    /// The span of an operator between two nodes, if nothing else stands there.
+    fn between(&self, left: NodeId, right: NodeId, operator: &str) -> Option<Span> {
+        let (left, right) = (self.ast.outer_span(left), self.ast.outer_span(right));
+        let gap = self.sources.text(Span { start: left.end, end: right.start, ..left });
+        let start = left.end + gap.find(operator).filter(|_| gap.trim() == operator)? as u32;
+        Some(Span { start, end: start + operator.len() as u32, ..left })
+    }
+
+    fn actual(&self, node: NodeId) -> TypeId {
+        self.attributes.actual_type.get(node).unwrap_or(ERROR)
+    }
+
+    fn expected(&self, node: NodeId) -> TypeId {
+        self.attributes.expected_type.get(node).unwrap_or(ERROR)
+    }
+
+    fn denoted(&self, node: NodeId) -> TypeId {
+        self.attributes.denotes.get(node).unwrap_or(ERROR)
+    }
+
+    fn value(&self, node: NodeId) -> Option<i64> {
+        self.attributes.value.get(node).flatten()
+    }
+
+    fn symbol(&self, node: NodeId) -> SymbolId {
+        self.attributes.symbol.get(node).unwrap_or(NO_SYMBOL)
+    }
+
+    fn kind(&self, node: NodeId) -> Kind {
+        self.symbols.kind(self.symbol(node))
+    }
+
+    /// The `Var`, `Act` or other node that declares what `node` names.
+    fn declaration(&self, node: NodeId) -> Option<NodeId> {
+        Some(self.symbols[self.symbol(node)].site?.declaration)
+    }
+
+    /// Points at the declaration of what `node` names, if the program has one.
+    fn declared_here(&self, diagnostic: Diagnostic, node: NodeId) -> Diagnostic {
+        match self.symbols[self.symbol(node)].site {
+            Some(site) => diagnostic.related(self.span(site.identifier), "declared here"),
+            None => diagnostic,
+        }
+    }
+
+    fn spell(&self, ty: TypeId) -> String {
+        self.types.spell(ty, self.ast)
+    }
+
+    /// A type as a sentence names it.
+    fn describe(&self, ty: TypeId) -> String {
+        if is_untyped(ty) { "an integer".into() } else { format!("`{}`", self.spell(ty)) }
+    }
+
+    /// A label that gives an expression's type.
+    fn this_is(&self, node: NodeId) -> String {
+        format!("this is {}", self.describe(self.actual(node)))
+    }
+
+    /// The edits that put text around an expression, with parentheses if it needs them.
+    fn surround(&self, node: NodeId, before: &str, after: &str) -> Vec<Edit> {
+        let span = self.ast.outer_span(node);
+        let binds_loosely = match self.ast[node] {
+            Node::Binary { .. } => true,
+            Node::Cast { .. } => !before.is_empty(),
+            _ => false,
+        };
+        let (open, close) =
+            if binds_loosely && span == self.span(node) { ("(", ")") } else { ("", "") };
+        let opening = Edit::new(span.before(), format!("{before}{open}"));
+        let closing = Edit::new(span.after(), format!("{close}{after}"));
+        [opening, closing].into_iter().filter(|edit| !edit.text.is_empty()).collect()
+    }
+
+    fn cast_edits(&self, node: NodeId, to: TypeId) -> Vec<Edit> {
+        self.surround(node, "", &format!(" as {}", self.spell(to)))
+    }
+
+    fn replace(&self, node: NodeId, text: impl Into<String>) -> [Edit; 1] {
+        [Edit::new(self.span(node), text)]
+    }
+}
+
+/// What a name is, with its article.
+fn noun(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Variable => "a variable",
+        Kind::Parameter | Kind::RawParameter => "a parameter",
+        Kind::Counter => "the variable of a `for`",
+        Kind::Constant => "a constant",
+        Kind::Act => "an act",
+        Kind::Builtin(_) => "a built-in act",
+        Kind::Struct(_) => "a struct",
+        Kind::Field => "a field",
+        Kind::Enum(_) => "an enum",
+        Kind::EnumMember => "a member of an enum",
+        Kind::Device(_) => "a device",
+        Kind::Port => "a port",
+        Kind::Module(_) => "a module",
+        Kind::Faulty => "a computed value",
+    }
+}
+
+/// `1 byte`, `2 bytes`.
+fn count(number: impl ToString, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// `` `a`, `b` and `c` ``, cut short if there are many.
+fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 6;
+    let mut names: Vec<String> =
+        names.into_iter().take(SHOWN + 1).map(|name| format!("`{name}`")).collect();
+    if names.len() > SHOWN {
+        names[SHOWN] = "others".into();
+    }
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}

@@ -1,0 +1,265 @@
+//! Names that are unknown, declared twice, or of the wrong kind.
+
+use super::habits::{self, Habit};
+use super::*;
+use crate::semantics::builtin::Builtin;
+use crate::semantics::pass::Demand;
+use crate::semantics::symbols::{Entry, Level, ScopeId, Site, Symbol};
+use crate::source::nearest;
+
+impl Wording<'_> {
+    pub fn unknown_name(&self, name: NodeId) -> Diagnostic {
+        let text = self.text(name);
+        let error =
+            Diagnostic::error("unknown-name", self.span(name), format!("unknown name `{text}`"))
+                .label("not declared here");
+        let words = Builtin::ALL.iter().map(|builtin| builtin.0).chain(["true", "false", "null"]);
+        let candidates = self.visible(name).map(|entry| &self.ast[entry.name]).chain(words);
+        self.advise(error, name, habits::of_value(text), candidates)
+    }
+
+    pub fn unknown_type(&self, ty: NodeId, name: NodeId) -> Diagnostic {
+        let text = self.text(name);
+        let error =
+            Diagnostic::error("unknown-type", self.span(name), format!("unknown type `{text}`"));
+        let declared = self.visible(ty).filter(|entry| self.symbols.kind(entry.symbol).is_type());
+        let candidates = declared.map(|entry| &self.ast[entry.name]);
+        let candidates = candidates.chain(["u8", "u16", "i8", "i16", "bool"]);
+        self.advise(error, name, habits::of_type(text), candidates)
+    }
+
+    fn visible(&self, node: NodeId) -> impl Iterator<Item = &Entry> {
+        let entries =
+            self.attributes.env.get(node).into_iter().flat_map(|env| self.symbols.visible(env));
+        entries.filter(|entry| self.symbols.kind(entry.symbol) != Kind::Faulty)
+    }
+
+    /// Adds the best guess at what an unknown name was meant to be.
+    fn advise<'a>(
+        &self,
+        error: Diagnostic,
+        name: NodeId,
+        habit: Option<Habit>,
+        candidates: impl Iterator<Item = &'a str>,
+    ) -> Diagnostic {
+        if let Some(error) = self.declared_elsewhere(&error, name) {
+            return error;
+        }
+        match habit {
+            Some(Habit::Spelt(word)) => {
+                error.fix(format!("UBL spells it `{word}`"), self.replace(name, word))
+            }
+            Some(Habit::Advice(advice)) => error.help(advice),
+            None => self.did_you_mean(&error, name, candidates).unwrap_or(error),
+        }
+    }
+
+    fn did_you_mean<'a>(
+        &self,
+        error: &Diagnostic,
+        name: NodeId,
+        candidates: impl Iterator<Item = &'a str>,
+    ) -> Option<Diagnostic> {
+        let near = self.suggests.then(|| nearest(self.text(name), candidates))??;
+        Some(error.clone().fix(format!("did you mean `{near}`?"), self.replace(name, near)))
+    }
+
+    /// The name is declared, but in a block that has ended, or in a table that must be named.
+    fn declared_elsewhere(&self, error: &Diagnostic, name: NodeId) -> Option<Diagnostic> {
+        if !self.suggests {
+            return None;
+        }
+        let (span, spelling) = (self.span(name), self.attributes.lexeme(self.ast, name));
+        let namesakes = self.symbols.entries().filter(|entry| entry.name == spelling);
+        let local = namesakes.map(|entry| &self.symbols[entry.symbol]).find_map(|symbol| {
+            let (declared, item) = (self.span(symbol.site?.identifier), self.span(self.item?));
+            let is_here = declared.file == item.file && item.hull(declared) == item;
+            (is_here && self.symbols[symbol.scope].level == Level::Block).then_some(declared)
+        });
+        if let Some(declared) = local {
+            let help = "to use it afterwards, declare it in a block that holds both places";
+            return Some(
+                error.clone().related(declared, "visible only in its own block").help(help),
+            );
+        }
+        let owner = self.symbols.entries().find(|entry| {
+            let Symbol { kind, site, .. } = self.symbols[entry.symbol];
+            site.is_some_and(|site| self.span(site.identifier).file == span.file)
+                && kind.namespace().is_some_and(|table| {
+                    let member = self.symbols.member(table, spelling);
+                    member != NO_SYMBOL && !self.symbols.is_private(member, self.text(name))
+                })
+        })?;
+        let owner = &self.ast[owner.name];
+        let edit = Edit::new(span.before(), format!("{owner}."));
+        Some(error.clone().fix(format!("it belongs to `{owner}`, so name that first"), [edit]))
+    }
+
+    pub fn unknown_member(&self, table: ScopeId, name: NodeId) -> Diagnostic {
+        let scope = &self.symbols[table];
+        let (owner, part) = match scope.owner.map(|owner| self.ast[owner]) {
+            Some(Node::Struct { name, .. }) => (self.quote(name), "field"),
+            Some(Node::Enum { name, .. }) => (self.quote(name), "member"),
+            Some(Node::Device { name, .. }) => (self.quote(name), "port"),
+            _ => ("this module".into(), "item"),
+        };
+        let message = format!("{owner} has no {part} {}", self.quote(name));
+        let error = Diagnostic::error("unknown-member", self.span(name), message);
+        let names = (scope.entries.iter())
+            .filter(|entry| !self.symbols.is_private(entry.symbol, &self.ast[entry.name]))
+            .map(|entry| &self.ast[entry.name]);
+        self.did_you_mean(&error, name, names.clone()).unwrap_or_else(|| match list(names) {
+            names if names.is_empty() => error,
+            names => error.note(format!("it has {names}")),
+        })
+    }
+
+    pub fn private_item(&self, access: NodeId, name: NodeId) -> Diagnostic {
+        let message = format!("{} is private to its module", self.quote(name));
+        let error = Diagnostic::error("private-item", self.span(name), message);
+        self.declared_here(error, access).note(match self.kind(access) {
+            Kind::Module(_) => "a `use` serves only its own file; add one to this file too",
+            _ => "an item whose name starts with `_` can be used only in its own file",
+        })
+    }
+
+    pub fn no_fields(&self, access: NodeId, base: NodeId, name: NodeId) -> Diagnostic {
+        let ty = self.actual(base);
+        let message = format!("{} has no field {}", self.describe(ty), self.quote(name));
+        let error = Diagnostic::error("no-fields", self.span(name), message)
+            .related(self.span(base), self.this_is(base));
+        if self.types.is_array(ty) && ["len", "length", "size"].contains(&self.text(name)) {
+            let mut whole = self.span(access);
+            if self.sources.file(whole.file).text[whole.end as usize..].starts_with("()") {
+                whole.end += 2;
+            }
+            let call = Edit::new(whole, format!("len({})", self.text(base)));
+            return error.fix("`len` is a built-in act", [call]);
+        }
+        if self.types.selectable(self.types.element(ty)).is_some() {
+            return error.help("choose an element first, as in `items[0].field`");
+        }
+        error.note("`.` selects a field of a struct, or of a struct that a pointer points to")
+    }
+
+    pub fn not_a_value(&self, name: NodeId) -> Diagnostic {
+        let (text, kind) = (self.text(name), self.kind(name));
+        let message = format!("{} is {}, not a value", self.quote(name), noun(kind));
+        let error = Diagnostic::error("not-a-value", self.span(name), message);
+        let first = |table: ScopeId| self.symbols[table].entries.first();
+        let example = |table| first(table).map_or("name", |entry| &self.ast[entry.name]);
+        error.help(match kind {
+            Kind::Struct(table) => format!(
+                "declare a variable of this type, as in `var it: {text} = {{ {}: … }};`",
+                example(table)
+            ),
+            Kind::Enum(table) | Kind::Device(table) | Kind::Module(table) => {
+                format!("name something in it, as in `{text}.{}`", example(table))
+            }
+            _ => format!("it can only be called, as in `{text}(…)`"),
+        })
+    }
+
+    pub fn not_a_type(&self, ty: NodeId) -> Diagnostic {
+        let message = format!("{} is {}, not a type", self.quote(ty), noun(self.kind(ty)));
+        self.declared_here(Diagnostic::error("not-a-type", self.span(ty), message), ty)
+    }
+
+    pub fn not_a_module(&self, name: NodeId) -> Diagnostic {
+        let message = format!("{} is {}, not a module", self.quote(name), noun(self.kind(name)));
+        Diagnostic::error("not-a-module", self.span(name), message)
+            .note("in a type, only a module's name can stand before `.`")
+    }
+
+    pub fn duplicate(&self, name: NodeId, first: SymbolId) -> Diagnostic {
+        let message = format!("{} is declared twice", self.quote(name));
+        let error = Diagnostic::error("duplicate-name", self.span(name), message)
+            .label("declared again here")
+            .related(self.span(self.symbols.site(first).identifier), "first declared here");
+        match self.symbols.kind(first) {
+            Kind::Parameter => {
+                error.note("parameters share the scope of the act's outermost block")
+            }
+            Kind::Act => error.note("acts are not overloaded, so each needs its own name"),
+            Kind::Module(_) => error.help("a `use` can choose another name, with `as`"),
+            _ => error,
+        }
+    }
+
+    /// `demands` starts at the item that `last` needs again.
+    pub fn cycle(&self, demands: &[Demand], last: NodeId) -> Diagnostic {
+        const STEPS_SHOWN: usize = 6;
+        let name = |item: NodeId| match self.ast[item] {
+            Node::Var { names, .. } => self.ast[names][0],
+            Node::Const { name, .. }
+            | Node::Struct { name, .. }
+            | Node::EnumMember { name, .. }
+            | Node::Device { name, .. }
+            | Node::Act { name, .. } => name,
+            _ => item,
+        };
+        let head = demands[0].item;
+        let is_struct = matches!(self.ast[head], Node::Struct { .. });
+        let subject = if is_struct { "the size of " } else { "" };
+        let message = format!("{subject}{} depends on itself", self.quote(name(head)));
+        let mut error = Diagnostic::error("cycle", self.span(name(head)), message);
+        let steps = demands[1..].iter().copied().chain([Demand { item: head, by: last }]);
+        for (from, step) in demands.iter().zip(steps).take(STEPS_SHOWN) {
+            let (from, to) = (self.quote(name(from.item)), self.quote(name(step.item)));
+            error = error.related(self.span(step.by), format!("{from} needs {to}"));
+        }
+        if is_struct
+            && demands.iter().all(|demand| matches!(self.ast[demand.item], Node::Struct { .. }))
+        {
+            error = error.help("a struct cannot hold itself, but it can hold a pointer to itself");
+        }
+        error
+    }
+
+    pub fn unknown_future(&self, name: NodeId) -> Diagnostic {
+        let message = format!("unknown future flag {}", self.quote(name));
+        Diagnostic::error("unknown-future", self.span(name), message)
+            .fix("the only flag is `mixed_decls`", self.replace(name, "mixed_decls"))
+    }
+
+    pub fn missing_main(&self, file: NodeId, table: ScopeId) -> Diagnostic {
+        let start = Span::new(self.span(file).file, 0..0);
+        let error = Diagnostic::error("missing-main", start, "this program has no `main`")
+            .note("a program starts at `act main() { … }`");
+        let acts = (self.symbols[table].entries.iter())
+            .filter(|entry| self.symbols.kind(entry.symbol) == Kind::Act);
+        let near = nearest("main", acts.clone().map(|entry| &self.ast[entry.name]));
+        match acts.into_iter().find(|entry| Some(&self.ast[entry.name]) == near) {
+            Some(entry) => {
+                let name = self.symbols.site(entry.symbol).identifier;
+                error.fix("is this act meant to be it?", self.replace(name, "main"))
+            }
+            None => error,
+        }
+    }
+
+    pub fn unfit_main(&self, site: Site) -> Diagnostic {
+        let error = |node, message| Diagnostic::error("unfit-main", self.span(node), message);
+        match self.ast[site.declaration] {
+            Node::Act { parameters, .. } if !self.ast[parameters].is_empty() => {
+                error(self.ast[parameters][0], "`main` takes no parameters")
+                    .note("the command line's arguments arrive at the Console device's vector")
+            }
+            Node::Act { result: Some(result), .. } => error(result, "`main` has no result")
+                .help("write `act main()`; to end with a status other than 0, call `exit(status)`"),
+            _ => error(site.identifier, "`main` must be an act")
+                .note("a program starts at `act main() { … }`"),
+        }
+    }
+
+    pub fn unfit_raw_name(&self, word: NodeId, target: NodeId) -> Diagnostic {
+        let kind = self.kind(target);
+        let what = if kind == Kind::RawParameter { "its own parameter" } else { noun(kind) };
+        let message = format!("raw Uxntal cannot name {}, which is {what}", self.quote(target));
+        Diagnostic::error("unfit-raw-name", self.span(word), message).help(match kind {
+            Kind::RawParameter => "a raw body finds its arguments on the stack, the last on top",
+            Kind::Counter => "it has no address; copy it into a variable, and name that",
+            _ => "a backquote takes a variable, a parameter, a constant or an act",
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! Statements, vectors and `match`.
+
+use super::*;
+use crate::semantics::cases::Clash;
+
+impl Wording<'_> {
+    /// As much of a node as is on its first line.
+    pub(super) fn first_line(&self, node: NodeId) -> Span {
+        let (span, line) = (self.span(node), self.text(node).lines().next().unwrap_or_default());
+        Span { end: span.start + line.len() as u32, ..span }
+    }
+
+    /// The name of the enclosing act.
+    fn act_name(&self) -> String {
+        match self.item.map(|item| self.ast[item]) {
+            Some(Node::Act { name, .. }) => self.quote(name),
+            _ => "this act".into(),
+        }
+    }
+
+    pub fn not_a_call(&self, statement: NodeId, value: NodeId) -> Diagnostic {
+        let error =
+            Diagnostic::error("not-a-call", self.span(value), "this expression does nothing")
+                .label("its value is never used")
+                .note("only a call or an assignment can stand as a statement");
+        let return_type = self.attributes.return_type.get(statement).unwrap_or(VOID);
+        match self.ast[value] {
+            Node::Binary { op: Op::Equal, left, right }
+                if self.attributes.is_writable.get(left) == Some(true)
+                    && let Some(operator) = self.between(left, right, "==") =>
+            {
+                error.fix("to assign, write one `=`", [Edit::new(operator, "=")])
+            }
+            _ if self.types.arity(self.actual(value)) == Some(0) => {
+                error.fix("to call it, add `()`", self.surround(value, "", "()"))
+            }
+            _ if return_type != ERROR && self.types.agrees(self.actual(value), return_type) => {
+                let start = self.ast.outer_span(value).before();
+                error.fix("to make it the result, add `return`", [Edit::new(start, "return ")])
+            }
+            _ => error,
+        }
+    }
+
+    pub fn outside_loop(&self, statement: NodeId) -> Diagnostic {
+        let (span, word) = (self.keyword(statement), self.sources.text(self.keyword(statement)));
+        let error =
+            Diagnostic::error("outside-loop", span, format!("`{word}` is not inside a loop"));
+        match self.ast[statement] {
+            Node::Break => {
+                error.note("an arm of a `match` needs no `break`, and `return` leaves an act")
+            }
+            _ => error,
+        }
+    }
+
+    pub fn unfit_counter(&self, ty: NodeId) -> Diagnostic {
+        let message =
+            format!("a `for` counts in integers, not {}", self.describe(self.denoted(ty)));
+        Diagnostic::error("unfit-counter", self.span(ty), message)
+    }
+
+    pub fn missing_return(&self, name: NodeId, result: NodeId, body: NodeId) -> Diagnostic {
+        let message = format!("{} can reach its end without a `return`", self.quote(name));
+        let error = Diagnostic::error("missing-return", self.span(name), message)
+            .related(self.span(result), "it must return this")
+            .related(self.closing(body), "but control can get here");
+        let Node::Block { body } = self.ast[body] else { return error };
+        match self.ast[body].last().map(|&last| self.ast[last]) {
+            Some(Node::If { .. }) => {
+                error.note("an `if` can be passed unless it has an `else` and every arm returns")
+            }
+            Some(Node::Match { .. }) => error
+                .note("a `match` can be passed unless it covers every case and every arm returns"),
+            Some(Node::While { .. } | Node::DoWhile { .. } | Node::For { .. }) => {
+                error.note("any loop can be passed, except `while true` with no `break`")
+            }
+            _ => error,
+        }
+    }
+
+    pub fn missing_result(&self, statement: NodeId) -> Diagnostic {
+        let message = format!("{} must return a value", self.act_name());
+        let error = Diagnostic::error("missing-result", self.span(statement), message);
+        match self.result_type() {
+            Some(result) => error.related(self.span(result), "its result is declared here"),
+            None => error,
+        }
+    }
+
+    pub fn unexpected_result(&self, statement: NodeId, value: NodeId) -> Diagnostic {
+        let (name, ty) = (self.act_name(), default_type(self.actual(value)));
+        let message = format!("{name} has no result, so `return` takes no value");
+        let error = Diagnostic::error("unexpected-result", self.span(value), message);
+        if ty == VOID {
+            error.help("make the call, and then `return;`")
+        } else if name == "`main`" && self.value(value) == Some(0) {
+            error.fix("when `main` returns, the status is 0", self.replace(statement, "return;"))
+        } else if name == "`main`" {
+            let call = format!("exit({});", self.text(value));
+            error.fix("to end with a status, call `exit`", self.replace(statement, call))
+        } else if ty == ERROR || self.types.is_aggregate(ty) {
+            error
+        } else {
+            error
+                .help(format!("to give it one, write `-> {}` after its parameters", self.spell(ty)))
+        }
+    }
+
+    pub fn vector_read(&self, port: NodeId) -> Diagnostic {
+        let message = format!("{} is a vector, which cannot be read", self.quote(port));
+        Diagnostic::error("vector-read", self.span(port), message)
+            .note("a port of type `act()` is only assigned an act's name or `null`")
+    }
+
+    pub fn unfit_vector(&self, value: NodeId) -> Diagnostic {
+        let message = "a vector is assigned an act's name or `null`";
+        Diagnostic::error("unfit-vector", self.span(value), message)
+            .label(format!("this is {}", noun(self.kind(value))))
+            .help("assign an act that calls it")
+    }
+
+    pub fn vector_with_getc(&self, assignment: NodeId, call: NodeId) -> Diagnostic {
+        let message = "a program that calls `getc` may assign no vector";
+        Diagnostic::error("vector-with-getc", self.span(assignment), message)
+            .related(self.span(call), "`getc` is called here")
+            .note("`getc` suspends the program, with its stacks, until the Console's vector fires")
+            .help("read the input in the Console's vector instead")
+    }
+
+    pub fn not_matchable(&self, value: NodeId) -> Diagnostic {
+        let ty = self.actual(value);
+        let message = format!("`match` takes an integer or an enum, not {}", self.describe(ty));
+        let error = Diagnostic::error("not-matchable", self.span(value), message);
+        if ty == BOOL { error.help("use `if` and `else`") } else { error }
+    }
+
+    pub fn missing_members(&self, statement: NodeId, value: NodeId) -> Diagnostic {
+        let (ty, table) = (self.actual(value), self.attributes.cases.get(statement));
+        let members = table.into_iter().flat_map(|table| self.cases.missing_members(table, ty));
+        let name = |member| format!("{}.{}", self.spell(ty), self.text(self.member_name(member)));
+        let names: Vec<String> = members.map(name).collect();
+        let message =
+            format!("this `match` has no arm for {}", list(names.iter().map(String::as_str)));
+        let head = self.keyword(statement).hull(self.ast.outer_span(value));
+        Diagnostic::error("missing-members", head, message)
+            .help("a `match` on an enum names every member, or ends with `else => { … }`")
+    }
+
+    pub fn overlap(&self, pattern: NodeId, Clash { earlier, value }: Clash) -> Diagnostic {
+        let ty = self.expected(pattern);
+        let name = self.cases.member_with_value(ty, value).map(|member| self.member_name(member));
+        let value = name.map_or(value.to_string(), |name| self.quote(name));
+        Diagnostic::error("overlap", self.span(pattern), format!("two patterns hold {value}"))
+            .label("matched again here")
+            .related(self.span(earlier), "first matched here")
+    }
+
+    pub fn empty_range(&self, range: NodeId) -> Diagnostic {
+        Diagnostic::error("empty-range", self.span(range), "this range is empty")
+            .note("a range counts upwards; `a..b` stops before `b`, and `a..=b` includes it")
+    }
+}

@@ -1,0 +1,67 @@
+//! Code that is valid, and probably not what was meant.
+
+use super::*;
+
+impl Wording<'_> {
+    pub fn unused(&self, symbol: SymbolId, name: &str) -> Diagnostic {
+        let site = self.symbols.site(symbol);
+        let span = self.span(site.identifier);
+        let prefix = [Edit::new(span.before(), "_")];
+        let meant = "if that is meant, start its name with `_`";
+        match self.symbols.kind(symbol) {
+            Kind::Module(_) => {
+                let message = format!("the module `{name}` is never used");
+                Diagnostic::warning("unused-use", self.span(site.declaration), message)
+                    .help("remove this `use`")
+            }
+            Kind::Act => {
+                let message = format!("the act `{name}` is never used");
+                Diagnostic::warning("unused-act", span, message).fix(meant, prefix)
+            }
+            kind => {
+                let what = if kind == Kind::Parameter { "parameter" } else { "variable" };
+                let message = format!("the {what} `{name}` is never used");
+                let warning = Diagnostic::warning("unused-variable", span, message);
+                match kind {
+                    Kind::Counter => {
+                        warning.fix("to only count, write `_`", [Edit::new(span, "_")])
+                    }
+                    _ => warning.fix(meant, prefix),
+                }
+            }
+        }
+    }
+
+    pub fn unreachable_code(&self, barrier: NodeId, first: NodeId) -> Diagnostic {
+        Diagnostic::warning("unreachable-code", self.first_line(first), "this code never runs")
+            .related(self.first_line(barrier), "control does not get past this")
+    }
+
+    pub fn foregone_comparison(
+        &self,
+        node: NodeId,
+        left: NodeId,
+        right: NodeId,
+        outcome: bool,
+    ) -> Diagnostic {
+        let variable = if self.value(left).is_none() { left } else { right };
+        let ty = self.expected(variable);
+        let (lowest, highest) = bounds(ty).into_inner();
+        let message = format!("this comparison is always {outcome}");
+        Diagnostic::warning("foregone-comparison", self.span(node), message)
+            .label(format!("{} holds only {lowest} to {highest}", self.describe(ty)))
+    }
+
+    pub fn self_comparison(&self, node: NodeId, op: Op) -> Diagnostic {
+        let outcome = matches!(op, Op::Equal | Op::LessOrEqual | Op::GreaterOrEqual);
+        let message = format!("this comparison is always {outcome}");
+        Diagnostic::warning("self-comparison", self.span(node), message)
+            .label("both sides are the same variable")
+    }
+
+    pub fn format_string(&self, literal: NodeId, mark: &str) -> Diagnostic {
+        let message = format!("`{mark}` is printed as it stands");
+        Diagnostic::warning("format-string", self.span(literal), message)
+            .help("there are no format strings; each argument is written in turn, as in `println(\"x = \", x)`")
+    }
+}

@@ -1,0 +1,55 @@
+//! The files of one program, parsed, and what each `use` and `embed` in them led to.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::syntax::ast::{Name, NodeId};
+
+/// What a `use` declares.
+#[derive(Clone, Copy, Debug)]
+pub struct Import {
+    pub name: Name,
+    /// The module's `File` node, unless it could not be loaded.
+    pub root: Option<NodeId>,
+}
+
+/// A `use` or an `embed` that is absent here has had its error reported.
+#[derive(Debug, Default)]
+pub struct Modules {
+    roots: Vec<NodeId>,
+    imports: FxHashMap<NodeId, Import>,
+    embedded: FxHashMap<NodeId, Arc<[u8]>>,
+}
+
+impl Modules {
+    pub fn add_root(&mut self, file: NodeId) {
+        self.roots.push(file);
+    }
+
+    pub fn add_import(&mut self, item: NodeId, import: Import) {
+        self.imports.insert(item, import);
+    }
+
+    pub fn add_embedded(&mut self, embed: NodeId, bytes: Arc<[u8]>) {
+        self.embedded.insert(embed, bytes);
+    }
+
+    /// The `File` node of each module, the main file first.
+    pub fn roots(&self) -> &[NodeId] {
+        &self.roots
+    }
+
+    /// The bytes that an `Embed` node stands for.
+    pub fn embedded(&self, embed: NodeId) -> &[u8] {
+        self.embedded.get(&embed).map_or(&[], |bytes| bytes)
+    }
+
+    pub(super) fn embedded_length(&self, embed: NodeId) -> Option<i64> {
+        self.embedded.get(&embed).map(|bytes| bytes.len() as i64)
+    }
+
+    pub(super) fn import(&self, item: NodeId) -> Option<Import> {
+        self.imports.get(&item).copied()
+    }
+}

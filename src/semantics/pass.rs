@@ -1,0 +1,264 @@
+//! The order of evaluation.
+//!
+//! Inside an item, the productions fix the order: left to right. But top-level names are visible
+//! in any order, so the edges that run through `env` can point either way. The pass therefore
+//! enters every name first, and works out each item's *header* (its type, layout or constant
+//! value) when it is first needed. A header that is needed while it is being worked out depends
+//! on itself. Bodies come last, since nothing depends on them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::analysis::Analysis;
+use super::attributes::Attributes;
+use super::cases::Cases;
+use super::messages::Wording;
+use super::modules::Modules;
+use super::symbols::{Kind, NO_SYMBOL, SymbolId, Symbols};
+use super::trace::Tracer;
+use super::types::{ERROR, TypeId, Types};
+use crate::source::{Diagnostic, Sources, has_errors};
+use crate::syntax::ast::{Ast, Name, Node, NodeId};
+
+/// Searching for a near name reads every symbol, so only this many messages get one.
+const MESSAGES_WITH_SUGGESTIONS: usize = 100;
+
+#[derive(Clone, Copy, Debug)]
+enum Progress {
+    /// Its place in `Pass::demands`.
+    Started(usize),
+    /// Started, and reported for depending on itself.
+    Circular,
+    Finished,
+}
+
+/// A header that is being worked out, and the node that needed it.
+#[derive(Clone, Copy, Debug)]
+pub struct Demand {
+    pub item: NodeId,
+    pub by: NodeId,
+}
+
+pub struct Pass<'a, T> {
+    pub ast: &'a Ast,
+    pub modules: &'a Modules,
+    pub tracer: &'a T,
+    pub attributes: Attributes,
+    pub types: Types,
+    pub symbols: Symbols,
+    pub cases: Cases,
+    /// The `ArrayType` nodes, whose sizes can be checked only once every struct is laid out.
+    pub array_types: Vec<NodeId>,
+    /// No vector may be assigned if `getc` is called anywhere.
+    pub getc_call: Option<NodeId>,
+    pub vector_assignments: Vec<NodeId>,
+    sources: &'a Sources,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    progress: FxHashMap<NodeId, Progress>,
+    demands: Vec<Demand>,
+    /// The item whose body is being visited.
+    item: Option<NodeId>,
+    unknown_names: FxHashSet<(Option<NodeId>, Name)>,
+}
+
+impl<'a, T: Tracer> Pass<'a, T> {
+    pub fn new(
+        ast: &'a Ast,
+        sources: &'a Sources,
+        modules: &'a Modules,
+        tracer: &'a T,
+        diagnostics: &'a mut Vec<Diagnostic>,
+    ) -> Self {
+        Pass {
+            ast,
+            modules,
+            tracer,
+            attributes: Attributes::new(ast.node_count()),
+            types: Types::new(),
+            symbols: Symbols::new(ast),
+            cases: Cases::default(),
+            array_types: Vec::new(),
+            getc_call: None,
+            vector_assignments: Vec::new(),
+            sources,
+            diagnostics,
+            warnings: Vec::new(),
+            progress: FxHashMap::default(),
+            demands: Vec::new(),
+            item: None,
+            unknown_names: FxHashSet::default(),
+        }
+    }
+
+    pub fn run(mut self, needs_main: bool) -> Analysis {
+        let (ast, roots) = (self.ast, self.modules.roots());
+        let items = || roots.iter().flat_map(|&root| items_of(ast, root)).copied();
+
+        // A `use` refers to another file's table, so all are opened before any is filled.
+        roots.iter().for_each(|&root| self.open_file(root));
+        roots.iter().for_each(|&root| self.file(root, items_of(ast, root)));
+        // Structs go first, so that the expressions in other headers can know their sizes.
+        for item in items().filter(|&item| matches!(ast[item], Node::Struct { .. })) {
+            self.demand(item, item, item);
+        }
+        for item in items() {
+            self.demand(item, item, item);
+        }
+        for item in items() {
+            self.item = Some(item);
+            self.item_body(item);
+        }
+        for array in std::mem::take(&mut self.array_types) {
+            self.array_size(array);
+        }
+        let main = self.check_program(needs_main);
+
+        // Half-understood code would give false warnings.
+        if !has_errors(self.diagnostics) {
+            self.warn_of_unused(needs_main);
+            self.diagnostics.append(&mut self.warnings);
+        }
+        self.diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span.before());
+        Analysis { types: self.types, symbols: self.symbols, attributes: self.attributes, main }
+    }
+
+    /// Works out the header of `item`, a child of `parent` if it is an enum's member. Returns
+    /// false if that is already under way.
+    pub fn demand(&mut self, parent: NodeId, item: NodeId, by: NodeId) -> bool {
+        match self.progress.get(&item) {
+            Some(Progress::Finished) => true,
+            Some(Progress::Circular) => false,
+            Some(&Progress::Started(place)) => {
+                self.report(self.wording().cycle(&self.demands[place..], by));
+                self.progress.insert(item, Progress::Circular);
+                false
+            }
+            None => {
+                self.progress.insert(item, Progress::Started(self.demands.len()));
+                self.demands.push(Demand { item, by });
+                with_room(|| self.item_header(parent, item));
+                self.demands.pop();
+                self.progress.insert(item, Progress::Finished);
+                true
+            }
+        }
+    }
+
+    /// Makes the attributes of a symbol's declaration ready to read, if they can be.
+    pub fn demand_symbol(&mut self, symbol: SymbolId, by: NodeId) -> bool {
+        if !self.symbols.kind(symbol).is_value() {
+            return false;
+        }
+        let declaration = self.symbols.site(symbol).declaration;
+        let owner = self.symbols[self.symbols[symbol].scope].owner.unwrap_or(declaration);
+        match self.symbols.kind(symbol) {
+            Kind::Field | Kind::Port => self.demand(owner, owner, by),
+            Kind::EnumMember => self.demand(owner, declaration, by),
+            _ => !self.symbols.is_top_level(symbol) || self.demand(owner, declaration, by),
+        }
+    }
+
+    /// Lays out the struct, if any, that the size of `ty` depends on.
+    pub fn demand_size(&mut self, ty: TypeId, by: NodeId) {
+        let fields = self.types.size_depends_on(ty);
+        if let Some(structure) = fields.and_then(|fields| self.symbols[fields].owner) {
+            self.demand(structure, structure, by);
+        }
+    }
+
+    /// Notes a use. An act that only calls itself is still unused.
+    pub fn mention(&mut self, symbol: SymbolId) {
+        if self.symbols[symbol].site.map(|site| site.declaration) != self.item {
+            self.symbols.mark_used(symbol);
+        }
+    }
+
+    /// One missing declaration is one mistake, however often an item uses the name.
+    pub fn is_first_miss(&mut self, name: Name) -> bool {
+        let item = self.demands.last().map(|demand| demand.item).or(self.item);
+        self.unknown_names.insert((item, name))
+    }
+
+    /// The checks that belong to no one production. Returns `main`.
+    fn check_program(&mut self, needs_main: bool) -> Option<NodeId> {
+        if let (Some(call), Some(&assignment)) = (self.getc_call, self.vector_assignments.first()) {
+            self.report(self.wording().vector_with_getc(assignment, call));
+        }
+
+        let root = *self.modules.roots().first()?;
+        let table = self.attributes.scope.get(root)?.table();
+        let main = self.ast.find_name("main");
+        let main = main.map_or(NO_SYMBOL, |name| self.symbols.member(table, name));
+        let Some(site) = self.symbols[main].site else {
+            // An unclosed comment or block may have swallowed it.
+            let is_broken = |&item: &NodeId| matches!(self.ast[item], Node::Error { .. });
+            if needs_main && !items_of(self.ast, root).last().is_some_and(is_broken) {
+                self.report(self.wording().missing_main(root, table));
+            }
+            return None;
+        };
+        self.symbols.mark_used(main);
+        let (kind, ty) = (self.symbols.kind(main), self.attributes.dtype.get(site.identifier));
+        let is_sound = kind == Kind::Act && self.types.is_vector(ty?);
+        if needs_main && !is_sound && kind != Kind::Faulty && ty != Some(ERROR) {
+            self.report(self.wording().unfit_main(site));
+        }
+        is_sound.then_some(site.declaration)
+    }
+
+    /// The items of a library are there for other files to use, so only a program's are reported.
+    fn warn_of_unused(&mut self, needs_main: bool) {
+        let program = self.modules.roots().first().copied().filter(|_| needs_main);
+        let is_raw = |&item: &NodeId| matches!(self.ast[item], Node::Raw { .. });
+        let roots = self.modules.roots().iter().copied();
+        // Their labels and macros serve the whole program, without the module's name.
+        let with_uxntal: FxHashSet<NodeId> =
+            roots.filter(|&root| items_of(self.ast, root).iter().any(is_raw)).collect();
+
+        for entry in self.symbols.entries().filter(|entry| !self.symbols[entry.symbol].is_used) {
+            let (symbol, name) = (&self.symbols[entry.symbol], &self.ast[entry.name]);
+            let is_exported = self.symbols.is_top_level(entry.symbol)
+                && self.symbols[symbol.scope].owner != program;
+            let matters = match symbol.kind {
+                Kind::Variable | Kind::Parameter | Kind::Counter => !is_exported,
+                Kind::Act => !is_exported && !name.starts_with("test_"),
+                Kind::Module(table) => {
+                    self.symbols[table].owner.is_none_or(|root| !with_uxntal.contains(&root))
+                }
+                _ => false,
+            };
+            if matters && !name.starts_with('_') {
+                self.warnings.push(self.wording().unused(entry.symbol, name));
+            }
+        }
+    }
+
+    pub fn wording(&self) -> Wording<'_> {
+        Wording {
+            ast: self.ast,
+            sources: self.sources,
+            attributes: &self.attributes,
+            types: &self.types,
+            symbols: &self.symbols,
+            cases: &self.cases,
+            item: self.item,
+            suggests: self.diagnostics.len() < MESSAGES_WITH_SUGGESTIONS,
+        }
+    }
+
+    #[cold]
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        let list = if diagnostic.is_error() { &mut *self.diagnostics } else { &mut self.warnings };
+        list.push(diagnostic);
+    }
+}
+
+fn items_of(ast: &Ast, root: NodeId) -> &[NodeId] {
+    if let Node::File { items, .. } = ast[root] { &ast[items] } else { &[] }
+}
+
+/// Runs a visit that may recurse as deeply as the program nests, on a new stack if need be.
+#[inline]
+pub fn with_room(visit: impl FnOnce()) {
+    stacker::maybe_grow(256 << 10, 4 << 20, visit);
+}

@@ -1,0 +1,36 @@
+use super::*;
+use crate::view::diagnostics::short;
+
+#[test]
+fn valid_programs_give_no_error() {
+    let (cases, loader) = conformance_cases("run");
+    let mut found = Vec::new();
+    for path in cases {
+        let checked = Checked::new(&loader, &path, true, &Off);
+        found.extend(checked.errors().iter().map(|error| short(error, &checked.sources)));
+        assert!(checked.analysis.main().is_some(), "{path:?}");
+    }
+    assert!(found.is_empty(), "{found:#?}");
+}
+
+#[test]
+fn faulty_programs_give_one_error_on_the_marked_line() {
+    let is_semantic = |path: &PathBuf| {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        let other_stages = ["token_", "syntax_", "raw_", "main_does_not_fit"];
+        name.contains("_names_") || !other_stages.iter().any(|start| name.starts_with(start))
+    };
+    let (cases, loader) = conformance_cases("errors");
+    let mut wrong = Vec::new();
+    for path in cases.into_iter().filter(is_semantic) {
+        let checked = Checked::new(&loader, &path, true, &Off);
+        let text = std::fs::read_to_string(&path).unwrap();
+        let marked = text.lines().position(|line| line.ends_with("// error")).map(|at| at + 1);
+        let line = |error: &Diagnostic| checked.sources.position(error.primary.span).line;
+        if !checked.errors().into_iter().map(line).eq(marked) {
+            let shown = checked.errors().into_iter().map(|error| short(error, &checked.sources));
+            wrong.push((path, shown.collect::<Vec<_>>()));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}

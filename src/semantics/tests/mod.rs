@@ -1,0 +1,55 @@
+mod conformance;
+
+use std::path::{Path, PathBuf};
+
+use super::pass::Pass;
+use super::trace::{Off, Tracer};
+use super::*;
+use crate::driver::load::load;
+use crate::source::{Loader, MemoryLoader};
+
+/// A program that has been loaded and analysed.
+struct Checked {
+    ast: Ast,
+    sources: Sources,
+    modules: Modules,
+    analysis: Analysis,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Checked {
+    fn new(loader: &dyn Loader, path: &Path, needs_main: bool, tracer: &impl Tracer) -> Checked {
+        let (mut ast, mut sources, mut diagnostics) = <(Ast, Sources, _)>::default();
+        let file = sources.load(loader, path).unwrap();
+        let modules = load(&mut ast, &mut sources, loader, file, &mut diagnostics);
+        let analysis =
+            Pass::new(&ast, &sources, &modules, tracer, &mut diagnostics).run(needs_main);
+        Checked { ast, sources, modules, analysis, diagnostics }
+    }
+
+    fn errors(&self) -> Vec<&Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).collect()
+    }
+}
+
+/// The cases in a folder of `tests/conformance`, and a loader that holds all of its files.
+fn conformance_cases(folder: &str) -> (Vec<PathBuf>, MemoryLoader) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder);
+    let (mut cases, mut loader, mut folders) =
+        (vec![], MemoryLoader::default(), vec![root.clone()]);
+    while let Some(folder) = folders.pop() {
+        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() {
+                folders.push(path);
+                continue;
+            }
+            loader = loader.with(&path, std::fs::read(&path).unwrap());
+            if folder == root && path.extension().is_some_and(|extension| extension == "ubl") {
+                cases.push(path);
+            }
+        }
+    }
+    cases.sort();
+    assert!(!cases.is_empty());
+    (cases, loader)
+}

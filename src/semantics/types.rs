@@ -1,0 +1,448 @@
+//! Types. Each is stored once, so two types are equal exactly when their ids are.
+
+use std::num::NonZeroU32;
+use std::ops::{Index, RangeInclusive};
+
+use rustc_hash::FxHashMap;
+
+use super::symbols::ScopeId;
+use crate::syntax::ast::{Ast, Name, Op, Primitive};
+
+/// No type is larger than this.
+pub const MAX_TYPE_BYTES: usize = u16::MAX as usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypeId(NonZeroU32);
+
+impl TypeId {
+    const fn at(index: usize) -> TypeId {
+        TypeId(NonZeroU32::new(index as u32 + 1).unwrap())
+    }
+
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Integer(Primitive),
+    Bool,
+    Enum(Named),
+    Pointer(TypeId),
+    /// `result` is `Void` if there is none.
+    Act {
+        parameters: Box<[TypeId]>,
+        result: TypeId,
+    },
+    Array {
+        length: u16,
+        element: TypeId,
+    },
+    Struct(Named),
+    /// The type of a call with no result.
+    Void,
+    /// An integer that has not yet met a context.
+    Untyped(Untyped),
+    /// `null`, before it has met a context.
+    Null,
+    /// Stands for a mistake that has been reported, and agrees with everything.
+    Error,
+}
+
+/// A struct or an enum. No two declarations share `members`, which makes them equal by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Named {
+    pub(super) name: Name,
+    pub(super) members: ScopeId,
+}
+
+/// The first three are exact, and differ in the type that they take when none is expected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Untyped {
+    Natural,
+    Negative,
+    Character,
+    /// Holds `~` or a shift by a variable, so that its value depends on the type it is given.
+    Inexact,
+}
+
+macro_rules! predefined {
+    ($($index:literal $name:ident = $ty:expr;)*) => {
+        $(pub const $name: TypeId = TypeId::at($index);)*
+        const PREDEFINED: &[Type] = &[$($ty),*];
+    };
+}
+
+predefined! {
+    0 U8 = Type::Integer(Primitive::U8);
+    1 I8 = Type::Integer(Primitive::I8);
+    2 U16 = Type::Integer(Primitive::U16);
+    3 I16 = Type::Integer(Primitive::I16);
+    4 BOOL = Type::Bool;
+    5 NATURAL = Type::Untyped(Untyped::Natural);
+    6 NEGATIVE = Type::Untyped(Untyped::Negative);
+    7 CHARACTER = Type::Untyped(Untyped::Character);
+    8 INEXACT = Type::Untyped(Untyped::Inexact);
+    9 NULL = Type::Null;
+    10 VOID = Type::Void;
+    11 ERROR = Type::Error;
+    12 STRING = Type::Pointer(U8);
+}
+
+pub fn primitive(primitive: Primitive) -> TypeId {
+    match primitive {
+        Primitive::U8 => U8,
+        Primitive::I8 => I8,
+        Primitive::U16 => U16,
+        Primitive::I16 => I16,
+        Primitive::Bool => BOOL,
+    }
+}
+
+pub fn is_integer(ty: TypeId) -> bool {
+    matches!(ty, U8 | I8 | U16 | I16)
+}
+
+pub fn is_exact(ty: TypeId) -> bool {
+    matches!(ty, NATURAL | NEGATIVE | CHARACTER)
+}
+
+pub fn is_untyped(ty: TypeId) -> bool {
+    is_exact(ty) || ty == INEXACT
+}
+
+/// An integer, typed or not.
+pub fn is_number(ty: TypeId) -> bool {
+    is_integer(ty) || is_untyped(ty)
+}
+
+/// Whether an expression of this type waits for its context to give it one.
+pub fn needs_context(ty: TypeId) -> bool {
+    is_untyped(ty) || ty == NULL
+}
+
+/// The type of an exact expression with this value.
+pub fn exact_type(value: Option<i64>) -> TypeId {
+    value.map_or(ERROR, |value| if value < 0 { NEGATIVE } else { NATURAL })
+}
+
+/// The type that an expression takes where its context expects none.
+pub fn default_type(ty: TypeId) -> TypeId {
+    match ty {
+        NATURAL | INEXACT => U16,
+        NEGATIVE => I16,
+        CHARACTER => U8,
+        NULL => ERROR,
+        _ => ty,
+    }
+}
+
+/// The type that two untyped expressions take when they must share one.
+pub fn pair_type(left: TypeId, right: TypeId) -> TypeId {
+    match (left, right) {
+        (NEGATIVE, _) | (_, NEGATIVE) => I16,
+        (CHARACTER, _) | (_, CHARACTER) => U8,
+        _ => U16,
+    }
+}
+
+/// The type of a shift's count.
+pub fn count_type(ty: TypeId) -> TypeId {
+    only_if(matches!(default_type(ty), U8 | U16), default_type(ty))
+}
+
+/// `ty` if the condition holds, and otherwise the type of a mistake.
+pub fn only_if(condition: bool, ty: TypeId) -> TypeId {
+    if condition { ty } else { ERROR }
+}
+
+/// `ty`, unless one of the types that it is made from is a mistake.
+pub fn unless_error(ty: TypeId, left: TypeId, right: TypeId) -> TypeId {
+    only_if(left != ERROR && right != ERROR, ty)
+}
+
+/// The values of an integer type; for any other, of the byte that holds a `bool` or an enum.
+pub fn bounds(ty: TypeId) -> RangeInclusive<i64> {
+    match ty {
+        I8 => -0x80..=0x7f,
+        U16 => 0..=0xffff,
+        I16 => -0x8000..=0x7fff,
+        _ => 0..=0xff,
+    }
+}
+
+/// A type's size is `count` times the size of `unit`, which is not an array. It is kept apart so
+/// that `*[4]Node` can be a field of `Node`, before the size of `Node` is known.
+#[derive(Debug)]
+struct Entry {
+    ty: Type,
+    unit: TypeId,
+    count: u32,
+    unit_size: Option<u32>,
+}
+
+#[derive(Debug)]
+pub struct Types {
+    entries: Vec<Entry>,
+    ids: FxHashMap<Type, TypeId>,
+}
+
+impl Index<TypeId> for Types {
+    type Output = Type;
+    fn index(&self, id: TypeId) -> &Type {
+        &self.entries[id.index()].ty
+    }
+}
+
+/// Making types.
+impl Types {
+    pub(super) fn new() -> Types {
+        let mut types = Types { entries: Vec::new(), ids: FxHashMap::default() };
+        for ty in PREDEFINED {
+            types.intern(ty.clone());
+        }
+        types
+    }
+
+    fn intern(&mut self, ty: Type) -> TypeId {
+        if let Some(&id) = self.ids.get(&ty) {
+            return id;
+        }
+        let id = TypeId::at(self.entries.len());
+        let (unit, count) = match ty {
+            Type::Array { length, element } => {
+                let element = &self.entries[element.index()];
+                (element.unit, element.count.saturating_mul(length.into()))
+            }
+            _ => (id, 1),
+        };
+        let unit_size = match ty {
+            Type::Integer(Primitive::U8 | Primitive::I8) | Type::Bool | Type::Enum(_) => Some(1),
+            Type::Integer(_) | Type::Pointer(_) | Type::Act { .. } => Some(2),
+            _ => None,
+        };
+        self.ids.insert(ty.clone(), id);
+        self.entries.push(Entry { ty, unit, count, unit_size });
+        id
+    }
+
+    pub(super) fn pointer(&mut self, target: TypeId) -> TypeId {
+        if target == ERROR { ERROR } else { self.intern(Type::Pointer(target)) }
+    }
+
+    pub(super) fn array(&mut self, length: Option<i64>, element: TypeId) -> TypeId {
+        match length.map(u16::try_from) {
+            Some(Ok(length @ 1..)) if element != ERROR => {
+                self.intern(Type::Array { length, element })
+            }
+            _ => ERROR,
+        }
+    }
+
+    pub(super) fn act(&mut self, parameters: Box<[TypeId]>, result: TypeId) -> TypeId {
+        let is_unfit = |&ty: &TypeId| ty == ERROR || self.is_aggregate(ty);
+        if parameters.iter().any(is_unfit) || is_unfit(&result) {
+            return ERROR;
+        }
+        self.intern(Type::Act { parameters, result })
+    }
+
+    pub(super) fn enumeration(&mut self, name: Name, members: ScopeId) -> TypeId {
+        self.intern(Type::Enum(Named { name, members }))
+    }
+
+    pub(super) fn structure(&mut self, name: Name, members: ScopeId) -> TypeId {
+        self.intern(Type::Struct(Named { name, members }))
+    }
+
+    pub(super) fn set_struct_size(&mut self, structure: TypeId, size: u32) {
+        self.entries[structure.index()].unit_size = Some(size);
+    }
+}
+
+/// Sizes.
+impl Types {
+    /// The bytes that a value takes in memory; 0 for a type that has no values.
+    pub fn size_of(&self, ty: TypeId) -> u16 {
+        self.unbounded_size(ty).and_then(|size| size.try_into().ok()).unwrap_or(0)
+    }
+
+    pub(super) fn unbounded_size(&self, ty: TypeId) -> Option<u32> {
+        let entry = &self.entries[ty.index()];
+        Some(self.entries[entry.unit.index()].unit_size?.saturating_mul(entry.count))
+    }
+
+    pub(super) fn is_too_large(&self, ty: TypeId) -> bool {
+        self.unbounded_size(ty).is_some_and(|size| size as usize > MAX_TYPE_BYTES)
+    }
+
+    /// The value of `sizeof`, unless a mistake has left the type without a size.
+    pub(super) fn size_as_value(&self, ty: TypeId) -> Option<i64> {
+        Some(self.size_of(ty).into()).filter(|&size| size > 0)
+    }
+
+    /// The fields on whose layout the type's size depends.
+    pub(super) fn size_depends_on(&self, ty: TypeId) -> Option<ScopeId> {
+        self.fields(self.entries[ty.index()].unit)
+    }
+}
+
+/// Taking types apart. The part of a type that has no such part is `ERROR`.
+impl Types {
+    pub fn is_signed(&self, ty: TypeId) -> bool {
+        matches!(ty, I8 | I16)
+    }
+
+    pub fn is_aggregate(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Array { .. } | Type::Struct(_))
+    }
+
+    pub(super) fn is_array(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Array { .. })
+    }
+
+    pub(super) fn is_pointer(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Pointer(_))
+    }
+
+    pub(super) fn is_enum(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Enum(_))
+    }
+
+    /// Whether `null` is one of its values.
+    pub(super) fn is_address(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Pointer(_) | Type::Act { .. })
+    }
+
+    /// Whether it is `act()`, the type of a vector and of `main`.
+    pub(super) fn is_vector(&self, ty: TypeId) -> bool {
+        self.arity(ty) == Some(0) && self.result(ty) == VOID
+    }
+
+    /// Whether constant expressions can have this type.
+    pub(super) fn has_constants(&self, ty: TypeId) -> bool {
+        is_number(ty) || ty == BOOL || self.is_enum(ty)
+    }
+
+    pub(super) fn target(&self, ty: TypeId) -> TypeId {
+        if let Type::Pointer(target) = self[ty] { target } else { ERROR }
+    }
+
+    pub(super) fn element(&self, ty: TypeId) -> TypeId {
+        if let Type::Array { element, .. } = self[ty] { element } else { ERROR }
+    }
+
+    pub(super) fn length(&self, ty: TypeId) -> Option<i64> {
+        if let Type::Array { length, .. } = self[ty] { Some(length.into()) } else { None }
+    }
+
+    pub(super) fn fields(&self, ty: TypeId) -> Option<ScopeId> {
+        if let Type::Struct(named) = self[ty] { Some(named.members) } else { None }
+    }
+
+    /// The fields that `.` can select, directly or through one pointer.
+    pub(super) fn selectable(&self, ty: TypeId) -> Option<ScopeId> {
+        self.fields(ty).or(self.fields(self.target(ty)))
+    }
+
+    pub(super) fn arity(&self, ty: TypeId) -> Option<usize> {
+        if let Type::Act { parameters, .. } = &self[ty] { Some(parameters.len()) } else { None }
+    }
+
+    pub(super) fn parameter(&self, ty: TypeId, position: usize) -> TypeId {
+        if let Type::Act { parameters, .. } = &self[ty] { parameters[position] } else { ERROR }
+    }
+
+    pub(super) fn result(&self, ty: TypeId) -> TypeId {
+        if let Type::Act { result, .. } = self[ty] { result } else { ERROR }
+    }
+}
+
+/// Which types go together.
+impl Types {
+    /// Whether an expression of type `actual` may stand where `expected` is wanted.
+    pub(super) fn agrees(&self, actual: TypeId, expected: TypeId) -> bool {
+        actual == expected
+            || is_untyped(actual) && is_integer(expected)
+            || actual == NULL && self.is_address(expected)
+            || self.decays(actual, expected)
+            || actual == ERROR
+            || expected == ERROR
+    }
+
+    /// Whether an array becomes a pointer to its first element.
+    pub(super) fn decays(&self, actual: TypeId, expected: TypeId) -> bool {
+        self.is_array(actual) && self.element(actual) == self.target(expected)
+    }
+
+    /// The type of an expression in its context.
+    pub(super) fn in_context(&self, actual: TypeId, expected: TypeId) -> TypeId {
+        if expected == ERROR || !self.agrees(actual, expected) {
+            ERROR
+        } else if needs_context(actual) {
+            expected
+        } else {
+            actual
+        }
+    }
+
+    /// Whether the comparison is defined on each type. That they are one type is checked later.
+    pub(super) fn compares(&self, op: Op, left: TypeId, right: TypeId) -> bool {
+        let is_ordering = !matches!(op, Op::Equal | Op::NotEqual);
+        let suits = |ty, other| match self[ty] {
+            Type::Array { .. } | Type::Struct(_) | Type::Error => false,
+            Type::Bool | Type::Act { .. } => !is_ordering,
+            Type::Null => !needs_context(other),
+            _ => true,
+        };
+        suits(left, right) && suits(right, left)
+    }
+
+    /// Whether `left - right` is a distance between pointers.
+    pub(super) fn subtracts(&self, left: TypeId, right: TypeId) -> bool {
+        let suits = |ty, other| self.is_pointer(ty) || ty == NULL && self.is_pointer(other);
+        suits(left, right) && suits(right, left)
+    }
+
+    pub(super) fn prints(&self, ty: TypeId) -> bool {
+        is_integer(ty) || ty == BOOL || self.agrees(ty, STRING)
+    }
+
+    /// Whether `as` converts `from` to `to`.
+    pub(super) fn converts(&self, from: TypeId, to: TypeId) -> bool {
+        let holds_address = |ty| ty == U16 || self.is_address(ty);
+        from == to
+            || is_integer(to) && self.has_constants(from)
+            || self.is_enum(to) && is_integer(from)
+            || holds_address(from) && holds_address(to)
+            || self.is_array(from) && self.is_pointer(to)
+    }
+
+    /// The type as a program would spell it.
+    pub(super) fn spell(&self, ty: TypeId, ast: &Ast) -> String {
+        const LEVELS: usize = 8;
+        self.spell_to_depth(ty, ast, LEVELS)
+    }
+
+    fn spell_to_depth(&self, ty: TypeId, ast: &Ast, depth: usize) -> String {
+        let inner = |ty| self.spell_to_depth(ty, ast, depth - 1);
+        match self[ty] {
+            _ if depth == 0 => "…".into(),
+            Type::Integer(primitive) => primitive.name().into(),
+            Type::Bool => "bool".into(),
+            Type::Enum(named) | Type::Struct(named) => ast[named.name].into(),
+            Type::Pointer(target) => format!("*{}", inner(target)),
+            Type::Array { length, element } => format!("[{length}]{}", inner(element)),
+            Type::Act { ref parameters, result } => {
+                let parameters: Vec<String> = parameters.iter().map(|&ty| inner(ty)).collect();
+                let arrow = (result != VOID).then(|| format!(" -> {}", inner(result)));
+                format!("act({}){}", parameters.join(", "), arrow.unwrap_or_default())
+            }
+            Type::Untyped(_) => "untyped integer".into(),
+            Type::Null => "null".into(),
+            Type::Void => "no value".into(),
+            Type::Error => "unknown".into(),
+        }
+    }
+}
