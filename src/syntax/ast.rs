@@ -253,6 +253,11 @@ impl Ast {
         self.nodes.len()
     }
 
+    /// The nodes from an index on, in the order of their making: children before their parent.
+    pub fn nodes_from(&self, first: usize) -> impl Iterator<Item = NodeId> + use<> {
+        (first as u32..self.nodes.len() as u32).map(NodeId)
+    }
+
     pub fn span(&self, node: NodeId) -> Span {
         self.spans[node.index()]
     }

@@ -374,16 +374,14 @@ impl Builder<'_> {
     // Errors.
 
     pub fn invalid(&self, text: Token) -> Tree {
-        self.node([text], Node::Error { names: self.list(self.empty()) })
+        self.error([text], std::iter::empty())
     }
 
     /// A broken statement or item, up to its `;`. It may have declared the names that were skipped.
     pub fn mistake(&self, skipped: Skipped, end: Token) -> Tree {
         let tokens = skipped.dropped_tokens.iter().map(|&(_, token, _)| token);
         let first = tokens.clone().next().unwrap_or(end);
-        let words = tokens.filter(|token| token.kind == Kind::Name);
-        let names = self.list(Trees(words.map(|word| self.identifier(word).0).collect()));
-        self.node([first, end], Node::Error { names })
+        self.error([first, end], tokens.filter(|token| token.kind == Kind::Name))
     }
 }
 
@@ -391,6 +389,17 @@ impl Builder<'_> {
 impl<'a> Builder<'a> {
     pub fn new(ast: &'a mut Ast, text: &'a str, file: FileId) -> Builder<'a> {
         Builder { ast: RefCell::new(ast), text, file }
+    }
+
+    /// The tree of a file that was refused as a whole.
+    pub fn broken_file(&self, names: Vec<Token>) -> Tree {
+        let whole = Token::new(Kind::Broken, 0..self.text.len());
+        self.file(self.empty(), self.one(self.error([whole], names.into_iter())))
+    }
+
+    fn error<const N: usize>(&self, ends: [Token; N], names: impl Iterator<Item = Token>) -> Tree {
+        let names = self.list(Trees(names.map(|word| self.identifier(word).0).collect()));
+        self.node(ends, Node::Error { names })
     }
 
     /// Adds a node, whose span is the hull of `tokens` and its children.
@@ -408,7 +417,7 @@ impl<'a> Builder<'a> {
     }
 
     fn span(&self, token: Token) -> Span {
-        Span { file: self.file, start: token.start, end: token.end }
+        token.span(self.file)
     }
 
     fn unquoted(&self, quoted: Token) -> impl Iterator<Item = u8> {

@@ -4,20 +4,55 @@ use logos::Logos;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::ast::{Comment, CommentKind};
+use super::errors::Problems;
 use super::token::{Kind, Token};
-use crate::source::{FileId, Span};
+use crate::source::FileId;
 
 /// Whether `text` is one name, and no keyword.
 pub fn is_name(text: &str) -> bool {
     Scanner::new(text).next() == Some(Token::new(Kind::Name, 0..text.len()))
 }
 
-/// The tokens of a text, comments included.
-struct Scanner<'a>(logos::Lexer<'a, Kind>);
+/// The tokens that the parser is given. Comments go to a side list, and a faulty token is reported
+/// and gives way to a stand-in.
+pub fn tokenize(
+    text: &str,
+    file: FileId,
+    comments: &mut Vec<Comment>,
+    problems: &mut Problems,
+) -> Vec<Token> {
+    let mut tokens = Vec::with_capacity(text.len() / 4);
+    let mut scanner = Scanner::new(text);
+    while let Some(token) = scanner.next() {
+        if let Some(end) = problems.check_token(token, &mut tokens) {
+            scanner = Scanner::starting_at(text, end);
+            continue;
+        }
+        let mut comment = |kind| comments.push(Comment { kind, span: token.span(file) });
+        match token.kind {
+            Kind::LineComment if text[token.range()].starts_with("///") => {
+                comment(CommentKind::Documentation);
+            }
+            Kind::LineComment => comment(CommentKind::Line),
+            Kind::BlockComment => comment(CommentKind::Block),
+            _ => tokens.push(token),
+        }
+    }
+    tokens
+}
+
+/// The tokens of a text, comments and faulty ones included.
+pub struct Scanner<'a>(logos::Lexer<'a, Kind>);
 
 impl<'a> Scanner<'a> {
-    fn new(text: &'a str) -> Scanner<'a> {
+    pub fn new(text: &'a str) -> Scanner<'a> {
         Scanner(Kind::lexer(text))
+    }
+
+    fn starting_at(text: &'a str, offset: usize) -> Scanner<'a> {
+        let mut scanner = Scanner::new(text);
+        scanner.0.bump(offset);
+        scanner
     }
 }
 
@@ -61,23 +96,4 @@ fn quoted_length(rest: &str, quote: u8) -> usize {
         }
     }
     rest.len()
-}
-
-pub fn tokenize(text: &str, file: FileId, comments: &mut Vec<Comment>) -> Vec<Token> {
-    let mut tokens = Vec::with_capacity(text.len() / 4);
-    for token in Scanner::new(text) {
-        let kind = match token.kind {
-            Kind::LineComment if text[token.range()].starts_with("///") => {
-                CommentKind::Documentation
-            }
-            Kind::LineComment => CommentKind::Line,
-            Kind::BlockComment => CommentKind::Block,
-            _ => {
-                tokens.push(token);
-                continue;
-            }
-        };
-        comments.push(Comment { kind, span: Span::new(file, token.range()) });
-    }
-    tokens
 }

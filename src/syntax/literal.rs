@@ -1,5 +1,5 @@
 //! What is inside a token: the value of a number, the bytes between quotes, and the backquoted
-//! words of a raw block. The lexer reports the faults; the builder takes the values.
+//! words of a raw block. `errors` reports the faults; the builder takes the values.
 
 use std::ops::Range;
 

@@ -1,7 +1,13 @@
 //! From characters to an abstract syntax tree.
+//!
+//! The [`lexer`] cuts the text into tokens. The [`parser`], generated from `grammar/ubl.lalrpop`,
+//! shifts and reduces them, and at each reduction asks the [`builder`] for a node of the [`ast`].
+//! That is all that happens to a valid file. For any other, [`errors`] says what is wrong and
+//! mends the tokens, so that there is a tree all the same.
 
 pub mod ast;
 mod builder;
+mod errors;
 mod lexer;
 mod literal;
 mod parser;
@@ -11,9 +17,10 @@ mod walk;
 #[cfg(test)]
 mod tests;
 
-use crate::source::{Diagnostic, FileId, Sources, Span};
-use ast::{Ast, Node, NodeId};
+use crate::source::{Diagnostic, FileId, Sources};
+use ast::{Ast, NodeId};
 use builder::Builder;
+use errors::Problems;
 pub use lexer::is_name;
 
 /// Adds a file's tree to `ast`, and returns its `File` node.
@@ -24,12 +31,18 @@ pub fn parse(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> NodeId {
     let text = &*sources.file(file).text;
-    let tokens = lexer::tokenize(text, file, &mut ast.comments);
-    let parsed = parser::strict(&Builder::new(ast, text, file), tokens.iter().copied());
-    parsed.unwrap_or_else(|stuck| {
-        let place = tokens.get(stuck.at).map_or(text.len()..text.len(), |token| token.range());
-        diagnostics.push(Diagnostic::error("expected", Span::new(file, place), "syntax error"));
-        let none = ast.add_list([]);
-        ast.add(Node::File { futures: none, items: none }, Span::new(file, 0..text.len()))
+    let first_node = ast.node_count();
+    let mut problems = Problems::new(text, file);
+    let tokens = lexer::tokenize(text, file, &mut ast.comments, &mut problems);
+
+    let builder = Builder::new(ast, text, file);
+    let root = match parser::strict(&builder, tokens.iter().copied()) {
+        Ok(root) if !problems.text_is_lost() => Some(root),
+        _ => parser::recovering(&builder, errors::recover(tokens, &mut problems).into_iter()),
+    };
+    let root = root.filter(|_| errors::check_height(ast, first_node, &mut problems));
+    diagnostics.extend(problems.finish());
+    root.unwrap_or_else(|| {
+        Builder::new(ast, text, file).broken_file(errors::lost_names(text, 0)).into_root()
     })
 }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use logos::Logos;
 
+use crate::source::{FileId, Span};
+
 /// The longest match wins, and between equals a keyword beats a name. A pattern may match more
 /// than is valid, or only the start of a token: the lexer checks and finishes what is found here.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +99,7 @@ pub enum Kind {
     #[token("<<=")] LessLessEqual,
     #[token(">>=")] GreaterGreaterEqual,
 
-    // The parser is never given these.
+    // The grammar has no terminals for these.
     #[token("//")] LineComment,
     #[token("/*")] BlockComment,
     #[token("u32")] #[token("i32")] ReservedType,
@@ -110,6 +112,45 @@ pub enum Kind {
     Invalid,
     /// Opens a statement or an item whose error has been reported.
     Broken,
+}
+
+impl Kind {
+    /// Whether it is spelled like a name, and is not one.
+    pub fn is_keyword(self) -> bool {
+        (Kind::Act as u8..=Kind::While as u8).contains(&(self as u8))
+    }
+
+    pub fn is_primitive_type(self) -> bool {
+        matches!(self, Kind::U8 | Kind::U16 | Kind::I8 | Kind::I16 | Kind::Bool)
+    }
+
+    pub fn is_comparison(self) -> bool {
+        (Kind::EqualEqual as u8..=Kind::GreaterEqual as u8).contains(&(self as u8))
+    }
+
+    pub fn opens(self) -> bool {
+        matches!(self, Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace)
+    }
+
+    pub fn closes(self) -> bool {
+        matches!(self, Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace)
+    }
+
+    /// Whether it starts something that stands only at the top level.
+    pub fn starts_item(self) -> bool {
+        use Kind::*;
+        matches!(self, Act | Deep | Device | Enum | Future | Struct | Use)
+    }
+
+    pub fn starts_declaration(self) -> bool {
+        matches!(self, Kind::Var | Kind::Const)
+    }
+
+    /// Whether it is a keyword that starts something that stands only in a block.
+    pub fn starts_statement(self) -> bool {
+        use Kind::*;
+        matches!(self, Assert | Break | Continue | Do | For | If | Match | Return | While)
+    }
 }
 
 /// A kind of token, and the bytes of its file that spell it.
@@ -127,5 +168,9 @@ impl Token {
 
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    pub fn span(self, file: FileId) -> Span {
+        Span { file, start: self.start, end: self.end }
     }
 }

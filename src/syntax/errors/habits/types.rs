@@ -1,0 +1,138 @@
+//! Habits in types and initialisers.
+
+use super::{Habit, Mend, Site, guessed, skipped, sure};
+use crate::source::{Diagnostic, Edit};
+use crate::syntax::token::Kind;
+
+pub const HABITS: &[Habit] =
+    &[type_suffix, rust_array, reference, braced_elements, named_fields, assigned_initialiser];
+
+fn foreign_type(site: &Site, start: usize, end: usize, spelling: String) -> Option<Mend> {
+    let message = format!("UBL writes this type as `{spelling}`");
+    let diagnostic = Diagnostic::error("foreign-type", site.spans(start..end), message);
+    let advice = "a type reads from left to right, with the element or the target last";
+    guessed(site, diagnostic.fix(advice, [site.replace(start..end, spelling)]))
+}
+
+/// `u8[4]`, `u8*`.
+fn type_suffix(site: &Site) -> Option<Mend> {
+    let base = site.previous();
+    let is_type = site.kind(base).is_primitive_type() || site.kind(base) == Kind::Name;
+    if !is_type || !matches!(site.kind(base.wrapping_sub(1)), Kind::Colon | Kind::Arrow) {
+        return None;
+    }
+    let (mut end, mut prefix) = (site.at, String::new());
+    while site.kind(end) == Kind::OpenBracket {
+        let close = site.closer(end).filter(|&close| site.kind(close) == Kind::CloseBracket)?;
+        prefix += if close == end + 1 { "[_]" } else { site.words(end..close + 1) };
+        end = close + 1;
+    }
+    while site.kind(end) == Kind::Star {
+        prefix += "*";
+        end += 1;
+    }
+    use Kind::{CloseBrace, CloseParen, Comma, Equal, OpenBrace, Semicolon};
+    let ends =
+        matches!(site.kind(end), CloseBrace | CloseParen | Comma | Equal | OpenBrace | Semicolon);
+    if prefix.is_empty() || !ends {
+        return None;
+    }
+    foreign_type(site, base, end, prefix + site.word(base))
+}
+
+/// `[u8; 4]`, `[]u8`, and the value `[0; 4]`.
+fn rust_array(site: &Site) -> Option<Mend> {
+    let open = site.opener().filter(|&open| site.kind(open) == Kind::OpenBracket)?;
+    let close = site.closer(open).filter(|&close| site.kind(close) == Kind::CloseBracket)?;
+    let before = site.kind(open - 1);
+    if close == open + 1 && before == Kind::Colon {
+        let message = "an array's type needs a length";
+        let diagnostic = Diagnostic::error("missing-length", site.spans(open..close + 1), message);
+        let advice = "give one, or write `_` to take it from the first value";
+        return guessed(site, diagnostic.fix(advice, [site.insert_after(open, "_")]));
+    }
+    let semicolon = site.find(open + 1, |kind| kind == Kind::Semicolon)?;
+    if semicolon == open + 1 || semicolon + 1 == close {
+        return None;
+    }
+    let (element, length) = (site.words(open + 1..semicolon), site.words(semicolon + 1..close));
+    match before {
+        Kind::Colon | Kind::Arrow | Kind::Star => {
+            foreign_type(site, open, close + 1, format!("[{length}]{element}"))
+        }
+        Kind::Equal => {
+            let (place, message) =
+                (site.spans(open..close + 1), "an element cannot be repeated with `;`");
+            let diagnostic = Diagnostic::error("foreign-initialiser", place, message);
+            guessed(
+                site,
+                diagnostic.fix(
+                    "elements that are left out are zero",
+                    [site.replace(open..close + 1, "[]")],
+                ),
+            )
+        }
+        _ => None,
+    }
+}
+
+/// `&u8`, `&mut u8`.
+fn reference(site: &Site) -> Option<Mend> {
+    let end = site.at + 1 + usize::from(site.word(site.at + 1) == "mut");
+    let has_target = site.kind(end).is_primitive_type() || site.kind(end) == Kind::Name;
+    if site.kind(site.at) != Kind::Ampersand || !site.expects("u8") || !has_target {
+        return None;
+    }
+    let place = site.span(site.at).hull(site.span(end).before());
+    let diagnostic = Diagnostic::error("foreign-type", place, "UBL has pointers, not references");
+    sure(diagnostic.fix("a pointer's type starts with `*`", [Edit::new(place, "*")]))
+}
+
+/// `= {1, 2, 3}`.
+fn braced_elements(site: &Site) -> Option<Mend> {
+    let open = site.opener().filter(|&open| site.kind(open) == Kind::OpenBrace)?;
+    let close = site.closer(open).filter(|&close| site.kind(close) == Kind::CloseBrace)?;
+    let has_fields =
+        site.find(open + 1, |kind| matches!(kind, Kind::Colon | Kind::Equal)).is_some();
+    let is_value = site.kind(site.clause).starts_declaration() && open > site.clause;
+    if !is_value || has_fields || site.at > open + 2 {
+        return None;
+    }
+    let edits = [site.replace(open..open + 1, "["), site.replace(close..close + 1, "]")];
+    let message = "braces hold a struct's fields by name, as in `{ x: 1, y: 2 }`";
+    let diagnostic = Diagnostic::error("foreign-initialiser", site.span(open), message);
+    guessed(site, diagnostic.fix("an array's elements go in square brackets", edits))
+}
+
+/// `var p = Point { x: 1 };`.
+fn named_fields(site: &Site) -> Option<Mend> {
+    let name = site.previous();
+    let shape = [Kind::Equal, Kind::Name, Kind::OpenBrace, Kind::Name, Kind::Colon];
+    if !site.kind(site.clause).starts_declaration() || !site.reads(name.wrapping_sub(1), &shape) {
+        return None;
+    }
+    let mut edits = vec![Edit::new(site.span(name).hull(site.span(site.at).before()), "")];
+    if name == site.clause + 3 {
+        edits.insert(0, site.insert_after(site.clause + 1, format!(": {}", site.word(name))));
+    }
+    let message = "a struct's name does not go before its fields";
+    let diagnostic = Diagnostic::error("foreign-initialiser", site.span(name), message);
+    guessed(site, diagnostic.fix("the declared type says which struct it is", edits))
+}
+
+/// `a = [1, 2];`, `f([1, 2])`, `p = { x: 1 };`.
+fn assigned_initialiser(site: &Site) -> Option<Mend> {
+    let is_list = site.kind(site.at) == Kind::OpenBracket
+        || site.reads(site.at, &[Kind::OpenBrace, Kind::Name, Kind::Colon]);
+    if !is_list || !site.expects("INTEGER") || site.at == site.clause {
+        return None;
+    }
+    let close = site.closer(site.at)?;
+    if !matches!(site.kind(close + 1), Kind::Semicolon | Kind::CloseParen | Kind::Comma) {
+        return None;
+    }
+    let message = "a list of values can only be the first value of a declaration";
+    let diagnostic =
+        Diagnostic::error("misplaced-initialiser", site.spans(site.at..close + 1), message);
+    skipped(site, diagnostic.help("declare a `const` or a `var` with it, and use that"))
+}

@@ -1,0 +1,85 @@
+//! Characters that slides, word processors and input methods put in the place of ASCII ones.
+
+use crate::source::{Diagnostic, Edit, Span};
+
+/// The name of a character that resembles ASCII, and its twin.
+fn describe(character: char) -> Option<(&'static str, &'static str)> {
+    const PUNCTUATION: &str = r##"!"#$%&'()*+,-./:;<=>?@[\]^`{|}~"##;
+    Some(match character {
+        '\u{a0}' | '\u{202f}' => ("a no-break space", " "),
+        '\u{2000}'..='\u{200a}' | '\u{205f}' => ("a typographic space", " "),
+        '\u{3000}' => ("a full-width space", " "),
+        '\u{2028}' | '\u{2029}' => ("a line separator", " "),
+        '\u{200b}' | '\u{2060}' | '\u{feff}' => ("a zero-width space", ""),
+        '\u{ad}' => ("a soft hyphen", ""),
+        '“' | '”' | '„' => ("a curly double quote", "\""),
+        '‘' | '’' => ("a curly single quote", "'"),
+        '\u{2010}' | '\u{2011}' => ("a typographic hyphen", "-"),
+        '–' => ("an en dash", "-"),
+        '—' => ("an em dash", "-"),
+        '−' => ("a typographic minus sign", "-"),
+        '×' => ("a multiplication sign", "*"),
+        '÷' => ("a division sign", "/"),
+        '≤' => ("a less-or-equal sign", "<="),
+        '≥' => ("a greater-or-equal sign", ">="),
+        '≠' => ("a not-equal sign", "!="),
+        '→' => ("an arrow", "->"),
+        '⇒' => ("a double arrow", "=>"),
+        '…' => ("an ellipsis", ".."),
+        '\u{37e}' => ("a Greek question mark", ";"),
+        '、' => ("an ideographic comma", ","),
+        '。' => ("an ideographic full stop", "."),
+        // Unicode repeats ASCII here, in the same order.
+        '！'..='～' => {
+            let at = PUNCTUATION.find(char::from_u32(u32::from(character) - 0xfee0)?)?;
+            ("full-width punctuation", &PUNCTUATION[at..=at])
+        }
+        _ => return None,
+    })
+}
+
+pub fn is_quote(character: char) -> bool {
+    matches!(describe(character), Some((_, "\"" | "'")))
+}
+
+/// The ASCII for the lookalikes that start `text`, and their length. Signs are taken two at a time
+/// where they can be, since they may spell one operator. Quotes are left to [`curly_quotes`].
+pub fn ascii_run(text: &str) -> Option<(String, usize)> {
+    let twin = |character| Some(describe(character).filter(|_| !is_quote(character))?.1);
+    let mut characters = text.chars();
+    let first = characters.next()?;
+    let ascii = twin(first)?;
+    Some(match characters.next().and_then(|second| Some((second, twin(second)?))) {
+        Some((second, more @ ("=" | "<" | ">" | "&" | "|" | "."))) => {
+            (format!("{ascii}{more}"), first.len_utf8() + second.len_utf8())
+        }
+        _ => (ascii.to_owned(), first.len_utf8()),
+    })
+}
+
+pub fn message(character: char, span: Span) -> Diagnostic {
+    let (name, twin) = describe(character).unwrap_or_default();
+    let code = format!("U+{:04X}", u32::from(character));
+    let message = match twin {
+        "" => format!("there is {name} ({code}) here, which cannot be seen"),
+        " " => format!("this is {name} ({code}), not a plain space"),
+        _ => format!("`{character}` is {name} ({code}), not the ASCII `{twin}`"),
+    };
+    Diagnostic::error("lookalike-character", span, message)
+}
+
+/// The message for the literal that starts `line` with a curly quote, and the literal's length.
+pub fn curly_quotes(line: &str, opening: Span) -> (Diagnostic, usize) {
+    let first = line.chars().next().unwrap_or_default();
+    let (_, straight) = describe(first).unwrap_or_default();
+    let closes =
+        |c| straight.starts_with(c) || describe(c).is_some_and(|(_, twin)| twin == straight);
+    let closing = line.char_indices().skip(1).find(|&(_, character)| closes(character));
+    let closing = closing.map(|(at, character)| {
+        let start = opening.start as usize + at;
+        Span::new(opening.file, start..start + character.len_utf8())
+    });
+    let edits = [opening].into_iter().chain(closing).map(|span| Edit::new(span, straight));
+    let length = closing.unwrap_or(opening).end - opening.start;
+    (message(first, opening).fix("type straight quotes", edits), length as usize)
+}

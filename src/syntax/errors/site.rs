@@ -1,0 +1,201 @@
+//! The place where the parser is stuck, and the questions that can be asked about it.
+
+use std::ops::Range;
+
+use super::outline::{Holds, Outline};
+use super::stand_ins;
+use super::trial::Trials;
+use crate::source::{Edit, Span};
+use crate::syntax::token::{Kind, Token};
+
+/// How many tokens past the error a trial looks.
+const HORIZON: usize = 60;
+
+/// Tokens are named by index. One that is out of range is an empty token at the end of the file.
+pub struct Site<'a> {
+    trials: &'a Trials<'a>,
+    pub text: &'a str,
+    pub tokens: &'a [Token],
+    /// The token that does not fit.
+    pub at: usize,
+    /// The first token of the item, statement or arm.
+    pub statement: usize,
+    /// The first token of the stretch that has no block in it, such as `else if x`.
+    pub clause: usize,
+    /// What the statement is one of.
+    pub among: Holds,
+    pub outline: Outline,
+    /// How many more `{` than `}` the whole file has.
+    pub unclosed_braces: isize,
+    /// The terminals that would have fitted.
+    expected: Vec<String>,
+}
+
+impl<'a> Site<'a> {
+    /// Finds the first error, given that the tokens before `sound` have none.
+    pub fn of_next_error(trials: &'a Trials, tokens: &'a [Token], sound: usize) -> Option<Self> {
+        let summary = Outline::before(tokens, sound).summary;
+        let stuck = trials.parse(summary.iter().chain(&tokens[sound..]).copied())?;
+        let at = sound + stuck.at.saturating_sub(summary.len());
+        let outline = Outline::before(tokens, at);
+        let body = outline.body();
+        // An LALR parser may reduce before it sees that a token is wrong, and then expects less
+        // than it could have taken. A token that is no terminal stops it at once.
+        let probe = outline.summary.iter().copied().chain([Token::new(Kind::Stray, 0..0)]);
+        let expected = trials.parse(probe).unwrap_or(stuck).expected;
+        Some(Site {
+            trials,
+            text: trials.text,
+            tokens,
+            at,
+            statement: body.statement,
+            clause: body.clause,
+            among: body.holds,
+            outline,
+            unclosed_braces: tokens.iter().map(|token| brace_count(token.kind)).sum(),
+            expected,
+        })
+    }
+
+    /// LALRPOP's recovery takes time in the square of the depth.
+    pub fn is_too_deep_to_mend(&self) -> bool {
+        self.outline.levels.len() > 200
+    }
+
+    pub fn expects(&self, terminal: &str) -> bool {
+        self.expected().any(|expected| expected == terminal)
+    }
+
+    pub fn expected(&self) -> impl Iterator<Item = &str> {
+        self.expected.iter().map(|terminal| terminal.trim_matches('"'))
+    }
+
+    pub fn kind(&self, index: usize) -> Kind {
+        self.tokens.get(index).map_or(Kind::Broken, |token| token.kind)
+    }
+
+    pub fn span(&self, index: usize) -> Span {
+        let end = self.tokens.last().map_or(0, |token| token.end as usize);
+        let range = self.tokens.get(index).map_or(end..end, |token| token.range());
+        Span::new(self.trials.file, range)
+    }
+
+    pub fn spans(&self, indices: Range<usize>) -> Span {
+        let first = self.span(indices.start);
+        if indices.is_empty() { first.before() } else { first.hull(self.span(indices.end - 1)) }
+    }
+
+    pub fn word(&self, index: usize) -> &'a str {
+        &self.text[self.span(index).range()]
+    }
+
+    pub fn words(&self, indices: Range<usize>) -> &'a str {
+        &self.text[self.spans(indices).range()]
+    }
+
+    /// The token before the one that does not fit.
+    pub fn previous(&self) -> usize {
+        self.at.wrapping_sub(1)
+    }
+
+    /// Whether the tokens from `index` on are of these kinds.
+    pub fn reads(&self, index: usize, kinds: &[Kind]) -> bool {
+        (0..kinds.len()).all(|offset| self.kind(index.wrapping_add(offset)) == kinds[offset])
+    }
+
+    /// The first token that ends after an offset.
+    pub fn index_at(&self, offset: u32) -> usize {
+        self.tokens.partition_point(|token| token.end <= offset)
+    }
+
+    /// The innermost bracket that is open at the error.
+    pub fn opener(&self) -> Option<usize> {
+        self.outline.levels[1..].last().map(|level| level.opener)
+    }
+
+    /// The first token from `start` on that is `wanted` and in no further brackets. The search ends
+    /// at a closing bracket that was not opened on the way.
+    pub fn find(&self, start: usize, wanted: impl Fn(Kind) -> bool) -> Option<usize> {
+        let mut depth = 0_usize;
+        for (index, token) in self.tokens.iter().enumerate().skip(start) {
+            if depth == 0 && wanted(token.kind) {
+                return Some(index);
+            }
+            depth += usize::from(token.kind.opens());
+            depth = depth.checked_sub(token.kind.closes().into())?;
+        }
+        None
+    }
+
+    pub fn closer(&self, opener: usize) -> Option<usize> {
+        self.find(opener + 1, Kind::closes)
+    }
+
+    /// The blanks before a token, if it is the first on its line.
+    pub fn indentation(&self, index: usize) -> Option<&'a str> {
+        let after = index.checked_sub(1).map_or(0, |previous| self.span(previous).end);
+        let gap = self.text.get(after as usize..self.tokens.get(index)?.start as usize)?;
+        let line = gap.rsplit_once('\n').map(|(_, line)| line).or((index == 0).then_some(gap))?;
+        Some(&line[..line.len() - line.trim_start().len()])
+    }
+
+    pub fn starts_line(&self, index: usize) -> bool {
+        self.indentation(index).is_some()
+    }
+
+    /// The blanks that start the line which holds a token.
+    pub fn line_indentation(&self, index: usize) -> &'a str {
+        (0..=index).rev().find_map(|index| self.indentation(index)).unwrap_or_default()
+    }
+
+    pub fn replace(&self, indices: Range<usize>, text: impl Into<String>) -> Edit {
+        Edit::new(self.spans(indices), text)
+    }
+
+    pub fn insert_before(&self, index: usize, text: impl Into<String>) -> Edit {
+        Edit::new(self.span(index).before(), text)
+    }
+
+    pub fn insert_after(&self, index: usize, text: impl Into<String>) -> Edit {
+        Edit::new(self.span(index).after(), text)
+    }
+
+    /// Prepares to try changes to the tokens from `start` on.
+    pub fn trials_from(&self, start: usize) -> Trial<'_> {
+        Trial { site: self, start, summary: Outline::before(self.tokens, start).summary }
+    }
+}
+
+pub struct Trial<'a> {
+    site: &'a Site<'a>,
+    start: usize,
+    summary: Vec<Token>,
+}
+
+impl Trial<'_> {
+    /// What [`Trial::reach`] gives when there is no error in sight.
+    pub const CLEAR: usize = usize::MAX;
+
+    /// The token at which the parser stops, once those at `replaced` give way to `text`.
+    pub fn reach(&self, replaced: Range<usize>, text: &str) -> usize {
+        let Site { trials, tokens, at, .. } = *self.site;
+        let end = tokens.len().min(at.max(replaced.end) + HORIZON);
+        if !trials.afford(self.summary.len() + end - self.start) {
+            return 0;
+        }
+        let inserted: Vec<Token> = stand_ins(text, self.site.span(replaced.start)).collect();
+        let head = [&self.summary[..], &tokens[self.start..replaced.start], &inserted];
+        let head_length: usize = head.iter().map(|part| part.len()).sum();
+        let all = head.into_iter().flatten().chain(&tokens[replaced.end..end]);
+        let Some(stuck) = trials.parse(all.copied()) else { return Trial::CLEAR };
+        match stuck.at.checked_sub(head_length).map(|past| replaced.end + past) {
+            Some(stop) if stop == end && end < tokens.len() => Trial::CLEAR,
+            stop => stop.unwrap_or(0),
+        }
+    }
+}
+
+/// What a token adds to the number of open braces.
+pub fn brace_count(kind: Kind) -> isize {
+    isize::from(kind == Kind::OpenBrace) - isize::from(kind == Kind::CloseBrace)
+}

@@ -1,0 +1,219 @@
+//! Every kind of message, beside the program that causes it.
+
+use std::fmt::Write;
+
+use insta::assert_snapshot;
+
+use super::parse;
+use crate::syntax::errors::MAX_ERRORS;
+use crate::view::diagnostics::human;
+
+/// Each program, followed by its one message.
+fn messages(programs: &[&str]) -> String {
+    let mut shown = String::new();
+    for text in programs {
+        let parsed = parse(text);
+        assert_eq!(parsed.diagnostics.len(), 1, "{text}: {:?}", parsed.codes());
+        let diagnostic = &parsed.diagnostics[0];
+        let message = human(diagnostic, &parsed.sources, false);
+        writeln!(shown, "{text}\n\n[{}]\n{message}\n", diagnostic.code).unwrap();
+    }
+    shown
+}
+
+/// The same, for statements of `main`.
+fn statements(bodies: &[&str]) -> String {
+    let program = |body: &&str| format!("act main() {{\n    {}\n}}", body.replace('\n', "\n    "));
+    let programs: Vec<String> = bodies.iter().map(program).collect();
+    messages(&programs.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+#[test]
+fn literals() {
+    assert_snapshot!(statements(&[
+        "x = 0b102;",
+        "x = 0x;",
+        "x = 1__0;",
+        "x = 0XFF;",
+        "x = 10u8;",
+        "var 2nd = 1;",
+        "x = 99999999999999999999;",
+        "x = 3.14;",
+        "x = '';",
+        "print('hello');",
+        "x = 'é';",
+        r#"print("C:\games");"#,
+        r#"print("\x4");"#,
+        "if x { print(\"open); }",
+        "x = 'a;",
+    ]));
+}
+
+#[test]
+fn characters() {
+    assert_snapshot!(statements(&[
+        "print(“hello”);",
+        "print(\"hello”);",
+        "x =\u{a0}1\u{a0}+ 2;",
+        "x = \u{200b}1;",
+        "f()；",
+        "if x ＝＝ 1 {}",
+        "x = a – b;",
+        "x = $12;",
+        "x = y?;",
+        "x = #ff;",
+        "# it's a comment",
+        "var x: u32;",
+        "/* open",
+        "{@ #01 POP }",
+        "{@ `1 @}",
+    ]));
+}
+
+#[test]
+fn one_token() {
+    assert_snapshot!(statements(&[
+        "x = 1 // one\ny = 2;",
+        "x = y\n*p = 2;",
+        "f();;",
+        "f(a b);",
+        "var x u8;",
+        "x: u8 = 1;",
+        "x = 1 +;",
+        "var x: = 1;",
+        "x = 1:",
+        "x = , 1;",
+        "x = a b c d;",
+        "whlie x < 3 {}",
+        "retrun x;",
+        "var in = 1;\nin += 1;\nprint(in);",
+        "var _ = 1;",
+        "match x { 1 => {}, 2 => {} }",
+    ]));
+}
+
+#[test]
+fn brackets() {
+    assert_snapshot!(messages(&[
+        "var x = (1 + 2;",
+        "var x = f(a[1);",
+        "var x = [1, 2);",
+        "var x = 1 + 2);",
+        "act f() {\n    if a {\n        g();\n    h();\n}\n\nact main() {}",
+        "act f() {\n    g();\n\nact main() {}",
+        "act f() {\nif a {\ng();\n}",
+        "act f() {\n    if a\n        g();\n    }\n}",
+        "act f() {\n    g();\n    }\n    h();\n}",
+        "act f() {}\n}",
+        "struct P {\n    x: u8,\n\nact main() {}",
+    ]));
+}
+
+#[test]
+fn items() {
+    assert_snapshot!(messages(&[
+        "fn main() {}",
+        "def main() {}",
+        "act main():\n    f();",
+        "void main(void) {}",
+        "int add(int a, unsigned char *b) { return a; }",
+        "int add(int a);",
+        "act f(u8 a, Point *p) {}",
+        "act f(): u8 {}",
+        "act f(x: u8) -> u8 { x + 1 }",
+        "main() {}",
+        "pub act f() {}",
+        "import screen;",
+        "#include <stdio.h>",
+        "#include \"board.ubl\"",
+        "#define SIZE 10",
+        "struct P { u8 x; u8 y; }",
+        "struct P { x: u8; y: u8; }",
+        "struct P { x: u8 };",
+        "struct P {}",
+        "typedef struct { int x; } P;",
+        "act f() { act g() {} }",
+        "use screen;\nfuture mixed_decls;",
+        "println(1);",
+    ]));
+}
+
+#[test]
+fn declarations() {
+    assert_snapshot!(statements(&[
+        "let x = 1;",
+        "let mut x: u8 = 1;",
+        "int x;",
+        "u8 x = 1;",
+        "unsigned char *rows[4];",
+        "int a, b;",
+        "const int N = 4;",
+        "x := 1;",
+        "var x;",
+        "var a = 1, b = 2;",
+        "var a: u8[4];",
+        "var p: u8*;",
+        "var a: [u8; 4];",
+        "var a: []u8 = [1];",
+        "var p: &mut u8;",
+        "var a: [4]u8 = [0; 4];",
+        "var a: [2]u8 = {1, 2};",
+        "var p = Point { x: 1 };",
+        "a = [1, 2];",
+    ]));
+}
+
+#[test]
+fn control_flow() {
+    assert_snapshot!(statements(&[
+        "if x = 1 {}",
+        "if (x) f();",
+        "while x\n    f();\ng();",
+        "if a {} elif b {}",
+        "f(); else {}",
+        "loop {}",
+        "for (;;) {}",
+        "for (int i = 0; i < n; i++) {}",
+        "for (i = n; i > 0; i--) {}",
+        "for (i in 0..n) {}",
+        "for i in range(1, n) {}",
+        "for x in numbers {}",
+        "switch (x) { case 1: f(); break; default: g(); }",
+        "match x { _ => {} }",
+        "match x { 1 => f(), }",
+    ]));
+}
+
+#[test]
+fn expressions() {
+    assert_snapshot!(statements(&[
+        "i++;",
+        "--i;",
+        "a[i++] = 0;",
+        "a = b = 0;",
+        "x = a ? b : c;",
+        "x = if a { b } else { c };",
+        "p->x = 1;",
+        "x = Dir::Up;",
+        "if a or b {}",
+        "if not a {}",
+        "if a !== b {}",
+        "if 0 < x < 9 {}",
+        "x = (u8) a[1] + 2;",
+        "x = u16(y);",
+        "println!(\"{}\", x);",
+    ]));
+}
+
+#[test]
+fn limits() {
+    let mut shown = String::new();
+    let too_many = "var a = ;\n".repeat(MAX_ERRORS + 1);
+    let too_deep = format!("const c =\n{}", "(\n".repeat(20_001));
+    for text in [too_many, too_deep] {
+        let parsed = parse(&text);
+        let last = parsed.diagnostics.last().unwrap();
+        writeln!(shown, "[{}]\n{}\n", last.code, human(last, &parsed.sources, false)).unwrap();
+    }
+    assert_snapshot!(shown);
+}
