@@ -271,3 +271,60 @@ fn colour_follows_the_flag_and_then_the_environment() {
     assert!(!is_coloured("check --color never bad.tal", &["CLICOLOR_FORCE"]));
     assert!(is_coloured("--color always check", &[]));
 }
+
+const GREETING: &str = "act main() { println(\"hi \", 6 * 7); }";
+const ASSERTS: &str = "act main() { assert false; }";
+
+#[test]
+fn a_ubl_program_runs_from_a_file_or_standard_input() {
+    let folder = Folder::with(&[("GREET.UBL", GREETING)]);
+    for line in ["run GREET.UBL", "run -O0 GREET.UBL", "run -Os GREET.UBL"] {
+        assert_eq!(folder.ublc(line).stdout, b"hi 42\n", "{line}");
+    }
+    assert_eq!(finish(&mut folder.command("run -"), GREETING.as_bytes()).stdout, b"hi 42\n");
+}
+
+#[test]
+fn the_uxntal_that_is_built_assembles_to_the_same_rom() {
+    let folder = Folder::with(&[("greet.ubl", GREETING)]);
+    for line in ["build greet.ubl", "build greet.ubl -o copy.tal", "build copy.tal"] {
+        assert_eq!(folder.ublc(line).status, 0, "{line}");
+    }
+    assert_eq!(folder.read("greet.rom"), folder.read("copy.rom"));
+    assert_eq!(folder.ublc("run greet.rom").stdout, b"hi 42\n");
+}
+
+#[test]
+fn the_command_line_wins_over_the_default_flags() {
+    let folder = Folder::with(&[("greet.ubl", GREETING), ("asserts.ubl", ASSERTS)]);
+    let with = |flags: &str, line: &str| finish(folder.command(line).env("UBLC_FLAGS", flags), b"");
+    assert_eq!(with("", "run asserts.ubl").stderr, "asserts.ubl:1: assertion failed\n");
+    assert_eq!(with("", "run --no-assert asserts.ubl").status, 0);
+    assert_eq!(with("--no-assert", "run asserts.ubl").status, 0);
+    assert_eq!(with("--no-assert", "run --assert asserts.ubl").status, 1);
+
+    let rom = |defaults, flags| with(defaults, &format!("build {flags} greet.ubl -o -")).stdout;
+    assert_ne!(rom("", "-O0"), rom("", ""));
+    assert_eq!(rom("-O0", ""), rom("", "-O0"));
+    assert_eq!(rom("-O0", "-O2"), rom("", ""));
+
+    let ran = with("--fast", "run greet.ubl");
+    assert!(ran.status == 2 && ran.stderr.contains("UBLC_FLAGS"), "{}", ran.stderr);
+}
+
+#[test]
+fn only_a_module_needs_no_main() {
+    let folder = Folder::with(&[("empty.ubl", "")]);
+    folder.refuses("check --message-format short empty.ubl", 1, "empty.ubl:1:1: error:");
+    assert_eq!(folder.ublc("check empty.ubl").status, 1);
+    assert_eq!(folder.ublc("check --module empty.ubl").status, 0);
+}
+
+#[test]
+fn a_stack_overflow_stops_ubl_and_names_the_act() {
+    let text = "act dive(n: u16) { if n != 0 { dive(n - 1); putc('.'); } }\n\
+        act main() { print(\"in\"); dive(1000); }";
+    let ran = Folder::with(&[("dive.ubl", text)]).ublc("run dive.ubl");
+    assert_eq!((ran.status, &*ran.stdout), (1, b"in".as_slice()));
+    assert!(ran.stderr.contains("`dive`") && ran.stderr.contains("deep"), "{}", ran.stderr);
+}

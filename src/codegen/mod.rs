@@ -1,1 +1,105 @@
-//! The codegen stage.
+//! Code generation: from control-flow graphs to the words of an Uxntal program.
+//!
+//! Each act goes through these stages, one a file:
+//!
+//! | Stage | Decides |
+//! | --- | --- |
+//! | [`steps`], [`select`] | the order of a block's operations, and the opcodes of each |
+//! | [`liveness`], [`budget`], [`homes`] | which values stay on the stacks, and which go to memory |
+//! | [`stacks`] | the shuffles that bring each operation its operands |
+//! | [`chunks`], [`peephole`] | the instructions, as basic blocks |
+//! | [`frames`] | what each call needs its own copy of |
+//! | [`placement`] | the order of the blocks, and so the jumps |
+//!
+//! Then [`storage`] gives the whole program's variables their addresses, and [`output`] writes it
+//! out with the [`runtime`] routines that it needs.
+
+mod budget;
+mod chunks;
+mod frames;
+mod homes;
+mod instruction;
+mod liveness;
+mod output;
+mod peephole;
+mod placement;
+mod runtime;
+mod select;
+mod stacks;
+mod steps;
+mod storage;
+mod webs;
+
+use index_vec::IndexVec;
+
+use crate::ir::{Act, ActId, CallGraph, Linkage, Program, Shape, SlotId, Statics};
+use budget::Budget;
+use frames::Frame;
+use homes::{Allocator, Cell, Wait};
+use instruction::{CellId, ChunkId, Chunks};
+use liveness::Liveness;
+pub use output::{Listing, Part, PartKind};
+
+/// How hard the compiler tries, and at what.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Level {
+    /// The textbook translation, which maps line by line to the source.
+    O0,
+    /// The fewest instructions run.
+    #[default]
+    O2,
+    /// The smallest ROM.
+    Os,
+}
+
+/// An act's finished instructions.
+struct ActCode {
+    id: ActId,
+    chunks: Chunks,
+    /// The chunks that are in use, as they will lie in the ROM.
+    order: Vec<ChunkId>,
+    cells: IndexVec<CellId, Cell>,
+    slots: Vec<SlotId>,
+    frame: Frame,
+}
+
+pub fn generate(mut program: Program, level: Level) -> Listing {
+    let graph = CallGraph::of(&program);
+    let frequencies = graph.frequencies(&program);
+    let budget = Budget::of(&graph);
+    let used = program.acts.iter_mut_enumerated().filter(|(id, _)| graph.uses_act[*id]);
+    let mut codes: Vec<ActCode> = used.map(|(id, act)| generate_act(id, act, &program.statics, &budget, level)).collect();
+    let storage = storage::allocate(&mut codes, &program, &graph, &frequencies, level);
+    output::write(&codes, &program, &graph, &storage, level)
+}
+
+fn generate_act(id: ActId, act: &mut Act, statics: &Statics, budget: &Budget, level: Level) -> ActCode {
+    if level != Level::O0 {
+        select::reverse_zero_tests(act);
+    }
+    let shape = &Shape::of(act);
+    let steps = &steps::order(act, &shape.flow.order, statics, level);
+    let liveness = &Liveness::of(act, &shape.flow, steps);
+    let wait_for = |callee| Wait {
+        allowance: budget.allowance(id, act.linkage, callee),
+        may_reenter: budget.graph.may_reenter(id, callee),
+    };
+    let waits: Vec<Wait> = steps.all.iter().map(|step| step.callee.map(wait_for).unwrap_or_default()).collect();
+    let homes = Allocator { act, shape, steps, liveness, waits: &waits, level }.run();
+    let blocks = stacks::Problem { act, shape, steps, liveness, waits: &waits, homes: &homes, level }.solve();
+
+    let (mut cells, slots) = (homes.cells, act.used_slots(statics));
+    let is_recursive = budget.graph.is_recursive(id);
+    let saves_return = act.linkage == Linkage::Deep && waits.iter().any(|wait| wait.allowance.is_some());
+    let frame = Frame::new(act, &mut cells, if is_recursive { &slots } else { &[] }, saves_return.then_some(is_recursive));
+    let mut chunks = chunks::build(act, shape, blocks, &frame);
+    if level != Level::O0 {
+        chunks::tidy(&mut chunks);
+        chunks.iter_mut().for_each(|chunk| peephole::run(chunk, level));
+        chunks::tidy(&mut chunks);
+    }
+    frame.expand(&mut chunks);
+    let order = placement::order(&mut chunks, level);
+    ActCode { id, chunks, order, cells, slots, frame }
+}

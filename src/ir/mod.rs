@@ -1,3 +1,29 @@
-//! The ir stage.
+//! The intermediate representation: each act as a control-flow graph, with no types but two sizes.
+//!
+//! [`lower`] makes it from the tree and its attributes, in the same way at every level.
+//! [`optimise`] then rewrites it, one pass after another.
 
+mod act;
+mod alias;
+mod calls;
+mod flow;
+mod instruction;
+mod loops;
+mod lower;
+mod passes;
+mod print;
+mod program;
 pub mod raw;
+mod verify;
+
+pub use act::{Act, BlockId, BlockName, ENTRY, Edge, Exit, Linkage, SlotId};
+pub use alias::{Access, may_alias};
+pub use calls::{CallGraph, Callee};
+pub use flow::{Dominators, EdgeId, Flow};
+pub use instruction::{Binary, Format, Instruction, Literal, Object, Op, Operands};
+pub use instruction::{Service, Size, Stream, Value};
+pub use loops::{LoopId, Loops, Shape};
+pub use lower::{Checked, lower};
+pub use passes::{Goal, optimise};
+pub use program::{ActId, Assembly, AssemblyId, Data, DataId, DataKind, Image};
+pub use program::{MAX_ARGUMENT_BYTES, Program, Statics, Word};

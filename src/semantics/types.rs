@@ -316,7 +316,7 @@ impl Types {
     }
 
     /// Whether it is `act()`, the type of a vector and of `main`.
-    pub(super) fn is_vector(&self, ty: TypeId) -> bool {
+    pub fn is_vector(&self, ty: TypeId) -> bool {
         self.arity(ty) == Some(0) && self.result(ty) == VOID
     }
 

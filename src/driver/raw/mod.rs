@@ -23,6 +23,7 @@ const BLOCK_SCOPE: &str = "raw block";
 
 /// Checks every raw block under the `File` nodes `roots`, and gives the words of each `Raw` node.
 /// `push_size` is the fewest bytes that the push of a `RawName` node will take: 2 or 3.
+/// `diagnostics` holds the earlier stages' messages, whose causes are not reported again.
 pub fn check(
     ast: &Ast,
     sources: &Sources,
@@ -39,7 +40,7 @@ pub fn check(
         raw_names: FxHashMap::default(),
         locals_in_macros: FxHashMap::default(),
     };
-    let survey = Survey::of(ast, sources, roots);
+    let survey = Survey::of(ast, sources, roots, diagnostics);
     if survey.lost_a_block {
         checker.problems.lose_text();
     }
@@ -66,7 +67,7 @@ struct Checker<'a> {
     macros: Macros<'a>,
     /// Where each macro is defined.
     macro_names: BTreeMap<&'a str, Span>,
-    /// The node of each backquoted word, by its start, which it keeps when a macro is expanded.
+    /// The node of each backquoted word, by its place, which it keeps when a macro is expanded.
     raw_names: FxHashMap<Span, NodeId>,
     /// For each backquoted word that came out of a macro, the scope of its local, if it names one.
     locals_in_macros: FxHashMap<NodeId, Option<Span>>,
@@ -75,9 +76,7 @@ struct Checker<'a> {
 impl<'a> Checker<'a> {
     /// Takes in a block's macros and backquoted names, and gives the rest of its words.
     fn read(&mut self, block: NodeId) -> Vec<Word<'a>> {
-        self.ast.for_each_child(block, |name| {
-            _ = self.raw_names.insert(self.ast.span(name).before(), name)
-        });
+        self.ast.for_each_child(block, |name| _ = self.raw_names.insert(self.ast.span(name), name));
         let span = self.ast.span(block);
         let inside = Span { start: span.start + 2, end: span.end - 2, ..span };
         let mut words = assembler::split(self.sources, inside, &mut self.problems);
@@ -106,7 +105,7 @@ impl<'a> Checker<'a> {
     }
 
     fn raw_name(&self, word: &Word) -> Option<NodeId> {
-        self.raw_names.get(&word.span.before()).copied()
+        self.raw_names.get(&word.span).copied()
     }
 
     fn expand(

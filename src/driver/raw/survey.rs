@@ -1,8 +1,10 @@
 //! Finds a program's raw blocks, and what their check has to know of the UBL around them.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
-use crate::source::{Sources, Span};
+use crate::source::{Diagnostic, Sources, Span};
 use crate::syntax::ast::{Ast, Name, Node, NodeId};
 
 pub struct Block {
@@ -14,24 +16,31 @@ pub struct Block {
 pub struct Survey {
     /// In source order.
     pub blocks: Vec<Block>,
-    /// Whether the parser skipped a raw block, which may have defined a label.
+    /// Whether a skipped raw block, or a module that did not load, may have defined a label.
     pub lost_a_block: bool,
     /// The stretches of source in which some local or parameter of each name is visible.
     locals: FxHashMap<Name, Vec<Span>>,
 }
 
 impl Survey {
-    pub fn of(ast: &Ast, sources: &Sources, roots: &[NodeId]) -> Survey {
+    pub fn of(ast: &Ast, sources: &Sources, roots: &[NodeId], earlier: &[Diagnostic]) -> Survey {
+        let errors = earlier.iter().filter(|diagnostic| diagnostic.is_error());
+        let errors: BTreeSet<Span> = errors.map(|error| error.primary.span).collect();
         let mut survey = Survey::default();
         let mut pending = roots.to_vec();
         while let Some(parent) = pending.pop() {
             let at_top_level = matches!(ast[parent], Node::File { .. });
             ast.for_each_child(parent, |node| {
-                let rest = Span { start: ast.span(node).end, ..ast.span(parent) };
+                let span = ast.span(node);
+                let rest = Span { start: span.end, ..ast.span(parent) };
                 match ast[node] {
                     Node::Raw { .. } => survey.blocks.push(Block { node, at_top_level }),
                     Node::Error { .. } => {
-                        survey.lost_a_block |= sources.text(ast.span(node)).contains("{@");
+                        survey.lost_a_block |= sources.text(span).contains("{@");
+                    }
+                    Node::UseStandard { .. } | Node::UseFile { .. } => {
+                        survey.lost_a_block |=
+                            errors.range(span.before()..span.after()).next().is_some();
                     }
                     Node::Var { names, .. } if !at_top_level => {
                         survey.declare(ast, &ast[names], rest);

@@ -3,6 +3,8 @@ use std::fmt::Write;
 use insta::assert_snapshot;
 
 use super::*;
+use crate::driver::load::load;
+use crate::source::MemoryLoader;
 use crate::syntax::parse;
 use crate::view::diagnostics::human;
 
@@ -120,6 +122,19 @@ fn a_macro_that_names_a_local_stays_in_its_scope() {
 #[test]
 fn a_block_that_the_parser_skipped_may_have_defined_any_label() {
     assert_eq!(codes("act f() {@ helper @} {@ @helper JMP2r"), [""; 0]);
+}
+
+#[test]
+fn so_may_a_module_that_did_not_load() {
+    let errors_with = |loader: MemoryLoader| {
+        let (mut sources, mut ast, mut errors) = (Sources::default(), Ast::default(), Vec::new());
+        let main = sources.add("main.ubl", "use \"lib.ubl\"; act f() {@ one two @}");
+        let modules = load(&mut ast, &mut sources, &loader, main, &mut errors);
+        check(&ast, &sources, modules.roots(), |_| 3, &mut errors);
+        errors.len()
+    };
+    assert_eq!(errors_with(MemoryLoader::default().with("lib.ubl", "")), 2);
+    assert_eq!(errors_with(MemoryLoader::default()), 1);
 }
 
 #[test]

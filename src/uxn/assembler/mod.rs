@@ -92,6 +92,15 @@ pub fn assemble_file(
     (Some(assembly), problems.into_sorted())
 }
 
+/// The bytes that some words take, even if that is more than memory has.
+pub fn measure<'a>(words: impl IntoIterator<Item = Word<'a>>) -> usize {
+    let mut layout = Layout::new(FIRST_SCOPE);
+    let start = layout.address;
+    let mut ignored = Problems::default();
+    words.into_iter().for_each(|word| layout.add(word, &mut ignored));
+    layout.end - start
+}
+
 /// Assembles a compiler's output, which has no comments, macros or includes. Nothing is worth a
 /// warning here, and reserved space has to fit in memory as the bytes do.
 pub fn assemble_words<'a>(

@@ -1,0 +1,105 @@
+//! Activation records, for what a recursive act needs a fresh copy of in each call.
+//!
+//! They are stacked from the top of memory down, and the frame pointer holds the address of the
+//! newest. Everything else has a fixed address ([`super::storage`]), which is far cheaper to reach.
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+
+use super::homes::{self, Cell};
+use super::instruction::{CellId, Chunks, Code, Instruction, Stack, Target, Variable, sized};
+use super::runtime::Routine;
+use super::steps::Position;
+use crate::ir::{Act, Literal, Object, Size, SlotId};
+use crate::uxn::Opcode;
+
+const ADD: Instruction = Instruction::Op(Opcode::ADD.short());
+const LOAD_POINTER: Instruction = Instruction::Load(Variable::FramePointer, Size::Short, Stack::Working);
+
+pub struct Frame {
+    size: u16,
+    offsets: FxHashMap<Variable, u16>,
+    /// Where a deep act keeps its return address.
+    return_address: Option<Variable>,
+}
+
+impl Frame {
+    /// A frame for these slots, and for the cells that each call needs. `saves_return` asks for
+    /// one more cell, for the return address, and says whether it is such a cell.
+    pub fn new(act: &Act, cells: &mut IndexVec<CellId, Cell>, slots: &[SlotId], saves_return: Option<bool>) -> Frame {
+        let add_cell = |is_per_call| cells.push(Cell { size: Size::Short, lifetime: 0..=Position::MAX, is_per_call });
+        let return_address = saves_return.map(add_cell).map(Variable::Cell);
+        let (packed, bytes) = homes::pack(cells, |id| cells[id].is_per_call);
+        // A frame that is too large for 16 bits finds no memory, so its offsets are never used.
+        let narrow = |offset: usize| u16::try_from(offset).unwrap_or(u16::MAX);
+        let mut offsets: FxHashMap<_, _> = packed.into_iter().map(|(id, at)| (Variable::Cell(id), narrow(at))).collect();
+        let mut size = narrow(bytes);
+        for &slot in slots {
+            offsets.insert(Variable::Inside(Object::Slot(slot), 0), size);
+            size = size.saturating_add(act.slots[slot].size);
+        }
+        Frame { size, offsets, return_address }
+    }
+
+    pub fn holds(&self, variable: Variable) -> bool {
+        self.offsets.contains_key(&variable.split().0)
+    }
+
+    pub fn prologue(&self) -> Code {
+        let mut code = Code::new();
+        if self.size > 0 {
+            code.extend([Instruction::short(self.size), Instruction::Call(Target::Routine(Routine::Enter))]);
+        }
+        code.extend(self.return_address.map(|cell| Instruction::Store(cell, Size::Short, Stack::Return)));
+        code
+    }
+
+    pub fn epilogue(&self) -> Code {
+        let mut code = Code::new();
+        code.extend(self.return_address.map(|cell| Instruction::Load(cell, Size::Short, Stack::Return)));
+        if self.size > 0 {
+            code.extend(at_offset(self.size));
+            code.push(Instruction::Store(Variable::FramePointer, Size::Short, Stack::Working));
+        }
+        code
+    }
+
+    /// The code that pushes a variable's address, if it lies in the frame.
+    pub fn address(&self, variable: Variable) -> Option<Code> {
+        let (whole, inside) = variable.split();
+        Some(at_offset(self.offsets.get(&whole)?.wrapping_add(inside)))
+    }
+
+    /// Rewrites every access to the frame as arithmetic on the frame pointer.
+    pub fn expand(&self, chunks: &mut Chunks) {
+        for chunk in chunks.iter_mut().filter(|_| self.size > 0) {
+            for (instruction, span) in std::mem::take(&mut chunk.lines) {
+                let code = self.expansion(instruction).unwrap_or(smallvec![instruction]);
+                chunk.lines.extend(code.into_iter().map(|instruction| (instruction, span)));
+            }
+        }
+    }
+
+    fn expansion(&self, instruction: Instruction) -> Option<Code> {
+        let (variable, access, stack) = match instruction {
+            Instruction::Load(variable, size, stack) => (variable, Some(sized(Opcode::LDA, size)), stack),
+            Instruction::Store(variable, size, stack) => (variable, Some(sized(Opcode::STA, size)), stack),
+            Instruction::Push(Literal::Address(object, offset), _, stack) => (Variable::Inside(object, offset), None, stack),
+            _ => return None,
+        };
+        let code = self.address(variable)?.into_iter().chain(access.map(Instruction::Op));
+        Some(code.map(|instruction| instruction.on(stack)).collect())
+    }
+}
+
+/// Pushes the frame pointer plus an offset.
+fn at_offset(offset: u16) -> Code {
+    let increment = Instruction::Op(Opcode::INC.short());
+    match offset {
+        0 => smallvec![LOAD_POINTER],
+        1 => smallvec![LOAD_POINTER, increment],
+        2 => smallvec![LOAD_POINTER, increment, increment],
+        _ => smallvec![LOAD_POINTER, Instruction::short(offset), ADD],
+    }
+}

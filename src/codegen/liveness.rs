@@ -1,0 +1,93 @@
+//! Where each value is live: in which gaps between steps some later step may still need it.
+//!
+//! A value is defined once, so its gaps are found by walking back from each use to the definition.
+
+use std::ops::Range;
+
+use index_vec::IndexVec;
+use smallvec::SmallVec;
+
+use super::steps::{Position, Steps};
+use crate::ir::{Act, BlockId, Flow, Value};
+
+/// Sorted runs of gaps that do not touch.
+pub type Gaps = SmallVec<[Range<Position>; 1]>;
+
+pub struct Liveness {
+    pub gaps: IndexVec<Value, Gaps>,
+    pub defined_at: IndexVec<Value, Position>,
+    /// The steps that read each value. An edge's arguments count for the step after the exit, since
+    /// they must outlive its test.
+    pub uses: IndexVec<Value, SmallVec<[Use; 2]>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Use {
+    pub block: BlockId,
+    pub end: Position,
+    /// For an edge's argument: the edge's index, and the parameter that it is passed to.
+    pub passed: Option<(u32, Value)>,
+}
+
+impl Liveness {
+    pub fn of(act: &Act, flow: &Flow, steps: &Steps) -> Liveness {
+        let mut defined_at = act.value_table(0);
+        let mut uses: IndexVec<Value, SmallVec<_>> = act.value_table(SmallVec::new());
+        for &block in &flow.order {
+            let positions = steps.of_block[block].clone();
+            act[block].parameters.iter().for_each(|&parameter| defined_at[parameter] = positions.start);
+            for position in positions.clone() {
+                let step = &steps[position];
+                step.result.into_iter().for_each(|result| defined_at[result] = position);
+                let copies = step.prepared.iter().map(|entry| &entry.1);
+                for &value in step.pattern.operands.iter().chain(copies) {
+                    uses[value].push(Use { block, end: position, passed: None });
+                }
+            }
+            for (index, edge) in act[block].exit.edges().iter().enumerate() {
+                for (&argument, &parameter) in edge.arguments.iter().zip(&act[edge.target].parameters) {
+                    let passed = Some((index as u32, parameter));
+                    uses[argument].push(Use { block, end: positions.end, passed });
+                }
+            }
+        }
+
+        let mut gaps = act.value_table(Gaps::new());
+        let mut last_live_in = act.block_table(None);
+        let (mut pending, mut found) = (Vec::new(), Vec::new());
+        for value in act.values.indices().filter(|&value| !act.is_literal(value)) {
+            pending.extend(uses[value].iter().map(|used| (used.block, used.end)));
+            while let Some((block, end)) = pending.pop() {
+                if steps[defined_at[value]].block == block {
+                    found.push(defined_at[value]..end);
+                    continue;
+                }
+                found.push(steps.of_block[block].start..end);
+                if last_live_in[block].replace(value) != Some(value) {
+                    pending.extend(flow.predecessors(block).map(|from| (from, steps.of_block[from].end)));
+                }
+            }
+            gaps[value] = merged(&mut found);
+        }
+        Liveness { gaps, defined_at, uses }
+    }
+
+    /// Whether the value is needed after the step at this position.
+    pub fn is_live(&self, value: Value, gap: Position) -> bool {
+        let runs = &self.gaps[value];
+        runs.get(runs.partition_point(|run| run.end <= gap)).is_some_and(|run| run.start <= gap)
+    }
+}
+
+/// Empties a list of runs into their union.
+pub fn merged(runs: &mut Vec<Range<Position>>) -> Gaps {
+    runs.sort_unstable_by_key(|run| run.start);
+    let mut union = Gaps::new();
+    for run in runs.drain(..) {
+        match union.last_mut() {
+            Some(last) if run.start <= last.end => last.end = last.end.max(run.end),
+            _ => union.push(run),
+        }
+    }
+    union
+}

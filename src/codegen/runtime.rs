@@ -1,0 +1,75 @@
+//! The run-time routines, whose text is in `runtime.tal`.
+
+use std::borrow::Cow;
+
+use crate::ir::{Format, Service, Size, Stream};
+
+const TEXT: &str = include_str!("runtime.tal");
+
+/// The labels that routines use, and that the rest of the program defines.
+pub const FRAME_POINTER_LABEL: &str = "ubl-frame";
+pub const END_LABEL: &str = "ubl-end";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Routine {
+    Service(Service),
+    SignedDivide(Size),
+    SignedRemainder(Size),
+    SignedShift(Size),
+    /// Makes room for a frame, or ends the program.
+    Enter,
+}
+
+impl Routine {
+    pub fn label(self) -> String {
+        let signed = |size: Size| if size == Size::Byte { "i8" } else { "i16" };
+        match self {
+            Routine::Service(Service::Print(format, stream)) => {
+                let format = match format {
+                    Format::Unsigned => "unsigned",
+                    Format::Signed => "signed",
+                    Format::HexByte => "hex-byte",
+                    Format::HexShort => "hex-short",
+                    Format::Bool => "bool",
+                    Format::Text => "text",
+                };
+                format!("ubl-{}-{format}", if stream == Stream::Error { "eprint" } else { "print" })
+            }
+            Routine::Service(Service::Getc) => "ubl-getc".into(),
+            Routine::Service(Service::Eof) => "ubl-eof".into(),
+            Routine::Service(Service::Copy) => "ubl-copy".into(),
+            Routine::Service(Service::Clear) => "ubl-clear".into(),
+            Routine::Service(Service::Fail) => "ubl-fail".into(),
+            Routine::SignedDivide(size) => format!("ubl-divide-{}", signed(size)),
+            Routine::SignedRemainder(size) => format!("ubl-remainder-{}", signed(size)),
+            Routine::SignedShift(size) => format!("ubl-shift-{}", signed(size)),
+            Routine::Enter => "ubl-enter".into(),
+        }
+    }
+}
+
+/// The Uxntal of the routines with these labels, and of all that they need.
+pub fn texts(mut labels: Vec<String>) -> Vec<Cow<'static, str>> {
+    let mut texts = Vec::new();
+    let mut next = 0;
+    while let Some(label) = labels.get(next) {
+        if !labels[..next].contains(label)
+            && let Some(text) = text_of(label)
+        {
+            let named = text.split_whitespace().filter_map(|word| word.get(word.find("ubl-")?..)?.split('/').next());
+            labels.extend(named.map(String::from));
+            texts.push(text);
+        }
+        next += 1;
+    }
+    texts
+}
+
+fn text_of(label: &str) -> Option<Cow<'static, str>> {
+    if let Some(format) = label.strip_prefix("ubl-eprint-") {
+        let text = text_of(&format!("ubl-print-{format}"))?;
+        return Some(text.replace("ubl-print-", "ubl-eprint-").replace("#18 DEO", "#19 DEO").into());
+    }
+    let routine = &TEXT[TEXT.find(&format!("\n@{label} "))? + 1..];
+    routine.split("\n\n").next().map(Cow::Borrowed)
+}

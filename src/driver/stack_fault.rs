@@ -1,0 +1,70 @@
+//! Says which act ran a stack over, from the return addresses that the machine stopped with.
+
+use std::collections::BTreeMap;
+
+use super::Program;
+use crate::codegen::{Part, PartKind};
+use crate::source::{Diagnostic, Span};
+use crate::uxn::{Opcode, RESET, StackFault, StackName};
+
+impl Program {
+    pub fn explain(&self, fault: &StackFault) -> Diagnostic {
+        let spans: Vec<Span> = self.listing.words().map(|word| word.span).collect();
+        let stack = match fault.stack {
+            StackName::Working => "working",
+            StackName::Return => "return",
+        };
+        // Values lie among the return addresses, so every pair of bytes is tried.
+        let returns = fault.return_stack.windows(2).map(|pair| u16::from_be_bytes([pair[0], pair[1]]));
+        let calls: Vec<usize> = returns.filter_map(|address| self.call_before(address)).collect();
+        let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
+        calls.iter().for_each(|&call| *counts.entry(call).or_default() += 1);
+
+        let in_acts = counts.into_iter().filter_map(|(call, count)| Some((count, call, self.act_around(call)?)));
+        if let Some((count @ 2.., call, (name, part))) = in_acts.max_by_key(|entry| entry.0).filter(|_| fault.overflow) {
+            let plain_name = name.rsplit('.').next().unwrap_or(name);
+            return Diagnostic::error("stack-overflow", spans[call], format!("the {stack} stack overflowed in `{name}`"))
+                .label(format!("{count} calls from here had not returned"))
+                .related(part.span, "this act keeps its calls on the stacks")
+                .note("Uxn's stacks hold 256 bytes each, so UBL promises only 48 calls at once")
+                .help(format!("declare it as `deep act {plain_name}`, whose calls are kept in memory, or see that the recursion ends"));
+        }
+
+        let here = self.word_at(fault.pc);
+        let innermost = here.into_iter().chain(calls.into_iter().rev()).find_map(|word| Some((word, self.act_around(word)?.0)));
+        let place = innermost.map_or(String::new(), |(_, name)| format!(" in `{name}`"));
+        let span = innermost.map(|(word, _)| word).or(here).map_or(spans[0], |word| spans[word]);
+        if fault.overflow {
+            Diagnostic::error("stack-full", span, format!("the {stack} stack overflowed{place}"))
+                .note("UBL promises 48 calls at once, and a raw block must leave both stacks as it found them")
+                .help("the calls of a `deep act` are kept in memory, and do not count")
+        } else {
+            Diagnostic::error("stack-underflow", span, format!("the {stack} stack ran empty{place}"))
+                .note("a raw block must leave both stacks as it found them, and take nothing beneath its arguments")
+        }
+    }
+
+    /// The word whose bytes hold an address.
+    fn word_at(&self, address: u16) -> Option<usize> {
+        let addresses = &self.assembly.word_addresses;
+        let first = self.listing.parts.first()?.words.start;
+        let is_in_rom = usize::from(address.checked_sub(RESET)?) < self.assembly.rom.len();
+        let after = addresses[first..].partition_point(|&start| start <= address);
+        Some(first + after.checked_sub(1)?).filter(|_| is_in_rom)
+    }
+
+    /// The word of the call that returns to an address, if there is one.
+    fn call_before(&self, address: u16) -> Option<usize> {
+        let word = self.word_at(address.checked_sub(1)?)?;
+        let start = self.assembly.word_addresses[word];
+        let opcode = Opcode(self.assembly.rom[usize::from(start - RESET)]);
+        [(Opcode::JSI, 3), (Opcode::JSR.short(), 1)].contains(&(opcode, address - start)).then_some(word)
+    }
+
+    fn act_around(&self, word: usize) -> Option<(&str, &Part)> {
+        self.listing.parts.iter().find_map(|part| match &part.kind {
+            PartKind::Act(name) if part.words.contains(&word) => Some((name.as_str(), part)),
+            _ => None,
+        })
+    }
+}

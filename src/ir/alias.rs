@@ -1,0 +1,69 @@
+//! Whether two accesses to memory can touch the same byte.
+
+use super::{Act, DataKind, Literal, Object, Op, Size, Statics, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Base {
+    Object(Object),
+    Value(Value),
+}
+
+/// What a load or a store touches.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    /// The object that it stays in. Leaving one is not defined.
+    within: Option<Object>,
+    base: Base,
+    offset: u16,
+    size: Size,
+}
+
+impl Act {
+    /// The address and size of a load or a store.
+    pub fn access(&self, value: Value) -> Option<(Value, Size)> {
+        match (self[value].op, self[value].operands.as_slice()) {
+            (Op::Load(_), &[address]) => Some((address, self.size(value))),
+            (Op::Store(_), &[stored, address]) => Some((address, self.size(stored))),
+            _ => None,
+        }
+    }
+}
+
+impl Access {
+    pub fn of(act: &Act, value: Value) -> Option<Access> {
+        let (Op::Load(within) | Op::Store(within)) = act[value].op else { return None };
+        let (address, size) = act.access(value)?;
+        let (base, offset) = match (act.as_literal(address), act.without_addend(address)) {
+            (Some(Literal::Address(object, offset)), _) => (Base::Object(object), offset),
+            (_, (base, offset)) => (Base::Value(base), offset),
+        };
+        Some(Access { within, base, offset, size })
+    }
+
+    pub fn is_same(&self, other: &Access) -> bool {
+        (self.base, self.offset, self.size) == (other.base, other.offset, other.size)
+    }
+
+    /// For two accesses in one run of a block, where a value means the same address both times.
+    pub fn may_overlap(&self, other: &Access, act: &Act, statics: &Statics) -> bool {
+        if self.base == other.base {
+            return other.offset.wrapping_sub(self.offset) < self.size.bytes()
+                || self.offset.wrapping_sub(other.offset) < other.size.bytes();
+        }
+        may_alias(self.within, other.within, act, statics)
+    }
+}
+
+/// Whether accesses within these objects can meet, where `None` is whatever a pointer reaches.
+/// A constant is never written, so the order of its reads does not matter.
+pub fn may_alias(a: Option<Object>, b: Option<Object>, act: &Act, statics: &Statics) -> bool {
+    match (a, b) {
+        (None, None) => true,
+        (Some(a), Some(b)) => a == b,
+        (Some(object), None) | (None, Some(object)) => match object {
+            Object::Data(id) => statics.data[id].escapes && statics.data[id].kind == DataKind::Variable,
+            Object::Slot(id) => act.slots[id].escapes,
+            Object::Act(_) => true,
+        },
+    }
+}

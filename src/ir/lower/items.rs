@@ -1,0 +1,131 @@
+//! Top-level items: declares them all, since they may be used in any order, then lowers each.
+
+use super::{Binding, Builder, Lowerer};
+use crate::ir::{Act, ActId, DataKind, ENTRY, Exit, Linkage, Object, Op, Value};
+use crate::semantics::Type;
+use crate::syntax::ast::{Node, NodeId};
+
+impl Lowerer<'_> {
+    pub(super) fn items(&mut self, main: NodeId) {
+        let ast = self.ast;
+        let mut items = Vec::new();
+        for &root in self.modules.roots() {
+            let Node::File { items: list, .. } = ast[root] else { unreachable!("a root is a file") };
+            let file = ast.span(root).file;
+            let module = match self.sources.file(file).path.file_stem() {
+                Some(stem) if file != ast.span(main).file => format!("{}.", stem.display()),
+                _ => String::new(),
+            };
+            ast[list].iter().for_each(|&item| self.declare(item, &module));
+            items.extend(&ast[list]);
+        }
+        items.into_iter().for_each(|item| self.define(item));
+
+        let Node::Act { name, .. } = ast[main] else { unreachable!("`main` is an act") };
+        self.program.main = self.declared_act(name);
+        self.program.acts[self.program.entry] = self.vector_for(self.program.main);
+    }
+
+    fn declare(&mut self, item: NodeId, module: &str) {
+        let ast = self.ast;
+        match ast[item] {
+            Node::Var { names, .. } => {
+                for &name in &ast[names] {
+                    let data = self.declare_data(name, module, DataKind::Variable);
+                    self.program.kept.push(Object::Data(data));
+                }
+            }
+            Node::Const { name, init, .. } => self.declare_constant(name, init, module),
+            Node::Act { deep, name, .. } => {
+                let linkage = if deep { Linkage::Deep } else { Linkage::Ordinary };
+                let full_name = format!("{module}{}", self.spelling(name));
+                let act = Object::Act(self.program.acts.push(Act::new(full_name, ast.span(name), linkage)));
+                self.bindings.insert(name, Binding::Object(act));
+                self.program.kept.push(act);
+            }
+            _ => {}
+        }
+    }
+
+    fn define(&mut self, item: NodeId) {
+        let ast = self.ast;
+        match ast[item] {
+            Node::Var { names, init: Some(init), .. } => self.fill_data(ast[names][0], init),
+            Node::Const { name, init, .. } => self.fill_data(name, init),
+            Node::Act { name, parameters, body, .. } => self.act(name, &ast[parameters], body),
+            Node::Raw { .. } => {
+                let assembly = self.assembly(item);
+                self.program.top_level_assemblies.push(assembly);
+            }
+            _ => {}
+        }
+    }
+
+    fn declared_act(&self, name: NodeId) -> ActId {
+        match self.bindings[&name] {
+            Binding::Object(Object::Act(act)) => act,
+            _ => unreachable!("an act's name is bound to the act"),
+        }
+    }
+
+    fn act(&mut self, name: NodeId, parameters: &[NodeId], body: NodeId) {
+        let id = self.declared_act(name);
+        self.b = Builder::new(self.program.acts[id].clone());
+        let Type::Act { result, .. } = *self.type_of(name) else { unreachable!("an act has its type") };
+        let result = self.result_size(result);
+        let names = parameters.iter().map(|&parameter| match self.ast[parameter] {
+            Node::Parameter { name, .. } => name,
+            _ => unreachable!("the list holds parameters"),
+        });
+        let names: Vec<NodeId> = names.collect();
+        let arguments = self.receive_arguments(&names);
+
+        if let Node::Raw { .. } = self.ast[body] {
+            self.b.span = self.ast.span(body);
+            let assembly = self.assembly(body);
+            let value = self.b.add(Op::Assembly(assembly), &arguments, result);
+            self.b.span = self.ast.span(body).after();
+            self.b.exit(Exit::Return(result.map(|_| value)));
+        } else {
+            // The last argument is on top of the stack, so it is stored first.
+            let slots: Vec<Object> = names.iter().map(|&name| self.declare_local(name)).collect();
+            for (&argument, &slot) in arguments.iter().zip(&slots).rev() {
+                self.b.store(argument, slot, 0);
+            }
+            self.statement(body);
+            self.b.span = self.ast.span(body).after();
+            self.b.exit(if result.is_some() { Exit::Unreachable } else { Exit::Return(None) });
+        }
+        let empty = Builder::new(self.program.acts[id].clone());
+        self.program.acts[id] = std::mem::replace(&mut self.b, empty).finish();
+    }
+
+    fn receive_arguments(&mut self, names: &[NodeId]) -> Vec<Value> {
+        let sizes: Vec<_> = names.iter().map(|&name| self.size(name)).collect();
+        let in_memory = self.arguments_in_memory(&sizes);
+        let receive = |(index, &size)| match in_memory.get(index) {
+            Some(&(buffer, offset)) => self.b.load(buffer, offset, size),
+            None => self.b.act.add_parameter(ENTRY, size),
+        };
+        sizes.iter().enumerate().map(receive).collect()
+    }
+
+    /// The machine starts a vector with no return address, so a vector is an act of its own that
+    /// calls the program's and then stops.
+    fn vector_for(&self, callee: ActId) -> Act {
+        let Act { name, span, .. } = &self.program.acts[callee];
+        let mut builder = Builder::new(Act::new(name.clone(), *span, Linkage::Vector));
+        builder.add(Op::Call(callee), &[], None);
+        builder.exit(Exit::Return(None));
+        builder.finish()
+    }
+
+    /// The address to give to a vector port, so that `act` runs at each event.
+    pub(super) fn vector(&mut self, act: ActId) -> Value {
+        if !self.vectors.contains_key(&act) {
+            let vector = self.vector_for(act);
+            self.vectors.insert(act, self.program.acts.push(vector));
+        }
+        self.b.address(Object::Act(self.vectors[&act]), 0)
+    }
+}

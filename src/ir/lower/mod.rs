@@ -1,0 +1,149 @@
+//! Lowering: from the attributed tree to control-flow graphs.
+//!
+//! It is the plain translation of the textbooks. Every variable is a slot in memory, every read a
+//! load and every assignment a store. Types are read from the attributes, never worked out again,
+//! and nothing here can fail.
+
+mod builder;
+mod calls;
+mod conditions;
+mod expressions;
+mod initialisers;
+mod items;
+mod places;
+mod printing;
+mod raw;
+mod statements;
+mod statics;
+
+use rustc_hash::FxHashMap;
+
+use super::raw::RawBlock;
+use super::{Act, ActId, BlockId, DataId, Image, Linkage, Object, Program, Size, Statics};
+use crate::semantics::{Analysis, Meaning, Modules, Type};
+use crate::source::Sources;
+use crate::syntax::ast::{Ast, Node, NodeId};
+use builder::Builder;
+
+/// A program in which the checks found no error.
+#[derive(Clone, Copy)]
+pub struct Checked<'a> {
+    pub sources: &'a Sources,
+    pub ast: &'a Ast,
+    pub modules: &'a Modules,
+    pub analysis: &'a Analysis,
+    pub raw_blocks: &'a FxHashMap<NodeId, RawBlock>,
+}
+
+/// Lowers a whole program, which starts at the act `main`.
+pub fn lower(checked: Checked, main: NodeId, assertions: bool) -> Program {
+    let Checked { sources, ast, modules, analysis, raw_blocks } = checked;
+    let mut acts = index_vec::IndexVec::new();
+    let entry = acts.push(Act::new(String::new(), ast.span(main), Linkage::Vector));
+    let statics = Statics::default();
+    let mut lowerer = Lowerer {
+        sources,
+        ast,
+        modules,
+        analysis,
+        raw_blocks,
+        assertions,
+        program: Program { acts, statics, entry, main: entry, top_level_assemblies: vec![], kept: vec![] },
+        bindings: FxHashMap::default(),
+        texts: FxHashMap::default(),
+        images: FxHashMap::default(),
+        vectors: FxHashMap::default(),
+        argument_buffer: None,
+        b: Builder::new(Act::new(String::new(), ast.span(main), Linkage::Vector)),
+        loops: Vec::new(),
+    };
+    lowerer.items(main);
+    lowerer.program
+}
+
+/// What a declared name stands for.
+#[derive(Clone, Copy)]
+enum Binding {
+    Object(Object),
+    /// A scalar constant, which is its initialiser wherever it is used.
+    Scalar(NodeId),
+}
+
+/// Where `break` and `continue` go.
+#[derive(Clone, Copy)]
+struct LoopExits {
+    end: BlockId,
+    next: BlockId,
+}
+
+struct Lowerer<'a> {
+    sources: &'a Sources,
+    ast: &'a Ast,
+    modules: &'a Modules,
+    analysis: &'a Analysis,
+    raw_blocks: &'a FxHashMap<NodeId, RawBlock>,
+    assertions: bool,
+    program: Program,
+    /// By the node of the name in its declaration.
+    bindings: FxHashMap<NodeId, Binding>,
+    texts: FxHashMap<Vec<u8>, DataId>,
+    images: FxHashMap<(Image, u16), DataId>,
+    /// For an act that is assigned to a vector, the act that the machine starts.
+    vectors: FxHashMap<ActId, ActId>,
+    /// Holds the arguments that do not go on the stack.
+    argument_buffer: Option<DataId>,
+    /// The act being lowered.
+    b: Builder,
+    loops: Vec<LoopExits>,
+}
+
+/// Runs one level of a walk over the tree, on a fresh stack if this one is nearly full.
+fn descend<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
+}
+
+impl<'a> Lowerer<'a> {
+    fn type_of(&self, node: NodeId) -> &'a Type {
+        &self.analysis.types[self.analysis.type_of(node)]
+    }
+
+    /// The `size` attribute, in bytes.
+    fn bytes(&self, node: NodeId) -> u16 {
+        self.analysis.size(node)
+    }
+
+    fn size(&self, node: NodeId) -> Size {
+        Size::of(self.bytes(node))
+    }
+
+    fn is_signed(&self, node: NodeId) -> bool {
+        self.analysis.types.is_signed(self.analysis.type_of(node))
+    }
+
+    fn is_aggregate(&self, node: NodeId) -> bool {
+        self.analysis.types.is_aggregate(self.analysis.type_of(node))
+    }
+
+    /// The size of what a pointer points at, or of an array's element.
+    fn element_bytes(&self, node: NodeId) -> Option<u16> {
+        match *self.type_of(node) {
+            Type::Pointer(element) | Type::Array { element, .. } => {
+                Some(self.analysis.types.size_of(element))
+            }
+            _ => None,
+        }
+    }
+
+    /// What a name, or a module's member, was declared as.
+    fn binding(&self, node: NodeId) -> Option<Binding> {
+        let is_declared = matches!(self.analysis.meaning(node), Meaning::Variable | Meaning::Constant | Meaning::Act);
+        is_declared.then(|| self.bindings.get(&self.analysis.declaration(node)).copied())?
+    }
+
+    fn spelling(&self, name: NodeId) -> &'a str {
+        match self.ast[name] {
+            Node::Identifier(name) => &self.ast[name],
+            _ => "_",
+        }
+    }
+}

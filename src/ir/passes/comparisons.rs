@@ -1,0 +1,89 @@
+//! Identities of comparisons, which `algebra` hands over.
+
+use super::fold::Folder;
+use super::ranges::maximum;
+use crate::ir::Binary::{self, *};
+use crate::ir::{Literal, Op, Size, Value};
+
+fn outcome(f: &mut Folder, holds: bool) -> Value {
+    f.act.number(u16::from(holds), Size::Byte)
+}
+
+pub fn not(f: &mut Folder, test: Value) -> Option<Value> {
+    if let Some(number) = f.act.as_number(test) {
+        return Some(outcome(f, number == 0));
+    }
+    if f.act[test].op == Op::Not {
+        return Some(f.act[test].operands[0]);
+    }
+    let (op, a, b) = f.act.as_binary(test).filter(|_| f.is_temporary(test))?;
+    match (op, f.act.as_number(b)) {
+        (Equal, _) => Some(f.binary(NotEqual, a, b)),
+        (NotEqual, _) => Some(f.binary(Equal, a, b)),
+        (Less, Some(number @ 1..)) => Some(f.with_number(Greater, a, number - 1)),
+        (Greater, Some(number)) if number < f.act.size(a).mask() => Some(f.with_number(Less, a, number + 1)),
+        _ => None,
+    }
+}
+
+/// If either operand is a literal, it is `b`.
+pub fn compare(f: &mut Folder, op: Binary, a: Value, b: Value) -> Option<Value> {
+    let size = f.act.size(a);
+    match (f.act.as_literal(a), f.act.as_literal(b)) {
+        _ if a == b => return Some(outcome(f, op == Equal)),
+        (Some(Literal::Address(x, first)), Some(Literal::Address(y, second))) if x == y => {
+            return Some(outcome(f, op.apply(size, first, second) == 1));
+        }
+        // No object lies at address 0.
+        (Some(Literal::Address(..)), Some(Literal::Number(0))) => {
+            return Some(outcome(f, op.apply(size, 1, 0) == 1));
+        }
+        (_, Some(Literal::Number(number))) => return with_number(f, op, a, number),
+        _ => {}
+    }
+    if f.act[a].op == Op::Widen && f.act[b].op == Op::Widen {
+        return Some(f.binary(op, f.act[a].operands[0], f.act[b].operands[0]));
+    }
+    // Signed operands are compared with the sign bit added, which those that are natural can skip.
+    let (x, addend) = without_overflow(f, a)?;
+    let (y, _) = without_overflow(f, b).filter(|&(_, other)| other == addend)?;
+    Some(f.binary(op, x, y))
+}
+
+/// The parts of a temporary `x + n` that cannot wrap.
+fn without_overflow(f: &Folder, value: Value) -> Option<(Value, u16)> {
+    let (x, addend) = f.act.without_addend(value);
+    let fits = || maximum(f.act, x) <= f.act.size(x).mask() - addend;
+    (addend != 0 && f.is_temporary(value) && fits()).then_some((x, addend))
+}
+
+fn with_number(f: &mut Folder, op: Binary, a: Value, n: u16) -> Option<Value> {
+    let (size, most) = (f.act.size(a), maximum(f.act, a));
+    let sign = size.sign_bit();
+    let inner = f.act.as_with_number(a).filter(|_| f.is_temporary(a));
+    Some(match (op, n, inner) {
+        (Equal | NotEqual | Less, ..) if n > most => outcome(f, op != Equal),
+        (Greater, ..) if n >= most => outcome(f, false),
+        (Less, 0, _) => outcome(f, false),
+        (Less, 1, _) => f.with_number(Equal, a, 0),
+        (Greater, 0, _) => f.with_number(NotEqual, a, 0),
+
+        // A byte that is 0 or 1 is a test already.
+        (Equal, 1, _) | (NotEqual, 0, _) if size == Size::Byte && most == 1 => a,
+        (Equal, 0, _) | (NotEqual, 1, _) if size == Size::Byte && most == 1 => f.unary(Op::Not, a),
+
+        _ if f.act[a].op == Op::Widen => f.with_number(op, f.act[a].operands[0], n),
+        (Equal | NotEqual, _, Some((Add, x, m))) => f.with_number(op, x, n.wrapping_sub(m)),
+
+        // Tests of the sign bit.
+        (NotEqual, 0, Some((And, x, m))) if m == sign => f.with_number(Greater, x, sign - 1),
+        (Equal, 0, Some((And, x, m))) if m == sign => f.with_number(Less, x, sign),
+        (Less, _, Some((Add, x, m))) if m == sign && n == sign => f.with_number(Greater, x, sign - 1),
+        (Greater, _, Some((Add, x, m))) if m == sign && n == sign - 1 => f.with_number(Less, x, sign),
+
+        _ => match without_overflow(f, a)? {
+            (x, addend) if n >= addend => f.with_number(op, x, n - addend),
+            _ => outcome(f, op == Greater || op == NotEqual),
+        },
+    })
+}

@@ -1,0 +1,52 @@
+//! Removes the instructions and block parameters that no effect, test or result depends on.
+//!
+//! ```text
+//! b1(v0, v1):                          b1(v0):
+//!     v2 = Add(v1, v0)            =>       v3 = Call f(v0)
+//!     v3 = Call f(v0)                      goto b1(v3)
+//!     goto b1(v3, v2)
+//! ```
+
+use crate::ir::{Act, ENTRY, Flow, Op, Value};
+
+pub fn run(act: &mut Act) {
+    let flow = Flow::of(act);
+    let mut parameter_of = act.value_table((ENTRY, 0));
+    // An act's own parameters are its signature, used or not.
+    let mut pending: Vec<Value> = act[ENTRY].parameters.clone();
+    for &id in &flow.order {
+        let block = &act[id];
+        for (position, &parameter) in block.parameters.iter().enumerate() {
+            parameter_of[parameter] = (id, position);
+        }
+        pending.extend(block.body.iter().filter(|&&value| act[value].op.has_effect()));
+        pending.extend(block.exit.operand());
+    }
+
+    let mut live = act.value_table(false);
+    while let Some(value) = pending.pop() {
+        if std::mem::replace(&mut live[value], true) {
+            continue;
+        }
+        pending.extend(&act[value].operands);
+        if act[value].op == Op::Parameter {
+            let (block, position) = parameter_of[value];
+            let edges = flow.incoming[block].iter().map(|&(from, index)| &act[from].exit.edges()[index]);
+            pending.extend(edges.map(|edge| edge.arguments[position]));
+        }
+    }
+
+    for &id in &flow.order {
+        act[id].body.retain(|&value| live[value]);
+        if act[id].parameters.iter().all(|&parameter| live[parameter]) {
+            continue;
+        }
+        let parameters = std::mem::take(&mut act[id].parameters);
+        for &(from, index) in &flow.incoming[id] {
+            let mut kept = parameters.iter().map(|&parameter| live[parameter]);
+            act[from].exit.edges_mut()[index].arguments.retain(|_| kept.next() == Some(true));
+        }
+        act[id].parameters = parameters.into_iter().filter(|&parameter| live[parameter]).collect();
+    }
+    act.keep_blocks(&flow.order);
+}

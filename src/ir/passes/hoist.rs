@@ -1,0 +1,157 @@
+//! Computes what a loop does not change once, before the loop.
+//!
+//! ```text
+//! b0: goto b1(0)                       b0: v1 = Multiply(row, 48)
+//! b1(v0):                         =>       v3 = Add(v1, &table)
+//!     v1 = Multiply(row, 48)               goto b1(0)
+//!     v2 = Add(Add(v1, v0), &table)    b1(v0): v2 = Add(v0, v3)
+//! ```
+//!
+//! No operation or load can fail on Uxn, so one may run although the loop would have skipped it.
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Act, Binary, BlockId, Dominators, Edge, Exit, Flow, LoopId, Loops, Object, Op};
+use crate::ir::{Shape, Statics, Value, may_alias};
+
+/// Gives each loop a block that runs once before it, and returns the shape of the result.
+pub fn add_preheaders(act: &mut Act) -> Option<Shape> {
+    let flow = Flow::of(act);
+    let is_header = |&block: &BlockId| flow.predecessors(block).any(|from| flow.goes_back(from, block));
+    let headers: Vec<BlockId> = flow.order.iter().copied().filter(is_header).collect();
+    if headers.is_empty() {
+        return None;
+    }
+    let dominators = Dominators::of(act, &flow);
+    for header in headers {
+        let preheader = act.add_block(act[header].name.part("start"), act[header].span);
+        let mut arguments = Vec::new();
+        let entries: Vec<_> = flow.incoming[header].iter().filter(|edge| !dominators.dominates(header, edge.0)).collect();
+        for &&(from, index) in &entries {
+            let edge = &mut act[from].exit.edges_mut()[index];
+            edge.target = preheader;
+            if entries.len() == 1 {
+                arguments.extend(edge.arguments.drain(..));
+            }
+        }
+        for index in arguments.len()..act[header].parameters.len() {
+            arguments.push(act.add_parameter(preheader, act.size(act[header].parameters[index])));
+        }
+        act[preheader].exit = Exit::Jump(Edge::passing(header, &arguments));
+    }
+    Some(Shape::of(act))
+}
+
+/// What a loop may write, in its inner loops too.
+#[derive(Clone, Default)]
+struct Writes {
+    anywhere: bool,
+    objects: FxHashSet<Option<Object>>,
+}
+
+struct Hoister<'a> {
+    act: &'a mut Act,
+    loops: &'a Loops,
+    id: LoopId,
+    preheader: BlockId,
+    defined_in: IndexVec<Value, BlockId>,
+    uses: IndexVec<Value, u32>,
+}
+
+pub fn run(act: &mut Act, statics: &Statics, shape: &Shape) {
+    let Shape { loops, dominators, frequencies, .. } = shape;
+    let mut writes: IndexVec<LoopId, Writes> = loops.all.iter().map(|_| Writes::default()).collect();
+    let (defined_in, uses) = (act.defining_blocks(), act.use_counts());
+    let mut hoister = Hoister { act, loops, id: LoopId::new(0), preheader: BlockId::new(0), defined_in, uses };
+    for (id, current) in loops.all.iter_enumerated() {
+        let mut written = std::mem::take(&mut writes[id]);
+        for &value in current.blocks.iter().flat_map(|&block| &hoister.act[block].body) {
+            written.anywhere |= hoister.act[value].op.may_write_anywhere();
+            if let Op::Store(within) = hoister.act[value].op {
+                written.objects.insert(within);
+            }
+        }
+        let preheader = dominators.parent[current.header];
+        (hoister.id, hoister.preheader) = (id, preheader);
+        for &block in &current.blocks {
+            // A block that seldom runs would lose by it.
+            if frequencies.block[block] >= 1.5 * frequencies.block[preheader] {
+                hoister.hoist_from(block, &written, statics);
+            }
+        }
+        if let Some(parent) = current.parent {
+            writes[parent].anywhere |= written.anywhere;
+            writes[parent].objects.extend(written.objects);
+        }
+    }
+}
+
+impl Hoister<'_> {
+    fn is_invariant(&self, value: Value) -> bool {
+        self.act.is_literal(value) || !self.loops.contains(self.id, self.defined_in[value])
+    }
+
+    fn hoist_from(&mut self, block: BlockId, written: &Writes, statics: &Statics) {
+        let body = std::mem::take(&mut self.act[block].body);
+        for value in body {
+            self.regroup(block, value);
+            let can_move = match self.act[value].op {
+                Op::Load(within) => {
+                    let meets = |&other: &Option<Object>| may_alias(within, other, self.act, statics);
+                    !written.anywhere
+                        && match within {
+                            Some(_) => ![within, None].iter().any(|o| written.objects.contains(o) && meets(o)),
+                            None => written.objects.is_empty(),
+                        }
+                }
+                op => op.is_pure(),
+            };
+            let is_invariant = can_move && self.act[value].operands.iter().all(|&v| self.is_invariant(v));
+            self.place(value, if is_invariant { self.preheader } else { block });
+        }
+    }
+
+    fn place(&mut self, value: Value, block: BlockId) {
+        self.defined_in.resize(self.act.values.len(), block);
+        self.uses.resize(self.act.values.len(), 1);
+        self.defined_in[value] = block;
+        self.act[block].body.push(value);
+    }
+
+    /// The changing and the invariant term of a sum that has one use.
+    fn mixed_sum(&self, value: Value) -> Option<(Value, Value)> {
+        let (Binary::Add, a, b) = self.act.as_binary(value)? else { return None };
+        match (self.is_invariant(a), self.is_invariant(b)) {
+            _ if self.uses[value] != 1 => None,
+            (false, true) => Some((a, b)),
+            (true, false) => Some((b, a)),
+            _ => None,
+        }
+    }
+
+    /// Gathers the invariant terms of a sum into its right operand.
+    fn regroup(&mut self, block: BlockId, value: Value) {
+        let Some((Binary::Add, a, b)) = self.act.as_binary(value) else { return };
+        let (span, preheader) = (self.act[value].span, self.preheader);
+        let terms = [a, b].map(|operand| match self.mixed_sum(operand) {
+            _ if self.is_invariant(operand) => (None, Some(operand)),
+            Some((changing, invariant)) => (Some(changing), Some(invariant)),
+            None => (Some(operand), None),
+        });
+        let mut sum = |x: Option<Value>, y: Option<Value>, block: BlockId| match (x, y) {
+            (Some(x), Some(y)) => {
+                let sum = self.act.create_binary(Binary::Add, x, y, span);
+                self.place(sum, block);
+                Some(sum)
+            }
+            _ => x.or(y),
+        };
+        let count = terms.iter().map(|(x, y)| x.iter().count() + y.iter().count()).sum::<usize>();
+        if count > 2 {
+            let changing = sum(terms[0].0, terms[1].0, block);
+            let invariant = sum(terms[0].1, terms[1].1, preheader);
+            self.act[value].operands = changing.into_iter().chain(invariant).collect();
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Turns variables in memory into values, which later passes can follow and the code generator can
+//! keep on the stacks. This is the construction of SSA form by Cytron, Ferrante, Rosen, Wegman and
+//! Zadeck: a variable needs a block parameter on the dominance frontier of its assignments.
+//!
+//! ```text
+//! b0: Store(0, &i); goto b1            b0: goto b1(0)
+//! b1: v0 = Load(&i)               =>   b1(v0):
+//!     Store(Add(v0, 1), &i); goto b1       goto b1(Add(v0, 1))
+//! ```
+//!
+//! A field or an element counts as a variable too, if its slot is only reached at constant offsets.
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use super::substitution::Substitution;
+use crate::ir::{Act, BlockId, Dominators, Flow, Literal, Object, Op, Size, SlotId, Value};
+
+struct Variable {
+    size: Size,
+    assigned_in: Vec<BlockId>,
+    /// Whether some block reads it before assigning it. If none does, it needs no parameter.
+    crosses_blocks: bool,
+}
+
+/// The variables, and which of them each address literal means.
+#[derive(Default)]
+struct Variables {
+    all: Vec<Variable>,
+    by_address: FxHashMap<Value, usize>,
+}
+
+impl Variables {
+    fn accessed_by(&self, act: &Act, value: Value) -> Option<usize> {
+        let (address, _) = act.access(value)?;
+        self.by_address.get(&address).copied()
+    }
+}
+
+/// Returns whether anything changed.
+pub fn run(act: &mut Act) -> bool {
+    let variables = find_variables(act);
+    if variables.all.is_empty() {
+        return false;
+    }
+    let flow = Flow::of(act);
+    let dominators = Dominators::of(act, &flow);
+    let parameters = place_parameters(act, &variables, &flow, &dominators);
+    rename(act, &variables, &parameters, &flow, &dominators);
+    act.keep_blocks(&flow.order);
+    true
+}
+
+fn slot_at(act: &Act, address: Value) -> Option<(SlotId, u16)> {
+    match act.as_literal(address)? {
+        Literal::Address(Object::Slot(slot), offset) => Some((slot, offset)),
+        _ => None,
+    }
+}
+
+fn find_variables(act: &Act) -> Variables {
+    let mut other_uses = act.use_counts();
+    let mut pieces: Vec<(SlotId, u16, u16, Value)> = Vec::new();
+    for (address, size) in act.instructions().filter_map(|value| act.access(value)) {
+        if let Some((slot, offset)) = slot_at(act, address) {
+            other_uses[address] -= 1;
+            pieces.push((slot, offset, size.bytes(), address));
+        }
+    }
+    pieces.sort_unstable();
+    pieces.dedup();
+
+    let mut stays: IndexVec<SlotId, bool> = act.slots.iter().map(|slot| slot.pinned).collect();
+    for (address, _) in other_uses.iter_enumerated().filter(|(_, count)| **count > 0) {
+        if let Some((slot, _)) = slot_at(act, address) {
+            stays[slot] = true;
+        }
+    }
+    for &[(slot, offset, bytes, _), (next_slot, next_offset, ..)] in pieces.array_windows() {
+        stays[slot] |= slot == next_slot && next_offset - offset < bytes;
+    }
+
+    let mut variables = Variables::default();
+    for (_, _, bytes, address) in pieces.into_iter().filter(|piece| !stays[piece.0]) {
+        variables.by_address.insert(address, variables.all.len());
+        let size = Size::of(bytes);
+        variables.all.push(Variable { size, assigned_in: Vec::new(), crosses_blocks: false });
+    }
+    for (id, block) in act.blocks.iter_enumerated() {
+        for &value in &block.body {
+            let Some(index) = variables.accessed_by(act, value) else { continue };
+            let variable = &mut variables.all[index];
+            match act[value].op {
+                _ if variable.assigned_in.last() == Some(&id) => {}
+                Op::Store(_) => variable.assigned_in.push(id),
+                _ => variable.crosses_blocks = true,
+            }
+        }
+    }
+    variables
+}
+
+/// Adds the parameters, and returns each block's new ones with their variables.
+fn place_parameters(
+    act: &mut Act,
+    variables: &Variables,
+    flow: &Flow,
+    dominators: &Dominators,
+) -> IndexVec<BlockId, Vec<(usize, Value)>> {
+    let mut frontier: IndexVec<BlockId, Vec<BlockId>> = act.block_table(Vec::new());
+    for &join in flow.order.iter().filter(|&&block| flow.is_join(block)) {
+        for mut block in flow.predecessors(join) {
+            while block != dominators.parent[join] && frontier[block].last() != Some(&join) {
+                frontier[block].push(join);
+                block = dominators.parent[block];
+            }
+        }
+    }
+
+    let mut parameters: IndexVec<BlockId, Vec<(usize, Value)>> = act.block_table(Vec::new());
+    for (index, variable) in variables.all.iter().enumerate().filter(|(_, v)| v.crosses_blocks) {
+        let mut pending = variable.assigned_in.clone();
+        while let Some(block) = pending.pop() {
+            for &join in &frontier[block] {
+                if parameters[join].last().is_none_or(|&(last, _)| last != index) {
+                    parameters[join].push((index, act.add_parameter(join, variable.size)));
+                    pending.push(join);
+                }
+            }
+        }
+    }
+    parameters
+}
+
+/// Walks down the dominator tree, knowing the value that each variable has.
+fn rename(
+    act: &mut Act,
+    variables: &Variables,
+    parameters: &IndexVec<BlockId, Vec<(usize, Value)>>,
+    flow: &Flow,
+    dominators: &Dominators,
+) {
+    let mut current: Vec<Value> = variables.all.iter().map(|v| act.number(0, v.size)).collect();
+    let mut undo: Vec<(BlockId, usize, Value)> = Vec::new();
+    let mut substitution = Substitution::default();
+    for block in dominators.preorder(flow) {
+        while let Some((_, variable, earlier)) = undo.pop_if(|entry| !dominators.dominates(entry.0, block)) {
+            current[variable] = earlier;
+        }
+        let mut assign = |current: &mut [Value], variable: usize, value: Value| {
+            undo.push((block, variable, std::mem::replace(&mut current[variable], value)));
+        };
+        for &(variable, parameter) in &parameters[block] {
+            assign(&mut current, variable, parameter);
+        }
+        let mut body = std::mem::take(&mut act[block].body);
+        body.retain(|&value| {
+            let Some(variable) = variables.accessed_by(act, value) else { return true };
+            match act[value].op {
+                Op::Store(_) => assign(&mut current, variable, act[value].operands[0]),
+                _ => substitution.replace(value, current[variable]),
+            }
+            false
+        });
+        act[block].body = body;
+        for edge in act[block].exit.edges_mut() {
+            edge.arguments.extend(parameters[edge.target].iter().map(|entry| current[entry.0]));
+        }
+    }
+    substitution.apply(act);
+}

@@ -1,0 +1,107 @@
+//! Removes jumps: skips empty blocks, returns in place of jumping to a return, and joins a block
+//! to its only predecessor.
+//!
+//! ```text
+//! b0: if v0 b1() else b2()             b0: if v0 b2() else b3()
+//! b1: goto b3(1)                  =>   b2: return(1)
+//! b2: Call f(); goto b3(2)             b3: Call f(); return(2)
+//! b3(v1): return(v1)
+//! ```
+
+use super::substitution::Substitution;
+use crate::ir::{Act, Edge, Exit, Flow, Size, Value};
+
+/// Returns whether anything changed.
+pub fn run(act: &mut Act) -> bool {
+    let skipped = skip_empty_blocks(act);
+    join_chains(act) || skipped
+}
+
+fn skip_empty_blocks(act: &mut Act) -> bool {
+    let uses = act.use_counts();
+    // A block can be skipped only if nothing after it needs its parameters.
+    let is_empty = |act: &Act, edge: &Edge| {
+        let block = &act[edge.target];
+        let uses_in_exit = |parameter: Value| block.exit.values().filter(|&v| v == parameter).count();
+        block.body.is_empty()
+            && block.parameters.len() <= MOST_PARAMETERS
+            && block.parameters.iter().all(|&p| uses[p] as usize == uses_in_exit(p))
+    };
+    let mut changed = false;
+    // Later blocks go first, so that a chain of empty blocks is skipped in one step.
+    for id in Flow::of(act).order.into_iter().rev() {
+        let mut exit = act[id].exit.clone();
+        for edge in exit.edges_mut() {
+            if matches!(&act[edge.target].exit, Exit::Jump(next) if next.target != edge.target)
+                && is_empty(act, edge)
+            {
+                *edge = exit_through(act, edge).edges()[0].clone();
+            }
+        }
+        if let Exit::Branch(test, [yes, no]) = &exit
+            && let Some(edge) = merged(act, *test, yes, no)
+        {
+            exit = Exit::Jump(edge);
+        }
+        if let Exit::Jump(edge) = &exit
+            && matches!(act[edge.target].exit, Exit::Return(_) | Exit::Stop)
+            && is_empty(act, edge)
+        {
+            exit = exit_through(act, edge);
+        }
+        changed |= exit != act[id].exit;
+        act[id].exit = exit;
+    }
+    changed
+}
+
+/// Matching parameters to arguments is quadratic in their number.
+const MOST_PARAMETERS: usize = 64;
+
+/// The exit of the edge's target, with the edge's arguments for the parameters.
+fn exit_through(act: &Act, edge: &Edge) -> Exit {
+    let target = &act[edge.target];
+    let mut exit = target.exit.clone();
+    exit.map_values(|value| {
+        let position = target.parameters.iter().position(|&parameter| parameter == value);
+        position.map_or(value, |position| edge.arguments[position])
+    });
+    exit
+}
+
+/// One edge for both arms of a branch, if they differ at most in passing the test's own value.
+fn merged(act: &Act, test: Value, yes: &Edge, no: &Edge) -> Option<Edge> {
+    if yes.target != no.target {
+        return None;
+    }
+    let arguments = yes.arguments.iter().zip(&no.arguments).map(|(&a, &b)| {
+        let is_test = (act.as_number(a), act.as_number(b)) == (Some(1), Some(0)) && act.size(a) == Size::Byte;
+        if a == b { Some(a) } else { is_test.then_some(test) }
+    });
+    Some(Edge { target: yes.target, arguments: arguments.collect::<Option<_>>()? })
+}
+
+fn join_chains(act: &mut Act) -> bool {
+    let flow = Flow::of(act);
+    let mut substitution = Substitution::default();
+    let mut absorbed = act.block_table(false);
+    for &id in &flow.order {
+        while let Exit::Jump(edge) = &act[id].exit
+            && !flow.is_join(edge.target)
+        {
+            let next = edge.target;
+            for (&parameter, &argument) in act[next].parameters.iter().zip(&edge.arguments) {
+                substitution.replace(parameter, argument);
+            }
+            let body = std::mem::take(&mut act[next].body);
+            act[id].body.extend(body);
+            act[id].exit = std::mem::replace(&mut act[next].exit, Exit::Unreachable);
+            act[id].span = act[next].span;
+            absorbed[next] = true;
+        }
+    }
+    let kept: Vec<_> = flow.order.iter().copied().filter(|&block| !absorbed[block]).collect();
+    act.keep_blocks(&kept);
+    substitution.apply(act);
+    kept.len() < flow.order.len()
+}

@@ -1,0 +1,37 @@
+//! Replaces values by others without lists of uses: a pass notes each replacement as it goes, and
+//! rewrites the uses when it meets them.
+
+use index_vec::IndexVec;
+
+use crate::ir::{Act, Value};
+
+#[derive(Default)]
+pub struct Substitution(IndexVec<Value, Option<Value>>);
+
+impl Substitution {
+    pub fn replace(&mut self, old: Value, new: Value) {
+        if self.0.len() <= old.index() {
+            self.0.resize(old.index() + 1, None);
+        }
+        self.0[old] = Some(self.resolve(new));
+    }
+
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while let Some(&Some(next)) = self.0.get(value) {
+            value = next;
+        }
+        value
+    }
+
+    pub fn resolve_operands(&self, act: &mut Act, value: Value) {
+        act[value].operands.iter_mut().for_each(|operand| *operand = self.resolve(*operand));
+    }
+
+    pub fn apply(&self, act: &mut Act) {
+        if !self.0.is_empty() {
+            for block in act.blocks.indices() {
+                act.map_uses_in(block, |value| self.resolve(value));
+            }
+        }
+    }
+}

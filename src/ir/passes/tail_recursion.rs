@@ -1,0 +1,35 @@
+//! Turns a call of the act itself, whose result is returned at once, into a jump to its start.
+//!
+//! ```text
+//! gcd(v0, v1): ...                     gcd(v0, v1): goto b1(v0, v1)
+//!     v3 = Call gcd(v1, v2)       =>   b1(v0, v1): ...
+//!     return(v3)                           goto b1(v1, v2)
+//! ```
+
+use super::inline::matches_signature;
+use crate::ir::{Act, ActId, BlockId, BlockName, ENTRY, Edge, Exit, Op, Statics};
+
+/// Returns whether anything changed.
+pub fn run(act: &mut Act, id: ActId, statics: &Statics) -> bool {
+    let calls_itself = |act: &Act, block: BlockId| {
+        act.tail_call(block).is_some_and(|call| act[call].op == Op::Call(id) && matches_signature(act, call, act))
+    };
+    // Each call needs slots of its own, since it may be given the address of its caller's.
+    if !act.blocks.indices().any(|block| calls_itself(act, block)) || !act.used_slots(statics).is_empty() {
+        return false;
+    }
+    let start = act.split_block(ENTRY, 0, BlockName { construct: "act", number: 0, part: "again" });
+    act[start].parameters = std::mem::take(&mut act[ENTRY].parameters);
+    for index in 0..act[start].parameters.len() {
+        act.add_parameter(ENTRY, act.size(act[start].parameters[index]));
+    }
+    act[ENTRY].exit = Exit::Jump(Edge::passing(start, &act[ENTRY].parameters));
+    for block in act.blocks.indices() {
+        if calls_itself(act, block)
+            && let Some(call) = act[block].body.pop()
+        {
+            act[block].exit = Exit::Jump(Edge::passing(start, &act[call].operands));
+        }
+    }
+    true
+}

@@ -1,0 +1,53 @@
+//! Checks the rules of the graph after each pass of a debug build, so that a broken pass is named
+//! at once and not found through a wrong result.
+
+use super::{Act, Binary, Dominators, ENTRY, Exit, Flow, Op, Size, Value};
+
+pub fn verify(act: &Act, after: &str) {
+    if !cfg!(debug_assertions) {
+        return;
+    }
+    let check = |holds: bool, rule: &str| assert!(holds, "after {after}, {rule}:\n{act}");
+    let flow = Flow::of(act);
+    let dominators = Dominators::of(act, &flow);
+    check(flow.incoming[ENTRY].is_empty(), "an edge leads to the entry");
+    let mut defined_in = act.value_table(None);
+    for &id in &flow.order {
+        let block = &act[id];
+        block.parameters.iter().for_each(|&parameter| defined_in[parameter] = Some(id));
+        let check_use = |value: Value, defined: Option<_>| {
+            let dominates = defined.is_some_and(|home| dominators.dominates(home, id));
+            check(act.is_literal(value) || dominates, "a value is used where it is not defined");
+        };
+        for &value in &block.body {
+            act[value].operands.iter().for_each(|&operand| check_use(operand, defined_in[operand]));
+            check(defined_in[value].replace(id).is_none(), "a value is defined twice");
+            check(sizes_agree(act, value), "an operand has the wrong size");
+        }
+        block.exit.values().for_each(|value| check_use(value, defined_in[value]));
+        if let Exit::Branch(test, _) | Exit::Table(test, _) = block.exit {
+            check(act.size(test) == Size::Byte, "a branch tests a short");
+        }
+        for edge in block.exit.edges() {
+            let sizes = |values: &[Value]| values.iter().map(|&v| act.size(v)).collect::<Vec<_>>();
+            let parameters = &act[edge.target].parameters;
+            check(sizes(&edge.arguments) == sizes(parameters), "an edge passes the wrong arguments");
+        }
+    }
+}
+
+fn sizes_agree(act: &Act, value: Value) -> bool {
+    use Binary::{ShiftLeft, ShiftRight, SignedShiftRight};
+    use Size::{Byte, Short};
+    let operands: Vec<Size> = act[value].operands.iter().map(|&operand| act.size(operand)).collect();
+    match (act[value].op, operands.as_slice(), act[value].size) {
+        (Op::Binary(ShiftLeft | ShiftRight | SignedShiftRight), &[a, count], size) => {
+            count == Byte && size == Some(a)
+        }
+        (Op::Binary(op), &[a, b], size) => a == b && size == Some(if op.is_comparison() { Byte } else { a }),
+        (Op::Not, [Byte], Some(Byte)) | (Op::Widen, [Byte], Some(Short)) => true,
+        (Op::Narrow, [Short], Some(Byte)) | (Op::Load(_), [Short], Some(_)) => true,
+        (Op::Store(_), [_, Short], None) => true,
+        (op, ..) => op.has_effect() && !matches!(op, Op::Store(_)),
+    }
+}
