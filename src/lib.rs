@@ -1,7 +1,12 @@
 //! A compiler from UBL to the Uxn machine, with an assembler and an interpreter.
+//!
+//! ```
+//! let input = ublc::Input::new("answer.ubl", "act main() { println(6 * 7); }");
+//! let rom = ublc::compile(&input, &ublc::Options::default()).rom.unwrap();
+//! assert_eq!(ublc::run(&rom, b"", 1_000_000).output, b"42\n");
+//! ```
 // The attribute grammar's macros take a step for each token of a production.
 #![recursion_limit = "512"]
-#![allow(dead_code, unused_imports)]
 
 // Each module uses only the modules above it.
 mod source;
@@ -20,6 +25,10 @@ mod driver;
 
 mod view;
 
+mod api;
+
 mod cli;
 
+pub use api::{Build, Input, Message, Run, assemble, compile, run};
 pub use cli::command_line;
+pub use driver::{Level, Options};

@@ -8,10 +8,7 @@ use clap::ValueEnum;
 use clap::builder::styling::AnsiColor;
 
 use crate::source::{Diagnostic, Sources};
-use crate::view::diagnostics;
-
-/// The most messages that are printed for one file on the command line.
-const MAX_MESSAGES: usize = 100;
+use crate::view::diagnostics::{self, MAX_MESSAGES};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum MessageFormat {
@@ -68,14 +65,9 @@ impl Reporter {
         Reporter { format, stream: anstream::AutoStream::new(io::stderr(), choice) }
     }
 
-    /// Prints diagnostics in order. If there are too many, warnings give way to errors.
     pub fn report(&mut self, diagnostics: &[Diagnostic], sources: &Sources) {
-        let mut shown: Vec<usize> = (0..diagnostics.len()).collect();
-        shown.sort_by_key(|&index| !diagnostics[index].is_error());
-        shown.truncate(MAX_MESSAGES);
-        shown.sort_unstable();
         let colour = self.has_colour();
-        for diagnostic in shown.iter().map(|&index| &diagnostics[index]) {
+        for diagnostic in diagnostics::most_important(diagnostics) {
             self.line(&match self.format {
                 MessageFormat::Human => diagnostics::human(diagnostic, sources, colour) + "\n",
                 MessageFormat::Short => diagnostics::short(diagnostic, sources),

@@ -29,11 +29,17 @@ impl<'a> Budget<'a> {
         };
         let (mut below, mut above) = (vec![0; graph.groups.len()], vec![0; graph.groups.len()]);
         for (index, group) in graph.groups.iter().enumerate() {
-            below[index] = extended(index, group.callees.iter().map(|&callee| below[callee]).max().unwrap_or(0));
+            below[index] = extended(
+                index,
+                group.callees.iter().map(|&callee| below[callee]).max().unwrap_or(0),
+            );
         }
         for (index, group) in graph.groups.iter().enumerate().rev() {
             above[index] = extended(index, above[index]);
-            group.callees.iter().for_each(|&callee| above[callee] = above[callee].max(above[index]));
+            group
+                .callees
+                .iter()
+                .for_each(|&callee| above[callee] = above[callee].max(above[index]));
         }
         Budget { graph, below, above }
     }

@@ -15,7 +15,12 @@ pub const FIRST: ChunkId = ChunkId::from_raw_unchecked(0);
 const JUMP_BYTES: u32 = 3;
 
 /// Each block becomes the chunk of the same number. Chunks for edges follow.
-pub fn build(act: &Act, shape: &Shape, mut blocks: IndexVec<BlockId, BlockCode>, frame: &Frame) -> Chunks {
+pub fn build(
+    act: &Act,
+    shape: &Shape,
+    mut blocks: IndexVec<BlockId, BlockCode>,
+    frame: &Frame,
+) -> Chunks {
     let chunk_for = |(id, code): (BlockId, &mut BlockCode)| Chunk {
         name: act[id].name,
         frequency: shape.frequencies.block[id],
@@ -24,15 +29,22 @@ pub fn build(act: &Act, shape: &Shape, mut blocks: IndexVec<BlockId, BlockCode>,
         span: act[id].span,
     };
     let mut chunks: Chunks = blocks.iter_mut_enumerated().map(chunk_for).collect();
-    chunks[FIRST].lines.splice(0..0, frame.prologue().into_iter().map(|instruction| (instruction, act.span)));
+    chunks[FIRST]
+        .lines
+        .splice(0..0, frame.prologue().into_iter().map(|instruction| (instruction, act.span)));
 
     for &block in &shape.flow.order {
         let (id, exit, span) = (ChunkId::new(block.index()), &act[block].exit, act[block].span);
         let mut ways: Vec<Way> = Vec::new();
         // The edges of a table often repeat each other.
         let mut first_alike = FxHashMap::default();
-        for (index, (edge, lines)) in exit.edges().iter().zip(blocks[block].edges.drain(..)).enumerate() {
-            let mut way = Way { to: ChunkId::new(edge.target.index()), frequency: shape.frequencies.edge(block, index) };
+        for (index, (edge, lines)) in
+            exit.edges().iter().zip(blocks[block].edges.drain(..)).enumerate()
+        {
+            let mut way = Way {
+                to: ChunkId::new(edge.target.index()),
+                frequency: shape.frequencies.edge(block, index),
+            };
             let first = *first_alike.entry((edge.target, &edge.arguments)).or_insert(index);
             if first < index {
                 way.to = ways[first].to;
@@ -42,7 +54,13 @@ pub fn build(act: &Act, shape: &Shape, mut blocks: IndexVec<BlockId, BlockCode>,
                 chunks[way.to].lines.splice(0..0, lines);
             } else if !lines.is_empty() {
                 let name = act[block].name.part("edge");
-                way.to = chunks.push(Chunk { name, frequency: way.frequency, lines, ending: Ending::Jump(way), span });
+                way.to = chunks.push(Chunk {
+                    name,
+                    frequency: way.frequency,
+                    lines,
+                    ending: Ending::Jump(way),
+                    span,
+                });
             }
             ways.push(way);
         }
@@ -99,8 +117,11 @@ pub fn tidy(chunks: &mut Chunks) {
 }
 
 fn is_short_way_out(chunk: &Chunk) -> bool {
-    let bytes = |line: &Line| if let Instruction::Assembly(_) = line.0 { JUMP_BYTES + 1 } else { line.0.cost().bytes };
-    matches!(chunk.ending, Ending::Leave) && chunk.lines.iter().take(4).map(bytes).sum::<u32>() <= JUMP_BYTES
+    let bytes = |line: &Line| {
+        if let Instruction::Assembly(_) = line.0 { JUMP_BYTES + 1 } else { line.0.cost().bytes }
+    };
+    matches!(chunk.ending, Ending::Leave)
+        && chunk.lines.iter().take(4).map(bytes).sum::<u32>() <= JUMP_BYTES
 }
 
 /// Makes each way lead past the chunks that do nothing but jump.

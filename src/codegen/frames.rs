@@ -15,7 +15,8 @@ use crate::ir::{Act, Literal, Object, Size, SlotId};
 use crate::uxn::Opcode;
 
 const ADD: Instruction = Instruction::Op(Opcode::ADD.short());
-const LOAD_POINTER: Instruction = Instruction::Load(Variable::FramePointer, Size::Short, Stack::Working);
+const LOAD_POINTER: Instruction =
+    Instruction::Load(Variable::FramePointer, Size::Short, Stack::Working);
 
 pub struct Frame {
     size: u16,
@@ -27,13 +28,21 @@ pub struct Frame {
 impl Frame {
     /// A frame for these slots, and for the cells that each call needs. `saves_return` asks for
     /// one more cell, for the return address, and says whether it is such a cell.
-    pub fn new(act: &Act, cells: &mut IndexVec<CellId, Cell>, slots: &[SlotId], saves_return: Option<bool>) -> Frame {
-        let add_cell = |is_per_call| cells.push(Cell { size: Size::Short, lifetime: 0..=Position::MAX, is_per_call });
+    pub fn new(
+        act: &Act,
+        cells: &mut IndexVec<CellId, Cell>,
+        slots: &[SlotId],
+        saves_return: Option<bool>,
+    ) -> Frame {
+        let add_cell = |is_per_call| {
+            cells.push(Cell { size: Size::Short, lifetime: 0..=Position::MAX, is_per_call })
+        };
         let return_address = saves_return.map(add_cell).map(Variable::Cell);
         let (packed, bytes) = homes::pack(cells, |id| cells[id].is_per_call);
         // A frame that is too large for 16 bits finds no memory, so its offsets are never used.
         let narrow = |offset: usize| u16::try_from(offset).unwrap_or(u16::MAX);
-        let mut offsets: FxHashMap<_, _> = packed.into_iter().map(|(id, at)| (Variable::Cell(id), narrow(at))).collect();
+        let mut offsets: FxHashMap<_, _> =
+            packed.into_iter().map(|(id, at)| (Variable::Cell(id), narrow(at))).collect();
         let mut size = narrow(bytes);
         for &slot in slots {
             offsets.insert(Variable::Inside(Object::Slot(slot), 0), size);
@@ -49,15 +58,22 @@ impl Frame {
     pub fn prologue(&self) -> Code {
         let mut code = Code::new();
         if self.size > 0 {
-            code.extend([Instruction::short(self.size), Instruction::Call(Target::Routine(Routine::Enter))]);
+            code.extend([
+                Instruction::short(self.size),
+                Instruction::Call(Target::Routine(Routine::Enter)),
+            ]);
         }
-        code.extend(self.return_address.map(|cell| Instruction::Store(cell, Size::Short, Stack::Return)));
+        code.extend(
+            self.return_address.map(|cell| Instruction::Store(cell, Size::Short, Stack::Return)),
+        );
         code
     }
 
     pub fn epilogue(&self) -> Code {
         let mut code = Code::new();
-        code.extend(self.return_address.map(|cell| Instruction::Load(cell, Size::Short, Stack::Return)));
+        code.extend(
+            self.return_address.map(|cell| Instruction::Load(cell, Size::Short, Stack::Return)),
+        );
         if self.size > 0 {
             code.extend(at_offset(self.size));
             code.push(Instruction::Store(Variable::FramePointer, Size::Short, Stack::Working));
@@ -83,9 +99,15 @@ impl Frame {
 
     fn expansion(&self, instruction: Instruction) -> Option<Code> {
         let (variable, access, stack) = match instruction {
-            Instruction::Load(variable, size, stack) => (variable, Some(sized(Opcode::LDA, size)), stack),
-            Instruction::Store(variable, size, stack) => (variable, Some(sized(Opcode::STA, size)), stack),
-            Instruction::Push(Literal::Address(object, offset), _, stack) => (Variable::Inside(object, offset), None, stack),
+            Instruction::Load(variable, size, stack) => {
+                (variable, Some(sized(Opcode::LDA, size)), stack)
+            }
+            Instruction::Store(variable, size, stack) => {
+                (variable, Some(sized(Opcode::STA, size)), stack)
+            }
+            Instruction::Push(Literal::Address(object, offset), _, stack) => {
+                (Variable::Inside(object, offset), None, stack)
+            }
             _ => return None,
         };
         let code = self.address(variable)?.into_iter().chain(access.map(Instruction::Op));

@@ -11,12 +11,12 @@ use std::ops::RangeInclusive;
 use index_vec::IndexVec;
 use smallvec::SmallVec;
 
+use super::Level;
 use super::budget::Allowance;
 use super::instruction::CellId;
 use super::liveness::Liveness;
 use super::steps::{Action, Position, Steps};
 use super::webs::Webs;
-use super::Level;
 use crate::ir::{Act, BlockId, LoopId, Op, Shape, Size, Value};
 
 /// The most bytes that an act's values take on both stacks together.
@@ -91,7 +91,11 @@ impl Allocator<'_> {
 
         let mut in_memory = act.value_table(false);
         let mut candidates = Vec::new();
-        for leader in act.values.indices().filter(|&value| self.needs_home(value) && webs.leader[value] == value) {
+        for leader in act
+            .values
+            .indices()
+            .filter(|&value| self.needs_home(value) && webs.leader[value] == value)
+        {
             let members = &webs.members[leader];
             if self.gaps(members).nth(MOST_GAPS).is_some() {
                 members.iter().for_each(|&member| in_memory[member] = true);
@@ -114,7 +118,8 @@ impl Allocator<'_> {
 
     fn needs_home(&self, value: Value) -> bool {
         let definition = &self.steps[self.liveness.defined_at[value]];
-        !self.liveness.gaps[value].is_empty() && !matches!(definition.action, Action::Prepare { .. })
+        !self.liveness.gaps[value].is_empty()
+            && !matches!(definition.action, Action::Prepare { .. })
     }
 
     fn block_of(&self, value: Value) -> BlockId {
@@ -123,7 +128,7 @@ impl Allocator<'_> {
 
     /// Each gap in which a member is live, and whether it was live before the step as well.
     fn gaps<'m>(&'m self, members: &'m [Value]) -> impl Iterator<Item = (Position, bool)> + 'm {
-        members.iter().flat_map(|&member| {
+        members.iter().flat_map(move |&member| {
             let gaps = self.liveness.gaps[member].iter().cloned().flatten();
             gaps.map(move |gap| (gap, gap != self.liveness.defined_at[member]))
         })
@@ -134,7 +139,8 @@ impl Allocator<'_> {
     }
 
     fn is_busy(&self, busy_in: &[LoopId], gap: Position) -> bool {
-        self.shape.loops.around[self.steps[gap].block].is_none_or(|around| busy_in.contains(&around))
+        self.shape.loops.around[self.steps[gap].block]
+            .is_none_or(|around| busy_in.contains(&around))
     }
 
     fn candidate(&self, leader: Value, webs: &Webs) -> Candidate {
@@ -181,7 +187,8 @@ impl Allocator<'_> {
     fn take_room(&self, candidate: &Candidate, members: &[Value], loads: &mut [Load]) -> bool {
         let bytes = self.act.size(candidate.leader).bytes();
         let with_web = |load: Load, gap: Position, waits: bool| Load {
-            variables: load.variables + u8::from(!candidate.is_temporary && self.is_busy(&candidate.busy_in, gap)),
+            variables: load.variables
+                + u8::from(!candidate.is_temporary && self.is_busy(&candidate.busy_in, gap)),
             bytes: load.bytes + bytes,
             waiting_bytes: load.waiting_bytes + if waits { bytes } else { 0 },
         };
@@ -190,7 +197,8 @@ impl Allocator<'_> {
             let allowance = self.waits[gap as usize].allowance;
             load.bytes <= MOST_BYTES
                 && (load.variables <= MOST_VARIABLES || self.level == Level::O0)
-                && allowance.is_none_or(|[working, returning]| load.waiting_bytes <= working + returning)
+                && allowance
+                    .is_none_or(|[working, returning]| load.waiting_bytes <= working + returning)
         });
         for (gap, waits) in self.gaps(members).filter(|_| fits) {
             loads[gap as usize] = with_web(loads[gap as usize], gap, waits);
@@ -200,10 +208,14 @@ impl Allocator<'_> {
 
     fn make_cells(&self, webs: &Webs, in_memory: &IndexVec<Value, bool>) -> Homes {
         let (act, liveness) = (self.act, self.liveness);
-        let reentries: Vec<Position> = (0..).zip(self.waits).filter(|(_, wait)| wait.may_reenter).map(|(at, _)| at).collect();
+        let reentries: Vec<Position> =
+            (0..).zip(self.waits).filter(|(_, wait)| wait.may_reenter).map(|(at, _)| at).collect();
         let home = |value: Value| if act.is_literal(value) { Home::Literal } else { Home::Stack };
-        let mut homes = Homes { of: act.values.indices().map(home).collect(), cells: IndexVec::new() };
-        for leader in act.values.indices().filter(|&value| in_memory[value] && webs.leader[value] == value) {
+        let mut homes =
+            Homes { of: act.values.indices().map(home).collect(), cells: IndexVec::new() };
+        for leader in
+            act.values.indices().filter(|&value| in_memory[value] && webs.leader[value] == value)
+        {
             let (mut first, mut last, mut is_per_call) = (Position::MAX, 0, false);
             for &member in &webs.members[leader] {
                 homes.of[member] = Home::Cell(homes.cells.next_idx());
@@ -228,7 +240,10 @@ impl Allocator<'_> {
 
 /// Gives the chosen cells offsets, so that two share bytes only if their lifetimes lie apart, by
 /// a linear scan. Also returns the bytes that they take together.
-pub fn pack(cells: &IndexVec<CellId, Cell>, is_chosen: impl Fn(CellId) -> bool) -> (Vec<(CellId, usize)>, usize) {
+pub fn pack(
+    cells: &IndexVec<CellId, Cell>,
+    is_chosen: impl Fn(CellId) -> bool,
+) -> (Vec<(CellId, usize)>, usize) {
     let mut chosen: Vec<CellId> = cells.indices().filter(|&id| is_chosen(id)).collect();
     chosen.sort_by_key(|&id| *cells[id].lifetime.start());
     // For each size, the offsets that were given out, the first to fall free on top.

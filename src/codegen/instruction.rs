@@ -105,7 +105,9 @@ impl Instruction {
     pub fn cost(self) -> Cost {
         let (instructions, bytes) = match self {
             Instruction::Op(_) => (1, 1),
-            Instruction::Push(_, size, _) | Instruction::Operand(_, size, _) => (1, 1 + size.bytes()),
+            Instruction::Push(_, size, _) | Instruction::Operand(_, size, _) => {
+                (1, 1 + size.bytes())
+            }
             Instruction::Load(..) | Instruction::Store(..) => (2, 3),
             Instruction::Call(_) | Instruction::TailCall(_) | Instruction::Assembly(_) => (1, 3),
         };

@@ -32,10 +32,13 @@ pub struct Use {
 impl Liveness {
     pub fn of(act: &Act, flow: &Flow, steps: &Steps) -> Liveness {
         let mut defined_at = act.value_table(0);
-        let mut uses: IndexVec<Value, SmallVec<_>> = act.value_table(SmallVec::new());
+        let mut uses: IndexVec<Value, SmallVec<[Use; 2]>> = act.value_table(SmallVec::new());
         for &block in &flow.order {
             let positions = steps.of_block[block].clone();
-            act[block].parameters.iter().for_each(|&parameter| defined_at[parameter] = positions.start);
+            act[block]
+                .parameters
+                .iter()
+                .for_each(|&parameter| defined_at[parameter] = positions.start);
             for position in positions.clone() {
                 let step = &steps[position];
                 step.result.into_iter().for_each(|result| defined_at[result] = position);
@@ -45,7 +48,9 @@ impl Liveness {
                 }
             }
             for (index, edge) in act[block].exit.edges().iter().enumerate() {
-                for (&argument, &parameter) in edge.arguments.iter().zip(&act[edge.target].parameters) {
+                for (&argument, &parameter) in
+                    edge.arguments.iter().zip(&act[edge.target].parameters)
+                {
                     let passed = Some((index as u32, parameter));
                     uses[argument].push(Use { block, end: positions.end, passed });
                 }
@@ -64,7 +69,9 @@ impl Liveness {
                 }
                 found.push(steps.of_block[block].start..end);
                 if last_live_in[block].replace(value) != Some(value) {
-                    pending.extend(flow.predecessors(block).map(|from| (from, steps.of_block[from].end)));
+                    pending.extend(
+                        flow.predecessors(block).map(|from| (from, steps.of_block[from].end)),
+                    );
                 }
             }
             gaps[value] = merged(&mut found);

@@ -69,12 +69,19 @@ pub fn generate(mut program: Program, level: Level) -> Listing {
     let frequencies = graph.frequencies(&program);
     let budget = Budget::of(&graph);
     let used = program.acts.iter_mut_enumerated().filter(|(id, _)| graph.uses_act[*id]);
-    let mut codes: Vec<ActCode> = used.map(|(id, act)| generate_act(id, act, &program.statics, &budget, level)).collect();
+    let mut codes: Vec<ActCode> =
+        used.map(|(id, act)| generate_act(id, act, &program.statics, &budget, level)).collect();
     let storage = storage::allocate(&mut codes, &program, &graph, &frequencies, level);
     output::write(&codes, &program, &graph, &storage, level)
 }
 
-fn generate_act(id: ActId, act: &mut Act, statics: &Statics, budget: &Budget, level: Level) -> ActCode {
+fn generate_act(
+    id: ActId,
+    act: &mut Act,
+    statics: &Statics,
+    budget: &Budget,
+    level: Level,
+) -> ActCode {
     if level != Level::O0 {
         select::reverse_zero_tests(act);
     }
@@ -85,14 +92,23 @@ fn generate_act(id: ActId, act: &mut Act, statics: &Statics, budget: &Budget, le
         allowance: budget.allowance(id, act.linkage, callee),
         may_reenter: budget.graph.may_reenter(id, callee),
     };
-    let waits: Vec<Wait> = steps.all.iter().map(|step| step.callee.map(wait_for).unwrap_or_default()).collect();
+    let waits: Vec<Wait> =
+        steps.all.iter().map(|step| step.callee.map(wait_for).unwrap_or_default()).collect();
     let homes = Allocator { act, shape, steps, liveness, waits: &waits, level }.run();
-    let blocks = stacks::Problem { act, shape, steps, liveness, waits: &waits, homes: &homes, level }.solve();
+    let blocks =
+        stacks::Problem { act, shape, steps, liveness, waits: &waits, homes: &homes, level }
+            .solve();
 
     let (mut cells, slots) = (homes.cells, act.used_slots(statics));
     let is_recursive = budget.graph.is_recursive(id);
-    let saves_return = act.linkage == Linkage::Deep && waits.iter().any(|wait| wait.allowance.is_some());
-    let frame = Frame::new(act, &mut cells, if is_recursive { &slots } else { &[] }, saves_return.then_some(is_recursive));
+    let saves_return =
+        act.linkage == Linkage::Deep && waits.iter().any(|wait| wait.allowance.is_some());
+    let frame = Frame::new(
+        act,
+        &mut cells,
+        if is_recursive { &slots } else { &[] },
+        saves_return.then_some(is_recursive),
+    );
     let mut chunks = chunks::build(act, shape, blocks, &frame);
     if level != Level::O0 {
         chunks::tidy(&mut chunks);

@@ -19,7 +19,8 @@ pub fn run(chunk: &mut Chunk, level: Level) {
     let lines = &mut chunk.lines;
     while let Some(line) = pending.pop() {
         lines.push(line);
-        let window: Code = lines[lines.len().saturating_sub(WINDOW)..].iter().map(|line| line.0).collect();
+        let window: Code =
+            lines[lines.len().saturating_sub(WINDOW)..].iter().map(|line| line.0).collect();
         if let Some((count, replacement)) = rewrite(&window, level) {
             let start = lines.len() - count;
             let span = lines[start].1;
@@ -29,7 +30,8 @@ pub fn run(chunk: &mut Chunk, level: Level) {
     }
 
     // `JCI` asks whether a byte is not zero, so it needs no comparison with zero.
-    while let (Ending::Branch(ways), [.., (zero, _), (Op(test @ (Opcode::EQU | Opcode::NEQ)), _)]) = (&mut chunk.ending, &lines[..])
+    while let (Ending::Branch(ways), [.., (zero, _), (Op(test @ (Opcode::EQU | Opcode::NEQ)), _)]) =
+        (&mut chunk.ending, &lines[..])
         && *zero == Instruction::byte(0)
     {
         if *test == Opcode::EQU {
@@ -46,26 +48,44 @@ fn rewrite(window: &[Instruction], level: Level) -> Option<(usize, Code)> {
         // `name JMP2r` becomes `!name`.
         [.., Call(target), Instruction::RETURN] => (2, smallvec![TailCall(target)]),
         // `;x STA ;x LDA` becomes `DUP ;x STA`.
-        [.., store @ Store(a, size, stack), Load(b, b_size, b_stack)] if (a, size, stack) == (b, b_size, b_stack) => {
+        [.., store @ Store(a, size, stack), Load(b, b_size, b_stack)]
+            if (a, size, stack) == (b, b_size, b_stack) =>
+        {
             (2, smallvec![on(stack, Opcode::DUP, size), store])
         }
         // `;x LDA ;x LDA` becomes `;x LDA DUP`.
-        [.., first @ (Load(_, size, stack) | Push(_, size @ Size::Short, stack)), second] if first == second => {
+        [.., first @ (Load(_, size, stack) | Push(_, size @ Size::Short, stack)), second]
+            if first == second =>
+        {
             (2, smallvec![first, on(stack, Opcode::DUP, size)])
         }
         // `#03 SFT #20 SFT` becomes `#23 SFT`: one opcode shifts right and then left.
-        [.., Push(Literal::Number(right @ ..0x10), Size::Byte, stack), Op(first), Push(Literal::Number(left), Size::Byte, left_stack), Op(second)]
-            if first == second && is_plain(first, Opcode::SFT, stack) && left_stack == stack && left & 0xf == 0 =>
+        [
+            ..,
+            Push(Literal::Number(right @ ..0x10), Size::Byte, stack),
+            Op(first),
+            Push(Literal::Number(left), Size::Byte, left_stack),
+            Op(second),
+        ] if first == second
+            && is_plain(first, Opcode::SFT, stack)
+            && left_stack == stack
+            && left & 0xf == 0 =>
         {
             (4, smallvec![Push(Literal::Number(left | right), Size::Byte, stack), Op(first)])
         }
         // `#10 SFT` becomes `DUP ADD`, which is a byte shorter.
-        [.., Push(Literal::Number(0x10), Size::Byte, stack), Op(shift)] if is_plain(shift, Opcode::SFT, stack) => {
+        [.., Push(Literal::Number(0x10), Size::Byte, stack), Op(shift)]
+            if is_plain(shift, Opcode::SFT, stack) =>
+        {
             let size = size_of(shift);
             (2, smallvec![on(stack, Opcode::DUP, size), on(stack, Opcode::ADD, size)])
         }
         // `#0000 EQU2` becomes `ORA #00 EQU`, at one instruction more, or none if a branch follows.
-        [.., zero, Op(test)] if level == Level::Os && zero == Instruction::short(0) && [Opcode::EQU.short(), Opcode::NEQ.short()].contains(&test) => {
+        [.., zero, Op(test)]
+            if level == Level::Os
+                && zero == Instruction::short(0)
+                && [Opcode::EQU.short(), Opcode::NEQ.short()].contains(&test) =>
+        {
             (2, smallvec![Op(Opcode::ORA), Instruction::byte(0), Op(test.base())])
         }
         [.., Op(first), Op(second)] => (2, fuse(first, second)?.into_iter().map(Op).collect()),
@@ -79,11 +99,14 @@ fn fuse(first: Opcode, second: Opcode) -> Option<Option<Opcode>> {
     let size = size_of(first);
     let like_first = |opcode: Opcode| stack.opcode(sized(opcode, size));
     let is_like_first = |opcode: Opcode| second == like_first(opcode);
-    let is_symmetric = [Opcode::ADD, Opcode::MUL, Opcode::AND, Opcode::ORA, Opcode::EOR, Opcode::EQU, Opcode::NEQ];
+    let is_symmetric =
+        [Opcode::ADD, Opcode::MUL, Opcode::AND, Opcode::ORA, Opcode::EOR, Opcode::EQU, Opcode::NEQ];
     let takes_one = [Opcode::INC, Opcode::STH];
     Some(match first.base() {
         _ if first.is_keep() => return None,
-        Opcode::JSR if first == Opcode::JSR.short() && Op(second) == Instruction::RETURN => Some(Opcode::JMP.short()),
+        Opcode::JSR if first == Opcode::JSR.short() && Op(second) == Instruction::RETURN => {
+            Some(Opcode::JMP.short())
+        }
         Opcode::POP if size == Size::Byte && second == first => Some(first.short()),
         Opcode::NIP if size == Size::Byte && is_like_first(Opcode::POP) => Some(second.short()),
         Opcode::SWP if second == first => None,

@@ -30,7 +30,9 @@ pub fn order(chunks: &mut Chunks, level: Level) -> Vec<ChunkId> {
             Ending::Jump(way) => offer(way.frequency, way.to),
             // With neither way next, the rarer one would get the extra jump.
             Ending::Branch([yes, no]) if opposite_test(&chunks[from]).is_some() => {
-                [yes, no].into_iter().for_each(|way| offer(yes.frequency.min(no.frequency) * 0.99, way.to));
+                [yes, no]
+                    .into_iter()
+                    .for_each(|way| offer(yes.frequency.min(no.frequency) * 0.99, way.to));
             }
             Ending::Branch([_, no]) => offer(no.frequency, no.to),
             Ending::Table(_) | Ending::Leave => {}
@@ -50,7 +52,8 @@ pub fn order(chunks: &mut Chunks, level: Level) -> Vec<ChunkId> {
         }
     }
     let chain = |start: ChunkId| std::iter::successors(Some(start), |&id| next[id]);
-    let order: Vec<ChunkId> = used.into_iter().filter(|&id| starts_chain[id]).flat_map(chain).collect();
+    let order: Vec<ChunkId> =
+        used.into_iter().filter(|&id| starts_chain[id]).flat_map(chain).collect();
     for (index, &id) in order.iter().enumerate() {
         turn_branch(&mut chunks[id], order.get(index + 1).copied());
     }
@@ -64,7 +67,10 @@ fn turn_branch(chunk: &mut Chunk, next: Option<ChunkId>) {
         && let Some(test) = opposite_test(chunk)
     {
         let start = chunk.lines.len() - test.len();
-        chunk.lines[start..].iter_mut().zip(test).for_each(|(line, instruction)| line.0 = instruction);
+        chunk.lines[start..]
+            .iter_mut()
+            .zip(test)
+            .for_each(|(line, instruction)| line.0 = instruction);
         chunk.ending = Ending::Branch([no, yes]);
     }
 }
@@ -74,9 +80,14 @@ fn opposite_test(chunk: &Chunk) -> Option<Vec<Instruction>> {
     let (&(Op(test), _), before) = chunk.lines.split_last()? else { return None };
     match (test.base(), before.last().map(|line| line.0)) {
         _ if test.is_return() => None,
-        (Opcode::EQU | Opcode::NEQ, _) => Some(vec![Op(Opcode(test.0 ^ Opcode::EQU.0 ^ Opcode::NEQ.0))]),
+        (Opcode::EQU | Opcode::NEQ, _) => {
+            Some(vec![Op(Opcode(test.0 ^ Opcode::EQU.0 ^ Opcode::NEQ.0))])
+        }
         // `x < n` fails just when `x > n - 1`.
-        (order @ (Opcode::LTH | Opcode::GTH), Some(Push(Literal::Number(bound), size, Stack::Working))) if test == sized(order, size) => {
+        (
+            order @ (Opcode::LTH | Opcode::GTH),
+            Some(Push(Literal::Number(bound), size, Stack::Working)),
+        ) if test == sized(order, size) => {
             let (bound, order) = match order {
                 Opcode::LTH => (bound.checked_sub(1)?, Opcode::GTH),
                 _ => ((bound < size.mask()).then(|| bound + 1)?, Opcode::LTH),

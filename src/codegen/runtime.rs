@@ -56,7 +56,9 @@ pub fn texts(mut labels: Vec<String>) -> Vec<Cow<'static, str>> {
         if !labels[..next].contains(label)
             && let Some(text) = text_of(label)
         {
-            let named = text.split_whitespace().filter_map(|word| word.get(word.find("ubl-")?..)?.split('/').next());
+            let named = text
+                .split_whitespace()
+                .filter_map(|word| word.get(word.find("ubl-")?..)?.split('/').next());
             labels.extend(named.map(String::from));
             texts.push(text);
         }
@@ -68,7 +70,9 @@ pub fn texts(mut labels: Vec<String>) -> Vec<Cow<'static, str>> {
 fn text_of(label: &str) -> Option<Cow<'static, str>> {
     if let Some(format) = label.strip_prefix("ubl-eprint-") {
         let text = text_of(&format!("ubl-print-{format}"))?;
-        return Some(text.replace("ubl-print-", "ubl-eprint-").replace("#18 DEO", "#19 DEO").into());
+        return Some(
+            text.replace("ubl-print-", "ubl-eprint-").replace("#18 DEO", "#19 DEO").into(),
+        );
     }
     let routine = &TEXT[TEXT.find(&format!("\n@{label} "))? + 1..];
     routine.split("\n\n").next().map(Cow::Borrowed)

@@ -64,7 +64,9 @@ pub fn select(act: &mut Act, value: Value, only_tested: bool, level: Level) -> P
     };
     match act[value].op {
         Op::Binary(binary) => match act.as_number(operands[1]) {
-            Some(number) => with_number(binary, operands[0], act.size(operands[0]), number, only_tested, level),
+            Some(number) => {
+                with_number(binary, operands[0], act.size(operands[0]), number, only_tested, level)
+            }
             None => None,
         }
         .unwrap_or_else(|| binary_pattern(binary, &operands, act.size(operands[0]))),
@@ -73,7 +75,9 @@ pub fn select(act: &mut Act, value: Value, only_tested: bool, level: Level) -> P
         Op::Widen => Pattern::free(&[act.number(0, Size::Byte), operands[0]], &[]),
         Op::Narrow => Pattern::keeping(&operands, &[Instruction::Op(Opcode::NIP)]),
         Op::Load(_) => match (variable(operands[0]), act.size(value)) {
-            (Some(variable), size) => Pattern::free(&[], &[Instruction::Load(variable, size, Stack::Working)]),
+            (Some(variable), size) => {
+                Pattern::free(&[], &[Instruction::Load(variable, size, Stack::Working)])
+            }
             (None, size) => Pattern::keeping(&operands, &[op(Opcode::LDA, size)]),
         },
         Op::Store(_) => match (variable(operands[1]), act.size(operands[0])) {
@@ -82,13 +86,18 @@ pub fn select(act: &mut Act, value: Value, only_tested: bool, level: Level) -> P
             }
             (None, size) => Pattern::keeping(&operands, &[op(Opcode::STA, size)]),
         },
-        Op::Input(port) => Pattern::free(&[], &[Instruction::byte(port), op(Opcode::DEI, act.size(value))]),
-        Op::Output(port) => {
-            Pattern::free(&operands, &[Instruction::byte(port), op(Opcode::DEO, act.size(operands[0]))])
+        Op::Input(port) => {
+            Pattern::free(&[], &[Instruction::byte(port), op(Opcode::DEI, act.size(value))])
         }
+        Op::Output(port) => Pattern::free(
+            &operands,
+            &[Instruction::byte(port), op(Opcode::DEO, act.size(operands[0]))],
+        ),
         Op::Call(callee) => Pattern::call(&operands, Target::Act(callee)),
         Op::CallIndirect => Pattern::fixed(&operands, &[Instruction::Op(Opcode::JSR.short())]),
-        Op::Service(service) => Pattern::call(&operands, Target::Routine(Routine::Service(service))),
+        Op::Service(service) => {
+            Pattern::call(&operands, Target::Routine(Routine::Service(service)))
+        }
         Op::Assembly(id) => Pattern::fixed(&operands, &[Instruction::Assembly(id)]),
         Op::Literal(_) | Op::Parameter => unreachable!("a block's body holds neither"),
     }
@@ -102,9 +111,10 @@ fn binary_pattern(binary: Binary, operands: &[Value], size: Size) -> Pattern {
             Pattern::free(operands, &[op(Opcode::DIV.keep()), op(Opcode::MUL), op(Opcode::SUB)])
         }
         // `SFT` shifts left by its count's high nibble.
-        Binary::ShiftLeft => {
-            Pattern::free(operands, &[Instruction::byte(0x40), Instruction::Op(Opcode::SFT), op(Opcode::SFT)])
-        }
+        Binary::ShiftLeft => Pattern::free(
+            operands,
+            &[Instruction::byte(0x40), Instruction::Op(Opcode::SFT), op(Opcode::SFT)],
+        ),
         Binary::SignedDivide => routine(Routine::SignedDivide(size)),
         Binary::SignedRemainder => routine(Routine::SignedRemainder(size)),
         Binary::SignedShiftRight => routine(Routine::SignedShift(size)),
@@ -143,7 +153,9 @@ fn with_number(
     level: Level,
 ) -> Option<Pattern> {
     let op = |opcode: Opcode| Instruction::Op(sized(opcode, size));
-    let shift = |count: u32| Pattern::free(&[left], &[Instruction::byte((count << 4) as u8), op(Opcode::SFT)]);
+    let shift = |count: u32| {
+        Pattern::free(&[left], &[Instruction::byte((count << 4) as u8), op(Opcode::SFT)])
+    };
     let most_increments = if level == Level::Os { 1 + size.bytes() } else { 2 };
     Some(match (binary, number) {
         (Binary::ShiftLeft, _) => shift(u32::from(number & 15)),
@@ -154,7 +166,10 @@ fn with_number(
         }
         (Binary::Add, _) if number > size.mask() - size.sign_bit() / 2 => {
             let amount = Literal::Number(number.wrapping_neg() & size.mask());
-            Pattern::free(&[left], &[Instruction::Push(amount, size, Stack::Working), op(Opcode::SUB)])
+            Pattern::free(
+                &[left],
+                &[Instruction::Push(amount, size, Stack::Working), op(Opcode::SUB)],
+            )
         }
         (Binary::Multiply, _) if number.is_power_of_two() => shift(number.ilog2()),
         (Binary::NotEqual, 0) if only_tested => match size {

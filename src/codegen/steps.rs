@@ -23,7 +23,11 @@ pub enum Action {
     Run,
     /// Offers to fetch a later step's operand now, before the operands that go above it. The
     /// step's result names the fetched copy.
-    Prepare { value: Value, user: Position, is_only_use: bool },
+    Prepare {
+        value: Value,
+        user: Position,
+        is_only_use: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -102,7 +106,8 @@ impl Orderer<'_> {
         for (index, &value) in body.iter().enumerate().rev() {
             let user = self.root[value].filter(|user| user.0 == block && self.uses[value] == 1);
             let root = user.map(|user| user.1).filter(|&root| {
-                !act[value].op.has_effect() && (root <= next_effect || self.may_pass(value, &body[index + 1..root]))
+                !act[value].op.has_effect()
+                    && (root <= next_effect || self.may_pass(value, &body[index + 1..root]))
             });
             self.is_in_tree[value] = root.is_some();
             for &operand in &act[value].operands {
@@ -117,7 +122,8 @@ impl Orderer<'_> {
     /// Whether a value may be computed after instructions with effects, and is no worse for it.
     fn may_pass(&self, value: Value, between: &[Value]) -> bool {
         let act = &*self.act;
-        let waiting = act[value].operands.iter().filter(|&&operand| !act.is_literal(operand)).count();
+        let waiting =
+            act[value].operands.iter().filter(|&&operand| !act.is_literal(operand)).count();
         let read = Access::of(act, value);
         let is_harmless = |&other: &Value| match (act[other].op, read, Access::of(act, other)) {
             (Op::Store(_), Some(read), Some(write)) => !read.may_overlap(&write, act, self.statics),
@@ -144,7 +150,9 @@ impl Orderer<'_> {
         let is_test = matches!(self.act[self.block].exit, Exit::Branch(test, _) if test == value);
         let pattern = select(self.act, value, is_test && self.uses[value] == 1, self.level);
         let result = self.act[value].size.map(|_| value);
-        stacker::maybe_grow(64 << 10, 1 << 20, || self.add_step(pattern, result, self.act[value].span));
+        stacker::maybe_grow(64 << 10, 1 << 20, || {
+            self.add_step(pattern, result, self.act[value].span)
+        });
         let last = self.steps.len() - 1;
         self.steps[last].callee = Callee::of(self.act[value].op, self.statics);
     }
@@ -169,9 +177,11 @@ impl Orderer<'_> {
         let mut prepared = SmallVec::new();
         for (index, offer) in offers {
             let value = pattern.operands[index];
-            let is_repeated = pattern.operands.iter().filter(|&&operand| operand == value).count() > 1;
+            let is_repeated =
+                pattern.operands.iter().filter(|&&operand| operand == value).count() > 1;
             let is_only_use = self.last_use[value] < offer && !is_repeated;
-            self.steps[offer].action = Action::Prepare { value, user: user as Position, is_only_use };
+            self.steps[offer].action =
+                Action::Prepare { value, user: user as Position, is_only_use };
             prepared.extend(self.steps[offer].result.map(|copy| (index, copy)));
         }
         pattern.operands.iter().for_each(|&operand| self.last_use[operand] = user);

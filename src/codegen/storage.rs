@@ -67,9 +67,18 @@ struct Usage {
     hottest: Option<(f32, usize, ChunkId, usize)>,
 }
 
-pub(super) fn allocate(codes: &mut [ActCode], program: &Program, graph: &CallGraph, frequencies: &IndexVec<ActId, f32>, level: Level) -> Storage {
+pub(super) fn allocate(
+    codes: &mut [ActCode],
+    program: &Program,
+    graph: &CallGraph,
+    frequencies: &IndexVec<ActId, f32>,
+    level: Level,
+) -> Storage {
     let mut storage = Storage::default();
-    storage.places.insert(Key { act: None, variable: Variable::FramePointer }, Place::ZeroPage(FRAME_POINTER));
+    storage.places.insert(
+        Key { act: None, variable: Variable::FramePointer },
+        Place::ZeroPage(FRAME_POINTER),
+    );
     let usages = survey(codes, program, frequencies);
     for (&key, usage) in usages.iter().filter(|(_, usage)| level == Level::O2 && !usage.is_shared) {
         if let Some((OFTEN.., code, chunk, line)) = usage.hottest
@@ -87,15 +96,22 @@ pub(super) fn allocate(codes: &mut [ActCode], program: &Program, graph: &CallGra
     storage
 }
 
-fn survey(codes: &[ActCode], program: &Program, frequencies: &IndexVec<ActId, f32>) -> BTreeMap<Key, Usage> {
+fn survey(
+    codes: &[ActCode],
+    program: &Program,
+    frequencies: &IndexVec<ActId, f32>,
+) -> BTreeMap<Key, Usage> {
     let mut usages: BTreeMap<Key, Usage> = BTreeMap::new();
     for (index, code) in codes.iter().enumerate() {
         for &chunk in &code.order {
             let frequency = frequencies[code.id] * code.chunks[chunk].frequency;
             for (line, &(instruction, _)) in code.chunks[chunk].lines.iter().enumerate() {
                 let (variable, size) = match instruction {
-                    Instruction::Load(variable, size, _) | Instruction::Store(variable, size, _) => (variable, Some(size)),
-                    Instruction::Push(Literal::Address(object, offset), ..) => (Variable::Inside(object, offset), None),
+                    Instruction::Load(variable, size, _)
+                    | Instruction::Store(variable, size, _) => (variable, Some(size)),
+                    Instruction::Push(Literal::Address(object, offset), ..) => {
+                        (Variable::Inside(object, offset), None)
+                    }
                     _ => continue,
                 };
                 let usage = usages.entry(Key::of(code.id, variable).0).or_default();
@@ -108,7 +124,9 @@ fn survey(codes: &[ActCode], program: &Program, frequencies: &IndexVec<ActId, f3
                     }
                     _ => true,
                 };
-                if matches!(instruction, Instruction::Load(..)) && usage.hottest.is_none_or(|hottest| hottest.0 < frequency) {
+                if matches!(instruction, Instruction::Load(..))
+                    && usage.hottest.is_none_or(|hottest| hottest.0 < frequency)
+                {
                     usage.hottest = Some((frequency, index, chunk, line));
                 }
             }
@@ -119,27 +137,54 @@ fn survey(codes: &[ActCode], program: &Program, frequencies: &IndexVec<ActId, f3
 
 impl Storage {
     /// Places every act's cells and slots, and returns the first free address in the zero page.
-    fn overlay(&mut self, codes: &[ActCode], program: &Program, graph: &CallGraph, usages: &BTreeMap<Key, Usage>) -> usize {
+    fn overlay(
+        &mut self,
+        codes: &[ActCode],
+        program: &Program,
+        graph: &CallGraph,
+        usages: &BTreeMap<Key, Usage>,
+    ) -> usize {
         // For each group of acts, where its callers' variables may start in each area.
         let mut tops: Vec<(usize, usize)> = Vec::with_capacity(graph.groups.len());
         let highest = |a: (usize, usize), b: (usize, usize)| (a.0.max(b.0), a.1.max(b.1));
         for group in &graph.groups {
-            let base = group.callees.iter().map(|&callee| tops[callee]).fold((FIRST_FREE, 0), highest);
-            let members = group.acts.iter().filter_map(|act| codes.binary_search_by_key(act, |code| code.id).ok());
-            tops.push(members.map(|index| self.place_locals(&codes[index], base, program, usages)).fold(base, highest));
+            let base =
+                group.callees.iter().map(|&callee| tops[callee]).fold((FIRST_FREE, 0), highest);
+            let members = group
+                .acts
+                .iter()
+                .filter_map(|act| codes.binary_search_by_key(act, |code| code.id).ok());
+            tops.push(
+                members
+                    .map(|index| self.place_locals(&codes[index], base, program, usages))
+                    .fold(base, highest),
+            );
         }
         let (first_free, locals_bytes) = tops.into_iter().fold((FIRST_FREE, 0), highest);
         self.locals_bytes = locals_bytes;
         first_free
     }
 
-    fn place_locals(&mut self, code: &ActCode, (mut page, mut area): (usize, usize), program: &Program, usages: &BTreeMap<Key, Usage>) -> (usize, usize) {
+    fn place_locals(
+        &mut self,
+        code: &ActCode,
+        (mut page, mut area): (usize, usize),
+        program: &Program,
+        usages: &BTreeMap<Key, Usage>,
+    ) -> (usize, usize) {
         let key = |variable: Variable| Key::of(code.id, variable).0;
-        let needs_place = |id| usages.contains_key(&key(Variable::Cell(id))) && !self.places.contains_key(&key(Variable::Cell(id)));
+        let needs_place = |id| {
+            usages.contains_key(&key(Variable::Cell(id)))
+                && !self.places.contains_key(&key(Variable::Cell(id)))
+        };
         let (cells, bytes) = homes::pack(&code.cells, needs_place);
         let fits = page + bytes <= ZERO_PAGE_BYTES;
         for (id, offset) in cells {
-            let place = if fits { Place::ZeroPage((page + offset) as u8) } else { Place::Locals(area + offset) };
+            let place = if fits {
+                Place::ZeroPage((page + offset) as u8)
+            } else {
+                Place::Locals(area + offset)
+            };
             self.places.insert(key(Variable::Cell(id)), place);
         }
         *(if fits { &mut page } else { &mut area }) += bytes;
@@ -156,7 +201,12 @@ impl Storage {
 
     /// An access to the zero page is a byte shorter, so what is left of it goes to the variables
     /// with the most accesses for their size. It starts as zeros, and cannot be loaded from the ROM.
-    fn fill_zero_page(&mut self, mut free: usize, program: &Program, usages: &BTreeMap<Key, Usage>) {
+    fn fill_zero_page(
+        &mut self,
+        mut free: usize,
+        program: &Program,
+        usages: &BTreeMap<Key, Usage>,
+    ) {
         let mut candidates = Vec::new();
         for (id, data) in program.statics.data.iter_enumerated() {
             let key = Key::global(Object::Data(id));
@@ -165,7 +215,11 @@ impl Storage {
                 && data.image.is_zero()
                 && !self.places.contains_key(&key)
             {
-                candidates.push((usage.accesses as f32 / f32::from(data.size), key, usize::from(data.size)));
+                candidates.push((
+                    usage.accesses as f32 / f32::from(data.size),
+                    key,
+                    usize::from(data.size),
+                ));
             }
         }
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));

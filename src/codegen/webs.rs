@@ -25,10 +25,16 @@ impl<'a> Webs<'a> {
     /// Every value starts in a web of its own.
     pub fn new(act: &Act, shape: &Shape, liveness: &'a Liveness) -> Webs<'a> {
         let mut pairs = Vec::new();
-        for (value, uses) in liveness.uses.iter_enumerated().filter(|(value, _)| !act.is_literal(*value)) {
+        for (value, uses) in
+            liveness.uses.iter_enumerated().filter(|(value, _)| !act.is_literal(*value))
+        {
             for used in uses {
                 if let Some((edge, parameter)) = used.passed {
-                    pairs.push((shape.frequencies.edge(used.block, edge as usize), value, parameter));
+                    pairs.push((
+                        shape.frequencies.edge(used.block, edge as usize),
+                        value,
+                        parameter,
+                    ));
                 }
             }
         }
@@ -38,7 +44,10 @@ impl<'a> Webs<'a> {
             leader: act.values.indices().collect(),
             members: act.values.indices().map(|value| smallvec![value]).collect(),
             runs: act.value_table(BTreeMap::new()),
-            pairs: pairs.into_iter().map(|(_, argument, parameter)| (argument, parameter)).collect(),
+            pairs: pairs
+                .into_iter()
+                .map(|(_, argument, parameter)| (argument, parameter))
+                .collect(),
         }
     }
 
@@ -54,11 +63,15 @@ impl<'a> Webs<'a> {
                 (small, large) = (large, small);
             }
             if self.runs[large].is_empty() {
-                self.runs[large] = self.liveness.gaps[large].iter().map(|run| (run.start, run.end)).collect();
+                self.runs[large] =
+                    self.liveness.gaps[large].iter().map(|run| (run.start, run.end)).collect();
             }
-            let added = || self.members[small].iter().flat_map(|&member| &self.liveness.gaps[member]);
+            let added =
+                || self.members[small].iter().flat_map(|&member| &self.liveness.gaps[member]);
             let runs = &mut self.runs[large];
-            if added().any(|run| runs.range(..run.end).next_back().is_some_and(|(_, &end)| end > run.start)) {
+            if added().any(|run| {
+                runs.range(..run.end).next_back().is_some_and(|(_, &end)| end > run.start)
+            }) {
                 continue;
             }
             runs.extend(added().map(|run| (run.start, run.end)));

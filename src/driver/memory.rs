@@ -8,14 +8,25 @@ use crate::uxn::{MEMORY_BYTES, RESET};
 
 const MOST_PARTS_SHOWN: usize = 5;
 
-pub fn too_large(listing: &Listing, sources: &Sources, main_file: FileId, level: Level) -> Diagnostic {
+pub fn too_large(
+    listing: &Listing,
+    sources: &Sources,
+    main_file: FileId,
+    level: Level,
+) -> Diagnostic {
     let room = MEMORY_BYTES - usize::from(RESET);
     let needed = listing.size();
-    let message = format!("the program does not fit in memory: it needs {needed} bytes, and Uxn has {room}");
-    let mut diagnostic = Diagnostic::error("program-too-large", Span::new(main_file, 0..0), message);
+    let message =
+        format!("the program does not fit in memory: it needs {needed} bytes, and Uxn has {room}");
+    let mut diagnostic =
+        Diagnostic::error("program-too-large", Span::new(main_file, 0..0), message);
 
     let mut parts = listing.sizes();
-    let code: usize = parts.iter().filter(|(part, _)| matches!(part.kind, PartKind::Act(_))).map(|part| part.1).sum();
+    let code: usize = parts
+        .iter()
+        .filter(|(part, _)| matches!(part.kind, PartKind::Act(_)))
+        .map(|part| part.1)
+        .sum();
     parts.sort_by_key(|&(_, bytes)| Reverse(bytes));
     let mut list = String::from("its largest parts are:");
     for (part, bytes) in parts.into_iter().take(MOST_PARTS_SHOWN).filter(|&(_, bytes)| bytes > 0) {
@@ -30,7 +41,8 @@ pub fn too_large(listing: &Listing, sources: &Sources, main_file: FileId, level:
         };
         list += &format!("\n{bytes:>7} bytes  {what}");
         if part.kind != PartKind::Routines {
-            let (path, line) = (sources.file(part.span.file).path.display(), sources.position(part.span).line);
+            let (path, line) =
+                (sources.file(part.span.file).path.display(), sources.position(part.span).line);
             list += &format!(" ({path}:{line})");
         }
     }

@@ -53,12 +53,23 @@ struct Analysed {
     raw_blocks: FxHashMap<NodeId, RawBlock>,
 }
 
-fn analyse(sources: &mut Sources, loader: &dyn Loader, file: FileId, needs_main: bool) -> (Analysed, Vec<Diagnostic>) {
+fn analyse(
+    sources: &mut Sources,
+    loader: &dyn Loader,
+    file: FileId,
+    needs_main: bool,
+) -> (Analysed, Vec<Diagnostic>) {
     let (mut ast, mut diagnostics) = (Ast::default(), Vec::new());
     let modules = load::load(&mut ast, sources, loader, file, &mut diagnostics);
     let analysis = semantics::analyse(&ast, sources, &modules, needs_main, &mut diagnostics);
     let push_size = |name: NodeId| match ast[name] {
-        Node::RawName { target } if analysis.meaning(target) == Meaning::Constant && analysis.value(target).is_some() && analysis.size(target) == 1 => 2,
+        Node::RawName { target }
+            if analysis.meaning(target) == Meaning::Constant
+                && analysis.value(target).is_some()
+                && analysis.size(target) == 1 =>
+        {
+            2
+        }
         _ => 3,
     };
     let raw_blocks = raw::check(&ast, sources, modules.roots(), push_size, &mut diagnostics);
@@ -67,17 +78,34 @@ fn analyse(sources: &mut Sources, loader: &dyn Loader, file: FileId, needs_main:
 }
 
 /// Every error and warning that can be found without generating code, in the order of the source.
-pub fn check(sources: &mut Sources, loader: &dyn Loader, file: FileId, needs_main: bool) -> Vec<Diagnostic> {
+pub fn check(
+    sources: &mut Sources,
+    loader: &dyn Loader,
+    file: FileId,
+    needs_main: bool,
+) -> Vec<Diagnostic> {
     analyse(sources, loader, file, needs_main).1
 }
 
 /// There is a program unless one of the diagnostics is an error.
-pub fn compile(sources: &mut Sources, loader: &dyn Loader, file: FileId, options: &Options) -> (Option<Program>, Vec<Diagnostic>) {
-    let (Analysed { ast, modules, analysis, raw_blocks }, mut diagnostics) = analyse(sources, loader, file, true);
+pub fn compile(
+    sources: &mut Sources,
+    loader: &dyn Loader,
+    file: FileId,
+    options: &Options,
+) -> (Option<Program>, Vec<Diagnostic>) {
+    let (Analysed { ast, modules, analysis, raw_blocks }, mut diagnostics) =
+        analyse(sources, loader, file, true);
     let Some(main) = analysis.main().filter(|_| !has_errors(&diagnostics)) else {
         return (None, diagnostics);
     };
-    let checked = ir::Checked { sources, ast: &ast, modules: &modules, analysis: &analysis, raw_blocks: &raw_blocks };
+    let checked = ir::Checked {
+        sources,
+        ast: &ast,
+        modules: &modules,
+        analysis: &analysis,
+        raw_blocks: &raw_blocks,
+    };
     let mut program = ir::lower(checked, main, options.assertions);
     match options.level {
         Level::O0 => {}
@@ -87,7 +115,9 @@ pub fn compile(sources: &mut Sources, loader: &dyn Loader, file: FileId, options
     let listing = codegen::generate(program, options.level);
     match uxn::assemble_words(listing.words()) {
         Ok(assembly) => return (Some(Program { assembly, listing }), diagnostics),
-        Err(errors) if errors[0].code == "rom-too-large" => diagnostics.push(memory::too_large(&listing, sources, file, options.level)),
+        Err(errors) if errors[0].code == "rom-too-large" => {
+            diagnostics.push(memory::too_large(&listing, sources, file, options.level))
+        }
         // A raw block's relative jump can fall short once its backquoted names have their code.
         Err(errors) => diagnostics.extend(errors),
     }

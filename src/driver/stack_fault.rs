@@ -15,13 +15,18 @@ impl Program {
             StackName::Return => "return",
         };
         // Values lie among the return addresses, so every pair of bytes is tried.
-        let returns = fault.return_stack.windows(2).map(|pair| u16::from_be_bytes([pair[0], pair[1]]));
+        let returns =
+            fault.return_stack.windows(2).map(|pair| u16::from_be_bytes([pair[0], pair[1]]));
         let calls: Vec<usize> = returns.filter_map(|address| self.call_before(address)).collect();
         let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
         calls.iter().for_each(|&call| *counts.entry(call).or_default() += 1);
 
-        let in_acts = counts.into_iter().filter_map(|(call, count)| Some((count, call, self.act_around(call)?)));
-        if let Some((count @ 2.., call, (name, part))) = in_acts.max_by_key(|entry| entry.0).filter(|_| fault.overflow) {
+        let in_acts = counts
+            .into_iter()
+            .filter_map(|(call, count)| Some((count, call, self.act_around(call)?)));
+        if let Some((count @ 2.., call, (name, part))) =
+            in_acts.max_by_key(|entry| entry.0).filter(|_| fault.overflow)
+        {
             let plain_name = name.rsplit('.').next().unwrap_or(name);
             return Diagnostic::error("stack-overflow", spans[call], format!("the {stack} stack overflowed in `{name}`"))
                 .label(format!("{count} calls from here had not returned"))
@@ -31,7 +36,10 @@ impl Program {
         }
 
         let here = self.word_at(fault.pc);
-        let innermost = here.into_iter().chain(calls.into_iter().rev()).find_map(|word| Some((word, self.act_around(word)?.0)));
+        let innermost = here
+            .into_iter()
+            .chain(calls.into_iter().rev())
+            .find_map(|word| Some((word, self.act_around(word)?.0)));
         let place = innermost.map_or(String::new(), |(_, name)| format!(" in `{name}`"));
         let span = innermost.map(|(word, _)| word).or(here).map_or(spans[0], |word| spans[word]);
         if fault.overflow {
@@ -58,7 +66,9 @@ impl Program {
         let word = self.word_at(address.checked_sub(1)?)?;
         let start = self.assembly.word_addresses[word];
         let opcode = Opcode(self.assembly.rom[usize::from(start - RESET)]);
-        [(Opcode::JSI, 3), (Opcode::JSR.short(), 1)].contains(&(opcode, address - start)).then_some(word)
+        [(Opcode::JSI, 3), (Opcode::JSR.short(), 1)]
+            .contains(&(opcode, address - start))
+            .then_some(word)
     }
 
     fn act_around(&self, word: usize) -> Option<(&str, &Part)> {

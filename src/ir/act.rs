@@ -185,7 +185,13 @@ impl Act {
     }
 
     /// Adds an operation to the end of a block.
-    pub fn append_binary(&mut self, block: BlockId, op: Binary, left: Value, right: Value) -> Value {
+    pub fn append_binary(
+        &mut self,
+        block: BlockId,
+        op: Binary,
+        left: Value,
+        right: Value,
+    ) -> Value {
         let value = self.create_binary(op, left, right, self[block].span);
         self[block].body.push(value);
         value

@@ -61,7 +61,9 @@ pub fn may_alias(a: Option<Object>, b: Option<Object>, act: &Act, statics: &Stat
         (None, None) => true,
         (Some(a), Some(b)) => a == b,
         (Some(object), None) | (None, Some(object)) => match object {
-            Object::Data(id) => statics.data[id].escapes && statics.data[id].kind == DataKind::Variable,
+            Object::Data(id) => {
+                statics.data[id].escapes && statics.data[id].kind == DataKind::Variable
+            }
             Object::Slot(id) => act.slots[id].escapes,
             Object::Act(_) => true,
         },

@@ -83,7 +83,8 @@ impl CallGraph {
         let mut pending = program.kept.clone();
         pending.push(Object::Act(program.entry));
         let top_level = program.top_level_assemblies.iter();
-        let mut named: Vec<Object> = top_level.flat_map(|&id| statics.assemblies[id].objects()).collect();
+        let mut named: Vec<Object> =
+            top_level.flat_map(|&id| statics.assemblies[id].objects()).collect();
         loop {
             for object in named.drain(..) {
                 if let Object::Act(act) = object {
@@ -101,7 +102,9 @@ impl CallGraph {
                     self.uses_act[id] = true;
                     let act = &program.acts[id];
                     act.for_each_object(statics, |object| named.push(object));
-                    for callee in act.instructions().filter_map(|at| Callee::of(act[at].op, statics)) {
+                    for callee in
+                        act.instructions().filter_map(|at| Callee::of(act[at].op, statics))
+                    {
                         calls.push((id.index(), self.node(callee)));
                         if let Callee::Act(callee) = callee {
                             self.call_sites[callee] += 1;
@@ -113,9 +116,10 @@ impl CallGraph {
             }
         }
         // The address of a vector is only ever given to a port.
-        let callable = program.acts.iter_enumerated().filter(|(id, act)| {
-            self.address_taken[*id] && act.linkage != Linkage::Vector
-        });
+        let callable = program
+            .acts
+            .iter_enumerated()
+            .filter(|(id, act)| self.address_taken[*id] && act.linkage != Linkage::Vector);
         calls.extend(callable.map(|(id, _)| (self.node(Callee::Unknown), id.index())));
         calls
     }

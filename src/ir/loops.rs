@@ -34,7 +34,8 @@ impl Loops {
             if pending.is_empty() {
                 continue;
             }
-            let id = loops.all.push(Loop { header, parent: None, blocks: vec![], is_innermost: true });
+            let id =
+                loops.all.push(Loop { header, parent: None, blocks: vec![], is_innermost: true });
             loops.around[header] = Some(id);
             // The loop is all that reaches a closing edge without passing the header.
             while let Some(block) = pending.pop() {
@@ -118,8 +119,10 @@ impl Frequencies {
                 None => None,
             };
             let rare = edges.iter().filter_map(|edge| rare_share(edge.target));
-            let (rare_count, rare_sum) = rare.fold((0, 0.0), |(n, sum), share| (n + 1, sum + share));
-            let common = (here - rare_sum).max(here / 2.0) / (edges.len() - rare_count).max(1) as f32;
+            let (rare_count, rare_sum) =
+                rare.fold((0, 0.0), |(n, sum), share| (n + 1, sum + share));
+            let common =
+                (here - rare_sum).max(here / 2.0) / (edges.len() - rare_count).max(1) as f32;
             first_edge[block] = shares.len();
             shares.extend(edges.iter().map(|edge| rare_share(edge.target).unwrap_or(common)));
             for (edge, share) in edges.iter().zip(&shares[first_edge[block]..]) {

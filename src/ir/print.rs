@@ -22,7 +22,9 @@ impl Display for Act {
         for (number, &block) in order.iter().enumerate() {
             block_numbers[block] = number;
             let defined = self[block].parameters.iter().chain(&self[block].body);
-            for (&value, number) in defined.filter(|&&value| self[value].size.is_some()).zip(&mut count) {
+            for (&value, number) in
+                defined.filter(|&&value| self[value].size.is_some()).zip(&mut count)
+            {
                 numbers[value] = number;
             }
         }
@@ -30,23 +32,37 @@ impl Display for Act {
             None => format!("v{}", numbers[value]),
             Some(Literal::Number(number)) => number.to_string(),
             Some(Literal::Address(object, 0)) => self.object_name(object),
-            Some(Literal::Address(object, offset)) => format!("{}+{offset}", self.object_name(object)),
+            Some(Literal::Address(object, offset)) => {
+                format!("{}+{offset}", self.object_name(object))
+            }
         };
-        let list = |values: &[Value]| values.iter().map(|&v| name(v)).collect::<Vec<_>>().join(", ");
-        let edge = |edge: &Edge| format!("b{}({})", block_numbers[edge.target], list(&edge.arguments));
+        let list =
+            |values: &[Value]| values.iter().map(|&v| name(v)).collect::<Vec<_>>().join(", ");
+        let edge =
+            |edge: &Edge| format!("b{}({})", block_numbers[edge.target], list(&edge.arguments));
 
         for &id in &order {
             let block = &self[id];
             writeln!(f, "b{}({}):", block_numbers[id], list(&block.parameters))?;
             for &value in &block.body {
-                let result = self[value].size.map_or(String::new(), |_| format!("{} = ", name(value)));
-                writeln!(f, "    {result}{}({})", op_name(self[value].op), list(&self[value].operands))?;
+                let result =
+                    self[value].size.map_or(String::new(), |_| format!("{} = ", name(value)));
+                writeln!(
+                    f,
+                    "    {result}{}({})",
+                    op_name(self[value].op),
+                    list(&self[value].operands)
+                )?;
             }
             let edges = block.exit.edges().iter().map(edge).collect::<Vec<_>>();
             match block.exit {
                 Exit::Jump(_) => writeln!(f, "    goto {}", edges[0]),
-                Exit::Branch(test, _) => writeln!(f, "    if {} {} else {}", name(test), edges[0], edges[1]),
-                Exit::Table(index, _) => writeln!(f, "    table {} {}", name(index), edges.join(" ")),
+                Exit::Branch(test, _) => {
+                    writeln!(f, "    if {} {} else {}", name(test), edges[0], edges[1])
+                }
+                Exit::Table(index, _) => {
+                    writeln!(f, "    table {} {}", name(index), edges.join(" "))
+                }
                 Exit::Return(value) => writeln!(f, "    return({})", list(value.as_slice())),
                 Exit::Stop => writeln!(f, "    stop"),
                 Exit::Unreachable => writeln!(f, "    unreachable"),

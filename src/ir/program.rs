@@ -48,7 +48,10 @@ impl Image {
 
     /// The bytes up to the last that is not zero, or is part of an address.
     pub fn length(&self) -> usize {
-        self.addresses.iter().map(|entry| usize::from(entry.0) + 2).fold(self.bytes.len(), usize::max)
+        self.addresses
+            .iter()
+            .map(|entry| usize::from(entry.0) + 2)
+            .fold(self.bytes.len(), usize::max)
     }
 
     pub fn byte(&self, offset: usize) -> u8 {
@@ -77,7 +80,8 @@ impl Image {
         let (start, end) = (usize::from(offset), usize::from(offset) + usize::from(size.bytes()));
         let overlaps = |at: u16| usize::from(at) < end && start < usize::from(at) + 2;
         if let Some(&(at, object, inside)) = self.addresses.iter().find(|entry| overlaps(entry.0)) {
-            return (at == offset && size == Size::Short).then_some(Literal::Address(object, inside));
+            return (at == offset && size == Size::Short)
+                .then_some(Literal::Address(object, inside));
         }
         let number = (start..end).fold(0, |number, at| number << 8 | u16::from(self.byte(at)));
         Some(Literal::Number(number))

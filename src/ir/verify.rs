@@ -31,7 +31,10 @@ pub fn verify(act: &Act, after: &str) {
         for edge in block.exit.edges() {
             let sizes = |values: &[Value]| values.iter().map(|&v| act.size(v)).collect::<Vec<_>>();
             let parameters = &act[edge.target].parameters;
-            check(sizes(&edge.arguments) == sizes(parameters), "an edge passes the wrong arguments");
+            check(
+                sizes(&edge.arguments) == sizes(parameters),
+                "an edge passes the wrong arguments",
+            );
         }
     }
 }
@@ -39,12 +42,15 @@ pub fn verify(act: &Act, after: &str) {
 fn sizes_agree(act: &Act, value: Value) -> bool {
     use Binary::{ShiftLeft, ShiftRight, SignedShiftRight};
     use Size::{Byte, Short};
-    let operands: Vec<Size> = act[value].operands.iter().map(|&operand| act.size(operand)).collect();
+    let operands: Vec<Size> =
+        act[value].operands.iter().map(|&operand| act.size(operand)).collect();
     match (act[value].op, operands.as_slice(), act[value].size) {
         (Op::Binary(ShiftLeft | ShiftRight | SignedShiftRight), &[a, count], size) => {
             count == Byte && size == Some(a)
         }
-        (Op::Binary(op), &[a, b], size) => a == b && size == Some(if op.is_comparison() { Byte } else { a }),
+        (Op::Binary(op), &[a, b], size) => {
+            a == b && size == Some(if op.is_comparison() { Byte } else { a })
+        }
         (Op::Not, [Byte], Some(Byte)) | (Op::Widen, [Byte], Some(Short)) => true,
         (Op::Narrow, [Short], Some(Byte)) | (Op::Load(_), [Short], Some(_)) => true,
         (Op::Store(_), [_, Short], None) => true,

@@ -5,6 +5,18 @@ use serde_json::{Value, json};
 
 use crate::source::{Diagnostic, FileId, Label, Severity, Sources, Span};
 
+/// The most messages that are shown for one build.
+pub const MAX_MESSAGES: usize = 100;
+
+/// The diagnostics to show, in order. If there are too many, warnings give way to errors.
+pub fn most_important(diagnostics: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
+    let mut shown: Vec<usize> = (0..diagnostics.len()).collect();
+    shown.sort_by_key(|&index| !diagnostics[index].is_error());
+    shown.truncate(MAX_MESSAGES);
+    shown.sort_unstable();
+    shown.into_iter().map(|index| &diagnostics[index])
+}
+
 /// The source with carets, labels, notes and mended lines.
 pub fn human(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String {
     let level = match diagnostic.severity {

@@ -4,7 +4,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::labels::Label;
-use crate::codegen::instruction::{ChunkId, Ending, Instruction, Stack, Target, Variable, Way, sized};
+use crate::codegen::instruction::{
+    ChunkId, Ending, Instruction, Stack, Target, Variable, Way, sized,
+};
 use crate::codegen::runtime::Routine;
 use crate::codegen::storage::{Key, Place, Storage};
 use crate::codegen::{ActCode, Level};
@@ -60,7 +62,10 @@ impl Encoder<'_> {
         let ActCode { chunks, order, .. } = self.code;
         for (index, &id) in order.iter().enumerate() {
             self.atoms.push((Atom::Define(self.label(id)), chunks[id].span));
-            chunks[id].lines.iter().for_each(|&(instruction, span)| self.instruction(instruction, span));
+            chunks[id]
+                .lines
+                .iter()
+                .for_each(|&(instruction, span)| self.instruction(instruction, span));
             self.ending(id, order.get(index + 1).copied());
         }
         self.drop_unused_labels();
@@ -79,7 +84,9 @@ impl Encoder<'_> {
         match (literal, size) {
             (Literal::Number(number), Size::Byte) => Operand::Byte(number as u8),
             (Literal::Number(number), Size::Short) => Operand::Short(number),
-            (Literal::Address(object, offset), _) => Operand::Absolute(self.memory(Variable::Inside(object, offset))),
+            (Literal::Address(object, offset), _) => {
+                Operand::Absolute(self.memory(Variable::Inside(object, offset)))
+            }
         }
     }
 
@@ -95,15 +102,27 @@ impl Encoder<'_> {
         };
         let atom = match instruction {
             Instruction::Op(opcode) => Atom::Op(opcode),
-            Instruction::Push(literal, size, stack) => Atom::Push(self.literal(literal, size), stack),
-            Instruction::Load(variable, size, stack) => self.access(variable, [Opcode::LDZ, Opcode::LDA], size, stack, span),
-            Instruction::Store(variable, size, stack) => self.access(variable, [Opcode::STZ, Opcode::STA], size, stack, span),
+            Instruction::Push(literal, size, stack) => {
+                Atom::Push(self.literal(literal, size), stack)
+            }
+            Instruction::Load(variable, size, stack) => {
+                self.access(variable, [Opcode::LDZ, Opcode::LDA], size, stack, span)
+            }
+            Instruction::Store(variable, size, stack) => {
+                self.access(variable, [Opcode::STZ, Opcode::STA], size, stack, span)
+            }
             Instruction::Operand(variable, size, stack) => {
                 let first = match variable {
-                    Variable::Inside(Object::Data(id), _) => self.program.statics.data[id].image.read(0, size),
+                    Variable::Inside(Object::Data(id), _) => {
+                        self.program.statics.data[id].image.read(0, size)
+                    }
                     _ => None,
                 };
-                Atom::Holder(self.memory(variable), self.literal(first.unwrap_or(Literal::Number(0)), size), stack)
+                Atom::Holder(
+                    self.memory(variable),
+                    self.literal(first.unwrap_or(Literal::Number(0)), size),
+                    stack,
+                )
             }
             Instruction::Call(target) => call(Opcode::JSI, target),
             Instruction::TailCall(target) => call(Opcode::JMI, target),
@@ -113,23 +132,38 @@ impl Encoder<'_> {
     }
 
     /// Pushes a variable's address, and returns the opcode that takes it.
-    fn access(&mut self, variable: Variable, [in_page, anywhere]: [Opcode; 2], size: Size, stack: Stack, span: Span) -> Atom {
-        let (operand, opcode) = match (self.storage.places.get(&Key::of(self.code.id, variable).0), variable) {
-            // Cells share their bytes in so many ways that labels would say nothing.
-            (Some(&Place::ZeroPage(address)), Variable::Cell(_)) => (Operand::Byte(address), in_page),
-            (Some(Place::ZeroPage(_)), _) => (Operand::ZeroPage(self.memory(variable)), in_page),
-            _ => (Operand::Absolute(self.memory(variable)), anywhere),
-        };
+    fn access(
+        &mut self,
+        variable: Variable,
+        [in_page, anywhere]: [Opcode; 2],
+        size: Size,
+        stack: Stack,
+        span: Span,
+    ) -> Atom {
+        let (operand, opcode) =
+            match (self.storage.places.get(&Key::of(self.code.id, variable).0), variable) {
+                // Cells share their bytes in so many ways that labels would say nothing.
+                (Some(&Place::ZeroPage(address)), Variable::Cell(_)) => {
+                    (Operand::Byte(address), in_page)
+                }
+                (Some(Place::ZeroPage(_)), _) => {
+                    (Operand::ZeroPage(self.memory(variable)), in_page)
+                }
+                _ => (Operand::Absolute(self.memory(variable)), anywhere),
+            };
         self.atoms.push((Atom::Push(operand, stack), span));
         Atom::Op(stack.opcode(sized(opcode, size)))
     }
 
     fn ending(&mut self, id: ChunkId, next: Option<ChunkId>) {
         let chunk = &self.code.chunks[id];
-        let jump = |way: &Way| (next != Some(way.to)).then(|| Atom::Jump(Opcode::JMI, self.label(way.to)));
+        let jump =
+            |way: &Way| (next != Some(way.to)).then(|| Atom::Jump(Opcode::JMI, self.label(way.to)));
         let atoms: Vec<Atom> = match &chunk.ending {
             Ending::Jump(way) => jump(way).into_iter().collect(),
-            Ending::Branch([yes, no]) => [Atom::Jump(Opcode::JCI, self.label(yes.to))].into_iter().chain(jump(no)).collect(),
+            Ending::Branch([yes, no]) => {
+                [Atom::Jump(Opcode::JCI, self.label(yes.to))].into_iter().chain(jump(no)).collect()
+            }
             Ending::Table(ways) => self.table(id, ways),
             Ending::Leave => Vec::new(),
         };
@@ -146,10 +180,13 @@ impl Encoder<'_> {
             return [byte(3), Op(Opcode::MUL), Op(Opcode::JMP)].into_iter().chain(jumps).collect();
         }
         let mut atoms = if 2 * last < REACH {
-            [Opcode::DUP, Opcode::ADD, Opcode::INC, Opcode::LDR.short(), Opcode::JMP.short()].map(Op).to_vec()
+            [Opcode::DUP, Opcode::ADD, Opcode::INC, Opcode::LDR.short(), Opcode::JMP.short()]
+                .map(Op)
+                .to_vec()
         } else {
             let table = Label::Chunk(self.code.id, id, self.code.chunks[id].name.part("table"));
-            let mut atoms = vec![byte(0), Op(Opcode::SWP), Op(Opcode::DUP.short()), Op(Opcode::ADD.short())];
+            let mut atoms =
+                vec![byte(0), Op(Opcode::SWP), Op(Opcode::DUP.short()), Op(Opcode::ADD.short())];
             atoms.push(Atom::Push(Operand::Absolute(table), Stack::Working));
             atoms.extend([Opcode::ADD, Opcode::LDA, Opcode::JMP].map(|opcode| Op(opcode.short())));
             atoms.push(Atom::Define(table));
@@ -161,11 +198,14 @@ impl Encoder<'_> {
 
     fn drop_unused_labels(&mut self) {
         let target = |&(atom, _): &(Atom, Span)| match atom {
-            Atom::Jump(_, label) | Atom::Address(label) | Atom::Push(Operand::Absolute(label @ Label::Chunk(..)), _) => Some(label),
+            Atom::Jump(_, label)
+            | Atom::Address(label)
+            | Atom::Push(Operand::Absolute(label @ Label::Chunk(..)), _) => Some(label),
             _ => None,
         };
         let used: FxHashSet<Label> = self.atoms.iter().filter_map(target).collect();
-        self.atoms.retain(|(atom, _)| !matches!(atom, Atom::Define(label) if !used.contains(label)));
+        self.atoms
+            .retain(|(atom, _)| !matches!(atom, Atom::Define(label) if !used.contains(label)));
     }
 
     /// `;x STA` becomes `,x STR` where `x` is an operand nearby. That only brings others nearer.
@@ -200,7 +240,9 @@ impl Encoder<'_> {
     /// `#01 #18` becomes `#0118`.
     fn pair_bytes(&mut self) {
         self.atoms.dedup_by(|(second, _), (first, _)| match (*first, *second) {
-            (Atom::Push(high, stack), Atom::Push(low, other)) if stack == other && [high.size(), low.size()] == [Size::Byte; 2] => {
+            (Atom::Push(high, stack), Atom::Push(low, other))
+                if stack == other && [high.size(), low.size()] == [Size::Byte; 2] =>
+            {
                 *first = Atom::Pair(high, low, stack);
                 true
             }

@@ -35,14 +35,17 @@ impl<'a> Writer<'a> {
 
     /// The labels of every variable for whose place `start` has an answer.
     fn marks_in(&self, start: impl Fn(Place) -> Option<usize>) -> Marks {
-        let places = self.storage.places.iter().filter_map(|(&key, &place)| Some((key, start(place)?)));
+        let places =
+            self.storage.places.iter().filter_map(|(&key, &place)| Some((key, start(place)?)));
         let mut marks: Marks = places.flat_map(|(key, start)| self.marks(key, start)).collect();
         marks.sort_by_key(|mark| mark.0);
         marks
     }
 
     pub(super) fn zero_page(&mut self) {
-        let in_page = |place: Place| if let Place::ZeroPage(address) = place { Some(address.into()) } else { None };
+        let in_page = |place: Place| {
+            if let Place::ZeroPage(address) = place { Some(address.into()) } else { None }
+        };
         for (address, label) in self.marks_in(in_page) {
             self.word(Style::Heading, format_args!("|{address:04x}"));
             self.define(label, Style::Joined);
@@ -50,7 +53,8 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn locals(&mut self, codes: &[ActCode]) {
-        let marks = self.marks_in(|place| if let Place::Locals(offset) = place { Some(offset) } else { None });
+        let marks = self
+            .marks_in(|place| if let Place::Locals(offset) = place { Some(offset) } else { None });
         let mut at = 0;
         for (offset, label) in marks {
             self.pad(offset - at);
@@ -61,9 +65,16 @@ impl<'a> Writer<'a> {
 
         for code in codes {
             let act = &self.program.acts[code.id];
-            let fixed = code.slots.iter().filter(|&&slot| !code.frame.holds(Variable::Inside(Object::Slot(slot), 0)));
+            let fixed = code
+                .slots
+                .iter()
+                .filter(|&&slot| !code.frame.holds(Variable::Inside(Object::Slot(slot), 0)));
             let bytes = fixed.map(|&slot| usize::from(act.slots[slot].size)).sum();
-            self.listing.add_part(PartKind::Locals { act: act.name.clone(), bytes }, act.span, self.listing.word_count());
+            self.listing.add_part(
+                PartKind::Locals { act: act.name.clone(), bytes },
+                act.span,
+                self.listing.word_count(),
+            );
         }
     }
 
@@ -99,7 +110,9 @@ impl<'a> Writer<'a> {
         }
 
         // Zeros at the end take no room in the ROM, so the longest run of them goes last.
-        stored.sort_by_key(|(data, _)| (data.image.is_zero(), (usize::from(data.size) - data.image.length()).max(1)));
+        stored.sort_by_key(|(data, _)| {
+            (data.image.is_zero(), (usize::from(data.size) - data.image.length()).max(1))
+        });
         for (data, mut marks) in stored {
             let start = self.listing.word_count();
             self.span = data.span;
@@ -115,10 +128,17 @@ impl<'a> Writer<'a> {
     }
 
     fn contents(&mut self, data: &Data, marks: &Marks) {
-        let address_at = |&(at, object, offset): &(u16, Object, u16)| (at.into(), Label::Memory(Key::global(object), offset));
-        let addresses: BTreeMap<usize, Label> = data.image.addresses.iter().map(address_at).collect();
+        let address_at = |&(at, object, offset): &(u16, Object, u16)| {
+            (at.into(), Label::Memory(Key::global(object), offset))
+        };
+        let addresses: BTreeMap<usize, Label> =
+            data.image.addresses.iter().map(address_at).collect();
         let mut at = 0;
-        for (end, label) in marks.iter().map(|&(offset, label)| (offset, Some(label))).chain([(data.size.into(), None)]) {
+        for (end, label) in marks
+            .iter()
+            .map(|&(offset, label)| (offset, Some(label)))
+            .chain([(data.size.into(), None)])
+        {
             for (&start, &target) in addresses.range(at.min(end)..end) {
                 self.bytes(data, at..start);
                 self.operand(Operand::Absolute(target), ["="; 4], Style::Joined);
@@ -136,15 +156,25 @@ impl<'a> Writer<'a> {
         let mut rest = given.get(range.start..range.end.min(given.len())).unwrap_or_default();
         let zeros = range.len() - rest.len();
         while !rest.is_empty() {
-            let letters = rest.iter().take(LONGEST_WORD - 1).take_while(|byte| byte.is_ascii_graphic()).count();
+            let letters = rest
+                .iter()
+                .take(LONGEST_WORD - 1)
+                .take_while(|byte| byte.is_ascii_graphic())
+                .count();
             let (word, length) = match (data.kind, rest) {
-                (DataKind::Text, _) if letters > 0 => (format!("\"{}", String::from_utf8_lossy(&rest[..letters])), letters),
+                (DataKind::Text, _) if letters > 0 => {
+                    (format!("\"{}", String::from_utf8_lossy(&rest[..letters])), letters)
+                }
                 (DataKind::Text, _) | (_, [_]) => (format!("{:02x}", rest[0]), 1),
                 _ => (format!("{:02x}{:02x}", rest[0], rest[1]), 2),
             };
             self.word(Style::Joined, word);
             rest = &rest[length..];
         }
-        if zeros == 1 && data.kind == DataKind::Text { self.word(Style::Joined, "00") } else { self.pad(zeros) }
+        if zeros == 1 && data.kind == DataKind::Text {
+            self.word(Style::Joined, "00")
+        } else {
+            self.pad(zeros)
+        }
     }
 }

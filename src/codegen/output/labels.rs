@@ -76,15 +76,21 @@ impl<'a> Labels<'a> {
                 let name = plain(&data.name) + &suffix;
                 match (self.storage.places.get(&key), data.kind) {
                     (Some(&Place::Operand(act)), _) => self.sublabel(act, &name),
-                    (_, DataKind::Variable) => self.unique(&format!("ubl-var-{name}"), LONGEST_NAME),
-                    (_, DataKind::Constant) => self.unique(&format!("ubl-const-{name}"), LONGEST_NAME),
+                    (_, DataKind::Variable) => {
+                        self.unique(&format!("ubl-var-{name}"), LONGEST_NAME)
+                    }
+                    (_, DataKind::Constant) => {
+                        self.unique(&format!("ubl-const-{name}"), LONGEST_NAME)
+                    }
                     (_, DataKind::Text) => self.unique(&format!("ubl-text-{name}"), LONGEST_NAME),
                 }
             }
             (Some(act), Variable::Inside(Object::Slot(slot), _)) => {
                 self.sublabel(act, &(plain(&self.program.acts[act].slots[slot].name) + &suffix))
             }
-            (Some(act), Variable::Cell(cell)) => self.sublabel(act, &format!("cell-{}", cell.index())),
+            (Some(act), Variable::Cell(cell)) => {
+                self.sublabel(act, &format!("cell-{}", cell.index()))
+            }
             _ => FRAME_POINTER_LABEL.into(),
         }
     }
@@ -103,7 +109,9 @@ impl<'a> Labels<'a> {
     fn unique(&mut self, wanted: &str, longest: usize) -> Rc<str> {
         const ROOM_FOR_NUMBER: usize = "~99999".len();
         let stem = &wanted[..wanted.floor_char_boundary(longest - ROOM_FOR_NUMBER)];
-        let mut count = |name: &str| *self.taken.entry(name.into()).and_modify(|count| *count += 1).or_insert(1);
+        let mut count = |name: &str| {
+            *self.taken.entry(name.into()).and_modify(|count| *count += 1).or_insert(1)
+        };
         if wanted.len() <= longest && count(wanted) == 1 {
             return wanted.into();
         }
@@ -113,5 +121,10 @@ impl<'a> Labels<'a> {
 
 /// A module's name comes from a file's, which may hold anything.
 fn plain(name: &str) -> String {
-    name.replace(|character: char| character.is_ascii() && !character.is_alphanumeric() && !"_.-".contains(character), "_")
+    name.replace(
+        |character: char| {
+            character.is_ascii() && !character.is_alphanumeric() && !"_.-".contains(character)
+        },
+        "_",
+    )
 }

@@ -41,7 +41,10 @@ pub enum PartKind {
     Raw,
     Routines,
     /// The variables of an act, which may share their bytes with another's.
-    Locals { act: String, bytes: usize },
+    Locals {
+        act: String,
+        bytes: usize,
+    },
 }
 
 /// Something that takes memory.
@@ -110,13 +113,18 @@ impl Listing {
         let (mut quoted, mut previous, mut line_start) = (None, Style::Heading, 0);
         for &Entry { ref text, span, style } in &self.entries {
             let text = &self.text[text.clone()];
-            let mut starts_line = style != Style::Joined && matches!(previous, Style::Heading | Style::Label | Style::Comment)
+            let mut starts_line = style != Style::Joined
+                && matches!(previous, Style::Heading | Style::Label | Style::Comment)
                 || style == Style::First
                 || out.len() - line_start + text.len() >= WIDTH;
             if style == Style::Code {
                 let line = sources.file(span.file).line(span.start as usize);
                 if quoted.replace((span.file, line)) != Some((span.file, line)) {
-                    _ = write!(out, "\n    ( {line}: {} )", quotable(sources.file(span.file).line_text(line)));
+                    _ = write!(
+                        out,
+                        "\n    ( {line}: {} )",
+                        quotable(sources.file(span.file).line_text(line))
+                    );
                     starts_line = true;
                 }
             }
@@ -125,7 +133,9 @@ impl Listing {
                 Style::Heading if matches!(previous, Style::Heading | Style::Joined) => "\n",
                 Style::Heading => "\n\n",
                 Style::Label => "\n  ",
-                Style::Code | Style::Plain | Style::Joined | Style::First if starts_line => "\n    ",
+                Style::Code | Style::Plain | Style::Joined | Style::First if starts_line => {
+                    "\n    "
+                }
                 _ => " ",
             };
             if gap != " " {
@@ -143,12 +153,17 @@ fn quotable(line: &str) -> String {
     let line = line.trim();
     let end = line.char_indices().nth(LONGEST_QUOTE).map_or(line.len(), |(at, _)| at);
     let mut words: Vec<String> = Vec::new();
-    for word in line[..end].split(|character: char| character <= ' ').filter(|word| !word.is_empty()) {
+    for word in
+        line[..end].split(|character: char| character <= ' ').filter(|word| !word.is_empty())
+    {
         let mut quoted = String::new();
         for character in word.chars() {
             // Some assemblers take any byte past ASCII for a space.
             let follows_gap = quoted.chars().next_back().is_none_or(|last| !last.is_ascii());
-            if matches!(character, '(' | ')') && follows_gap && (word.len() == 1 || !word.is_ascii()) {
+            if matches!(character, '(' | ')')
+                && follows_gap
+                && (word.len() == 1 || !word.is_ascii())
+            {
                 quoted.push('\\');
             }
             quoted.push(character);

@@ -38,19 +38,30 @@ struct Writer<'a> {
     span: Span,
 }
 
-pub(super) fn write(codes: &[ActCode], program: &Program, graph: &CallGraph, storage: &Storage, level: Level) -> Listing {
+pub(super) fn write(
+    codes: &[ActCode],
+    program: &Program,
+    graph: &CallGraph,
+    storage: &Storage,
+    level: Level,
+) -> Listing {
     let (labels, span) = (Labels::new(program, storage), program.acts[program.entry].span);
     let (listing, scope, routines) = Default::default();
-    let mut writer = Writer { program, graph, storage, level, labels, listing, scope, routines, span };
+    let mut writer =
+        Writer { program, graph, storage, level, labels, listing, scope, routines, span };
 
     // Memory gets a label wherever something refers to it, and that includes the zero page, which
     // comes first. So every reference is collected before anything is written.
-    let acts: Vec<Vec<(Atom, Span)>> = codes.iter().map(|code| writer.encoder(code).act()).collect();
+    let acts: Vec<Vec<(Atom, Span)>> =
+        codes.iter().map(|code| writer.encoder(code).act()).collect();
     for (code, atoms) in codes.iter().zip(&acts) {
         writer.labels.name(Label::Act(code.id));
         atoms.iter().for_each(|&(atom, _)| writer.note_references(atom, code));
     }
-    program.top_level_assemblies.iter().for_each(|&id| writer.note_references(Atom::Raw(id), &codes[0]));
+    program
+        .top_level_assemblies
+        .iter()
+        .for_each(|&id| writer.note_references(Atom::Raw(id), &codes[0]));
     writer.note_references_in_data();
 
     writer.zero_page();
@@ -72,7 +83,13 @@ pub(super) fn write(codes: &[ActCode], program: &Program, graph: &CallGraph, sto
 
 impl<'a> Writer<'a> {
     fn encoder(&self, code: &'a ActCode) -> Encoder<'a> {
-        Encoder { code, program: self.program, storage: self.storage, level: self.level, atoms: Vec::new() }
+        Encoder {
+            code,
+            program: self.program,
+            storage: self.storage,
+            level: self.level,
+            atoms: Vec::new(),
+        }
     }
 
     fn word(&mut self, style: Style, text: impl Display) {
@@ -83,11 +100,15 @@ impl<'a> Writer<'a> {
         let operands = match atom {
             Atom::Push(operand, _) | Atom::Holder(_, operand, _) => [Some(operand), None],
             Atom::Pair(high, low, _) => [Some(high), Some(low)],
-            Atom::Routine(_, routine) if !self.routines.contains(&routine) => return self.routines.push(routine),
+            Atom::Routine(_, routine) if !self.routines.contains(&routine) => {
+                return self.routines.push(routine);
+            }
             Atom::Raw(id) => {
                 for (word, span) in &self.program.statics.assemblies[id].words {
                     if let &Word::Push(literal, size) = word {
-                        self.backquoted(literal, size, *span, code).into_iter().for_each(|(atom, _)| self.note_references(atom, code));
+                        self.backquoted(literal, size, *span, code)
+                            .into_iter()
+                            .for_each(|(atom, _)| self.note_references(atom, code));
                     }
                 }
                 return;
@@ -95,7 +116,9 @@ impl<'a> Writer<'a> {
             _ => return,
         };
         for operand in operands.into_iter().flatten() {
-            if let Operand::ZeroPage(label) | Operand::Near(label) | Operand::Absolute(label) = operand {
+            if let Operand::ZeroPage(label) | Operand::Near(label) | Operand::Absolute(label) =
+                operand
+            {
                 self.labels.name(label);
             }
         }
@@ -112,7 +135,11 @@ impl<'a> Writer<'a> {
 
     fn define(&mut self, label: Label, style: Style) {
         let spelling = self.spelling(label);
-        if spelling.starts_with('&') { self.word(style, spelling) } else { self.open_scope(&spelling, style) }
+        if spelling.starts_with('&') {
+            self.word(style, spelling)
+        } else {
+            self.open_scope(&spelling, style)
+        }
     }
 
     fn open_scope(&mut self, name: &str, style: Style) {
@@ -144,7 +171,9 @@ impl<'a> Writer<'a> {
         };
         match atom {
             Atom::Op(opcode) => self.word(Style::Code, opcode),
-            Atom::Push(operand, Stack::Working) => self.operand(operand, ["#", ".", ",", ";"], Style::Code),
+            Atom::Push(operand, Stack::Working) => {
+                self.operand(operand, ["#", ".", ",", ";"], Style::Code)
+            }
             Atom::Pair(Operand::Byte(high), Operand::Byte(low), stack) => {
                 self.atom(Atom::Push(Operand::Short(u16::from_be_bytes([high, low])), stack), code);
             }
@@ -165,7 +194,9 @@ impl<'a> Writer<'a> {
                 let name = self.spelling(label);
                 self.word(Style::Code, format_args!("{}{name}", rune(opcode)));
             }
-            Atom::Routine(opcode, routine) => self.word(Style::Code, format_args!("{}{}", rune(opcode), routine.label())),
+            Atom::Routine(opcode, routine) => {
+                self.word(Style::Code, format_args!("{}{}", rune(opcode), routine.label()))
+            }
             Atom::Address(label) => self.bare(Operand::Absolute(label)),
             Atom::Define(label) => self.define(label, Style::Label),
             Atom::Raw(id) => self.raw(id, code, Style::Label),
@@ -177,7 +208,12 @@ impl<'a> Writer<'a> {
         self.operand(operand, ["", "-", "_", "="], Style::Plain);
     }
 
-    fn operand(&mut self, operand: Operand, [number, zero_page, near, absolute]: [&str; 4], style: Style) {
+    fn operand(
+        &mut self,
+        operand: Operand,
+        [number, zero_page, near, absolute]: [&str; 4],
+        style: Style,
+    ) {
         let (rune, label) = match operand {
             Operand::Byte(byte) => return self.word(style, format_args!("{number}{byte:02x}")),
             Operand::Short(short) => return self.word(style, format_args!("{number}{short:04x}")),
@@ -204,20 +240,34 @@ impl<'a> Writer<'a> {
                     None => self.word(Style::Code, text),
                 },
                 &Word::Push(literal, size) => {
-                    self.backquoted(literal, size, *span, code).into_iter().for_each(|(atom, _)| self.atom(atom, code));
+                    self.backquoted(literal, size, *span, code)
+                        .into_iter()
+                        .for_each(|(atom, _)| self.atom(atom, code));
                 }
             }
         }
     }
 
     /// The code for a backquoted name.
-    fn backquoted(&self, literal: Literal, size: Size, span: Span, code: &'a ActCode) -> Vec<(Atom, Span)> {
+    fn backquoted(
+        &self,
+        literal: Literal,
+        size: Size,
+        span: Span,
+        code: &'a ActCode,
+    ) -> Vec<(Atom, Span)> {
         let in_frame = match literal {
-            Literal::Address(object, offset) => code.frame.address(Variable::Inside(object, offset)),
+            Literal::Address(object, offset) => {
+                code.frame.address(Variable::Inside(object, offset))
+            }
             Literal::Number(_) => None,
         };
         let mut encoder = self.encoder(code);
-        for instruction in in_frame.unwrap_or(smallvec::smallvec![Instruction::Push(literal, size, Stack::Working)]) {
+        for instruction in in_frame.unwrap_or(smallvec::smallvec![Instruction::Push(
+            literal,
+            size,
+            Stack::Working
+        )]) {
             encoder.instruction(instruction, span);
         }
         encoder.atoms

@@ -43,7 +43,8 @@ impl Beam {
                     || next.first().is_some_and(|(best, _)| price > best.price + slack)
                     || next[..rank].iter().any(|(other, _)| other.layout == model.layout);
                 // The plain choice comes first, and is always allowed.
-                if is_outdone || !next.is_empty() && bytes_of(&model.layout[Stack::Return]) > parked {
+                if is_outdone || !next.is_empty() && bytes_of(&model.layout[Stack::Return]) > parked
+                {
                     continue;
                 }
                 next.retain(|(other, _)| other.layout != model.layout);
@@ -56,7 +57,11 @@ impl Beam {
         self.paths.clear();
         for (path, choice) in next {
             self.history.push((path.last, choice));
-            self.paths.push(Path { last: Some(self.history.len() - 1), price: path.price - least, ..path });
+            self.paths.push(Path {
+                last: Some(self.history.len() - 1),
+                price: path.price - least,
+                ..path
+            });
         }
     }
 

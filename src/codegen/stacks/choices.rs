@@ -28,7 +28,13 @@ pub struct Choice {
 }
 
 impl Choice {
-    const PLAIN: Choice = Choice { first: None, stack: Stack::Working, is_mirrored: false, keeps: false, declines: false };
+    const PLAIN: Choice = Choice {
+        first: None,
+        stack: Stack::Working,
+        is_mirrored: false,
+        keeps: false,
+        declines: false,
+    };
 }
 
 pub type Choices = SmallVec<[Choice; 16]>;
@@ -57,7 +63,9 @@ impl Problem<'_> {
         };
         match step.action {
             Action::Start => return choices,
-            Action::Prepare { .. } if bytes_of(&layout[Stack::Working]) >= MOST_BYTES_TO_PREPARE => {
+            Action::Prepare { .. }
+                if bytes_of(&layout[Stack::Working]) >= MOST_BYTES_TO_PREPARE =>
+            {
                 return Choices::from_slice(&[Choice { declines: true, ..Choice::PLAIN }]);
             }
             _ if self.level == Level::O0 => return choices,
@@ -69,9 +77,13 @@ impl Problem<'_> {
         }
 
         let operands = Self::operands(step, layout);
-        let spots: SmallVec<[Spot; 4]> = operands.iter().filter_map(|&v| layout.find(v, Stack::Working)).collect();
+        let spots: SmallVec<[Spot; 4]> =
+            operands.iter().filter_map(|&v| layout.find(v, Stack::Working)).collect();
         let are_distinct = !matches!(operands[..], [a, b] if a == b);
-        if step.pattern.can_keep && are_distinct && operands.iter().any(|&v| self.stays(v, position)) {
+        if step.pattern.can_keep
+            && are_distinct
+            && operands.iter().any(|&v| self.stays(v, position))
+        {
             vary(&|choice| Choice { keeps: true, ..choice });
         }
         if step.pattern.mirrored.is_some() && !spots.is_empty() && are_distinct {
@@ -86,7 +98,9 @@ impl Problem<'_> {
 
         let plain = choices.len();
         let mut begin_with = |spot: Spot, to: Stack| {
-            (0..plain).for_each(|index| choices.push(Choice { first: Some((spot, to)), ..choices[index] }));
+            (0..plain).for_each(|index| {
+                choices.push(Choice { first: Some((spot, to)), ..choices[index] })
+            });
         };
         for &(stack, index) in spots.iter().take(2) {
             if index + 1 < layout[stack].len() && self.stays(layout[stack][index].value, position) {
@@ -138,14 +152,20 @@ impl Problem<'_> {
         }
     }
 
-    fn run(&self, model: &mut Model, position: Position, Choice { stack, is_mirrored, keeps, .. }: Choice) {
+    fn run(
+        &self,
+        model: &mut Model,
+        position: Position,
+        Choice { stack, is_mirrored, keeps, .. }: Choice,
+    ) {
         let step = &self.steps[position];
         let mut operands = Self::operands(step, &model.layout);
         if is_mirrored {
             operands.reverse();
         }
         let must_copy = |index: usize| {
-            operands[..index].contains(&operands[index]) || !keeps && self.stays(operands[index], position)
+            operands[..index].contains(&operands[index])
+                || !keeps && self.stays(operands[index], position)
         };
         // The first operands may lie in place already.
         let items = &model.layout[stack];
@@ -188,7 +208,8 @@ impl Problem<'_> {
         for from in Stack::BOTH {
             while waiting(&model.layout, from) > allowance[from as usize] {
                 let room = allowance[from.other() as usize] - waiting(&model.layout, from.other());
-                let fits = |item: &Item| self.stays(item.value, position) && item.size.bytes() <= room;
+                let fits =
+                    |item: &Item| self.stays(item.value, position) && item.size.bytes() <= room;
                 let index = model.layout[from].iter().rposition(fits).expect("the total fits");
                 model.raise((from, index), from.other(), false);
             }

@@ -20,9 +20,12 @@ impl Problem<'_> {
     pub fn passing(&self, edge: &Edge) -> Passing {
         let start = self.steps.of_block[edge.target].start;
         let mut passing = Passing { stacked: SmallVec::new(), stored: Vec::new() };
-        for (&parameter, &argument) in self.act[edge.target].parameters.iter().zip(&edge.arguments) {
+        for (&parameter, &argument) in self.act[edge.target].parameters.iter().zip(&edge.arguments)
+        {
             match self.homes.of[parameter] {
-                home @ Home::Cell(cell) if home != self.homes.of[argument] => passing.stored.push((cell, argument)),
+                home @ Home::Cell(cell) if home != self.homes.of[argument] => {
+                    passing.stored.push((cell, argument))
+                }
                 _ if self.stays(parameter, start) => passing.stacked.push((parameter, argument)),
                 _ => {}
             }
@@ -45,7 +48,8 @@ impl Problem<'_> {
                 }
             }
         }
-        let rest = unplaced.into_iter().map(|(value, _)| Item { value, size: self.act.size(value) });
+        let rest =
+            unplaced.into_iter().map(|(value, _)| Item { value, size: self.act.size(value) });
         layout[Stack::Working].extend(rest);
         layout
     }
@@ -60,7 +64,9 @@ impl Problem<'_> {
             }
         }
         if !passing.stored.is_empty() {
-            model.retain(|value| wanted.holds(value) || passing.stored.iter().any(|pair| pair.1 == value));
+            model.retain(|value| {
+                wanted.holds(value) || passing.stored.iter().any(|pair| pair.1 == value)
+            });
             self.store_all(model, passing.stored.clone(), &wanted);
         }
         model.retain(|value| wanted.holds(value));
@@ -80,11 +86,16 @@ impl Problem<'_> {
     /// The stores happen as if at once, so a cell's old value is used or saved before it is lost.
     fn store_all(&self, model: &mut Model, mut pending: Vec<(CellId, Value)>, wanted: &Layout) {
         while !pending.is_empty() {
-            let sources = || pending.iter().map(|pair| pair.1).chain(wanted.items().map(|item| item.value));
+            let sources =
+                || pending.iter().map(|pair| pair.1).chain(wanted.items().map(|item| item.value));
             let needed_from = |cell: CellId| {
-                sources().find(|&value| self.homes.of[value] == Home::Cell(cell) && !model.layout.holds(value))
+                sources().find(|&value| {
+                    self.homes.of[value] == Home::Cell(cell) && !model.layout.holds(value)
+                })
             };
-            let is_top = |value: Value| model.layout[Stack::Working].last().is_some_and(|top| top.value == value);
+            let is_top = |value: Value| {
+                model.layout[Stack::Working].last().is_some_and(|top| top.value == value)
+            };
             let is_ready = |pair: &(CellId, Value)| needed_from(pair.0).is_none();
             let on_top = pending.iter().position(|pair| is_top(pair.1) && is_ready(pair));
             let Some(index) = on_top.or_else(|| pending.iter().rposition(is_ready)) else {

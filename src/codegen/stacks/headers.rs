@@ -21,9 +21,14 @@ impl Scheduler<'_> {
         let edge = &problem.act[entry.0].exit.edges()[entry.1];
         let mut best = problem.arrival(from, edge, &problem.passing(edge));
         let the_loop = &problem.shape.loops.all[id];
-        let steps: usize = the_loop.blocks.iter().map(|&block| problem.steps.of_block[block].len()).sum();
+        let steps: usize =
+            the_loop.blocks.iter().map(|&block| problem.steps.of_block[block].len()).sum();
         let most_trials = MOST_STEPS / steps;
-        if problem.level == Level::O0 || !the_loop.is_innermost || most_trials < 2 || best == Layout::default() {
+        if problem.level == Level::O0
+            || !the_loop.is_innermost
+            || most_trials < 2
+            || best == Layout::default()
+        {
             return best;
         }
 

@@ -50,7 +50,8 @@ pub fn bytes_of<'a>(items: impl IntoIterator<Item = &'a Item>) -> u16 {
 impl Layout {
     /// The uppermost copy of a value, on the stack `first` if that has one.
     pub fn find(&self, value: Value, first: Stack) -> Option<Spot> {
-        let on = |stack: Stack| Some((stack, self[stack].iter().rposition(|item| item.value == value)?));
+        let on =
+            |stack: Stack| Some((stack, self[stack].iter().rposition(|item| item.value == value)?));
         on(first).or_else(|| on(first.other()))
     }
 
@@ -88,7 +89,9 @@ impl Model<'_> {
     fn reach(&mut self, reach: Reach, (stack, index): Spot) -> Item {
         let item = self.layout[stack][index];
         let depth = bytes_of(&self.layout[stack][index + 1..]);
-        moves::reach(reach, item.size, depth, |opcode| self.emit(Instruction::Op(stack.opcode(opcode))));
+        moves::reach(reach, item.size, depth, |opcode| {
+            self.emit(Instruction::Op(stack.opcode(opcode)))
+        });
         if reach != Reach::Copy {
             self.layout[stack].remove(index);
         }

@@ -56,7 +56,13 @@ impl Problem<'_> {
     }
 
     fn model(&self, layout: &Layout) -> Model<'_> {
-        Model { act: self.act, homes: self.homes, layout: layout.clone(), cost: Cost::default(), written: None }
+        Model {
+            act: self.act,
+            homes: self.homes,
+            layout: layout.clone(),
+            cost: Cost::default(),
+            written: None,
+        }
     }
 
     /// One number for what code costs. Whichever measure the level does not ask for breaks ties.

@@ -113,13 +113,19 @@ mod tests {
     }
 
     fn distances(start: &Stacks, longest: usize) -> HashMap<Stacks, usize> {
-        let opcodes = (0..=255).map(Opcode).filter(|op| [POP, NIP, SWP, ROT, DUP, OVR, STH].contains(&op.base()));
+        let opcodes = (0..=255)
+            .map(Opcode)
+            .filter(|op| [POP, NIP, SWP, ROT, DUP, OVR, STH].contains(&op.base()));
         let opcodes: Vec<Opcode> = opcodes.collect();
         let mut distances = HashMap::from([(start.clone(), 0)]);
         let mut frontier = vec![start.clone()];
         for distance in 1..=longest {
-            let next = frontier.iter().flat_map(|stacks| opcodes.iter().filter_map(|&op| run(stacks.clone(), op)));
-            frontier = next.filter(|stacks| *distances.entry(stacks.clone()).or_insert(distance) == distance).collect();
+            let next = frontier
+                .iter()
+                .flat_map(|stacks| opcodes.iter().filter_map(|&op| run(stacks.clone(), op)));
+            frontier = next
+                .filter(|stacks| *distances.entry(stacks.clone()).or_insert(distance) == distance)
+                .collect();
             frontier.sort();
             frontier.dedup();
         }
@@ -128,7 +134,10 @@ mod tests {
 
     #[test]
     fn every_way_is_right_and_no_search_finds_a_shorter_one() {
-        for (size, depth) in [Size::Byte, Size::Short].into_iter().flat_map(|size| (0..12).map(move |depth| (size, depth))) {
+        for (size, depth) in [Size::Byte, Size::Short]
+            .into_iter()
+            .flat_map(|size| (0..12).map(move |depth| (size, depth)))
+        {
             let item: Vec<u8> = (100..100 + size.bytes() as u8).collect();
             let above: Vec<u8> = (0..depth as u8).collect();
             let start = [[&item[..], &above].concat(), vec![]];
@@ -140,7 +149,8 @@ mod tests {
             ] {
                 let mut opcodes = Vec::new();
                 reach(kind, size, depth, |opcode| opcodes.push(opcode));
-                let end = opcodes.iter().try_fold(start.clone(), |stacks, &opcode| run(stacks, opcode));
+                let end =
+                    opcodes.iter().try_fold(start.clone(), |stacks, &opcode| run(stacks, opcode));
                 let wanted = [wanted, vec![]];
                 assert_eq!(end.as_ref(), Some(&wanted), "{kind:?} {size:?} {depth}");
                 let shortest = distances.get(&wanted).copied().unwrap_or(opcodes.len());

@@ -58,10 +58,14 @@ impl Scheduler<'_> {
         let edges = self.problem.act[block].exit.edges();
         let is_open = |target: BlockId| {
             let is_header = shape.loops.headed_by(target).is_some();
-            self.entry[target].is_none() && !self.is_done[target] && !is_header && self.is_in_reach(target)
+            self.entry[target].is_none()
+                && !self.is_done[target]
+                && !is_header
+                && self.is_in_reach(target)
         };
         let merit = |index: usize| {
-            shape.frequencies.edge(block, index) * if shape.flow.is_join(edges[index].target) { 1.01 } else { 1.0 }
+            shape.frequencies.edge(block, index)
+                * if shape.flow.is_join(edges[index].target) { 1.01 } else { 1.0 }
         };
         let open = (0..edges.len()).rev().filter(|&index| is_open(edges[index].target));
         open.max_by(|&a, &b| merit(a).total_cmp(&merit(b)))
@@ -80,15 +84,20 @@ impl Scheduler<'_> {
                 (_, _, Some(_)) => HOT_WIDTH,
                 _ => COLD_WIDTH,
             };
-            problem.steps.of_block[block].clone().for_each(|position| beam.advance(problem, position, width));
+            problem.steps.of_block[block]
+                .clone()
+                .for_each(|position| beam.advance(problem, position, width));
 
             let next = self.next_edge(block);
             trace.push((block, next));
             let edges = problem.act[block].exit.edges();
             for (index, edge) in edges.iter().enumerate() {
                 let header_of = problem.shape.loops.headed_by(edge.target);
-                if let Some(id) = header_of.filter(|_| self.entry[edge.target].is_none() && self.trial.is_none()) {
-                    self.entry[edge.target] = Some(self.header_layout(id, &beam.paths[0].layout, (block, index)));
+                if let Some(id) =
+                    header_of.filter(|_| self.entry[edge.target].is_none() && self.trial.is_none())
+                {
+                    self.entry[edge.target] =
+                        Some(self.header_layout(id, &beam.paths[0].layout, (block, index)));
                 }
                 if let Some(goal) = &self.entry[edge.target] {
                     for path in &mut beam.paths {
@@ -111,13 +120,19 @@ impl Scheduler<'_> {
         }
     }
 
-    pub fn edge_price(&self, from: &Layout, (block, index): (BlockId, usize), goal: &Layout) -> f32 {
+    pub fn edge_price(
+        &self,
+        from: &Layout,
+        (block, index): (BlockId, usize),
+        goal: &Layout,
+    ) -> f32 {
         let problem = self.problem;
         let exit = &problem.act[block].exit;
         let mut model = problem.model(from);
         problem.cross(&mut model, &problem.passing(&exit.edges()[index]), goal);
         // Code on an edge from a fork to a join belongs to neither, and needs a jump of its own.
-        let is_critical = !matches!(exit, Exit::Jump(_)) && problem.shape.flow.is_join(exit.edges()[index].target);
+        let is_critical = !matches!(exit, Exit::Jump(_))
+            && problem.shape.flow.is_join(exit.edges()[index].target);
         if is_critical && model.cost != Cost::default() {
             model.cost += JUMP;
         }
@@ -131,17 +146,25 @@ impl Scheduler<'_> {
         let mut price = 0.0;
         let mut exits = Vec::with_capacity(trace.len());
         for &(block, next) in trace {
-            let mut model = problem.model(self.entry[block].as_ref().expect("the trace has come here"));
+            let mut model =
+                problem.model(self.entry[block].as_ref().expect("the trace has come here"));
             model.written = self.trial.is_none().then(Vec::new);
             for position in problem.steps.of_block[block].clone() {
-                problem.perform(&mut model, position, choices.pop().expect("each step has a choice"));
+                problem.perform(
+                    &mut model,
+                    position,
+                    choices.pop().expect("each step has a choice"),
+                );
                 let written = model.written.iter_mut().flat_map(|written| written.drain(..));
-                self.code[block].lines.extend(written.map(|instruction| (instruction, problem.steps[position].span)));
+                self.code[block]
+                    .lines
+                    .extend(written.map(|instruction| (instruction, problem.steps[position].span)));
             }
             price += problem.price(model.cost, problem.shape.frequencies.block[block]);
             if let Some(index) = next {
                 let edge = &problem.act[block].exit.edges()[index];
-                self.entry[edge.target] = Some(problem.arrival(&model.layout, edge, &problem.passing(edge)));
+                self.entry[edge.target] =
+                    Some(problem.arrival(&model.layout, edge, &problem.passing(edge)));
             }
             exits.push(model.layout);
         }
@@ -149,13 +172,19 @@ impl Scheduler<'_> {
         for (&(block, _), exit) in trace.iter().zip(&exits) {
             for (index, edge) in problem.act[block].exit.edges().iter().enumerate() {
                 let passing = problem.passing(edge);
-                let goal = self.entry[edge.target].clone().unwrap_or_else(|| problem.arrival(exit, edge, &passing));
+                let goal = self.entry[edge.target]
+                    .clone()
+                    .unwrap_or_else(|| problem.arrival(exit, edge, &passing));
                 price += self.edge_price(exit, (block, index), &goal);
                 if self.trial.is_none() {
                     let mut model = problem.model(exit);
                     model.written = Some(Vec::new());
                     problem.cross(&mut model, &passing, &goal);
-                    let lines = model.written.into_iter().flatten().map(|instruction| (instruction, problem.act[block].span));
+                    let lines = model
+                        .written
+                        .into_iter()
+                        .flatten()
+                        .map(|instruction| (instruction, problem.act[block].span));
                     self.code[block].edges.push(lines.collect());
                 }
                 if self.is_in_reach(edge.target) {

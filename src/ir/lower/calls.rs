@@ -19,7 +19,8 @@ impl Lowerer<'_> {
             (_, Some(Binding::Object(Object::Act(act)))) => (Op::Call(act), None),
             _ => (Op::CallIndirect, Some(self.value(callee))),
         };
-        let mut operands: Vec<Value> = arguments.iter().map(|&argument| self.value(argument)).collect();
+        let mut operands: Vec<Value> =
+            arguments.iter().map(|&argument| self.value(argument)).collect();
         let sizes: Vec<Size> = operands.iter().map(|&operand| self.b.act.size(operand)).collect();
         let in_memory = self.arguments_in_memory(&sizes);
         for (operand, (buffer, offset)) in operands.drain(..in_memory.len()).zip(in_memory) {
@@ -74,8 +75,12 @@ impl Lowerer<'_> {
                 self.b.add(Op::Output(STATE_PORT), &[state], None);
                 self.b.leave(Exit::Stop);
             }
-            Builtin::Getc => return Some(self.b.add(Op::Service(Service::Getc), &[], Some(Size::Byte))),
-            Builtin::Eof => return Some(self.b.add(Op::Service(Service::Eof), &[], Some(Size::Byte))),
+            Builtin::Getc => {
+                return Some(self.b.add(Op::Service(Service::Getc), &[], Some(Size::Byte)));
+            }
+            Builtin::Eof => {
+                return Some(self.b.add(Op::Service(Service::Eof), &[], Some(Size::Byte)));
+            }
             // `len` is a constant and runs nothing. The other two are part of a `print`.
             Builtin::Len | Builtin::Chr | Builtin::Hex => {}
         }

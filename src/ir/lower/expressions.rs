@@ -88,7 +88,13 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn arithmetic(&mut self, op: Op, left: Value, right: Value, is_signed: bool) -> Value {
+    pub(super) fn arithmetic(
+        &mut self,
+        op: Op,
+        left: Value,
+        right: Value,
+        is_signed: bool,
+    ) -> Value {
         let op = match (op, is_signed) {
             (Op::Add, _) => Binary::Add,
             (Op::Subtract, _) => Binary::Subtract,

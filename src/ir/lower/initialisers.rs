@@ -26,12 +26,23 @@ impl<'a> Lowerer<'a> {
         parts
     }
 
-    fn gather_parts(&self, init: NodeId, ty: TypeId, offset: u16, parts: &mut Vec<(u16, Part<'a>)>) {
+    fn gather_parts(
+        &self,
+        init: NodeId,
+        ty: TypeId,
+        offset: u16,
+        parts: &mut Vec<(u16, Part<'a>)>,
+    ) {
         let (ast, types) = (self.ast, &self.analysis.types);
         descend(|| match (ast[init], &types[ty]) {
             (Node::Elements { items }, &Type::Array { element, .. }) => {
                 for (index, &item) in ast[items].iter().enumerate() {
-                    self.gather_parts(item, element, offset + index as u16 * types.size_of(element), parts);
+                    self.gather_parts(
+                        item,
+                        element,
+                        offset + index as u16 * types.size_of(element),
+                        parts,
+                    );
                 }
             }
             (Node::Fields { fields }, _) => {
@@ -41,8 +52,12 @@ impl<'a> Lowerer<'a> {
                     self.gather_parts(init, self.analysis.type_of(field), at, parts);
                 }
             }
-            (Node::Embed { .. }, _) => parts.push((offset, Part::Bytes(self.modules.embedded(init)))),
-            (Node::String(bytes), Type::Array { .. }) => parts.push((offset, Part::Bytes(&ast[bytes]))),
+            (Node::Embed { .. }, _) => {
+                parts.push((offset, Part::Bytes(self.modules.embedded(init))))
+            }
+            (Node::String(bytes), Type::Array { .. }) => {
+                parts.push((offset, Part::Bytes(&ast[bytes])))
+            }
             _ if types.is_aggregate(ty) => parts.push((offset, Part::Copy(init))),
             _ => parts.push((offset, Part::Scalar(init, Size::of(types.size_of(ty))))),
         })
@@ -117,7 +132,8 @@ impl<'a> Lowerer<'a> {
 
     fn clear(&mut self, object: Object, offset: u16, length: u16) {
         if length > 0 {
-            let (start, length) = (self.pointer_into(object, offset), self.b.act.number(length, Size::Short));
+            let (start, length) =
+                (self.pointer_into(object, offset), self.b.act.number(length, Size::Short));
             self.b.add(Op::Service(Service::Clear), &[start, length], None);
         }
     }

@@ -10,7 +10,9 @@ impl Lowerer<'_> {
         let ast = self.ast;
         let mut items = Vec::new();
         for &root in self.modules.roots() {
-            let Node::File { items: list, .. } = ast[root] else { unreachable!("a root is a file") };
+            let Node::File { items: list, .. } = ast[root] else {
+                unreachable!("a root is a file")
+            };
             let file = ast.span(root).file;
             let module = match self.sources.file(file).path.file_stem() {
                 Some(stem) if file != ast.span(main).file => format!("{}.", stem.display()),
@@ -39,7 +41,11 @@ impl Lowerer<'_> {
             Node::Act { deep, name, .. } => {
                 let linkage = if deep { Linkage::Deep } else { Linkage::Ordinary };
                 let full_name = format!("{module}{}", self.spelling(name));
-                let act = Object::Act(self.program.acts.push(Act::new(full_name, ast.span(name), linkage)));
+                let act = Object::Act(self.program.acts.push(Act::new(
+                    full_name,
+                    ast.span(name),
+                    linkage,
+                )));
                 self.bindings.insert(name, Binding::Object(act));
                 self.program.kept.push(act);
             }
@@ -71,7 +77,9 @@ impl Lowerer<'_> {
     fn act(&mut self, name: NodeId, parameters: &[NodeId], body: NodeId) {
         let id = self.declared_act(name);
         self.b = Builder::new(self.program.acts[id].clone());
-        let Type::Act { result, .. } = *self.type_of(name) else { unreachable!("an act has its type") };
+        let Type::Act { result, .. } = *self.type_of(name) else {
+            unreachable!("an act has its type")
+        };
         let result = self.result_size(result);
         let names = parameters.iter().map(|&parameter| match self.ast[parameter] {
             Node::Parameter { name, .. } => name,

@@ -48,7 +48,14 @@ pub fn lower(checked: Checked, main: NodeId, assertions: bool) -> Program {
         analysis,
         raw_blocks,
         assertions,
-        program: Program { acts, statics, entry, main: entry, top_level_assemblies: vec![], kept: vec![] },
+        program: Program {
+            acts,
+            statics,
+            entry,
+            main: entry,
+            top_level_assemblies: vec![],
+            kept: vec![],
+        },
         bindings: FxHashMap::default(),
         texts: FxHashMap::default(),
         images: FxHashMap::default(),
@@ -136,7 +143,10 @@ impl<'a> Lowerer<'a> {
 
     /// What a name, or a module's member, was declared as.
     fn binding(&self, node: NodeId) -> Option<Binding> {
-        let is_declared = matches!(self.analysis.meaning(node), Meaning::Variable | Meaning::Constant | Meaning::Act);
+        let is_declared = matches!(
+            self.analysis.meaning(node),
+            Meaning::Variable | Meaning::Constant | Meaning::Act
+        );
         is_declared.then(|| self.bindings.get(&self.analysis.declaration(node)).copied())?
     }
 

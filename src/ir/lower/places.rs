@@ -106,7 +106,9 @@ impl Lowerer<'_> {
         }
         let mut value = match (op, self.binding(source)) {
             (Some(op), _) => self.right_operand(op, target, source),
-            (None, Some(Binding::Object(Object::Act(act)))) if self.is_vector(target) => self.vector(act),
+            (None, Some(Binding::Object(Object::Act(act)))) if self.is_vector(target) => {
+                self.vector(act)
+            }
             (None, _) => self.value(source),
         };
         let place = self.place(target);

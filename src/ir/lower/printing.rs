@@ -38,7 +38,8 @@ impl Lowerer<'_> {
 
     fn print_value(&mut self, node: NodeId, stream: Stream) {
         if let Node::Call { callee, arguments } = self.ast[node]
-            && let Meaning::Builtin(how @ (Builtin::Chr | Builtin::Hex)) = self.analysis.meaning(callee)
+            && let Meaning::Builtin(how @ (Builtin::Chr | Builtin::Hex)) =
+                self.analysis.meaning(callee)
         {
             let value = self.value(self.ast[arguments][0]);
             return match (how, self.b.act.size(value)) {
@@ -54,7 +55,11 @@ impl Lowerer<'_> {
             _ => {
                 let is_signed = self.is_signed(node);
                 let value = self.b.resize(value, Size::Short, is_signed);
-                self.print_as(if is_signed { Format::Signed } else { Format::Unsigned }, value, stream);
+                self.print_as(
+                    if is_signed { Format::Signed } else { Format::Unsigned },
+                    value,
+                    stream,
+                );
             }
         }
     }

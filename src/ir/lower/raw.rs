@@ -22,7 +22,13 @@ impl Lowerer<'_> {
         });
         let words = words.collect();
         let (span, needs_scope) = (self.ast.span(node), block.needs_scope);
-        self.program.statics.assemblies.push(Assembly { span, words, needs_scope, may_call, can_be_copied })
+        self.program.statics.assemblies.push(Assembly {
+            span,
+            words,
+            needs_scope,
+            may_call,
+            can_be_copied,
+        })
     }
 
     fn push_of(&mut self, name: NodeId) -> Word {

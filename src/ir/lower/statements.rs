@@ -24,7 +24,9 @@ impl Lowerer<'_> {
             Node::While { test, body } => self.while_loop(test, body),
             Node::DoWhile { body, test } => self.do_loop(body, test),
             Node::For { name, range, body, .. } => self.for_loop(name, range, body),
-            Node::Match { value, arms, otherwise } => self.match_statement(value, &ast[arms], otherwise),
+            Node::Match { value, arms, otherwise } => {
+                self.match_statement(value, &ast[arms], otherwise)
+            }
             Node::Break => self.leave_loop(|exits| exits.end),
             Node::Continue => self.leave_loop(|exits| exits.next),
             Node::Return { value } => {
@@ -112,7 +114,8 @@ impl Lowerer<'_> {
         });
         let bound = |this: &mut Self| kept_last.map_or(last, |slot| this.b.load(slot, 0, size));
 
-        let start = if self.b.act.is_literal(first) { first } else { self.b.load(variable, 0, size) };
+        let start =
+            if self.b.act.is_literal(first) { first } else { self.b.load(variable, 0, size) };
         let (stop, op) = (bound(self), if inclusive { Binary::Greater } else { Binary::Less });
         let test = self.compare(op, start, stop, is_signed);
         let (yes, no) = if inclusive { (end, inside) } else { (inside, end) };

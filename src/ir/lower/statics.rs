@@ -8,7 +8,13 @@ use crate::source::Span;
 use crate::syntax::ast::{Node, NodeId, Prefix};
 
 impl Lowerer<'_> {
-    pub(super) fn add_data(&mut self, name: String, kind: DataKind, span: Span, size: u16) -> DataId {
+    pub(super) fn add_data(
+        &mut self,
+        name: String,
+        kind: DataKind,
+        span: Span,
+        size: u16,
+    ) -> DataId {
         let image = Image::default();
         self.program.statics.data.push(Data { name, kind, span, size, image, escapes: false })
     }

@@ -62,7 +62,9 @@ fn offset(f: &Folder, value: Value) -> Option<(Value, Value)> {
 /// The sum of two literals as one, unless it leaves the object that one of them points into.
 fn literal_sum(f: &mut Folder, a: Value, b: Value) -> Option<Value> {
     match (f.act.as_literal(a)?, f.act.as_literal(b)?) {
-        (Literal::Number(x), Literal::Number(y)) => Some(f.act.number(x.wrapping_add(y), f.act.size(a))),
+        (Literal::Number(x), Literal::Number(y)) => {
+            Some(f.act.number(x.wrapping_add(y), f.act.size(a)))
+        }
         (Literal::Address(object, at), Literal::Number(number))
         | (Literal::Number(number), Literal::Address(object, at)) => {
             let at = at.wrapping_add(number);

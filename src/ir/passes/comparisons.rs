@@ -21,7 +21,9 @@ pub fn not(f: &mut Folder, test: Value) -> Option<Value> {
         (Equal, _) => Some(f.binary(NotEqual, a, b)),
         (NotEqual, _) => Some(f.binary(Equal, a, b)),
         (Less, Some(number @ 1..)) => Some(f.with_number(Greater, a, number - 1)),
-        (Greater, Some(number)) if number < f.act.size(a).mask() => Some(f.with_number(Less, a, number + 1)),
+        (Greater, Some(number)) if number < f.act.size(a).mask() => {
+            Some(f.with_number(Less, a, number + 1))
+        }
         _ => None,
     }
 }
@@ -78,8 +80,12 @@ fn with_number(f: &mut Folder, op: Binary, a: Value, n: u16) -> Option<Value> {
         // Tests of the sign bit.
         (NotEqual, 0, Some((And, x, m))) if m == sign => f.with_number(Greater, x, sign - 1),
         (Equal, 0, Some((And, x, m))) if m == sign => f.with_number(Less, x, sign),
-        (Less, _, Some((Add, x, m))) if m == sign && n == sign => f.with_number(Greater, x, sign - 1),
-        (Greater, _, Some((Add, x, m))) if m == sign && n == sign - 1 => f.with_number(Less, x, sign),
+        (Less, _, Some((Add, x, m))) if m == sign && n == sign => {
+            f.with_number(Greater, x, sign - 1)
+        }
+        (Greater, _, Some((Add, x, m))) if m == sign && n == sign - 1 => {
+            f.with_number(Less, x, sign)
+        }
 
         _ => match without_overflow(f, a)? {
             (x, addend) if n >= addend => f.with_number(op, x, n - addend),

@@ -13,8 +13,12 @@ pub fn run(act: &mut Act, goal: Goal) {
     for block in act.blocks.indices() {
         for value in std::mem::take(&mut act[block].body) {
             let (source, target, length) = match (act[value].op, act[value].operands.as_slice()) {
-                (Op::Service(Service::Copy), &[source, target, length]) => (Some(source), target, act.as_number(length)),
-                (Op::Service(Service::Clear), &[target, length]) => (None, target, act.as_number(length)),
+                (Op::Service(Service::Copy), &[source, target, length]) => {
+                    (Some(source), target, act.as_number(length))
+                }
+                (Op::Service(Service::Clear), &[target, length]) => {
+                    (None, target, act.as_number(length))
+                }
                 _ => (None, value, None),
             };
             let Some(length) = length.filter(|&length| length <= longest) else {
@@ -42,7 +46,14 @@ fn moved(act: &mut Act, block: BlockId, address: Value, offset: u16, origin: Val
     append(act, block, Op::Binary(Binary::Add), &[address, offset], Some(Size::Short), origin)
 }
 
-fn append(act: &mut Act, block: BlockId, op: Op, operands: &[Value], size: Option<Size>, origin: Value) -> Value {
+fn append(
+    act: &mut Act,
+    block: BlockId,
+    op: Op,
+    operands: &[Value],
+    size: Option<Size>,
+    origin: Value,
+) -> Value {
     let value = act.create(op, operands, size, act[origin].span);
     act[block].body.push(value);
     value

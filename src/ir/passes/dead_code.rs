@@ -31,7 +31,8 @@ pub fn run(act: &mut Act) {
         pending.extend(&act[value].operands);
         if act[value].op == Op::Parameter {
             let (block, position) = parameter_of[value];
-            let edges = flow.incoming[block].iter().map(|&(from, index)| &act[from].exit.edges()[index]);
+            let edges =
+                flow.incoming[block].iter().map(|&(from, index)| &act[from].exit.edges()[index]);
             pending.extend(edges.map(|edge| edge.arguments[position]));
         }
     }

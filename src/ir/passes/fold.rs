@@ -91,7 +91,8 @@ impl Folder<'_> {
             self.outcomes.insert(test, (block, u16::from(index == 0)));
         }
         for (position, &parameter) in act[block].parameters.iter().enumerate() {
-            let passed = edges.iter().map(|(.., edge)| self.substitution.resolve(edge.arguments[position]));
+            let passed =
+                edges.iter().map(|(.., edge)| self.substitution.resolve(edge.arguments[position]));
             let mut others = passed.filter(|&argument| argument != parameter);
             if let Some(first) = others.next()
                 && others.all(|other| other == first)
@@ -142,7 +143,8 @@ impl Folder<'_> {
         match op {
             _ if op.is_pure() => {
                 let expression = (op, first, last);
-                let found = algebra::simplify(self, op, first, last).or_else(|| self.find(expression));
+                let found =
+                    algebra::simplify(self, op, first, last).or_else(|| self.find(expression));
                 if found.is_none() {
                     self.computed.insert(expression, value);
                 }
@@ -171,7 +173,10 @@ impl Folder<'_> {
         let reaches = match home == self.block {
             true => true,
             false if is_comparison && is_test => {
-                return self.dominators.dominates(self.outcomes[&earlier].0, self.block).then_some(earlier);
+                return self
+                    .dominators
+                    .dominates(self.outcomes[&earlier].0, self.block)
+                    .then_some(earlier);
             }
             false => !is_cheap && !is_comparison && self.dominators.dominates(home, self.block),
         };
@@ -209,13 +214,15 @@ impl Folder<'_> {
     /// The simplest value for an expression, adding an instruction if it must.
     fn make(&mut self, op: Op, operands: &[Value], size: Size) -> Value {
         let expression @ (_, first, last) = (op, operands[0], operands[operands.len() - 1]);
-        algebra::simplify(self, op, first, last).or_else(|| self.find(expression)).unwrap_or_else(|| {
-            let value = self.act.create(op, operands, Some(size), self.span);
-            self.act[self.block].body.push(value);
-            self.computed.insert(expression, value);
-            self.note_new_values();
-            value
-        })
+        algebra::simplify(self, op, first, last).or_else(|| self.find(expression)).unwrap_or_else(
+            || {
+                let value = self.act.create(op, operands, Some(size), self.span);
+                self.act[self.block].body.push(value);
+                self.computed.insert(expression, value);
+                self.note_new_values();
+                value
+            },
+        )
     }
 
     pub fn binary(&mut self, op: Binary, left: Value, right: Value) -> Value {
@@ -226,7 +233,8 @@ impl Folder<'_> {
     /// `left op number`.
     pub fn with_number(&mut self, op: Binary, left: Value, number: u16) -> Value {
         let is_shift = matches!(op, Binary::ShiftLeft | Binary::ShiftRight);
-        let right = self.act.number(number, if is_shift { Size::Byte } else { self.act.size(left) });
+        let right =
+            self.act.number(number, if is_shift { Size::Byte } else { self.act.size(left) });
         self.binary(op, left, right)
     }
 

@@ -18,7 +18,8 @@ use crate::ir::{Shape, Statics, Value, may_alias};
 /// Gives each loop a block that runs once before it, and returns the shape of the result.
 pub fn add_preheaders(act: &mut Act) -> Option<Shape> {
     let flow = Flow::of(act);
-    let is_header = |&block: &BlockId| flow.predecessors(block).any(|from| flow.goes_back(from, block));
+    let is_header =
+        |&block: &BlockId| flow.predecessors(block).any(|from| flow.goes_back(from, block));
     let headers: Vec<BlockId> = flow.order.iter().copied().filter(is_header).collect();
     if headers.is_empty() {
         return None;
@@ -27,7 +28,10 @@ pub fn add_preheaders(act: &mut Act) -> Option<Shape> {
     for header in headers {
         let preheader = act.add_block(act[header].name.part("start"), act[header].span);
         let mut arguments = Vec::new();
-        let entries: Vec<_> = flow.incoming[header].iter().filter(|edge| !dominators.dominates(header, edge.0)).collect();
+        let entries: Vec<_> = flow.incoming[header]
+            .iter()
+            .filter(|edge| !dominators.dominates(header, edge.0))
+            .collect();
         for &&(from, index) in &entries {
             let edge = &mut act[from].exit.edges_mut()[index];
             edge.target = preheader;
@@ -61,9 +65,11 @@ struct Hoister<'a> {
 
 pub fn run(act: &mut Act, statics: &Statics, shape: &Shape) {
     let Shape { loops, dominators, frequencies, .. } = shape;
-    let mut writes: IndexVec<LoopId, Writes> = loops.all.iter().map(|_| Writes::default()).collect();
+    let mut writes: IndexVec<LoopId, Writes> =
+        loops.all.iter().map(|_| Writes::default()).collect();
     let (defined_in, uses) = (act.defining_blocks(), act.use_counts());
-    let mut hoister = Hoister { act, loops, id: LoopId::new(0), preheader: BlockId::new(0), defined_in, uses };
+    let mut hoister =
+        Hoister { act, loops, id: LoopId::new(0), preheader: BlockId::new(0), defined_in, uses };
     for (id, current) in loops.all.iter_enumerated() {
         let mut written = std::mem::take(&mut writes[id]);
         for &value in current.blocks.iter().flat_map(|&block| &hoister.act[block].body) {
@@ -98,16 +104,20 @@ impl Hoister<'_> {
             self.regroup(block, value);
             let can_move = match self.act[value].op {
                 Op::Load(within) => {
-                    let meets = |&other: &Option<Object>| may_alias(within, other, self.act, statics);
+                    let meets =
+                        |&other: &Option<Object>| may_alias(within, other, self.act, statics);
                     !written.anywhere
                         && match within {
-                            Some(_) => ![within, None].iter().any(|o| written.objects.contains(o) && meets(o)),
+                            Some(_) => ![within, None]
+                                .iter()
+                                .any(|o| written.objects.contains(o) && meets(o)),
                             None => written.objects.is_empty(),
                         }
                 }
                 op => op.is_pure(),
             };
-            let is_invariant = can_move && self.act[value].operands.iter().all(|&v| self.is_invariant(v));
+            let is_invariant =
+                can_move && self.act[value].operands.iter().all(|&v| self.is_invariant(v));
             self.place(value, if is_invariant { self.preheader } else { block });
         }
     }

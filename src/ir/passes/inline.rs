@@ -42,7 +42,8 @@ impl Candidate {
             Op::Assembly(id) => statics.assemblies[id].can_be_copied,
             _ => true,
         });
-        let candidate = Candidate { weight: weight(act, statics), has_slots: !slots.is_empty(), can_be_copied };
+        let candidate =
+            Candidate { weight: weight(act, statics), has_slots: !slots.is_empty(), can_be_copied };
         (slot_bytes <= MOST_SLOT_BYTES && !is_named_by_raw_code).then_some(candidate)
     }
 }
@@ -90,7 +91,8 @@ impl Inliner<'_> {
                 let Op::Call(callee) = act[call].op else { continue };
                 let Some(candidate) = self.candidates[callee] else { continue };
                 let body = &program.acts[callee];
-                let is_only_use = self.graph.call_sites[callee] == 1 && !self.graph.address_taken[callee];
+                let is_only_use =
+                    self.graph.call_sites[callee] == 1 && !self.graph.address_taken[callee];
                 // Slots cost more in the frame of a recursive act than a call saves.
                 let is_allowed = !self.graph.is_recursive(callee)
                     && (candidate.can_be_copied || is_only_use)
@@ -98,12 +100,15 @@ impl Inliner<'_> {
                     && matches_signature(act, call, body);
                 let mut is_hot = || {
                     let shape = shape.get_or_insert_with(|| Shape::of(act));
-                    self.goal == Goal::Speed && self.frequencies[id] * shape.frequencies.block[block] >= HOT
+                    self.goal == Goal::Speed
+                        && self.frequencies[id] * shape.frequencies.block[block] >= HOT
                 };
                 let is_worth_it = match candidate.weight {
                     weight if weight <= TINY && self.goal == Goal::Speed || weight <= 1 => true,
                     weight if total + weight > FULL => false,
-                    weight if is_only_use => weight <= CALLED_ONCE || act.linkage == Linkage::Vector,
+                    weight if is_only_use => {
+                        weight <= CALLED_ONCE || act.linkage == Linkage::Vector
+                    }
                     weight => weight <= SMALL_AND_HOT && is_hot(),
                 };
                 if is_allowed && is_worth_it {
@@ -174,7 +179,8 @@ fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
         copies[value] = Some(caller.literal(literal, callee.size(value)));
     }
     for id in callee.blocks.indices() {
-        caller.map_uses_in(first_block + id, |value| copies[value].expect("a used value is defined"));
+        caller
+            .map_uses_in(first_block + id, |value| copies[value].expect("a used value is defined"));
     }
     caller[block].exit = Exit::Jump(Edge { target: first_block, arguments });
 }

@@ -66,9 +66,11 @@ fn is_unreachable(act: &Act, edge: &Edge) -> bool {
 /// The block's branch as a case, and how many of its instructions serve only that test.
 fn case(act: &Act, block: BlockId, uses: &IndexVec<Value, u32>) -> Option<(Case, usize)> {
     let Exit::Branch(test, edges) = &act[block].exit else { return None };
-    let serves_test = |value: Value| uses.get(value) == Some(&1) && act[block].body.contains(&value);
+    let serves_test =
+        |value: Value| uses.get(value) == Some(&1) && act[block].body.contains(&value);
     let (op, operand, number) = act.as_with_number(*test).filter(|_| serves_test(*test))?;
-    let (value, addend) = if serves_test(operand) { act.without_addend(operand) } else { (operand, 0) };
+    let (value, addend) =
+        if serves_test(operand) { act.without_addend(operand) } else { (operand, 0) };
     let (first, count, is_inverted) = match op {
         Binary::Equal | Binary::NotEqual => (number, 1, op == Binary::NotEqual),
         Binary::Less => (0, usize::from(number), false),
@@ -76,7 +78,8 @@ fn case(act: &Act, block: BlockId, uses: &IndexVec<Value, u32>) -> Option<(Case,
         _ => return None,
     };
     let first = first.wrapping_sub(addend) & act.size(value).mask();
-    let (inside, outside) = (edges[usize::from(is_inverted)].clone(), edges[usize::from(!is_inverted)].clone());
+    let (inside, outside) =
+        (edges[usize::from(is_inverted)].clone(), edges[usize::from(!is_inverted)].clone());
     Some((Case { value, first, count, inside, outside }, if addend == 0 { 1 } else { 2 }))
 }
 
@@ -90,10 +93,12 @@ fn make_table(act: &mut Act, head: BlockId, chain: &[Case], goal: Goal) {
     let entries = end - usize::from(lowest);
     let is_complete = is_unreachable(act, otherwise);
     // A case takes about 7 bytes, an entry 3, and the table's own code 4 or 14.
-    let (table_bytes, chain_bytes) = (3 * entries + if is_complete { 4 } else { 14 }, 7 * chain.len());
+    let (table_bytes, chain_bytes) =
+        (3 * entries + if is_complete { 4 } else { 14 }, 7 * chain.len());
     let allowed_bytes = if goal == Goal::Speed { 2 * chain_bytes } else { chain_bytes };
     let wraps = end > usize::from(size.mask()) + 1;
-    if chain.len() < FEWEST_CASES || entries > MOST_ENTRIES || table_bytes > allowed_bytes || wraps {
+    if chain.len() < FEWEST_CASES || entries > MOST_ENTRIES || table_bytes > allowed_bytes || wraps
+    {
         return;
     }
 
@@ -104,7 +109,8 @@ fn make_table(act: &mut Act, head: BlockId, chain: &[Case], goal: Goal) {
         edges[usize::from(case.first - lowest)..][..case.count].fill(case.inside.clone());
     }
     let addend = act.number(lowest.wrapping_neg(), size);
-    let mut index = if lowest == 0 { *value } else { act.append_binary(head, Binary::Add, *value, addend) };
+    let mut index =
+        if lowest == 0 { *value } else { act.append_binary(head, Binary::Add, *value, addend) };
     let mut block = head;
     if !is_complete && entries <= usize::from(size.mask()) {
         let limit = act.number(entries as u16, size);

@@ -47,7 +47,9 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
                     dropped[value] = true;
                 }
                 (Op::Load(_), None) => {
-                    for entry in known.iter_mut().filter(|e| e.access.may_overlap(&access, act, statics)) {
+                    for entry in
+                        known.iter_mut().filter(|e| e.access.may_overlap(&access, act, statics))
+                    {
                         entry.unread_store = None;
                     }
                     known.push(Known { access, value, unread_store: None });
@@ -57,7 +59,11 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
                         dropped[store] = true;
                     }
                     known.retain(|entry| !entry.access.may_overlap(&access, act, statics));
-                    known.push(Known { access, value: act[value].operands[0], unread_store: Some(value) });
+                    known.push(Known {
+                        access,
+                        value: act[value].operands[0],
+                        unread_store: Some(value),
+                    });
                 }
             }
             if known.len() > WINDOW {

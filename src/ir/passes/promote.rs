@@ -144,7 +144,9 @@ fn rename(
     let mut undo: Vec<(BlockId, usize, Value)> = Vec::new();
     let mut substitution = Substitution::default();
     for block in dominators.preorder(flow) {
-        while let Some((_, variable, earlier)) = undo.pop_if(|entry| !dominators.dominates(entry.0, block)) {
+        while let Some((_, variable, earlier)) =
+            undo.pop_if(|entry| !dominators.dominates(entry.0, block))
+        {
             current[variable] = earlier;
         }
         let mut assign = |current: &mut [Value], variable: usize, value: Value| {

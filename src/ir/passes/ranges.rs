@@ -22,11 +22,15 @@ fn bound(act: &Act, value: Value, depth: u32) -> u16 {
         Op::Binary(Binary::Add) => operand(0).checked_add(operand(1)),
         Op::Binary(Binary::Multiply) => operand(0).checked_mul(operand(1)),
         Op::Binary(Binary::And) => Some(operand(0).min(operand(1))),
-        Op::Binary(Binary::Or | Binary::Xor) => u16::MAX.checked_shr((operand(0) | operand(1)).leading_zeros()),
+        Op::Binary(Binary::Or | Binary::Xor) => {
+            u16::MAX.checked_shr((operand(0) | operand(1)).leading_zeros())
+        }
         Op::Binary(Binary::Divide) => operand(0).checked_div(divisor().unwrap_or(1)),
         Op::Binary(Binary::ShiftRight) => Some(operand(0) >> (divisor().unwrap_or(0) & 15)),
         // A divisor that is zero at run time leaves the dividend.
-        Op::Binary(Binary::Remainder) => Some(operand(0).min(divisor().unwrap_or(0).wrapping_sub(1))),
+        Op::Binary(Binary::Remainder) => {
+            Some(operand(0).min(divisor().unwrap_or(0).wrapping_sub(1)))
+        }
         _ => None,
     };
     most.unwrap_or(mask).min(mask)

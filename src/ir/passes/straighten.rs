@@ -22,7 +22,8 @@ fn skip_empty_blocks(act: &mut Act) -> bool {
     // A block can be skipped only if nothing after it needs its parameters.
     let is_empty = |act: &Act, edge: &Edge| {
         let block = &act[edge.target];
-        let uses_in_exit = |parameter: Value| block.exit.values().filter(|&v| v == parameter).count();
+        let uses_in_exit =
+            |parameter: Value| block.exit.values().filter(|&v| v == parameter).count();
         block.body.is_empty()
             && block.parameters.len() <= MOST_PARAMETERS
             && block.parameters.iter().all(|&p| uses[p] as usize == uses_in_exit(p))
@@ -75,7 +76,8 @@ fn merged(act: &Act, test: Value, yes: &Edge, no: &Edge) -> Option<Edge> {
         return None;
     }
     let arguments = yes.arguments.iter().zip(&no.arguments).map(|(&a, &b)| {
-        let is_test = (act.as_number(a), act.as_number(b)) == (Some(1), Some(0)) && act.size(a) == Size::Byte;
+        let is_test =
+            (act.as_number(a), act.as_number(b)) == (Some(1), Some(0)) && act.size(a) == Size::Byte;
         if a == b { Some(a) } else { is_test.then_some(test) }
     });
     Some(Edge { target: yes.target, arguments: arguments.collect::<Option<_>>()? })

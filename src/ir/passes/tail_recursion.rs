@@ -12,10 +12,13 @@ use crate::ir::{Act, ActId, BlockId, BlockName, ENTRY, Edge, Exit, Op, Statics};
 /// Returns whether anything changed.
 pub fn run(act: &mut Act, id: ActId, statics: &Statics) -> bool {
     let calls_itself = |act: &Act, block: BlockId| {
-        act.tail_call(block).is_some_and(|call| act[call].op == Op::Call(id) && matches_signature(act, call, act))
+        act.tail_call(block)
+            .is_some_and(|call| act[call].op == Op::Call(id) && matches_signature(act, call, act))
     };
     // Each call needs slots of its own, since it may be given the address of its caller's.
-    if !act.blocks.indices().any(|block| calls_itself(act, block)) || !act.used_slots(statics).is_empty() {
+    if !act.blocks.indices().any(|block| calls_itself(act, block))
+        || !act.used_slots(statics).is_empty()
+    {
         return false;
     }
     let start = act.split_block(ENTRY, 0, BlockName { construct: "act", number: 0, part: "again" });

@@ -23,15 +23,20 @@ pub fn run(act: &mut Act, goal: Goal) -> bool {
         let Exit::Branch(test, _) = act[block].exit else { continue };
         let body = &act[block].body;
         let (tested, test_length) = match act.as_with_number(test) {
-            Some((op, operand, _)) if op.is_comparison() && body.last() == Some(&test) => (operand, 1),
+            Some((op, operand, _)) if op.is_comparison() && body.last() == Some(&test) => {
+                (operand, 1)
+            }
             _ => (test, 0),
         };
-        let Some(position) = act[block].parameters.iter().position(|&p| p == tested) else { continue };
+        let Some(position) = act[block].parameters.iter().position(|&p| p == tested) else {
+            continue;
+        };
         let longest = test_length + if goal == Goal::Speed { 2 } else { 0 };
         if body.len() > longest || body.iter().any(|&value| act[value].op.has_effect()) {
             continue;
         }
-        let entries = || flow.incoming[block].iter().filter(|&&(from, _)| !flow.goes_back(from, block));
+        let entries =
+            || flow.incoming[block].iter().filter(|&&(from, _)| !flow.goes_back(from, block));
         // Copying a loop's header for one of several entries would give the loop two ways in.
         if entries().count() > 1 && entries().count() < flow.incoming[block].len() {
             continue;
@@ -43,7 +48,8 @@ pub fn run(act: &mut Act, goal: Goal) -> bool {
     if edges.is_empty() {
         return false;
     }
-    let targets: Vec<BlockId> = edges.iter().map(|&(from, index)| act[from].exit.edges()[index].target).collect();
+    let targets: Vec<BlockId> =
+        edges.iter().map(|&(from, index)| act[from].exit.edges()[index].target).collect();
     pass_through_slots(act, &targets);
     for (&(from, index), &target) in edges.iter().zip(&targets) {
         act[from].exit.edges_mut()[index].target = copy_block(act, target);

@@ -307,7 +307,8 @@ fn misplaced_statement(site: &Site) -> Option<Mend> {
     }
     let is_call = site.reads(site.at, &[Kind::Name, Kind::OpenParen])
         && site.closer(site.at + 1).is_some_and(|close| site.kind(close + 1) == Kind::Semicolon);
-    if !is_call && !(site.kind(site.at).starts_statement() && site.starts_line(site.at)) {
+    let has_keyword = site.kind(site.at).starts_statement() && site.starts_line(site.at);
+    if !is_call && !has_keyword {
         return None;
     }
     let message = "a statement can only stand inside an act";

@@ -1,0 +1,152 @@
+//! What the library offers to other programs. It reads no disk and writes to no terminal.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::driver::{self, Options};
+use crate::source::{Diagnostic, FileId, MemoryLoader, Sources};
+use crate::uxn::{self, End, RunOptions, Streams};
+use crate::view::diagnostics;
+
+/// A source text, with the files that it may load.
+#[derive(Clone, Debug)]
+pub struct Input {
+    path: PathBuf,
+    text: String,
+    files: MemoryLoader,
+}
+
+impl Input {
+    /// Messages show `path`, and the paths in a `use` or an `embed` are relative to it.
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Input {
+        let (path, text) = (path.into(), text.into());
+        Input { files: MemoryLoader::default().with(&path, text.as_bytes()), path, text }
+    }
+
+    /// Adds a module, a file to embed or an Uxntal include.
+    pub fn with_file(self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Input {
+        Input { files: self.files.with(path, bytes), ..self }
+    }
+
+    fn sources(&self) -> (Sources, FileId) {
+        let mut sources = Sources::default();
+        let file = sources.add(&self.path, &self.text);
+        (sources, file)
+    }
+}
+
+/// An error or a warning. It displays as on the command line, with the source and carets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Message {
+    /// Whether it stops the build.
+    pub is_error: bool,
+    /// The kind of message, such as `unknown-name`.
+    pub code: &'static str,
+    /// One line that makes sense alone.
+    pub summary: String,
+    /// The file that it is about.
+    pub path: PathBuf,
+    /// Counted from 1.
+    pub line: usize,
+    /// Counted from 1, in characters.
+    pub column: usize,
+    drawn: String,
+}
+
+impl Message {
+    fn new(diagnostic: Diagnostic, sources: &Sources) -> Message {
+        let span = diagnostic.primary.span;
+        let position = sources.position(span);
+        Message {
+            drawn: diagnostics::human(&diagnostic, sources, false),
+            is_error: diagnostic.is_error(),
+            code: diagnostic.code,
+            summary: diagnostic.message,
+            path: sources.file(span.file).path.clone(),
+            line: position.line,
+            column: position.column,
+        }
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.drawn)
+    }
+}
+
+/// What [`compile`] or [`assemble`] made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Build {
+    /// There is one unless a message is an error.
+    pub rom: Option<Vec<u8>>,
+    /// In the order of the source. Like the command line, it keeps 100 at most, errors first.
+    pub messages: Vec<Message>,
+}
+
+impl Build {
+    fn new(rom: Option<Vec<u8>>, diagnostics: Vec<Diagnostic>, sources: &Sources) -> Build {
+        let shown = diagnostics::most_important(&diagnostics).cloned();
+        Build { rom, messages: shown.map(|diagnostic| Message::new(diagnostic, sources)).collect() }
+    }
+}
+
+/// Compiles a UBL program.
+///
+/// ```
+/// use ublc::{Input, Options};
+///
+/// let input = Input::new("main.ubl", "use \"sums.ubl\"; act main() { print(sums.twice(true)); }")
+///     .with_file("sums.ubl", "act twice(n: u8) -> u8 { return n + n; }");
+/// let build = ublc::compile(&input, &Options::default());
+/// assert_eq!(build.rom, None);
+/// assert_eq!((build.messages[0].line, build.messages[0].column), (1, 47));
+/// ```
+pub fn compile(input: &Input, options: &Options) -> Build {
+    let (mut sources, file) = input.sources();
+    let (program, diagnostics) = driver::compile(&mut sources, &input.files, file, options);
+    Build::new(program.map(|program| program.assembly.rom), diagnostics, &sources)
+}
+
+/// Assembles an Uxntal program.
+///
+/// ```
+/// let build = ublc::assemble(&ublc::Input::new("add.tal", "|0100 #01 #02 ADD"));
+/// assert_eq!(build.rom.unwrap(), [0x80, 0x01, 0x80, 0x02, 0x18]);
+/// ```
+pub fn assemble(input: &Input) -> Build {
+    let (mut sources, file) = input.sources();
+    let (assembly, diagnostics) = uxn::assemble_file(&mut sources, &input.files, file);
+    Build::new(assembly.map(|assembly| assembly.rom), diagnostics, &sources)
+}
+
+/// What a ROM did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Run {
+    /// The program's exit status, or `None` if it was stopped at the limit.
+    pub status: Option<u8>,
+    /// What it wrote to the Console's write port.
+    pub output: Vec<u8>,
+    /// What it wrote to the Console's error port.
+    pub error_output: Vec<u8>,
+    /// The instructions that ran.
+    pub instructions: u64,
+}
+
+/// Runs a ROM with `input` as its standard input, for `max_steps` instructions at most.
+///
+/// ```
+/// let run = ublc::run(&[0x40, 0xff, 0xfd], b"", 1000); // a jump to itself
+/// assert_eq!((run.status, run.instructions), (None, 1000));
+/// ```
+pub fn run(rom: &[u8], mut input: &[u8], max_steps: u64) -> Run {
+    let (mut output, mut error_output) = (Vec::new(), Vec::new());
+    let streams = Streams { input: &mut input, output: &mut output, error: &mut error_output };
+    let options = RunOptions { max_steps: Some(max_steps), ..RunOptions::default() };
+    let outcome = uxn::run(rom, &[], streams, options);
+    let status = if let End::Exit(status) = outcome.end { Some(status) } else { None };
+    Run { status, output, error_output, instructions: outcome.instructions.unwrap_or(0) }
+}
