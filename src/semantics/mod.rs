@@ -32,7 +32,7 @@ mod tests;
 pub use analysis::{Analysis, Meaning};
 pub use builtin::Builtin;
 pub use modules::{Import, Modules};
-pub use types::{MAX_TYPE_BYTES, Type, TypeId, Types};
+pub use types::{MAX_TYPE_BYTES, Type, TypeId};
 
 use crate::source::{Diagnostic, Sources};
 use crate::syntax::ast::Ast;

@@ -6,8 +6,8 @@ mod loader;
 mod nearest;
 mod span;
 
-pub use diagnostic::{Diagnostic, Edit, Fix, Label, Severity, has_errors};
-pub use files::{Position, SourceFile, Sources};
+pub use diagnostic::{Diagnostic, Edit, Label, Severity, has_errors};
+pub use files::Sources;
 pub use loader::{LoadError, Loader, MemoryLoader};
 pub use nearest::nearest;
 pub use span::{FileId, Span};

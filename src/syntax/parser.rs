@@ -9,13 +9,13 @@ use super::builder::Builder;
 use super::token::Token;
 
 lalrpop_mod!(
-    #[allow(clippy::all)]
+    #[allow(clippy::all, unused_imports)]
     strict,
     "/ubl.rs"
 );
 
 lalrpop_mod!(
-    #[allow(clippy::all)]
+    #[allow(clippy::all, unused_imports)]
     recovering,
     "/recovering/ubl.rs"
 );

@@ -6,7 +6,7 @@ mod cpu;
 mod opcode;
 mod varvara;
 
-pub use assembler::{Assembly, Symbol, Word, assemble_file, assemble_words};
+pub use assembler::{Assembly, Word, assemble_file, assemble_words};
 pub use cpu::{StackFault, StackName};
 pub use opcode::Opcode;
 pub use varvara::{End, MAX_ROM_BYTES, Outcome, RunOptions, Streams, run};

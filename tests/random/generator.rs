@@ -259,7 +259,7 @@ impl Generator {
 
     pub fn fresh_name(&mut self, prefix: &str) -> String {
         self.names += 1;
-        format!("{prefix}{}", self.names)
+        format!("{prefix}_{}", self.names)
     }
 
     pub fn declare(&mut self, prefix: &str, ty: Type, is_writable: bool) -> String {

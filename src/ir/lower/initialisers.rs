@@ -49,7 +49,8 @@ impl<'a> Lowerer<'a> {
                 for &field in &ast[fields] {
                     let Node::FieldInit { init, .. } = ast[field] else { unreachable!("a field") };
                     let at = offset + self.analysis.offset(field);
-                    self.gather_parts(init, self.analysis.type_of(field), at, parts);
+                    let ty = self.analysis.type_of(self.analysis.declaration(field));
+                    self.gather_parts(init, ty, at, parts);
                 }
             }
             (Node::Embed { .. }, _) => {

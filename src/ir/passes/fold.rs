@@ -72,14 +72,13 @@ impl Folder<'_> {
     fn enter(&mut self, flow: &Flow, reached: &IndexVec<BlockId, bool>) -> bool {
         let (block, act) = (self.block, &*self.act);
         let mut edges: Vec<(BlockId, usize, &Edge)> = Vec::new();
-        for &(from, index) in &flow.incoming[block] {
-            let (edge, index) = match &act[from].exit {
-                // A branch that has been decided is a jump by now.
-                Exit::Jump(edge) => (edge, 0),
-                exit => (&exit.edges()[index], index),
-            };
-            if edge.target == block && (reached[from] || flow.goes_back(from, block)) {
-                edges.push((from, index, edge));
+        // Folding has decided or turned round some branches since `flow` numbered their edges.
+        for same_source in flow.incoming[block].chunk_by(|a, b| a.0 == b.0) {
+            let from = same_source[0].0;
+            if reached[from] || flow.goes_back(from, block) {
+                let leaving = act[from].exit.edges().iter().enumerate();
+                let arriving = leaving.filter(|(_, edge)| edge.target == block);
+                edges.extend(arriving.map(|(index, edge)| (from, index, edge)));
             }
         }
         if edges.iter().all(|&(from, ..)| self.dominators.dominates(block, from)) {
