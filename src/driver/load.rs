@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::semantics::{Import, MAX_TYPE_BYTES, Modules};
-use crate::source::{Diagnostic, Edit, FileId, LoadError, Loader, Sources, nearest};
+use crate::source::{Diagnostic, Edit, FileId, LoadError, Loader, Sources, Span, nearest};
 use crate::syntax::ast::{Ast, Node, NodeId};
 use crate::syntax::{is_name, parse};
 
@@ -167,7 +167,15 @@ impl Loading<'_> {
         let message = format!("cannot read `{shown}`: {error}");
         let mut diagnostic = Diagnostic::error("unreadable-file", self.ast.span(literal), message);
         if matches!(error, LoadError::Missing) {
-            diagnostic = diagnostic.note("a path is relative to the file that it is written in");
+            let whole = path.with_added_extension("ubl");
+            let span = self.ast.span(literal);
+            diagnostic = match self.loader.read(&whole, 0) {
+                Ok(_) | Err(LoadError::TooLarge { .. }) => {
+                    let quote = Span { start: span.end - 1, ..span };
+                    diagnostic.fix("a path has its extension", [Edit::new(quote.before(), ".ubl")])
+                }
+                Err(_) => diagnostic.note("a path is relative to the file that it is written in"),
+            };
         }
         self.diagnostics.push(diagnostic);
     }

@@ -5,6 +5,9 @@ mod memory;
 mod raw;
 mod stack_fault;
 
+#[cfg(test)]
+mod tests;
+
 use rustc_hash::FxHashMap;
 
 pub use crate::codegen::Level;

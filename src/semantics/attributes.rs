@@ -55,6 +55,9 @@ macro_rules! attributes {
 
         #[cfg(test)]
         impl Attribute {
+            /// Those that equations write.
+            pub const COMPUTED: &[Attribute] = &[$($(Attribute::$name,)*)*];
+
             pub fn flow(self) -> Flow {
                 match self {
                     $($(Attribute::$name => Flow::$flow,)*)*
@@ -71,6 +74,15 @@ macro_rules! attributes {
         impl Attributes {
             pub fn new(nodes: usize) -> Attributes {
                 Attributes { $($($name: Column(vec![None; nodes]),)*)* }
+            }
+
+            /// Whether an equation has written the instance.
+            #[cfg(test)]
+            pub fn holds(&self, node: NodeId, attribute: Attribute) -> bool {
+                match attribute {
+                    $($(Attribute::$name => self.$name.is_written(node),)*)*
+                    $(Attribute::$lexical => false,)*
+                }
             }
 
             $($(

@@ -13,7 +13,7 @@ use super::attributes::Attributes;
 use super::cases::Cases;
 use super::messages::Wording;
 use super::modules::Modules;
-use super::symbols::{Kind, NO_SYMBOL, SymbolId, Symbols};
+use super::symbols::{Kind, NO_SYMBOL, ScopeId, SymbolId, Symbols};
 use super::trace::Tracer;
 use super::types::{ERROR, TypeId, Types};
 use crate::source::{Diagnostic, Sources, has_errors};
@@ -58,7 +58,8 @@ pub struct Pass<'a, T> {
     demands: Vec<Demand>,
     /// The item whose body is being visited.
     item: Option<NodeId>,
-    unknown_names: FxHashSet<(Option<NodeId>, Name)>,
+    /// Each failed search, as the item that made it, the table if it was of one, and the name.
+    unknown_names: FxHashSet<(Option<NodeId>, Option<ScopeId>, Name)>,
 }
 
 impl<'a, T: Tracer> Pass<'a, T> {
@@ -174,9 +175,9 @@ impl<'a, T: Tracer> Pass<'a, T> {
     }
 
     /// One missing declaration is one mistake, however often an item uses the name.
-    pub fn is_first_miss(&mut self, name: Name) -> bool {
+    pub fn is_first_miss(&mut self, table: Option<ScopeId>, name: Name) -> bool {
         let item = self.demands.last().map(|demand| demand.item).or(self.item);
-        self.unknown_names.insert((item, name))
+        self.unknown_names.insert((item, table, name))
     }
 
     /// The checks that belong to no one production. Returns `main`.
@@ -190,9 +191,9 @@ impl<'a, T: Tracer> Pass<'a, T> {
         let main = self.ast.find_name("main");
         let main = main.map_or(NO_SYMBOL, |name| self.symbols.member(table, name));
         let Some(site) = self.symbols[main].site else {
-            // An unclosed comment or block may have swallowed it.
+            // A syntax error may have swallowed it.
             let is_broken = |&item: &NodeId| matches!(self.ast[item], Node::Error { .. });
-            if needs_main && !items_of(self.ast, root).last().is_some_and(is_broken) {
+            if needs_main && !items_of(self.ast, root).iter().any(is_broken) {
                 self.report(self.wording().missing_main(root, table));
             }
             return None;

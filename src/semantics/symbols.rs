@@ -242,8 +242,7 @@ impl Symbols {
     /// `env` with the names that a syntax error may have meant to declare.
     pub fn excuse(&mut self, mut env: Env, names: Vec<(Name, Site)>) -> Env {
         for (name, site) in names {
-            let is_builtin = self.member(BUILTINS, name) != NO_SYMBOL;
-            if !is_builtin && self.rival(env, name).is_none() {
+            if self.rival(env, name).is_none() {
                 env = self.declare(env, name, Kind::Faulty, site);
             }
         }

@@ -6,6 +6,8 @@ mod loader;
 mod nearest;
 mod span;
 
+#[cfg(test)]
+pub use diagnostic::Fix;
 pub use diagnostic::{Diagnostic, Edit, Label, Severity, has_errors};
 pub use files::Sources;
 pub use loader::{LoadError, Loader, MemoryLoader};

@@ -214,8 +214,8 @@ pub enum Node {
     /// `_`.
     Wildcard,
     /// Stands for text whose error has been reported. It may take the place of an item, a
-    /// statement, an act's body, a type, an initialiser or an expression. `names` are
-    /// `Identifier`s that the text seems to declare, so that their uses give no second message.
+    /// statement or an expression. `names` are `Identifier`s that the text seems to declare, so
+    /// that their uses give no second message.
     Error { names: List },
 }
 

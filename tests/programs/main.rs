@@ -2,6 +2,7 @@
 
 mod benchmarks;
 mod conformance;
+mod documents;
 mod uxntal;
 
 use std::fs::{self, File};

@@ -52,6 +52,10 @@ impl Wording<'_> {
         let message = format!("{} has no result to use", self.quote(callee));
         let error = Diagnostic::error("no-result", self.span(call), message)
             .label("a value is needed here");
+        if self.expected(call) == self.actual(callee) {
+            let advice = "to hand over the act itself, leave out the call";
+            return error.fix(advice, self.replace(call, self.text(callee)));
+        }
         match self.declaration(callee).map(|act| self.ast[act]) {
             Some(Node::Act { name, .. }) => error.related(self.span(name), "declared with no `->`"),
             _ => error,

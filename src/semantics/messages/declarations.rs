@@ -45,9 +45,16 @@ impl Wording<'_> {
     }
 
     pub fn open_length(&self, ty: NodeId) -> Diagnostic {
-        Diagnostic::error("open-length", self.span(ty), "nothing here gives `[_]` its length")
-            .note("`[_]` can only open the type of a declaration with an initialiser")
-            .help("write the length; a parameter takes an array as a pointer, such as `*u8`")
+        let error =
+            Diagnostic::error("open-length", self.span(ty), "nothing here gives `[_]` its length")
+                .note("`[_]` can only open the type of a declaration with an initialiser");
+        match (self.parent_node(ty), self.ast[ty]) {
+            (Some(Node::Parameter { .. }), Node::ArrayType { element, .. }) => {
+                let pointer = format!("*{}", self.text(element));
+                error.fix("take a pointer to its first element", self.replace(ty, pointer))
+            }
+            _ => error.help("write the length in place of `_`"),
+        }
     }
 
     pub fn no_length(&self, ty: NodeId, init: NodeId) -> Diagnostic {
@@ -56,8 +63,16 @@ impl Wording<'_> {
     }
 
     pub fn empty_array(&self, ty: NodeId, length: i64) -> Diagnostic {
-        Diagnostic::error("empty-array", self.span(ty), "an array has at least one element")
-            .label(format!("its length is {length}"))
+        let error =
+            Diagnostic::error("empty-array", self.span(ty), "an array has at least one element")
+                .label(format!("its length is {length}"));
+        match (self.ast[ty], self.parent_node(ty)) {
+            (
+                Node::ArrayType { length: None, .. },
+                Some(Node::Var { init: Some(init), .. } | Node::Const { init, .. }),
+            ) => error.related(self.span(init), "because this is empty"),
+            _ => error,
+        }
     }
 
     /// `size` saturates, and is unknown when the length alone is too large.
@@ -78,8 +93,22 @@ impl Wording<'_> {
         match self.ast[init] {
             Node::Fields { .. } => error.help("name the struct, as in `var p: Point = { x: 1 };`"),
             Node::Embed { .. } => error.fix("declare an array of bytes", declare("[_]u8")),
-            _ => error.fix("declare the elements' type; `_` counts them", declare("[_]u16")),
+            _ => match self.likely_element(init) {
+                Some(element) => error.fix(
+                    "declare the elements' type; `_` counts them",
+                    declare(&format!("[_]{}", self.spell(element))),
+                ),
+                None => error.help("declare the array's type, as in `var grid: [2][3]u8 = …;`"),
+            },
         }
+    }
+
+    fn likely_element(&self, init: NodeId) -> Option<TypeId> {
+        let Node::Elements { items } = self.ast[init] else { return None };
+        let types = || self.ast[items].iter().map(|&item| self.actual(item));
+        let typed = types().find(|&ty| !is_untyped(ty));
+        let element = typed.or(types().find(|&ty| ty == NEGATIVE)).or(types().next())?;
+        Some(default_type(element)).filter(|&ty| ty != ERROR)
     }
 
     pub fn unfit_initialiser(&self, init: NodeId) -> Diagnostic {
@@ -140,14 +169,11 @@ impl Wording<'_> {
 
     pub fn equal_members(&self, member: NodeId, Clash { earlier, value }: Clash) -> Diagnostic {
         let names = list([earlier, member].map(|member| self.text(self.member_name(member))));
-        Diagnostic::error(
-            "equal-members",
-            self.span(member),
-            format!("{names} have the same value"),
-        )
-        .label(format!("this is also {value}"))
-        .related(self.span(earlier), format!("this is {value}"))
-        .note("a member with no `=` is one more than the member before it")
+        let message = format!("{names} have the same value");
+        Diagnostic::error("equal-members", self.span(member), message)
+            .label(format!("this is also {value}"))
+            .related(self.span(earlier), format!("this is {value}"))
+            .note("a member with no `=` is one more than the member before it")
     }
 
     pub fn member_out_of_range(&self, node: NodeId, value: i64) -> Diagnostic {

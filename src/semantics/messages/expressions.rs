@@ -7,18 +7,34 @@ impl Wording<'_> {
     pub fn out_of_range(&self, node: NodeId) -> Diagnostic {
         let (value, ty) = (self.value(node).unwrap_or(0), self.expected(node));
         let (name, (lowest, highest)) = (self.describe(ty), bounds(ty).into_inner());
-        let error = Diagnostic::error(
-            "out-of-range",
-            self.span(node),
-            format!("{value} does not fit in {name}"),
-        )
-        .label(format!("{name} holds {lowest} to {highest}"));
-        let roomy = [U8, U16, I16].into_iter().find(|&ty| bounds(ty).contains(&value));
-        let error = match roomy {
-            Some(roomy) => error.note(format!("it would fit in {}", self.describe(roomy))),
-            None => error.note("no integer is wider than 16 bits"),
+        let message = format!("{value} does not fit in {name}");
+        let error = Diagnostic::error("out-of-range", self.span(node), message)
+            .label(format!("{name} holds {lowest} to {highest}"));
+        let parent = self.parent_node(node);
+        if let Some(Node::Range { low, high, inclusive: false }) = parent
+            && high == node
+            && value == highest + 1
+            && let Some(dots) = self.between(low, high, "..")
+        {
+            let edit = Edit::new(dots.hull(self.ast.outer_span(node)), format!("..={highest}"));
+            return error.fix("`..=` includes its end", [edit]);
+        }
+        let Some(roomy) = [U16, I16].into_iter().find(|&ty| bounds(ty).contains(&value)) else {
+            return error.note("no integer is wider than 16 bits");
         };
-        let advice = format!("to wrap it around to {}, convert it", fold::wrap(value, ty));
+        let holds = format!("{} can hold it", self.describe(roomy));
+        let error = match parent {
+            Some(Node::Var { ty: Some(ty), .. } | Node::Const { ty: Some(ty), .. }) => {
+                error.fix(holds, self.replace(ty, self.spell(roomy)))
+            }
+            _ => error.note(holds),
+        };
+        // Wrapping is worth offering only where it loses no bits, as with -1 for all ones.
+        let span = highest - lowest + 1;
+        if !(-span / 2..span).contains(&value) {
+            return error;
+        }
+        let advice = format!("for the same bits, which mean {}, convert it", fold::wrap(value, ty));
         error.fix(advice, self.cast_edits(node, ty))
     }
 
@@ -71,6 +87,9 @@ impl Wording<'_> {
             let sign = Span { end: self.span(parent).start + 1, ..self.span(parent) };
             return error.fix("`!` is the opposite of a `bool`", [Edit::new(sign, "!")]);
         }
+        if self.types.is_array(ty) && matches!(self.ast[parent], Node::Range { .. }) {
+            return error.fix("count its elements", self.surround(child, "len(", ")"));
+        }
         match [U8, U16].into_iter().find(|&to| self.types.converts(ty, to)) {
             Some(to) => error.fix("convert it", self.cast_edits(child, to)),
             None => error,
@@ -86,24 +105,36 @@ impl Wording<'_> {
             false => format!("{} and {}", self.describe(first), self.describe(second)),
         };
         let operator = self.between(left, right, &symbol);
-        let message = format!("`{symbol}` does not work on {operands}");
+        let is_literal = |node: &NodeId| matches!(self.ast[*node], Node::String(_));
+        let string = [left, right].into_iter().find(is_literal).filter(|_| op.is_comparison());
+        let message = match string {
+            Some(_) => format!("`{symbol}` cannot compare strings"),
+            None => format!("`{symbol}` does not work on {operands}"),
+        };
         let error = Diagnostic::error("bad-operands", operator.unwrap_or(self.span(node)), message)
             .related(self.span(left), self.describe(first))
             .related(self.span(right), self.describe(second));
 
         let either = |test: &dyn Fn(TypeId) -> bool| test(first) || test(second);
-        let is_literal = |node| matches!(self.ast[node], Node::String(_));
         let logic = [(Op::BitAnd, "&&"), (Op::BitOr, "||"), (Op::BitXor, "!=")];
         if let (BOOL, BOOL, Some(operator), "") = (first, second, operator, assigns)
             && let Some(&(_, logic)) = logic.iter().find(|pair| pair.0 == op)
         {
             error.fix(format!("for `bool`, write `{logic}`"), [Edit::new(operator, logic)])
-        } else if op.is_comparison() && (is_literal(left) || is_literal(right)) {
-            error.note(
-                "a string is an address; compare its bytes in a loop, or a character with `'a'`",
-            )
+        } else if let Some(string) = string {
+            match self.ast[string] {
+                Node::String(bytes) if self.ast[bytes].len() == 1 && either(&is_number) => {
+                    let character = self.replace(string, self.requoted(string));
+                    error.fix("a character has single quotes", character)
+                }
+                _ => error.note("a string is the address of its bytes; compare those in a loop"),
+            }
         } else if op == Op::Add && either(&|ty| ty == STRING) && !is_number(first) {
             error.note("strings cannot be joined; `print` takes any number of arguments")
+        } else if symbol == "+" && self.types.is_array(first) && is_number(second) {
+            let [array, index] = [left, right].map(|node| self.ast.outer_span(node));
+            let element = format!("&{}[{}]", self.sources.text(array), self.sources.text(index));
+            error.fix("take the address of an element", self.replace(node, element))
         } else if either(&|ty| self.types.is_aggregate(ty)) {
             error.note("operators take scalars; work on the elements or fields one at a time")
         } else if op == Op::Add && is_number(first) && self.types.is_pointer(second) {
@@ -125,6 +156,9 @@ impl Wording<'_> {
         let (from, to) = (self.actual(value), self.denoted(ty));
         let message = format!("cannot convert {} to {}", self.describe(from), self.describe(to));
         let error = Diagnostic::error("bad-cast", self.span(cast), message);
+        if from == NULL {
+            return error.note("`null` is a value of pointer and act types; its address is 0");
+        }
         if to == BOOL && (is_number(from) || self.types.is_address(from)) {
             let tail = Span { start: self.ast.outer_span(value).end, ..self.span(cast) };
             let test = if is_number(from) { " != 0" } else { " != null" };
@@ -241,6 +275,9 @@ impl Wording<'_> {
             }
             Node::Var { .. } => error.help("declare it with a type, and assign it in `main`"),
             Node::Arm { .. } => error.help("to compare with a variable, use `if`"),
+            Node::ArrayType { .. } => self
+                .declared_here(error, culprit)
+                .help("declare the length as a `const`, large enough for the most that is needed"),
             _ => error,
         }
     }

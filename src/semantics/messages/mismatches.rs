@@ -27,13 +27,56 @@ impl Wording<'_> {
             }
             _ => (child, actual, expected),
         };
-        let name = self.describe(to);
+        let (error, name) = (self.with_origin(error, operand, to), self.describe(to));
+        let widens = self.types.size_of(from) < self.types.size_of(to);
+        if widens && let Some(edits) = self.widened_operands(operand, to) {
+            let advice =
+                format!("widen the operands to {name}, or the result wraps at 8 bits first");
+            return error.fix(advice, edits);
+        }
         let advice = match self.types.size_of(from).cmp(&self.types.size_of(to)) {
             std::cmp::Ordering::Less => format!("widen it to {name}"),
             std::cmp::Ordering::Equal => format!("read its bits as {name}"),
             std::cmp::Ordering::Greater => format!("narrow it to {name}, dropping the high byte"),
         };
         error.fix(advice, self.cast_edits(operand, to))
+    }
+
+    /// The casts that make arithmetic which can overflow happen in a wider type.
+    fn widened_operands(&self, node: NodeId, to: TypeId) -> Option<Vec<Edit>> {
+        const MOST_OPERANDS: usize = 8;
+        let (mut waiting, mut operands) = (vec![node], Vec::new());
+        while let Some(next) = waiting.pop() {
+            match self.ast[next] {
+                _ if is_untyped(self.actual(next)) => {}
+                Node::Binary { op: Op::Add | Op::Multiply | Op::BitOr, left, right } => {
+                    waiting.extend([right, left]);
+                }
+                Node::Binary { op: Op::ShiftLeft, left, .. } => waiting.push(left),
+                _ => operands.push(next),
+            }
+        }
+        let edits = operands.iter().flat_map(|&operand| self.cast_edits(operand, to));
+        (operands != [node] && operands.len() <= MOST_OPERANDS).then(|| edits.collect())
+    }
+
+    /// Says why a variable has a type that nobody wrote.
+    fn with_origin(&self, error: Diagnostic, name: NodeId, wanted: TypeId) -> Diagnostic {
+        let (declared, source) = match self.declaration(name).map(|node| self.ast[node]) {
+            Some(Node::Var { names, ty: None, init: Some(init) }) => (self.ast[names][0], init),
+            Some(Node::For { name, ty: None, range, .. }) => (name, range),
+            _ => return error,
+        };
+        let is_default = match self.ast[source] {
+            Node::Range { low, high, .. } => [low, high].map(|end| self.actual(end)),
+            _ => [self.actual(source); 2],
+        };
+        if !is_default.into_iter().all(is_untyped) {
+            return error;
+        }
+        let label = format!("with no type written, this is {}", self.describe(self.actual(name)));
+        let advice = format!("declare it as `{}: {}`", self.text(declared), self.spell(wanted));
+        error.related(self.span(declared), label).help(advice)
     }
 
     pub fn type_mismatch(&self, parent: NodeId, child: NodeId) -> Diagnostic {
@@ -46,6 +89,9 @@ impl Wording<'_> {
         };
         if is_test {
             return self.not_a_condition(parent, child);
+        }
+        if let Node::Cast { ty, .. } = self.ast[parent] {
+            return self.bad_cast(parent, child, ty);
         }
         let message = format!("types differ: {}", self.contrast(parent, child));
         let error = Diagnostic::error("type-mismatch", self.span(child), message);
@@ -61,6 +107,9 @@ impl Wording<'_> {
         let message = format!("expected a `bool`, found {}", self.describe(ty));
         let error = Diagnostic::error("not-a-condition", self.span(test), message)
             .label(self.this_is(test));
+        if let Some((advice, edits)) = self.meant_comparison(parent, test) {
+            return error.fix(advice, edits);
+        }
         let nothing = match self.ast[test] {
             Node::Integer(value) => {
                 let word = (value != 0).to_string();
@@ -79,6 +128,33 @@ impl Wording<'_> {
                 .fix(advice, [Edit::new(sign, ""), Edit::new(end, format!(" == {nothing}"))]);
         }
         error.fix(advice, [Edit::new(end, format!(" != {nothing}"))])
+    }
+
+    /// What `x == 1 || 2` and `!x == 1` were meant to say.
+    fn meant_comparison(&self, parent: NodeId, test: NodeId) -> Option<(&str, Vec<Edit>)> {
+        match self.ast[parent] {
+            Node::Binary { left, right, .. } if right == test && self.value(test).is_some() => {
+                let Node::Binary { op: op @ (Op::Equal | Op::NotEqual), left: subject, .. } =
+                    self.ast[left]
+                else {
+                    return None;
+                };
+                let subject = self.sources.text(self.ast.outer_span(subject));
+                let start = self.ast.outer_span(test).before();
+                let edit = Edit::new(start, format!("{subject} {} ", op.symbol()));
+                Some(("each side is a whole comparison", vec![edit]))
+            }
+            Node::Unary { .. } => {
+                let outer = self.parent(parent)?;
+                let Node::Binary { op, left, .. } = self.ast[outer] else { return None };
+                let (start, end) = (self.ast.outer_span(test).before(), self.span(outer).after());
+                let edits = vec![Edit::new(start, "("), Edit::new(end, ")")];
+                let is_bare = self.ast.outer_span(left) == self.span(parent);
+                (op.is_comparison() && is_bare)
+                    .then_some(("`!` binds tighter than a comparison", edits))
+            }
+            _ => None,
+        }
     }
 
     /// The sibling that `child` must match, if the two are equals.
@@ -130,6 +206,17 @@ impl Wording<'_> {
             Node::Var { ty: Some(declared), .. } | Node::Const { ty: Some(declared), .. } => {
                 Some((declared, format!("declared as {ty}")))
             }
+            Node::Elements { .. } => match self.parent_node(parent) {
+                Some(
+                    Node::Var { ty: Some(declared), .. } | Node::Const { ty: Some(declared), .. },
+                ) => Some((declared, format!("each element is {ty}"))),
+                _ => None,
+            },
+            Node::Arm { .. } | Node::Range { .. }
+                if self.other_operand(parent, child).is_none() =>
+            {
+                self.governor(parent).map(|node| (node, ty))
+            }
             Node::FieldInit { .. } => (self.declaration(parent).and_then(declared_type))
                 .map(|declared| (declared, format!("the field is {ty}"))),
             Node::Return { .. } => {
@@ -150,6 +237,16 @@ impl Wording<'_> {
         match reason {
             Some((node, text)) => error.related(self.span(node), text),
             None => error,
+        }
+    }
+
+    /// What gives its type to a range or an arm: the type of a `for`, or the value of a `match`.
+    fn governor(&self, node: NodeId) -> Option<NodeId> {
+        let parent = self.parent(node)?;
+        match self.ast[parent] {
+            Node::For { ty, .. } => ty,
+            Node::Match { value, .. } => Some(value),
+            _ => self.governor(parent),
         }
     }
 
@@ -190,7 +287,13 @@ impl Wording<'_> {
             }
             _ if is_untyped(actual) && self.types.is_enum(expected) => {
                 let name = self.spell(expected);
-                error.help(format!("name a member, as `{name}.…`, or convert with `as {name}`"))
+                match self.value(child).and_then(|at| self.cases.member_with_value(expected, at)) {
+                    Some(member) => {
+                        let member = format!("{name}.{}", self.text(self.member_name(member)));
+                        error.fix("name the member", self.replace(child, member))
+                    }
+                    None => error.help(format!("name a member, or convert with `as {name}`")),
+                }
             }
             _ if !self.is_text(child) && self.types.converts(default_type(actual), expected) => {
                 error.fix("if that is meant, convert it", self.cast_edits(child, expected))

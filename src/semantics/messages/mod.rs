@@ -68,6 +68,20 @@ impl Wording<'_> {
         Some(Span { start, end: start + operator.len() as u32, ..left })
     }
 
+    /// The tree has no upward links, but a node is built soon after its children.
+    fn parent(&self, node: NodeId) -> Option<NodeId> {
+        let mut later = self.suggests.then(|| self.ast.nodes_from(node.index() + 1))?;
+        later.find(|&candidate| {
+            let mut holds = false;
+            self.ast.for_each_child(candidate, |child| holds |= child == node);
+            holds
+        })
+    }
+
+    fn parent_node(&self, node: NodeId) -> Option<Node> {
+        self.parent(node).map(|parent| self.ast[parent])
+    }
+
     fn actual(&self, node: NodeId) -> TypeId {
         self.attributes.actual_type.get(node).unwrap_or(ERROR)
     }

@@ -4,7 +4,7 @@ use super::habits::{self, Habit};
 use super::*;
 use crate::semantics::builtin::Builtin;
 use crate::semantics::pass::Demand;
-use crate::semantics::symbols::{Entry, Level, ScopeId, Site, Symbol};
+use crate::semantics::symbols::{Entry, ScopeId, Site, Symbol};
 use crate::source::nearest;
 
 impl Wording<'_> {
@@ -15,7 +15,15 @@ impl Wording<'_> {
                 .label("not declared here");
         let words = Builtin::ALL.iter().map(|builtin| builtin.0).chain(["true", "false", "null"]);
         let candidates = self.visible(name).map(|entry| &self.ast[entry.name]).chain(words);
-        self.advise(error, name, habits::of_value(text), candidates)
+        let error = self.advise(error, name, habits::of_value(text), candidates);
+        match self.parent_node(name) {
+            Some(Node::Assign { op: None, target, .. })
+                if target == name && error.fixes.is_empty() =>
+            {
+                error.help(format!("a variable is declared before it is used: `var {text} = …;`"))
+            }
+            _ => error,
+        }
     }
 
     pub fn unknown_type(&self, ty: NodeId, name: NodeId) -> Diagnostic {
@@ -70,17 +78,16 @@ impl Wording<'_> {
             return None;
         }
         let (span, spelling) = (self.span(name), self.attributes.lexeme(self.ast, name));
-        let namesakes = self.symbols.entries().filter(|entry| entry.name == spelling);
-        let local = namesakes.map(|entry| &self.symbols[entry.symbol]).find_map(|symbol| {
-            let (declared, item) = (self.span(symbol.site?.identifier), self.span(self.item?));
-            let is_here = declared.file == item.file && item.hull(declared) == item;
-            (is_here && self.symbols[symbol.scope].level == Level::Block).then_some(declared)
-        });
-        if let Some(declared) = local {
-            let help = "to use it afterwards, declare it in a block that holds both places";
-            return Some(
-                error.clone().related(declared, "visible only in its own block").help(help),
-            );
+        if let Some(declared) = self.local_namesake(name) {
+            let (label, help) = if declared < span {
+                ("visible only in its own block", "declare it in a block that holds both places")
+            } else {
+                (
+                    "it is visible only from here on",
+                    "a local name can be used only after its declaration",
+                )
+            };
+            return Some(error.clone().related(declared, label).help(help));
         }
         let owner = self.symbols.entries().find(|entry| {
             let Symbol { kind, site, .. } = self.symbols[entry.symbol];
@@ -95,13 +102,42 @@ impl Wording<'_> {
         Some(error.clone().fix(format!("it belongs to `{owner}`, so name that first"), [edit]))
     }
 
+    /// The nearest declaration of the name in the same act, which has ended or is yet to come.
+    fn local_namesake(&self, name: NodeId) -> Option<Span> {
+        let (spelling, at) = (self.attributes.lexeme(self.ast, name), self.span(name).start);
+        let (mut waiting, mut declared) = (vec![self.item?], Vec::new());
+        while let Some(node) = waiting.pop() {
+            match self.ast[node] {
+                Node::Var { names, .. } => {
+                    declared.extend(self.ast[names].iter().map(|&name| (name, node)));
+                }
+                Node::Const { name, .. } | Node::For { name, .. } => declared.push((name, node)),
+                _ => {}
+            }
+            self.ast.for_each_child(node, |child| waiting.push(child));
+        }
+        declared.retain(|&(name, _)| self.ast[name] == Node::Identifier(spelling));
+        let (name, declaration) =
+            declared.into_iter().min_by_key(|&(name, _)| self.span(name).start.abs_diff(at))?;
+        let (name, whole) = (self.span(name), self.span(declaration));
+        // In its own initialiser, a name is yet to come: it arrives at the declaration's end.
+        Some(if whole.range().contains(&(at as usize)) && name.start < at {
+            self.closing(declaration)
+        } else {
+            name
+        })
+    }
+
     pub fn unknown_member(&self, table: ScopeId, name: NodeId) -> Diagnostic {
         let scope = &self.symbols[table];
         let (owner, part) = match scope.owner.map(|owner| self.ast[owner]) {
             Some(Node::Struct { name, .. }) => (self.quote(name), "field"),
             Some(Node::Enum { name, .. }) => (self.quote(name), "member"),
             Some(Node::Device { name, .. }) => (self.quote(name), "port"),
-            _ => ("this module".into(), "item"),
+            _ => {
+                let file = self.span(scope.owner.unwrap_or(name)).file;
+                (format!("`{}`", self.sources.file(file).path.display()), "item")
+            }
         };
         let message = format!("{owner} has no {part} {}", self.quote(name));
         let error = Diagnostic::error("unknown-member", self.span(name), message);
@@ -146,6 +182,11 @@ impl Wording<'_> {
         let (text, kind) = (self.text(name), self.kind(name));
         let message = format!("{} is {}, not a value", self.quote(name), noun(kind));
         let error = Diagnostic::error("not-a-value", self.span(name), message);
+        if let Kind::Builtin(builtin) = kind
+            && builtin.arity() == Some(0)
+        {
+            return error.fix("call it", self.surround(name, "", "()"));
+        }
         let first = |table: ScopeId| self.symbols[table].entries.first();
         let example = |table| first(table).map_or("name", |entry| &self.ast[entry.name]);
         error.help(match kind {
@@ -162,7 +203,18 @@ impl Wording<'_> {
 
     pub fn not_a_type(&self, ty: NodeId) -> Diagnostic {
         let message = format!("{} is {}, not a type", self.quote(ty), noun(self.kind(ty)));
-        self.declared_here(Diagnostic::error("not-a-type", self.span(ty), message), ty)
+        let error = self.declared_here(Diagnostic::error("not-a-type", self.span(ty), message), ty);
+        let site = self.symbols[self.symbol(ty)].site;
+        match (self.parent_node(ty), site.and_then(|at| self.attributes.dtype.get(at.identifier))) {
+            (Some(Node::Sizeof { .. }), Some(dtype)) if self.types.size_of(dtype) > 0 => {
+                let advice = match self.types.is_array(dtype) {
+                    true => "`sizeof` takes a type, and `len` counts an array's elements",
+                    false => "`sizeof` takes a type",
+                };
+                error.fix(advice, self.replace(ty, self.spell(dtype)))
+            }
+            _ => error,
+        }
     }
 
     pub fn not_a_module(&self, name: NodeId) -> Diagnostic {

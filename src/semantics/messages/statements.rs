@@ -68,12 +68,12 @@ impl Wording<'_> {
         let Node::Block { body } = self.ast[body] else { return error };
         match self.ast[body].last().map(|&last| self.ast[last]) {
             Some(Node::If { .. }) => {
-                error.note("an `if` can be passed unless it has an `else` and every arm returns")
+                error.note("to end an act, an `if` needs an `else`, and a `return` in every arm")
             }
             Some(Node::Match { .. }) => error
-                .note("a `match` can be passed unless it covers every case and every arm returns"),
+                .note("to end an act, a `match` must cover every case, and return in every arm"),
             Some(Node::While { .. } | Node::DoWhile { .. } | Node::For { .. }) => {
-                error.note("any loop can be passed, except `while true` with no `break`")
+                error.note("every loop is taken to end, except `while true` with no `break`")
             }
             _ => error,
         }
@@ -150,7 +150,11 @@ impl Wording<'_> {
     pub fn overlap(&self, pattern: NodeId, Clash { earlier, value }: Clash) -> Diagnostic {
         let ty = self.expected(pattern);
         let name = self.cases.member_with_value(ty, value).map(|member| self.member_name(member));
-        let value = name.map_or(value.to_string(), |name| self.quote(name));
+        let value = match (name, self.ast[pattern]) {
+            (Some(name), _) => self.quote(name),
+            (_, Node::Character(_)) => self.quote(pattern),
+            _ => value.to_string(),
+        };
         Diagnostic::error("overlap", self.span(pattern), format!("two patterns hold {value}"))
             .label("matched again here")
             .related(self.span(earlier), "first matched here")

@@ -124,11 +124,11 @@ productions! {
     "Decl → (var | const) name = init ;"
     fn inferred_declaration(self, this, name: NodeId, init: NodeId, is_constant: bool) {
         init.env = this.env;
-        report if self.is_compound(init) => needs_type(name, init);
         if self.is_compound(init) {
             init.expected_type = ERROR;
             self.initialiser(this, init);
             name.dtype = ERROR;
+            report if name.dtype == ERROR => needs_type(name, init);
         } else {
             self.operand(this, init);
             if is_constant && is_exact(init.actual_type) {
@@ -200,7 +200,8 @@ productions! {
         let (name, init) = self.name_and_init(this);
         if let Some(fields) = self.types.fields(this.dtype) {
             this.symbol = self.symbols.member(fields, name.lexeme);
-            report if this.symbol == NO_SYMBOL => unknown_member(fields, name);
+            report if this.symbol == NO_SYMBOL && self.is_first_miss(Some(fields), name.lexeme)
+                => unknown_member(fields, name);
         } else {
             this.symbol = NO_SYMBOL;
         }

@@ -26,7 +26,8 @@ productions! {
     "Expr → NAME"
     fn name(self, this) {
         this.symbol = self.symbols.lookup(this.env, this.lexeme);
-        report if this.symbol == NO_SYMBOL && self.is_first_miss(this.lexeme) => unknown_name(this);
+        report if this.symbol == NO_SYMBOL && self.is_first_miss(None, this.lexeme)
+            => unknown_name(this);
         self.reference(this);
     }
 
@@ -74,7 +75,8 @@ productions! {
     "Any → base . name"
     fn qualified_name(self, this, table: ScopeId, name: NodeId) {
         this.symbol = self.symbols.member(table, name.lexeme);
-        report if this.symbol == NO_SYMBOL => unknown_member(table, name);
+        report if this.symbol == NO_SYMBOL && self.is_first_miss(Some(table), name.lexeme)
+            => unknown_member(table, name);
         report if self.symbols.is_private(this.symbol, self.spelling(name.lexeme))
             => private_item(this, name);
     }
@@ -82,7 +84,8 @@ productions! {
     "Expr → base . name"
     fn field(self, this, base: NodeId, fields: ScopeId, name: NodeId) {
         this.symbol = self.symbols.member(fields, name.lexeme);
-        report if this.symbol == NO_SYMBOL => unknown_member(fields, name);
+        report if this.symbol == NO_SYMBOL && self.is_first_miss(Some(fields), name.lexeme)
+            => unknown_member(fields, name);
         if self.demand_symbol(this.symbol, this) {
             let (declared, _) = self.symbols.site(this.symbol).nodes();
             this.actual_type = declared.dtype;

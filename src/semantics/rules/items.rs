@@ -9,11 +9,18 @@ productions! {
     "File → futures items"
     fn open_file(self, this) {
         this.scope = self.symbols.open_file(this);
-        for name in self.future_flags(this) {
-            report if self.spelling(name.lexeme) != "mixed_decls" => unknown_future(name);
-            // There is one flag, so an unknown one is most likely that one misspelt.
-            self.symbols.allow_mixed_declarations(this.scope);
+        for &future in self.futures_of(this) {
+            future.env = this.scope;
+            self.future(future);
         }
+    }
+
+    /// There is one flag, so an unknown one is most likely that one misspelt.
+    "Future → future name ;"
+    fn future(self, this) {
+        let name = self.name_of(this);
+        report if self.spelling(name.lexeme) != "mixed_decls" => unknown_future(name);
+        self.symbols.allow_mixed_declarations(this.env);
     }
 
     /// Every item sees the whole table, so `env` is not threaded from one to the next.
@@ -27,7 +34,8 @@ productions! {
 
     "Item → use name ; | use STRING (as name)? ;"
     fn use_item(self, this, name: NodeId) {
-        if let Some((spelling, kind)) = self.imported(this) {
+        if let Some((spelling, root)) = self.imported(this) {
+            let kind = root.map_or(Kind::Faulty, |root| Kind::Module(root.scope.table()));
             report if let Some(first) = self.symbols.rival(this.env, spelling)
                 => duplicate(name, first);
             this.env_after = self.symbols.declare(this.env, spelling, kind, Site::new(name, this));
@@ -245,26 +253,22 @@ productions! {
 }
 
 impl<'a, T: Tracer> Pass<'a, T> {
-    fn future_flags(&self, file: NodeId) -> Vec<NodeId> {
+    fn futures_of(&self, file: NodeId) -> &'a [NodeId] {
         let Node::File { futures, .. } = self.ast[file] else { unreachable!("not a file") };
-        let flag = |&future: &NodeId| match self.ast[future] {
-            Node::Future { name } => Some(name),
-            _ => None,
-        };
-        self.ast[futures].iter().filter_map(flag).collect()
+        &self.ast[futures]
     }
 
-    /// The name that a `use` declares, and the table that it leads to.
-    fn imported(&self, item: NodeId) -> Option<(Name, Kind)> {
-        let import = self.modules.import(item)?;
-        let scope = import.root.and_then(|root| self.attributes.scope.get(root));
-        Some((import.name, scope.map_or(Kind::Faulty, |scope| Kind::Module(scope.table()))))
+    /// The name that a `use` declares, and the `File` that it leads to.
+    fn imported(&self, item: NodeId) -> Option<(Name, Option<NodeId>)> {
+        self.modules.import(item).map(|import| (import.name, import.root))
     }
 
-    /// The child of a member, a parameter or a backquoted word that is its name.
+    /// The child of a member, a parameter, a `future` or a backquoted word that is its name.
     fn name_of(&self, node: NodeId) -> NodeId {
         match self.ast[node] {
-            Node::EnumMember { name, .. } | Node::RawName { target: name } => name,
+            Node::EnumMember { name, .. }
+            | Node::Future { name }
+            | Node::RawName { target: name } => name,
             _ => self.name_and_type(node).0,
         }
     }

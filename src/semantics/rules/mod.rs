@@ -159,7 +159,7 @@ impl<T: Tracer> Pass<'_, T> {
             }
             Node::ArrayType { length: None, element } => self.open_array_type(this, element),
             Node::ActType { parameters, result } => self.act_type(this, &ast[parameters], result),
-            _ => self.faulty_type(this),
+            _ => unreachable!("not a type"),
         });
     }
 

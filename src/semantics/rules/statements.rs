@@ -171,7 +171,6 @@ productions! {
             }
             this.final_type = unless_error(low.final_type, low.final_type, high.final_type);
         }
-        default this.final_type = ERROR;
     }
 
     "Stmt → break ; | continue ;"

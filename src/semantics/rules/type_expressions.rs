@@ -34,7 +34,7 @@ productions! {
             }
         } else {
             this.symbol = self.symbols.lookup(this.env, name.lexeme);
-            report if this.symbol == NO_SYMBOL && self.is_first_miss(name.lexeme)
+            report if this.symbol == NO_SYMBOL && self.is_first_miss(None, name.lexeme)
                 => unknown_type(this, name);
         }
         if self.symbols.kind(this.symbol).is_type() {
@@ -50,7 +50,8 @@ productions! {
     fn module_name(self, this) {
         this.symbol = self.symbols.lookup(this.env, this.lexeme);
         self.mention(this.symbol);
-        report if this.symbol == NO_SYMBOL && self.is_first_miss(this.lexeme) => unknown_name(this);
+        report if this.symbol == NO_SYMBOL && self.is_first_miss(None, this.lexeme)
+            => unknown_name(this);
         report if !matches!(self.symbols.kind(this.symbol), Kind::Module(_) | Kind::Faulty)
             => not_a_module(this);
     }
@@ -106,11 +107,6 @@ productions! {
             parameters.iter().map(|&parameter| parameter.denotes).collect(),
             result.map_or(VOID, |result| result.denotes),
         );
-    }
-
-    "Type → error"
-    fn faulty_type(self, this) {
-        this.denotes = ERROR;
     }
 }
 

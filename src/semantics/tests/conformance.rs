@@ -15,10 +15,10 @@ fn valid_programs_give_no_error() {
 
 #[test]
 fn faulty_programs_give_one_error_on_the_marked_line() {
+    // The assembler finds these.
     let is_semantic = |path: &PathBuf| {
         let name = path.file_stem().unwrap().to_str().unwrap();
-        let other_stages = ["token_", "syntax_", "raw_", "main_does_not_fit"];
-        name.contains("_names_") || !other_stages.iter().any(|start| name.starts_with(start))
+        name.contains("_names_") || !name.starts_with("raw_") && name != "main_does_not_fit"
     };
     let (cases, loader) = conformance_cases("errors");
     let mut wrong = Vec::new();

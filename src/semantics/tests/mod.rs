@@ -1,4 +1,6 @@
 mod conformance;
+mod equations;
+mod messages;
 
 use std::path::{Path, PathBuf};
 
@@ -7,6 +9,16 @@ use super::trace::{Off, Tracer};
 use super::*;
 use crate::driver::load::load;
 use crate::source::{Loader, MemoryLoader};
+
+const LIBRARY: &[(&str, &str)] = &[
+    (
+        "board.ubl",
+        "use \"two-words.ubl\" as words;\nconst WIDTH = words.N;\nvar _cells: [8]u8;\nstruct Cell { x: u8 }\nact clear() {}\n",
+    ),
+    ("two-words.ubl", "const N = 8;\n"),
+    ("five.txt", "hello"),
+    ("empty.txt", ""),
+];
 
 /// A program that has been loaded and analysed.
 struct Checked {
@@ -25,6 +37,17 @@ impl Checked {
         let analysis =
             Pass::new(&ast, &sources, &modules, tracer, &mut diagnostics).run(needs_main);
         Checked { ast, sources, modules, analysis, diagnostics }
+    }
+
+    /// Checks a program that may load the files of `LIBRARY`.
+    fn program(text: &str) -> Checked {
+        let files = LIBRARY.iter().copied().chain([("main.ubl", text)]);
+        let loader = files.fold(MemoryLoader::default(), |all, (path, text)| all.with(path, text));
+        Checked::new(&loader, Path::new("main.ubl"), true, &Off)
+    }
+
+    fn error_codes(&self) -> Vec<&'static str> {
+        self.errors().iter().map(|error| error.code).collect()
     }
 
     fn errors(&self) -> Vec<&Diagnostic> {

@@ -1,0 +1,90 @@
+//! What needs generated code: its messages, each beside its program, and its text.
+
+use insta::assert_snapshot;
+
+use super::*;
+use crate::source::MemoryLoader;
+use crate::uxn::{End, RunOptions, Streams};
+use crate::view::diagnostics::human;
+
+/// The program, and the error from building it or else from running it.
+fn failure(text: &str, level: Level) -> String {
+    let mut sources = Sources::default();
+    let file = sources.add("main.ubl", text);
+    let options = Options { level, ..Options::default() };
+    let (program, mut diagnostics) =
+        compile(&mut sources, &MemoryLoader::default(), file, &options);
+    if let Some(program) = program {
+        let streams = Streams { input: &mut &[][..], output: &mut vec![], error: &mut vec![] };
+        let options = RunOptions { check_stacks: true, ..RunOptions::default() };
+        match uxn::run(&program.assembly.rom, &[], streams, options).end {
+            End::StackFault(fault) => diagnostics.push(program.explain(&fault)),
+            _ => panic!("the program ran to its end at {level:?}"),
+        }
+    }
+    let [diagnostic] = &diagnostics[..] else { panic!("{diagnostics:#?}") };
+    format!("{text}\n\n[{}]\n{}", diagnostic.code, human(diagnostic, &sources, false))
+}
+
+#[test]
+fn program_too_large() {
+    let text = "\
+var map: [40000]u8;
+const TITLE: [8]u8 = \"Caverns\";
+act main() {
+    var scratch: [30000]u8;
+    scratch[getc()] = 1;
+    map[getc()] = scratch[getc()];
+    print(map, TITLE);
+}";
+    assert_snapshot!(failure(text, Level::O2));
+}
+
+#[test]
+fn stack_overflow() {
+    let text = "\
+act sum(n: u16) -> u16 {
+    if n == 0 { return 0; }
+    return sum(n - 1) * 3 + n;
+}
+act main() { println(sum(1000)); }";
+    assert_snapshot!(failure(text, Level::O2));
+    for level in [Level::O0, Level::Os] {
+        assert!(failure(text, level).contains("deep act sum"), "{level:?}");
+    }
+}
+
+#[test]
+fn stack_full() {
+    let text = "act main() {\n    for _ in 0..300 { {@ #01 @} }\n}";
+    assert_snapshot!(failure(text, Level::O0));
+}
+
+#[test]
+fn stack_underflow() {
+    let text = "act drop() {@ POP2 @}\nact main() { drop(); }";
+    assert_snapshot!(failure(text, Level::O0));
+}
+
+#[test]
+fn the_textbook_translation() {
+    let text = "\
+var total: u16;
+
+act main() {
+    var n: u8 = 0;
+    while n < 10 {
+        if n % 2 == 0 {
+            total = total + n as u16;
+        } else {
+            putc('0' + n);
+        }
+        n = n + 1;
+    }
+}";
+    let mut sources = Sources::default();
+    let file = sources.add("main.ubl", text);
+    let options = Options { level: Level::O0, ..Options::default() };
+    let (program, _) = compile(&mut sources, &MemoryLoader::default(), file, &options);
+    assert_snapshot!(program.unwrap().uxntal(&sources));
+}
