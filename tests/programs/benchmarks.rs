@@ -36,12 +36,12 @@ fn check_ratios(ratios: &[(String, f64)], greatest_mean: f64) {
 
 #[test]
 fn optimised_code_runs_fewer_instructions_than_the_peers() {
-    check_ratios(&ratios("-O2", "instructions", 1), 0.6);
+    check_ratios(&ratios("-O2", "instructions", 1), 0.4);
 }
 
 #[test]
 fn small_code_takes_fewer_bytes_than_the_peers() {
-    check_ratios(&ratios("-Os", "rom bytes", 2), 0.8);
+    check_ratios(&ratios("-Os", "rom bytes", 2), 0.55);
 }
 
 #[test]
