@@ -3,6 +3,7 @@
 mod benchmarks;
 mod conformance;
 mod documents;
+mod sizes;
 mod uxntal;
 
 use std::fs::{self, File};

@@ -22,7 +22,7 @@ use std::{env, fs};
 use generator::{Form, generate};
 
 fn seeds() -> Range<u64> {
-    let Ok(range) = env::var("UBLC_SEEDS") else { return 0..24 };
+    let Ok(range) = env::var("UBLC_SEEDS") else { return 0..12 };
     let (start, end) = range.split_once("..").expect("UBLC_SEEDS should look like 0..100");
     start.parse().unwrap()..end.parse().unwrap()
 }

@@ -184,7 +184,7 @@ impl Encoder<'_> {
                 .map(Op)
                 .to_vec()
         } else {
-            let table = Label::Chunk(self.code.id, id, self.code.chunks[id].name.part("table"));
+            let table = Label::Table(self.code.id, id);
             let mut atoms =
                 vec![byte(0), Op(Opcode::SWP), Op(Opcode::DUP.short()), Op(Opcode::ADD.short())];
             atoms.push(Atom::Push(Operand::Absolute(table), Stack::Working));
@@ -200,7 +200,7 @@ impl Encoder<'_> {
         let target = |&(atom, _): &(Atom, Span)| match atom {
             Atom::Jump(_, label)
             | Atom::Address(label)
-            | Atom::Push(Operand::Absolute(label @ Label::Chunk(..)), _) => Some(label),
+            | Atom::Push(Operand::Absolute(label @ Label::Table(..)), _) => Some(label),
             _ => None,
         };
         let used: FxHashSet<Label> = self.atoms.iter().filter_map(target).collect();

@@ -20,6 +20,8 @@ const LONGEST_SCOPE: usize = 32;
 pub enum Label {
     Act(ActId),
     Chunk(ActId, ChunkId, BlockName),
+    /// The addresses that a chunk's last jump chooses among.
+    Table(ActId, ChunkId),
     /// A place in a variable, by its offset.
     Memory(Key, u16),
 }
@@ -27,6 +29,8 @@ pub enum Label {
 pub struct Labels<'a> {
     program: &'a Program,
     storage: &'a Storage,
+    /// Then `@act-main` stands right after `@on-reset`, and is the scope of that code.
+    is_main_inlined: bool,
     names: FxHashMap<Label, Rc<str>>,
     /// For each name that was asked for, how many labels it has served.
     taken: FxHashMap<String, usize>,
@@ -35,9 +39,9 @@ pub struct Labels<'a> {
 }
 
 impl<'a> Labels<'a> {
-    pub fn new(program: &'a Program, storage: &'a Storage) -> Labels<'a> {
+    pub fn new(program: &'a Program, storage: &'a Storage, is_main_inlined: bool) -> Labels<'a> {
         let (names, taken, offsets) = Default::default();
-        Labels { program, storage, names, taken, offsets }
+        Labels { program, storage, is_main_inlined, names, taken, offsets }
     }
 
     pub fn offsets(&self, key: Key) -> Vec<u16> {
@@ -60,6 +64,7 @@ impl<'a> Labels<'a> {
                 0 => self.sublabel(act, part),
                 _ => self.sublabel(act, &format!("{construct}-{number}-{part}")),
             },
+            Label::Table(act, _) => self.sublabel(act, "addresses"),
             Label::Memory(key, offset) => self.memory(key, offset),
         };
         self.names.insert(label, name.clone());
@@ -101,7 +106,8 @@ impl<'a> Labels<'a> {
     }
 
     fn sublabel(&mut self, act: ActId, name: &str) -> Rc<str> {
-        let scope = self.name(Label::Act(act));
+        let is_main = act == self.program.entry && self.is_main_inlined;
+        let scope = self.name(Label::Act(if is_main { self.program.main } else { act }));
         self.unique(&format!("{scope}/{name}"), LONGEST_NAME)
     }
 

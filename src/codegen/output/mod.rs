@@ -45,7 +45,8 @@ pub(super) fn write(
     storage: &Storage,
     level: Level,
 ) -> Listing {
-    let (labels, span) = (Labels::new(program, storage), program.acts[program.entry].span);
+    let labels = Labels::new(program, storage, !graph.uses_act[program.main]);
+    let span = program.acts[program.entry].span;
     let (listing, scope, routines) = Default::default();
     let mut writer =
         Writer { program, graph, storage, level, labels, listing, scope, routines, span };

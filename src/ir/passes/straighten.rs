@@ -8,8 +8,11 @@
 //! b3(v1): return(v1)
 //! ```
 
+use index_vec::IndexVec;
+
 use super::substitution::Substitution;
-use crate::ir::{Act, Edge, Exit, Flow, Size, Value};
+use crate::ir::act::Block;
+use crate::ir::{Act, BlockId, Edge, Exit, Flow, Size, Value};
 
 /// Returns whether anything changed.
 pub fn run(act: &mut Act) -> bool {
@@ -19,22 +22,23 @@ pub fn run(act: &mut Act) -> bool {
 
 fn skip_empty_blocks(act: &mut Act) -> bool {
     let uses = act.use_counts();
-    // A block can be skipped only if nothing after it needs its parameters.
-    let is_empty = |act: &Act, edge: &Edge| {
-        let block = &act[edge.target];
+    // A block can be skipped only if nothing after it needs its parameters. That is settled before
+    // any exit changes, while the counts still hold.
+    let can_skip = |block: &Block| {
         let uses_in_exit =
             |parameter: Value| block.exit.values().filter(|&v| v == parameter).count();
         block.body.is_empty()
             && block.parameters.len() <= MOST_PARAMETERS
             && block.parameters.iter().all(|&p| uses[p] as usize == uses_in_exit(p))
     };
+    let is_empty: IndexVec<BlockId, bool> = act.blocks.iter().map(can_skip).collect();
     let mut changed = false;
     // Later blocks go first, so that a chain of empty blocks is skipped in one step.
     for id in Flow::of(act).order.into_iter().rev() {
         let mut exit = act[id].exit.clone();
         for edge in exit.edges_mut() {
             if matches!(&act[edge.target].exit, Exit::Jump(next) if next.target != edge.target)
-                && is_empty(act, edge)
+                && is_empty[edge.target]
             {
                 *edge = exit_through(act, edge).edges()[0].clone();
             }
@@ -46,7 +50,7 @@ fn skip_empty_blocks(act: &mut Act) -> bool {
         }
         if let Exit::Jump(edge) = &exit
             && matches!(act[edge.target].exit, Exit::Return(_) | Exit::Stop)
-            && is_empty(act, edge)
+            && is_empty[edge.target]
         {
             exit = exit_through(act, edge);
         }
