@@ -16,6 +16,12 @@ fn check_round_trip(program: &Path, level: &str) -> Result<(), String> {
         return Err(format!("the Uxntal gives another ROM\n{}", again.stderr));
     }
 
+    // `-O0` keeps what the program does not use.
+    let warns = |start| again.stderr.contains(&format!("label `{start}-"));
+    if level != "-O0" && (warns("act") || warns("ubl")) {
+        return Err(format!("the compiler's own labels give warnings\n{}", again.stderr));
+    }
+
     let text = fs::read_to_string(&written).unwrap();
     let code = text.lines().map(|line| line.split("( ").next().unwrap());
     let words: Vec<&str> = code.flat_map(str::split_whitespace).collect();

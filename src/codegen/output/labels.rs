@@ -73,14 +73,15 @@ impl<'a> Labels<'a> {
 
     fn memory(&mut self, key: Key, offset: u16) -> Rc<str> {
         self.offsets.entry(key).or_default().insert(offset);
-        let suffix = if offset == 0 { String::new() } else { format!("+{offset}") };
+        let suffix = |mark| if offset == 0 { String::new() } else { format!("{mark}{offset}") };
         match (key.act, key.variable) {
             (_, Variable::Inside(Object::Act(act), _)) => self.name(Label::Act(act)),
             (_, Variable::Inside(Object::Data(id), _)) => {
                 let data = &self.program.statics.data[id];
-                let name = plain(&data.name) + &suffix;
+                // A place inside is a sublabel, so that its use counts for the whole.
+                let name = plain(&data.name) + &suffix("/+");
                 match (self.storage.places.get(&key), data.kind) {
-                    (Some(&Place::Operand(act)), _) => self.sublabel(act, &name),
+                    (Some(&Place::Operand(act)), _) => self.sublabel(act, &name.replace('/', "")),
                     (_, DataKind::Variable) => {
                         self.unique(&format!("ubl-var-{name}"), LONGEST_NAME)
                     }
@@ -90,9 +91,8 @@ impl<'a> Labels<'a> {
                     (_, DataKind::Text) => self.unique(&format!("ubl-text-{name}"), LONGEST_NAME),
                 }
             }
-            (Some(act), Variable::Inside(Object::Slot(slot), _)) => {
-                self.sublabel(act, &(plain(&self.program.acts[act].slots[slot].name) + &suffix))
-            }
+            (Some(act), Variable::Inside(Object::Slot(slot), _)) => self
+                .sublabel(act, &(plain(&self.program.acts[act].slots[slot].name) + &suffix("+"))),
             (Some(act), Variable::Cell(cell)) => {
                 self.sublabel(act, &format!("cell-{}", cell.index()))
             }

@@ -33,6 +33,10 @@ impl Problems<'_> {
             Kind::Integer => self.number(span)?,
             Kind::Character | Kind::String => self.quoted(span)?,
             Kind::Raw => self.raw(span)?,
+            Kind::LineComment => {
+                self.diagnostics.extend(self.lone_return(span));
+                return None;
+            }
             Kind::BlockComment => self.block_comment(span)?,
             Kind::ReservedType => self.reserved_type(span),
             Kind::Stray => match self.replace_lookalikes(span, tokens) {
@@ -156,6 +160,15 @@ impl Problems<'_> {
         let diagnostic = Diagnostic::error("bad-raw-name", self.span(word), message)
             .note("the word is a backquote, then `name` or `module.name`, then a space");
         Some((diagnostic, StandIn::Invalid(span.end as usize)))
+    }
+
+    /// In a file whose lines end in CR alone, the first comment swallows all the rest.
+    fn lone_return(&self, comment: Span) -> Option<Diagnostic> {
+        let (before, _) = self.text[comment.range()].trim_end().split_once('\r')?;
+        let span = Span { end: comment.start + before.len() as u32, ..comment };
+        let message = "this comment runs on past a carriage return with no line feed";
+        let warning = Diagnostic::warning("lone-carriage-return", span, message);
+        Some(warning.help("save the file with LF or CRLF line ends"))
     }
 
     fn block_comment(&self, span: Span) -> Option<Fault> {

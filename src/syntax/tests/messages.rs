@@ -29,6 +29,11 @@ fn statements(bodies: &[&str]) -> String {
 }
 
 #[test]
+fn line_ends() {
+    assert_snapshot!(messages(&["// Saved with CR.\ract main() {}\r"]).replace('\r', "<CR>"));
+}
+
+#[test]
 fn literals() {
     assert_snapshot!(statements(&[
         "x = 0b102;",

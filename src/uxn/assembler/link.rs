@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::layout::{Hole, Kind, Layout};
 use super::messages::{self, Problems};
 use super::token::Operand;
-use super::{Assembly, FIRST_SCOPE, Symbol, Word};
+use super::{Assembly, Symbol, Word};
 use crate::source::{Span, nearest};
 use crate::uxn::RESET;
 
@@ -93,12 +93,15 @@ impl<'a> Layout<'a> {
 
     /// Reports what is valid in a `.tal` file, but probably not meant.
     pub(super) fn warn(&self, problems: &mut Problems) {
+        let used = self.entries.iter().filter(|entry| entry.used);
+        let scopes: FxHashSet<&str> =
+            used.filter_map(|entry| Some(entry.name.split_once('/')?.0)).collect();
         for entry in self.entries.iter().filter(|entry| !entry.used) {
             let Some(label) = entry.definition.filter(|label| label.kind != Kind::Macro) else {
                 continue;
             };
-            let is_start = *entry.name == *FIRST_SCOPE && label.address == usize::from(RESET);
-            if !is_start && !entry.name.starts_with(|first: char| first.is_ascii_uppercase()) {
+            let has_use = label.address == usize::from(RESET) || scopes.contains(&*entry.name);
+            if !has_use && !entry.name.starts_with(|first: char| first.is_ascii_uppercase()) {
                 problems.report(messages::unused_label(&entry.name, label.span));
             }
         }
