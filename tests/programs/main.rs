@@ -3,6 +3,7 @@
 mod benchmarks;
 mod conformance;
 mod documents;
+mod mutations;
 mod sizes;
 mod uxntal;
 

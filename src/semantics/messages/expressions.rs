@@ -201,7 +201,8 @@ impl Wording<'_> {
             let first = format!("{}[0]", self.sources.text(self.ast.outer_span(operand)));
             return error.fix("index the array", self.replace(node, first));
         }
-        error
+        let before = self.sources.text(Span { start: 0, ..self.span(node).before() });
+        if before.ends_with('*') { error.note("UBL has no `**` for powers") } else { error }
     }
 
     pub fn no_address(&self, node: NodeId, operand: NodeId) -> Diagnostic {
@@ -254,6 +255,9 @@ impl Wording<'_> {
             Node::Call { .. } => "a call is not a constant".into(),
             Node::Cast { .. } => "a cast to or from an address is not a constant".into(),
             Node::Index { .. } => "an element is not a constant".into(),
+            Node::Unary { op: Prefix::AddressOf, .. } if culprit != node => {
+                "an address cannot be an operand in a constant; index the array instead".into()
+            }
             Node::Unary { op: Prefix::AddressOf, .. } => {
                 "only a top-level place with constant indices has a constant address".into()
             }

@@ -27,6 +27,14 @@ impl Wording<'_> {
             }
             _ => (child, actual, expected),
         };
+        if let Some(other) = self.other_operand(parent, child)
+            && matches!(self.ast[parent], Node::Binary { op, .. } if op.is_comparison())
+            && [actual, expected].map(|ty| self.types.size_of(ty)) == [1, 1]
+        {
+            let mut edits = [other, child].map(|side| self.cast_edits(side, I16)).concat();
+            edits.sort_by_key(|edit| edit.span);
+            return error.fix("compare them as `i16`, which holds every value of both", edits);
+        }
         let (error, name) = (self.with_origin(error, operand, to), self.describe(to));
         let widens = self.types.size_of(from) < self.types.size_of(to);
         if widens && let Some(edits) = self.widened_operands(operand, to) {

@@ -59,6 +59,18 @@ impl Wording<'_> {
             .label("both sides are the same variable")
     }
 
+    pub fn or_pattern(&self, pattern: NodeId, value: i64) -> Diagnostic {
+        let message = format!("`|` joins bits, so this pattern is the one value {value}");
+        Diagnostic::warning("or-pattern", self.span(pattern), message)
+            .help("put `,` between several patterns, or put this one in parentheses")
+    }
+
+    pub fn falling_range(&self, range: NodeId) -> Diagnostic {
+        Diagnostic::warning("falling-range", self.span(range), "this loop never runs")
+            .label("a range only counts up")
+            .help("to count down, use a `var` and a `while` loop")
+    }
+
     pub fn format_string(&self, literal: NodeId, mark: &str) -> Diagnostic {
         let message = format!("`{mark}` is printed as it stands");
         Diagnostic::warning("format-string", self.span(literal), message)

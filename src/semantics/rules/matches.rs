@@ -52,6 +52,9 @@ productions! {
             } else {
                 self.destination(this, pattern);
                 self.pattern_constant(this, pattern);
+                report if self.is_bare_or(pattern)
+                    && let Some(value) = accepted(pattern.value, pattern.final_type)
+                    => or_pattern(pattern, value);
                 report if let value = accepted(pattern.value, pattern.final_type)
                     && let Some(clash) = self.cases.claim(this.taken, pattern, value, value)
                     => overlap(pattern, clash);

@@ -134,6 +134,12 @@ impl<T: Tracer> Pass<'_, T> {
         matches!(self.ast[unsigned], Node::Integer(_) | Node::Character(_))
     }
 
+    /// Whether it is `a | b` with no parentheses, which as a pattern looks like two.
+    fn is_bare_or(&self, node: NodeId) -> bool {
+        matches!(self.ast[node], Node::Binary { op: Op::BitOr, .. })
+            && self.ast.outer_span(node) == self.ast.span(node)
+    }
+
     fn spelling(&self, name: Name) -> &str {
         &self.ast[name]
     }
@@ -159,6 +165,7 @@ impl<T: Tracer> Pass<'_, T> {
             }
             Node::ArrayType { length: None, element } => self.open_array_type(this, element),
             Node::ActType { parameters, result } => self.act_type(this, &ast[parameters], result),
+            Node::Error { .. } => self.faulty_type(this),
             _ => unreachable!("not a type"),
         });
     }

@@ -170,6 +170,8 @@ productions! {
                 self.expect_nothing(this, high);
             }
             this.final_type = unless_error(low.final_type, low.final_type, high.final_type);
+            report if self.is_literal(low) && self.is_literal(high) && this.final_type != ERROR
+                && low.value > high.value => falling_range(this);
         }
     }
 

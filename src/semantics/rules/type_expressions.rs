@@ -22,6 +22,11 @@ productions! {
         this.denotes = primitive(keyword);
     }
 
+    "Type → INVALID"
+    fn faulty_type(self, this) {
+        this.denotes = ERROR;
+    }
+
     "Type → (module .)? name"
     fn named_type(self, this, module: Option<NodeId>, name: NodeId) {
         if let Some(module) = module {

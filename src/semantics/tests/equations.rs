@@ -193,6 +193,7 @@ fn trace_text(text: &str) -> (Checked, Vec<Event>) {
 const RARE_PROGRAMS: &[&str] = &[
     "var a: [_]u8; var b = [1]; var c: u8 = { x: 1 }; var d: u8; var e: d; var f: d.T;",
     "var a: [2]u8; var b: [_]u8 = a; var p = null as *u8; enum E { A = E.B as u8, B }",
+    "var a: u32;",
     "act main() { missing(); for i in 0..4 {} return 1; }",
 ];
 

@@ -71,6 +71,7 @@ fn sizes_and_signs() {
         "const BIG: u16 = 1;\n\nmatch getc() { BIG => {} }",
         "var a: i16;\nvar b: u16;\nprint(a - b);",
         "var high, low: u8;\nvar word: u16 = high << 8 | low;",
+        "var a: u8;\nvar b: i8;\nprint(a < b);",
         "var x: u8 = 256;",
         "var x: u16;\nx = -1;",
         "print(70000);",
@@ -127,6 +128,7 @@ fn operators() {
         "var p: *u8;\np = 1 + p;",
         "var p: *u8;\np *= 2;",
         "print(1 / 0);",
+        "print(2 ** 3);",
         "var x: u16;\nprint(x << 16);",
         "var n: i8;\nprint(1 << n);",
         "print(1 << 62 << 1);",
@@ -250,6 +252,7 @@ fn declarations() {
         "enum Way { Up = 255, Down }",
         "var n = 4;\nvar a: [n]u8;",
         "var first = getc();",
+        "var a: [4]u8;\nvar p = &a[1] + 1;",
         "act f(n: u8) { const TWICE = n * 2; }",
         "const A = B + 1;\nconst B = A;",
         "struct Node { next: Node }",
@@ -316,6 +319,8 @@ fn warnings() {
         "return;\nprintln();\nprintln();",
         "var n: u8 = 9;\nwhile n >= 0 { n -= 1; }",
         "var n: u8;\nif n == n {}",
+        "match getc() { 1 | 2 => {} }",
+        "for i in 10..0 { print(i); }",
         "println(\"%d\", 1);",
     ]);
     assert_snapshot!(shown);

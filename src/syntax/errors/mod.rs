@@ -173,8 +173,12 @@ fn diagnose(site: &Site, is_explained: bool) -> Mend {
 fn apply(edits: &[Edit], tokens: &mut Vec<Token>) {
     let mut rest = std::mem::take(tokens).into_iter().peekable();
     for Edit { span, text } in edits {
-        tokens.extend(std::iter::from_fn(|| rest.next_if(|token| token.end <= span.start)));
-        while rest.next_if(|token| token.end <= span.end).is_some() {}
+        // A `}` that was made up at this very place still closes over what is put there now.
+        let is_before = |token: &Token| {
+            token.end <= span.start && (token.start < span.start || token.kind != Kind::CloseBrace)
+        };
+        tokens.extend(std::iter::from_fn(|| rest.next_if(is_before)));
+        while rest.next_if(|token| span.start < span.end && token.end <= span.end).is_some() {}
         tokens.extend(stand_ins(text, *span));
     }
     tokens.extend(rest);

@@ -29,6 +29,12 @@ fn statements(bodies: &[&str]) -> String {
 }
 
 #[test]
+fn a_python_function_gets_one_message_for_each_habit() {
+    let codes = parse("def main():\n    print(1)\n").codes();
+    assert_eq!(codes, ["foreign-keyword", "body-without-braces", "missing-semicolon"]);
+}
+
+#[test]
 fn line_ends() {
     assert_snapshot!(messages(&["// Saved with CR.\ract main() {}\r"]).replace('\r', "<CR>"));
 }
@@ -93,7 +99,6 @@ fn one_token() {
         "retrun x;",
         "var in = 1;\nin += 1;\nprint(in);",
         "var _ = 1;",
-        "match x { 1 => {}, 2 => {} }",
     ]));
 }
 
@@ -127,6 +132,8 @@ fn items() {
         "act f(): u8 {}",
         "act f(x: u8) -> u8 { x + 1 }",
         "main() {}",
+        "act add(a, b) {}",
+        "act f();\nact f() {}",
         "pub act f() {}",
         "import screen;",
         "#include <stdio.h>",
@@ -155,6 +162,9 @@ fn declarations() {
         "const int N = 4;",
         "x := 1;",
         "var x;",
+        "const N: u8;",
+        "var a[3]: u8;",
+        "var p: Point = { 1, 2 };",
         "var a = 1, b = 2;",
         "var a: u8[4];",
         "var p: u8*;",
@@ -185,6 +195,8 @@ fn control_flow() {
         "for x in numbers {}",
         "switch (x) { case 1: f(); break; default: g(); }",
         "match x { _ => {} }",
+        "match x { 1, 2 => {}, 3 => {}, }",
+        "assert(x > 0, \"empty\");",
         "match x { 1 => f(), }",
     ]));
 }
@@ -202,6 +214,7 @@ fn expressions() {
         "x = Dir::Up;",
         "if a or b {}",
         "if not a {}",
+        "if not a == b[0] {}",
         "if a !== b {}",
         "if 0 < x < 9 {}",
         "x = (u8) a[1] + 2;",

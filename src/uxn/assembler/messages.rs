@@ -191,6 +191,8 @@ pub fn unknown_label(word: Word, nearest: Option<String>) -> Diagnostic {
     let rune = &word.text[..word.text.len() - name.len()];
     if let Some(opcode) = recased_opcode(word.text) {
         respell(error, "an opcode is in capitals, and its modes are not", opcode.to_string())
+    } else if word.text.starts_with("//") {
+        error.help("a comment in Uxntal is written `( like this )`")
     } else if let Some(nearest) = nearest {
         respell(error, &format!("did you mean `{nearest}`?"), format!("{rune}{nearest}"))
     } else if name.contains(['{', '}']) {

@@ -12,11 +12,16 @@ pub const HABITS: &[Habit] = &[
     c_declaration,
     c_members,
     bare_variable,
+    bare_parameter,
+    unfinished_declaration,
     shared_initialiser,
     empty_item,
     misplaced_item,
     misplaced_statement,
 ];
+
+const NO_PROTOTYPES: &str =
+    "an act can be called from anywhere in its file, so it needs no prototype";
 
 /// `fn f()`, `let x`, `import x`.
 fn foreign_keyword(site: &Site) -> Option<Mend> {
@@ -169,9 +174,7 @@ fn c_declaration(site: &Site) -> Option<Mend> {
         Kind::OpenParen if site.among == Holds::Items => {
             let close = site.closer(declarator.end)?;
             if site.kind(close + 1) == Kind::Semicolon {
-                let note =
-                    "an act can be called from anywhere in its file, so it needs no prototype";
-                return skipped(site, diagnostic.note(note));
+                return skipped(site, diagnostic.note(NO_PROTOTYPES));
             }
             let mut edits = vec![declarator.head(site, "act ")];
             edits.extend(member_edits(site, declarator.end + 1, close));
@@ -246,6 +249,52 @@ fn bare_variable(site: &Site) -> Option<Mend> {
     let message = format!("`{}` needs a type or a first value", site.word(first + 1));
     let diagnostic = Diagnostic::error("variable-without-type", site.span(first + 1), message);
     guessed(site, diagnostic.fix("give it a type", [site.insert_after(first + 1, ": u16")]))
+}
+
+/// `act f(a, b)`.
+fn bare_parameter(site: &Site) -> Option<Mend> {
+    let is_bare = |name: usize| {
+        matches!(site.kind(name - 1), Kind::OpenParen | Kind::Comma)
+            && site.kind(name) == Kind::Name
+            && matches!(site.kind(name + 1), Kind::Comma | Kind::CloseParen)
+    };
+    let close = site.closer(site.opener()?)?;
+    if !matches!(site.kind(site.clause), Kind::Act | Kind::Deep)
+        || !site.expects(":")
+        || !is_bare(site.previous())
+    {
+        return None;
+    }
+    let names = (site.previous()..close).filter(|&index| is_bare(index));
+    let message = format!("the parameter `{}` needs a type", site.word(site.previous()));
+    let diagnostic =
+        Diagnostic::error("parameter-without-type", site.span(site.previous()), message);
+    guessed(
+        site,
+        diagnostic.fix("give each its own", names.map(|name| site.insert_after(name, ": u16"))),
+    )
+}
+
+/// `const N: u8;`, `act f();`.
+fn unfinished_declaration(site: &Site) -> Option<Mend> {
+    let span = site.span(site.at);
+    let ends = site.starts_line(site.at + 1) || site.kind(site.at + 1) == Kind::Broken;
+    let diagnostic = match (site.kind(site.clause), site.kind(site.at)) {
+        (Kind::Const, Kind::Semicolon) if site.expects("=") => {
+            Diagnostic::error("constant-without-value", span, "a `const` needs a value")
+                .label("expected `=` and the value")
+        }
+        (Kind::Act | Kind::Deep, Kind::Semicolon)
+            if ends
+                && site.expects("{")
+                && site.kind(site.at + 1) != Kind::OpenBrace
+                && site.unclosed_braces == 0 =>
+        {
+            Diagnostic::error("act-without-body", span, "an act needs a body").note(NO_PROTOTYPES)
+        }
+        _ => return None,
+    };
+    skipped(site, diagnostic)
 }
 
 /// `var a, b: u8 = 1;`, `var a = 1, b = 2;`.

@@ -48,9 +48,16 @@ fn foreign_operator(site: &Site) -> Option<Mend> {
             .fix(format!("use `{spelling}`"), [site.replace(tokens, spelling)])
     };
     if site.word(previous) == "not" && follows_operand && has_name(at) {
-        // `not a == b` means `!(a == b)`, so this is only a guess.
         let mut diagnostic = respell(previous..at, "!");
         diagnostic.fixes[0].edits[0].span.end = site.span(at).start;
+        // `not a == b` means `!(a == b)`.
+        if let Some(left) = last_of_operand(site, at)
+            && site.kind(left + 1).is_comparison()
+            && let Some(right) = last_of_operand(site, left + 2)
+        {
+            diagnostic.fixes[0].edits[0].text += "(";
+            diagnostic.fixes[0].edits.push(site.insert_after(right, ")"));
+        }
         return guessed(site, diagnostic);
     }
     let pair = if at > site.clause { site.words(previous..at + 1) } else { "" };

@@ -13,6 +13,8 @@ pub const HABITS: &[Habit] = &[
     for_each,
     wildcard_arm,
     bare_arm,
+    comma_after_arm,
+    assert_call,
     body_without_braces,
     lone_else,
     value_without_return,
@@ -102,7 +104,7 @@ fn for_each(site: &Site) -> Option<Mend> {
             [low, high] => ("this one is", format!("{low}..{high}")),
             _ => return skipped(site, diagnostic.help("for any other step, use `while`")),
         },
-        None => ("for an array, count its indices", format!("0..len({whole})")),
+        None => ("count the indices, and index the array in the body", format!("0..len({whole})")),
     };
     guessed(site, diagnostic.fix(advice, [site.replace(source..end, range)]))
 }
@@ -136,6 +138,35 @@ fn bare_arm(site: &Site) -> Option<Mend> {
     guessed(site, diagnostic.fix("put it in braces", [site.insert_before(site.at, "{ "), closing]))
 }
 
+/// `1 => { … },`.
+fn comma_after_arm(site: &Site) -> Option<Mend> {
+    let follows_arm = |index: usize| site.reads(index - 1, &[Kind::CloseBrace, Kind::Comma]);
+    if site.among != Holds::Arms || !follows_arm(site.at) {
+        return None;
+    }
+    let next = |&index: &usize| site.find(index + 1, |kind| kind == Kind::Comma);
+    let commas = std::iter::successors(Some(site.at), next).filter(|&index| follows_arm(index));
+    let message = "no comma goes between the arms of a `match`";
+    let diagnostic = Diagnostic::error("foreign-arm", site.span(site.at), message);
+    sure(diagnostic.fix("leave it out", commas.map(|index| site.replace(index..index + 1, ""))))
+}
+
+/// `assert(test, "message");`.
+fn assert_call(site: &Site) -> Option<Mend> {
+    let (open, close) = (site.clause + 1, site.at + 2);
+    if !site.reads(site.clause, &[Kind::Assert, Kind::OpenParen])
+        || !site.reads(site.at, &[Kind::Comma, Kind::String, Kind::CloseParen])
+        || site.opener() != Some(open)
+    {
+        return None;
+    }
+    let opening = site.span(site.clause).after().hull(site.span(open));
+    let edits = [Edit::new(opening, " "), site.replace(close..close + 1, "")];
+    let message = "`assert` is a statement, not an act";
+    let diagnostic = Diagnostic::error("assert-call", site.spans(open..close + 1), message);
+    sure(diagnostic.fix("leave out the parentheses", edits))
+}
+
 /// `if x y();`, and Python's `if x:` with indented lines.
 fn body_without_braces(site: &Site) -> Option<Mend> {
     use Kind::{Act, Deep, Do, Else, For, If, While};
@@ -161,7 +192,8 @@ fn body_without_braces(site: &Site) -> Option<Mend> {
     };
     let header_end = site.span(site.previous()).after();
     let opening = if has_colon { header_end.hull(site.span(site.at)) } else { header_end };
-    let message = format!("the body of `{}` needs braces", site.word(site.clause));
+    let keyword = if site.kind(site.clause) == Act { "act" } else { site.word(site.clause) };
+    let message = format!("the body of `{keyword}` needs braces");
     let diagnostic = Diagnostic::error("body-without-braces", site.span(site.at), message)
         .label("expected `{`")
         .fix("put it in braces", [Edit::new(opening, " {"), closing]);

@@ -4,8 +4,15 @@ use super::{Habit, Mend, Site, guessed, skipped, sure};
 use crate::source::{Diagnostic, Edit};
 use crate::syntax::token::Kind;
 
-pub const HABITS: &[Habit] =
-    &[type_suffix, rust_array, reference, braced_elements, named_fields, assigned_initialiser];
+pub const HABITS: &[Habit] = &[
+    type_suffix,
+    name_suffix,
+    rust_array,
+    reference,
+    braced_elements,
+    named_fields,
+    assigned_initialiser,
+];
 
 fn foreign_type(site: &Site, start: usize, end: usize, spelling: String) -> Option<Mend> {
     let message = format!("UBL writes this type as `{spelling}`");
@@ -38,6 +45,24 @@ fn type_suffix(site: &Site) -> Option<Mend> {
         return None;
     }
     foreign_type(site, base, end, prefix + site.word(base))
+}
+
+/// `var a[4]: u8`.
+fn name_suffix(site: &Site) -> Option<Mend> {
+    if site.kind(site.at) != Kind::OpenBracket || !site.expects(":") {
+        return None;
+    }
+    let colon = site.closer(site.at)? + 1;
+    let element = site.word(colon + 1);
+    let is_type = site.kind(colon + 1).is_primitive_type() || site.kind(colon + 1) == Kind::Name;
+    if site.kind(colon) != Kind::Colon || !is_type {
+        return None;
+    }
+    let ty = format!("{}{element}", site.words(site.at..colon));
+    let message = "an array's length is part of its type";
+    let diagnostic = Diagnostic::error("foreign-type", site.spans(site.at..colon), message);
+    let edit = site.replace(site.at..colon + 2, format!(": {ty}"));
+    guessed(site, diagnostic.fix("put it before the element's type", [edit]))
 }
 
 /// `[u8; 4]`, `[]u8`, and the value `[0; 4]`.
@@ -101,7 +126,13 @@ fn braced_elements(site: &Site) -> Option<Mend> {
     let edits = [site.replace(open..open + 1, "["), site.replace(close..close + 1, "]")];
     let message = "braces hold a struct's fields by name, as in `{ x: 1, y: 2 }`";
     let diagnostic = Diagnostic::error("foreign-initialiser", site.span(open), message);
-    guessed(site, diagnostic.fix("an array's elements go in square brackets", edits))
+    let is_struct = site.reads(site.clause + 2, &[Kind::Colon, Kind::Name]);
+    let mut mend =
+        guessed(site, diagnostic.fix("an array's elements go in square brackets", edits))?;
+    if is_struct {
+        mend.diagnostic.fixes.clear();
+    }
+    Some(mend)
 }
 
 /// `var p = Point { x: 1 };`.
