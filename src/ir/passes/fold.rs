@@ -84,6 +84,11 @@ impl Folder<'_> {
         if edges.iter().all(|&(from, ..)| self.dominators.dominates(block, from)) {
             return false;
         }
+        // Threading can leave a loop with a second way in. Once that is cut, the block is reached
+        // only from later ones, which are not folded yet, so nothing can be learnt from them.
+        if edges.iter().all(|&(from, ..)| flow.goes_back(from, block)) {
+            return true;
+        }
         if let [(from, index, _)] = edges[..]
             && let Exit::Branch(test, _) = act[from].exit
         {

@@ -146,7 +146,15 @@ impl Problems<'_> {
     }
 
     fn raw(&self, span: Span) -> Option<Fault> {
-        if !self.text[span.range()][2..].ends_with("@}") {
+        // A block that lacks its end runs on to the end of the next one, whose `{@` is no Uxntal.
+        let inside = &self.text[span.range()][2..];
+        let mut comments = 0_usize;
+        let runs_on = inside.split_ascii_whitespace().any(|word| {
+            comments += usize::from(word == "(" || comments == 0 && word.starts_with('('));
+            comments = comments.saturating_sub(usize::from(word == ")"));
+            comments == 0 && word == "{@"
+        });
+        if runs_on || !inside.ends_with("@}") {
             let opening = Span { end: span.start + 2, ..span };
             let diagnostic =
                 Diagnostic::error("unclosed-raw-block", opening, "this raw block is never closed")

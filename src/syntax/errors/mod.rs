@@ -124,6 +124,7 @@ pub fn recover(written: Vec<Token>, problems: &mut Problems) -> Vec<Token> {
     let mut sound = 0;
     // Each mend passes over all the tokens, and some are silent, so they have a cap of their own.
     let mut mends_left = (MENDING_BUDGET / (tokens.len() + 1)).clamp(1, 4 * MAX_ERRORS);
+    let mut last_stop = None;
     let is_whole = loop {
         let Some(site) = Site::of_next_error(&trials, &tokens, sound) else {
             sound = tokens.len();
@@ -136,7 +137,9 @@ pub fn recover(written: Vec<Token>, problems: &mut Problems) -> Vec<Token> {
         }
         mends_left -= 1;
 
-        let is_explained = problems.explains(&site);
+        // Stopping twice in one place means that the last mend did not help.
+        let place = site.span(site.at);
+        let is_explained = last_stop.replace(place) == Some(place) || problems.explains(&site);
         let Mend { diagnostic, change } = diagnose(&site, is_explained);
         if diagnostic.code == "keyword-as-name" {
             let keyword = site.index_at(diagnostic.primary.span.start);

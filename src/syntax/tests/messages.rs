@@ -77,6 +77,7 @@ fn characters() {
         "var x: u32;",
         "/* open",
         "{@ #01 POP }",
+        "{@ #01 POP }\n{@ #02 POP @}",
         "{@ `1 @}",
     ]));
 }
@@ -145,6 +146,7 @@ fn items() {
         "struct P {}",
         "typedef struct { int x; } P;",
         "act f() { act g() {} }",
+        "act f() { fn g() {} }",
         "use screen;\nfuture mixed_decls;",
         "println(1);",
     ]));

@@ -43,6 +43,10 @@ fn foreign_keyword(site: &Site) -> Option<Mend> {
     };
     let message = format!("UBL writes `{keyword}`, not `{}`", site.words(first..end));
     let diagnostic = Diagnostic::error("foreign-keyword", site.spans(first..end), message);
+    if keyword != "var" && site.among != Holds::Items && site.unclosed_braces == 0 {
+        let note = format!("`{keyword}` can only stand at the top level");
+        return skipped_with_block(site, diagnostic.note(note));
+    }
     sure(diagnostic.fix(purpose, [site.replace(first..end, keyword)]))
 }
 
