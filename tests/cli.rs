@@ -191,7 +191,7 @@ fn a_prompt_shows_before_the_program_waits() {
 fn stats_and_the_step_limit() {
     let folder = Folder::with(&[("hello.tal", HELLO), ("spin.tal", "@spin POP !spin")]);
     assert_eq!(folder.ublc("run --stats hello.tal").stderr, "instructions: 5\nrom bytes: 8\n");
-    folder.refuses("run --max-steps 1000 spin.tal", 124, "after 1000 instructions");
+    folder.refuses("run --max-steps 1000 spin.tal", 124, "at instruction 1000");
 }
 
 #[test]
@@ -205,14 +205,14 @@ fn a_closed_pipe_ends_the_run_quietly() {
 
 #[test]
 fn check_goes_through_every_file() {
-    let folder = Folder::with(&[("bad.tal", FAULTY), ("warns.tal", "@idle 01")]);
+    let folder = Folder::with(&[("bad.tal", FAULTY), ("warns.tal", "01 @idle 01")]);
     assert_eq!(folder.ublc("check warns.tal").status, 0);
     let ran = folder.ublc("check --message-format short bad.tal gone.tal warns.tal");
     let expected = [
         "bad.tal:2:3: error: there is no label `nowhere`",
         "bad.tal:2:12: error: `#1` is not a number",
         "error: cannot read `gone.tal`: there is no such file",
-        "warns.tal:1:1: warning: the label `idle` is never used",
+        "warns.tal:1:4: warning: the label `idle` is never used",
     ];
     assert_eq!((ran.status, ran.stderr.lines().collect::<Vec<_>>()), (1, expected.to_vec()));
     assert_eq!(folder.names(), ["bad.tal", "warns.tal"]);

@@ -45,7 +45,7 @@ impl Failure {
     }
 
     pub fn step_limit(path: &Path, steps: u64) -> Failure {
-        let text = format!("the program was stopped after {steps} instructions, by `--max-steps`");
+        let text = format!("`--max-steps` stopped the program at instruction {steps}");
         Failure::Message { code: "step-limit", file: Some(path.into()), text, status: 124 }
     }
 }

@@ -159,12 +159,11 @@ impl<'a, T: Tracer> Pass<'a, T> {
         }
     }
 
-    /// Lays out the struct, if any, that the size of `ty` depends on.
-    pub fn demand_size(&mut self, ty: TypeId, by: NodeId) {
+    /// Lays out the struct, if any, that the size of `ty` depends on. Returns whether it could.
+    pub fn demand_size(&mut self, ty: TypeId, by: NodeId) -> bool {
         let fields = self.types.size_depends_on(ty);
-        if let Some(structure) = fields.and_then(|fields| self.symbols[fields].owner) {
-            self.demand(structure, structure, by);
-        }
+        let structure = fields.and_then(|fields| self.symbols[fields].owner);
+        structure.is_none_or(|structure| self.demand(structure, structure, by))
     }
 
     /// Notes a use. An act that only calls itself is still unused.

@@ -66,3 +66,10 @@ fn more_waiting_operands_than_a_stack_holds() {
         check(&text, &(1..=count as i16).rfold(0, |rest, n| n - rest).to_string());
     }
 }
+
+#[test]
+fn inlining_a_tree_of_calls_stays_small() {
+    let call = |n| format!("act f{n}(x: u8) -> u8 {{ return f{0}(x) + f{0}(x + 1); }}", n + 1);
+    let last = "act f40(x: u8) -> u8 { return x; } act main() { if eof() { print(f0(1)); } }";
+    check(&(joined(40, " ", call) + last), "");
+}

@@ -145,10 +145,12 @@ fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
     }
 
     let first_block = caller.blocks.next_idx();
-    let first_slot: SlotId = caller.slots.next_idx();
-    caller.slots.extend(callee.slots.iter().cloned());
-    let object = |object: Object| match object {
-        Object::Slot(slot) => Object::Slot(first_slot + slot),
+    // Only the slots still in use are copied. The dead ones would double with each level of calls.
+    let mut slots: IndexVec<SlotId, Option<SlotId>> = callee.slots.iter().map(|_| None).collect();
+    let mut object = |caller: &mut Act, object: Object| match object {
+        Object::Slot(slot) => Object::Slot(
+            *slots[slot].get_or_insert_with(|| caller.slots.push(callee.slots[slot].clone())),
+        ),
         other => other,
     };
     let mut copies: IndexVec<Value, Option<Value>> = callee.value_table(None);
@@ -157,7 +159,7 @@ fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
         for &value in original.parameters.iter().chain(&original.body) {
             let mut instruction = callee[value].clone();
             if let Op::Load(Some(within)) | Op::Store(Some(within)) = &mut instruction.op {
-                *within = object(*within);
+                *within = object(caller, *within);
             }
             copies[value] = Some(caller.values.push(instruction));
         }
@@ -172,7 +174,9 @@ fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
     }
     for value in callee.blocks.indices().flat_map(|id| callee.uses_in(id)) {
         let literal = match callee.as_literal(value) {
-            Some(Literal::Address(named, offset)) => Literal::Address(object(named), offset),
+            Some(Literal::Address(named, offset)) => {
+                Literal::Address(object(caller, named), offset)
+            }
             Some(number) => number,
             None => continue,
         };

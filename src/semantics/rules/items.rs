@@ -91,8 +91,8 @@ productions! {
     fn field_declaration(self, this) {
         let (name, ty) = self.name_and_type(this);
         self.child_type(this, ty);
-        self.demand_size(ty.denotes, ty);
-        name.dtype = ty.denotes;
+        let has_size = self.demand_size(ty.denotes, ty);
+        name.dtype = only_if(has_size, ty.denotes);
         this.size = self.types.size_of(ty.denotes);
     }
 

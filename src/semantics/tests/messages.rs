@@ -362,6 +362,12 @@ fn an_unknown_field_is_reported_once_in_an_act() {
 }
 
 #[test]
+fn a_field_that_holds_its_own_struct_gives_no_message_where_it_is_used() {
+    let text = "struct Node { next: Node } act main() { var n: Node; n.next = null; }";
+    assert_eq!(Checked::program(text).error_codes(), ["cycle"]);
+}
+
+#[test]
 fn a_broken_declaration_gives_no_message_where_it_is_used() {
     for text in [
         "var len: u8 = ; act main() { print(len); }",

@@ -252,7 +252,7 @@ impl Problems<'_> {
             }
             ("include", _) => directive()
                 .note("`print`, `println`, `putc` and `getc` are built in")
-                .help("load a standard module with `use name;`"),
+                .help("remove this line"),
             ("define", Some((name, value))) if is_name(name) => {
                 let constant = Edit::new(whole, format!("const {name} = {};", value.trim()));
                 let diagnostic = directive().fix("declare a constant", [constant]);

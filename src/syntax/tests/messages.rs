@@ -197,6 +197,7 @@ fn control_flow() {
         "for x in numbers {}",
         "switch (x) { case 1: f(); break; default: g(); }",
         "match x { _ => {} }",
+        "match x { else => {} 1 => {} 2 => {} }",
         "match x { 1, 2 => {}, 3 => {}, }",
         "assert(x > 0, \"empty\");",
         "match x { 1 => f(), }",

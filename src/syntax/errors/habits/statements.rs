@@ -14,6 +14,7 @@ pub const HABITS: &[Habit] = &[
     wildcard_arm,
     bare_arm,
     comma_after_arm,
+    arm_after_else,
     assert_call,
     body_without_braces,
     lone_else,
@@ -149,6 +150,21 @@ fn comma_after_arm(site: &Site) -> Option<Mend> {
     let message = "no comma goes between the arms of a `match`";
     let diagnostic = Diagnostic::error("foreign-arm", site.span(site.at), message);
     sure(diagnostic.fix("leave it out", commas.map(|index| site.replace(index..index + 1, ""))))
+}
+
+/// `else => { … } 1 => { … }`.
+fn arm_after_else(site: &Site) -> Option<Mend> {
+    let arrow = site.find(site.at, |kind| matches!(kind, Kind::FatArrow | Kind::Semicolon))?;
+    if site.among != Holds::Arms || site.expected().ne(["}"]) || site.kind(arrow) != Kind::FatArrow
+    {
+        return None;
+    }
+    let message = "no arm can follow the `else` arm";
+    let diagnostic = Diagnostic::error("arm-after-else", site.spans(site.at..arrow), message);
+    let mut mend = skipped(site, diagnostic.help("move the `else` arm to the end"))?;
+    mend.change.edits = vec![site.replace(site.at..site.find(arrow, Kind::closes)?, "")];
+    mend.change.doubts = vec![site.span(site.opener()?).start];
+    Some(mend)
 }
 
 /// `assert(test, "message");`.
