@@ -4,9 +4,15 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::driver::{self, Options};
-use crate::source::{Diagnostic, FileId, MemoryLoader, Sources};
+use crate::source::{Diagnostic, FileId, MemoryLoader, Sources, Span};
 use crate::uxn::{self, End, RunOptions, Streams};
 use crate::view::diagnostics;
+use crate::workbench::analysis::Analysis;
+use crate::workbench::faults::reduce;
+use crate::workbench::grammar::Grammar;
+use crate::workbench::limits::{Limits, Refusal};
+use crate::workbench::method::Method;
+use crate::workbench::read::{read, too_large};
 
 /// A source text, with the files that it may load.
 #[derive(Clone, Debug)]
@@ -88,9 +94,13 @@ pub struct Build {
 
 impl Build {
     fn new(rom: Option<Vec<u8>>, diagnostics: Vec<Diagnostic>, sources: &Sources) -> Build {
-        let shown = diagnostics::most_important(&diagnostics).cloned();
-        Build { rom, messages: shown.map(|diagnostic| Message::new(diagnostic, sources)).collect() }
+        Build { rom, messages: messages(&diagnostics, sources) }
     }
+}
+
+fn messages(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Message> {
+    let shown = diagnostics::most_important(diagnostics).cloned();
+    shown.map(|diagnostic| Message::new(diagnostic, sources)).collect()
 }
 
 /// Compiles a UBL program.
@@ -149,4 +159,62 @@ pub fn run(rom: &[u8], mut input: &[u8], max_steps: u64) -> Run {
     let outcome = uxn::run(rom, &[], streams, options);
     let status = if let End::Exit(status) = outcome.end { Some(status) } else { None };
     Run { status, output, error_output, instructions: outcome.instructions.unwrap_or(0) }
+}
+
+/// What [`check_grammar`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GrammarCheck {
+    /// There is one unless a message is an error. A conflict is not a message.
+    pub table: Option<TableSummary>,
+    /// The faults of the grammar's file, and its useless symbols.
+    pub messages: Vec<Message>,
+}
+
+/// The size of a parser's table, and its conflicts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TableSummary {
+    /// The useful rules.
+    pub rules: usize,
+    /// `None` for LL(1).
+    pub states: Option<usize>,
+    /// The cells that precedence leaves with more than one entry.
+    pub conflicts: usize,
+}
+
+/// Reads a grammar in the textbook's, Yacc's or LALRPOP's notation, and builds its table.
+///
+/// ```
+/// use ublc::{Input, Method};
+///
+/// let input = Input::new("sums.txt", "E -> E + E | id");
+/// let table = ublc::check_grammar(&input, Method::Lalr).table.unwrap();
+/// assert_eq!((table.rules, table.states, table.conflicts), (2, Some(5), 1));
+/// ```
+pub fn check_grammar(input: &Input, method: Method) -> GrammarCheck {
+    let (sources, file) = input.sources();
+    let (grammar, mut diagnostics) = read(&sources, file, None, &Limits::USUAL);
+    let table = grammar.and_then(|grammar| {
+        let summary = reduce(&grammar).and_then(|reduced| {
+            diagnostics.extend(reduced.warnings());
+            summarise(&reduced.grammar, method)
+                .map_err(|it| too_large(Span::new(file, 0..0), &it).into())
+        });
+        summary.map_err(|error| diagnostics.push(*error)).ok()
+    });
+    GrammarCheck { table, messages: messages(&diagnostics, &sources) }
+}
+
+fn summarise(grammar: &Grammar, method: Method) -> Result<TableSummary, Refusal> {
+    let (analysis, rules) = (Analysis::new(grammar, Limits::USUAL), grammar.own_rules().count());
+    if method == Method::Ll1 {
+        return Ok(TableSummary {
+            rules,
+            states: None,
+            conflicts: analysis.ll_table().conflicts.len(),
+        });
+    }
+    let table = analysis.table(method)?;
+    Ok(TableSummary { rules, states: Some(table.state_count()), conflicts: table.conflicts.len() })
 }

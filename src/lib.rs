@@ -1,4 +1,5 @@
-//! A compiler from UBL to the Uxn machine, with an assembler and an interpreter.
+//! A compiler from UBL to the Uxn machine, with an assembler, an interpreter and a workbench for
+//! grammars.
 //!
 //! ```
 //! let input = ublc::Input::new("answer.ubl", "act main() { println(6 * 7); }");
@@ -12,6 +13,8 @@
 mod source;
 
 mod uxn;
+
+mod workbench;
 
 mod syntax;
 
@@ -29,6 +32,8 @@ mod api;
 
 mod cli;
 
-pub use api::{Build, Input, Message, Run, assemble, compile, run};
+pub use api::{Build, GrammarCheck, Input, Message, Run, TableSummary};
+pub use api::{assemble, check_grammar, compile, run};
 pub use cli::command_line;
 pub use driver::{Level, Options};
+pub use workbench::method::Method;

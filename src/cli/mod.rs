@@ -4,7 +4,9 @@ mod build;
 mod check;
 mod disk;
 mod flags;
+mod grammar;
 mod input;
+mod output;
 mod report;
 mod run;
 
@@ -14,7 +16,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::report::{Colour, Failure, MessageFormat, Reporter};
 
-/// A compiler from UBL to the Uxn machine, with an assembler and an interpreter.
+/// A compiler from UBL to the Uxn machine, with an interpreter and a workbench for grammars.
 #[derive(Parser)]
 #[command(name = "ublc", version, args_override_self = true)]
 #[command(after_help = "Example:\n  ublc run examples/primes.ubl")]
@@ -42,6 +44,7 @@ enum Command {
     Run(run::Run),
     Build(build::Build),
     Check(check::Check),
+    Grammar(grammar::GrammarCommand),
 }
 
 /// Runs the `ublc` command with this process's arguments and streams.
@@ -52,6 +55,7 @@ pub fn command_line() -> ExitCode {
         Command::Run(command) => command.execute(&mut reporter),
         Command::Build(command) => command.execute(&mut reporter).map(|()| 0),
         Command::Check(command) => command.execute(&mut reporter),
+        Command::Grammar(command) => command.execute(&mut reporter),
     };
     ExitCode::from(result.unwrap_or_else(|failure| reporter.fail(failure)))
 }

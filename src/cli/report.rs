@@ -9,6 +9,7 @@ use clap::builder::styling::AnsiColor;
 
 use crate::source::{Diagnostic, Sources};
 use crate::view::diagnostics::{self, MAX_MESSAGES};
+use crate::workbench::limits::Refusal;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum MessageFormat {
@@ -50,8 +51,15 @@ impl Failure {
     }
 }
 
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Failure {
+        Failure::Message { code: "limit", file: None, text: refusal.to_string(), status: 1 }
+    }
+}
+
 pub struct Reporter {
     format: MessageFormat,
+    choice: anstream::ColorChoice,
     stream: anstream::AutoStream<io::Stderr>,
 }
 
@@ -62,7 +70,7 @@ impl Reporter {
             Colour::Always => anstream::ColorChoice::Always,
             Colour::Never => anstream::ColorChoice::Never,
         };
-        Reporter { format, stream: anstream::AutoStream::new(io::stderr(), choice) }
+        Reporter { format, choice, stream: anstream::AutoStream::new(io::stderr(), choice) }
     }
 
     pub fn report(&mut self, diagnostics: &[Diagnostic], sources: &Sources) {
@@ -90,6 +98,17 @@ impl Reporter {
                 status
             }
         }
+    }
+
+    /// A note that belongs to no place.
+    pub fn remark(&mut self, text: &str) {
+        self.unplaced("note", "remark", None, text);
+    }
+
+    /// Whether results on standard output may be coloured.
+    pub fn colours_output(&self) -> bool {
+        anstream::AutoStream::new(io::stdout(), self.choice).current_choice()
+            != anstream::ColorChoice::Never
     }
 
     pub fn line(&mut self, text: &str) {

@@ -177,9 +177,11 @@ impl Allocator<'_> {
         }
         let busy = self.gaps(members).filter(|&(gap, _)| self.is_busy(&busy_in, gap));
         let room: f32 = busy.map(|(gap, _)| weight_of(self.steps[gap].block)).sum();
+        let home = self.block_of(leader);
         let is_temporary = members.len() == 1
             && self.act[leader].op != Op::Parameter
-            && matches!(self.liveness.uses[leader][..], [used] if used.block == self.block_of(leader) && used.passed.is_none());
+            && matches!(self.liveness.uses[leader][..], 
+                [used] if used.block == home && used.passed.is_none());
         Candidate { leader, priority: gain / room, is_temporary, busy_in }
     }
 

@@ -28,11 +28,18 @@ impl Program {
             in_acts.max_by_key(|entry| entry.0).filter(|_| fault.overflow)
         {
             let plain_name = name.rsplit('.').next().unwrap_or(name);
-            return Diagnostic::error("stack-overflow", spans[call], format!("the {stack} stack overflowed in `{name}`"))
-                .label(format!("{count} calls from here had not returned"))
-                .related(part.span, "this act keeps its calls on the stacks")
-                .note("Uxn's stacks hold 256 bytes each, so UBL promises only 48 calls at once")
-                .help(format!("declare it as `deep act {plain_name}`, whose calls are kept in memory, or see that the recursion ends"));
+            return Diagnostic::error(
+                "stack-overflow",
+                spans[call],
+                format!("the {stack} stack overflowed in `{name}`"),
+            )
+            .label(format!("{count} calls from here had not returned"))
+            .related(part.span, "this act keeps its calls on the stacks")
+            .note("Uxn's stacks hold 256 bytes each, so UBL promises only 48 calls at once")
+            .help(format!(
+                "declare it as `deep act {plain_name}`, whose calls are kept in memory, \
+                     or see that the recursion ends"
+            ));
         }
 
         let here = self.word_at(fault.pc);

@@ -9,7 +9,7 @@ mod span;
 #[cfg(test)]
 pub use diagnostic::Fix;
 pub use diagnostic::{Diagnostic, Edit, Label, Severity, has_errors};
-pub use files::Sources;
+pub use files::{SourceFile, Sources};
 pub use loader::{LoadError, Loader, MemoryLoader};
 pub use nearest::nearest;
 pub use span::{FileId, Span};

@@ -23,6 +23,9 @@ use builder::Builder;
 use errors::Problems;
 pub use lexer::is_name;
 
+/// The grammar from which the parser was generated.
+pub const GRAMMAR: &str = include_str!("../../grammar/ubl.lalrpop");
+
 /// Adds a file's tree to `ast`, and returns its `File` node.
 pub fn parse(
     ast: &mut Ast,

@@ -56,3 +56,19 @@ fn examples_print_their_output_with_no_warning() {
         })
     });
 }
+
+/// A `console` block is a command of `ublc`, and then what it prints.
+#[test]
+fn commands_in_the_manual_print_what_it_says() {
+    let pages: Vec<String> = pages().iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    let blocks = pages.iter().flat_map(|page| fenced_blocks(page));
+    let sessions: Vec<&str> =
+        blocks.filter(|block| block.0 == "console").map(|block| block.1).collect();
+    assert!(!sessions.is_empty());
+    for session in sessions {
+        let (line, expected) = session.strip_prefix("$ ublc ").unwrap().split_once('\n').unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
+        let output = command.args(line.split(' ')).env_remove("CLICOLOR_FORCE").output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), expected, "{line}");
+    }
+}

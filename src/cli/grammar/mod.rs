@@ -1,0 +1,127 @@
+//! `ublc grammar`.
+
+mod language;
+mod parse;
+mod session;
+mod tables;
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::output::{self, Format};
+use super::{Failure, Reporter};
+use crate::workbench::limits::Limits;
+use crate::workbench::method::Method;
+use session::{Progress, Session};
+
+/// Analyse a grammar: its sets, tables, parses and conflicts
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ublc grammar check examples/grammars/dangling_else.txt\n  \
+    echo 'S -> a S b | ε' | ublc grammar table - --method slr")]
+pub struct GrammarCommand {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Check(tables::Check),
+    Sets(tables::Sets),
+    Table(tables::Table),
+    Automaton(tables::Automaton),
+    Parse(parse::Parse),
+    Sentences(language::Sentences),
+    Transform(language::Transform),
+    Print(language::Print),
+    Diff(language::Diff),
+}
+
+#[derive(clap::Args)]
+struct File {
+    /// A .lalrpop, Yacc or textbook grammar; `ubl` for the compiler's own; - for standard input
+    #[arg(value_name = "G")]
+    path: PathBuf,
+}
+
+#[derive(clap::Args)]
+#[command(next_display_order = 50)]
+struct Flags {
+    /// The parsing method [default: lalr]
+    #[arg(long, global = true, ignore_case = true, value_parser = method_parser())]
+    method: Option<Method>,
+
+    /// The start symbol, in place of the file's own
+    #[arg(long, global = true, value_name = "SYMBOL")]
+    start: Option<String>,
+
+    /// How to write the result
+    #[arg(long, global = true, default_value = "text")]
+    format: Format,
+
+    /// The most states of an automaton
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::USUAL.states)]
+    max_states: usize,
+
+    /// The most rules that macros or a transformation may make
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::USUAL.rules)]
+    max_rules: usize,
+
+    /// The most steps of a parse or a search
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::USUAL.steps)]
+    max_steps: usize,
+}
+
+fn method_parser() -> impl TypedValueParser<Value = Method> {
+    let named =
+        |key: String| Method::ALL.into_iter().find(|it| it.key().eq_ignore_ascii_case(&key));
+    PossibleValuesParser::new(Method::ALL.map(Method::key))
+        .map(move |key| named(key).unwrap_or_default())
+}
+
+/// What a command writes to standard output, and whether it then succeeds.
+struct Answer {
+    text: String,
+    succeeds: bool,
+}
+
+impl From<String> for Answer {
+    fn from(text: String) -> Answer {
+        Answer { text, succeeds: true }
+    }
+}
+
+impl GrammarCommand {
+    pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
+        let (flags, progress) = (&self.flags, Progress::new());
+        let report = |what: &str, count: usize| progress.report(what, count);
+        let limits = Limits {
+            states: flags.max_states,
+            rules: flags.max_rules,
+            steps: flags.max_steps,
+            progress: &report,
+        };
+        let session = &mut Session::new(flags, limits, reporter.colours_output());
+        let answer = match self.command {
+            Command::Check(command) => command.execute(session),
+            Command::Sets(command) => command.execute(session),
+            Command::Table(command) => command.execute(session),
+            Command::Automaton(command) => command.execute(session),
+            Command::Parse(command) => command.execute(session),
+            Command::Sentences(command) => command.execute(session),
+            Command::Transform(command) => command.execute(session),
+            Command::Print(command) => command.execute(session),
+            Command::Diff(command) => command.execute(session),
+        };
+        progress.clear();
+        // The messages come last, where a long result does not push them off the screen.
+        let printed =
+            answer.and_then(|answer| output::print(&answer.text).map(|()| answer.succeeds));
+        reporter.report(&session.diagnostics, &session.sources);
+        session.remarks.iter().for_each(|remark| reporter.remark(remark));
+        Ok(u8::from(!printed?))
+    }
+}

@@ -1,0 +1,70 @@
+//! `parse`.
+
+use std::num::NonZeroUsize;
+
+use super::{Answer, File, Session};
+use crate::cli::Failure;
+use crate::source::Span;
+use crate::view::grammar::parse::ParseView;
+use crate::workbench::analysis::Analysis;
+use crate::workbench::grammar::Terminal;
+use crate::workbench::parse::{every_tree, parse, scan_names, scan_text};
+
+/// Parse an input, and give each step, the derivations and the tree
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  ublc grammar parse examples/grammars/expression.txt 'id + id * id'\n  \
+    ublc grammar parse examples/grammars/dangling_else.txt --all 'if e then if e then s else s'"
+)]
+pub struct Parse {
+    #[command(flatten)]
+    file: File,
+
+    /// The text to parse, or - for standard input
+    #[arg(allow_hyphen_values = true)]
+    input: String,
+
+    /// The input is the names of terminals, with spaces between them
+    #[arg(long)]
+    tokens: bool,
+
+    /// Give every tree that the rules allow, for any grammar
+    #[arg(long)]
+    all: bool,
+
+    /// The most trees that --all gives
+    #[arg(long, value_name = "N", default_value = "100", requires = "all")]
+    max_trees: NonZeroUsize,
+}
+
+impl Parse {
+    pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
+        let (grammar, method) = (&session.load(&self.file.path)?.grammar, session.method());
+        let file = match self.input.as_str() {
+            "-" => session.open("-".as_ref())?,
+            text => session.sources.add("<input>", text),
+        };
+        let text = session.sources.file(file).text.clone();
+        let scan = if self.tokens { scan_names } else { scan_text };
+        let tokens = scan(grammar, &text, file).map_err(|error| session.fail(*error))?;
+        let input: &[Terminal] = &tokens.iter().map(|token| token.terminal).collect::<Vec<_>>();
+        let texts: &[&str] =
+            &tokens.iter().map(|token| &text[token.span.range()]).collect::<Vec<_>>();
+
+        let (analysis, most) = (&Analysis::new(grammar, session.limits), self.max_trees.get());
+        let trees =
+            self.all.then(|| every_tree(analysis, input, most.saturating_add(1))).transpose()?;
+        let parse = match parse(analysis, method, input) {
+            Err(refusal) if !self.all => return Err(refusal.into()),
+            parse => parse.ok(),
+        };
+        let all = trees.as_ref().map(|trees| (&trees[..trees.len().min(most)], trees.len() > most));
+        let view = ParseView { grammar, method, input, texts, parse: parse.as_ref(), all };
+        let end = tokens.last().map_or(Span::new(file, 0..0), |token| token.span.after());
+        session
+            .diagnostics
+            .extend(view.error(|index| tokens.get(index).map_or(end, |token| token.span)));
+        let text = session.flags.format.write(|| Ok(view.document()), || Ok(view.json()))?;
+        Ok(Answer { text, succeeds: view.is_accepted() })
+    }
+}

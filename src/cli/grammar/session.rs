@@ -1,0 +1,105 @@
+//! What the grammar commands share: loading a grammar, their messages, and a sign of progress.
+
+use std::path::Path;
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+
+use super::Flags;
+use crate::cli::Failure;
+use crate::cli::disk::{Disk, StandardInput};
+use crate::source::{Diagnostic, FileId, Loader, Sources};
+use crate::syntax;
+use crate::workbench::faults::{Reduced, reduce};
+use crate::workbench::grammar::Grammar;
+use crate::workbench::limits::Limits;
+use crate::workbench::method::Method;
+use crate::workbench::read::read;
+
+pub struct Session<'a> {
+    pub flags: &'a Flags,
+    pub limits: Limits<'a>,
+    /// Whether standard output takes colour.
+    pub has_colour: bool,
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Notes with no place in a source.
+    pub remarks: Vec<String>,
+    has_read_standard_input: bool,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(flags: &'a Flags, limits: Limits<'a>, has_colour: bool) -> Session<'a> {
+        let (sources, diagnostics, remarks, has_read_standard_input) = Default::default();
+        Session {
+            flags,
+            limits,
+            has_colour,
+            sources,
+            diagnostics,
+            remarks,
+            has_read_standard_input,
+        }
+    }
+
+    pub fn method(&self) -> Method {
+        self.flags.method.unwrap_or_default()
+    }
+
+    pub fn open(&mut self, path: &Path) -> Result<FileId, Failure> {
+        let (loader, path): (&dyn Loader, &Path) = match path.to_str() {
+            Some("ubl") => return Ok(self.sources.add("ubl.lalrpop", syntax::GRAMMAR)),
+            Some("-") if std::mem::replace(&mut self.has_read_standard_input, true) => {
+                return Err(Failure::usage(
+                    "only one argument can be `-`, for standard input".into(),
+                ));
+            }
+            Some("-") => (&StandardInput, "<stdin>".as_ref()),
+            _ => (&Disk, path),
+        };
+        self.sources.load(loader, path).map_err(|error| Failure::cannot_read(path, error))
+    }
+
+    /// The grammar as it is written.
+    pub fn read(&mut self, file: FileId) -> Result<Grammar, Failure> {
+        let (grammar, diagnostics) =
+            read(&self.sources, file, self.flags.start.as_deref(), &self.limits);
+        self.diagnostics.extend(diagnostics);
+        grammar.ok_or(Failure::Reported)
+    }
+
+    /// The grammar without its useless symbols, of which it warns.
+    pub fn load(&mut self, path: &Path) -> Result<Reduced, Failure> {
+        let file = self.open(path)?;
+        let reduced = reduce(&self.read(file)?).map_err(|error| self.fail(*error))?;
+        self.diagnostics.extend(reduced.warnings());
+        Ok(reduced)
+    }
+
+    pub fn fail(&mut self, error: Diagnostic) -> Failure {
+        self.diagnostics.push(error);
+        Failure::Reported
+    }
+}
+
+/// A spinner on standard error, if that is a terminal and the work has gone on for a while.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    const PATIENCE: Duration = Duration::from_millis(400);
+
+    pub fn new() -> Progress {
+        Progress(ProgressBar::new_spinner())
+    }
+
+    pub fn report(&self, what: &str, count: usize) {
+        if !self.0.is_hidden() && self.0.elapsed() > Progress::PATIENCE {
+            self.0.set_message(format!("{count} {what}"));
+            self.0.inc(1);
+        }
+    }
+
+    pub fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+}

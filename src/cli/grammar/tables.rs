@@ -1,0 +1,201 @@
+//! `check`, `sets`, `table` and `automaton`.
+
+use super::{Answer, File, Session};
+use crate::cli::Failure;
+use crate::cli::output::Format;
+use crate::source::nearest;
+use crate::view::grammar::check::CheckView;
+use crate::view::grammar::{Explanation, automaton, sets, table, why_document, why_json};
+use crate::workbench::analysis::Analysis;
+use crate::workbench::classes::ladder;
+use crate::workbench::conflicts::{Row, explain};
+use crate::workbench::grammar::{Grammar, Nonterminal, Symbol, Terminal};
+use crate::workbench::lr::{self, START, StateId};
+use crate::workbench::method::Method;
+
+/// Give the grammar's classes and faults, and explain its conflicts
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  ublc grammar check parser.y\n  ublc grammar check ubl --method ll1"
+)]
+pub struct Check {
+    #[command(flatten)]
+    file: File,
+}
+
+impl Check {
+    pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
+        let (reduced, method) = (&session.load(&self.file.path)?, session.method());
+        let analysis = &Analysis::new(&reduced.grammar, session.limits);
+        let conflicts = &explain(analysis, method)?;
+        let table = (method != Method::Ll1).then(|| analysis.table(method)).transpose()?;
+        let ladder =
+            &if session.flags.method.is_none() { ladder(analysis, conflicts)? } else { Vec::new() };
+        let view = CheckView {
+            analysis,
+            reduced,
+            sources: &session.sources,
+            method,
+            table,
+            conflicts,
+            ladder,
+        };
+        let colour = session.has_colour && session.flags.format == Format::Text;
+        let text = session.flags.format.write(|| Ok(view.document(colour)), || Ok(view.json()))?;
+        Ok(Answer { text, succeeds: view.passes() })
+    }
+}
+
+/// Give nullable, FIRST and FOLLOW
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ublc grammar sets examples/grammars/expression_ll.txt\n  \
+    ublc grammar sets examples/grammars/expression_ll.txt --why F ')'")]
+pub struct Sets {
+    #[command(flatten)]
+    file: File,
+
+    /// Give the rules behind every entry, a nonterminal's, or one token's in its sets
+    #[arg(long, num_args = 0..=2, value_names = ["NONTERMINAL", "TOKEN"], conflicts_with = "blank")]
+    why: Option<Vec<String>>,
+
+    /// Leave the cells empty, for an exam
+    #[arg(long)]
+    blank: bool,
+}
+
+impl Sets {
+    pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
+        let grammar = &session.load(&self.file.path)?.grammar;
+        let (analysis, format) = (&Analysis::new(grammar, session.limits), session.flags.format);
+        let Some(why) = self.why else {
+            return Ok(format
+                .write(|| Ok(sets::document(analysis, self.blank)), || Ok(sets::json(analysis)))?
+                .into());
+        };
+        let head = why.first().map(|name| nonterminal(grammar, name)).transpose()?;
+        let token = why
+            .get(1)
+            .filter(|name| *name != "ε")
+            .map(|name| terminal(grammar, name))
+            .transpose()?;
+        answer_why(format, &sets::explain(analysis, head, token)?)
+    }
+}
+
+/// Give ACTION and GOTO, or the LL(1) table
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  ublc grammar table examples/grammars/expression.txt --method slr\n  \
+    ublc grammar table examples/grammars/expression.txt --why 2 +\n  \
+    ublc grammar table examples/grammars/expression.txt --blank --format latex"
+)]
+pub struct Table {
+    #[command(flatten)]
+    file: File,
+
+    /// Give the rules behind every cell, a row's, or one. A row is a state, or for LL(1) a nonterminal
+    #[arg(long, num_args = 0..=2, value_names = ["ROW", "TOKEN"], conflicts_with = "blank")]
+    why: Option<Vec<String>>,
+
+    /// Leave the cells empty, for an exam
+    #[arg(long)]
+    blank: bool,
+}
+
+impl Table {
+    pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
+        let (grammar, method) = (&session.load(&self.file.path)?.grammar, session.method());
+        let (analysis, format) = (&Analysis::new(grammar, session.limits), session.flags.format);
+        let Some(why) = self.why else {
+            let options =
+                table::Options { method, is_blank: self.blank, may_list: format == Format::Text };
+            return Ok(format
+                .write(
+                    || Ok(table::document(analysis, options)?),
+                    || Ok(table::json(analysis, options)?),
+                )?
+                .into());
+        };
+        let row = why.first().map(|name| match method {
+            Method::Ll1 => nonterminal(grammar, name).map(Row::Nonterminal),
+            _ => state(analysis.table(method)?, name).map(Row::State),
+        });
+        let token = why.get(1).map(|name| terminal(grammar, name)).transpose()?;
+        answer_why(format, &table::explain(analysis, method, row.transpose()?, token)?)
+    }
+}
+
+/// Give the item sets and their transitions
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  ublc grammar automaton examples/grammars/expression.txt --method lr0 --format svg\n  \
+    ublc grammar automaton ubl --state 12"
+)]
+pub struct Automaton {
+    #[command(flatten)]
+    file: File,
+
+    /// Only this state and its neighbours
+    #[arg(long, value_name = "N")]
+    state: Option<String>,
+}
+
+impl Automaton {
+    pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
+        let (method, format) = (session.method(), session.flags.format);
+        if method == Method::Ll1 {
+            return Err(Failure::usage(
+                "LL(1) has no automaton; `grammar table` gives its table".into(),
+            ));
+        }
+        let grammar = &session.load(&self.file.path)?.grammar;
+        let analysis = &Analysis::new(grammar, session.limits);
+        let table = analysis.table(method)?;
+        let mut centre = self.state.map(|name| state(table, &name)).transpose()?;
+        let is_drawn = format.of_document().is_some_and(|format| format.needs_layout());
+        if is_drawn && centre.is_none() && !automaton::is_drawable(table) {
+            centre = Some(START);
+            let remark = "the automaton is too large to draw, so this is around state 0; \
+                `--state` picks another, and `--format dot` has them all";
+            session.remarks.push(remark.into());
+        }
+        let document = || Ok(automaton::document(analysis, table, centre, is_drawn)?);
+        Ok(format.write(document, || Ok(automaton::json(analysis, table, centre)?))?.into())
+    }
+}
+
+fn answer_why(format: Format, explanations: &[Explanation]) -> Result<Answer, Failure> {
+    Ok(format.write(|| Ok(why_document(explanations)), || Ok(why_json(explanations)))?.into())
+}
+
+fn state(table: &lr::Table, name: &str) -> Result<StateId, Failure> {
+    let number = name.parse().ok().filter(|&number| number < table.state_count());
+    let last = table.state_count() - 1;
+    number
+        .map(StateId::new)
+        .ok_or_else(|| Failure::usage(format!("`{name}` is not a state; they go from 0 to {last}")))
+}
+
+fn nonterminal(grammar: &Grammar, name: &str) -> Result<Nonterminal, Failure> {
+    named(grammar, grammar.heads().collect(), name, "nonterminal")
+}
+
+fn terminal(grammar: &Grammar, name: &str) -> Result<Terminal, Failure> {
+    named(grammar, grammar.alphabet().iter().collect(), name, "terminal")
+}
+
+fn named<T: Into<Symbol> + Copy>(
+    grammar: &Grammar,
+    symbols: Vec<T>,
+    name: &str,
+    kind: &str,
+) -> Result<T, Failure> {
+    symbols.iter().copied().find(|&symbol| grammar.name(symbol) == name).ok_or_else(|| {
+        let near =
+            nearest(name, grammar.names(symbols)).map(|near| format!("; did you mean `{near}`?"));
+        Failure::usage(format!(
+            "`{name}` is not a {kind} of this grammar{}",
+            near.unwrap_or_default()
+        ))
+    })
+}

@@ -1,0 +1,62 @@
+//! Writes a command's result to standard output, in the format that the user chose.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use super::Failure;
+use crate::view::document::Document;
+use crate::view::formats;
+use crate::view::json::Json;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    /// For Graphviz
+    Dot,
+    Svg,
+    Latex,
+    Markdown,
+    Csv,
+}
+
+impl Format {
+    /// `None` for JSON, which is not made from a document.
+    pub fn of_document(self) -> Option<formats::Format> {
+        Some(match self {
+            Format::Json => return None,
+            Format::Text => formats::Format::Text,
+            Format::Dot => formats::Format::Dot,
+            Format::Svg => formats::Format::Svg,
+            Format::Latex => formats::Format::Latex,
+            Format::Markdown => formats::Format::Markdown,
+            Format::Csv => formats::Format::Csv,
+        })
+    }
+
+    /// Builds only the one of the two that is needed.
+    pub fn write(
+        self,
+        document: impl FnOnce() -> Result<Document, Failure>,
+        json: impl FnOnce() -> Result<Json, Failure>,
+    ) -> Result<String, Failure> {
+        let Some(format) = self.of_document() else { return Ok(format!("{}\n", json()?)) };
+        formats::write(&document()?, format).ok_or_else(|| {
+            let name = format!("{format:?}").to_lowercase();
+            Failure::usage(format!("this result has no table, tree or graph to write as `{name}`"))
+        })
+    }
+}
+
+/// A closed pipe is no failure.
+pub fn print(text: &str) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::cannot_write(Path::new("<stdout>"), error))
+        }
+        _ => Ok(()),
+    }
+}

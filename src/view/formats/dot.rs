@@ -1,0 +1,105 @@
+//! Graphviz's language.
+
+use super::escape_markup;
+use crate::view::document::{Block, Graph, Table, Tree};
+
+const MARKED: &str = "#fde0dc";
+
+pub fn figures(blocks: &[&Block]) -> String {
+    let mut lines =
+        vec!["node [fontname=monospace, shape=plain]; edge [fontname=monospace];".to_owned()];
+    for (number, block) in blocks.iter().enumerate() {
+        match block {
+            Block::Table(it) => lines.push(table(number, it)),
+            Block::Graph(it) => lines.extend(graph(it)),
+            Block::Trees(trees) => {
+                lines.extend(
+                    trees
+                        .iter()
+                        .enumerate()
+                        .flat_map(|(index, it)| tree(&format!("{number}_{index}"), it)),
+                );
+            }
+            _ => {}
+        }
+    }
+    format!("digraph {{\n  {}\n}}\n", lines.join("\n  "))
+}
+
+/// A label that Graphviz takes letter for letter.
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;"))
+}
+
+/// Graphviz reads backslashes in these labels too.
+fn markup(text: &str) -> String {
+    escape_markup(&text.replace('\\', r"\\"))
+}
+
+fn table(number: usize, table: &Table) -> String {
+    let groups =
+        table.groups.iter().map(|(name, count)| format!("<td colspan=\"{count}\">{name}</td>"));
+    let mut rows: Vec<String> =
+        Vec::from_iter((!table.groups.is_empty()).then(|| groups.collect()));
+    rows.push(
+        table
+            .header
+            .iter()
+            .map(|cell| format!("<td bgcolor=\"#eeeeee\">{}</td>", markup(cell)))
+            .collect(),
+    );
+    for (index, row) in table.rows.iter().enumerate() {
+        let cell = |(column, cell): (usize, &String)| {
+            let colour = if table.is_marked(index, column) {
+                format!(" bgcolor=\"{MARKED}\"")
+            } else {
+                String::new()
+            };
+            format!("<td align=\"left\"{colour}>{}</td>", markup(cell))
+        };
+        rows.push(row.iter().enumerate().map(cell).collect());
+    }
+    let rows: String = rows.iter().map(|row| format!("\n    <tr>{row}</tr>")).collect();
+    format!(
+        "table{number} [label=<<table border=\"0\" cellborder=\"1\" \
+         cellspacing=\"0\" cellpadding=\"4\">{rows}</table>>];"
+    )
+}
+
+fn tree(name: &str, tree: &Tree) -> Vec<String> {
+    let mut lines = vec![format!(
+        "subgraph cluster{name} {{ label={}; fontname=monospace; peripheries=0; ordering=out;",
+        quoted(&tree.title)
+    )];
+    for (index, node) in tree.nodes.iter().enumerate() {
+        let shape = if node.is_token { "box, style=rounded" } else { "plaintext" };
+        lines.push(format!(
+            "  n{name}_{index} [label={}, shape={shape}, width=0.3, height=0.3];",
+            quoted(&node.label)
+        ));
+        lines.extend(
+            node.children
+                .iter()
+                .map(|child| format!("  n{name}_{index} -> n{name}_{child} [dir=none];")),
+        );
+    }
+    lines.push("}".into());
+    lines
+}
+
+fn graph(graph: &Graph) -> Vec<String> {
+    let nodes = graph.nodes.iter().enumerate().map(|(index, node)| {
+        let lines: String =
+            node.lines.iter().map(|line| format!("{}<br align=\"left\"/>", markup(line))).collect();
+        let (title, fill) = (markup(&node.title), if node.is_marked { MARKED } else { "white" });
+        format!(
+            "n{index} [shape=box, style=\"rounded,filled\", fillcolor=\"{fill}\", \
+             label=<<b>{title}</b><br align=\"left\"/>{lines}>];"
+        )
+    });
+    let edges = graph
+        .edges
+        .iter()
+        .map(|edge| format!("n{} -> n{} [label={}];", edge.from, edge.to, quoted(&edge.label)));
+    ["rankdir=LR;".into()].into_iter().chain(nodes).chain(edges).collect()
+}

@@ -1,0 +1,170 @@
+//! LaTeX, as a fragment for `\input`.
+
+use super::layout::{self, LINE, PADDING, Point};
+use crate::view::document::{Block, Graph, Table, Tree, Visit};
+
+/// The points that one pixel of a layout takes. Typewriter text at 10 points is 5.25 wide.
+const SCALE: f64 = 5.25 / layout::COLUMN;
+
+/// A comment that names the packages to load.
+pub fn preamble(document: &[Block]) -> String {
+    let package = |block: &Block| match block {
+        Block::Trees(_) => Some("forest"),
+        Block::Graph(_) => Some("tikz"),
+        _ => None,
+    };
+    let needed = document.iter().find_map(package);
+    needed.map_or(String::new(), |name| format!("% Needs \\usepackage{{{name}}}.\n"))
+}
+
+pub fn block(block: &Block) -> String {
+    match block {
+        Block::Heading(text) => format!("\\subsection*{{{}}}\n", escape(text)),
+        Block::Paragraph(text) => format!("\\noindent\\texttt{{{}}}\n", escape(text)),
+        Block::Lines(lines) => {
+            let line = |line: &String| format!("\\mbox{{{}}}", escape(line).replace(' ', "~"));
+            let lines: Vec<String> = lines.iter().map(line).collect();
+            format!(
+                "\\begin{{flushleft}}\\ttfamily\\frenchspacing\n{}\n\\end{{flushleft}}\n",
+                lines.join("\\\\\n")
+            )
+        }
+        Block::Table(it) => table(it),
+        Block::Trees(trees) => {
+            trees.iter().map(tree).map(fitted).collect::<Vec<_>>().join("\\qquad\n")
+        }
+        Block::Graph(it) => fitted(graph(it)),
+    }
+}
+
+fn table(table: &Table) -> String {
+    let is_grid = !table.groups.is_empty();
+    let column = |index: usize| {
+        let alignment = if table.right_aligned == Some(index) {
+            "r"
+        } else if is_grid {
+            "c"
+        } else {
+            "l"
+        };
+        format!("{}{alignment}", if table.starts_group(index) { "||" } else { "|" })
+    };
+    let columns: String = (0..table.header.len()).map(column).collect();
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    let groups = table.groups.iter().enumerate().map(|(index, (name, count))| {
+        let (before, after) = (
+            if index == 0 { "|" } else { "" },
+            if index + 1 == table.groups.len() { "|" } else { "||" },
+        );
+        format!("\\multicolumn{{{count}}}{{{before}c{after}}}{{{name}}}")
+    });
+    rows.extend(is_grid.then(|| groups.collect()));
+    rows.push(table.header.iter().map(|cell| format!("\\texttt{{{}}}", escape(cell))).collect());
+    for (number, row) in table.rows.iter().enumerate() {
+        let cell = |(column, cell): (usize, &String)| match table.is_marked(number, column) {
+            _ if cell.is_empty() => String::new(),
+            true => format!("\\fbox{{\\texttt{{{}}}}}", escape(cell)),
+            false => format!("\\texttt{{{}}}", escape(cell)),
+        };
+        rows.push(row.iter().enumerate().map(cell).collect());
+    }
+    let rows: String =
+        rows.iter().map(|row| format!("{} \\\\ \\hline\n", row.join(" & "))).collect();
+    format!("\\begin{{tabular}}{{{columns}|}}\n\\hline\n{rows}\\end{{tabular}}\n")
+}
+
+fn tree(tree: &Tree) -> String {
+    let node = |visit: Visit| match visit {
+        Visit::Enter { node, .. } => {
+            format!("[{{\\texttt{{{}}}}}", escape(&tree.nodes[node].label))
+        }
+        Visit::Leave => "]".into(),
+    };
+    let nodes: String = tree.walk().map(node).collect();
+    let forest = format!("\\begin{{forest}}\n{}\n\\end{{forest}}\n", nodes.replace("][", "]\n["));
+    match tree.title.as_str() {
+        "" => forest,
+        title => format!(
+            "\\begin{{tabular}}[t]{{c}}\n\\texttt{{{}}} \\\\\n{forest}\\end{{tabular}}\n",
+            escape(title)
+        ),
+    }
+}
+
+fn graph(graph: &Graph) -> String {
+    let layout = layout::graph(graph);
+    let at = |(x, y): Point| format!("({x:.0},{y:.0})");
+    let mut text = format!(
+        "\\begin{{tikzpicture}}[x={SCALE:.3}pt, y=-{SCALE:.3}pt, inner sep=0.5pt, \
+         font=\\fontsize{{10}}{{11}}\\ttfamily\\frenchspacing]\n"
+    );
+    for (node, &((x, y), (width, height))) in graph.nodes.iter().zip(&layout.boxes) {
+        let style = if node.is_marked { "very thick, red" } else { "thin" };
+        text += &format!(
+            "\\draw[rounded corners=2pt, {style}] {} rectangle {};\n",
+            at((x, y)),
+            at((x + width, y + height))
+        );
+        for (index, line) in [&node.title].into_iter().chain(&node.lines).enumerate() {
+            let place = at((x + PADDING, y + (index + 1) as f64 * LINE));
+            text += &format!(
+                "\\node[anchor=base west] at {place} {{{}}};\n",
+                escape(line).replace(' ', "~")
+            );
+        }
+    }
+    for (points, _) in &layout.routes {
+        let points: Vec<String> = points.iter().copied().map(at).collect();
+        text += &format!("\\draw[-stealth, rounded corners=3pt] {};\n", points.join(" -- "));
+    }
+    for (edge, &(_, middle)) in graph.edges.iter().zip(&layout.routes) {
+        text += &format!("\\node[fill=white] at {} {{{}}};\n", at(middle), escape(&edge.label));
+    }
+    text + "\\end{tikzpicture}\n"
+}
+
+/// In the order of Unicode, which has a gap among the capitals.
+const GREEK: &str = r"\alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa
+    \lambda \mu \nu \xi o \pi \rho \varsigma \sigma \tau \upsilon \phi \chi \psi \omega";
+const GREEK_CAPITALS: &str = r"A B \Gamma \Delta E Z H \Theta I K \Lambda M N
+    \Xi O \Pi P ? \Sigma T \Upsilon \Phi X \Psi \Omega";
+
+/// Shrinks a picture that is wider than the line.
+fn fitted(picture: String) -> String {
+    format!(
+        "\\noindent\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n{picture}}}\n"
+    )
+}
+
+/// For typewriter type, which has a glyph for every ASCII character.
+fn escape(text: &str) -> String {
+    let escape = |character: char| {
+        let symbol = match character {
+            '→' => r"\rightarrow",
+            '⇒' => r"\Rightarrow",
+            '•' => r"\bullet",
+            '…' => r"\ldots",
+            '#' | '$' | '%' | '&' => return format!("\\{character}"),
+            '\\' | '{' | '}' | '_' | '^' | '~' | '"' | '`' => {
+                return format!("{{\\char{}}}", character as u32);
+            }
+            // Braces keep these from joining into ligatures.
+            '-' | '<' | '>' | ',' | '\'' => return format!("{character}{{}}"),
+            'α'..='ω' => {
+                GREEK.split_whitespace().nth(character as usize - 'α' as usize).unwrap_or_default()
+            }
+            'Α'..='Ω' => GREEK_CAPITALS
+                .split_whitespace()
+                .nth(character as usize - 'Α' as usize)
+                .unwrap_or_default(),
+            '∧' => r"\wedge",
+            '∨' => r"\vee",
+            '≤' => r"\leq",
+            '≥' => r"\geq",
+            '≠' => r"\neq",
+            _ => return character.into(),
+        };
+        format!("\\makebox[0.525em]{{\\scriptsize${symbol}$}}")
+    };
+    text.chars().map(escape).collect()
+}

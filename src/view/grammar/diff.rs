@@ -1,0 +1,104 @@
+//! How two grammars differ.
+
+use super::sentences_json;
+use crate::view::counted;
+use crate::view::document::{Block, Document};
+use crate::view::json::{self, Json};
+use crate::workbench::diff::Side;
+use crate::workbench::grammar::Grammar;
+
+const MOST_SENTENCES: usize = 10;
+
+pub struct DiffView<'a> {
+    /// The old and the new.
+    pub sides: [(&'a Grammar, Side); 2],
+}
+
+impl DiffView<'_> {
+    /// Every sentence of both grammars that is shorter than this was tried. `None` if all were.
+    fn complete_below(&self) -> Option<usize> {
+        self.sides.iter().filter_map(|(_, side)| side.complete_below).min()
+    }
+
+    fn tried(&self) -> usize {
+        self.sides.iter().map(|(_, side)| side.tried).sum()
+    }
+
+    pub fn document(&self) -> Document {
+        let mut document = Vec::new();
+        let mut section = |title: &str, lines: Vec<String>| {
+            if !lines.is_empty() {
+                document.extend([Block::Heading(title.into()), Block::Lines(lines)]);
+            }
+        };
+        let changes = |list: &dyn Fn(&Side) -> Vec<String>| {
+            let signed = self.sides.iter().zip(['-', '+']);
+            signed
+                .flat_map(|((_, side), sign)| {
+                    list(side).into_iter().map(move |line| format!("{sign} {line}"))
+                })
+                .collect()
+        };
+        section("Rules", changes(&|side| side.rules.clone()));
+        section("Precedence", changes(&|side| side.precedence.clone()));
+        section(
+            "Conflicts",
+            changes(&|side| {
+                side.conflicts
+                    .iter()
+                    .map(|(cause, cells)| format!("{cause} ({})", counted(*cells, "cell")))
+                    .collect()
+            }),
+        );
+        for ((grammar, side), name) in self.sides.iter().zip(["old", "new"]) {
+            let shown = side
+                .sentences
+                .iter()
+                .take(MOST_SENTENCES)
+                .map(|it| format!("  {}", grammar.spell(it)));
+            section(&format!("Only the {name} grammar accepts"), shown.collect());
+        }
+        if self.sides.iter().all(|(_, side)| side.rules.is_empty() && side.precedence.is_empty()) {
+            document.insert(0, Block::Paragraph("The rules are the same.".into()));
+        }
+        if self.sides.iter().all(|(_, side)| side.sentences.is_empty()) {
+            let tried = self.tried();
+            document.push(Block::Paragraph(match self.complete_below() {
+                None => {
+                    "The languages are the same: both are finite, and every sentence was tried."
+                        .into()
+                }
+                Some(length) => format!(
+                    "No sentence was found that only one accepts. {tried} were tried, \
+                     among them all of fewer than {}; `--count` tries more.",
+                    counted(length, "token")
+                ),
+            }));
+        }
+        document
+    }
+
+    pub fn json(&self) -> Json {
+        let [only_old, only_new] = self.sides.each_ref().map(|(grammar, side)| {
+            sentences_json(grammar, &side.sentences[..side.sentences.len().min(MOST_SENTENCES)])
+        });
+        let [(_, old), (_, new)] = &self.sides;
+        let conflicts = |side: &Side| {
+            side.conflicts
+                .iter()
+                .map(|(cause, cells)| json::object! { "cause": cause, "cells": cells })
+                .collect::<Vec<_>>()
+        };
+        json::object! {
+            "only_old": only_old,
+            "only_new": only_new,
+            "rules_lost": old.rules,
+            "rules_gained": new.rules,
+            "conflicts_lost": conflicts(old),
+            "conflicts_gained": conflicts(new),
+            "precedence_changed": old.precedence != new.precedence,
+            "tried": self.tried(),
+            "complete_below": self.complete_below(),
+        }
+    }
+}

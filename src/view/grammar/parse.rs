@@ -1,0 +1,163 @@
+//! A parse: its steps, derivations and trees, or the place where it failed.
+
+use super::trace::{Trace, derivation};
+use super::{indented, tree, tree_json};
+use crate::source::{Diagnostic, Span};
+use crate::view::counted;
+use crate::view::document::{Block, Document};
+use crate::view::json::{self, Json};
+use crate::workbench::derivation::Derivation;
+use crate::workbench::grammar::{END, Grammar, Terminal};
+use crate::workbench::method::Method;
+use crate::workbench::parse::{Outcome, Parse};
+use crate::workbench::why::some_of;
+
+pub struct ParseView<'a> {
+    pub grammar: &'a Grammar,
+    pub method: Method,
+    pub input: &'a [Terminal],
+    /// Each token as it was written.
+    pub texts: &'a [&'a str],
+    /// `None` if the table was too large, which does not matter to a search for every tree.
+    pub parse: Option<&'a Parse>,
+    /// Every tree, up to the most that were asked for, and whether there are more.
+    pub all: Option<(&'a [Derivation], bool)>,
+}
+
+impl ParseView<'_> {
+    fn trace(&self) -> Trace<'_> {
+        let steps = self.parse.map_or(&[][..], |parse| &parse.steps);
+        Trace { grammar: self.grammar, steps, input: self.input, is_lr: self.method != Method::Ll1 }
+    }
+
+    fn chosen(&self) -> Option<&Derivation> {
+        self.parse?.tree()
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        self.all.map_or(self.chosen().is_some(), |(trees, _)| !trees.is_empty())
+    }
+
+    fn last_state(&self) -> Option<usize> {
+        self.trace().replay(|now, _| now.states.last().map(|state| state.index())).pop().flatten()
+    }
+
+    /// Why the input was refused. `place` gives a token's span, or the end's.
+    pub fn error(&self, place: impl Fn(usize) -> Span) -> Option<Diagnostic> {
+        if self.is_accepted() {
+            return None;
+        }
+        let Some(parse @ Parse { outcome: Outcome::Rejected { position, expected }, .. }) =
+            self.parse
+        else {
+            return Some(Diagnostic::error(
+                "no-tree",
+                place(0),
+                "the input is not a sentence of the grammar",
+            ));
+        };
+        let found = match self.input.get(*position) {
+            Some(&token) => format!("`{}`", self.grammar.name(token)),
+            None => "the end of the input".into(),
+        };
+        let state = self.last_state().map_or(String::new(), |state| format!(" in state {state}"));
+        let message = match expected.as_ref().map(|tokens| self.grammar.names(tokens.iter())) {
+            Some(names) if !names.is_empty() => {
+                format!("rejected at {found}{state}, which expected: {}", some_of(&names))
+            }
+            Some(_) => {
+                format!("rejected at {found}{state}, which precedence has left with no action")
+            }
+            None => format!("rejected at {found}, where the parser's choices go round in a circle"),
+        };
+        let error = Diagnostic::error("rejected", place(*position), message);
+        let note =
+            "the parser met conflicts on the way, and no other choice accepts the input either";
+        Some(if parse.made_choices() { error.note(note) } else { error })
+    }
+
+    pub fn document(&self) -> Document {
+        if let Some((trees, has_more)) = self.all.filter(|_| self.is_accepted()) {
+            return self.every_tree(trees, has_more);
+        }
+        let (grammar, trace) = (self.grammar, self.trace());
+        let mut document = vec![Block::Table(trace.table())];
+        let mut section =
+            |title: &str, block| document.extend([Block::Heading(title.into()), block]);
+        if !trace.is_lr {
+            section("Recursive descent", Block::Lines(indented(&trace.calls())));
+        }
+        let Some(chosen) = self.chosen() else { return document };
+        section(
+            "Leftmost derivation",
+            Block::Lines(indented(&derivation(grammar, &chosen.leftmost(grammar), true))),
+        );
+        section(
+            "Rightmost derivation",
+            Block::Lines(indented(&derivation(grammar, &chosen.rightmost(), false))),
+        );
+        section("Tree", Block::Trees(vec![tree(grammar, chosen, String::new(), self.texts)]));
+        let remark = match self.parse.filter(|parse| parse.made_choices()) {
+            None => "",
+            Some(Parse { was_guided: false, .. }) => {
+                " At each conflict the first entry was taken, as Yacc does."
+            }
+            Some(_) => {
+                " A parser that took the first entry of each conflict, as Yacc does, would have failed."
+            }
+        };
+        document.push(Block::Paragraph(format!("Accepted.{remark}")));
+        document
+    }
+
+    fn every_tree(&self, trees: &[Derivation], has_more: bool) -> Document {
+        let drawn = trees.iter().zip(1..).map(|(derivation, number)| {
+            let is_chosen = trees.len() > 1 && Some(derivation) == self.chosen();
+            let mark =
+                if is_chosen { format!(", the {} parser's", self.method) } else { String::new() };
+            tree(self.grammar, derivation, format!("tree {number}{mark}"), self.texts)
+        });
+        let count = counted(trees.len(), "tree");
+        let mut summary = match has_more {
+            true => format!("Accepted, with more than {count}; `--max-trees` shows more."),
+            false => format!("Accepted, with {count}."),
+        };
+        if self.grammar.has_precedence() {
+            summary += " These are the rules' own, whatever precedence says.";
+        }
+        vec![Block::Trees(drawn.collect()), Block::Paragraph(summary)]
+    }
+
+    pub fn json(&self) -> Json {
+        let grammar = self.grammar;
+        let rules = |rules: Vec<_>| {
+            rules.into_iter().map(|rule| grammar.spell_rule(rule)).collect::<Vec<_>>()
+        };
+        let error =
+            self.parse.filter(|_| !self.is_accepted()).and_then(|parse| match &parse.outcome {
+                Outcome::Accepted(_) => None,
+                Outcome::Rejected { position, expected } => Some(json::object! {
+                    "position": position,
+                    "token": grammar.name(self.input.get(*position).copied().unwrap_or(END)),
+                    "state": self.last_state(),
+                    "expected": grammar.names(expected.iter().flat_map(|tokens| tokens.iter())),
+                }),
+            });
+        let mut fields = vec![
+            ("accepted", json::of(&self.is_accepted())),
+            ("method", json::of(&self.method.key())),
+            ("tokens", json::of(&grammar.names(self.input.iter().copied()))),
+            ("steps", json::of(&self.trace().json())),
+            ("leftmost", json::of(&self.chosen().map(|it| rules(it.leftmost(grammar))))),
+            ("rightmost", json::of(&self.chosen().map(|it| rules(it.rightmost())))),
+            ("tree", json::of(&self.chosen().map(|it| tree_json(grammar, it, self.texts)))),
+            ("error", json::of(&error)),
+        ];
+        if let Some((trees, has_more)) = self.all {
+            let trees: Vec<Json> =
+                trees.iter().map(|it| tree_json(grammar, it, self.texts)).collect();
+            fields.extend([("trees", json::of(&trees)), ("more_trees", json::of(&has_more))]);
+        }
+        json::map(fields)
+    }
+}

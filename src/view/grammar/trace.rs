@@ -1,0 +1,185 @@
+//! The steps of a parse, and what follows from them: derivations, and the calls of recursive descent.
+
+use super::{WINDOW, closing, opening};
+use crate::view::document::Table;
+use crate::view::json::{self, Json};
+use crate::workbench::grammar::{END, Grammar, RuleId, Symbol, Terminal};
+use crate::workbench::lr::{START, StateId};
+use crate::workbench::parse::{Operation, Step};
+
+/// The parser just before a step.
+pub struct Configuration {
+    /// Only an LR parser has any.
+    pub states: Vec<StateId>,
+    /// The top is last.
+    symbols: Vec<Symbol>,
+    position: usize,
+}
+
+pub struct Trace<'a> {
+    pub grammar: &'a Grammar,
+    pub steps: &'a [Step],
+    pub input: &'a [Terminal],
+    pub is_lr: bool,
+}
+
+impl Trace<'_> {
+    pub fn replay<T>(&self, mut show: impl FnMut(&Configuration, Step) -> T) -> Vec<T> {
+        let (states, symbols) = if self.is_lr {
+            (vec![START], vec![])
+        } else {
+            (vec![], vec![self.grammar.start().into()])
+        };
+        let mut now = Configuration { states, symbols, position: 0 };
+        let advance = |&step: &Step| {
+            let shown = show(&now, step);
+            match step.operation {
+                Operation::Shift(target) => {
+                    now.symbols.push(self.token(&now).into());
+                    now.states.push(target);
+                }
+                Operation::Reduce(rule, target) => {
+                    let (rule, height) = (&self.grammar.rules[rule], now.symbols.len());
+                    now.symbols.splice(height - rule.body.len().., [rule.head.into()]);
+                    now.states.splice(height + 1 - rule.body.len().., [target]);
+                }
+                Operation::Predict(rule) => {
+                    now.symbols.pop();
+                    now.symbols.extend(self.grammar.rules[rule].body.iter().rev());
+                }
+                Operation::Match => _ = now.symbols.pop(),
+                Operation::Accept | Operation::Reject => {}
+            }
+            let reads = matches!(step.operation, Operation::Shift(_) | Operation::Match);
+            now.position = self.input.len().min(now.position + usize::from(reads));
+            shown
+        };
+        self.steps.iter().map(advance).collect()
+    }
+
+    fn token(&self, now: &Configuration) -> Terminal {
+        self.input.get(now.position).copied().unwrap_or(END)
+    }
+
+    fn unread(&self, now: &Configuration) -> Vec<&str> {
+        opening(self.grammar, self.input[now.position..].iter().copied().chain([END]))
+    }
+
+    /// The operation's name, and its operand.
+    fn describe(&self, now: &Configuration, step: Step) -> (&'static str, String) {
+        match step.operation {
+            Operation::Shift(target) => ("shift", target.index().to_string()),
+            Operation::Reduce(rule, _) => ("reduce", self.grammar.spell_rule(rule)),
+            Operation::Predict(rule) => ("predict", self.grammar.spell_rule(rule)),
+            Operation::Match => ("match", self.grammar.name(self.token(now)).into()),
+            Operation::Accept => ("accept", String::new()),
+            Operation::Reject => ("error", String::new()),
+        }
+    }
+
+    pub fn table(&self) -> Table {
+        let (grammar, mut numbers) = (self.grammar, 1..);
+        let rows = self.replay(|now, step| {
+            let (name, operand) = self.describe(now, step);
+            let action =
+                format!("{name} {operand}{}", if step.is_choice { " (a conflict)" } else { "" });
+            let stacks = if self.is_lr {
+                let shown = &now.states[now.states.len().saturating_sub(WINDOW)..];
+                let dots = (shown.len() < now.states.len()).then(|| "…".to_owned());
+                let states: Vec<String> =
+                    dots.into_iter().chain(shown.iter().map(|it| it.index().to_string())).collect();
+                [states.join(" "), closing(grammar, &now.symbols).join(" ")]
+            } else {
+                let stack = now.symbols.iter().rev().copied().chain([END.into()]);
+                [
+                    closing(grammar, &self.input[..now.position]).join(" "),
+                    opening(grammar, stack).join(" "),
+                ]
+            };
+            let number = numbers.next().unwrap_or_default().to_string();
+            [
+                vec![number],
+                stacks.into(),
+                vec![self.unread(now).join(" "), action.trim_end().into()],
+            ]
+            .concat()
+        });
+        let [second, third] = if self.is_lr { ["stack", "symbols"] } else { ["matched", "stack"] };
+        let choices = self.steps.iter().enumerate().filter(|(_, step)| step.is_choice);
+        let marked = choices.map(|(row, _)| (row, 4)).collect();
+        Table {
+            right_aligned: Some(3),
+            marked,
+            ..Table::new(&["step", second, third, "input", "action"], rows)
+        }
+    }
+
+    pub fn json(&self) -> Vec<Json> {
+        self.replay(|now, step| {
+            let rule = match step.operation {
+                Operation::Reduce(rule, _) | Operation::Predict(rule) => Some(rule),
+                _ => None,
+            };
+            let top = |length: usize| length.saturating_sub(WINDOW)..;
+            json::object! {
+                "action": self.describe(now, step).0,
+                "rule": rule.map(|rule| self.grammar.spell_rule(rule)),
+                "conflict": step.is_choice,
+                "position": now.position,
+                "token": self.grammar.name(self.token(now)),
+                "depth": now.symbols.len(),
+                "stack": self.grammar.names(now.symbols[top(now.symbols.len())].iter().copied()),
+                "states": now.states[top(now.states.len())].iter().map(|it| it.index()).collect::<Vec<_>>(),
+            }
+        })
+    }
+
+    /// A predictive parser's steps, as the calls of one procedure for each nonterminal.
+    pub fn calls(&self) -> Vec<String> {
+        // For each call in progress, the height that the stack has when it returns.
+        let mut returns: Vec<usize> = Vec::new();
+        let lines = self.replay(|now, step| {
+            while returns.pop_if(|height| *height >= now.symbols.len()).is_some() {}
+            let margin = "  ".repeat(returns.len().min(2 * WINDOW));
+            let (_, operand) = self.describe(now, step);
+            match step.operation {
+                Operation::Predict(rule) => {
+                    returns.push(now.symbols.len() - 1);
+                    let (head, token) = (
+                        self.grammar.name(self.grammar.rules[rule].head),
+                        self.grammar.name(self.token(now)),
+                    );
+                    Some(format!("{margin}{head}() sees {token} and takes {operand}"))
+                }
+                Operation::Match => Some(format!("{margin}match {operand}")),
+                Operation::Reject => Some(format!("{margin}error")),
+                _ => None,
+            }
+        });
+        lines.into_iter().flatten().collect()
+    }
+}
+
+/// The sentential forms. A long one shows only the part around the change.
+pub fn derivation(grammar: &Grammar, rules: &[RuleId], is_leftmost: bool) -> Vec<String> {
+    // Both are in order from the end that is worked on: `done` towards the change, `ahead` reversed.
+    let (mut done, mut ahead) = (Vec::<Symbol>::new(), vec![Symbol::from(grammar.start())]);
+    let mut forms = vec![grammar.name(grammar.start()).to_owned()];
+    for &rule in rules {
+        done.extend(std::iter::from_fn(|| ahead.pop_if(|symbol| symbol.terminal().is_some())));
+        ahead.pop();
+        let body = grammar.rules[rule].body.iter();
+        if is_leftmost {
+            ahead.extend(body.rev())
+        } else {
+            ahead.extend(body)
+        }
+        let mut names =
+            [closing(grammar, &done), opening(grammar, ahead.iter().rev().copied())].concat();
+        if !is_leftmost {
+            names.reverse();
+        }
+        forms.push(format!("⇒ {}", if names.is_empty() { "ε".into() } else { names.join(" ") }));
+    }
+    forms
+}

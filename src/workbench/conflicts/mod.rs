@@ -1,0 +1,129 @@
+//! Explains a table's conflicts. Each cell gets a verdict of its own, and cells with one cause and
+//! one verdict are reported together.
+//!
+//! | Verdict | Proved by |
+//! | --- | --- |
+//! | a stronger method has no such conflict | its table, or [`merging`] |
+//! | the grammar is ambiguous | a sentence with two trees, from [`ambiguity`] |
+//! | k tokens are enough | trying every continuation, in [`lookahead`] |
+//!
+//! No method can settle every case, since ambiguity is undecidable.
+
+mod ambiguity;
+mod fixes;
+mod lookahead;
+mod merging;
+mod predictive;
+mod shift_reduce;
+
+use super::analysis::Analysis;
+use super::context::Example;
+use super::grammar::{Nonterminal, RuleId, Terminal};
+use super::limits::Refusal;
+use super::lr::{Action, StateId};
+use super::method::Method;
+pub use fixes::Fix;
+pub use predictive::{Clash, clash};
+pub use shift_reduce::{cause_of, items_of};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Row {
+    State(StateId),
+    Nonterminal(Nonterminal),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Take(Action),
+    Predict(RuleId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Ambiguous,
+    /// The weakest method that has no such conflict.
+    Method(Method),
+    /// The tokens that are enough for an LR parser.
+    Lookahead(usize),
+    Unknown,
+}
+
+impl Verdict {
+    /// Orders verdicts by how hard the conflict is to be rid of.
+    fn gravity(self) -> (u8, usize) {
+        match self {
+            Verdict::Method(method) => (0, method as usize),
+            Verdict::Lookahead(tokens) => (1, tokens),
+            Verdict::Unknown => (2, 0),
+            Verdict::Ambiguous => (3, 0),
+        }
+    }
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Verdict::Ambiguous => "ambiguous",
+            Verdict::Method(_) => "method",
+            Verdict::Lookahead(_) => "lookahead",
+            Verdict::Unknown => "unknown",
+        }
+    }
+}
+
+/// What the cells of one report have in common.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// A rule that ends with this nonterminal meets one that starts with it.
+    Operators(Nonterminal),
+    /// These rules are complete, and a shift may or may not be possible too.
+    Reductions {
+        rules: Vec<RuleId>,
+        has_shift: bool,
+    },
+    Prediction(Nonterminal, Clash),
+}
+
+pub struct Conflict {
+    pub cause: Cause,
+    pub verdict: Verdict,
+    /// The first is the one that the choices are for.
+    pub cells: Vec<(Row, Terminal)>,
+    /// Two of the cell's entries, each with a sentence that needs it. In an ambiguity that is the same
+    /// sentence.
+    pub choices: [(Choice, Option<Example>); 2],
+    pub fix: Option<Fix>,
+}
+
+impl Conflict {
+    pub fn example(&self) -> Option<&Example> {
+        let examples = self.choices.iter().filter_map(|(_, example)| example.as_ref());
+        examples.min_by_key(|example| example.tree.sentence().len())
+    }
+}
+
+pub fn explain(analysis: &Analysis, method: Method) -> Result<Vec<Conflict>, Refusal> {
+    let mut conflicts = match method {
+        Method::Ll1 => predictive::explain(analysis),
+        _ => shift_reduce::explain(analysis, method)?,
+    };
+    fixes::add(analysis, method, &mut conflicts);
+    Ok(conflicts)
+}
+
+/// Steps that a search may take. Running out is no failure, and only leaves the verdict open.
+struct Allowance(usize);
+
+impl Allowance {
+    fn take(&mut self, steps: usize) -> Option<()> {
+        self.0 = self.0.saturating_sub(steps);
+        (self.0 > 0).then_some(())
+    }
+
+    /// Lends at most `steps` to one search.
+    fn lend<T>(&mut self, steps: usize, search: impl FnOnce(&mut Allowance) -> T) -> T {
+        let mut loan = Allowance(steps.min(self.0));
+        self.0 -= loan.0;
+        let result = search(&mut loan);
+        self.0 += loan.0;
+        result
+    }
+}

@@ -1,0 +1,141 @@
+//! The conflicts of an LL(1) table. Their verdicts come from the LR conflicts of the same rules.
+
+use super::{Cause, Choice, Conflict, Row, Verdict, shift_reduce};
+use crate::workbench::analysis::Analysis;
+use crate::workbench::context::{Context, Example, Place};
+use crate::workbench::faults::{Circle, left_recursion};
+use crate::workbench::grammar::{END, Grammar, Item, Nonterminal, RuleId, Terminal};
+use crate::workbench::method::Method;
+
+/// Why a cell has several rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Clash {
+    LeftRecursion,
+    /// Two of them can start with the token.
+    First,
+    /// One can be empty, and the token can follow.
+    Follow,
+}
+
+/// Says why, and gives the two rules that show it best. `circles` is the grammar's left recursion.
+pub fn clash(
+    analysis: &Analysis,
+    circles: &[Circle],
+    head: Nonterminal,
+    token: Terminal,
+) -> (Clash, [RuleId; 2]) {
+    let Analysis { grammar, sets, .. } = analysis;
+    let circle = circles.iter().find(|circle| circle.members.binary_search(&head).is_ok());
+    let recurs = |rule: RuleId| {
+        let mut opening =
+            sets.opening(&grammar.rules[rule].body).iter().filter_map(|it| it.nonterminal());
+        circle.is_some_and(|circle| opening.any(|it| circle.members.binary_search(&it).is_ok()))
+    };
+    let starts = |rule: RuleId| sets.can_start(&grammar.rules[rule].body, token);
+    let mut rules = analysis.ll_table().cell(grammar, head, token);
+    rules.sort_by_key(|&rule| (!recurs(rule), !starts(rule)));
+    let second = rules[1..].iter().copied().find(|&rule| !recurs(rule)).unwrap_or(rules[1]);
+    let kind = match rules[0] {
+        first if recurs(first) => Clash::LeftRecursion,
+        _ if starts(second) => Clash::First,
+        _ => Clash::Follow,
+    };
+    (kind, [rules[0], second])
+}
+
+pub fn explain(analysis: &Analysis) -> Vec<Conflict> {
+    let (grammar, cells) = (analysis.grammar, &analysis.ll_table().conflicts);
+    if cells.is_empty() {
+        return Vec::new();
+    }
+    let mut draft = grammar.draft();
+    draft.drop_precedence();
+    let plain = draft.finish();
+    let bottom_up =
+        shift_reduce::explain(&Analysis::new(&plain, analysis.limits), Method::Lalr).ok();
+    let circles = left_recursion(grammar, &analysis.sets);
+
+    let mut conflicts: Vec<Conflict> = Vec::new();
+    for row in cells.chunk_by(|a, b| a.0 == b.0) {
+        (analysis.limits.progress)("conflicts", conflicts.len());
+        let head = row[0].0;
+        let mut clashes: Vec<_> =
+            row.iter().map(|&(_, token)| (clash(analysis, &circles, head, token), token)).collect();
+        // The token that starts a rule's shortest string gives the shortest example.
+        let shortest = &analysis.sets.shortest;
+        let opens =
+            |rule: RuleId| grammar.rules[rule].body.iter().find_map(|&it| shortest.first(it));
+        clashes.sort_by_key(|&((kind, rules), token)| {
+            (kind, !rules.map(opens).contains(&Some(token)))
+        });
+        for group in clashes.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let ((kind, rules), token) = group[0];
+            let choices = rules.map(|rule| {
+                let place = Place::anywhere(vec![Item::new(rule, 0)], Some(token));
+                (Choice::Predict(rule), Context::find(analysis, &place).and_then(|it| it.example()))
+            });
+            let verdict = bottom_up
+                .as_ref()
+                .map_or(Verdict::Unknown, |it| verdict_without_proof(grammar, head, it));
+            let cells = group.iter().map(|it| (Row::Nonterminal(head), it.1)).collect();
+            conflicts.push(Conflict {
+                cause: Cause::Prediction(head, kind),
+                verdict,
+                cells,
+                choices,
+                fix: None,
+            });
+        }
+    }
+
+    // Two leftmost derivations of one sentence part at a cell with two rules.
+    for proof in bottom_up.into_iter().flatten().filter(|it| it.verdict == Verdict::Ambiguous) {
+        let [(_, Some(first)), (_, Some(second))] = proof.choices else { continue };
+        let (rules, position) = parting(grammar, [&first, &second]);
+        let token = first.tree.sentence().get(position).copied().unwrap_or(END);
+        let cell = (Row::Nonterminal(grammar.rules[rules[0]].head), token);
+        for conflict in conflicts.iter_mut().filter(|it| it.verdict != Verdict::Ambiguous) {
+            if let Some(index) = conflict.cells.iter().position(|&other| other == cell) {
+                conflict.cells[..=index].rotate_right(1);
+                conflict.verdict = Verdict::Ambiguous;
+                conflict.choices =
+                    [(rules[0], &first), (rules[1], &second)].map(|(rule, example)| {
+                        (Choice::Predict(rule), Some(Example { position, ..example.clone() }))
+                    });
+            }
+        }
+    }
+    conflicts
+}
+
+/// An LR method has no such conflict if none of its own concerns the nonterminal.
+fn verdict_without_proof(grammar: &Grammar, head: Nonterminal, bottom_up: &[Conflict]) -> Verdict {
+    let concerns = |conflict: &&Conflict| match &conflict.cause {
+        Cause::Reductions { rules, .. } => {
+            rules.iter().any(|&rule| grammar.rules[rule].head == head)
+        }
+        Cause::Operators(nonterminal) | Cause::Prediction(nonterminal, _) => *nonterminal == head,
+    };
+    let verdicts = bottom_up.iter().filter(concerns).map(|conflict| conflict.verdict);
+    match verdicts.max_by_key(|verdict| verdict.gravity()) {
+        None => Verdict::Method(Method::Lalr),
+        Some(Verdict::Ambiguous) => Verdict::Unknown,
+        Some(verdict) => verdict,
+    }
+}
+
+/// The first rules in which the trees differ, from the top and the left, and the tokens before them.
+fn parting(grammar: &Grammar, examples: [&Example; 2]) -> ([RuleId; 2], usize) {
+    let [first, second] = examples.map(|example| example.tree.nodes(grammar));
+    let (mut waiting, mut position) = (vec![(first.len() - 1, second.len() - 1)], 0);
+    while let Some((a, b)) = waiting.pop() {
+        match (first[a].rule, second[b].rule) {
+            (Some(one), Some(other)) if one != other => return ([one, other], position),
+            (None, _) => position += 1,
+            _ => waiting.extend(
+                first[a].children.iter().copied().zip(second[b].children.iter().copied()).rev(),
+            ),
+        }
+    }
+    unreachable!("the trees differ")
+}

@@ -1,0 +1,207 @@
+//! The conflicts of an LR table.
+
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ambiguity::{self, Ambiguity, Breadth};
+use super::{Allowance, Cause, Choice, Conflict, Row, Verdict, lookahead, merging};
+use crate::workbench::analysis::Analysis;
+use crate::workbench::context::{Context, Place};
+use crate::workbench::grammar::{GOAL_RULE, Item, Symbol};
+use crate::workbench::limits::Refusal;
+use crate::workbench::lr::{Action, Cell, Table};
+use crate::workbench::method::Method;
+
+/// One search may take this share of all the steps, and less once its cause has proved hard.
+const SEARCHES_PER_BUDGET: usize = 40;
+const SHARE_AFTER_FAILURE: usize = 10;
+const NARROW_STEPS: usize = 300;
+
+struct Finding<'a> {
+    cell: Cell,
+    pair: [Action; 2],
+    verdict: Verdict,
+    ambiguity: Option<Ambiguity<'a>>,
+}
+
+pub fn explain(analysis: &Analysis, method: Method) -> Result<Vec<Conflict>, Refusal> {
+    let table = analysis.table(method)?;
+    if table.conflicts.is_empty() {
+        return Ok(Vec::new());
+    }
+    // LR(0) and SLR(1) have the same states as LALR(1), whose lookaheads are all real ones.
+    let exact = analysis.table(method.max(Method::Lalr))?;
+    let unsettled = (!exact.settlements.is_empty()).then(|| exact.unsettled());
+    let (unsettled, allowance) = (unsettled.as_ref(), Allowance(analysis.limits.steps / 2));
+    let reserve = analysis.limits.steps / 2 / table.conflicts.len();
+    let mut judge = Judge { analysis, table, exact, unsettled, allowance };
+    let mut hard_causes = FxHashSet::default();
+    let (mut groups, mut places) = (Vec::<(Cause, Vec<Finding>)>::new(), FxHashMap::default());
+    for (index, &cell) in table.conflicts.iter().enumerate() {
+        (analysis.limits.progress)("conflicts", index);
+        let cause = cause_of(analysis, table, cell);
+        let share = if hard_causes.contains(&cause) { SHARE_AFTER_FAILURE } else { 1 };
+        // However hard the first cells are, each of the others still has its part of the reserve.
+        judge.allowance.0 += reserve;
+        let finding = judge.cell(cell, analysis.limits.steps / SEARCHES_PER_BUDGET / share)?;
+        if matches!(finding.verdict, Verdict::Lookahead(_) | Verdict::Unknown) {
+            hard_causes.insert(cause.clone());
+        }
+        let place = *places.entry((cause.clone(), finding.verdict.key())).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((cause, Vec::new()));
+        }
+        groups[place].1.push(finding);
+    }
+    Ok(groups.into_iter().map(|(cause, findings)| judge.report(cause, findings)).collect())
+}
+
+pub fn cause_of(analysis: &Analysis, table: &Table, cell: Cell) -> Cause {
+    let grammar = analysis.grammar;
+    let rules: Vec<_> = table.actions(cell).filter_map(Action::rule).collect();
+    let has_shift = table.shifts(cell.state).contains(cell.token);
+    if let ([rule], true) = (&rules[..], has_shift)
+        && let [_, .., Symbol::Nonterminal(operand)] = grammar.rules[*rule].body[..]
+        && table.automaton.states[cell.state].kernel.iter().any(|&item| {
+            item.dot == 1
+                && grammar.head(item) == operand
+                && analysis.sets.can_start(grammar.after_dot(item), cell.token)
+        })
+    {
+        return Cause::Operators(operand);
+    }
+    Cause::Reductions { rules, has_shift }
+}
+
+/// The items that put an action in a cell.
+pub fn items_of(analysis: &Analysis, table: &Table, cell: Cell, action: Action) -> Vec<Item> {
+    let grammar = analysis.grammar;
+    match action {
+        Action::Accept => vec![grammar.completed(GOAL_RULE)],
+        Action::Reduce(rule) => vec![grammar.completed(rule)],
+        Action::Shift(target) => table.automaton.states[target]
+            .kernel
+            .iter()
+            .map(|item| item.retreated())
+            .filter(|&item| grammar.next(item) == Some(cell.token.into()))
+            .collect(),
+    }
+}
+
+struct Judge<'a> {
+    analysis: &'a Analysis<'a>,
+    table: &'a Table,
+    exact: &'a Table,
+    /// `exact` with no precedence, if that is different.
+    unsettled: Option<&'a Table>,
+    allowance: Allowance,
+}
+
+impl<'a> Judge<'a> {
+    /// A cell is as bad as the worst pair of its actions.
+    fn cell(&mut self, cell: Cell, steps: usize) -> Result<Finding<'a>, Refusal> {
+        let actions: Vec<Action> = self.table.actions(cell).collect();
+        let mut worst: Option<Finding> = None;
+        for (index, &second) in actions.iter().enumerate() {
+            for &first in &actions[..index] {
+                let finding = self.pair(cell, [first, second], steps)?;
+                if finding.verdict == Verdict::Ambiguous
+                    || finding.verdict == Verdict::Unknown && self.allowance.take(1).is_none()
+                {
+                    return Ok(finding);
+                }
+                worst = worst
+                    .into_iter()
+                    .chain([finding])
+                    .min_by_key(|it| Reverse(it.verdict.gravity()));
+            }
+        }
+        Ok(worst.expect("a conflict has two actions"))
+    }
+
+    fn pair(
+        &mut self,
+        cell: Cell,
+        pair: [Action; 2],
+        steps: usize,
+    ) -> Result<Finding<'a>, Refusal> {
+        let Judge { analysis, table, exact, unsettled, ref mut allowance } = *self;
+        let finding = |verdict| Finding { cell, pair, verdict, ambiguity: None };
+        for method in
+            [Method::Slr, Method::Lalr].into_iter().filter(|&method| method > table.method)
+        {
+            let stronger = analysis.table(method)?;
+            if !pair.iter().all(|action| stronger.actions(cell).any(|other| other == *action)) {
+                return Ok(finding(Verdict::Method(method)));
+            }
+        }
+        if exact.approach(&analysis.sets, cell.state).distance.is_none() {
+            return Ok(finding(Verdict::Unknown));
+        }
+        if let (Method::Lalr, [Action::Reduce(a), Action::Reduce(b)]) = (exact.method, pair)
+            && allowance.lend(steps, |it| merging::is_to_blame(analysis, exact, cell, [a, b], it))
+                == Some(true)
+        {
+            return Ok(finding(Verdict::Method(Method::Lr1)));
+        }
+        // An example is best if precedence allows both its trees. But a verdict is about the rules,
+        // so one that does not is still a proof.
+        let narrow = (exact, Breadth::Narrow, steps.min(NARROW_STEPS));
+        let full = [exact].into_iter().chain(unsettled).map(|table| (table, Breadth::Full, steps));
+        for (table, breadth, steps) in [narrow].into_iter().chain(full) {
+            let ambiguity = allowance
+                .lend(steps, |it| ambiguity::search(analysis, table, cell, pair, breadth, it));
+            if ambiguity.is_some() {
+                return Ok(Finding { ambiguity, ..finding(Verdict::Ambiguous) });
+            }
+        }
+        let rules_alone = unsettled.unwrap_or(exact);
+        let tokens = allowance
+            .lend(steps, |it| lookahead::tokens_needed(analysis, rules_alone, cell, pair, it));
+        Ok(finding(tokens.map_or(Verdict::Unknown, Verdict::Lookahead)))
+    }
+
+    /// The cell with the worst verdict and the simplest example speaks for them all.
+    fn report(&self, cause: Cause, mut findings: Vec<Finding>) -> Conflict {
+        let Judge { analysis, exact, .. } = *self;
+        let simplest = (0..findings.len()).min_by_key(|&index| {
+            let Finding { cell, pair, verdict, ambiguity } = &findings[index];
+            let is_real = exact.actions(*cell).any(|action| pair.contains(&action));
+            let distance = exact.approach(&analysis.sets, cell.state).distance.unwrap_or(u32::MAX);
+            (
+                Reverse(verdict.gravity()),
+                !is_real,
+                ambiguity.as_ref().map_or(distance, |it| it.tokens),
+            )
+        });
+        findings[..=simplest.unwrap_or_default()].rotate_right(1);
+
+        let Finding { cell, pair, mut verdict, ref ambiguity } = findings[0];
+        let example = |action, next_token| {
+            let items = items_of(analysis, exact, cell, action);
+            let place =
+                Place { table: Some(exact), stack: vec![vec![cell.state]], items, next_token };
+            Context::find(analysis, &place)?.example()
+        };
+        // A narrow search may have passed over a shorter example.
+        let allowance = &mut Allowance(NARROW_STEPS * 10);
+        let second_look = ambiguity
+            .as_ref()
+            .and_then(|_| ambiguity::search(analysis, exact, cell, pair, Breadth::Full, allowance));
+        let mut examples = match ambiguity.iter().chain(&second_look).min_by_key(|it| it.tokens) {
+            Some(ambiguity) => ambiguity.examples(analysis),
+            None => pair.map(|action| example(action, Some(cell.token))),
+        };
+        if verdict == Verdict::Ambiguous && examples.iter().any(Option::is_none) {
+            verdict = Verdict::Unknown;
+        } else if examples.iter().all(Option::is_none) {
+            // The token can follow neither rule, and LR(0) minds only that the state is reached.
+            examples = pair.map(|action| example(action, None));
+        }
+        let [first, second] = examples;
+        let choices = [(Choice::Take(pair[0]), first), (Choice::Take(pair[1]), second)];
+        let cells = findings.iter().map(|it| (Row::State(it.cell.state), it.cell.token)).collect();
+        Conflict { cause, verdict, cells, choices, fix: None }
+    }
+}

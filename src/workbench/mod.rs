@@ -1,0 +1,39 @@
+//! The grammar workbench: the analysis of any context-free grammar. Nothing here knows UBL.
+//!
+//! | Read | For |
+//! | --- | --- |
+//! | [`grammar`], [`read`] | the model, and the three notations that fill it |
+//! | [`shortest`], [`faults`], [`sets`] | nullable and useless symbols, FIRST and FOLLOW |
+//! | [`ll`], [`lr`] | the five tables |
+//! | [`parse`] | the parsers that run from them, and one for any grammar |
+//! | [`context`], [`why`] | the sentence or the chain of rules behind an entry |
+//! | [`conflicts`], [`classes`] | what is wrong with a table, and what can be done |
+//! | [`sentences`], [`diff`], [`transform`], [`print`] | the language, and changes that keep it |
+//!
+//! "The dragon book" is Aho, Lam, Sethi and Ullman, *Compilers*, second edition.
+
+pub mod analysis;
+pub mod classes;
+pub mod conflicts;
+pub mod context;
+pub mod derivation;
+pub mod diff;
+mod draft;
+pub mod faults;
+pub mod grammar;
+pub mod limits;
+mod ll;
+pub mod lr;
+pub mod method;
+pub mod parse;
+pub mod print;
+pub mod read;
+pub mod sentences;
+mod sets;
+mod shortest;
+pub mod terminal_set;
+pub mod transform;
+pub mod why;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,114 @@
+//! Parsers that run from a table, and record each step.
+//!
+//! At a conflict they take the cell's first action, as Yacc does. If that leads nowhere, the
+//! general parser in [`earley`] looks for choices that do, and the table's parser follows them.
+
+mod earley;
+mod predictive;
+mod scanner;
+mod shift_reduce;
+
+use super::analysis::Analysis;
+use super::derivation::Derivation;
+use super::grammar::{RuleId, Terminal};
+use super::limits::{Budget, Refusal};
+use super::lr::StateId;
+use super::method::Method;
+use super::terminal_set::TerminalSet;
+pub use scanner::{compile_pattern, scan_names, scan_text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// Each with the state that it pushes.
+    Shift(StateId),
+    Reduce(RuleId, StateId),
+    /// The two moves of a predictive parser.
+    Predict(RuleId),
+    Match,
+    Accept,
+    Reject,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    pub operation: Operation,
+    /// Whether the cell held other actions too.
+    pub is_choice: bool,
+}
+
+pub enum Outcome {
+    Accepted(Derivation),
+    Rejected {
+        /// The index of the token that does not fit.
+        position: usize,
+        /// `None` if the parser stopped because its choices went round in a circle.
+        expected: Option<TerminalSet>,
+    },
+}
+
+pub struct Parse {
+    pub steps: Vec<Step>,
+    pub outcome: Outcome,
+    /// Whether the first action of each cell would have refused a sentence.
+    pub was_guided: bool,
+}
+
+impl Parse {
+    pub fn tree(&self) -> Option<&Derivation> {
+        if let Outcome::Accepted(tree) = &self.outcome { Some(tree) } else { None }
+    }
+
+    pub fn made_choices(&self) -> bool {
+        self.steps.iter().any(|step| step.is_choice)
+    }
+}
+
+pub fn parse(analysis: &Analysis, method: Method, input: &[Terminal]) -> Result<Parse, Refusal> {
+    parse_within(analysis, method, input, &mut analysis.limits.budget("the parse"))
+}
+
+/// For one of many parses that share a budget.
+pub fn accepts(
+    analysis: &Analysis,
+    method: Method,
+    input: &[Terminal],
+    budget: &mut Budget,
+) -> Result<bool, Refusal> {
+    Ok(parse_within(analysis, method, input, budget)?.tree().is_some())
+}
+
+/// The first `most` trees that the rules allow.
+pub fn every_tree(
+    analysis: &Analysis,
+    input: &[Terminal],
+    most: usize,
+) -> Result<Vec<Derivation>, Refusal> {
+    earley::trees(
+        analysis,
+        None,
+        input,
+        most,
+        &mut analysis.limits.budget("the search for parse trees"),
+    )
+}
+
+fn parse_within(
+    analysis: &Analysis,
+    method: Method,
+    input: &[Terminal],
+    budget: &mut Budget,
+) -> Result<Parse, Refusal> {
+    let table = (method != Method::Ll1).then(|| analysis.table(method)).transpose()?;
+    let run = |guide: Option<&Derivation>, budget: &mut Budget| match table {
+        Some(table) => shift_reduce::run(analysis, table, input, guide, budget),
+        None => predictive::run(analysis, input, guide, budget),
+    };
+    let first_try = run(None, budget)?;
+    if first_try.tree().is_some() || !first_try.made_choices() {
+        return Ok(first_try);
+    }
+    match earley::trees(analysis, table, input, 1, budget)?.first() {
+        Some(guide) => run(Some(guide), budget),
+        None => Ok(first_try),
+    }
+}

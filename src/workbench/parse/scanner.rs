@@ -1,0 +1,115 @@
+//! Cuts a parser's input into the terminals of its grammar.
+
+use regex_automata::meta::Regex;
+use regex_automata::{Anchored, Input, MatchKind};
+
+use crate::source::{Diagnostic, FileId, Span, nearest};
+use crate::workbench::grammar::{END, Grammar, Lexeme, Terminal};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub terminal: Terminal,
+    pub span: Span,
+}
+
+/// A pattern that finds its longest match, as a scanner's must. The error is one line.
+pub fn compile_pattern(pattern: &str) -> Result<Regex, String> {
+    let built =
+        Regex::builder().configure(Regex::config().match_kind(MatchKind::All)).build(pattern);
+    built.map_err(|error| {
+        let cause = error.syntax_error().map_or(error.to_string(), ToString::to_string);
+        cause.lines().last().unwrap_or_default().trim_start_matches("error: ").into()
+    })
+}
+
+/// Reads text by the grammar's spellings and patterns.
+pub fn scan_text(
+    grammar: &Grammar,
+    text: &str,
+    file: FileId,
+) -> Result<Vec<Token>, Box<Diagnostic>> {
+    let mut lexemes: Vec<&Lexeme> = grammar.declarations.lexemes.iter().collect();
+    lexemes.sort_by_key(|lexeme| (lexeme.rank, lexeme.is_pattern));
+    let compile =
+        |lexeme: &&Lexeme| lexeme.is_pattern.then(|| compile_pattern(&lexeme.text).ok())?;
+    let patterns: Vec<Option<Regex>> = lexemes.iter().map(compile).collect();
+    let longest = |at: usize| {
+        let input = Input::new(text).range(at..).anchored(Anchored::Yes);
+        let matches = lexemes.iter().zip(&patterns).filter_map(|(lexeme, pattern)| {
+            let length = match pattern {
+                Some(pattern) => pattern.search_half(&input)?.offset() - at,
+                None => text[at..].starts_with(&lexeme.text).then_some(lexeme.text.len())?,
+            };
+            Some((length, lexeme.terminal))
+        });
+        matches.rev().max_by_key(|found| found.0)
+    };
+    scan(text, file, longest).map_err(|span| {
+        let error = unknown_token(grammar, &text[span.range()], span);
+        match scan_names(grammar, text, file) {
+            Ok(_) => {
+                error.help("with `--tokens`, the input is read as the names of terminals").into()
+            }
+            Err(_) => error.into(),
+        }
+    })
+}
+
+/// Reads the names of terminals, with white space between them. A name may itself hold a space.
+pub fn scan_names(
+    grammar: &Grammar,
+    text: &str,
+    file: FileId,
+) -> Result<Vec<Token>, Box<Diagnostic>> {
+    let longest = |at: usize| {
+        let is_whole = |rest: &str| rest.chars().next().is_none_or(char::is_whitespace);
+        let names = grammar.terminals.indices().skip(1).map(|it| (grammar.name(it), it));
+        let found = names.filter(|(name, _)| text[at..].strip_prefix(name).is_some_and(is_whole));
+        found.map(|(name, terminal)| (name.len(), Some(terminal))).max()
+    };
+    scan(text, file, longest)
+        .map_err(|span| unknown_token(grammar, &text[span.range()], span).into())
+}
+
+/// Fails with the word in which nothing matches.
+fn scan(
+    text: &str,
+    file: FileId,
+    longest: impl Fn(usize) -> Option<(usize, Option<Terminal>)>,
+) -> Result<Vec<Token>, Span> {
+    let (mut tokens, mut at) = (Vec::<Token>::new(), 0);
+    while let Some(next) = text[at..].chars().next() {
+        if let Some((length @ 1.., terminal)) = longest(at) {
+            let span = Span::new(file, at..at + length);
+            tokens.extend(terminal.map(|terminal| Token { terminal, span }));
+            at += length;
+        } else if next.is_whitespace() {
+            at += next.len_utf8();
+        } else if text[at..].trim_end() == "$" {
+            // The textbooks write the end marker after the input.
+            break;
+        } else {
+            let is_word = |it: char| next.is_alphanumeric() && (it.is_alphanumeric() || it == '_');
+            let start = text[..at].trim_end_matches(is_word).len();
+            let rest = text[at + next.len_utf8()..].trim_start_matches(is_word);
+            return Err(Span::new(file, start..text.len() - rest.len()));
+        }
+    }
+    Ok(tokens)
+}
+
+fn unknown_token(grammar: &Grammar, word: &str, span: Span) -> Diagnostic {
+    const MOST_SHOWN: usize = 30;
+    let message = format!("no token of this grammar matches `{word}`");
+    let error = Diagnostic::error("unknown-token", span, message);
+    let names = grammar.names(grammar.alphabet().iter().filter(|&terminal| terminal != END));
+    match nearest(word, names.iter().copied()) {
+        Some(name) => error.help(format!("did you mean `{name}`?")),
+        None if names.len() <= MOST_SHOWN => {
+            error.note(format!("its terminals are: {}", names.join(" ")))
+        }
+        None => {
+            error.note("this grammar has no pattern for it; `grammar print` shows its terminals")
+        }
+    }
+}

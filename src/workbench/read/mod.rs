@@ -1,0 +1,157 @@
+//! The three readers. Each has a logos lexer and a grammar in `grammar/`, and fills in a [`Draft`].
+
+mod code;
+pub mod lalrpop;
+mod messages;
+pub mod textbook;
+pub mod yacc;
+
+#[cfg(test)]
+mod tests;
+
+use super::draft::Draft;
+use super::grammar::{Associativity, Grammar, Notation, Precedence, Terminal};
+use super::limits::Limits;
+use crate::source::{Diagnostic, FileId, SourceFile, Sources, Span, has_errors};
+pub use messages::too_large;
+
+/// There is a grammar unless one of the diagnostics is an error. `start` overrides the file's choice.
+pub fn read(
+    sources: &Sources,
+    file: FileId,
+    start: Option<&str>,
+    limits: &Limits,
+) -> (Option<Grammar>, Vec<Diagnostic>) {
+    let source = sources.file(file);
+    let notation = notation_of(source);
+    let draft = Draft::new(notation, Span::new(file, 0..0));
+    let mut reader = Reader { text: &source.text, file, start, draft, diagnostics: Vec::new() };
+    let result = match notation {
+        Notation::Textbook => textbook::read(&mut reader),
+        Notation::Yacc => yacc::read(&mut reader),
+        Notation::Lalrpop => lalrpop::read(&mut reader, limits),
+    };
+    let Reader { draft, mut diagnostics, .. } = reader;
+    diagnostics.extend(result.err().map(|error| *error));
+    diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);
+    ((!has_errors(&diagnostics)).then(|| draft.finish()), diagnostics)
+}
+
+/// Each notation has a line that the others cannot have, so standard input needs no flag. A file that
+/// lacks that line is read as its name says, and gets that reader's message.
+fn notation_of(source: &SourceFile) -> Notation {
+    let extension = source.path.extension().map(|extension| extension.to_ascii_lowercase());
+    let mut lines = source.text.lines().map(str::trim);
+    let is_header = |line: &str| {
+        let unattributed = line.strip_prefix("#[").and_then(|rest| rest.split_once(']'));
+        let line = unattributed.map_or(line, |(_, rest)| rest.trim_start());
+        let rest = line.strip_prefix("grammar").map(str::trim_start);
+        rest.is_some_and(|rest| rest.starts_with([';', '<', '(']))
+    };
+    let first = lines.clone().find(|line| !line.is_empty() && !line.starts_with(['%', '/']));
+    let opens_with_arrow = first.and_then(|line| line.split_whitespace().nth(1)) == Some("->");
+    match extension.as_ref().and_then(|extension| extension.to_str()) {
+        _ if lines.clone().any(|line| line.starts_with("%%")) => Notation::Yacc,
+        _ if lines.any(is_header) => Notation::Lalrpop,
+        _ if opens_with_arrow => Notation::Textbook,
+        Some("y" | "yy" | "ypp") => Notation::Yacc,
+        Some("lalrpop") => Notation::Lalrpop,
+        _ => Notation::Textbook,
+    }
+}
+
+/// An error after which nothing more can be read.
+type Fatal<T = ()> = Result<T, Box<Diagnostic>>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a, K> {
+    pub kind: K,
+    pub text: &'a str,
+    pub span: Span,
+}
+
+impl<'a, K> Token<'a, K> {
+    /// The text between its first and last characters.
+    fn inside(&self) -> &'a str {
+        let mut characters = self.text.chars();
+        _ = (characters.next(), characters.next_back());
+        characters.as_str()
+    }
+}
+
+/// As LALRPOP's parsers take them.
+fn located<'a, K>(tokens: Vec<Token<'a, K>>) -> impl Iterator<Item = (usize, Token<'a, K>, usize)> {
+    tokens.into_iter().map(|token| {
+        let range = token.span.range();
+        (range.start, token, range.end)
+    })
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    file: FileId,
+    start: Option<&'a str>,
+    draft: Draft,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Reader<'a> {
+    fn token<K>(&self, kind: K, range: std::ops::Range<usize>) -> Token<'a, K> {
+        Token { kind, text: &self.text[range.clone()], span: Span::new(self.file, range) }
+    }
+
+    /// Sets the start symbol: the one that was asked for, or else the file's own.
+    fn choose_start(&mut self, own: Option<(&str, Span)>) -> Fatal {
+        let top = Span::new(self.file, 0..0);
+        let Some((name, span)) = self.start.map(|name| (name, top)).or(own) else {
+            return Err(messages::no_rules(top, self.draft.declarations.notation).into());
+        };
+        let names = self.draft.nonterminals.iter_enumerated().skip(1);
+        let names = names.map(|(id, nonterminal)| (id, nonterminal.name.as_str()));
+        let found = names.clone().find(|&(_, other)| other == name);
+        let unknown = || messages::unknown_start(name, span, names.map(|(_, name)| name));
+        self.draft.start = found.ok_or_else(unknown)?.0;
+        Ok(())
+    }
+
+    /// Gives terminals the next level of precedence, which binds tighter than all before it.
+    fn declare_level(&mut self, associativity: Associativity, members: &[(Terminal, Span)]) {
+        let Some(&(_, first)) = members.first() else { return };
+        let precedence = Precedence { level: first.range().start, associativity };
+        for &(terminal, span) in members {
+            let terminal = &mut self.draft.terminals[terminal];
+            if terminal.precedence.replace(precedence).is_some() {
+                self.diagnostics.push(messages::second_precedence(&terminal.name, span));
+            }
+        }
+    }
+
+    /// `%expect N` or `%expect-rr N`.
+    fn declare_expectation<K>(&mut self, directive: &Token<K>, arguments: &[Token<K>]) -> Fatal {
+        let count = if let [number] = arguments { number.text.parse().ok() } else { None };
+        let count = count.ok_or_else(|| messages::bad_arguments(directive, "one number"))?;
+        let declarations = &mut self.draft.declarations;
+        match directive.text {
+            "%expect" => declarations.expected_shift_reduce = count,
+            _ => declarations.expected_reduce_reduce = count,
+        }
+        Ok(())
+    }
+}
+
+fn associativity_of(directive: &str) -> Option<Associativity> {
+    match directive {
+        "%left" => Some(Associativity::Left),
+        "%right" => Some(Associativity::Right),
+        "%nonassoc" | "%binary" => Some(Associativity::Nonassociative),
+        "%precedence" => Some(Associativity::Unstated),
+        _ => None,
+    }
+}
+
+/// A terminal's name is its text, with escapes for what cannot be seen.
+pub fn visible(text: &str) -> String {
+    let shown =
+        |it: char| if it.is_control() { it.escape_default().to_string() } else { it.into() };
+    text.chars().map(shown).collect()
+}

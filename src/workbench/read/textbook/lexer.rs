@@ -1,0 +1,152 @@
+//! The tokens of the textbook notation. A symbol is whatever lies between spaces, so logos finds only
+//! pieces, and their place in the line says whether each is a mark or part of a symbol.
+
+use logos::Logos;
+
+use super::Token;
+use crate::source::Span;
+use crate::workbench::read::{Fatal, Reader, code, messages};
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r"[^\S\r\n]+")]
+pub enum Kind {
+    #[regex(r"\r\n?|\n")]
+    LineEnd,
+    #[regex(r"-+>|→|⟶|::=")]
+    Arrow,
+    #[token("|")]
+    #[token("∣")]
+    Bar,
+    /// A symbol even with no space around it.
+    #[regex(r"[(),;]")]
+    Single,
+    #[regex(r"<[^\x00-@\[-^`{-\x7f\s][^\x00-\x1f!-&(-,./:-@\[-^`{-\x7f]*>|⟨[^⟨⟩\r\n]+⟩")]
+    Bracketed,
+    #[regex(r#"['"‘“]"#)]
+    Quoted,
+    #[token("//")]
+    Comment,
+    #[regex(r"[^\s]", priority = 0)]
+    Word,
+    Pattern,
+    Directive,
+    Prec,
+    Empty,
+}
+
+pub fn tokenize<'a>(reader: &Reader<'a>) -> Fatal<Vec<Token<'a>>> {
+    let mut lexer = Kind::lexer(reader.text);
+    let (mut tokens, mut line) = (Vec::new(), Vec::<Token>::new());
+    while let Some(kind) = lexer.next() {
+        let start = lexer.span().start;
+        let rest_of_line = || reader.text[start..].split(['\r', '\n']).next().unwrap_or_default();
+        let touches = |kind| {
+            line.last().is_some_and(|last| last.kind == kind && last.span.range().end == start)
+        };
+        let is_joined = touches(Kind::Word);
+        let ends_name = is_joined && reader.text[..start].ends_with(char::is_alphanumeric);
+        let is_directive = line.first().is_some_and(|first| first.text.starts_with('%'));
+        let has_arrow = || line.iter().any(|token| matches!(token.kind, Kind::Arrow | Kind::Bar));
+        let (kind, length) = match kind.unwrap_or(Kind::Word) {
+            Kind::LineEnd => {
+                end_line(std::mem::take(&mut line), &mut tokens, reader);
+                continue;
+            }
+            Kind::Comment if !is_joined => {
+                lexer.bump(rest_of_line().len() - 2);
+                continue;
+            }
+            Kind::Quoted if !is_joined && !touches(Kind::Bracketed) => {
+                let opening = Span::new(reader.file, lexer.span());
+                let advice = "a quote that is a terminal is written `\"'\"`";
+                let length = quoted(rest_of_line());
+                (
+                    Kind::Quoted,
+                    length.ok_or_else(|| messages::unclosed("quote", opening).note(advice))?,
+                )
+            }
+            Kind::Word
+                if lexer.slice() == "/"
+                    && !is_joined
+                    && line.len() > 1
+                    && line[0].text == "%token" =>
+            {
+                code::quoted(rest_of_line())
+                    .map_or((Kind::Word, 1), |length| (Kind::Pattern, length))
+            }
+            Kind::Bracketed if ends_name => (Kind::Word, lexer.slice().len()),
+            Kind::Arrow if is_directive || is_joined && has_arrow() => {
+                (Kind::Word, lexer.slice().len())
+            }
+            Kind::Bar
+                if lexer.slice() == "|" && (is_directive || is_in_operator(reader.text, start)) =>
+            {
+                (Kind::Word, 1)
+            }
+            Kind::Comment | Kind::Quoted => (Kind::Word, lexer.slice().len()),
+            kind => (kind, lexer.slice().len()),
+        };
+        lexer.bump(length - lexer.slice().len());
+        // A prime may follow a name in angle brackets.
+        let extends =
+            kind == Kind::Word && (is_joined || touches(Kind::Bracketed) && lexer.slice() == "'");
+        let token = match line.pop_if(|_| extends) {
+            Some(last) => reader.token(last.kind, last.span.range().start..start + length),
+            None => reader.token(kind, start..start + length),
+        };
+        line.push(token);
+    }
+    end_line(line, &mut tokens, reader);
+    Ok(tokens)
+}
+
+/// Slides have curly quotes, which have no escapes. Nor has `'\'`.
+fn quoted(line: &str) -> Option<usize> {
+    let through = |closing: char| Some(line.find(closing)? + closing.len_utf8());
+    match line.chars().next()? {
+        '‘' => through('’'),
+        '“' => through('”'),
+        _ if matches!(line.split_whitespace().next()?, r"'\'" | r#""\""#) => Some(3),
+        _ => code::quoted(line),
+    }
+}
+
+/// Whether the `|` at an offset is part of a terminal such as `||` or `|=`.
+fn is_in_operator(text: &str, at: usize) -> bool {
+    const LONGEST: usize = 4;
+    let is_mark = |it: char| it.is_ascii_punctuation() && !"(),;'\"".contains(it);
+    let before = text[..at].chars().rev().take(LONGEST).take_while(|it| !it.is_whitespace());
+    let after = text[at + 1..].chars().take(LONGEST).take_while(|it| !it.is_whitespace());
+    let (before, after): (Vec<char>, Vec<char>) = (before.collect(), after.collect());
+    let is_at_edge = before.is_empty() != after.is_empty() || before == ['|'] && after == ['='];
+    is_at_edge && before.iter().chain(&after).all(|&it| is_mark(it))
+}
+
+fn end_line<'a>(mut line: Vec<Token<'a>>, tokens: &mut Vec<Token<'a>>, reader: &Reader<'a>) {
+    // Books number their rules: `(1)`, `1)` or `1.` before the head.
+    if let Some(head @ 1..=3) =
+        line.iter().position(|it| it.kind == Kind::Arrow).map(|at| at.saturating_sub(1))
+    {
+        let label: String = line[..head].iter().map(|token| token.text).collect();
+        if label.trim_matches(['(', ')', '.', ':']).parse::<u32>().is_ok() {
+            line.drain(..head);
+        }
+    }
+    let Some(end) = line.last().map(|last| last.span.range().end) else { return };
+    for (index, token) in line.iter_mut().enumerate() {
+        token.kind = match (token.kind, token.text) {
+            (Kind::Word, "ε" | "ϵ" | "ɛ" | "𝜀" | "λ" | "epsilon" | "%empty") => Kind::Empty,
+            (Kind::Quoted, "''" | "\"\"") => Kind::Empty,
+            (Kind::Word, "%prec") => Kind::Prec,
+            (Kind::Word, text) if index == 0 && text.starts_with('%') => Kind::Directive,
+            (Kind::Single, _) => Kind::Word,
+            (Kind::Arrow, _) if index == 0 => Kind::Bar,
+            (kind, _) => kind,
+        };
+    }
+    if line[0].kind == Kind::Bar {
+        tokens.pop();
+    }
+    tokens.extend(line);
+    tokens.push(reader.token(Kind::LineEnd, end..end));
+}

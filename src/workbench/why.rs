@@ -1,0 +1,225 @@
+//! The chain of rules behind an entry of a set or a table. Each answer is a list of lines, of which
+//! the first states the fact and each later one supports those before it.
+
+use super::analysis::Analysis;
+use super::conflicts::items_of;
+use super::context::{Context, Place};
+use super::grammar::{END, GOAL_RULE, Item, Nonterminal, RuleId, Symbol, Terminal};
+use super::lr::{Action, Cell, Settlement, Table, Winner};
+use super::method::Method;
+use super::shortest::Openings;
+
+pub fn nullable(analysis: &Analysis, head: Nonterminal) -> Vec<String> {
+    let Analysis { grammar, sets, .. } = analysis;
+    let (mut lines, mut waiting, mut seen) =
+        (Vec::new(), vec![head], grammar.by_nonterminal(false));
+    while let Some(head) = waiting.pop() {
+        if !std::mem::replace(&mut seen[head], true) {
+            let rule = sets.shortest.rule(head);
+            lines.push(format!(
+                "{} is nullable, by {}",
+                grammar.name(head),
+                grammar.spell_rule(rule)
+            ));
+            waiting.extend(grammar.rules[rule].body.iter().rev().filter_map(|it| it.nonterminal()));
+        }
+    }
+    lines
+}
+
+/// Why the token is in FIRST of a string. A string that starts with it needs no line.
+pub fn first(analysis: &Analysis, symbols: &[Symbol], token: Terminal) -> Vec<String> {
+    let Analysis { grammar, sets, .. } = analysis;
+    let openings = Openings::of(grammar, sets, token);
+    let chain = openings.measure(symbols).map(|(_, position)| openings.chain(symbols[position]));
+    let line = |item: Item| {
+        let (token, head) = (grammar.name(token), grammar.name(grammar.head(item)));
+        let vanishing = vanishing(analysis, grammar.before_dot(item));
+        format!("{token} is in FIRST({head}), by {}{vanishing}", grammar.spell_rule(item.rule))
+    };
+    chain.into_iter().flatten().map(line).collect()
+}
+
+pub fn follow(analysis: &Analysis, head: Nonterminal, token: Terminal) -> Vec<String> {
+    let grammar = analysis.grammar;
+    let items = vec![grammar.completed(grammar.rules_of(head)[0])];
+    let fact = |head| format!("{} is in FOLLOW({})", grammar.name(token), grammar.name(head));
+    climb(analysis, &Place::anywhere(items, Some(token)), fact, |item| {
+        grammar.spell_rule(item.rule)
+    })
+}
+
+/// Goes up from a complete item to the rule that puts the token after it.
+fn climb(
+    analysis: &Analysis,
+    place: &Place,
+    fact: impl Fn(Nonterminal) -> String,
+    spell: impl Fn(Item) -> String,
+) -> Vec<String> {
+    let (grammar, mut lines) = (analysis.grammar, Vec::new());
+    let (Some(context), Some(token)) = (Context::find(analysis, place), place.next_token) else {
+        return lines;
+    };
+    for pair in context.levels.windows(2) {
+        let (inner, level) = (grammar.head(pair[0].item), pair[1]);
+        let rest = grammar.after_dot(level.rest);
+        if level.item.rule == GOAL_RULE {
+            lines.push(format!(
+                "{}, since {} is the start symbol",
+                fact(inner),
+                grammar.name(inner)
+            ));
+        } else if level.supplies_token {
+            lines.push(format!(
+                "{}, since {} comes after it in {}",
+                fact(inner),
+                grammar.spell(analysis.sets.opening(rest)),
+                spell(level.item)
+            ));
+            lines.extend(first(analysis, rest, token));
+            break;
+        } else {
+            lines.push(format!(
+                "{}, since {} can end {}{}",
+                fact(inner),
+                grammar.name(inner),
+                spell(level.item),
+                vanishing(analysis, rest)
+            ));
+        }
+    }
+    lines
+}
+
+fn vanishing(analysis: &Analysis, symbols: &[Symbol]) -> String {
+    if symbols.is_empty() {
+        String::new()
+    } else {
+        format!(", as {} is nullable", analysis.grammar.spell(symbols))
+    }
+}
+
+/// Why a rule is in the LL(1) cell of a token.
+pub fn prediction(analysis: &Analysis, rule: RuleId, token: Terminal) -> Vec<String> {
+    let Analysis { grammar, sets, .. } = analysis;
+    let (head, body) = (grammar.rules[rule].head, &grammar.rules[rule].body);
+    let (spelt, name) = (grammar.spell_rule(rule), grammar.name(token));
+    if sets.can_start(body, token) {
+        [
+            vec![format!("{spelt}, since its body can start with {name}")],
+            first(analysis, body, token),
+        ]
+        .concat()
+    } else {
+        let line = format!("{spelt}, since its body can be empty and {name} can follow");
+        [vec![line], follow(analysis, head, token)].concat()
+    }
+}
+
+pub fn spell_action(analysis: &Analysis, action: Action) -> String {
+    match action {
+        Action::Shift(target) => format!("shift {}", target.index()),
+        Action::Accept => "accept".into(),
+        Action::Reduce(rule) => format!("reduce {}", analysis.grammar.spell_rule(rule)),
+    }
+}
+
+/// Why an action is in a cell.
+pub fn action(analysis: &Analysis, table: &Table, cell: Cell, action: Action) -> Vec<String> {
+    let grammar = analysis.grammar;
+    let items = items_of(analysis, table, cell, action);
+    let (spelt, token) = (grammar.spell_item(items[0]), grammar.name(cell.token));
+    let fact = format!("{}, since the state holds {spelt}", spell_action(analysis, action));
+    let support = match (action, table.method) {
+        (Action::Shift(_) | Action::Accept, _) => Vec::new(),
+        (_, Method::Lr0) => vec!["LR(0) reduces on every token".into()],
+        (Action::Reduce(rule), Method::Slr) => {
+            follow(analysis, grammar.rules[rule].head, cell.token)
+        }
+        _ => {
+            let place = Place {
+                table: Some(table),
+                stack: vec![vec![cell.state]],
+                items,
+                next_token: Some(cell.token),
+            };
+            let fact = |head| format!("{token} can follow this {}", grammar.name(head));
+            climb(analysis, &place, fact, |item| grammar.spell_item(item))
+        }
+    };
+    [vec![fact], support].concat()
+}
+
+/// What precedence took out of a cell.
+pub fn settlements(analysis: &Analysis, table: &Table, cell: Cell) -> Vec<String> {
+    let grammar = analysis.grammar;
+    let here = table.settlements.iter().filter(|settlement| settlement.cell == cell);
+    let line = |settlement: &Settlement| {
+        let (rule, token) = (grammar.spell_rule(settlement.rule), grammar.name(cell.token));
+        let ruling = grammar.name(grammar.ruling_terminal(settlement.rule).unwrap_or(END));
+        let precedence = grammar.terminals[cell.token].precedence;
+        let reason = match (settlement.winner, precedence) {
+            (_, Some(it)) if grammar.precedence(settlement.rule) == precedence => {
+                format!("{token} is {}, on the rule's own level", it.associativity.directive())
+            }
+            (Winner::Shift, _) => format!("{token} binds tighter than {ruling}"),
+            _ => format!("{ruling} binds tighter than {token}"),
+        };
+        match settlement.winner {
+            Winner::Shift => format!("no reduction by {rule}, since {reason}"),
+            Winner::Reduce => format!("no shift in place of {rule}, since {reason}"),
+            Winner::Neither => format!("neither a shift nor {rule}, since {reason}"),
+        }
+    };
+    here.map(line).collect()
+}
+
+/// Why a method puts two actions in a cell, where the next stronger one that is known does not.
+pub fn weakness(analysis: &Analysis, method: Method, cell: Cell, pair: [Action; 2]) -> Vec<String> {
+    let (grammar, token) = (analysis.grammar, analysis.grammar.name(cell.token));
+    let Ok(lalr) = analysis.table(Method::Lalr) else { return Vec::new() };
+    let is_false = |action: &Action| !lalr.actions(cell).any(|other| other == *action);
+    let Some(rule) = pair.into_iter().filter(is_false).find_map(Action::rule) else {
+        return vec![merger(analysis, lalr, cell, pair)];
+    };
+    let head = grammar.rules[rule].head;
+    let name = grammar.name(head);
+    if !analysis.sets.follow[head].contains(cell.token) {
+        return vec![format!(
+            "{method} reduces on every token, but {token} is not in FOLLOW({name})"
+        )];
+    }
+    let real = lalr.reductions(cell.state).filter(|it| it.0 == rule).flat_map(|it| it.1.iter());
+    let conclusion =
+        format!("but in this state only {} can follow {name}", some_of(&grammar.names(real)));
+    [follow(analysis, head, cell.token), vec![conclusion]].concat()
+}
+
+fn merger(analysis: &Analysis, lalr: &Table, cell: Cell, pair: [Action; 2]) -> String {
+    let kernel = &lalr.automaton.states[cell.state].kernel;
+    let states = analysis.table(Method::Lr1).ok().map(|lr1| {
+        pair.map(|action| {
+            let mut alike =
+                lr1.automaton.states.iter_enumerated().filter(|it| it.1.kernel == *kernel);
+            alike
+                .find(|&(state, _)| lr1.actions(Cell { state, ..cell }).any(|it| it == action))
+                .map(|it| it.0.index())
+        })
+    });
+    let (state, token) = (cell.state.index(), analysis.grammar.name(cell.token));
+    let merged = match states {
+        Some([Some(first), Some(second)]) => format!("LR(1) states {first} and {second}"),
+        _ => "LR(1) states".into(),
+    };
+    format!("state {state} merges {merged}, each of which reduces only one of the rules on {token}")
+}
+
+/// A list that is cut short if it is long.
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
+    const MOST_SHOWN: usize = 12;
+    let shown: Vec<&str> = names.iter().take(MOST_SHOWN).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(" "),
+        more => format!("{} and {more} more", shown.join(" ")),
+    }
+}
