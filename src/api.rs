@@ -116,7 +116,7 @@ fn messages(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Message> {
 /// ```
 pub fn compile(input: &Input, options: &Options) -> Build {
     let (mut sources, file) = input.sources();
-    let (program, diagnostics) = driver::compile(&mut sources, &input.files, file, options);
+    let (program, diagnostics) = driver::compile(&mut sources, &input.files, file, None, options);
     Build::new(program.map(|program| program.assembly.rom), diagnostics, &sources)
 }
 

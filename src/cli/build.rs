@@ -33,9 +33,9 @@ pub struct Build {
 
 impl Build {
     pub fn execute(self, reporter: &mut Reporter) -> Result<(), Failure> {
-        let options = self.flags.options()?;
+        let settings = self.flags.settings()?;
         let input = Input::new(&self.file, &self.kind)?;
-        let output = self.output_path(&input)?;
+        let output = self.output_path(&input, settings.grammar.as_deref())?;
         let mut sources = Sources::default();
         match (input.kind, Kind::of(&output)) {
             (Kind::Rom, _) => {
@@ -48,17 +48,17 @@ impl Build {
                 )))
             }
             (Kind::Ubl, Some(Kind::Tal)) => {
-                let program = input.compile(&options, &mut sources, reporter)?;
+                let program = input.compile(&settings, &mut sources, reporter)?;
                 disk::write_files(&[(output, program.uxntal(&sources).into_bytes())])
             }
             (Kind::Ubl, _) => {
-                write_rom(output, input.compile(&options, &mut sources, reporter)?.assembly)
+                write_rom(output, input.compile(&settings, &mut sources, reporter)?.assembly)
             }
             (Kind::Tal, _) => write_rom(output, input.assemble(reporter)?),
         }
     }
 
-    fn output_path(&self, input: &Input) -> Result<PathBuf, Failure> {
+    fn output_path(&self, input: &Input, grammar: Option<&Path>) -> Result<PathBuf, Failure> {
         let output = match &self.output {
             Some(path) if path == "-" => return Ok(path.clone()),
             Some(path) => path.clone(),
@@ -69,7 +69,8 @@ impl Build {
             }
             None => input.path.with_extension("rom"),
         };
-        if input.kind != Kind::Rom && Disk.identity(&output) == Disk.identity(&input.path) {
+        let is_output = |path: &Path| Disk.identity(&output) == Disk.identity(path);
+        if input.kind != Kind::Rom && is_output(&input.path) || grammar.is_some_and(is_output) {
             let output = output.display();
             return Err(Failure::usage(format!("the output `{output}` would overwrite the input")));
         }

@@ -8,6 +8,7 @@ use super::input::{Input, Kind, KindFlag};
 use super::{Failure, Reporter};
 use crate::driver;
 use crate::source::{Sources, has_errors};
+use crate::syntax::Dialect;
 
 /// Report errors and warnings, and write nothing
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub struct Check {
     #[command(flatten)]
     kind: KindFlag,
 
-    // They change no message, but a script can then give every command the same flags.
+    // Only `--grammar` matters here, but a script can give every command the same flags.
     #[command(flatten)]
     flags: CompileFlags,
 }
@@ -33,11 +34,11 @@ pub struct Check {
 impl Check {
     /// Checks every file, whatever is wrong with the ones before it.
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
-        self.flags.options()?;
+        let dialect = self.flags.settings()?.dialect(reporter)?;
         let mut status = 0;
         for file in &self.files {
-            let checked =
-                Input::new(file, &self.kind).and_then(|input| self.check(&input, reporter));
+            let checked = Input::new(file, &self.kind)
+                .and_then(|input| self.check(&input, dialect.as_ref(), reporter));
             if let Err(failure) = checked {
                 status = status.max(reporter.fail(failure));
             }
@@ -45,7 +46,12 @@ impl Check {
         Ok(status)
     }
 
-    fn check(&self, input: &Input, reporter: &mut Reporter) -> Result<(), Failure> {
+    fn check(
+        &self,
+        input: &Input,
+        dialect: Option<&Dialect>,
+        reporter: &mut Reporter,
+    ) -> Result<(), Failure> {
         match input.kind {
             Kind::Rom => {
                 let path = input.path.display();
@@ -55,7 +61,7 @@ impl Check {
             Kind::Ubl => {
                 let mut sources = Sources::default();
                 let file = input.read_source(&mut sources)?;
-                let diagnostics = driver::check(&mut sources, &Disk, file, !self.module);
+                let diagnostics = driver::check(&mut sources, &Disk, file, dialect, !self.module);
                 reporter.report(&diagnostics, &sources);
                 if has_errors(&diagnostics) { Err(Failure::Reported) } else { Ok(()) }
             }

@@ -1,9 +1,12 @@
 //! The flags of every command that compiles, and their defaults from `UBLC_FLAGS`.
 
+use std::path::PathBuf;
+
 use clap::{Args, Parser, ValueEnum};
 
-use super::Failure;
+use super::{Failure, Reporter, dialect};
 use crate::driver::{Level, Options};
+use crate::syntax::Dialect;
 
 const VARIABLE: &str = "UBLC_FLAGS";
 
@@ -21,6 +24,23 @@ pub struct CompileFlags {
     /// Keep assertions, even if UBLC_FLAGS has --no-assert
     #[arg(long)]
     assert: bool,
+
+    /// Parse with a changed grammar; `ublc grammar print ubl` gives one to start from
+    #[arg(long, value_name = "G.lalrpop")]
+    grammar: Option<PathBuf>,
+}
+
+/// What the flags come to.
+pub struct Settings {
+    pub options: Options,
+    pub grammar: Option<PathBuf>,
+}
+
+impl Settings {
+    /// Reads the grammar, if one was given, and prints its messages.
+    pub fn dialect(&self, reporter: &mut Reporter) -> Result<Option<Dialect>, Failure> {
+        self.grammar.as_ref().map(|path| dialect::load(path, reporter)).transpose()
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -45,14 +65,16 @@ struct Defaults {
 
 impl CompileFlags {
     /// These flags, over those in the environment.
-    pub fn options(&self) -> Result<Options, Failure> {
+    pub fn settings(&self) -> Result<Settings, Failure> {
         let defaults = defaults()?;
         let level = match self.level.or(defaults.level) {
             Some(LevelFlag::Textbook) => Level::O0,
             Some(LevelFlag::Fastest) | None => Level::O2,
             Some(LevelFlag::Smallest) => Level::Os,
         };
-        Ok(Options { level, assertions: self.assert || !(self.no_assert || defaults.no_assert) })
+        let assertions = self.assert || !(self.no_assert || defaults.no_assert);
+        let grammar = self.grammar.clone().or(defaults.grammar);
+        Ok(Settings { options: Options { level, assertions }, grammar })
     }
 }
 

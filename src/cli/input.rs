@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::disk::{Disk, StandardInput};
+use super::flags::Settings;
 use super::{Failure, Reporter};
-use crate::driver::{self, Options, Program};
+use crate::driver::{self, Program};
 use crate::source::{FileId, Loader, Sources};
 use crate::uxn::{self, Assembly};
 
@@ -88,12 +89,14 @@ impl Input {
     /// Compiles a `.ubl` file, and prints its messages.
     pub fn compile(
         &self,
-        options: &Options,
+        settings: &Settings,
         sources: &mut Sources,
         reporter: &mut Reporter,
     ) -> Result<Program, Failure> {
+        let dialect = settings.dialect(reporter)?;
         let file = self.read_source(sources)?;
-        let (program, diagnostics) = driver::compile(sources, &Disk, file, options);
+        let (program, diagnostics) =
+            driver::compile(sources, &Disk, file, dialect.as_ref(), &settings.options);
         reporter.report(&diagnostics, sources);
         program.ok_or(Failure::Reported)
     }

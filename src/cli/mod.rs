@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod dialect;
 mod disk;
 mod flags;
 mod grammar;

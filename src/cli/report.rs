@@ -9,6 +9,8 @@ use clap::builder::styling::AnsiColor;
 
 use crate::source::{Diagnostic, Sources};
 use crate::view::diagnostics::{self, MAX_MESSAGES};
+use crate::view::formats::{self, Format};
+use crate::view::grammar::conflicts::ConflictView;
 use crate::workbench::limits::Refusal;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -87,6 +89,15 @@ impl Reporter {
                 format!("only {MAX_MESSAGES} of the {} messages are shown", diagnostics.len());
             self.unplaced("note", "too-many-messages", None, &text);
         }
+    }
+
+    /// A person also gets the example and its trees, as from `grammar check`.
+    pub fn report_conflict(&mut self, conflict: &ConflictView, sources: &Sources) {
+        if self.format != MessageFormat::Human {
+            return self.report(&[conflict.diagnostic()], sources);
+        }
+        let blocks = conflict.blocks(sources, false, self.has_colour());
+        self.line(&formats::write(&blocks, Format::Text).unwrap_or_default());
     }
 
     /// Prints what is left to say about a failure, and gives the exit status.

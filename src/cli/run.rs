@@ -40,7 +40,7 @@ pub struct Run {
 impl Run {
     /// Gives the program's exit status.
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
-        let options = self.flags.options()?;
+        let settings = self.flags.settings()?;
         let input = Input::new(&self.file, &self.kind)?;
         let mut sources = Sources::default();
         let mut program = None;
@@ -48,7 +48,7 @@ impl Run {
             Kind::Rom => input.read_rom()?,
             Kind::Tal => input.assemble(reporter)?.rom,
             Kind::Ubl => program
-                .insert(input.compile(&options, &mut sources, reporter)?)
+                .insert(input.compile(&settings, &mut sources, reporter)?)
                 .assembly
                 .rom
                 .clone(),

@@ -8,23 +8,25 @@ use rustc_hash::FxHashMap;
 use crate::semantics::{Import, MAX_TYPE_BYTES, Modules};
 use crate::source::{Diagnostic, Edit, FileId, LoadError, Loader, Sources, Span, nearest};
 use crate::syntax::ast::{Ast, Node, NodeId};
-use crate::syntax::{is_name, parse};
+use crate::syntax::{Dialect, is_name, parse};
 
 /// The name and the text of each module that `use name;` can load.
 const STANDARD_MODULES: &[(&str, &str)] = &[];
 
 /// Parses `main`, which is already in `sources`, and what it needs. Each file is loaded once, so
-/// modules may use each other in a cycle.
+/// modules may use each other in a cycle. A dialect is for all but the standard modules.
 pub fn load(
     ast: &mut Ast,
     sources: &mut Sources,
     loader: &dyn Loader,
     main: FileId,
+    dialect: Option<&Dialect>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Modules {
     let (modules, roots, embedded) = Default::default();
     let origin = Origin::File(loader.identity(&sources.file(main).path));
-    let mut loading = Loading { ast, sources, loader, diagnostics, modules, roots, embedded };
+    let mut loading =
+        Loading { ast, sources, loader, dialect, diagnostics, modules, roots, embedded };
     loading.add(origin, main);
     let mut next = 0;
     while let Some(&root) = loading.modules.roots().get(next) {
@@ -45,6 +47,7 @@ struct Loading<'a> {
     ast: &'a mut Ast,
     sources: &'a mut Sources,
     loader: &'a dyn Loader,
+    dialect: Option<&'a Dialect>,
     diagnostics: &'a mut Vec<Diagnostic>,
     modules: Modules,
     roots: FxHashMap<Origin, NodeId>,
@@ -53,7 +56,8 @@ struct Loading<'a> {
 
 impl Loading<'_> {
     fn add(&mut self, origin: Origin, file: FileId) -> NodeId {
-        let root = parse(self.ast, self.sources, file, self.diagnostics);
+        let dialect = self.dialect.filter(|_| matches!(origin, Origin::File(_)));
+        let root = parse(self.ast, self.sources, file, dialect, self.diagnostics);
         self.modules.add_root(root);
         self.roots.insert(origin, root);
         root
@@ -130,7 +134,8 @@ impl Loading<'_> {
 
     fn follow_embeds(&mut self, root: NodeId) {
         // Few files embed anything, and searching the text is much faster than walking the tree.
-        if !self.sources.file(self.ast.span(root).file).text.contains("embed") {
+        let text = &self.sources.file(self.ast.span(root).file).text;
+        if self.dialect.is_none() && !text.contains("embed") {
             return;
         }
         let mut waiting = vec![root];

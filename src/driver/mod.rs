@@ -16,6 +16,7 @@ use crate::ir::raw::RawBlock;
 use crate::ir::{self, Goal};
 use crate::semantics::{self, Analysis, Meaning, Modules};
 use crate::source::{Diagnostic, FileId, Loader, Sources, has_errors};
+use crate::syntax::Dialect;
 use crate::syntax::ast::{Ast, Node, NodeId};
 use crate::uxn::{self, Assembly};
 
@@ -60,10 +61,11 @@ fn analyse(
     sources: &mut Sources,
     loader: &dyn Loader,
     file: FileId,
+    dialect: Option<&Dialect>,
     needs_main: bool,
 ) -> (Analysed, Vec<Diagnostic>) {
     let (mut ast, mut diagnostics) = (Ast::default(), Vec::new());
-    let modules = load::load(&mut ast, sources, loader, file, &mut diagnostics);
+    let modules = load::load(&mut ast, sources, loader, file, dialect, &mut diagnostics);
     let analysis = semantics::analyse(&ast, sources, &modules, needs_main, &mut diagnostics);
     let push_size = |name: NodeId| match ast[name] {
         Node::RawName { target }
@@ -85,9 +87,10 @@ pub fn check(
     sources: &mut Sources,
     loader: &dyn Loader,
     file: FileId,
+    dialect: Option<&Dialect>,
     needs_main: bool,
 ) -> Vec<Diagnostic> {
-    analyse(sources, loader, file, needs_main).1
+    analyse(sources, loader, file, dialect, needs_main).1
 }
 
 /// There is a program unless one of the diagnostics is an error.
@@ -95,10 +98,11 @@ pub fn compile(
     sources: &mut Sources,
     loader: &dyn Loader,
     file: FileId,
+    dialect: Option<&Dialect>,
     options: &Options,
 ) -> (Option<Program>, Vec<Diagnostic>) {
     let (Analysed { ast, modules, analysis, raw_blocks }, mut diagnostics) =
-        analyse(sources, loader, file, true);
+        analyse(sources, loader, file, dialect, true);
     let Some(main) = analysis.main().filter(|_| !has_errors(&diagnostics)) else {
         return (None, diagnostics);
     };

@@ -13,7 +13,7 @@ fn failure(text: &str, level: Level) -> String {
     let file = sources.add("main.ubl", text);
     let options = Options { level, ..Options::default() };
     let (program, mut diagnostics) =
-        compile(&mut sources, &MemoryLoader::default(), file, &options);
+        compile(&mut sources, &MemoryLoader::default(), file, None, &options);
     if let Some(program) = program {
         let streams = Streams { input: &mut &[][..], output: &mut vec![], error: &mut vec![] };
         let options = RunOptions { check_stacks: true, ..RunOptions::default() };
@@ -85,6 +85,6 @@ act main() {
     let mut sources = Sources::default();
     let file = sources.add("main.ubl", text);
     let options = Options { level: Level::O0, ..Options::default() };
-    let (program, _) = compile(&mut sources, &MemoryLoader::default(), file, &options);
+    let (program, _) = compile(&mut sources, &MemoryLoader::default(), file, None, &options);
     assert_snapshot!(program.unwrap().uxntal(&sources));
 }

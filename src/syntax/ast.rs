@@ -54,6 +54,15 @@ pub enum Op {
 }
 
 impl Op {
+    #[rustfmt::skip]
+    pub const ALL: [Op; 18] = {
+        use Op::*;
+        [
+            Add, Subtract, Multiply, Divide, Remainder, BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight,
+            Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, And, Or,
+        ]
+    };
+
     pub fn is_shift(self) -> bool {
         matches!(self, Op::ShiftLeft | Op::ShiftRight)
     }
@@ -97,6 +106,9 @@ pub enum Prefix {
 }
 
 impl Prefix {
+    pub const ALL: [Prefix; 5] =
+        [Prefix::Negate, Prefix::Not, Prefix::Complement, Prefix::Dereference, Prefix::AddressOf];
+
     pub fn symbol(self) -> &'static str {
         match self {
             Prefix::Negate => "-",

@@ -14,16 +14,21 @@ pub fn is_name(text: &str) -> bool {
 }
 
 /// The tokens that the parser is given. Comments go to a side list, and a faulty token is reported
-/// and gives way to a stand-in.
+/// and gives way to a stand-in. `respell` may change a token's kind, and lengthen it.
 pub fn tokenize(
     text: &str,
     file: FileId,
     comments: &mut Vec<Comment>,
     problems: &mut Problems,
+    respell: impl Fn(Token) -> Token,
 ) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(text.len() / 4);
     let mut scanner = Scanner::new(text);
-    while let Some(token) = scanner.next() {
+    while let Some(scanned) = scanner.next() {
+        let token = respell(scanned);
+        if token.end != scanned.end {
+            scanner = Scanner::starting_at(text, token.end as usize);
+        }
         if let Some(end) = problems.check_token(token, &mut tokens) {
             scanner = Scanner::starting_at(text, end);
             continue;

@@ -8,7 +8,7 @@ use crate::source::{FileId, Span};
 
 /// The longest match wins, and between equals a keyword beats a name. A pattern may match more
 /// than is valid, or only the start of a token: the lexer checks and finishes what is found here.
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[logos(skip r"[ \t\r\n]+")]
 #[rustfmt::skip]
 pub enum Kind {
@@ -107,6 +107,8 @@ pub enum Kind {
     #[token("--")] MinusMinus,
     /// A character that begins no token.
     Stray,
+    /// A keyword or an operator that only a dialect has.
+    Added,
 
     /// Stands for an expression or a type whose error has been reported.
     Invalid,
@@ -115,6 +117,13 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// How many are terminals of UBL's grammar. They come first.
+    pub const TERMINALS: usize = Kind::LineComment as usize;
+
+    pub fn is_terminal(self) -> bool {
+        (self as usize) < Kind::TERMINALS
+    }
+
     /// Whether it is spelled like a name, and is not one.
     pub fn is_keyword(self) -> bool {
         (Kind::Act as u8..=Kind::While as u8).contains(&(self as u8))

@@ -37,6 +37,11 @@ impl<'a> Analysis<'a> {
         table.as_ref().map_err(Refusal::clone)
     }
 
+    /// The same, to keep.
+    pub fn into_table(mut self, method: Method) -> Result<Table, Refusal> {
+        self.lr_tables[method as usize].take().unwrap_or_else(|| self.build(method))
+    }
+
     fn build(&self, method: Method) -> Result<Table, Refusal> {
         let Analysis { grammar, sets, limits, .. } = self;
         let lr0 = self.lr0.get_or_init(|| Automaton::lr0(grammar, limits).map(Rc::new)).clone()?;

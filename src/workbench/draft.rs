@@ -26,6 +26,7 @@ impl Draft {
             expected_reduce_reduce: 0,
             has_default_precedence: true,
             entries: Vec::new(),
+            scheme: None,
         };
         let (terminals, nonterminals, rules) = Default::default();
         let mut draft = Draft { terminals, nonterminals, rules, start: GOAL, declarations };

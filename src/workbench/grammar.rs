@@ -3,9 +3,12 @@
 //! Rule 0 is `S' → S`, which augments it. A symbol keeps its index in every grammar that is made
 //! from this one, even when no rule mentions it any more.
 
+use std::rc::Rc;
+
 use index_vec::IndexVec;
 
 use super::draft::Draft;
+use super::scheme::Scheme;
 use super::terminal_set::TerminalSet;
 use crate::source::Span;
 
@@ -136,6 +139,8 @@ pub struct Declarations {
     pub has_default_precedence: bool,
     /// LALRPOP's `pub` nonterminals, any of which may serve as the start symbol.
     pub entries: Vec<Nonterminal>,
+    /// The actions of a `.lalrpop` file. They do not follow a transformation.
+    pub scheme: Option<Rc<Scheme>>,
 }
 
 /// A rule with a dot before the symbol at `dot`.

@@ -20,7 +20,7 @@ fn check_files(files: &[&str]) -> Checked {
     let (mut sources, mut ast, mut diagnostics) = (Sources::default(), Ast::default(), Vec::new());
     let files: Vec<_> = files.iter().map(|text| sources.add("main.ubl", text)).collect();
     let roots: Vec<_> =
-        files.iter().map(|&file| parse(&mut ast, &sources, file, &mut Vec::new())).collect();
+        files.iter().map(|&file| parse(&mut ast, &sources, file, None, &mut Vec::new())).collect();
     let text = |node| sources.text(ast.span(node));
     let push_size = |name| if text(name) == "`BYTE" { 2 } else { 3 };
     let mut blocks: Vec<_> =
@@ -129,7 +129,7 @@ fn so_may_a_module_that_did_not_load() {
     let errors_with = |loader: MemoryLoader| {
         let (mut sources, mut ast, mut errors) = (Sources::default(), Ast::default(), Vec::new());
         let main = sources.add("main.ubl", "use \"lib.ubl\"; act f() {@ one two @}");
-        let modules = load(&mut ast, &mut sources, &loader, main, &mut errors);
+        let modules = load(&mut ast, &mut sources, &loader, main, None, &mut errors);
         check(&ast, &sources, modules.roots(), |_| 3, &mut errors);
         errors.len()
     };

@@ -83,6 +83,7 @@ impl Wording<'_> {
         let error = Diagnostic::error("not-an-integer", self.span(child), message);
         if ty == BOOL
             && let Node::Unary { op: Prefix::Complement, .. } = self.ast[parent]
+            && self.text(parent).starts_with('~')
         {
             let sign = Span { end: self.span(parent).start + 1, ..self.span(parent) };
             return error.fix("`!` is the opposite of a `bool`", [Edit::new(sign, "!")]);

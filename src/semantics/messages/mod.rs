@@ -10,6 +10,8 @@ mod names;
 mod statements;
 mod warnings;
 
+use unicode_ident::is_xid_continue;
+
 use super::attributes::Attributes;
 use super::cases::Cases;
 use super::symbols::{Kind, NO_SYMBOL, SymbolId, Symbols};
@@ -47,9 +49,12 @@ impl Wording<'_> {
         format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
     }
 
-    /// The span of the keyword that opens a node.
+    /// The span of the keyword that opens a node. In a dialect it may be in any script, or a sign.
     fn keyword(&self, node: NodeId) -> Span {
-        let length = self.text(node).bytes().take_while(u8::is_ascii_alphabetic).count();
+        let text = self.text(node);
+        let is_word = text.starts_with(is_xid_continue);
+        let ends = |it: char| it.is_whitespace() || is_xid_continue(it) != is_word;
+        let length = text.find(ends).unwrap_or(text.len());
         let span = self.span(node);
         Span { end: span.start + length as u32, ..span }
     }
@@ -63,7 +68,7 @@ impl Wording<'_> {
     /// The span of an operator between two nodes, if nothing else stands there.
     fn between(&self, left: NodeId, right: NodeId, operator: &str) -> Option<Span> {
         let (left, right) = (self.ast.outer_span(left), self.ast.outer_span(right));
-        let gap = self.sources.text(Span { start: left.end, end: right.start, ..left });
+        let gap = self.sources.file(left.file).text.get(left.end as usize..right.start as usize)?;
         let start = left.end + gap.find(operator).filter(|_| gap.trim() == operator)? as u32;
         Some(Span { start, end: start + operator.len() as u32, ..left })
     }

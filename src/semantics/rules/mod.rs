@@ -75,7 +75,11 @@ impl<T: Tracer> Pass<'_, T> {
             Node::EnumMember { name, value: None } => {
                 let Node::Enum { members, .. } = ast[parent] else { unreachable!("not an enum") };
                 let members = &ast[members];
-                let place = members.partition_point(|&member| ast.span(member) < ast.span(this));
+                // They are in the order of the text, unless a dialect's actions have changed it.
+                let found = members.binary_search_by_key(&ast.span(this), |&it| ast.span(it));
+                let place = found.ok().filter(|&at| members[at] == this);
+                let place =
+                    place.or_else(|| members.iter().position(|&it| it == this)).unwrap_or(0);
                 self.next_member(parent, members[..place].last().copied(), this);
                 self.counted_member(this, name);
             }

@@ -33,7 +33,7 @@ impl Checked {
     fn new(loader: &dyn Loader, path: &Path, needs_main: bool, tracer: &impl Tracer) -> Checked {
         let (mut ast, mut sources, mut diagnostics) = <(Ast, Sources, _)>::default();
         let file = sources.load(loader, path).unwrap();
-        let modules = load(&mut ast, &mut sources, loader, file, &mut diagnostics);
+        let modules = load(&mut ast, &mut sources, loader, file, None, &mut diagnostics);
         let analysis =
             Pass::new(&ast, &sources, &modules, tracer, &mut diagnostics).run(needs_main);
         Checked { ast, sources, modules, analysis, diagnostics }

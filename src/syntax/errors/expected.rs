@@ -26,10 +26,16 @@ pub fn found(site: &Site, index: usize) -> String {
     match site.kind(index) {
         _ if index >= site.tokens.len() => "the end of the file".to_owned(),
         _ if site.word(index).is_empty() => "the end of the line".to_owned(),
+        kind => describe_token(kind, site.word(index)),
+    }
+}
+
+pub fn describe_token(kind: Kind, text: &str) -> String {
+    match kind {
         Kind::String => "a string".to_owned(),
         Kind::Raw => "a raw block".to_owned(),
-        _ if site.word(index).len() > 40 => "a long word".to_owned(),
-        _ => format!("`{}`", site.word(index)),
+        _ if text.len() > 40 => "a long word".to_owned(),
+        _ => format!("`{text}`"),
     }
 }
 
@@ -61,7 +67,7 @@ fn list(site: &Site) -> String {
     ];
     let follows_operand = site.expects("||") || site.expects("+");
     let is_useful = |terminal: &&str| !(follows_operand && matches!(*terminal, "(" | "as"));
-    let mut words: Vec<String> = (ORDER.into_iter().filter(|terminal| site.expects(terminal)))
+    let words: Vec<String> = (ORDER.into_iter().filter(|terminal| site.expects(terminal)))
         .filter(is_useful)
         .map(|terminal| match terminal {
             "NAME" => "a name".to_owned(),
@@ -70,6 +76,11 @@ fn list(site: &Site) -> String {
         })
         .take(3)
         .collect();
+    either(words)
+}
+
+/// `a, b or c`.
+pub fn either(mut words: Vec<String>) -> String {
     match (words.pop(), words.join(", ")) {
         (Some(last), others) if others.is_empty() => last,
         (Some(last), others) => format!("{others} or {last}"),

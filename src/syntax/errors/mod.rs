@@ -33,6 +33,7 @@ use super::token::{Kind, Token};
 use crate::source::{Diagnostic, Edit, FileId, Span};
 pub use broken::lost_names;
 pub use depth::check_height;
+pub use expected::{describe_token, either};
 use site::Site;
 use trial::Trials;
 
@@ -44,8 +45,8 @@ const MENDING_BUDGET: usize = 20_000_000;
 
 /// The errors of one file, and what is needed to give one message for one mistake.
 pub struct Problems<'a> {
-    text: &'a str,
-    file: FileId,
+    pub text: &'a str,
+    pub file: FileId,
     diagnostics: Vec<Diagnostic>,
     /// Offsets of mistakes that may upset the rest of their clause, which so gets no message.
     explained: Vec<u32>,
@@ -161,6 +162,33 @@ pub fn recover(written: Vec<Token>, problems: &mut Problems) -> Vec<Token> {
     };
     let lost_from = (!is_whole).then_some(sound);
     broken::mark(problems.text, &written, &tokens, doubts, lost_from)
+}
+
+/// Reports where a dialect's parser stopped, at index `at`. Its grammar may mend nothing as UBL's
+/// does, so there is no recovery. UBL's own message is taken if the text so far is UBL, and has the
+/// same error there, and the dialect `also_expects` all that UBL would. Else `plain` is.
+pub fn stop(
+    tokens: &[Token],
+    at: usize,
+    also_expects: impl Fn(&str) -> bool,
+    plain: Diagnostic,
+    problems: &mut Problems,
+) {
+    let is_faulty = |token: &Token| token.kind == Kind::Invalid;
+    let mut line = tokens.iter().take(at + 1).rev().take_while(|token| {
+        let after = problems.text.get(token.end as usize..plain.primary.span.start as usize);
+        !after.is_some_and(|text| text.contains('\n'))
+    });
+    if problems.text_is_lost && at == tokens.len() || line.any(is_faulty) {
+        return;
+    }
+    let trials = Trials::new(problems.text, problems.file);
+    let site = Site::of_next_error(&trials, tokens, 0).filter(|site| {
+        site.at == at && site.kind(at) != Kind::Added && site.expected().all(also_expects)
+    });
+    if !site.as_ref().is_some_and(|site| problems.explains(site)) {
+        problems.diagnostics.push(site.map_or(plain, |site| diagnose(&site, false).diagnostic));
+    }
 }
 
 fn diagnose(site: &Site, is_explained: bool) -> Mend {

@@ -18,7 +18,7 @@ struct Parsed {
 fn parse(text: &str) -> Parsed {
     let (mut sources, mut ast, mut diagnostics) = (Sources::default(), Ast::default(), Vec::new());
     let file = sources.add("main.ubl", text);
-    let root = super::parse(&mut ast, &sources, file, &mut diagnostics);
+    let root = super::parse(&mut ast, &sources, file, None, &mut diagnostics);
     Parsed { sources, ast, root, diagnostics }
 }
 

@@ -167,7 +167,7 @@ impl ConflictView<'_> {
         })
     }
 
-    fn diagnostic(&self) -> Diagnostic {
+    pub fn diagnostic(&self) -> Diagnostic {
         let grammar = self.analysis.grammar;
         let mut choices = self.conflict.choices.each_ref().map(|it| it.0);
         choices.sort_by_key(|&choice| {

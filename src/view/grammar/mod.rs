@@ -2,7 +2,7 @@
 
 pub mod automaton;
 pub mod check;
-mod conflicts;
+pub mod conflicts;
 pub mod diff;
 pub mod parse;
 pub mod sets;

@@ -10,72 +10,85 @@ use rustc_hash::FxHashMap;
 
 use super::{Growth, Obstacle};
 use crate::source::Diagnostic;
+use crate::workbench::derivation::{Derivation, Move};
 use crate::workbench::draft::Draft;
-use crate::workbench::grammar::{Nonterminal, Rule, Symbol};
+use crate::workbench::grammar::{Nonterminal, Rule, RuleId, Symbol};
 use crate::workbench::limits::{Limits, Refusal};
 use crate::workbench::terminal_set::components;
 
-/// The bodies of each nonterminal that is inlined.
-type Bodies = FxHashMap<Symbol, Vec<Vec<Symbol>>>;
+/// The trees that take the place of each nonterminal that is inlined.
+type Choices = FxHashMap<Symbol, Vec<Derivation>>;
 
-pub fn inline(draft: &mut Draft, targets: &[Nonterminal], limits: &Limits) -> Result<(), Obstacle> {
+/// Returns, for each new rule, the tree of old ones whose leaves are its body. An old rule goes by
+/// its index in the draft.
+pub fn inline(
+    draft: &mut Draft,
+    targets: &[Nonterminal],
+    limits: &Limits,
+) -> Result<Vec<Derivation>, Obstacle> {
     let mut growth = Growth::new(limits, "inlining");
-    let mut written: Bodies = targets.iter().map(|&target| (target.into(), Vec::new())).collect();
+    let mut written: FxHashMap<Nonterminal, Vec<usize>> =
+        targets.iter().map(|&target| (target, Vec::new())).collect();
     let mut uses = Vec::new();
-    for rule in &draft.rules {
-        if let Some(bodies) = written.get_mut(&rule.head.into()) {
-            bodies.push(rule.body.clone());
+    for (index, rule) in draft.rules.iter().enumerate() {
+        if let Some(rules) = written.get_mut(&rule.head) {
+            rules.push(index);
             let used = rule.body.iter().filter_map(|symbol| symbol.nonterminal());
             uses.extend(used.map(|used| (rule.head.index(), used.index())));
         }
     }
 
     // What a target uses is done before the target.
-    let mut done = Bodies::default();
+    let mut done = Choices::default();
     for component in components(draft.nonterminals.len(), &uses) {
         let target = Nonterminal::new(component.iter().copied().min().unwrap_or_default());
-        let Some(bodies) = written.get(&target.into()) else { continue };
-        if component.len() > 1 || bodies.iter().any(|body| body.contains(&target.into())) {
+        let Some(rules) = written.get(&target) else { continue };
+        let recurs = |&index: &usize| draft.rules[index].body.contains(&target.into());
+        if component.len() > 1 || rules.iter().any(recurs) {
             let target = &draft.nonterminals[target];
             let message = format!("`{}` uses itself, so it cannot be inlined", target.name);
             return Err(Diagnostic::error("recursive-inline", target.span, message).into());
         }
-        let expanded = bodies.iter().map(|body| spread(body, &done, &mut growth));
-        let expanded = expanded.collect::<Result<Vec<_>, _>>()?;
-        done.insert(target.into(), expanded.concat());
+        let trees = rules.iter().map(|&at| spread(at, &draft.rules[at].body, &done, &mut growth));
+        let trees = trees.collect::<Result<Vec<_>, _>>()?;
+        done.insert(target.into(), trees.concat());
     }
 
-    for rule in std::mem::take(&mut draft.rules) {
+    let mut all_trees = Vec::new();
+    for (index, rule) in std::mem::take(&mut draft.rules).into_iter().enumerate() {
         if rule.head == draft.start || !done.contains_key(&rule.head.into()) {
-            let bodies = spread(&rule.body, &done, &mut growth)?;
-            draft.rules.extend(bodies.into_iter().map(|body| Rule { body, ..rule }));
+            let trees = spread(index, &rule.body, &done, &mut growth)?;
+            draft.rules.extend(trees.iter().map(|tree| Rule { body: tree.leaves(), ..rule }));
+            all_trees.extend(trees);
         }
     }
-    Ok(())
+    Ok(all_trees)
 }
 
-/// One body for each way to choose among the alternatives.
+/// One tree for each way to choose among the alternatives.
 fn spread(
+    rule: usize,
     body: &[Symbol],
-    done: &Bodies,
+    done: &Choices,
     growth: &mut Growth,
-) -> Result<Vec<Vec<Symbol>>, Refusal> {
+) -> Result<Vec<Derivation>, Refusal> {
     let mut results = vec![Vec::new()];
     for symbol in body {
         let Some(choices) = done.get(symbol) else {
-            results.iter_mut().for_each(|result| result.push(*symbol));
+            results.iter_mut().for_each(|result| result.push(Move::Leaf(*symbol)));
             continue;
         };
         for mut start in std::mem::take(&mut results) {
             let Some((last, others)) = choices.split_last() else { break };
             for choice in others {
-                growth.add_rule(body.len() + start.len() + choice.len())?;
-                results.push([&start[..], choice].concat());
+                growth.add_rule(body.len() + start.len() + choice.moves.len())?;
+                results.push([&start[..], &choice.moves].concat());
             }
-            growth.add_symbols(last.len())?;
-            start.extend(last);
+            growth.add_symbols(last.moves.len())?;
+            start.extend(&last.moves);
             results.push(start);
         }
     }
-    Ok(results)
+    results.iter_mut().for_each(|result| result.push(Move::Reduce(RuleId::new(rule))));
+    Ok(results.into_iter().map(|moves| Derivation { moves }).collect())
 }

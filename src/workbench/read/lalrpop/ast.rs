@@ -21,6 +21,8 @@ pub struct Definition<'a> {
     pub span: Span,
     /// Only a macro has any.
     pub parameters: Vec<Token<'a>>,
+    /// Its Rust type.
+    pub ty: Option<Span>,
     pub alternatives: Vec<Alternative<'a>>,
 }
 
@@ -30,6 +32,7 @@ impl<'a> Definition<'a> {
         is_public: bool,
         name: Token<'a>,
         parameters: Vec<Token<'a>>,
+        ty: Option<Span>,
         alternatives: Vec<Alternative<'a>>,
     ) -> Definition<'a> {
         let (name, span) = (name.unquoted().into(), name.span);
@@ -40,6 +43,7 @@ impl<'a> Definition<'a> {
             name,
             span,
             parameters,
+            ty,
             alternatives,
         }
     }
@@ -50,6 +54,8 @@ pub struct Alternative<'a> {
     pub attributes: Vec<Attribute<'a>>,
     pub symbols: Vec<Symbol<'a>>,
     pub condition: Option<Condition<'a>>,
+    /// With its `=>`.
+    pub action: Option<Token<'a>>,
     pub span: Span,
 }
 
@@ -60,7 +66,7 @@ impl<'a> Alternative<'a> {
         condition: Option<Condition<'a>>,
     ) -> Alternative<'a> {
         let span = symbols[0].span.hull(symbols[symbols.len() - 1].span);
-        Alternative { attributes, symbols, condition, span }
+        Alternative { attributes, symbols, condition, action: None, span }
     }
 }
 

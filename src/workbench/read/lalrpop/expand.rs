@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 
 use regex_automata::meta::Regex;
 use rustc_hash::FxHashMap;
+use unicode_ident::is_xid_continue;
 
 use super::ast::{self, Condition, Definition, Form};
 use super::terminals::Terminals;
@@ -15,6 +16,7 @@ use crate::source::{Diagnostic, Span};
 use crate::workbench::grammar::{END, Nonterminal, Rule, Symbol};
 use crate::workbench::limits::Limits;
 use crate::workbench::read::{Fatal, Reader, messages};
+use crate::workbench::scheme::{self, Action, Declared, Mark, Scheme};
 
 /// A symbol, and how it was spelt.
 #[derive(Clone)]
@@ -33,21 +35,23 @@ pub struct Expander<'r, 'a> {
     known: FxHashMap<String, Nonterminal>,
     waiting: VecDeque<(Nonterminal, &'r Definition<'a>, Arguments<'a>)>,
     inlined: Vec<Nonterminal>,
+    scheme: Scheme,
     limits: &'r Limits<'r>,
     /// A macro that calls itself with ever larger arguments makes ever longer names.
     name_bytes: usize,
 }
 
-/// Adds the rules to the draft, and returns the nonterminals that are to be inlined.
+/// Adds the rules to the draft, and returns them with their actions, and the nonterminals that are
+/// to be inlined.
 pub fn expand<'r, 'a>(
     reader: &'r mut Reader<'a>,
     terminals: Terminals,
     definitions: &'r [Definition<'a>],
     limits: &'r Limits<'r>,
-) -> Fatal<Vec<Nonterminal>> {
-    let (macros, known, waiting, inlined) = Default::default();
+) -> Fatal<(Scheme, Vec<Nonterminal>)> {
+    let (macros, known, waiting, inlined, scheme, name_bytes) = Default::default();
     let mut expander =
-        Expander { reader, terminals, macros, known, waiting, inlined, limits, name_bytes: 0 };
+        Expander { reader, terminals, macros, known, waiting, inlined, scheme, limits, name_bytes };
     let mut places: FxHashMap<&str, Span> = FxHashMap::default();
     for definition in definitions {
         let Definition { name, span, .. } = definition;
@@ -66,16 +70,27 @@ pub fn expand<'r, 'a>(
         for alternative in &definition.alternatives {
             if alternative.condition.map_or(Ok(true), |condition| holds(&condition, &arguments))? {
                 let body = expander.symbols(&alternative.symbols, &arguments)?;
-                expander.add_rule(
-                    head,
-                    body.iter().map(|it| it.symbol).collect(),
-                    alternative.span,
-                );
+                let body = body.iter().map(|it| it.symbol).collect();
+                let action = action(&alternative.symbols, alternative.action);
+                expander.add_rule(head, body, action, alternative.span);
             }
         }
     }
-    expander.reader.draft.rules.sort_by_key(|rule| rule.head);
-    Ok(expander.inlined)
+    let Expander { reader, mut scheme, inlined, .. } = expander;
+    scheme.rules.sort_by_key(|(rule, _)| rule.head);
+    reader.draft.rules = scheme.rules.iter().map(|(rule, _)| rule.clone()).collect();
+    Ok((scheme, inlined))
+}
+
+fn action(symbols: &[ast::Symbol], written: Option<Token>) -> Action {
+    let mark = |&ast::Symbol { ref form, span }| match form {
+        Form::Chosen(binding, _) => {
+            Mark { span, is_chosen: true, binding: binding.map(|it| it.span) }
+        }
+        _ => Mark { span, is_chosen: false, binding: None },
+    };
+    let code = written.map(|it| Span { start: it.span.start + "=>".len() as u32, ..it.span });
+    Action::Written { code, marks: symbols.iter().map(mark).collect() }
 }
 
 impl<'r, 'a> Expander<'r, 'a> {
@@ -91,8 +106,8 @@ impl<'r, 'a> Expander<'r, 'a> {
             return Ok((known, false));
         }
         self.name_bytes += name.len();
-        let allowed =
-            self.limits.allow_rules("expanding the macros", draft.rules.len(), self.name_bytes);
+        let rules = self.scheme.rules.len();
+        let allowed = self.limits.allow_rules("expanding the macros", rules, self.name_bytes);
         allowed.map_err(|refusal| too_large(span, &refusal))?;
         let nonterminal = draft.add_nonterminal(name, true, span);
         self.known.insert(name.into(), nonterminal);
@@ -113,6 +128,12 @@ impl<'r, 'a> Expander<'r, 'a> {
             draft.nonterminals[head].is_generated =
                 definition.is_generated || !arguments.is_empty();
             draft.declarations.entries.extend(definition.is_public.then_some(head));
+            if let Some(span) = definition.ty {
+                let mut words = self.reader.text[span.range()].split(|it| !is_xid_continue(it));
+                let is_generic = words.any(|word| arguments.iter().any(|it| it.0 == word));
+                let declared = if is_generic { Declared::Generic } else { Declared::Written(span) };
+                self.scheme.types.insert(head, declared);
+            }
             self.waiting.push_back((head, definition, arguments));
         }
         Ok(head)
@@ -124,17 +145,19 @@ impl<'r, 'a> Expander<'r, 'a> {
         name: &str,
         span: Span,
         is_inline: bool,
-        bodies: impl FnOnce(Symbol) -> Vec<Vec<Symbol>>,
+        rules: impl FnOnce(Symbol) -> Vec<(Vec<Symbol>, Action)>,
     ) -> Fatal<Symbol> {
         let (head, is_new) = self.nonterminal(name, span, is_inline)?;
         if is_new {
-            bodies(head.into()).into_iter().for_each(|body| self.add_rule(head, body, span));
+            for (body, action) in rules(head.into()) {
+                self.add_rule(head, body, action, span);
+            }
         }
         Ok(head.into())
     }
 
-    fn add_rule(&mut self, head: Nonterminal, body: Vec<Symbol>, span: Span) {
-        self.reader.draft.rules.push(Rule { head, body, precedence: None, span });
+    fn add_rule(&mut self, head: Nonterminal, body: Vec<Symbol>, action: Action, span: Span) {
+        self.scheme.rules.push((Rule { head, body, precedence: None, span }, action));
     }
 
     fn symbols(
@@ -159,7 +182,8 @@ impl<'r, 'a> Expander<'r, 'a> {
                 (self.terminals.mention(self.reader, token)?.into(), token.text.into())
             }
             Form::Location(token) => {
-                (self.helper(token.text, span, true, |_| vec![vec![]])?, token.text.into())
+                let rule = (Vec::new(), Action::Implied(scheme::Form::Tuple(Vec::new())));
+                (self.helper(token.text, span, true, |_| vec![rule])?, token.text.into())
             }
             Form::Chosen(binding, inner) => {
                 let Expanded { symbol, spelling } = self.symbol(inner, arguments)?;
@@ -174,7 +198,7 @@ impl<'r, 'a> Expander<'r, 'a> {
                 let parts = self.symbols(symbols, arguments)?;
                 let name = format!("({})", spell(&parts, " "));
                 let body = parts.iter().map(|part| part.symbol).collect();
-                (self.helper(&name, span, true, |_| vec![body])?, name)
+                (self.helper(&name, span, true, |_| vec![(body, action(symbols, None))])?, name)
             }
             Form::Macro(name, given) => {
                 let given = self.symbols(given, arguments)?;
@@ -190,19 +214,26 @@ impl<'r, 'a> Expander<'r, 'a> {
 
     /// `X+` recurs on the left. `X?` and `X*` are inlined, which spares the parser an early choice.
     fn repetition(&mut self, inner: &Expanded, mark: &Token, span: Span) -> Fatal<Symbol> {
+        use scheme::Form::{self as Value, EmptyList, Push};
         let Expanded { symbol: one, spelling } = inner;
+        let value = |place| Value::Symbol(place).at(span);
         let some = match mark.kind {
             Kind::Question => *one,
             _ => self.helper(&format!("{spelling}+"), span, false, |list| {
-                vec![vec![*one], vec![list, *one]]
+                vec![
+                    (vec![*one], Action::Implied(Push(EmptyList.at(span), value(0)))),
+                    (vec![list, *one], Action::Implied(Push(value(0), value(1)))),
+                ]
             })?,
         };
-        match mark.kind {
-            Kind::Plus => Ok(some),
-            _ => self.helper(&format!("{spelling}{}", mark.text), span, true, |_| {
-                vec![vec![], vec![some]]
-            }),
-        }
+        let (absent, present) = match mark.kind {
+            Kind::Plus => return Ok(some),
+            Kind::Question => (Value::None, Value::Some(value(0))),
+            _ => (EmptyList, Value::Symbol(0)),
+        };
+        self.helper(&format!("{spelling}{}", mark.text), span, true, |_| {
+            vec![(vec![], Action::Implied(absent)), (vec![some], Action::Implied(present))]
+        })
     }
 
     fn named(&mut self, name: &str, span: Span) -> Symbol {

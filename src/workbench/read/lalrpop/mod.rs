@@ -55,15 +55,20 @@ pub(super) fn read(reader: &mut Reader, limits: &Limits) -> Fatal {
             }
         }
     }
-    let inlined = expand::expand(reader, terminals, &definitions, limits)?;
+    let (mut scheme, inlined) = expand::expand(reader, terminals, &definitions, limits)?;
     let plain = definitions.iter().filter(|definition| definition.parameters.is_empty());
     let first = plain.min_by_key(|definition| !definition.is_public);
     reader.choose_start(first.map(|definition| (definition.name.as_str(), definition.span)))?;
     if has_errors(&reader.diagnostics) {
         return Ok(());
     }
-    inline(&mut reader.draft, &inlined, limits).map_err(|obstacle| match obstacle {
+    let draft = &mut reader.draft;
+    let trees = inline(draft, &inlined, limits).map_err(|obstacle| match obstacle {
         Obstacle::Inapplicable(diagnostic) => diagnostic,
         Obstacle::Limit(refusal) => too_large(Span::new(reader.file, 0..0), &refusal).into(),
-    })
+    })?;
+    scheme.trees =
+        draft.rules.iter().map(|rule| (rule.head, rule.body.clone())).zip(trees).collect();
+    draft.declarations.scheme = Some(scheme.into());
+    Ok(())
 }

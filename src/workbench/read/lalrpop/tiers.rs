@@ -63,6 +63,7 @@ pub fn split(definition: Definition) -> Fatal<Vec<Definition>> {
             name,
             span,
             parameters,
+            ty: definition.ty,
             alternatives,
         });
     }

@@ -1,0 +1,104 @@
+//! The node builder, whose [`methods`] the reduce actions of `grammar/ubl.lalrpop` call.
+//!
+//! An action is one expression of nested calls, so the builder is shared and changes the arena
+//! from the inside.
+
+mod methods;
+pub mod signature;
+mod value;
+
+use std::cell::RefCell;
+use std::convert::Infallible;
+
+use super::ast::{Ast, List, Node, NodeId};
+use super::literal;
+use super::token::{Kind, Token};
+use crate::source::{FileId, Span};
+pub use methods::METHODS;
+pub use value::Value;
+
+/// A node that has no parent yet. It cannot be copied, so it gets at most one.
+#[derive(Debug)]
+pub struct Tree(NodeId);
+
+impl Tree {
+    pub fn into_root(self) -> NodeId {
+        self.0
+    }
+}
+
+/// Nodes that have no parent yet, in order.
+pub type Trees = Vec<Tree>;
+
+/// The value of `!`: the error, and the tokens that the parser dropped to get past it.
+pub type Skipped = lalrpop_util::ErrorRecovery<u32, Token, Infallible>;
+
+pub struct Builder<'a> {
+    ast: RefCell<&'a mut Ast>,
+    text: &'a str,
+    file: FileId,
+}
+
+/// What the methods are made of.
+impl<'a> Builder<'a> {
+    pub fn new(ast: &'a mut Ast, text: &'a str, file: FileId) -> Builder<'a> {
+        Builder { ast: RefCell::new(ast), text, file }
+    }
+
+    /// The tree of a file that was refused as a whole.
+    pub fn broken_file(&self, names: Vec<Token>) -> Tree {
+        let whole = Token::new(Kind::Broken, 0..self.text.len());
+        self.file(self.empty(), self.one(self.error([whole], names.into_iter())))
+    }
+
+    fn error<const N: usize>(&self, ends: [Token; N], names: impl Iterator<Item = Token>) -> Tree {
+        let names = self.list(names.map(|word| self.identifier(word)).collect::<Trees>());
+        self.node(ends, Node::Error { names })
+    }
+
+    /// Adds a node, whose span is the hull of `tokens` and its children.
+    #[inline]
+    fn node<const N: usize>(&self, tokens: [Token; N], node: Node) -> Tree {
+        let mut ast = self.ast.borrow_mut();
+        let mut span = Span { file: self.file, start: u32::MAX, end: 0 };
+        tokens.into_iter().for_each(|token| span = span.hull(self.span(token)));
+        ast.for_each_child_of(&node, |child| span = span.hull(ast.outer_span(child)));
+        Tree(ast.add(node, span))
+    }
+
+    fn list(&self, trees: impl IntoIterator<Item = Tree>) -> List {
+        self.ast.borrow_mut().add_list(trees.into_iter().map(|tree| tree.0))
+    }
+
+    /// The body of a branch or a loop. If a grammar lets that be a bare declaration, a block is
+    /// put round it to end its scope.
+    fn scoped(&self, body: Tree) -> NodeId {
+        if !matches!(self.ast.borrow()[body.0], Node::Var { .. } | Node::Const { .. }) {
+            return body.0;
+        }
+        self.node([], Node::Block { body: self.list([body]) }).0
+    }
+
+    fn span(&self, token: Token) -> Span {
+        token.span(self.file)
+    }
+
+    fn unquoted(&self, quoted: Token) -> impl Iterator<Item = u8> {
+        let inside = self.text.get(quoted.start as usize + 1..quoted.end as usize - 1);
+        literal::bytes(inside.unwrap_or_default()).flatten()
+    }
+
+    /// `` `name `` or `` `module.name ``.
+    fn raw_name(&self, word: Token) -> Tree {
+        let path = Token { start: word.start + 1, ..word };
+        let target = match self.text[path.range()].find('.') {
+            None => self.name(path),
+            Some(dot) => {
+                let dot = path.start + dot as u32;
+                let module = self.name(Token { end: dot, ..path });
+                self.member(module, self.identifier(Token { start: dot + 1, ..path }))
+            }
+        };
+        self.node([word], Node::RawName { target: target.0 })
+    }
+}

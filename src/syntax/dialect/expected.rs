@@ -1,0 +1,110 @@
+//! A syntax error in a dialect. Its rules may have any names, so what was expected is put into
+//! words by what the actions build.
+
+use super::terminals::Terminals;
+use super::values::{Set, Values};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::builder::signature::{Holder, Slot, Sort};
+use crate::syntax::errors::{self, Problems};
+use crate::syntax::token::Token;
+use crate::workbench::analysis::Analysis;
+use crate::workbench::grammar::{END, Nonterminal, Symbol, Terminal};
+use crate::workbench::scheme::Stuck;
+use crate::workbench::terminal_set::TerminalSet;
+
+/// The most tokens that a message names one by one.
+const MOST_NAMED: usize = 4;
+
+pub struct Phrases {
+    /// What can start a statement, an expression and so on, the larger constructs first.
+    openings: Vec<(&'static str, TerminalSet)>,
+    /// What can make an expression longer.
+    operators: TerminalSet,
+}
+
+impl Phrases {
+    pub fn new(analysis: &Analysis, values: &Values) -> Phrases {
+        let grammar = analysis.grammar;
+        let builds = |head: Nonterminal, sort| {
+            let given = values.of_nonterminal[head];
+            given.has(sort)
+                && (given - Set::taken_by(Slot { holder: Holder::One, sort })).is_empty()
+        };
+        let opening = |sort: Sort| {
+            // Others may start in the middle of a construct, as one for `else` does.
+            let heads = grammar.heads().filter(|&head| builds(head, sort));
+            let firsts = heads.map(|head| &analysis.sets.first[head]);
+            Some((sort.noun(), firsts.max_by_key(|first| first.iter().count())?.clone()))
+        };
+        let sorts = [Sort::Statement, Sort::Item, Sort::Initialiser, Sort::Expression, Sort::Type];
+        let mut operators = grammar.no_terminals();
+        for (_, rule) in grammar.own_rules().filter(|it| builds(it.1.head, Sort::Expression)) {
+            match rule.body[..] {
+                [Symbol::Nonterminal(_), Symbol::Terminal(next), ..] => operators.insert(next),
+                [Symbol::Nonterminal(_), Symbol::Nonterminal(next), ..] => {
+                    operators.add(&analysis.sets.first[next]);
+                }
+                _ => {}
+            }
+        }
+        Phrases { openings: sorts.into_iter().filter_map(opening).collect(), operators }
+    }
+
+    pub fn message(
+        &self,
+        stuck: &Stuck,
+        tokens: &[Token],
+        terminals: &Terminals,
+        &Problems { text, file, .. }: &Problems,
+    ) -> Diagnostic {
+        let token = tokens.get(stuck.at);
+        let found = match token {
+            Some(token) => errors::describe_token(token.kind, &text[token.range()]),
+            None => "the end of the file".into(),
+        };
+        let previous = tokens[..stuck.at].last().map_or(Span::new(file, 0..0), |it| it.span(file));
+        let starts_line =
+            |token: &Token| text[previous.end as usize..token.start as usize].contains('\n');
+        let lacks_end = stuck.expected.iter().any(|&it| terminals.name(it) == ";");
+        // A missing `;` is no fault of the next line.
+        let place = match token {
+            Some(token) if !(lacks_end && starts_line(token)) => token.span(file),
+            _ => previous.after(),
+        };
+        let expected = self.describe(&stuck.expected, terminals);
+        Diagnostic::error("unexpected-token", place, format!("expected {expected}, found {found}"))
+            .label(format!("expected {expected}"))
+    }
+
+    fn describe(&self, expected: &[Terminal], terminals: &Terminals) -> String {
+        let (mut rest, mut words) = (expected.to_vec(), Vec::new());
+        let opening = self.openings.iter().find(|it| it.1.iter().all(|it| expected.contains(&it)));
+        let operators = rest.iter().filter(|&&it| self.operators.contains(it)).count();
+        let group = match opening {
+            Some((noun, first)) => Some((*noun, first)),
+            None => (operators > MOST_NAMED).then_some(("an operator", &self.operators)),
+        };
+        rest.retain(|&it| {
+            terminals.sort(it) != Sort::INVALID && group.is_none_or(|group| !group.1.contains(it))
+        });
+        // The short ones are those that end or separate things.
+        rest.sort_by_key(|&it| (it == END, terminals.name(it).len()));
+        words.extend(rest.iter().take(MOST_NAMED).map(
+            |&terminal| match terminals.name(terminal) {
+                _ if terminal == END => "the end of the file".into(),
+                "NAME" => "a name".into(),
+                "INTEGER" => "a number".into(),
+                "CHARACTER" => "a character".into(),
+                "STRING" => "a string".into(),
+                "RAW" => "a raw block".into(),
+                spelling => format!("`{spelling}`"),
+            },
+        ));
+        match group {
+            Some((noun, _)) if opening.is_some() => words.insert(0, noun.to_owned()),
+            Some((noun, _)) => words.push(noun.into()),
+            None => words.extend((rest.len() > MOST_NAMED).then(|| "the like".into())),
+        }
+        errors::either(words)
+    }
+}
