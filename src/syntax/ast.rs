@@ -246,7 +246,7 @@ pub struct Comment {
     pub span: Span,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Ast {
     nodes: Vec<Node>,
     spans: Vec<Span>,

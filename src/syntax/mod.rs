@@ -23,7 +23,9 @@ mod tests;
 use crate::source::{Diagnostic, FileId, Sources};
 use ast::{Ast, NodeId};
 use builder::Builder;
-pub use dialect::{Actions, Dialect};
+#[cfg(test)]
+pub use dialect::tests::assert_parsers_agree;
+pub use dialect::{Dialect, Unfit};
 use errors::Problems;
 pub use lexer::is_name;
 

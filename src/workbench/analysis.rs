@@ -37,9 +37,9 @@ impl<'a> Analysis<'a> {
         table.as_ref().map_err(Refusal::clone)
     }
 
-    /// The same, to keep.
-    pub fn into_table(mut self, method: Method) -> Result<Table, Refusal> {
-        self.lr_tables[method as usize].take().unwrap_or_else(|| self.build(method))
+    /// A table that can outlive the analysis.
+    pub fn lalr_table(&self) -> Result<Table, Refusal> {
+        self.build(Method::Lalr)
     }
 
     fn build(&self, method: Method) -> Result<Table, Refusal> {

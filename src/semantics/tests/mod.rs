@@ -33,6 +33,7 @@ impl Checked {
     fn new(loader: &dyn Loader, path: &Path, needs_main: bool, tracer: &impl Tracer) -> Checked {
         let (mut ast, mut sources, mut diagnostics) = <(Ast, Sources, _)>::default();
         let file = sources.load(loader, path).unwrap();
+        crate::syntax::assert_parsers_agree(&sources.file(file).text);
         let modules = load(&mut ast, &mut sources, loader, file, None, &mut diagnostics);
         let analysis =
             Pass::new(&ast, &sources, &modules, tracer, &mut diagnostics).run(needs_main);

@@ -11,7 +11,7 @@ mod terminals;
 mod values;
 
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 use index_vec::IndexVec;
 
@@ -19,59 +19,81 @@ use super::ast::NodeId;
 use super::builder::{Builder, Tree, Value};
 use super::errors::{self, Problems};
 use super::token::Token;
-use crate::source::{Diagnostic, Sources};
+use crate::source::{Diagnostic, FileId, Sources, Span, has_errors};
 use crate::workbench::analysis::Analysis;
+use crate::workbench::faults::reduce;
 use crate::workbench::grammar::{Grammar, RuleId};
-use crate::workbench::lr::Table;
-use crate::workbench::scheme::{Scheme, Translator};
+use crate::workbench::limits::Limits;
+use crate::workbench::read::{read, too_large};
+use crate::workbench::scheme::Translator;
 use code::Code;
 use expected::Phrases;
 use terminals::Terminals;
 
-/// A grammar's actions and terminals, once they are known to be sound.
-pub struct Actions {
+pub struct Dialect {
+    translator: Translator,
     codes: IndexVec<RuleId, Code>,
     terminals: Terminals,
     phrases: Phrases,
 }
 
-impl Actions {
-    /// `scheme` is that of the analysis's grammar.
-    pub fn new(
-        analysis: &Analysis,
-        scheme: &Scheme,
-        sources: &Sources,
-    ) -> Result<Actions, Vec<Diagnostic>> {
-        let (grammar, mut errors) = (analysis.grammar, Vec::new());
-        let terminals = Terminals::new(grammar, &mut errors);
-        let codes = code::resolve(scheme, sources, &mut errors);
-        let values = values::infer(grammar, scheme, &codes, &terminals);
-        check::check(&values, sources, &mut errors);
-        if errors.is_empty() {
-            let phrases = Phrases::new(analysis, &values);
-            return Ok(Actions { codes, terminals, phrases });
-        }
-        // Each use of a macro has a copy of its actions, and one mistake can spoil many calls.
-        errors.sort_by_key(|error| error.primary.span);
-        errors.dedup_by_key(|error| error.primary.span);
-        Err(errors)
-    }
-}
-
-pub struct Dialect {
-    translator: Translator,
-    actions: Actions,
+/// Why a file gives no dialect.
+pub enum Unfit {
+    /// The diagnostics say why.
+    Faulty,
+    /// This grammar is not LALR(1). There may be diagnostics besides.
+    Conflicts(Box<Grammar>),
 }
 
 impl Dialect {
-    /// `table` must have no conflict.
-    pub fn new(grammar: &Grammar, scheme: &Scheme, table: Table, actions: Actions) -> Dialect {
-        Dialect { translator: Translator::new(grammar, scheme, table), actions }
+    pub fn read(
+        sources: &Sources,
+        file: FileId,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Dialect, Unfit> {
+        let (grammar, messages) = read(sources, file, None, &Limits::USUAL);
+        diagnostics.extend(messages);
+        let grammar = grammar.ok_or(Unfit::Faulty)?;
+        let result = Dialect::new(&grammar, sources, Span::new(file, 0..0), diagnostics);
+        // Each use of a macro has a copy of its actions, and one mistake can spoil many calls.
+        diagnostics.sort_by_key(|it| (it.primary.span, !it.is_error()));
+        diagnostics.dedup_by_key(|it| it.primary.span);
+        result
+    }
+
+    fn new(
+        written: &Grammar,
+        sources: &Sources,
+        top: Span,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Dialect, Unfit> {
+        let mut refuse = |error| {
+            diagnostics.push(error);
+            Unfit::Faulty
+        };
+        let scheme = written.declarations.scheme.as_ref().ok_or_else(|| refuse(no_actions(top)))?;
+        let reduced = reduce(written).map_err(|error| refuse(*error))?;
+        let analysis = Analysis::new(&reduced.grammar, Limits::USUAL);
+        let table = analysis.lalr_table().map_err(|it| refuse(too_large(top, &it)))?;
+        diagnostics.extend(reduced.warnings());
+
+        let terminals = Terminals::new(&reduced.grammar, diagnostics);
+        let codes = code::resolve(scheme, sources, diagnostics);
+        let values = values::infer(&reduced.grammar, scheme, &codes, &terminals);
+        check::check(&values, sources, diagnostics);
+        if !table.conflicts.is_empty() {
+            return Err(Unfit::Conflicts(reduced.grammar.clone().into()));
+        } else if has_errors(diagnostics) {
+            return Err(Unfit::Faulty);
+        }
+        let phrases = Phrases::new(&analysis, &values);
+        let translator = Translator::new(&reduced.grammar, scheme, table);
+        Ok(Dialect { translator, codes, terminals, phrases })
     }
 
     /// The token of this dialect that starts where UBL's lexer found one.
     pub(super) fn respell(&self, token: Token, text: &str) -> Token {
-        self.actions.terminals.respell(token, text)
+        self.terminals.respell(token, text)
     }
 
     /// The root, unless there is an error, which it reports.
@@ -81,12 +103,11 @@ impl Dialect {
         tokens: &[Token],
         problems: &mut Problems,
     ) -> Option<NodeId> {
-        let Actions { codes, terminals, phrases } = &self.actions;
+        let Dialect { translator, codes, terminals, phrases } = self;
         let input: Vec<_> =
             tokens.iter().map(|&token| terminals.of(token, problems.text)).collect();
         let leaf = |index| Value::Token(tokens[index]);
-        let stuck = match self
-            .translator
+        let stuck = match translator
             .translate(&input, leaf, |rule, values| codes[rule].run(builder, values))
         {
             Ok(root) => return (!problems.text_is_lost()).then(|| Tree::from(root).into_root()),
@@ -101,4 +122,9 @@ impl Dialect {
         errors::stop(tokens, stuck.at, also_expects, plain, problems);
         None
     }
+}
+
+fn no_actions(span: Span) -> Diagnostic {
+    Diagnostic::error("no-actions", span, "`--grammar` needs LALRPOP's notation, with its actions")
+        .help("start from a copy of UBL's: `ublc grammar print ubl > my.lalrpop`")
 }

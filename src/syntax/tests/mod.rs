@@ -16,6 +16,7 @@ struct Parsed {
 }
 
 fn parse(text: &str) -> Parsed {
+    super::assert_parsers_agree(text);
     let (mut sources, mut ast, mut diagnostics) = (Sources::default(), Ast::default(), Vec::new());
     let file = sources.add("main.ubl", text);
     let root = super::parse(&mut ast, &sources, file, None, &mut diagnostics);

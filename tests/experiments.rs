@@ -1,0 +1,170 @@
+//! Carries out `docs/experiments.md`: each `diff` block is applied to the current grammar, and the
+//! `dialect` block after it is run with the result.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use tempfile::TempDir;
+
+struct Experiment {
+    heading: String,
+    grammar: String,
+    program: String,
+    /// What the program prints, or lines of the refusal.
+    result: Result<String, String>,
+}
+
+fn ublc(folder: &Path, line: &str) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
+    command.env_remove("UBLC_FLAGS").env_remove("CLICOLOR_FORCE");
+    command.args(line.split(' ')).current_dir(folder).output().unwrap()
+}
+
+/// A line of `…` parts the hunks. Each must fit the grammar in exactly one place.
+fn apply(grammar: &str, diff: &str) -> String {
+    diff.split("\n…\n").fold(grammar.to_owned(), |grammar, hunk| {
+        let without = |mark| {
+            let kept = hunk.lines().filter(|line| !line.starts_with(mark));
+            kept.fold(String::from("\n"), |text, line| text + &line[1..] + "\n")
+        };
+        let (old, new) = (without('+'), without('-'));
+        assert_eq!(grammar.matches(&old).count(), 1, "{old}");
+        grammar.replace(&old, &new)
+    })
+}
+
+fn experiments() -> Vec<Experiment> {
+    let grammar = String::from_utf8(ublc(".".as_ref(), "grammar print ubl").stdout).unwrap();
+    let page = fs::read_to_string("docs/experiments.md").unwrap();
+    let mut experiments = Vec::new();
+    for section in page.split("\n## ") {
+        let insides = section.split("\n```").skip(1).step_by(2);
+        let blocks: Vec<(&str, &str)> = insides.map(|it| it.split_once('\n').unwrap()).collect();
+        for step in blocks.windows(3).filter(|step| step[0].0 == "diff") {
+            let [(_, diff), ("dialect", program), (kind, text)] = *step else { panic!("{step:?}") };
+            experiments.push(Experiment {
+                heading: section.lines().next().unwrap().into(),
+                grammar: apply(&grammar, diff),
+                program: program.into(),
+                result: if kind == "output" { Ok(format!("{text}\n")) } else { Err(text.into()) },
+            });
+        }
+    }
+    experiments
+}
+
+impl Experiment {
+    fn folder(&self) -> TempDir {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("my.lalrpop"), &self.grammar).unwrap();
+        fs::write(folder.path().join("program.ubl"), &self.program).unwrap();
+        folder
+    }
+
+    fn check(&self, ran: Output) {
+        let [output, errors] = [ran.stdout, ran.stderr].map(|it| String::from_utf8(it).unwrap());
+        match &self.result {
+            Ok(expected) => assert_eq!((&output, &*errors), (expected, "")),
+            Err(lines) => {
+                assert!(lines.lines().all(|line| errors.lines().any(|it| it == line)), "{errors}");
+                assert!(errors.contains("if we shift:") && output.is_empty(), "{errors}");
+            }
+        }
+        assert_eq!(ran.status.code(), Some(i32::from(self.result.is_err())));
+    }
+}
+
+/// Without the change, the program does something else.
+#[track_caller]
+fn check_section(heading: &str, count: usize) {
+    let steps: Vec<Experiment> =
+        experiments().into_iter().filter(|it| it.heading == heading).collect();
+    assert_eq!(steps.len(), count);
+    for step in steps {
+        let folder = step.folder();
+        step.check(ublc(folder.path(), "run --grammar my.lalrpop program.ubl"));
+        let unchanged = ublc(folder.path(), "run --grammar ubl program.ubl").stdout;
+        assert_ne!(Ok(String::from_utf8(unchanged).unwrap()), step.result);
+    }
+}
+
+#[test]
+fn associativity_and_precedence() {
+    check_section("Change an operator", 2);
+}
+
+#[test]
+fn repeat_unless_and_loop() {
+    check_section("Add statements", 1);
+}
+
+#[test]
+fn a_keyword_in_another_script() {
+    check_section("Respell a keyword", 1);
+}
+
+#[test]
+fn the_dangling_else_is_explained_and_then_settled() {
+    check_section("Allow `if` without braces", 2);
+}
+
+#[test]
+fn every_command_that_compiles_takes_the_flag() {
+    let folder = experiments().into_iter().find(|it| it.program.contains("함수")).unwrap().folder();
+    let status = |line| ublc(folder.path(), line).status.code().unwrap();
+    assert_eq!(status("check program.ubl"), 1);
+    assert_eq!(status("check --grammar my.lalrpop program.ubl"), 0);
+    assert_eq!(status("check --grammar missing.lalrpop program.ubl"), 1);
+    assert_eq!(status("build --grammar my.lalrpop program.ubl -o my.lalrpop"), 2);
+    assert_eq!(status("build --grammar my.lalrpop program.ubl"), 0);
+    assert_eq!(ublc(folder.path(), "run program.rom").stdout, b"42\n");
+
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
+    command.current_dir(folder.path()).env("UBLC_FLAGS", "--grammar my.lalrpop");
+    assert_eq!(command.args(["run", "program.ubl"]).output().unwrap().stdout, b"42\n");
+    assert_eq!(command.args(["--grammar", "ubl"]).output().unwrap().status.code(), Some(1));
+}
+
+#[test]
+fn a_conflict_keeps_to_the_message_format() {
+    let folder = experiments().into_iter().find(|it| it.result.is_err()).unwrap().folder();
+    let ran = ublc(folder.path(), "check --grammar my.lalrpop --message-format json missing.ubl");
+    let messages =
+        serde_json::Deserializer::from_slice(&ran.stderr).into_iter::<serde_json::Value>();
+    let codes: Vec<_> = messages.map(|message| message.unwrap()["code"].clone()).collect();
+    assert_eq!(codes, ["conflict", "not-lalr"]);
+}
+
+fn copy(from: &Path, to: &Path) {
+    if from.is_file() {
+        fs::copy(from, to).unwrap();
+        return;
+    }
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        copy(&entry.path(), &to.join(entry.file_name()));
+    }
+}
+
+#[test]
+#[ignore = "builds the compiler again; `.ci/run` runs it"]
+fn a_grammar_with_known_terminals_builds_and_does_the_same() {
+    let experiment = experiments().pop().unwrap();
+    let (folder, scratch) = (experiment.folder(), Path::new(env!("CARGO_TARGET_TMPDIR")));
+    let project = folder.path();
+    for part in ["src", "grammar", "benches", "build.rs", "Cargo.lock", "README.md"] {
+        copy(part.as_ref(), &project.join(part));
+    }
+    let repeated = experiment.grammar.replace("<body:Many<Statement>>", "<body:Statement*>");
+    fs::write(project.join("grammar/ubl.lalrpop"), repeated).unwrap();
+    // Under another name, it can share the dependencies that are built already.
+    let manifest = fs::read_to_string("Cargo.toml").unwrap();
+    let renamed = manifest + "\n[[bin]]\nname = \"changed\"\npath = \"src/main.rs\"\n";
+    fs::write(project.join("Cargo.toml"), renamed).unwrap();
+
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(project).env("CARGO_TARGET_DIR", scratch.parent().unwrap());
+    let arguments = "run --quiet --offline --bin changed -- run program.ubl".split(' ');
+    experiment.check(cargo.args(arguments).env_remove("UBLC_FLAGS").output().unwrap());
+}
