@@ -20,6 +20,9 @@ pub fn load(path: &Path, reporter: &mut Reporter) -> Result<Dialect, Failure> {
         _ => sources.load(&Disk, path).map_err(|error| Failure::cannot_read(path, error))?,
     };
     let result = Dialect::read(&sources, file, &mut diagnostics);
+    for refusal in diagnostics.iter_mut().filter(|it| it.code == "grammar-too-large") {
+        refusal.notes.push("only `ublc grammar` has that flag".into());
+    }
     reporter.report(&diagnostics, &sources);
     let grammar = match result {
         Ok(dialect) => return Ok(dialect),

@@ -9,10 +9,14 @@ use crate::source::nearest;
 
 impl Wording<'_> {
     pub fn unknown_name(&self, name: NodeId) -> Diagnostic {
-        let text = self.text(name);
+        let text =
+            if let Node::Name(it) = self.ast[name] { &self.ast[it] } else { self.text(name) };
         let error =
-            Diagnostic::error("unknown-name", self.span(name), format!("unknown name `{text}`"))
-                .label("not declared here");
+            Diagnostic::error("unknown-name", self.span(name), format!("unknown name `{text}`"));
+        if text != self.text(name) {
+            return error.label("the grammar makes this refer to it");
+        }
+        let error = error.label("not declared here");
         let words = Builtin::ALL.iter().map(|builtin| builtin.0).chain(["true", "false", "null"]);
         let candidates = self.visible(name).map(|entry| &self.ast[entry.name]).chain(words);
         let error = self.advise(error, name, habits::of_value(text), candidates);

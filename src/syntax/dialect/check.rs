@@ -149,18 +149,16 @@ fn argument(
     if wrong.is_empty() {
         return None;
     }
-    let wanted = describe(slot.holder, Some(slot.sort));
-    let needs = format!("`b.{}` needs {wanted} for `{name}`", method.name);
+    let needs = |what| format!("`b.{}` needs {what} for `{name}`", method.name);
     let refuse =
         |span, message| Diagnostic::error("wrong-node", span, message).note(signature(method));
     if slot.holder == Holder::NonEmpty && wrong == Holder::Vec.into() {
-        return Some(refuse(span, format!("{needs}, but this list can be empty")));
+        return Some(refuse(span, needs("at least one") + ", but this list can be empty"));
     }
     if let Some(holder) = wrong.holders().next() {
-        let error = refuse(
-            span,
-            format!("{needs}, but this is {}", describe(holder, given.sorts().next())),
-        );
+        let (wanted, found) = (describe(slot.holder, slot.sort), given.sorts().next());
+        let found = describe(holder, found.unwrap_or(Sort::Tree));
+        let error = refuse(span, format!("{}, but this is {found}", needs(wanted)));
         let wrap = |opening| [Edit::new(span.before(), opening), Edit::new(span.after(), ")")];
         return Some(match slot.holder {
             _ if wrong != Holder::One.into() => error,
@@ -169,12 +167,17 @@ fn argument(
         });
     }
     let (rule, code) = culprit(values, part, taken);
-    let found = (values.of(rule, code) - taken).sorts().next()?.noun();
-    Some(match code.span == span {
-        true => refuse(span, format!("{needs}, but this is {found}")),
-        false => refuse(code.span, format!("this is {found}, but {needs}"))
-            .related(span, "it is passed here"),
-    })
+    let found = values.of(rule, code) - taken;
+    let sort = found.sorts().next()?;
+    let noun = if sort.base() == Sort::Token && slot.sort.base() != Sort::Token {
+        Sort::Token
+    } else {
+        sort
+    }
+    .noun();
+    let verb = if values.of(rule, code).has(Holder::One) { "is" } else { "holds" };
+    let error = refuse(code.span, format!("{}, but this {verb} {noun}", needs(slot.sort.noun())));
+    Some(if code.span == span { error } else { error.related(span, "it is passed here") })
 }
 
 /// A wrong alternative shows as a wrong argument wherever its nonterminal is used. This follows the
@@ -199,13 +202,11 @@ fn culprit<'a>(values: &Values<'a>, argument: Part<'a>, taken: Set) -> Part<'a> 
     argument
 }
 
-fn describe(holder: Holder, sort: Option<Sort>) -> String {
-    match (holder, sort.map(Sort::noun)) {
-        (Holder::One, noun) => noun.unwrap_or_default().into(),
-        (Holder::Option, None) => "`None`".into(),
-        (Holder::Option, Some(noun)) => format!("an `Option` of {noun}"),
-        (_, None) => "an empty list".into(),
-        (_, Some(noun)) => format!("a list in which each is {noun}"),
+fn describe(holder: Holder, sort: Sort) -> &'static str {
+    match holder {
+        Holder::One => sort.noun(),
+        Holder::Option => "an `Option`",
+        Holder::Vec | Holder::NonEmpty => "a list",
     }
 }
 

@@ -145,7 +145,7 @@ fn call(name: &str, span: Span, given: usize) -> Result<Step, Box<Diagnostic>> {
 }
 
 pub fn signature(method: &Method) -> String {
-    format!("it is `{method}`")
+    format!("its signature is `{method}`")
 }
 
 /// With how near it is, up to 1. A measure that favours a shared start takes `while_stmt` to

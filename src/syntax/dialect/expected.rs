@@ -65,20 +65,26 @@ impl Phrases {
         let previous = tokens[..stuck.at].last().map_or(Span::new(file, 0..0), |it| it.span(file));
         let starts_line =
             |token: &Token| text[previous.end as usize..token.start as usize].contains('\n');
-        let lacks_end = stuck.expected.iter().any(|&it| terminals.name(it) == ";");
+        let lacks_end = stuck.expected.iter().any(|&it| terminals.name(it) == ";")
+            && self.opening(&stuck.expected).is_none();
         // A missing `;` is no fault of the next line.
-        let place = match token {
-            Some(token) if !(lacks_end && starts_line(token)) => token.span(file),
-            _ => previous.after(),
+        let (place, expected) = match token {
+            Some(token) if lacks_end && starts_line(token) => (previous.after(), "`;`".into()),
+            Some(token) => (token.span(file), self.describe(&stuck.expected, terminals)),
+            None => (previous.after(), self.describe(&stuck.expected, terminals)),
         };
-        let expected = self.describe(&stuck.expected, terminals);
         Diagnostic::error("unexpected-token", place, format!("expected {expected}, found {found}"))
             .label(format!("expected {expected}"))
     }
 
+    /// The largest construct that could start here.
+    fn opening(&self, expected: &[Terminal]) -> Option<&(&'static str, TerminalSet)> {
+        self.openings.iter().find(|(_, first)| first.iter().all(|it| expected.contains(&it)))
+    }
+
     fn describe(&self, expected: &[Terminal], terminals: &Terminals) -> String {
         let (mut rest, mut words) = (expected.to_vec(), Vec::new());
-        let opening = self.openings.iter().find(|it| it.1.iter().all(|it| expected.contains(&it)));
+        let opening = self.opening(expected);
         let operators = rest.iter().filter(|&&it| self.operators.contains(it)).count();
         let group = match opening {
             Some((noun, first)) => Some((*noun, first)),

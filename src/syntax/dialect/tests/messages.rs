@@ -84,7 +84,9 @@ fn terminals_and_notations() {
 #[test]
 fn programs() {
     let grammar = edited(&[("\"act\"", "\"함수\""), ("\"break\"", "\"멈춤\""), ("\"~\"", "\"¬\"")]);
-    let dialect = read(&grammar).unwrap();
+    let power =
+        r#"<left:Product> <sign:"**"> Cast => b.call(b.named(sign, "power"), b.one(left), sign)"#;
+    let dialect = read(&grammar.replace("    Cast,\n", &format!("    Cast, {power},\n"))).unwrap();
     let programs = [
         "act main() {}",
         "함수 main() {\n    print(1)\n    print(2);\n}",
@@ -99,6 +101,7 @@ fn programs() {
         "함수 main() { print(0b12 3); }",
         "함수 main() { 멈춤; }",
         "함수 main() { print(¬true); }",
+        "함수 main() { print(2 ** 3); }",
     ];
     let messages = programs.map(|program| run(&dialect, Level::O0, program).unwrap_err());
     assert!(messages.iter().all(|it| it.matches("\nerror").count() == 1), "{messages:?}");
