@@ -9,6 +9,7 @@ use crate::view::diagnostics::human;
 
 /// The program, and the error from building it or else from running it.
 fn failure(text: &str, level: Level) -> String {
+    crate::syntax::assert_parsers_agree(text);
     let mut sources = Sources::default();
     let file = sources.add("main.ubl", text);
     let options = Options { level, ..Options::default() };

@@ -1,4 +1,4 @@
-//! Random programs must print the same at every optimisation level.
+//! Random programs must print the same at every optimisation level, and with either parser.
 //!
 //! A seed gives a program that is valid, ends, and does nothing that the language leaves undefined.
 //! It comes in two forms that mean the same: `SEED.ubl`, and `SEED-raw.ubl`, in which a few
@@ -30,7 +30,13 @@ fn seeds() -> Range<u64> {
 /// What a program prints, or why it failed.
 fn run(program: &Path, level: &str) -> Result<Vec<u8>, String> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
-    let output = command.args(["run", level]).arg(program).stdin(Stdio::null()).output().unwrap();
+    let output = command
+        .arg("run")
+        .args(level.split(' '))
+        .arg(program)
+        .stdin(Stdio::null())
+        .output()
+        .unwrap();
     if output.status.success() && output.stdout.ends_with(b"end\n") {
         return Ok(output.stdout);
     }
@@ -48,9 +54,13 @@ fn check(seed: u64, folder: &Path) -> Result<(), String> {
 
     let expected = run(&plain, "-O0")?;
     fs::write(plain.with_extension("out"), &expected).unwrap();
-    for (program, level) in
-        [(&plain, "-O2"), (&plain, "-Os"), (&raw, "-O0"), (&raw, "-O2"), (&raw, "-Os")]
-    {
+    for (program, level) in [
+        (&plain, "-O2"),
+        (&plain, "-Os"),
+        (&raw, "-O0 --grammar ubl"),
+        (&raw, "-O2"),
+        (&raw, "-Os"),
+    ] {
         let actual = run(program, level)?;
         if actual != expected {
             let same = actual.iter().zip(&expected).take_while(|(a, b)| a == b);

@@ -17,6 +17,7 @@ struct Checked {
 
 /// Checks the raw blocks of some files. A name's push takes two bytes if it is `BYTE`.
 fn check_files(files: &[&str]) -> Checked {
+    files.iter().for_each(|text| crate::syntax::assert_parsers_agree(text));
     let (mut sources, mut ast, mut diagnostics) = (Sources::default(), Ast::default(), Vec::new());
     let files: Vec<_> = files.iter().map(|text| sources.add("main.ubl", text)).collect();
     let roots: Vec<_> =

@@ -56,13 +56,18 @@ fn run(dialect: &Dialect, level: Level, program: &str) -> Result<String, String>
     Ok(String::from_utf8_lossy(&ran.output).into_owned())
 }
 
-/// The text of every UBL file under a folder.
+/// The text of every UBL file under a folder, and of every program in a page.
 fn programs_under(folder: &Path) -> Vec<String> {
     let mut paths: Vec<PathBuf> =
         fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
     paths.sort();
     let texts = |path: &PathBuf| match path.extension() {
         Some(extension) if extension == "ubl" => vec![fs::read_to_string(path).unwrap()],
+        Some(extension) if extension == "md" => {
+            let page = fs::read_to_string(path).unwrap();
+            let blocks = page.split("```ubl\n").skip(1).filter_map(|it| it.split("```").next());
+            blocks.map(String::from).collect()
+        }
         _ if path.is_dir() => programs_under(path),
         _ => Vec::new(),
     };
@@ -97,7 +102,8 @@ pub fn assert_parsers_agree(text: &str) {
 
 #[test]
 fn the_parsers_agree_on_every_file_and_give_the_same_first_message() {
-    let programs = ["tests", "examples", "benches"].map(|it| programs_under(it.as_ref())).concat();
+    let programs =
+        ["tests", "examples", "benches", "docs"].map(|it| programs_under(it.as_ref())).concat();
     let mut faulty = 0;
     for text in &programs {
         assert_parsers_agree(text);
