@@ -1,5 +1,7 @@
 //! What a view shows, in no particular format.
 
+use unicode_width::UnicodeWidthStr;
+
 pub type Document = Vec<Block>;
 
 pub enum Block {
@@ -11,6 +13,7 @@ pub enum Block {
     /// They are drawn side by side where there is room.
     Trees(Vec<Tree>),
     Graph(Graph),
+    Overlay(Overlay),
 }
 
 #[derive(Clone, Default)]
@@ -45,16 +48,30 @@ impl Table {
     }
 }
 
+#[derive(Clone)]
 pub struct Tree {
     pub title: String,
     /// Each comes after its children, so the root is last.
     pub nodes: Vec<TreeNode>,
 }
 
+#[derive(Clone, Default)]
 pub struct TreeNode {
     pub label: String,
+    /// Further lines, under the label.
+    pub notes: Vec<String>,
     pub children: Vec<usize>,
     pub is_token: bool,
+}
+
+impl TreeNode {
+    pub fn lines(&self) -> impl Iterator<Item = &String> {
+        [&self.label].into_iter().chain(&self.notes)
+    }
+
+    pub fn width(&self) -> usize {
+        self.lines().map(|line| line.width()).max().unwrap_or_default()
+    }
 }
 
 /// A point in the walk of a tree.
@@ -82,6 +99,61 @@ impl Tree {
             }
             Some(visit)
         })
+    }
+}
+
+/// A graph that is laid over a tree. Its vertices are numbered from 1, in this order.
+pub struct Overlay {
+    pub tree: Tree,
+    pub vertices: Vec<Vertex>,
+}
+
+pub struct Vertex {
+    /// The node that it stands beside.
+    pub node: usize,
+    pub label: String,
+    /// What comes down the tree stands on the left, and what goes up on the right.
+    pub comes_down: bool,
+    /// The vertices that have an arrow to this one.
+    pub sources: Vec<usize>,
+    /// One of those, if this vertex and that arrow should stand out.
+    pub marked_source: Option<usize>,
+}
+
+impl Overlay {
+    /// `3 val`.
+    pub fn caption(&self, vertex: usize) -> String {
+        format!("{} {}", vertex + 1, self.vertices[vertex].label)
+    }
+
+    /// For each node, the vertices on its left and those on its right.
+    pub fn sides(&self) -> Vec<[Vec<usize>; 2]> {
+        let mut sides = vec![[Vec::new(), Vec::new()]; self.tree.nodes.len()];
+        for (index, vertex) in self.vertices.iter().enumerate() {
+            sides[vertex.node][usize::from(!vertex.comes_down)].push(index);
+        }
+        sides
+    }
+
+    /// The two ends of each, and whether it stands out.
+    pub fn arrows(&self) -> impl Iterator<Item = (usize, usize, bool)> {
+        self.vertices.iter().enumerate().flat_map(|(to, vertex)| {
+            vertex.sources.iter().map(move |&from| (from, to, vertex.marked_source == Some(from)))
+        })
+    }
+
+    /// For a format that cannot draw arrows, each vertex becomes a note such as `5 ↓inh ← 3, 4`.
+    pub fn flattened(&self) -> Tree {
+        let mut tree = self.tree.clone();
+        for (number, vertex) in (1..).zip(&self.vertices) {
+            let sources: Vec<String> =
+                vertex.sources.iter().map(|it| (it + 1).to_string()).collect();
+            let way = if vertex.comes_down { '↓' } else { '↑' };
+            let arrow = if sources.is_empty() { "" } else { " ← " };
+            let note = format!("{number} {way}{}{arrow}{}", vertex.label, sources.join(", "));
+            tree.nodes[vertex.node].notes.push(note);
+        }
+        tree
     }
 }
 

@@ -9,6 +9,7 @@
 //! | [`context`], [`why`] | the sentence or the chain of rules behind an entry |
 //! | [`conflicts`], [`classes`] | what is wrong with a table, and what can be done |
 //! | [`sentences`], [`diff`], [`transform`], [`print`] | the language, and changes that keep it |
+//! | [`sdd`] | syntax-directed definitions: their classes, and their evaluation |
 //!
 //! "The dragon book" is Aho, Lam, Sethi and Ullman, *Compilers*, second edition.
 
@@ -28,6 +29,7 @@ pub mod method;
 pub mod parse;
 pub mod print;
 pub mod read;
+pub mod sdd;
 pub mod sentences;
 mod sets;
 mod shortest;

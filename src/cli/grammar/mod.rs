@@ -1,5 +1,6 @@
 //! `ublc grammar`.
 
+mod eval;
 mod language;
 mod parse;
 mod session;
@@ -15,7 +16,7 @@ use crate::workbench::limits::Limits;
 use crate::workbench::method::Method;
 use session::{Progress, Session};
 
-/// Analyse a grammar: its sets, tables, parses and conflicts
+/// Analyse a grammar: its sets, tables, parses, conflicts and attributes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ublc grammar check examples/grammars/dangling_else.txt\n  \
     echo 'S -> a S b | ε' | ublc grammar table - --method slr")]
@@ -34,6 +35,7 @@ enum Command {
     Table(tables::Table),
     Automaton(tables::Automaton),
     Parse(parse::Parse),
+    Eval(eval::Eval),
     Sentences(language::Sentences),
     Transform(language::Transform),
     Print(language::Print),
@@ -70,7 +72,7 @@ struct Flags {
     #[arg(long, global = true, value_name = "N", default_value_t = Limits::USUAL.rules)]
     max_rules: usize,
 
-    /// The most steps of a parse or a search
+    /// The most steps of a parse, a search or an evaluation
     #[arg(long, global = true, value_name = "N", default_value_t = Limits::USUAL.steps)]
     max_steps: usize,
 }
@@ -111,6 +113,7 @@ impl GrammarCommand {
             Command::Table(command) => command.execute(session),
             Command::Automaton(command) => command.execute(session),
             Command::Parse(command) => command.execute(session),
+            Command::Eval(command) => command.execute(session),
             Command::Sentences(command) => command.execute(session),
             Command::Transform(command) => command.execute(session),
             Command::Print(command) => command.execute(session),

@@ -4,11 +4,9 @@ use std::num::NonZeroUsize;
 
 use super::{Answer, File, Session};
 use crate::cli::Failure;
-use crate::source::Span;
 use crate::view::grammar::parse::ParseView;
 use crate::workbench::analysis::Analysis;
-use crate::workbench::grammar::Terminal;
-use crate::workbench::parse::{every_tree, parse, scan_names, scan_text};
+use crate::workbench::parse::{every_tree, parse};
 
 /// Parse an input, and give each step, the derivations and the tree
 #[derive(clap::Args)]
@@ -40,16 +38,8 @@ pub struct Parse {
 impl Parse {
     pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
         let (grammar, method) = (&session.load(&self.file.path)?.grammar, session.method());
-        let file = match self.input.as_str() {
-            "-" => session.open("-".as_ref())?,
-            text => session.sources.add("<input>", text),
-        };
-        let text = session.sources.file(file).text.clone();
-        let scan = if self.tokens { scan_names } else { scan_text };
-        let tokens = scan(grammar, &text, file).map_err(|error| session.fail(*error))?;
-        let input: &[Terminal] = &tokens.iter().map(|token| token.terminal).collect::<Vec<_>>();
-        let texts: &[&str] =
-            &tokens.iter().map(|token| &text[token.span.range()]).collect::<Vec<_>>();
+        let scanned = session.scan(grammar, &self.input, self.tokens)?;
+        let (input, texts) = (&scanned.terminals, &scanned.texts());
 
         let (analysis, most) = (&Analysis::new(grammar, session.limits), self.max_trees.get());
         let trees =
@@ -60,10 +50,7 @@ impl Parse {
         };
         let all = trees.as_ref().map(|trees| (&trees[..trees.len().min(most)], trees.len() > most));
         let view = ParseView { grammar, method, input, texts, parse: parse.as_ref(), all };
-        let end = tokens.last().map_or(Span::new(file, 0..0), |token| token.span.after());
-        session
-            .diagnostics
-            .extend(view.error(|index| tokens.get(index).map_or(end, |token| token.span)));
+        session.diagnostics.extend(view.error(|index| scanned.span(index..index + 1)));
         let text = session.flags.format.write(|| Ok(view.document()), || Ok(view.json()))?;
         Ok(Answer { text, succeeds: view.is_accepted() })
     }

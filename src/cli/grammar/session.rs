@@ -14,6 +14,7 @@ use crate::workbench::faults::{Reduced, reduce};
 use crate::workbench::grammar::Grammar;
 use crate::workbench::limits::Limits;
 use crate::workbench::method::Method;
+use crate::workbench::parse::{Scanned, scan_names, scan_text};
 use crate::workbench::read::read;
 
 pub struct Session<'a> {
@@ -74,6 +75,23 @@ impl<'a> Session<'a> {
         let reduced = reduce(&self.read(file)?).map_err(|error| self.fail(*error))?;
         self.diagnostics.extend(reduced.warnings());
         Ok(reduced)
+    }
+
+    /// A parser's input: text, or the names of terminals, or `-` for either on standard input.
+    pub fn scan(
+        &mut self,
+        grammar: &Grammar,
+        input: &str,
+        is_names: bool,
+    ) -> Result<Scanned, Failure> {
+        let file = match input {
+            "-" => self.open("-".as_ref())?,
+            text => self.sources.add("<input>", text),
+        };
+        let text = self.sources.file(file).text.clone();
+        let scan = if is_names { scan_names } else { scan_text };
+        let tokens = scan(grammar, &text, file).map_err(|error| self.fail(*error))?;
+        Ok(Scanned::new(text, file, &tokens))
     }
 
     pub fn fail(&mut self, error: Diagnostic) -> Failure {

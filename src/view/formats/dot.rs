@@ -1,9 +1,10 @@
 //! Graphviz's language.
 
 use super::escape_markup;
-use crate::view::document::{Block, Graph, Table, Tree};
+use crate::view::document::{Block, Graph, Overlay, Table, Tree};
 
 const MARKED: &str = "#fde0dc";
+const NOTE: &str = "#fff4d1";
 
 pub fn figures(blocks: &[&Block]) -> String {
     let mut lines =
@@ -12,6 +13,7 @@ pub fn figures(blocks: &[&Block]) -> String {
         match block {
             Block::Table(it) => lines.push(table(number, it)),
             Block::Graph(it) => lines.extend(graph(it)),
+            Block::Overlay(it) => lines.extend(overlay(number, it)),
             Block::Trees(trees) => {
                 lines.extend(
                     trees
@@ -28,7 +30,8 @@ pub fn figures(blocks: &[&Block]) -> String {
 
 /// A label that Graphviz takes letter for letter.
 fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;"))
+    let escaped = text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
+    format!("\"{}\"", escaped.replace('\n', r"\n"))
 }
 
 /// Graphviz reads backslashes in these labels too.
@@ -75,13 +78,55 @@ fn tree(name: &str, tree: &Tree) -> Vec<String> {
         let shape = if node.is_token { "box, style=rounded" } else { "plaintext" };
         lines.push(format!(
             "  n{name}_{index} [label={}, shape={shape}, width=0.3, height=0.3];",
-            quoted(&node.label)
+            quoted(&node.lines().cloned().collect::<Vec<_>>().join("\n"))
         ));
         lines.extend(
             node.children
                 .iter()
                 .map(|child| format!("  n{name}_{index} -> n{name}_{child} [dir=none];")),
         );
+    }
+    lines.push("}".into());
+    lines
+}
+
+/// A node is a row of cells, with a port for each. The arrows have no say in where the nodes go.
+fn overlay(name: usize, overlay: &Overlay) -> Vec<String> {
+    let cell = |&vertex: &usize| {
+        let fill = if overlay.vertices[vertex].marked_source.is_some() { MARKED } else { NOTE };
+        format!(
+            "<td port=\"v{vertex}\" bgcolor=\"{fill}\">{}</td>",
+            markup(&overlay.caption(vertex))
+        )
+    };
+    let mut lines = vec![format!("subgraph cluster{name} {{ peripheries=0; ordering=out;")];
+    for (index, (node, sides)) in overlay.tree.nodes.iter().zip(overlay.sides()).enumerate() {
+        let [left, right] = sides.map(|side| side.iter().map(cell).collect::<String>());
+        lines.push(format!(
+            "  n{name}_{index} [label=<<table border=\"0\" cellspacing=\"3\"><tr>\
+             {left}<td port=\"label\">{}</td>{right}</tr></table>>];",
+            markup(&node.label)
+        ));
+        lines.extend(node.children.iter().map(|child| {
+            format!(
+                "  n{name}_{index}:label:s -> n{name}_{child}:label:n [dir=none, style=dotted];"
+            )
+        }));
+    }
+    for (from, to, is_marked) in overlay.arrows() {
+        let [source, target] = [from, to].map(|vertex| overlay.vertices[vertex].node);
+        let is_above = |upper: usize, lower| overlay.tree.nodes[upper].children.contains(&lower);
+        let [out, into] = match (is_above(source, target), is_above(target, source)) {
+            (true, _) => ['s', 'n'],
+            (_, true) => ['n', 's'],
+            _ if source == target => ['s', 's'],
+            _ => ['n', 'n'],
+        };
+        lines.push(format!(
+            "  n{name}_{source}:v{from}:{out} -> n{name}_{target}:v{to}:{into} \
+             [constraint=false, arrowsize=0.6, color={}];",
+            if is_marked { "red" } else { "black" }
+        ));
     }
     lines.push("}".into());
     lines

@@ -1,7 +1,7 @@
 //! LaTeX, as a fragment for `\input`.
 
 use super::layout::{self, LINE, PADDING, Point};
-use crate::view::document::{Block, Graph, Table, Tree, Visit};
+use crate::view::document::{Block, Graph, Overlay, Table, Tree, Visit};
 
 /// The points that one pixel of a layout takes. Typewriter text at 10 points is 5.25 wide.
 const SCALE: f64 = 5.25 / layout::COLUMN;
@@ -10,7 +10,7 @@ const SCALE: f64 = 5.25 / layout::COLUMN;
 pub fn preamble(document: &[Block]) -> String {
     let package = |block: &Block| match block {
         Block::Trees(_) => Some("forest"),
-        Block::Graph(_) => Some("tikz"),
+        Block::Graph(_) | Block::Overlay(_) => Some("tikz"),
         _ => None,
     };
     let needed = document.iter().find_map(package);
@@ -34,6 +34,7 @@ pub fn block(block: &Block) -> String {
             trees.iter().map(tree).map(fitted).collect::<Vec<_>>().join("\\qquad\n")
         }
         Block::Graph(it) => fitted(graph(it)),
+        Block::Overlay(it) => fitted(overlay(it)),
     }
 }
 
@@ -76,7 +77,11 @@ fn table(table: &Table) -> String {
 fn tree(tree: &Tree) -> String {
     let node = |visit: Visit| match visit {
         Visit::Enter { node, .. } => {
-            format!("[{{\\texttt{{{}}}}}", escape(&tree.nodes[node].label))
+            let lines =
+                tree.nodes[node].lines().map(|line| format!("\\texttt{{{}}}", escape(line)));
+            let options =
+                if tree.nodes[node].notes.is_empty() { "" } else { ", align=center, base=top" };
+            format!("[{{{}}}{options}", lines.collect::<Vec<_>>().join("\\\\"))
         }
         Visit::Leave => "]".into(),
     };
@@ -91,13 +96,44 @@ fn tree(tree: &Tree) -> String {
     }
 }
 
-fn graph(graph: &Graph) -> String {
-    let layout = layout::graph(graph);
-    let at = |(x, y): Point| format!("({x:.0},{y:.0})");
-    let mut text = format!(
+fn at((x, y): Point) -> String {
+    format!("({x:.0},{y:.0})")
+}
+
+/// Its coordinates are the pixels of a layout.
+fn begin_picture() -> String {
+    format!(
         "\\begin{{tikzpicture}}[x={SCALE:.3}pt, y=-{SCALE:.3}pt, inner sep=0.5pt, \
          font=\\fontsize{{10}}{{11}}\\ttfamily\\frenchspacing]\n"
-    );
+    )
+}
+
+fn overlay(overlay: &Overlay) -> String {
+    let (layout, mut text) = (layout::overlay(overlay), begin_picture());
+    for (node, &(x, y)) in overlay.tree.nodes.iter().zip(&layout.nodes) {
+        text += &format!("\\node at {} {{{}}};\n", at((x, y)), escape(&node.label));
+        for (child_x, child_y) in node.children.iter().map(|&child| layout.nodes[child]) {
+            let (from, to) = (at((x, y + LINE / 2.0)), at((child_x, child_y - LINE / 2.0)));
+            text += &format!("\\draw[dotted] {from} -- {to};\n");
+        }
+    }
+    for (index, &middle) in layout.vertices.iter().enumerate() {
+        let caption = escape(&overlay.caption(index));
+        text +=
+            &format!("\\node[fill=black!8, inner sep=1.5pt] at {} {{{caption}}};\n", at(middle));
+    }
+    for &(curve, is_marked) in &layout.arrows {
+        let ([start, first, second, end], style) =
+            (curve.map(at), if is_marked { "thick, red" } else { "thin" });
+        text += &format!(
+            "\\draw[-stealth, {style}] {start} .. controls {first} and {second} .. {end};\n"
+        );
+    }
+    text + "\\end{tikzpicture}\n"
+}
+
+fn graph(graph: &Graph) -> String {
+    let (layout, mut text) = (layout::graph(graph), begin_picture());
     for (node, &((x, y), (width, height))) in graph.nodes.iter().zip(&layout.boxes) {
         let style = if node.is_marked { "very thick, red" } else { "thin" };
         text += &format!(
@@ -141,6 +177,17 @@ fn escape(text: &str) -> String {
     let escape = |character: char| {
         let symbol = match character {
             '→' => r"\rightarrow",
+            '←' => r"\leftarrow",
+            '·' | '⋅' => r"\cdot",
+            '×' => r"\times",
+            '−' => "-",
+            '′' => r"\prime",
+            '‖' => r"\|",
+            '⟨' => r"\langle",
+            '⟩' => r"\rangle",
+            '₀'..='₉' => {
+                return format!("\\textsubscript{{{}}}", character as u32 - '₀' as u32);
+            }
             '⇒' => r"\Rightarrow",
             '•' => r"\bullet",
             '…' => r"\ldots",

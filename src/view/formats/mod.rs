@@ -30,7 +30,7 @@ impl Format {
 /// `None` if the document has nothing of a shape that the format can hold.
 pub fn write(document: &[Block], format: Format) -> Option<String> {
     let (drawn, tables): (Vec<&Block>, Vec<&Block>) = (document.iter())
-        .filter(|block| matches!(block, Block::Trees(_) | Block::Graph(_) | Block::Table(_)))
+        .filter(|block| !matches!(block, Block::Heading(_) | Block::Paragraph(_) | Block::Lines(_)))
         .partition(|block| !matches!(block, Block::Table(_)));
     let figures = if drawn.is_empty() { &tables } else { &drawn };
     let whole =
@@ -43,6 +43,7 @@ pub fn write(document: &[Block], format: Format) -> Option<String> {
             Block::Table(table) => Some(csv(table)),
             Block::Trees(trees) => Some(csv(&table_of_trees(trees))),
             Block::Graph(graph) => Some(csv(&table_of_graph(graph))),
+            Block::Overlay(overlay) => Some(csv(&table_of_trees(&[overlay.flattened()]))),
             _ => None,
         },
         Format::Dot => (!figures.is_empty()).then(|| dot::figures(figures)),
@@ -51,11 +52,16 @@ pub fn write(document: &[Block], format: Format) -> Option<String> {
 }
 
 fn csv(table: &Table) -> String {
-    // A spreadsheet would run `=f(x)` or `+ id`. A mark alone, such as `+=`, can call nothing.
+    // A spreadsheet would run `=f(x)` or `+ id`. A mark alone, such as `+=`, can call nothing, and nor
+    // can a number.
     let defused = |cell: &String| {
         let is_formula =
             cell.starts_with(['=', '+', '-', '@']) && cell.contains(char::is_alphanumeric);
-        if is_formula { format!("'{cell}") } else { cell.clone() }
+        if is_formula && !cell.parse().is_ok_and(f64::is_finite) {
+            format!("'{cell}")
+        } else {
+            cell.clone()
+        }
     };
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in [&table.header].into_iter().chain(&table.rows) {
@@ -81,7 +87,7 @@ fn table_of_trees(trees: &[Tree]) -> Table {
                 number.to_string(),
                 count.to_string(),
                 parent,
-                tree.nodes[node].label.clone(),
+                tree.nodes[node].lines().cloned().collect::<Vec<_>>().join("\n"),
             ]);
             path.push(count);
         }

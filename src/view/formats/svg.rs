@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::escape_markup;
 use super::layout::{self, COLUMN, LINE, PADDING, Point};
-use crate::view::document::{Block, Graph, Table, Tree};
+use crate::view::document::{Block, Graph, Overlay, Table, Tree};
 
 const MARGIN: f64 = 16.0;
 /// Trees start a new row once they are wider than this.
@@ -15,6 +15,8 @@ const STROKE: &str = "#6e7781";
 const SHADE: &str = "#f3f5f7";
 const TOKEN: &str = "#dcebfb";
 const MARKED: &str = "#fde0dc";
+const NOTE: &str = "#fff4d1";
+const ALARM: &str = "#cf222e";
 
 #[derive(Default)]
 struct Figure {
@@ -28,6 +30,7 @@ pub fn figures(blocks: &[&Block]) -> String {
         let figures = match block {
             Block::Table(it) => vec![table(it)],
             Block::Graph(it) => vec![graph(it)],
+            Block::Overlay(it) => vec![overlay(it)],
             Block::Trees(trees) => trees.iter().map(tree).collect(),
             _ => Vec::new(),
         };
@@ -151,31 +154,61 @@ fn table(table: &Table) -> Figure {
 }
 
 fn tree(tree: &Tree) -> Figure {
-    const LEVEL: f64 = 2.6 * LINE;
+    const LEVEL_GAP: f64 = 1.6 * LINE;
     /// A little wider than a character, which gives the badges room.
     const STEP: f64 = 1.3 * COLUMN;
     let layout = layout::tree(tree);
     let top = if tree.title.is_empty() { 0.0 } else { 1.6 * LINE };
     let own_width = (layout.width + 1) as f64 * STEP;
-    let size =
-        (own_width.max(width_of(&tree.title)), top + (layout.levels - 1) as f64 * LEVEL + LINE);
+    let level = |depth: usize| top + layout.tops[depth] as f64 * LINE + depth as f64 * LEVEL_GAP;
+    let size = (own_width.max(width_of(&tree.title)), level(layout.levels()) - LEVEL_GAP);
     let place = |node: usize| {
         let (column, depth) = layout.places[node];
-        (
-            (size.0 - own_width) / 2.0 + (column as f64 + 0.75) * STEP,
-            top + depth as f64 * LEVEL + LINE / 2.0,
-        )
+        ((size.0 - own_width) / 2.0 + (column as f64 + 0.75) * STEP, level(depth) + LINE / 2.0)
     };
     let mut figure = Figure { size, ..Figure::default() };
     figure.text((size.0 / 2.0, LINE / 2.0), "middle", true, &tree.title);
     for (index, node) in tree.nodes.iter().enumerate() {
         let (x, y) = place(index);
         for (child_x, child_y) in node.children.iter().map(|&child| place(child)) {
-            figure.line((x, y + LINE / 2.0), (child_x, child_y - LINE / 2.0), 1);
+            let bottom = y + (node.notes.len() as f64 + 0.5) * LINE;
+            figure.line((x, bottom), (child_x, child_y - LINE / 2.0), 1);
+        }
+        figure.badge((x, y), if node.is_token { TOKEN } else { "none" }, &node.label);
+        for (line, note) in (1..).zip(&node.notes) {
+            figure.badge((x, y + f64::from(line) * LINE), NOTE, note);
+        }
+    }
+    figure
+}
+
+fn overlay(overlay: &Overlay) -> Figure {
+    let layout = layout::overlay(overlay);
+    let mut figure = Figure { size: layout.size, ..Figure::default() };
+    for (node, &(x, y)) in overlay.tree.nodes.iter().zip(&layout.nodes) {
+        for (child_x, child_y) in node.children.iter().map(|&child| layout.nodes[child]) {
+            let (from, to) = (spelt((x, y + LINE / 2.0)), spelt((child_x, child_y - LINE / 2.0)));
+            figure.path(&format!("M{from}L{to}"), " stroke-dasharray=\"2 4\"");
         }
         figure.badge((x, y), if node.is_token { TOKEN } else { "none" }, &node.label);
     }
+    for (index, (vertex, &middle)) in overlay.vertices.iter().zip(&layout.vertices).enumerate() {
+        let fill = if vertex.marked_source.is_some() { MARKED } else { NOTE };
+        figure.badge(middle, fill, &overlay.caption(index));
+    }
+    for &(curve, is_marked) in &layout.arrows {
+        let [start, first, second, end] = curve.map(spelt);
+        figure.elements += &format!(
+            "<path d=\"M{start}C{first} {second} {end}\" fill=\"none\" stroke=\"{}\" \
+             stroke-width=\"1.2\" marker-end=\"url(#arrow)\"/>\n",
+            if is_marked { ALARM } else { INK }
+        );
+    }
     figure
+}
+
+fn spelt((x, y): Point) -> String {
+    format!("{x:.1} {y:.1}")
 }
 
 fn graph(graph: &Graph) -> Figure {
@@ -200,7 +233,6 @@ fn graph(graph: &Graph) -> Figure {
 /// A path through the points, with each bend rounded off.
 fn curve(points: &[Point]) -> String {
     const RADIUS: f64 = 14.0;
-    let spelt = |(x, y): Point| format!("{x:.1} {y:.1}");
     let towards = |from: Point, to: Point| {
         let share = (RADIUS / (to.0 - from.0).hypot(to.1 - from.1)).min(0.5);
         spelt((from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share))

@@ -34,6 +34,7 @@ pub fn lines(block: &Block) -> Vec<String> {
         Block::Table(it) => table(it),
         Block::Trees(it) => trees(it),
         Block::Graph(it) => graph(it),
+        Block::Overlay(it) => trees(&[it.flattened()]),
     }
 }
 
@@ -101,13 +102,19 @@ fn trees(trees: &[Tree]) -> Vec<String> {
 /// As the books draw it, if it fits.
 fn top_down(tree: &Tree) -> Option<Vec<String>> {
     let layout = layout::tree(tree);
-    if layout.width > WIDTH || layout.levels > DEEPEST {
+    if layout.width > WIDTH || layout.levels() > DEEPEST {
         return None;
     }
-    let mut lines = vec![String::new(); 2 * layout.levels - 1];
+    let mut lines = vec![String::new(); layout.tops[layout.levels()] + layout.levels() - 1];
     // The nodes of one depth come from left to right.
     for (node, &(middle, depth)) in tree.nodes.iter().zip(&layout.places) {
-        lines[2 * depth] = padded(&lines[2 * depth], middle - node.label.width() / 2) + &node.label;
+        let (top, fork) = (layout.tops[depth] + depth, layout.tops[depth + 1] + depth);
+        let stem = (!node.children.is_empty()).then_some("│").into_iter().cycle();
+        for (line, text) in
+            lines[top..fork].iter_mut().zip(node.lines().map(String::as_str).chain(stem))
+        {
+            *line = padded(line, middle - text.width() / 2) + text;
+        }
         let children: Vec<usize> =
             node.children.iter().map(|&child| layout.places[child].0).collect();
         let (Some(&first), Some(&last)) = (children.first(), children.last()) else { continue };
@@ -121,7 +128,7 @@ fn top_down(tree: &Tree) -> Option<Vec<String>> {
                 (false, true) => '┴',
                 (false, false) => '─',
             });
-        lines[2 * depth + 1] = padded(&lines[2 * depth + 1], first) + &branch.collect::<String>();
+        lines[fork] = padded(&lines[fork], first) + &branch.collect::<String>();
     }
     Some(lines)
 }
@@ -143,7 +150,7 @@ fn indented(tree: &Tree) -> Vec<String> {
         lines.push(format!(
             "{}{branch}{number}{}",
             margins[..depth.min(DEEPEST)].concat(),
-            tree.nodes[node].label
+            tree.nodes[node].lines().cloned().collect::<Vec<_>>().join("   ")
         ));
         margins.push(margin);
     }

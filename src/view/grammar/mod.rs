@@ -4,6 +4,7 @@ pub mod automaton;
 pub mod check;
 mod conflicts;
 pub mod diff;
+pub mod eval;
 pub mod parse;
 pub mod sets;
 pub mod table;
@@ -17,12 +18,21 @@ use crate::workbench::read::visible;
 
 /// `texts` are the input's tokens. One that says more than its terminal's name is shown with it.
 fn tree(grammar: &Grammar, derivation: &Derivation, title: String, texts: &[&str]) -> Tree {
+    Tree { title, nodes: tree_nodes(grammar, derivation, texts).0 }
+}
+
+/// With them comes the place of each of the derivation's nodes, since an `ε` takes one too.
+fn tree_nodes(
+    grammar: &Grammar,
+    derivation: &Derivation,
+    texts: &[&str],
+) -> (Vec<TreeNode>, Vec<usize>) {
     let (mut nodes, mut places, mut texts) = (Vec::new(), Vec::new(), texts.iter());
     for node in derivation.nodes(grammar) {
         let mut children: Vec<usize> = node.children.iter().map(|&child| places[child]).collect();
         if node.rule.is_some() && children.is_empty() {
             children.push(nodes.len());
-            nodes.push(TreeNode { label: "ε".into(), children: Vec::new(), is_token: false });
+            nodes.push(TreeNode { label: "ε".into(), ..TreeNode::default() });
         }
         let (name, is_token) = (grammar.name(node.symbol), node.symbol.terminal().is_some());
         let label = match is_token.then(|| texts.next()).flatten() {
@@ -30,9 +40,9 @@ fn tree(grammar: &Grammar, derivation: &Derivation, title: String, texts: &[&str
             _ => name.into(),
         };
         places.push(nodes.len());
-        nodes.push(TreeNode { label, children, is_token });
+        nodes.push(TreeNode { label, notes: Vec::new(), children, is_token });
     }
-    Tree { title, nodes }
+    (nodes, places)
 }
 
 /// A node has `symbol`, and then `rule` and `children`, or else perhaps `text`.

@@ -115,22 +115,30 @@ impl Trace<'_> {
     }
 
     pub fn json(&self) -> Vec<Json> {
+        self.json_with(|| None)
+    }
+
+    /// `more` is asked for a further field of each step.
+    pub fn json_with(&self, mut more: impl FnMut() -> Option<(&'static str, Json)>) -> Vec<Json> {
         self.replay(|now, step| {
             let rule = match step.operation {
                 Operation::Reduce(rule, _) | Operation::Predict(rule) => Some(rule),
                 _ => None,
             };
             let top = |length: usize| length.saturating_sub(WINDOW)..;
-            json::object! {
-                "action": self.describe(now, step).0,
-                "rule": rule.map(|rule| self.grammar.spell_rule(rule)),
-                "conflict": step.is_choice,
-                "position": now.position,
-                "token": self.grammar.name(self.token(now)),
-                "depth": now.symbols.len(),
-                "stack": self.grammar.names(now.symbols[top(now.symbols.len())].iter().copied()),
-                "states": now.states[top(now.states.len())].iter().map(|it| it.index()).collect::<Vec<_>>(),
-            }
+            let states = now.states[top(now.states.len())].iter().map(|it| it.index());
+            let symbols = now.symbols[top(now.symbols.len())].iter().copied();
+            let fields = [
+                ("action", json::of(&self.describe(now, step).0)),
+                ("rule", json::of(&rule.map(|rule| self.grammar.spell_rule(rule)))),
+                ("conflict", json::of(&step.is_choice)),
+                ("position", json::of(&now.position)),
+                ("token", json::of(&self.grammar.name(self.token(now)))),
+                ("depth", json::of(&now.symbols.len())),
+                ("stack", json::of(&self.grammar.names(symbols))),
+                ("states", json::of(&states.collect::<Vec<_>>())),
+            ];
+            json::map(fields.into_iter().chain(more()))
         })
     }
 

@@ -15,7 +15,7 @@ use super::limits::{Budget, Refusal};
 use super::lr::StateId;
 use super::method::Method;
 use super::terminal_set::TerminalSet;
-pub use scanner::{compile_pattern, scan_names, scan_text};
+pub use scanner::{Scanned, compile_pattern, scan_names, scan_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
@@ -90,6 +90,16 @@ pub fn every_tree(
         most,
         &mut analysis.limits.budget("the search for parse trees"),
     )
+}
+
+/// Two trees of an input, if precedence leaves more than one. `method` is one of the LR methods.
+pub fn rival_trees(
+    analysis: &Analysis,
+    method: Method,
+    input: &[Terminal],
+) -> Result<Option<[Derivation; 2]>, Refusal> {
+    let budget = &mut analysis.limits.budget("the search for a second parse tree");
+    Ok(earley::trees(analysis, Some(analysis.table(method)?), input, 2, budget)?.try_into().ok())
 }
 
 fn parse_within(

@@ -1,5 +1,8 @@
 //! Cuts a parser's input into the terminals of its grammar.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use regex_automata::meta::Regex;
 use regex_automata::{Anchored, Input, MatchKind};
 
@@ -10,6 +13,33 @@ use crate::workbench::grammar::{END, Grammar, Lexeme, Terminal};
 pub struct Token {
     pub terminal: Terminal,
     pub span: Span,
+}
+
+/// A whole input, in the forms that parsers, views and messages take.
+pub struct Scanned {
+    pub terminals: Vec<Terminal>,
+    /// Each token's, and then the empty one at the end.
+    spans: Vec<Span>,
+    text: Arc<str>,
+}
+
+impl Scanned {
+    pub fn new(text: Arc<str>, file: FileId, tokens: &[Token]) -> Scanned {
+        let end = tokens.last().map_or(Span::new(file, 0..0), |token| token.span.after());
+        let spans = tokens.iter().map(|token| token.span).chain([end]).collect();
+        Scanned { terminals: tokens.iter().map(|token| token.terminal).collect(), spans, text }
+    }
+
+    /// Each token as it was written.
+    pub fn texts(&self) -> Vec<&str> {
+        self.spans[..self.terminals.len()].iter().map(|span| &self.text[span.range()]).collect()
+    }
+
+    /// That of a run of tokens, which may be empty or hold the end marker.
+    pub fn span(&self, tokens: Range<usize>) -> Span {
+        let first = self.spans[tokens.start];
+        tokens.last().map_or(first.before(), |last| first.hull(self.spans[last]))
+    }
 }
 
 /// A pattern that finds its longest match, as a scanner's must. The error is one line.

@@ -42,11 +42,11 @@ pub fn syntax<K>(error: ParseError<usize, Token<K>, Infallible>, file: FileId) -
 
 /// A reader's terminal is a keyword, a mark, or the name of a kind of token.
 fn describe(terminal: &str) -> String {
-    const KEYWORDS: [&str; 9] =
-        ["use", "grammar", "extern", "enum", "type", "match", "else", "pub", "if"];
+    const KEYWORDS: [&str; 11] =
+        ["use", "grammar", "extern", "enum", "type", "match", "else", "pub", "if", "then", "check"];
     match terminal {
         "end of line" => "the end of the line".into(),
-        "action" => "an action".into(),
+        "action" | "attribute" => format!("an {terminal}"),
         _ if terminal.starts_with(|first: char| first.is_ascii_alphabetic())
             && !KEYWORDS.contains(&terminal) =>
         {

@@ -1,6 +1,7 @@
 //! The three readers. Each has a logos lexer and a grammar in `grammar/`, and fills in a [`Draft`].
 
 mod code;
+pub mod equations;
 pub mod lalrpop;
 mod messages;
 pub mod textbook;
@@ -27,7 +28,7 @@ pub fn read(
     let draft = Draft::new(notation, Span::new(file, 0..0));
     let mut reader = Reader { text: &source.text, file, start, draft, diagnostics: Vec::new() };
     let result = match notation {
-        Notation::Textbook => textbook::read(&mut reader),
+        Notation::Textbook => textbook::read(&mut reader, is_definition(source)).map(drop),
         Notation::Yacc => yacc::read(&mut reader),
         Notation::Lalrpop => lalrpop::read(&mut reader, limits),
     };
@@ -51,6 +52,7 @@ fn notation_of(source: &SourceFile) -> Notation {
     let first = lines.clone().find(|line| !line.is_empty() && !line.starts_with(['%', '/']));
     let opens_with_arrow = first.and_then(|line| line.split_whitespace().nth(1)) == Some("->");
     match extension.as_ref().and_then(|extension| extension.to_str()) {
+        _ if is_definition(source) => Notation::Textbook,
         _ if lines.clone().any(|line| line.starts_with("%%")) => Notation::Yacc,
         _ if lines.any(is_header) => Notation::Lalrpop,
         _ if opens_with_arrow => Notation::Textbook,
@@ -58,6 +60,11 @@ fn notation_of(source: &SourceFile) -> Notation {
         Some("lalrpop") => Notation::Lalrpop,
         _ => Notation::Textbook,
     }
+}
+
+/// Whether its rules have equations, which a reader of the grammar alone skips.
+fn is_definition(source: &SourceFile) -> bool {
+    source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sdd"))
 }
 
 /// An error after which nothing more can be read.

@@ -3,9 +3,9 @@
 
 use logos::Logos;
 
-use super::Token;
+use super::{Token, productions};
 use crate::source::Span;
-use crate::workbench::read::{Fatal, Reader, code, messages};
+use crate::workbench::read::{Fatal, Reader, code, equations, messages};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[^\S\r\n]+")]
@@ -26,6 +26,9 @@ pub enum Kind {
     Quoted,
     #[token("//")]
     Comment,
+    /// In a definition, all that stands between two braces.
+    #[regex(r"[{}]")]
+    Equations,
     #[regex(r"[^\s]", priority = 0)]
     Word,
     Pattern,
@@ -34,7 +37,7 @@ pub enum Kind {
     Empty,
 }
 
-pub fn tokenize<'a>(reader: &Reader<'a>) -> Fatal<Vec<Token<'a>>> {
+pub fn tokenize<'a>(reader: &Reader<'a>, is_definition: bool) -> Fatal<Vec<Token<'a>>> {
     let mut lexer = Kind::lexer(reader.text);
     let (mut tokens, mut line) = (Vec::new(), Vec::<Token>::new());
     while let Some(kind) = lexer.next() {
@@ -47,6 +50,10 @@ pub fn tokenize<'a>(reader: &Reader<'a>) -> Fatal<Vec<Token<'a>>> {
         let ends_name = is_joined && reader.text[..start].ends_with(char::is_alphanumeric);
         let is_directive = line.first().is_some_and(|first| first.text.starts_with('%'));
         let has_arrow = || line.iter().any(|token| matches!(token.kind, Kind::Arrow | Kind::Bar));
+        let subscript = match is_definition && touches(Kind::Bracketed) {
+            true => productions::subscript_length(&reader.text[start..]),
+            false => 0,
+        };
         let (kind, length) = match kind.unwrap_or(Kind::Word) {
             Kind::LineEnd => {
                 end_line(std::mem::take(&mut line), &mut tokens, reader);
@@ -74,22 +81,28 @@ pub fn tokenize<'a>(reader: &Reader<'a>) -> Fatal<Vec<Token<'a>>> {
                 code::quoted(rest_of_line())
                     .map_or((Kind::Word, 1), |length| (Kind::Pattern, length))
             }
+            Kind::Equations if is_definition && !is_directive => {
+                (Kind::Equations, equations::block_length(reader, start)?)
+            }
+            Kind::Word if is_definition && lexer.slice() == "·" => (Kind::Single, '·'.len_utf8()),
+            Kind::Word if subscript > 0 => (Kind::Word, subscript),
             Kind::Bracketed if ends_name => (Kind::Word, lexer.slice().len()),
             Kind::Arrow if is_directive || is_joined && has_arrow() => {
                 (Kind::Word, lexer.slice().len())
             }
             Kind::Bar
-                if lexer.slice() == "|" && (is_directive || is_in_operator(reader.text, start)) =>
+                if lexer.slice() == "|"
+                    && (is_directive || is_in_operator(reader.text, start, is_definition)) =>
             {
                 (Kind::Word, 1)
             }
-            Kind::Comment | Kind::Quoted => (Kind::Word, lexer.slice().len()),
+            Kind::Comment | Kind::Quoted | Kind::Equations => (Kind::Word, lexer.slice().len()),
             kind => (kind, lexer.slice().len()),
         };
         lexer.bump(length - lexer.slice().len());
-        // A prime may follow a name in angle brackets.
-        let extends =
-            kind == Kind::Word && (is_joined || touches(Kind::Bracketed) && lexer.slice() == "'");
+        // A prime or a subscript may follow a name in angle brackets.
+        let is_suffix = subscript > 0 || touches(Kind::Bracketed) && lexer.slice() == "'";
+        let extends = kind == Kind::Word && (is_joined || is_suffix);
         let token = match line.pop_if(|_| extends) {
             Some(last) => reader.token(last.kind, last.span.range().start..start + length),
             None => reader.token(kind, start..start + length),
@@ -112,9 +125,10 @@ fn quoted(line: &str) -> Option<usize> {
 }
 
 /// Whether the `|` at an offset is part of a terminal such as `||` or `|=`.
-fn is_in_operator(text: &str, at: usize) -> bool {
+fn is_in_operator(text: &str, at: usize, is_definition: bool) -> bool {
     const LONGEST: usize = 4;
-    let is_mark = |it: char| it.is_ascii_punctuation() && !"(),;'\"".contains(it);
+    let apart = if is_definition { "(),;'\"{}" } else { "(),;'\"" };
+    let is_mark = |it: char| it.is_ascii_punctuation() && !apart.contains(it);
     let before = text[..at].chars().rev().take(LONGEST).take_while(|it| !it.is_whitespace());
     let after = text[at + 1..].chars().take(LONGEST).take_while(|it| !it.is_whitespace());
     let (before, after): (Vec<char>, Vec<char>) = (before.collect(), after.collect());
@@ -144,7 +158,7 @@ fn end_line<'a>(mut line: Vec<Token<'a>>, tokens: &mut Vec<Token<'a>>, reader: &
             (kind, _) => kind,
         };
     }
-    if line[0].kind == Kind::Bar {
+    if matches!(line[0].kind, Kind::Bar | Kind::Equations) {
         tokens.pop();
     }
     tokens.extend(line);

@@ -1,15 +1,18 @@
 //! Reads a grammar as books and slides write it.
 
 mod lexer;
+pub mod productions;
 mod slips;
 
 use lalrpop_util::{ParseError, lalrpop_mod};
 use rustc_hash::FxHashMap;
 
 use super::{Fatal, Reader, associativity_of, code, located, messages, visible};
+use crate::source::Span;
 use crate::workbench::grammar::{Rule, Symbol, Terminal};
 use crate::workbench::parse::compile_pattern;
 pub use lexer::Kind;
+use productions::Production;
 
 lalrpop_mod!(
     #[allow(clippy::all, unused_imports)]
@@ -29,6 +32,13 @@ pub struct Alternative<'a> {
     pub opener: Token<'a>,
     pub parts: Vec<Token<'a>>,
     pub precedence: Option<Token<'a>>,
+}
+
+impl Alternative<'_> {
+    /// No two alternatives have the same.
+    fn span(&self) -> Span {
+        self.parts.iter().map(|part| part.span).reduce(Span::hull).unwrap_or(self.opener.span)
+    }
 }
 
 const DIRECTIVES: [&str; 9] = [
@@ -54,9 +64,11 @@ pub fn is_plain_symbol(text: &str) -> bool {
         || !is_special && !text.contains(is_mark)
 }
 
-pub(super) fn read(reader: &mut Reader) -> Fatal {
-    let tokens = located(lexer::tokenize(reader)?);
-    let lines = parser::FileParser::new().parse(tokens).map_err(|error| {
+/// For a definition, it also gives what the equations need to know of each alternative.
+pub(super) fn read(reader: &mut Reader, is_definition: bool) -> Fatal<Vec<Production>> {
+    let mut tokens = lexer::tokenize(reader, is_definition)?;
+    let blocks = productions::take_blocks(&mut tokens)?;
+    let mut lines = parser::FileParser::new().parse(located(tokens)).map_err(|error| {
         let note = match &error {
             ParseError::UnrecognizedToken { token: (_, Token { kind: Kind::Arrow, .. }, _), .. } => {
                 "each rule starts on a line of its own, and a terminal `->` needs quotes"
@@ -65,6 +77,11 @@ pub(super) fn read(reader: &mut Reader) -> Fatal {
         };
         messages::syntax(error, reader.file).note(note)
     })?;
+    let mut productions = Vec::new();
+    if is_definition {
+        productions = productions::of(&lines, blocks);
+        reader.diagnostics.extend(productions::drop_subscripts(&mut lines));
+    }
 
     let mut symbols =
         Symbols { reader, nonterminals: FxHashMap::default(), terminals: FxHashMap::default() };
@@ -95,16 +112,16 @@ pub(super) fn read(reader: &mut Reader) -> Fatal {
     let start = start.map(|token| (name(&token), token.span));
     reader.choose_start(start.as_ref().map(|(name, span)| (name.as_str(), *span)))?;
     reader.diagnostics.extend(slips::find(&lines));
-    Ok(())
+    Ok(productions)
 }
 
 fn name(token: &Token) -> String {
-    let unprimed = token.text.trim_end_matches('\'');
     let name = match token.kind {
         Kind::Quoted => return code::unescape(token.inside()),
         Kind::Bracketed => {
-            let inside = Token { text: unprimed, ..*token }.inside();
-            inside.split_whitespace().collect::<Vec<_>>().join(" ") + &token.text[unprimed.len()..]
+            let bracketed = token.text.trim_end_matches(|it| it != '>' && it != '⟩');
+            let inside = Token { text: bracketed, ..*token }.inside();
+            inside.split_whitespace().collect::<Vec<_>>().join(" ") + &token.text[bracketed.len()..]
         }
         _ => token.text.to_owned(),
     };
@@ -144,9 +161,7 @@ impl Symbols<'_, '_> {
     }
 
     fn add_rule(&mut self, head: &Token, alternative: &Alternative) -> Fatal {
-        let Alternative { opener, parts, precedence } = alternative;
-        let span =
-            parts.iter().map(|part| part.span).reduce(|a, b| a.hull(b)).unwrap_or(opener.span);
+        let (Alternative { parts, precedence, .. }, span) = (alternative, alternative.span());
         let symbols = parts.iter().filter(|part| part.kind != Kind::Empty);
         let body = symbols.map(|part| self.symbol(part)).collect();
         let head = self.symbol(head).nonterminal().expect("every head was entered");

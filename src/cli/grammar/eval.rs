@@ -1,0 +1,111 @@
+//! `eval`.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use super::{Answer, Session};
+use crate::cli::Failure;
+use crate::source::has_errors;
+use crate::view::grammar::eval::{EvalView, Part};
+use crate::workbench::read::equations::read_definition;
+use crate::workbench::sdd::class::Class;
+use crate::workbench::sdd::order::Order;
+use crate::workbench::sdd::run::run;
+
+/// Classify a syntax-directed definition, and compute the attributes of an input
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  ublc grammar eval examples/definitions/ast.sdd '1 + 2 + 3'\n  \
+    ublc grammar eval examples/definitions/binary.sdd 10.1 --only graph --format svg"
+)]
+pub struct Eval {
+    /// A textbook grammar with equations; - for standard input
+    #[arg(value_name = "G.sdd")]
+    path: PathBuf,
+
+    /// The text to evaluate, or - for standard input; without it, only the class is given
+    #[arg(allow_hyphen_values = true)]
+    input: Option<String>,
+
+    /// The input is the names of terminals, with spaces between them
+    #[arg(long, requires = "input")]
+    tokens: bool,
+
+    /// The order of evaluation [default: dfs where that will do]
+    #[arg(long, ignore_case = true)]
+    order: Option<OrderName>,
+
+    /// Give just these parts of the result
+    #[arg(long, value_name = "PART", value_delimiter = ',', ignore_case = true)]
+    only: Vec<PartName>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum OrderName {
+    /// One depth-first pass, from left to right
+    Dfs,
+    /// Each attribute once all that it needs is known
+    Dependency,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum PartName {
+    Class,
+    Tree,
+    Graph,
+    Order,
+    Trace,
+    Result,
+}
+
+impl Eval {
+    pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
+        let (file, start) = (session.open(&self.path)?, session.flags.start.as_deref());
+        let (definition, diagnostics) = read_definition(&session.sources, file, start);
+        session.diagnostics.extend(diagnostics);
+        let definition = &definition.ok_or(Failure::Reported)?;
+        let scan = |input: String| session.scan(&definition.grammar, &input, self.tokens);
+        let input = self.input.map(scan).transpose()?;
+
+        // One tree can be evaluated even if the test of all trees is too much work.
+        let class = match Class::of(definition, &session.limits) {
+            Ok(class) => Some(class),
+            Err(refusal) if input.is_none() => return Err(refusal.into()),
+            Err(refusal) => {
+                session.remarks.push(format!("the class is not known, since {refusal}"));
+                None
+            }
+        };
+        let order = self.order.map(|name| match name {
+            OrderName::Dfs => Order::DepthFirst,
+            OrderName::Dependency => Order::Dependency,
+        });
+        let (method, limits) = (session.method(), &session.limits);
+        let run = input.as_ref().map(|input| run(definition, method, input, order, limits));
+        let (run, sources) = (run.transpose()?, &session.sources);
+        let view = EvalView {
+            definition,
+            sources,
+            class: class.as_ref(),
+            run: input.as_ref().zip(run.as_ref()),
+        };
+
+        let parts = self.only.iter().map(|name| match name {
+            PartName::Class => Part::Class,
+            PartName::Tree => Part::Tree,
+            PartName::Graph => Part::Graph,
+            PartName::Order => Part::Order,
+            PartName::Trace => Part::Trace,
+            PartName::Result => Part::Result,
+        });
+        let parts: Vec<Part> =
+            if self.only.is_empty() { Part::ALL.into() } else { parts.collect() };
+        let errors = view.errors();
+        let text = session.flags.format.write(|| Ok(view.document(&parts)), || Ok(view.json()));
+        let succeeds = !has_errors(&errors);
+        session.diagnostics.extend(errors);
+        // After an error, that nothing is left to draw is no fault of the command line.
+        Ok(Answer { text: if succeeds { text? } else { text.unwrap_or_default() }, succeeds })
+    }
+}

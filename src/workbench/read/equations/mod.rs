@@ -1,0 +1,105 @@
+//! Reads a syntax-directed definition. The textbook reader gives its grammar, and the parser of
+//! `grammar/equations.lalrpop` then reads the block of each rule.
+
+mod builder;
+mod lexer;
+
+use lalrpop_util::{ParseError, lalrpop_mod};
+use rustc_hash::FxHashMap;
+
+use super::textbook::productions::Production;
+use super::{Fatal, Reader, located, messages, textbook};
+use crate::source::{Diagnostic, Edit, FileId, Sources, Span, has_errors};
+use crate::workbench::draft::Draft;
+use crate::workbench::faults::reduce;
+use crate::workbench::grammar::Notation;
+use crate::workbench::sdd::attributes::{self, Written};
+use crate::workbench::sdd::definition::Definition;
+pub use builder::Builder;
+pub use lexer::Kind;
+pub(super) use lexer::block_length;
+
+lalrpop_mod!(
+    #[allow(clippy::all, unused_imports)]
+    parser,
+    "/equations.rs"
+);
+
+pub type Token<'a> = super::Token<'a, Kind>;
+
+/// There is a definition unless one of the diagnostics is an error. Its grammar has no useless symbols.
+pub fn read_definition(
+    sources: &Sources,
+    file: FileId,
+    start: Option<&str>,
+) -> (Option<Definition>, Vec<Diagnostic>) {
+    let draft = Draft::new(Notation::Textbook, Span::new(file, 0..0));
+    let text = &sources.file(file).text;
+    let mut reader = Reader { text, file, start, draft, diagnostics: Vec::new() };
+    let result = read(&mut reader);
+    let mut diagnostics = reader.diagnostics;
+    let definition = result.map_err(|error| diagnostics.push(*error)).ok();
+    diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);
+    (definition.filter(|_| !has_errors(&diagnostics)), diagnostics)
+}
+
+fn read(reader: &mut Reader) -> Fatal<Definition> {
+    let productions = textbook::read(reader, true)?;
+    let productions: FxHashMap<Span, &Production> =
+        productions.iter().map(|production| (production.span, production)).collect();
+    let reduced = reduce(&reader.draft.clone().finish())?;
+    let mut diagnostics = reduced.warnings();
+
+    let mut definition = Definition::new(reduced.grammar);
+    let mut written = index_vec::index_vec![Written::default()];
+    for rule in definition.grammar.rules.indices().skip(1) {
+        let production = productions[&definition.grammar.rules[rule].span];
+        let tokens = production.block.map_or(Vec::new(), |block| lexer::tokenize(reader, block));
+        let mut builder = Builder::new(&mut definition, rule, production, reader.text, &tokens);
+        if !tokens.is_empty() {
+            let tokens = lexer::without_habits(&tokens);
+            if let Err(error) =
+                parser::BlockParser::new().parse(&mut builder, located(tokens.clone()))
+            {
+                builder.lose_equation(syntax(error, &tokens, reader.file));
+            }
+        }
+        written.push(builder.finish(&mut diagnostics));
+    }
+    diagnostics.extend(attributes::declare(&mut definition, &written));
+    reader.diagnostics.extend(diagnostics);
+    Ok(definition)
+}
+
+fn syntax(
+    error: ParseError<usize, Token, std::convert::Infallible>,
+    tokens: &[Token],
+    file: FileId,
+) -> Diagnostic {
+    let error = messages::syntax(error, file);
+    let at = tokens.partition_point(|token| token.span < error.primary.span);
+    let [.., before, found] = &tokens[..tokens.len().min(at + 1)] else { return error };
+    let ends_value = !matches!(before.kind, Kind::Mark(mark) if mark != ")");
+    let starts_equation = matches!(
+        (found.kind, tokens.get(at + 1).map(|next| next.kind)),
+        (Kind::Attribute, Some(Kind::Mark("=")))
+            | (Kind::Name, Some(Kind::Mark("(")))
+            | (Kind::Mark("check"), _)
+    );
+    match found.text {
+        _ if ends_value && starts_equation => {
+            error.fix("equations are separated by `;`", [Edit::new(before.span.after(), ";")])
+        }
+        "&" | "!" => error.note("the logical operators are `and`, `or` and `not`"),
+        "if" if before.text != "{" && before.text != ";" => {
+            error.note("an `if` that is an operand needs parentheses")
+        }
+        _ if found.kind == Kind::Unknown && found.text.starts_with(['"', '\'', '“', '‘']) => {
+            messages::unclosed("quote", found.span)
+        }
+        _ => error.note(
+            "a block holds equations such as `E.val = T.val + 1`, effects such as `print(E.val)`, \
+             and `check CONDITION, \"message\"`",
+        ),
+    }
+}

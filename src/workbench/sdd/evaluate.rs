@@ -1,0 +1,215 @@
+//! Computes the instances of a dependency graph, in the order of a schedule.
+//!
+//! `fresh` numbers its calls in the order of effects, and counts only those that are made. That is not
+//! known until the conditions around them are. So a first round hands out stand-ins and records the
+//! calls, and the next has their true numbers. A round that makes just the calls it expected is the last.
+
+use std::collections::BTreeMap;
+
+use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
+
+use super::definition::{Definition, Expression, ExpressionId, Function, Operator, Purpose, TEXT};
+use super::graph::{Graph, InstanceId};
+use super::operators::{self, Fault, Stop, truth};
+use super::value::{Heap, MOST_CHARACTERS, Value};
+use crate::workbench::limits::{Budget, Limits, Refusal};
+
+pub struct Evaluation {
+    pub heap: Heap,
+    /// `None` for an instance that has a fault, reads one that has, or is not in the schedule.
+    pub values: IndexVec<InstanceId, Option<Value>>,
+    /// These three are in the order of effects.
+    pub effects: BTreeMap<InstanceId, String>,
+    pub failed_checks: BTreeMap<InstanceId, String>,
+    pub faults: BTreeMap<InstanceId, Fault>,
+}
+
+/// A call of `fresh`. The calls of one equation are in the order in which they are written.
+type Call = (InstanceId, ExpressionId);
+
+/// `texts` are the input's tokens.
+pub fn evaluate(
+    definition: &Definition,
+    graph: &Graph,
+    steps: &[InstanceId],
+    texts: &[&str],
+    limits: &Limits,
+) -> Result<Evaluation, Refusal> {
+    const MOST_ROUNDS: usize = 16;
+    let (mut numbers, mut rounds) = (BTreeMap::new(), 0);
+    loop {
+        let (heap, effects, failed_checks, faults, calls) = Default::default();
+        let values = index_vec![None; graph.instances.len()];
+        let result = Evaluation { heap, values, effects, failed_checks, faults };
+        let budget = limits.budget("the evaluation");
+        let mut round =
+            Round { definition, graph, texts, numbers: &numbers, calls, budget, result };
+        steps.iter().try_for_each(|&id| round.compute(id))?;
+
+        let Round { calls, mut result, .. } = round;
+        let right = number(&calls);
+        let mut all_calls = right.keys().chain(numbers.keys());
+        let Some(&(stray, _)) = all_calls.find(|call| right.get(call) != numbers.get(call)) else {
+            return Ok(result);
+        };
+        rounds += 1;
+        if rounds == MOST_ROUNDS {
+            result.faults.insert(stray, Fault::Unsettled);
+            return Ok(result);
+        }
+        numbers = right;
+    }
+}
+
+/// Each prefix has a count of its own.
+fn number(calls: &BTreeMap<Call, String>) -> BTreeMap<Call, usize> {
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    let numbered = calls.iter().map(|(&call, prefix)| {
+        (call, *counts.entry(prefix).and_modify(|count| *count += 1).or_insert(1))
+    });
+    numbered.collect()
+}
+
+struct Round<'a> {
+    definition: &'a Definition,
+    graph: &'a Graph,
+    texts: &'a [&'a str],
+    /// Those of the calls that the last round made.
+    numbers: &'a BTreeMap<Call, usize>,
+    /// The calls that this round makes, with their prefixes.
+    calls: BTreeMap<Call, String>,
+    budget: Budget<'a>,
+    result: Evaluation,
+}
+
+impl Round<'_> {
+    fn compute(&mut self, id: InstanceId) -> Result<(), Refusal> {
+        match self.instance(id) {
+            Ok(value) => self.result.values[id] = Some(value),
+            Err(Stop::Fault(fault)) => _ = self.result.faults.insert(id, fault),
+            Err(Stop::Spoiled) => {}
+            Err(Stop::Refused(refusal)) => return Err(refusal),
+        }
+        Ok(())
+    }
+
+    fn instance(&mut self, id: InstanceId) -> Result<Value, Stop> {
+        let instance = &self.graph.instances[id];
+        let Some(equation) = instance.equation.map(|it| &self.definition.equations[it]) else {
+            let text = self.texts[self.graph.extents[instance.node].start];
+            return match instance.name {
+                Some(TEXT) => Ok(self.result.heap.text(text)),
+                _ => Value::number(text).ok_or(Stop::Spoiled),
+            };
+        };
+        let value = self.value(id, equation.value)?;
+        match equation.purpose {
+            Purpose::Effect => {
+                let text = self.spell(value)?;
+                self.result.effects.insert(id, text);
+            }
+            Purpose::Check { message } if !truth("check", value)? => {
+                let text = self.value(id, message).and_then(|message| self.spell(message))?;
+                self.result.failed_checks.insert(id, text);
+            }
+            _ => {}
+        }
+        Ok(value)
+    }
+
+    fn spell(&mut self, value: Value) -> Result<String, Stop> {
+        Ok(self.result.heap.spell_within(value, &mut self.budget)?)
+    }
+
+    /// The value of a part of an instance's equation.
+    fn value(&mut self, id: InstanceId, expression: ExpressionId) -> Result<Value, Stop> {
+        self.budget.spend(1)?;
+        match stacker::maybe_grow(64 << 10, 1 << 20, || self.unchecked(id, expression))? {
+            long @ (Value::Text(_) | Value::Term(_))
+                if self.result.heap.length(long) > MOST_CHARACTERS =>
+            {
+                Err(Fault::TooLong.into())
+            }
+            value => Ok(value),
+        }
+    }
+
+    fn unchecked(&mut self, id: InstanceId, expression: ExpressionId) -> Result<Value, Stop> {
+        let graph = self.graph;
+        Ok(match self.definition.expressions[expression] {
+            Expression::Constant(value) => value,
+            Expression::Text(ref text) => self.text(text)?,
+            Expression::Read(reference) => {
+                let read = graph.find(graph.instances[id].site, reference);
+                match (self.result.values[read], &graph.instances[read]) {
+                    (Some(value), _) => value,
+                    (None, token) if token.equation.is_none() => {
+                        return Err(Fault::NoLexval(graph.extents[token.node].start).into());
+                    }
+                    (None, _) => return Err(Stop::Spoiled),
+                }
+            }
+            Expression::Negate(operand) => operators::negate(self.value(id, operand)?)?,
+            Expression::Not(operand) => Value::Boolean(!truth("not", self.value(id, operand)?)?),
+            Expression::Binary(left, operator, right) => {
+                let left = self.value(id, left)?;
+                if matches!(operator, Operator::And | Operator::Or)
+                    && truth(operator.spelling(), left)? == (operator == Operator::Or)
+                {
+                    return Ok(left);
+                }
+                let right = self.value(id, right)?;
+                operators::binary(left, operator, right, &mut self.result.heap, &mut self.budget)?
+            }
+            Expression::If(condition, then, otherwise) => {
+                let holds = truth("if", self.value(id, condition)?)?;
+                self.value(id, if holds { then } else { otherwise })?
+            }
+            Expression::Call(function, ref arguments) => {
+                let arguments = self.values(id, arguments)?;
+                self.call((id, expression), function, &arguments)?
+            }
+            Expression::Term(ref name, ref arguments) => {
+                let arguments = self.values(id, arguments)?;
+                self.result.heap.term(name, arguments)
+            }
+        })
+    }
+
+    fn values(&mut self, id: InstanceId, all: &[ExpressionId]) -> Result<Vec<Value>, Stop> {
+        all.iter().map(|&expression| self.value(id, expression)).collect()
+    }
+
+    fn text(&mut self, text: &str) -> Result<Value, Stop> {
+        const BYTES_PER_STEP: usize = 64;
+        self.budget.spend(text.len() / BYTES_PER_STEP)?;
+        Ok(self.result.heap.text(text))
+    }
+
+    fn call(&mut self, call: Call, function: Function, arguments: &[Value]) -> Result<Value, Stop> {
+        let given = arguments[0];
+        let wrong = |user| Err(Fault::WrongKind { user, wants: "text", given }.into());
+        match (function, given) {
+            (Function::Max | Function::Min, _) => {
+                let pick = |best, &next| operators::extreme(function == Function::Max, best, next);
+                Ok(arguments.iter().try_fold(given, pick)?)
+            }
+            (Function::Len, Value::Text(_)) => {
+                Ok(Value::Integer(self.result.heap.length(given) as i64))
+            }
+            (Function::Fresh, Value::Text(_)) => {
+                // No two calls have the same stand-in, so names compare as they will in the end.
+                let stand_in =
+                    (call.0.index() + 1) * self.definition.expressions.len() + call.1.index();
+                let number = self.numbers.get(&call).copied().unwrap_or(stand_in);
+                let prefix = self.spell(given)?;
+                let name = self.text(&format!("{prefix}{number}"));
+                self.calls.insert(call, prefix);
+                name
+            }
+            (Function::Len, _) => wrong("len"),
+            (Function::Fresh, _) => wrong("fresh"),
+        }
+    }
+}

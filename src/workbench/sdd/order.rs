@@ -1,0 +1,136 @@
+//! Orders in which the instances of a dependency graph can be computed. Both are topological sorts,
+//! and differ in which of the instances that are ready they take next.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use index_vec::{IndexVec, index_vec};
+
+use super::definition::Flow;
+use super::graph::{Graph, InstanceId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// One pass from left to right, which computes a node's inherited attributes as it enters the
+    /// node, and the rest as it leaves.
+    DepthFirst,
+    /// Each instance in its turn, once all that it needs is known.
+    Dependency,
+}
+
+impl Order {
+    /// As the command line and JSON spell it.
+    pub fn key(self) -> &'static str {
+        ["dfs", "dependency"][self as usize]
+    }
+}
+
+/// Where a depth-first pass gets stuck.
+#[derive(Clone, Copy, Debug)]
+pub struct TooEarly {
+    pub reader: InstanceId,
+    pub needed: InstanceId,
+}
+
+pub struct Schedule {
+    pub order: Order,
+    /// All the instances, or those that the order reaches before it is stuck.
+    pub steps: Vec<InstanceId>,
+    /// Why one pass is not enough, whichever order is used. `None` if there is a cycle.
+    pub too_early: Option<TooEarly>,
+    /// Each needs the next, and the last needs the first. It is empty if the graph has none.
+    pub cycle: Vec<InstanceId>,
+}
+
+impl Schedule {
+    /// With no `wanted` order, it is depth first where that will do.
+    pub fn new(graph: &Graph, wanted: Option<Order>) -> Schedule {
+        let by_need = sort(graph, |_, arrival| arrival);
+        if by_need.len() < graph.instances.len() {
+            let cycle = cycle(graph, &by_need);
+            return Schedule { order: Order::Dependency, steps: by_need, too_early: None, cycle };
+        }
+        let moments = moments(graph);
+        let pairs = graph.instances.iter_enumerated().flat_map(|(reader, instance)| {
+            instance.needs.iter().map(move |&needed| TooEarly { reader, needed })
+        });
+        let too_early = pairs
+            .filter(|pair| moments[pair.needed] > moments[pair.reader])
+            .min_by_key(|pair| moments[pair.reader]);
+        let possible = if too_early.is_some() { Order::Dependency } else { Order::DepthFirst };
+        let order = wanted.unwrap_or(possible);
+        let steps = match order {
+            Order::Dependency => by_need,
+            Order::DepthFirst => {
+                let mut steps = sort(graph, |id, _| moments[id]);
+                let end = too_early.map_or(usize::MAX, |pair| moments[pair.reader]);
+                steps.truncate(steps.iter().take_while(|&&id| moments[id] <= end).count());
+                steps
+            }
+        };
+        Schedule { order, steps, too_early, cycle: Vec::new() }
+    }
+}
+
+/// When the depth-first pass comes to each instance. Those of one moment may go in any order.
+fn moments(graph: &Graph) -> IndexVec<InstanceId, usize> {
+    let mut moments = index_vec![0; graph.instances.len()];
+    let (mut waiting, mut now) = (vec![(graph.root(), true)], 0);
+    while let Some((node, is_entering)) = waiting.pop() {
+        now += 1;
+        let is_due =
+            |&&id: &&InstanceId| (graph.instances[id].flow != Flow::Synthesized) == is_entering;
+        graph.at[node].iter().filter(is_due).for_each(|&id| moments[id] = now);
+        if is_entering {
+            waiting.push((node, false));
+            waiting.extend(graph.nodes[node].children.iter().rev().map(|&child| (child, true)));
+        }
+    }
+    moments
+}
+
+/// Kahn's method. `rank` is told how many instances became ready before this one, and the lowest
+/// goes first. What lies on a cycle or behind one is left out.
+fn sort(graph: &Graph, rank: impl Fn(InstanceId, usize) -> usize) -> Vec<InstanceId> {
+    let mut unknowns: IndexVec<InstanceId, usize> =
+        graph.instances.iter().map(|instance| instance.needs.len()).collect();
+    let mut arrivals = 0;
+    let mut ranked = |id| {
+        arrivals += 1;
+        Reverse((rank(id, arrivals), id))
+    };
+    let sources = graph.instances.indices().filter(|&id| unknowns[id] == 0);
+    let mut ready: BinaryHeap<_> = sources.map(&mut ranked).collect();
+    let (readers, mut sorted) = (graph.readers(), Vec::new());
+    while let Some(Reverse((_, id))) = ready.pop() {
+        sorted.push(id);
+        for &reader in &readers[id] {
+            unknowns[reader] -= 1;
+            if unknowns[reader] == 0 {
+                ready.push(ranked(reader));
+            }
+        }
+    }
+    sorted
+}
+
+/// Each instance that the sort left out needs another such, so following them must come round.
+fn cycle(graph: &Graph, sorted: &[InstanceId]) -> Vec<InstanceId> {
+    let mut is_stuck: IndexVec<InstanceId, bool> = index_vec![true; graph.instances.len()];
+    sorted.iter().for_each(|&id| is_stuck[id] = false);
+    let mut places: IndexVec<InstanceId, Option<usize>> = index_vec![None; is_stuck.len()];
+    let (mut path, mut next) = (Vec::new(), is_stuck.position(|&stuck| stuck));
+    while let Some(id) = next {
+        if let Some(start) = places[id].replace(path.len()) {
+            path.drain(..start);
+            break;
+        }
+        path.push(id);
+        next = graph.instances[id].needs.iter().copied().find(|&needed| is_stuck[needed]);
+    }
+    // It starts at the top of the tree, where the cycle closes.
+    let height = |id: InstanceId| (graph.instances[id].site, Reverse(id));
+    let top = (0..path.len()).max_by_key(|&index| height(path[index]));
+    path.rotate_left(top.unwrap_or_default());
+    path
+}
