@@ -180,7 +180,7 @@ impl Allocator<'_> {
         let home = self.block_of(leader);
         let is_temporary = members.len() == 1
             && self.act[leader].op != Op::Parameter
-            && matches!(self.liveness.uses[leader][..], 
+            && matches!(self.liveness.uses[leader][..],
                 [used] if used.block == home && used.passed.is_none());
         Candidate { leader, priority: gain / room, is_temporary, busy_in }
     }
