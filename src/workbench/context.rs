@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
 use super::derivation::{Derivation, Move};
-use super::grammar::{END, GOAL_RULE, Item, Symbol, Terminal};
+use super::grammar::{END, GOAL_RULE, Item, Nonterminal, Symbol, Terminal};
 use super::lr::{START, StateId, Table};
 use super::shortest::{Openings, Size};
 
@@ -124,6 +124,13 @@ impl<'a> Context<'a> {
         let mut levels: Vec<Level> = indices.map(|index| search.levels[index].0).collect();
         levels.reverse();
         Some(Context { analysis, openings, known_symbols: height, levels })
+    }
+
+    /// The smallest for one tree of a nonterminal.
+    pub fn around(analysis: &'a Analysis<'a>, nonterminal: Nonterminal) -> Context<'a> {
+        let items = analysis.grammar.uses_of(nonterminal).iter().map(|it| it.advanced()).collect();
+        let place = Place { stack: vec![vec![START]; 2], ..Place::anywhere(items, None) };
+        Context::find(analysis, &place).expect("no symbol is useless")
     }
 
     /// Makes a sentence of the trees that lie on the known part of the stack. The point is after the

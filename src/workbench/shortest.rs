@@ -15,6 +15,9 @@ use super::derivation::{Derivation, Move};
 use super::grammar::{Grammar, Item, Nonterminal, RuleId, Symbol, Terminal};
 use super::sets::Sets;
 
+/// The most nodes of a tree that is made to be shown.
+pub const MOST_NODES: u32 = 100_000;
+
 /// How large a tree is. Sizes compare field by field, so a tree with no `error` token wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Size {
@@ -129,7 +132,6 @@ impl Shortest {
 
     /// Gives each nonterminal leaf its shortest tree, unless the whole would be too large to show.
     pub fn complete(&self, grammar: &Grammar, form: &Derivation) -> Option<Derivation> {
-        const MOST_NODES: u32 = 100_000;
         if self.total(&form.leaves()).nodes > MOST_NODES {
             return None;
         }

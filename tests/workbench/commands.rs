@@ -5,27 +5,6 @@ use serde_json::json;
 
 use super::*;
 
-/// Each command with its status and output. `@` stands for the examples' folder, and what follows
-/// ` < ` is standard input. An argument in quotes may hold spaces.
-fn transcript(lines: &[&str]) -> String {
-    let shown = |line: &&str| {
-        let (command, input) = line.split_once(" < ").unwrap_or((line, ""));
-        let command = command.replace('@', "examples/grammars/");
-        let (start, quoted) = command.split_once('"').unwrap_or((&command, ""));
-        let more: Vec<&str> = quoted.strip_suffix('"').into_iter().collect();
-        let ran = grammar_with(start, &more, input);
-        let messages = grammar_with(&format!("{start} --message-format json"), &more, input).stderr;
-        let code = |line| {
-            serde_json::from_str::<Value>(line).unwrap()["code"]
-                .as_str()
-                .map(|code| format!(" [{code}]"))
-        };
-        let codes: String = messages.lines().filter_map(code).collect();
-        format!("$ {line}\n{}{}(status {}){codes}\n\n", ran.stdout, ran.stderr, ran.status)
-    };
-    lines.iter().map(shown).collect()
-}
-
 #[test]
 fn check() {
     let shown = transcript(&[

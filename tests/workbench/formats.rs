@@ -16,15 +16,22 @@ fn figures(format: &str) -> [String; 3] {
     })
 }
 
+#[track_caller]
+pub fn texts_of_picture(picture: &str) -> Vec<String> {
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let document = roxmltree::Document::parse_with_options(picture, options).unwrap();
+    let texts = document.descendants().filter(|node| node.has_tag_name("text"));
+    texts.filter_map(|node| node.text()).map(String::from).collect()
+}
+
 /// Checks that the pictures are XML, and that each name stands in them as text.
 #[track_caller]
 fn check_pictures(pictures: [String; 3]) {
     for (picture, count) in pictures.iter().zip([7, 7, 4]) {
-        let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-        let document = roxmltree::Document::parse_with_options(picture, options).unwrap();
-        let texts = document.descendants().filter(|node| node.has_tag_name("text"));
-        let texts: Vec<&str> = texts.filter_map(|node| node.text()).collect();
-        NAMES[..count].iter().for_each(|name| assert!(texts.contains(name), "{name} in {texts:?}"));
+        let texts = texts_of_picture(picture);
+        for name in &NAMES[..count] {
+            assert!(texts.contains(&name.to_string()), "{name} in {texts:?}");
+        }
     }
 }
 

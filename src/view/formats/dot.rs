@@ -99,7 +99,7 @@ fn overlay(name: usize, overlay: &Overlay) -> Vec<String> {
             markup(&overlay.caption(vertex))
         )
     };
-    let mut lines = vec![format!("subgraph cluster{name} {{ peripheries=0; ordering=out;")];
+    let mut lines = vec![format!("subgraph cluster{name} {{ peripheries=0;")];
     for (index, (node, sides)) in overlay.tree.nodes.iter().zip(overlay.sides()).enumerate() {
         let [left, right] = sides.map(|side| side.iter().map(cell).collect::<String>());
         lines.push(format!(
@@ -108,10 +108,13 @@ fn overlay(name: usize, overlay: &Overlay) -> Vec<String> {
             markup(&node.label)
         ));
         lines.extend(node.children.iter().map(|child| {
-            format!(
-                "  n{name}_{index}:label:s -> n{name}_{child}:label:n [dir=none, style=dotted];"
-            )
+            format!("  n{name}_{index}:label -> n{name}_{child}:label [dir=none, style=dotted];")
         }));
+        // `ordering=out` would count the arrows too, and so mix up the children.
+        if node.children.len() > 1 {
+            let row: Vec<String> = node.children.iter().map(|it| format!("n{name}_{it}")).collect();
+            lines.push(format!("  {{ rank=same; {} [style=invis]; }}", row.join(" -> ")));
+        }
     }
     for (from, to, is_marked) in overlay.arrows() {
         let [source, target] = [from, to].map(|vertex| overlay.vertices[vertex].node);

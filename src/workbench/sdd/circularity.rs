@@ -18,10 +18,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::definition::{Definition, EquationId, Flow, HEAD, Name, Reference};
 use super::graph::Graph;
 use super::order::Schedule;
+use crate::workbench::analysis::Analysis;
+use crate::workbench::context::Context;
 use crate::workbench::derivation::{Derivation, Move};
-use crate::workbench::grammar::{GOAL, Grammar, Item, Nonterminal, RuleId, Symbol};
+use crate::workbench::grammar::{Grammar, Item, Nonterminal, RuleId};
 use crate::workbench::limits::{Budget, Limits, Refusal};
-use crate::workbench::shortest::{Shortest, Size};
+use crate::workbench::shortest::{MOST_NODES, Size};
 
 pub struct Cycle {
     /// An equation on it, in the highest rule that it passes through.
@@ -38,10 +40,10 @@ pub fn find_cycle(definition: &Definition, limits: &Limits) -> Result<Option<Cyc
     if is_strongly_non_circular(definition, budget)? {
         return Ok(None);
     }
-    let (grammar, shortest) = (&definition.grammar, &Shortest::of(&definition.grammar));
-    let (contexts, kept) = (contexts(grammar, shortest), grammar.by_nonterminal(Vec::new()));
-    let (subtrees, queue, smallest) = Default::default();
-    let mut search = Search { definition, shortest, contexts, subtrees, queue, kept, smallest };
+    let (grammar, analysis) = (&definition.grammar, &Analysis::new(&definition.grammar, *limits));
+    let (subtrees, queue, contexts, smallest) = Default::default();
+    let kept = grammar.by_nonterminal(Vec::new());
+    let mut search = Search { definition, analysis, subtrees, queue, kept, contexts, smallest };
     search.run(budget)?;
     let Some((size, culprit, equation)) = search.smallest else { return Ok(None) };
 
@@ -122,29 +124,6 @@ fn summarise<'a>(
     Ok(Ok(summary))
 }
 
-/// For each nonterminal, the least that a whole tree has around it, and the rule just above it there.
-type Contexts = IndexVec<Nonterminal, Option<(Size, Option<Item>)>>;
-
-fn contexts(grammar: &Grammar, shortest: &Shortest) -> Contexts {
-    let mut contexts: Contexts = grammar.by_nonterminal(None);
-    let mut queue = BinaryHeap::from([Reverse((Size::default(), GOAL, None))]);
-    while let Some(Reverse((size, head, above))) = queue.pop() {
-        if contexts[head].is_some() {
-            continue;
-        }
-        contexts[head] = Some((size, above));
-        for &rule in grammar.rules_of(head) {
-            for (position, symbol) in nonterminals(grammar, rule) {
-                let item = Item::new(rule, position - 1);
-                let sides = [grammar.before_dot(item), grammar.after_dot(item.advanced())];
-                let around: Size = sides.into_iter().map(|side| shortest.total(side)).sum();
-                queue.push(Reverse((size + around + Size::NODE, symbol, Some(item))));
-            }
-        }
-    }
-    contexts
-}
-
 struct Subtree {
     rule: RuleId,
     /// One for each nonterminal of the body.
@@ -155,12 +134,13 @@ struct Subtree {
 
 struct Search<'a> {
     definition: &'a Definition,
-    shortest: &'a Shortest,
-    contexts: Contexts,
+    analysis: &'a Analysis<'a>,
     subtrees: Vec<Subtree>,
     queue: BinaryHeap<Reverse<(Size, usize)>>,
     /// The subtrees of each nonterminal that are worth building on.
     kept: IndexVec<Nonterminal, Vec<usize>>,
+    /// The least that a whole tree has around a nonterminal, for those that have closed a cycle.
+    contexts: FxHashMap<Nonterminal, (Size, Context<'a>)>,
     /// The size of the smallest tree with a cycle so far, the subtree that closes it, and where.
     smallest: Option<(Size, usize, EquationId)>,
 }
@@ -230,8 +210,10 @@ impl Search<'_> {
     ) -> Result<(), Refusal> {
         let grammar = &self.definition.grammar;
         let (head, body) = (grammar.rules[rule].head, &grammar.rules[rule].body);
-        let tokens =
-            body.iter().filter(|it| it.terminal().is_some()).map(|&it| self.shortest.size(it));
+        let tokens = body
+            .iter()
+            .filter(|it| it.terminal().is_some())
+            .map(|&it| self.analysis.sets.shortest.size(it));
         let parts = children.iter().map(|&child| &self.subtrees[child]);
         let size = tokens.chain(parts.clone().map(|part| part.size)).sum::<Size>() + Size::NODE;
         let below = nonterminals(grammar, rule).zip(parts).map(|(at, part)| (at.0, &part.summary));
@@ -243,7 +225,7 @@ impl Search<'_> {
             }
             Ok(_) => {}
             Err(equation) => {
-                let whole = size + self.contexts[head].expect("no symbol is useless").0;
+                let whole = size + self.context_size(head, budget)?;
                 if self.smallest.is_none_or(|smallest| whole < smallest.0) {
                     self.smallest = Some((whole, index, equation));
                     self.subtrees.push(Subtree { rule, children, size, summary: Summary::new() });
@@ -253,38 +235,44 @@ impl Search<'_> {
         Ok(())
     }
 
+    fn context_size(&mut self, head: Nonterminal, budget: &mut Budget) -> Result<Size, Refusal> {
+        if let Some(&(size, _)) = self.contexts.get(&head) {
+            return Ok(size);
+        }
+        let Analysis { grammar, sets, .. } = self.analysis;
+        budget.spend(grammar.rules.len())?;
+        let context = Context::around(self.analysis, head);
+        let sides = context.levels.iter().flat_map(|level| {
+            [grammar.before_dot(level.rest.retreated()), grammar.after_dot(level.rest)]
+        });
+        let nodes = context.levels.iter().map(|_| Size::NODE);
+        let size = sides.map(|side| sets.shortest.total(side)).chain(nodes).sum();
+        self.contexts.insert(head, (size, context));
+        Ok(size)
+    }
+
     /// A subtree in its smallest context, unless that `size` is too large to show.
     fn whole_tree(&self, size: Size, subtree: usize) -> Option<Derivation> {
-        const MOST_NODES: u32 = 100_000;
         if size.nodes > MOST_NODES {
             return None;
         }
-        let grammar = &self.definition.grammar;
-        let above =
-            |head: Nonterminal| self.contexts[head]?.1.filter(|it| grammar.head(*it) != GOAL);
-        let lowest = above(grammar.rules[self.subtrees[subtree].rule].head);
-        let chain: Vec<Item> =
-            std::iter::successors(lowest, |&it| above(grammar.head(it))).collect();
-
-        // The moves are gathered from last to first.
-        let (mut moves, mut waiting) = (Vec::new(), vec![Ok(subtree)]);
-        while let Some(next) = waiting.pop() {
-            moves.push(next.map_or_else(Move::Leaf, |index| {
-                let Subtree { rule, children, .. } = &self.subtrees[index];
-                let mut children = children.iter().copied();
-                waiting.extend(grammar.rules[*rule].body.iter().map(|&symbol: &Symbol| {
-                    symbol.nonterminal().and_then(|_| children.next()).ok_or(symbol)
-                }));
-                Move::Reduce(*rule)
+        let rules = &self.definition.grammar.rules;
+        // The moves are gathered from last to first, each with the subtree that lies under it.
+        let under = |index: usize| (Move::Reduce(self.subtrees[index].rule), Some(index));
+        let (mut moves, mut waiting) = (Vec::new(), vec![under(subtree)]);
+        while let Some((next, index)) = waiting.pop() {
+            moves.push(next);
+            let Some(Subtree { rule, children, .. }) = index.map(|it| &self.subtrees[it]) else {
+                continue;
+            };
+            let mut children = children.iter().copied();
+            waiting.extend(rules[*rule].body.iter().map(|&symbol| {
+                let child = symbol.nonterminal().and_then(|_| children.next());
+                child.map_or((Move::Leaf(symbol), None), under)
             }));
         }
-        let mut form = Derivation::default();
-        chain.iter().rev().for_each(|&item| form.push_leaves(grammar.before_dot(item)));
-        form.moves.extend(moves.into_iter().rev());
-        for item in chain {
-            form.push_leaves(grammar.after_dot(item.advanced()));
-            form.moves.push(Move::Reduce(item.rule));
-        }
-        self.shortest.complete(grammar, &form)
+        moves.reverse();
+        let (_, context) = &self.contexts[&rules[self.subtrees[subtree].rule].head];
+        Some(context.surround(&Derivation { moves }, &[])?.tree)
     }
 }

@@ -21,3 +21,6 @@ pub mod operators;
 pub mod order;
 pub mod run;
 pub mod value;
+
+#[cfg(test)]
+mod tests;

@@ -1,5 +1,5 @@
 mod properties;
-mod random;
+pub mod random;
 
 use super::faults::reduce;
 use super::grammar::Grammar;

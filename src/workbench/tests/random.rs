@@ -7,10 +7,15 @@ use fastrand::Rng;
 use super::reduced;
 use crate::workbench::grammar::{END, Grammar, Symbol, Terminal};
 
-/// Runs a check on seeded grammars. `UBLC_GRAMMARS` sets how many.
-pub fn for_each(usual: u64, make: fn(&mut Rng) -> String, mut check: impl FnMut(&Grammar, &str)) {
+/// One for each seed. `UBLC_GRAMMARS` sets how many.
+pub fn texts(usual: u64, make: fn(&mut Rng) -> String) -> impl Iterator<Item = String> {
     let count = std::env::var("UBLC_GRAMMARS").map_or(usual, |count| count.parse().unwrap());
-    for text in (0..count).map(|seed| make(&mut Rng::with_seed(seed))) {
+    (0..count).map(move |seed| make(&mut Rng::with_seed(seed)))
+}
+
+/// Runs a check on seeded grammars.
+pub fn for_each(usual: u64, make: fn(&mut Rng) -> String, mut check: impl FnMut(&Grammar, &str)) {
+    for text in texts(usual, make) {
         if let Some(grammar) = reduced(&text) {
             check(&grammar, &text);
         }

@@ -1,7 +1,7 @@
 //! The JSON of a definition and its evaluation. A field that does not apply is `null` or an empty list.
 
-use super::instances::{Instances, clipped};
-use super::{EvalView, result};
+use super::instances::Instances;
+use super::{EvalView, clipped, result};
 use crate::view::grammar::tree_json;
 use crate::view::json::{self, Json};
 use crate::workbench::sdd::evaluate::Evaluation;

@@ -2,10 +2,9 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use super::shown;
+use super::{clipped, shown};
 use crate::view::document::{Overlay, Table, Tree, Vertex};
 use crate::view::grammar::tree_nodes;
-use crate::workbench::read::visible;
 use crate::workbench::sdd::definition::{Definition, Equation, Flow, Purpose};
 use crate::workbench::sdd::evaluate::Evaluation;
 use crate::workbench::sdd::graph::{Graph, InstanceId};
@@ -146,14 +145,5 @@ impl<'a> Instances<'a> {
         marked.sort_unstable();
         let header = ["step", "attribute", "needs", "equation", "value"];
         Table { marked, wraps: true, ..Table::new(&header, rows) }
-    }
-}
-
-/// An equation is shown once for each use, so a huge one is cut short.
-pub fn clipped(equation: &str) -> String {
-    const LONGEST: usize = 200;
-    match equation.char_indices().nth(LONGEST) {
-        Some((end, _)) => visible(&equation[..end]) + "…",
-        None => visible(equation),
     }
 }

@@ -160,6 +160,7 @@ impl<'a> EvalView<'a> {
                 Block::Trees(vec![instances.annotated_tree(evaluation, texts)]),
             ),
             Part::Graph => section("Dependency graph", Block::Overlay(instances.overlay(texts))),
+            Part::Order if annotated.schedule.steps.is_empty() => Vec::new(),
             Part::Order => {
                 let title = match annotated.schedule.order {
                     Order::DepthFirst => "Order of evaluation, in one depth-first pass",
@@ -193,5 +194,14 @@ fn shown(heap: &Heap, value: Option<Value>) -> String {
         None => "?".into(),
         Some(text) if text.is_empty() || text.trim() != text => format!("\"{}\"", visible(&text)),
         Some(text) => visible(&text),
+    }
+}
+
+/// An equation or a token may be shown at many steps, so a huge one is cut short.
+fn clipped(text: &str) -> String {
+    const LONGEST: usize = 200;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => visible(&text[..end]) + "…",
+        None => visible(text),
     }
 }

@@ -2,14 +2,13 @@
 //! states (the dragon book, section 5.4.2). The parser's moves are the nodes in postorder, so each
 //! entry is just a node of the annotated tree.
 
-use super::{EvalView, shown};
+use super::{EvalView, clipped, shown};
 use crate::view::document::Table;
 use crate::view::grammar::trace::Trace;
 use crate::view::json::{self, Json};
 use crate::workbench::method::Method;
-use crate::workbench::read::visible;
 use crate::workbench::sdd::class::Class;
-use crate::workbench::sdd::definition::{Definition, Expression, Flow, Purpose};
+use crate::workbench::sdd::definition::{Definition, Expression, Purpose};
 use crate::workbench::sdd::graph::InstanceId;
 use crate::workbench::sdd::run::Annotated;
 use crate::workbench::sdd::value::Value;
@@ -41,7 +40,7 @@ impl ValueStack<'_> {
     fn entry(&self, node: usize) -> String {
         let Annotated { graph, evaluation, .. } = self.annotated;
         if graph.nodes[node].rule.is_none() {
-            return visible(self.texts[graph.extents[node].start]);
+            return clipped(self.texts[graph.extents[node].start]);
         }
         let named = graph.at[node].iter().filter_map(|&id| {
             let name = &self.definition.names[graph.instances[id].name?];
@@ -58,9 +57,11 @@ impl ValueStack<'_> {
     /// What the move that makes a node does for the values.
     fn deed(&self, node: usize) -> String {
         let Annotated { graph, evaluation, .. } = self.annotated;
+        if graph.nodes[node].rule.is_none() {
+            return "makes a leaf".into();
+        }
         let deed = |&id: &InstanceId| {
-            let instance = Some(&graph.instances[id]).filter(|it| it.flow != Flow::Intrinsic)?;
-            let equation = &self.definition.equations[instance.equation?];
+            let equation = &self.definition.equations[graph.instances[id].equation?];
             let expression = &self.definition.expressions[equation.value];
             Some(match (equation.purpose, expression, evaluation.values[id]) {
                 (Purpose::Effect, _, value) => format!("does {}", shown(&evaluation.heap, value)),
@@ -72,7 +73,7 @@ impl ValueStack<'_> {
         };
         let mut deeds: Vec<String> = graph.at[node].iter().filter_map(deed).collect();
         deeds.dedup();
-        if graph.nodes[node].rule.is_none() { "makes a leaf".into() } else { deeds.join(", ") }
+        deeds.join(", ")
     }
 
     /// For each step, the top entries before it, whether there are more, and what it does.

@@ -1,0 +1,66 @@
+//! Each mistake in a definition or an input, as a student sees it.
+
+use insta::assert_snapshot;
+
+use super::*;
+
+fn messages(input: &str, definitions: &[&str]) -> String {
+    let lines = definitions.iter().map(|text| format!("eval - --only result {input} < {text}"));
+    transcript(&lines.collect::<Vec<_>>().iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+#[test]
+fn syntax() {
+    assert_snapshot!(messages(
+        "",
+        &[
+            "S -> a { S.v = 1\n   | b { S.v = 2 }",
+            "S -> a } b",
+            "R -> + T { print(T.v) } R1 | ε",
+            "S -> a { S.v = 1\n  S.w = 2 } | b { S.v = (1 } | c { S.v = \"1 }",
+            "S -> a { S.v = 1 + if true then 1 else 2 } | b { S.v = true && false } | c { v = 1 }",
+            "S -> a { S.v = len(a, b) + max(1) + 9223372036854775808 }",
+            "%token id /[a-z]+/\nS -> id1 = id2",
+        ]
+    ));
+}
+
+#[test]
+fn attributes() {
+    assert_snapshot!(messages(
+        "",
+        &[
+            "E -> E + T { E.val = 1 } | T { E.val = F.val + T.vla }\nT -> n { T.val = n.val }",
+            "S -> A { A.i = 1; S.v = A.s; S.v = 2 } | A A1 { A.i = 1 }\nA -> a { A.s = A.i }",
+            "E -> a { E.val = 1 } | b { E.vla = 2 } | c { E.val = 3 }",
+            "S -> A { A.x = 1 }\nA -> a { A.x = 2; a.text = b } | b",
+            "L -> L1 a { L1.depth = L.depth + 1 } | a",
+        ]
+    ));
+}
+
+#[test]
+fn evaluation() {
+    assert_snapshot!(messages(
+        "a",
+        &[
+            "S -> a { S.v = 2 ^ 62 * 2; S.w = S.v + 1; S.x = -(-2 ^ 62 * 2); S.y = 9.0 ^ 999 }",
+            "S -> a { S.v = 1 / 0; S.w = 1.5 % 0; S.x = 2 ^ -1; S.y = (-1) ^ 0.5 }",
+            "S -> a { S.v = a.text + 1; S.w = if 1 then 2 else 3; S.x = true || false }",
+            "S -> a { S.v = len(F(1)); S.w = a.lexval; check 1 > 2, \"too small\" }",
+            "S -> a { S.v = if S.w == t1 then fresh(t) else none; S.w = fresh(t) }",
+            "S -> a b",
+            "S -> A | B\nA -> a\nB -> a",
+        ]
+    ));
+}
+
+#[test]
+fn cycles_and_orders() {
+    assert_snapshot!(transcript(&[
+        "eval examples/definitions/circular.sdd",
+        "eval examples/definitions/circular.sdd b --only graph",
+        "eval examples/definitions/binary.sdd 1.1 --order dfs --only class,graph,order",
+        "eval - a+a+a < E -> E + E | a",
+    ]));
+}
