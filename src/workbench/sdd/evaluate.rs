@@ -25,6 +25,14 @@ pub struct Evaluation {
     pub faults: BTreeMap<InstanceId, Fault>,
 }
 
+impl Evaluation {
+    fn blank(graph: &Graph) -> Evaluation {
+        let (heap, effects, failed_checks, faults) = Default::default();
+        let values = index_vec![None; graph.instances.len()];
+        Evaluation { heap, values, effects, failed_checks, faults }
+    }
+}
+
 /// A call of `fresh`. The calls of one equation are in the order in which they are written.
 type Call = (InstanceId, ExpressionId);
 
@@ -39,15 +47,13 @@ pub fn evaluate(
     const MOST_ROUNDS: usize = 16;
     let (mut numbers, mut rounds) = (BTreeMap::new(), 0);
     loop {
-        let (heap, effects, failed_checks, faults, calls) = Default::default();
-        let values = index_vec![None; graph.instances.len()];
-        let result = Evaluation { heap, values, effects, failed_checks, faults };
+        let (calls, result) = (BTreeMap::new(), Evaluation::blank(graph));
         let budget = limits.budget("the evaluation");
         let mut round =
             Round { definition, graph, texts, numbers: &numbers, calls, budget, result };
         steps.iter().try_for_each(|&id| round.compute(id))?;
 
-        let Round { calls, mut result, .. } = round;
+        let Round { calls, result, .. } = round;
         let right = number(&calls);
         let mut all_calls = right.keys().chain(numbers.keys());
         let Some(&(stray, _)) = all_calls.find(|call| right.get(call) != numbers.get(call)) else {
@@ -55,8 +61,8 @@ pub fn evaluate(
         };
         rounds += 1;
         if rounds == MOST_ROUNDS {
-            result.faults.insert(stray, Fault::Unsettled);
-            return Ok(result);
+            let faults = [(stray, Fault::Unsettled)].into();
+            return Ok(Evaluation { faults, ..Evaluation::blank(graph) });
         }
         numbers = right;
     }

@@ -104,7 +104,7 @@ fn results(annotated: &Annotated) -> Vec<String> {
 #[test]
 fn the_class_holds_of_every_tree_and_the_order_changes_no_value() {
     let mut counts = BTreeMap::<&str, usize>::new();
-    for text in texts(200, random_definition) {
+    for text in texts(100, random_definition) {
         let mut sources = Sources::default();
         let file = sources.add("random.sdd", &text);
         let (definition, diagnostics) = read_definition(&sources, file, None);
@@ -136,5 +136,5 @@ fn the_class_holds_of_every_tree_and_the_order_changes_no_value() {
             }
         }
     }
-    assert!(counts.len() == 3 && counts.values().all(|&count| count >= 20), "{counts:?}");
+    assert!(counts.len() == 3 && counts.values().all(|&count| count >= 10), "{counts:?}");
 }

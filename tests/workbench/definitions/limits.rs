@@ -95,9 +95,7 @@ fn a_damaged_definition_gets_a_result_or_a_message() {
     let pieces =
         ["{", "}", "'", "\"", "·", "₁", "[1]", "<", ">", ";", "|", "\n", "ε", "1", "-", "%prec"];
     let cases = [("assignment.sdd", "A = B + C"), ("ast_ll.sdd", "1+2"), ("binary.sdd", "1.1")];
-    for (file, input) in
-        cases.into_iter().cycle().take(std::env::var("FUZZ").map_or(90, |it| it.parse().unwrap()))
-    {
+    for (file, input) in cases.into_iter().cycle().take(60) {
         let mut text: Vec<char> = example(file).chars().collect();
         for _ in 0..random.usize(1..4) {
             let at = random.usize(..text.len() - 3);

@@ -17,7 +17,8 @@ fn syntax() {
             "S -> a { S.v = 1\n   | b { S.v = 2 }",
             "S -> a } b",
             "R -> + T { print(T.v) } R1 | ε",
-            "S -> a { S.v = 1\n  S.w = 2 } | b { S.v = (1 } | c { S.v = \"1 }",
+            "S -> a { S.v = 1\n  S.w = 2 } | b { S.v = (1 }",
+            "S -> a { S.v = \"1 }",
             "S -> a { S.v = 1 + if true then 1 else 2 } | b { S.v = true && false } | c { v = 1 }",
             "S -> a { S.v = len(a, b) + max(1) + 9223372036854775808 }",
             "%token id /[a-z]+/\nS -> id1 = id2",
@@ -30,7 +31,8 @@ fn attributes() {
     assert_snapshot!(messages(
         "",
         &[
-            "E -> E + T { E.val = 1 } | T { E.val = F.val + T.vla }\nT -> n { T.val = n.val }",
+            "E -> E + T { E.val = 1 } | T { E.val = F.val }\nT -> n { T.val = n.val }",
+            "E -> T { E.val = T.vla + T.size }\nT -> n { T.val = n.lexvl }",
             "S -> A { A.i = 1; S.v = A.s; S.v = 2 } | A A1 { A.i = 1 }\nA -> a { A.s = A.i }",
             "E -> a { E.val = 1 } | b { E.vla = 2 } | c { E.val = 3 }",
             "S -> A { A.x = 1 }\nA -> a { A.x = 2; a.text = b } | b",

@@ -13,6 +13,7 @@ fn expressions_have_their_values() {
         ("7 / 2 ++ \" \" ++ -7 / 2 ++ \" \" ++ -7 % 2 ++ \" \" ++ 8 / 2.0", json!("3 -3 -1 4.0")),
         ("-9223372036854775807 - 1", json!(i64::MIN)),
         ("9007199254740993 > 9007199254740992", json!(true)),
+        ("S.v0<S.v1 and S.v1>S.v0 and a<b", json!(true)),
         ("1 ++ 2 + 3 == \"15\"", json!(true)),
         ("1 == 1.0 and int == \"int\" and 1 != \"1\" and a < b", json!(true)),
         ("F(1, G(a)) == F(1.0, G(a)) and F(1) != F(1, 2) and F() != F", json!(true)),

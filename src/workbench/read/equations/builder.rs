@@ -2,7 +2,7 @@
 //! find the occurrence that each attribute belongs to.
 
 use super::Token;
-use super::lexer::DOTS;
+use super::lexer::{DOTS, QUOTES};
 use crate::source::{Diagnostic, Span};
 use crate::workbench::grammar::RuleId;
 use crate::workbench::read::textbook::productions::{Production, key};
@@ -147,7 +147,7 @@ impl<'a> Builder<'a> {
         let (text, span) = (symbol.trim_end(), token.span);
         let kind = match text.chars().next() {
             Some('<' | '⟨') => textbook::Kind::Bracketed,
-            Some('"' | '\'' | '“' | '‘') => textbook::Kind::Quoted,
+            Some(quote) if QUOTES.contains(&quote) => textbook::Kind::Quoted,
             _ => textbook::Kind::Word,
         };
         let wanted = key(&textbook::Token { kind, text, span });

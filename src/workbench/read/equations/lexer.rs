@@ -9,6 +9,7 @@ use crate::workbench::read::{Fatal, Reader, messages};
 
 /// What may stand between a symbol and its attribute.
 pub const DOTS: [char; 3] = ['.', '·', '⋅'];
+pub const QUOTES: [char; 4] = ['"', '\'', '“', '‘'];
 
 /// Logos would tie a lifetime that is written in the enum to its source.
 type Spelling = &'static str;
@@ -65,21 +66,23 @@ fn tokens_from<'a>(reader: &Reader<'a>, start: usize) -> impl Iterator<Item = To
 
 /// The length of the block that the brace at `start` opens.
 pub(in crate::workbench::read) fn block_length(reader: &Reader, start: usize) -> Fatal<usize> {
-    let mut braces = tokens_from(reader, start).filter(|it| matches!(it.text, "{" | "}"));
-    let (brace, advice) =
-        (Span::new(reader.file, start..start + 1), "a brace that is a terminal needs quotes");
-    match [braces.next(), braces.next()] {
-        [Some(Token { text: "{", .. }), Some(Token { text: "}", span, .. })] => {
-            Ok(span.range().end - start)
-        }
-        [Some(Token { text: "{", .. }), _] => {
-            Err(messages::unclosed("brace", brace).note(advice).into())
-        }
-        _ => {
-            let error = Diagnostic::error("grammar-syntax", brace, "this brace closes nothing");
-            Err(error.note(advice).into())
+    let brace = Span::new(reader.file, start..start + 1);
+    let advice = "a brace that is a terminal needs quotes";
+    if reader.text[start..].starts_with('}') {
+        let error = Diagnostic::error("grammar-syntax", brace, "this brace closes nothing");
+        return Err(error.note(advice).into());
+    }
+    for token in tokens_from(reader, start + 1) {
+        match token.kind {
+            Kind::Mark("}") => return Ok(token.span.range().end - start),
+            Kind::Mark("{") => break,
+            Kind::Unknown if token.text.starts_with(QUOTES) => {
+                return Err(messages::unclosed("quote", token.span).into());
+            }
+            _ => {}
         }
     }
+    Err(messages::unclosed("brace", brace).note(advice).into())
 }
 
 pub(super) fn tokenize<'a>(reader: &Reader<'a>, block: Span) -> Vec<Token<'a>> {

@@ -94,9 +94,6 @@ fn syntax(
         "if" if before.text != "{" && before.text != ";" => {
             error.note("an `if` that is an operand needs parentheses")
         }
-        _ if found.kind == Kind::Unknown && found.text.starts_with(['"', '\'', '“', '‘']) => {
-            messages::unclosed("quote", found.span)
-        }
         _ => error.note(
             "a block holds equations such as `E.val = T.val + 1`, effects such as `print(E.val)`, \
              and `check CONDITION, \"message\"`",
