@@ -1,4 +1,5 @@
 //! The three readers. Each has a logos lexer and a grammar in `grammar/`, and fills in a [`Draft`].
+//! [`equations`] reads the rest of a syntax-directed definition.
 
 mod code;
 pub mod equations;

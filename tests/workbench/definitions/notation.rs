@@ -62,6 +62,16 @@ fn the_pseudocode_of_the_books_is_read() {
 }
 
 #[test]
+fn a_block_may_come_before_or_after_prec() {
+    for negation in ["- E1 %prec HIGH { E.v = -E1.v }", "- E1 { E.v = -E1.v } %prec HIGH"] {
+        let text = format!(
+            "%left -\n%left HIGH\nE -> E1 - E2 {{ E.v = E1.v - E2.v }}|{negation}| 1 {{ E.v = 1 }}"
+        );
+        assert_eq!(evaluated(&text, &["-1-1"])["root"]["v"], -2);
+    }
+}
+
+#[test]
 fn names_may_be_in_any_script() {
     let text = "식 -> 식1 하나 { 식.값 = 식1.값 + 1 } | { 식.값 = 0 }";
     assert_eq!(evaluated(text, &["하나 하나"])["root"], json!({ "값": 2 }));
@@ -97,7 +107,7 @@ fn a_saved_file_is_a_definition_and_a_grammar() {
         json!(["addType(n, integer)"])
     );
     assert_eq!(with("sets --format json", &[]).json()["first"]["var-list"], json!(["id"]));
-    assert!(with("print --as textbook", &[]).stdout.contains("id , var-list\n"));
+    assert!(with("print --as textbook", &[]).stdout.contains("id , var-list | id"));
     assert_eq!(with("check --format json", &[]).json()["rules"], 5);
     with("parse", &["float x, y"]);
     with("transform", &["left-factor"]);

@@ -26,14 +26,14 @@ type Blocks = FxHashMap<Span, Span>;
 pub(super) fn take_blocks(tokens: &mut Vec<Token>) -> Fatal<Blocks> {
     let (mut blocks, mut opener) = (Blocks::default(), None);
     for pair in tokens.windows(2) {
-        let (token, is_last) = (pair[0], matches!(pair[1].kind, Kind::Bar | Kind::LineEnd));
+        let token = pair[0];
+        let is_last = matches!(pair[1].kind, Kind::Bar | Kind::LineEnd | Kind::Prec);
         match (token.kind, opener) {
             (Kind::Arrow | Kind::Bar, _) => opener = Some(token.span),
             (Kind::LineEnd, _) => opener = None,
-            (Kind::Equations, Some(opener)) if is_last || pair[1].kind == Kind::Prec => {
-                if blocks.insert(opener, token.span).is_some() {
-                    return Err(misplaced(token.span).into());
-                }
+            (Kind::Equations, Some(owner)) if is_last => {
+                blocks.insert(owner, token.span);
+                opener = None;
             }
             (Kind::Equations, _) => return Err(misplaced(token.span).into()),
             _ => {}
