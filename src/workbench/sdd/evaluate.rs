@@ -1,17 +1,17 @@
 //! Computes the instances of a dependency graph, in the order of a schedule.
 //!
-//! `fresh` numbers its calls in the order of effects, and counts only those that are made. That is not
-//! known until the conditions around them are. So a first round hands out stand-ins and records the
-//! calls, and the next has their true numbers. A round that makes just the calls it expected is the last.
+//! The numbers of [`fresh`](super::fresh) must not depend on that order. So trial rounds settle them
+//! first, in an order of their own, and the last round only looks them up.
 
 use std::collections::BTreeMap;
 
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
 
 use super::definition::{Definition, Expression, ExpressionId, Function, Operator, Purpose, TEXT};
+use super::fresh::{Call, Namer, Numbers};
 use super::graph::{Graph, InstanceId};
 use super::operators::{self, Fault, Stop, truth};
+use super::order::near_order_of_effects;
 use super::value::{Heap, MOST_CHARACTERS, Value};
 use crate::workbench::limits::{Budget, Limits, Refusal};
 
@@ -33,9 +33,6 @@ impl Evaluation {
     }
 }
 
-/// A call of `fresh`. The calls of one equation are in the order in which they are written.
-type Call = (InstanceId, ExpressionId);
-
 /// `texts` are the input's tokens.
 pub fn evaluate(
     definition: &Definition,
@@ -44,47 +41,35 @@ pub fn evaluate(
     texts: &[&str],
     limits: &Limits,
 ) -> Result<Evaluation, Refusal> {
-    const MOST_ROUNDS: usize = 16;
-    let (mut numbers, mut rounds) = (BTreeMap::new(), 0);
-    loop {
-        let (calls, result) = (BTreeMap::new(), Evaluation::blank(graph));
-        let budget = limits.budget("the evaluation");
-        let mut round =
-            Round { definition, graph, texts, numbers: &numbers, calls, budget, result };
-        steps.iter().try_for_each(|&id| round.compute(id))?;
-
-        let Round { calls, result, .. } = round;
-        let right = number(&calls);
-        let mut all_calls = right.keys().chain(numbers.keys());
-        let Some(&(stray, _)) = all_calls.find(|call| right.get(call) != numbers.get(call)) else {
-            return Ok(result);
-        };
-        rounds += 1;
-        if rounds == MOST_ROUNDS {
-            let faults = [(stray, Fault::Unsettled)].into();
-            return Ok(Evaluation { faults, ..Evaluation::blank(graph) });
+    const MOST_TRIALS: usize = 16;
+    let round = |steps: &[InstanceId], expected: &Numbers| {
+        let namer =
+            Namer::new(expected.clone(), graph.instances.len(), definition.expressions.len());
+        let (budget, result) = (limits.budget("the evaluation"), Evaluation::blank(graph));
+        let mut round = Round { definition, graph, texts, namer, budget, result };
+        steps.iter().try_for_each(|&id| round.compute(id)).map(|()| round)
+    };
+    let mut numbers = Numbers::new();
+    if definition.expressions.iter().any(|it| matches!(it, Expression::Call(Function::Fresh, _))) {
+        let trial_steps = near_order_of_effects(graph, steps);
+        for trial in 1.. {
+            let namer = round(&trial_steps, &numbers)?.namer;
+            numbers = namer.right_numbers();
+            let Some((misnamed, _)) = namer.wrong_call(&numbers) else { break };
+            if trial == MOST_TRIALS {
+                let faults = [(misnamed, Fault::Unsettled)].into();
+                return Ok(Evaluation { faults, ..Evaluation::blank(graph) });
+            }
         }
-        numbers = right;
     }
-}
-
-/// Each prefix has a count of its own.
-fn number(calls: &BTreeMap<Call, String>) -> BTreeMap<Call, usize> {
-    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
-    let numbered = calls.iter().map(|(&call, prefix)| {
-        (call, *counts.entry(prefix).and_modify(|count| *count += 1).or_insert(1))
-    });
-    numbered.collect()
+    Ok(round(steps, &numbers)?.result)
 }
 
 struct Round<'a> {
     definition: &'a Definition,
     graph: &'a Graph,
     texts: &'a [&'a str],
-    /// Those of the calls that the last round made.
-    numbers: &'a BTreeMap<Call, usize>,
-    /// The calls that this round makes, with their prefixes.
-    calls: BTreeMap<Call, String>,
+    namer: Namer,
     budget: Budget<'a>,
     result: Evaluation,
 }
@@ -97,6 +82,7 @@ impl Round<'_> {
             Err(Stop::Spoiled) => {}
             Err(Stop::Refused(refusal)) => return Err(refusal),
         }
+        self.namer.finish(id);
         Ok(())
     }
 
@@ -205,14 +191,9 @@ impl Round<'_> {
                 Ok(Value::Integer(self.result.heap.length(given) as i64))
             }
             (Function::Fresh, Value::Text(_)) => {
-                // No two calls have the same stand-in, so names compare as they will in the end.
-                let stand_in =
-                    (call.0.index() + 1) * self.definition.expressions.len() + call.1.index();
-                let number = self.numbers.get(&call).copied().unwrap_or(stand_in);
                 let prefix = self.spell(given)?;
-                let name = self.text(&format!("{prefix}{number}"));
-                self.calls.insert(call, prefix);
-                name
+                let name = self.namer.name(call, prefix);
+                self.text(&name)
             }
             (Function::Len, _) => wrong("len"),
             (Function::Fresh, _) => wrong("fresh"),

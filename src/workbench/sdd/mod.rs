@@ -6,7 +6,7 @@
 //! | [`definition`], [`attributes`] | the equations, and what makes a set of them complete |
 //! | [`class`], [`circularity`] | what holds of every tree |
 //! | [`graph`], [`order`] | the attribute instances of one tree, and when each can be computed |
-//! | [`value`], [`operators`], [`evaluate`] | what they come to |
+//! | [`value`], [`operators`], [`evaluate`], [`fresh`] | what they come to |
 //! | [`run`] | all of that for one input |
 //!
 //! Each result is plain data, which a view can show whole or step by step.
@@ -16,6 +16,7 @@ pub mod circularity;
 pub mod class;
 pub mod definition;
 pub mod evaluate;
+mod fresh;
 pub mod graph;
 pub mod operators;
 pub mod order;

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashSet;
 
 use super::definition::Flow;
 use super::graph::{Graph, InstanceId};
@@ -70,6 +71,12 @@ impl Schedule {
         };
         Schedule { order, steps, too_early, cycle: Vec::new() }
     }
+}
+
+/// The same steps, each as near to its place in the order of effects as its needs allow.
+pub fn near_order_of_effects(graph: &Graph, steps: &[InstanceId]) -> Vec<InstanceId> {
+    let steps: FxHashSet<&InstanceId> = steps.iter().collect();
+    sort(graph, |id, _| id.index()).into_iter().filter(|id| steps.contains(id)).collect()
 }
 
 /// When the depth-first pass comes to each instance. Those of one moment may go in any order.

@@ -95,7 +95,10 @@ fn size(graph: &Graph) -> (usize, usize) {
 
 fn results(annotated: &Annotated) -> Vec<String> {
     let evaluation = &annotated.evaluation;
-    let values = evaluation.values.iter().map(|value| evaluation.heap.spell(value.unwrap()));
+    let values = evaluation
+        .values
+        .iter()
+        .map(|value| value.map_or("?".into(), |it| evaluation.heap.spell(it)));
     values
         .chain(evaluation.effects.values().chain(evaluation.failed_checks.values()).cloned())
         .collect()

@@ -6,13 +6,11 @@ use super::*;
 fn a_long_input_makes_a_deep_term() {
     let input = vec!["1"; 6000].join("+");
     let expected = "Add(".repeat(5999) + "Num(1)" + &", Num(1))".repeat(5999);
-    let ran = grammar_with("eval examples/definitions/ast_ll.sdd --only result", &[&input], "");
+    assert_eq!(evaluated(&example("ast.sdd"), &[&input])["root"]["node"], expected);
+    let ran =
+        grammar_with("eval examples/definitions/ast_ll.sdd --only graph,result", &[&input], "");
     assert!(ran.status == 0 && ran.stdout.contains(&expected), "{}", ran.stderr);
-    for format in ["json", "svg"] {
-        let command = format!("eval examples/definitions/ast.sdd --format {format}");
-        let ran = grammar_with(&command, &[&input], "");
-        assert!(ran.status == 0 && ran.stdout.len() < 30_000_000, "{}", ran.stderr);
-    }
+    assert!(ran.stdout.len() < 10_000_000);
 }
 
 #[test]

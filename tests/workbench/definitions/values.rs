@@ -45,6 +45,15 @@ fn effects_names_and_checks_come_after_the_children_in_any_order() {
 }
 
 #[test]
+fn whether_a_name_is_made_may_depend_on_the_names_before_it() {
+    let text = "S -> S1 a { S.v = if len(S1.v) < 3 then fresh(t) else x } | { S.v = x }";
+    // After t10, every other node makes a name.
+    for order in ["--order=dfs", "--order=dependency"] {
+        assert_eq!(evaluated(text, &[&"a".repeat(110), order])["root"]["v"], "t60");
+    }
+}
+
+#[test]
 fn any_grammar_will_do_if_the_input_has_one_tree() {
     let palindromes = "S -> a S1 a { S.n = S1.n + 1 } | b S1 b { S.n = S1.n + 10 } | { S.n = 0 }";
     for method in ["--method=ll1", "--method=lr0", "--method=lalr"] {

@@ -2,8 +2,9 @@
 
 use super::instances::Instances;
 use super::{EvalView, clipped, result};
-use crate::view::grammar::tree_json;
 use crate::view::json::{self, Json};
+use crate::workbench::derivation::Derivation;
+use crate::workbench::grammar::Grammar;
 use crate::workbench::sdd::evaluate::Evaluation;
 use crate::workbench::sdd::graph::InstanceId;
 use crate::workbench::sdd::run::Outcome;
@@ -68,8 +69,8 @@ impl EvalView<'_> {
             "cycle": cycle.collect::<Vec<_>>(),
             "instances": listed.map(|(all, id)| self.instance(all, id, evaluation)).collect::<Vec<_>>(),
             "steps": self.value_stack().map_or(Vec::new(), |(_, stack)| stack.json()),
-            "tree": instances.as_ref().map(|all| tree_json(grammar, &all.graph.tree, texts)),
-            "trees": rivals.iter().map(|it| tree_json(grammar, it, texts)).collect::<Vec<_>>(),
+            "tree": instances.as_ref().map(|all| nodes(grammar, &all.graph.tree, texts)),
+            "trees": rivals.iter().map(|it| nodes(grammar, it, texts)).collect::<Vec<_>>(),
         }
     }
 
@@ -87,6 +88,22 @@ impl EvalView<'_> {
             "value": evaluation.and_then(|it| Some(value(&it.heap, it.values[id]?, Heap::short))),
         }
     }
+}
+
+/// A tree as a flat list, in postorder. Many JSON readers give up on deep nesting, and a long input
+/// would then hide `root` from them.
+fn nodes(grammar: &Grammar, tree: &Derivation, texts: &[&str]) -> Vec<Json> {
+    let mut texts = texts.iter();
+    let nodes = tree.nodes(grammar).into_iter().map(|node| {
+        let symbol = grammar.name(node.symbol);
+        match node.rule {
+            Some(rule) => {
+                json::object! { "symbol": symbol, "rule": rule.index(), "children": node.children }
+            }
+            None => json::object! { "symbol": symbol, "text": texts.next() },
+        }
+    });
+    nodes.collect()
 }
 
 fn value(heap: &Heap, value: Value, spell: fn(&Heap, Value) -> String) -> Json {

@@ -173,7 +173,7 @@ fn fault(fault: Fault, span: Span, heap: &Heap, input: &Scanned) -> Diagnostic {
         }
         Fault::Unsettled => {
             let message =
-                "the names from `fresh` cannot be settled, since they decide whether it is called";
+                "the names from `fresh` cannot be settled, since they decide which calls are made";
             Diagnostic::error("unsettled-names", span, message)
         }
     }

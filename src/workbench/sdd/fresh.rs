@@ -1,0 +1,80 @@
+//! The names that `fresh` makes.
+//!
+//! Its calls are numbered in the order of effects, and only those that are made count. But an inherited
+//! label is needed before the equations below it have shown which calls they make. Such a call gets the
+//! number that it should have had in the last round, or else a stand-in. A round in which every call
+//! turns out to have had the right number settles them.
+
+use std::collections::BTreeMap;
+
+use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
+
+use super::definition::ExpressionId;
+use super::graph::InstanceId;
+
+/// Calls sort in the order of effects, and within one equation as they are written.
+pub type Call = (InstanceId, ExpressionId);
+
+pub type Numbers = BTreeMap<Call, usize>;
+
+/// Hands out the names of one round.
+pub struct Namer {
+    expected: Numbers,
+    /// The calls so far, each with its prefix and the number that it got.
+    made: BTreeMap<Call, (String, usize)>,
+    is_finished: IndexVec<InstanceId, bool>,
+    /// The first instance that is not finished. Its calls are the only ones whose numbers are certain.
+    frontier: InstanceId,
+    /// For each prefix, the calls that the frontier has reached.
+    counts: FxHashMap<String, usize>,
+    expressions: usize,
+}
+
+impl Namer {
+    pub fn new(expected: Numbers, instances: usize, expressions: usize) -> Namer {
+        let (made, counts) = Default::default();
+        let (is_finished, frontier) = (index_vec![false; instances], InstanceId::new(0));
+        Namer { expected, made, is_finished, frontier, counts, expressions }
+    }
+
+    pub fn name(&mut self, call @ (instance, expression): Call, prefix: String) -> String {
+        // No two calls have the same stand-in, so names compare as they will in the end.
+        let stand_in = (instance.index() + 1) * self.expressions + expression.index();
+        let number = match instance == self.frontier {
+            true => count(&mut self.counts, &prefix),
+            false => self.expected.get(&call).copied().unwrap_or(stand_in),
+        };
+        let name = format!("{prefix}{number}");
+        self.made.insert(call, (prefix, number));
+        name
+    }
+
+    pub fn finish(&mut self, instance: InstanceId) {
+        self.is_finished[instance] = true;
+        while self.is_finished.get(self.frontier) == Some(&true) {
+            self.frontier += 1;
+            let first = ExpressionId::new(0);
+            for (_, (prefix, _)) in
+                self.made.range((self.frontier, first)..(self.frontier + 1, first))
+            {
+                count(&mut self.counts, prefix);
+            }
+        }
+    }
+
+    /// Those that the calls of this round should have had.
+    pub fn right_numbers(&self) -> Numbers {
+        let mut counts = FxHashMap::default();
+        self.made.iter().map(|(&call, (prefix, _))| (call, count(&mut counts, prefix))).collect()
+    }
+
+    pub fn wrong_call(&self, right: &Numbers) -> Option<Call> {
+        self.made.iter().find(|(call, (_, number))| right[call] != *number).map(|(&call, _)| call)
+    }
+}
+
+/// Counts one more call, and gives its number.
+fn count(counts: &mut FxHashMap<String, usize>, prefix: &str) -> usize {
+    *counts.entry(prefix.into()).and_modify(|count| *count += 1).or_insert(1)
+}
