@@ -10,6 +10,7 @@
 //! | [`conflicts`], [`classes`] | what is wrong with a table, and what can be done |
 //! | [`sentences`], [`diff`], [`transform`], [`print`] | the language, and changes that keep it |
 //! | [`scheme`] | a `.lalrpop` file's actions, and a parser that runs them |
+//! | [`sdd`] | syntax-directed definitions: their classes, and their evaluation |
 //!
 //! "The dragon book" is Aho, Lam, Sethi and Ullman, *Compilers*, second edition.
 
@@ -30,6 +31,7 @@ pub mod parse;
 pub mod print;
 pub mod read;
 pub mod scheme;
+pub mod sdd;
 pub mod sentences;
 mod sets;
 mod shortest;
