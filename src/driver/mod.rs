@@ -66,7 +66,11 @@ fn analyse(
 ) -> (Analysed, Vec<Diagnostic>) {
     let (mut ast, mut diagnostics) = (Ast::default(), Vec::new());
     let modules = load::load(&mut ast, sources, loader, file, dialect, &mut diagnostics);
+    let first_semantic = diagnostics.len();
     let analysis = semantics::analyse(&ast, sources, &modules, needs_main, &mut diagnostics);
+    if let Some(dialect) = dialect {
+        dialect.sift_fixes(&mut diagnostics[first_semantic..], sources);
+    }
     let push_size = |name: NodeId| match ast[name] {
         Node::RawName { target }
             if analysis.meaning(target) == Meaning::Constant

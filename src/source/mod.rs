@@ -6,9 +6,7 @@ mod loader;
 mod nearest;
 mod span;
 
-#[cfg(test)]
-pub use diagnostic::Fix;
-pub use diagnostic::{Diagnostic, Edit, Label, Severity, has_errors};
+pub use diagnostic::{Diagnostic, Edit, Fix, Label, Severity, has_errors};
 pub use files::{SourceFile, Sources};
 pub use loader::{LoadError, Loader, MemoryLoader};
 pub use nearest::nearest;

@@ -8,6 +8,7 @@ use super::{Answer, Session};
 use crate::cli::Failure;
 use crate::source::has_errors;
 use crate::view::grammar::eval::{EvalView, Part};
+use crate::workbench::method::Method;
 use crate::workbench::read::equations::read_definition;
 use crate::workbench::sdd::class::Class;
 use crate::workbench::sdd::order::Order;
@@ -81,6 +82,15 @@ impl Eval {
             OrderName::Dfs => Order::DepthFirst,
             OrderName::Dependency => Order::Dependency,
         });
+        if input.is_some() && session.method() == Method::Ll1 {
+            session.remarks.push("`eval` always parses bottom up, so it uses LALR(1)".into());
+        }
+        let asks_for_trace = self.only.iter().any(|part| matches!(part, PartName::Trace));
+        if asks_for_trace && !(input.is_some() && matches!(class, Some(Class::SAttributed))) {
+            session
+                .remarks
+                .push("a trace of values needs an input and an S-attributed definition".into());
+        }
         let (method, limits) = (session.method(), &session.limits);
         let run = input.as_ref().map(|input| run(definition, method, input, order, limits));
         let (run, sources) = (run.transpose()?, &session.sources);

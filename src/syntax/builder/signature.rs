@@ -13,7 +13,7 @@ use crate::syntax::token::Token;
 macro_rules! sorts {
     ($($base:ident $base_noun:literal { $($sort:ident $noun:literal $(or $other:ident)*,)* })*) => {
         $($(
-            #[allow(clippy::upper_case_acronyms)]
+            #[allow(dead_code, clippy::upper_case_acronyms)]
             pub type $sort = $base;
         )*)*
 
@@ -77,7 +77,10 @@ sorts! {
         RAW "a RAW token",
         INVALID "an INVALID token",
     }
-    Op "an operator that gives a `bool`" { Arithmetic "an arithmetic or bitwise operator", }
+    Op "an operator such as `Op::Add`" {
+        Arithmetic "an arithmetic or bitwise operator",
+        Condition "an operator that gives a `bool`",
+    }
     Prefix "a prefix operator" {}
     bool "`true` or `false`" {}
     i64 "a number" {}

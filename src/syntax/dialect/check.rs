@@ -77,7 +77,9 @@ fn alternatives(values: &Values, head: Nonterminal, sources: &Sources) -> Option
             let error = Diagnostic::error("action-type", span, message).related(place, label);
             return Some(match has_code(&rule) {
                 true => error,
-                false => error.note("with no action, an alternative gives its symbols' own values"),
+                false => {
+                    error.note("with no `=> b.…`, an alternative gives its symbols' own values")
+                }
             });
         }
         wanted = wanted | gives;
@@ -177,6 +179,12 @@ fn argument(
     .noun();
     let verb = if values.of(rule, code).has(Holder::One) { "is" } else { "holds" };
     let error = refuse(code.span, format!("{}, but this {verb} {noun}", needs(slot.sort.noun())));
+    let error = match sort {
+        Sort::Identifier if slot.sort.takes(Sort::Expression) => {
+            error.help("a name as an expression is `b.name(word)`, from `<word:\"NAME\">`")
+        }
+        _ => error,
+    };
     Some(if code.span == span { error } else { error.related(span, "it is passed here") })
 }
 

@@ -76,8 +76,14 @@ pub fn resolve(
     let codes = scheme.rules.iter_enumerated().map(|(id, (rule, action))| {
         let code = scheme.expression(id, sources).map(|expression| look_up(expression, errors));
         code.unwrap_or_else(|error| {
+            let place = error.primary.span;
+            let path = constants().find(|it| last_part(&it.0) == sources.text(place));
             errors.push(match action {
-                &Action::Written { code: Some(code), .. } if error.code != "action-names" => {
+                _ if let Some((path, _)) = path => Diagnostic { fixes: Vec::new(), ..*error }
+                    .fix("a constant has its type before it", [Edit::new(place, path)]),
+                &Action::Written { code: Some(code), .. }
+                    if !matches!(error.code, "action-names" | "action-end") =>
+                {
                     with_signature(*error, sources.text(code))
                 }
                 _ => *error,
@@ -106,11 +112,18 @@ fn look_up(Expression { form, span }: Expression, errors: &mut Vec<Diagnostic>) 
     Code { step, span, operands: operands.into_iter().map(|it| look_up(it, errors)).collect() }
 }
 
-fn constant(path: &str, span: Span) -> Result<Step, Box<Diagnostic>> {
+fn constants() -> impl Iterator<Item = (String, Step)> {
     let operators = Op::ALL.map(|op| (format!("Op::{op:?}"), Step::Op(op)));
     let prefixes = Prefix::ALL.map(|op| (format!("Prefix::{op:?}"), Step::Prefix(op)));
-    let (names, mut steps): (Vec<String>, Vec<Step>) =
-        operators.into_iter().chain(prefixes).unzip();
+    operators.into_iter().chain(prefixes)
+}
+
+fn last_part(path: &str) -> &str {
+    path.rsplit("::").next().unwrap_or_default()
+}
+
+fn constant(path: &str, span: Span) -> Result<Step, Box<Diagnostic>> {
+    let (names, mut steps): (Vec<String>, Vec<Step>) = constants().unzip();
     if let Some(index) = names.iter().position(|name| name == path) {
         return Ok(steps.swap_remove(index));
     }
@@ -118,16 +131,21 @@ fn constant(path: &str, span: Span) -> Result<Step, Box<Diagnostic>> {
         .note(format!("`Op` has {:?}", Op::ALL).replace(['[', ']'], ""))
         .note(format!("`Prefix` has {:?}", Prefix::ALL).replace(['[', ']'], ""));
     // The part before `::` is alike in so many that it would make any name seem near.
-    let last = |path| str::rsplit(path, "::").next().unwrap_or_default();
-    let near = nearest(last(path), names.iter().map(|name| last(name))).unwrap_or(last(path));
-    Err(Box::new(match names.iter().find(|name| last(name) == near) {
+    let near = nearest(last_part(path), names.iter().map(|name| last_part(name)))
+        .unwrap_or(last_part(path));
+    Err(Box::new(match names.iter().find(|name| last_part(name) == near) {
         Some(name) => error.fix(format!("did you mean `{name}`?"), [Edit::new(span, name)]),
         None => error,
     }))
 }
 
 fn call(name: &str, span: Span, given: usize) -> Result<Step, Box<Diagnostic>> {
-    let (_, method) = nearest_method(name);
+    let operator = constants().find(|it| last_part(&it.0).eq_ignore_ascii_case(name));
+    let (_, method) = nearest_method(match operator {
+        Some((_, Step::Op(_))) => "binary",
+        Some(_) => "unary",
+        None => name,
+    });
     let wanted = method.parameters.len();
     if method.name != name {
         let message = format!("the builder has no method `{name}`");

@@ -6,7 +6,8 @@ use super::values::{Set, Values};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::builder::signature::{Holder, Slot, Sort};
 use crate::syntax::errors::{self, Problems};
-use crate::syntax::token::Token;
+use crate::syntax::is_name;
+use crate::syntax::token::{Kind, Token};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::grammar::{END, Nonterminal, Symbol, Terminal};
 use crate::workbench::scheme::Stuck;
@@ -73,8 +74,23 @@ impl Phrases {
             Some(token) => (token.span(file), self.describe(&stuck.expected, terminals)),
             None => (previous.after(), self.describe(&stuck.expected, terminals)),
         };
-        Diagnostic::error("unexpected-token", place, format!("expected {expected}, found {found}"))
-            .label(format!("expected {expected}"))
+        let message = format!("expected {expected}, found {found}");
+        let error = Diagnostic::error("unexpected-token", place, message)
+            .label(format!("expected {expected}"));
+        // UBL's word is a name here, so the parser may only stop at the token after it.
+        let suspects = tokens.iter().take(stuck.at + 1).rev().take(2);
+        let mut words = suspects.filter_map(|&token| {
+            let word = &text[token.range()];
+            let is_foreign = match token.kind {
+                Kind::Name => !is_name(word),
+                kind => kind != Kind::Invalid && terminals.of(token, text).is_none(),
+            };
+            is_foreign.then(|| errors::describe_token(token.kind, word))
+        });
+        match words.next() {
+            Some(word) => error.note(format!("no rule of this grammar has {word}")),
+            None => error,
+        }
     }
 
     /// The largest construct that could start here.

@@ -4,6 +4,7 @@
 //! terminal is lexed, [`code`] finds the builder's method for each call, and [`check`] proves that
 //! whatever is parsed, the actions build a tree that the later stages can take.
 
+mod advice;
 mod check;
 mod code;
 mod expected;

@@ -148,7 +148,9 @@ impl Values<'_> {
                 Symbol::Terminal(terminal) => one(self.terminals.sort(terminal)),
                 Symbol::Nonterminal(nonterminal) => self.of_nonterminal[nonterminal],
             },
-            Step::Op(op) if op.is_comparison() || matches!(op, Op::And | Op::Or) => one(Sort::Op),
+            Step::Op(op) if op.is_comparison() || matches!(op, Op::And | Op::Or) => {
+                one(Sort::Condition)
+            }
             Step::Op(_) => one(Sort::Arithmetic),
             Step::Prefix(_) => one(Sort::Prefix),
             Step::Boolean(_) => one(Sort::bool),

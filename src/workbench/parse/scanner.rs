@@ -7,7 +7,7 @@ use regex_automata::meta::Regex;
 use regex_automata::{Anchored, Input, MatchKind};
 
 use crate::source::{Diagnostic, FileId, Span, nearest};
-use crate::workbench::grammar::{END, Grammar, Lexeme, Terminal};
+use crate::workbench::grammar::{Declarations, END, Grammar, Lexeme, Notation, Terminal};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
@@ -136,7 +136,16 @@ fn unknown_token(grammar: &Grammar, word: &str, span: Span) -> Diagnostic {
     match nearest(word, names.iter().copied()) {
         Some(name) => error.help(format!("did you mean `{name}`?")),
         None if names.len() <= MOST_SHOWN => {
-            error.note(format!("its terminals are: {}", names.join(" ")))
+            let error = error.note(format!("its terminals are: {}", names.join(" ")));
+            let Declarations { notation, lexemes, .. } = &grammar.declarations;
+            let lacks_patterns =
+                *notation == Notation::Textbook && !lexemes.iter().any(|it| it.is_pattern);
+            match lacks_patterns && names.iter().any(|name| name.len() > 1) {
+                true => {
+                    error.help("a line such as `%token num /[0-9]+/` gives a terminal a pattern")
+                }
+                false => error,
+            }
         }
         None => {
             error.note("this grammar has no pattern for it; `grammar print` shows its terminals")

@@ -7,17 +7,22 @@ pub enum Language {
 }
 
 /// The offset of the first byte that is `wanted` and lies in no comment, literal or bracket. C's
-/// macros may leave other brackets unpaired, so only its braces count.
+/// macros may leave other brackets unpaired, so only its braces count. Nothing is found past a
+/// bracket of the wrong kind.
 pub fn find(code: &str, language: Language, wanted: impl Fn(u8) -> bool) -> Option<usize> {
-    let (mut depth, mut at) = (0_usize, 0);
+    let (mut closers, mut at) = (Vec::new(), 0);
     while let Some(&byte) = code.as_bytes().get(at) {
-        if depth == 0 && wanted(byte) {
+        if closers.is_empty() && wanted(byte) {
             return Some(at);
         }
         let mut length = 1;
         match (byte, language) {
-            (b'{', _) | (b'(' | b'[', Language::Rust) => depth += 1,
-            (b'}', _) | (b')' | b']', Language::Rust) => depth = depth.saturating_sub(1),
+            (b'{', _) => closers.push(b'}'),
+            (b'(', Language::Rust) => closers.push(b')'),
+            (b'[', Language::Rust) => closers.push(b']'),
+            (b'}', _) | (b')' | b']', Language::Rust) => {
+                (closers.pop().unwrap_or(byte) == byte).then_some(())?;
+            }
             (b'/', _) => length = comment(&code[at..], language).unwrap_or(Some(1))?,
             (b'"', Language::C) => length = quoted(&code[at..]).unwrap_or(1),
             (b'"', Language::Rust) => length = through_quote(&code[at..], |_| false)?,

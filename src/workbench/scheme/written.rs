@@ -16,6 +16,11 @@ lalrpop_mod!(
 
 /// The name by which actions know the builder.
 const BUILDER: &str = "b";
+/// Rust and LALRPOP take none of these as a symbol's name.
+const RESERVED: &str = "abstract as async await become box break const continue crate do dyn else \
+    enum extern false final fn for gen grammar if impl in let loop macro match mod move mut None \
+    override priv pub ref return self Self Some static struct super trait true try type typeof unsafe \
+    unsized use virtual where while yield";
 /// An expression is checked and run by recursion, so its nesting needs a bound.
 const MAX_DEPTH: usize = 200;
 
@@ -78,8 +83,19 @@ fn parse(sources: &Sources, code: Span) -> Fallible<Term<'_>> {
             return Err(uninterpretable(token.span).label(label).into());
         }
     }
-    let located = tokens.into_iter().map(|token| (0, token, 0));
-    parser::TermParser::new().parse(located).map_err(|error| match error {
+    let parse = |count: usize| {
+        parser::TermParser::new().parse((0..count).map(|at| (at, tokens[at], at + 1)))
+    };
+    parse(tokens.len()).map_err(|error| match error {
+        // An action runs to the next `,` or `;`, and so swallows the alternative after it.
+        ParseError::UnrecognizedToken { token: (at, token, _), .. }
+            if parse(at).is_ok()
+                && sources.position(token.span).line
+                    > sources.position(tokens[at - 1].span).line =>
+        {
+            let message = "expected `,` or `;` after this action";
+            Diagnostic::error("action-end", tokens[at - 1].span.after(), message).into()
+        }
         ParseError::UnrecognizedToken { token, .. } | ParseError::ExtraToken { token } => {
             uninterpretable(token.1.span).into()
         }
@@ -118,6 +134,10 @@ impl<'a> Body<'a> {
             } else if name.text == BUILDER {
                 let message = "`b` is the builder, so a symbol needs another name";
                 return Err(refuse(name.span, message).into());
+            } else if RESERVED.split(' ').any(|word| word == name.text) {
+                let message =
+                    format!("`{}` is reserved, so a symbol needs another name", name.text);
+                return Err(refuse(name.span, &message).into());
             } else if let Some(first) = names.iter().find(|it| it.0 == name.text && it.0 != "_") {
                 let message = format!("two symbols are called `{}`", name.text);
                 return Err(refuse(name.span, &message).related(first.2, "the first").into());

@@ -126,7 +126,16 @@ impl<'a> Checker<'a> {
         let note = match symbol {
             Symbol::Terminal(_) => {
                 known.extend(["text", "lexval"]);
-                "a terminal has `text`, `lexval`, and what its own rule gives it".into()
+                match owner.ends_with(char::is_numeric) && !owner.starts_with(char::is_numeric) {
+                    true => format!(
+                        "`{owner}` is a terminal; an occurrence of `X` is written `X1`, and only \
+                         counts if some rule has a bare `X`"
+                    ),
+                    false => format!(
+                        "`{owner}` is a terminal, so `{owner}.text` is its spelling and \
+                         `{owner}.lexval` its number"
+                    ),
+                }
             }
             _ if known.is_empty() => format!("`{owner}` has no attributes"),
             _ => format!("the attributes of `{owner}` are: {}", known.join(", ")),

@@ -66,3 +66,26 @@ fn cycles_and_orders() {
         "eval - a+a+a < E -> E + E | a",
     ]));
 }
+
+#[test]
+fn habits_from_books_and_slips() {
+    assert_snapshot!(messages(
+        "1",
+        &[
+            "E -> T { E.code = T ++ \"+\" }\nT -> 1",
+            "S -> aS1b { S.n = 1 } | 1 { S.n = 0 }",
+            "B -> 1 { B.v = 2 ^ B.s }\nN -> B { B.s = 0 }",
+            "E -> E_1 + id { E.v = E_1.v + id.entry }",
+            "S -> a { S.v = 4 div 2 } | b { S.v = S.w = 1 } | c { check true }",
+            "S -> a { gen('goto' S.v) } | b { if true then print(1) } | c { S.v = 1 /* one */ }",
+            "T -> num { T.v = num.lexval }",
+        ]
+    ));
+}
+
+#[test]
+fn a_flag_that_cannot_be_followed_gets_a_note() {
+    let note = |flags| grammar(&format!("eval examples/definitions/ast_ll.sdd 1 {flags}")).stderr;
+    assert!(note("--only trace").contains("S-attributed"));
+    assert!(note("--method ll1").contains("LALR(1)"));
+}

@@ -56,7 +56,7 @@ fn whether_a_name_is_made_may_depend_on_the_names_before_it() {
 #[test]
 fn any_grammar_will_do_if_the_input_has_one_tree() {
     let palindromes = "S -> a S1 a { S.n = S1.n + 1 } | b S1 b { S.n = S1.n + 10 } | { S.n = 0 }";
-    for method in ["--method=ll1", "--method=lr0", "--method=lalr"] {
+    for method in ["--method=lr1", "--method=lr0", "--method=lalr"] {
         let result = evaluated(palindromes, &["abaaba", method]);
         assert_eq!(result["root"]["n"], 12);
         assert_eq!(result["steps"].as_array().unwrap().last().unwrap()["values"], json!(["12"]));

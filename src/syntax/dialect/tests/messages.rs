@@ -37,6 +37,14 @@ fn actions_that_cannot_be_interpreted() {
         r#"<(x, y):("a" "b")> => b.break_loop(x, y)"#,
         r#"<k:"stop"> =>? Ok(b.break_loop(k, k))"#,
         r#"<k:"stop"> => b.evaluate(b.number(k, 1u8), k)"#,
+        r#"<while:"stop"> => b.break_loop(while, while)"#,
+        r#"<k:"size"> <type:Type> ";" => b.evaluate(b.size_of(k, type, k), k)"#,
+        "<k:\"stop\"> => b.break_loop(k, k)\n    <k:\"skip\"> => b.continue_loop(k, k)",
+        r#"<k:"stop"> => b.break_loop(k, k"#,
+        r#"<k:"two"> => b.evaluate(b.add(b.number(k, 1), b.number(k, 1)), k)"#,
+        r#"<k:"two"> => b.evaluate(b.binary(Add, b.number(k, 1), b.number(k, 1)), k)"#,
+        r#"<k:stop> => b.break_loop(k, k)"#,
+        r#"<k:'stop'> => b.break_loop(k, k)"#,
     ]);
     insta::assert_snapshot!(snapshot);
 }
@@ -54,6 +62,8 @@ fn wrong_nodes() {
         r#"<k:"let"> <names:Name*> ":" <ty:Type> ";" => b.variables(k, names, ty, k)"#,
         r#"<k:"zero"> ";" => b.evaluate(b.integer(k), k)"#,
         r#""stop" ";""#,
+        r#"<k:"zero"> <name:Name> ";" => b.assign(name, b.number(k, 0), k)"#,
+        r#"<k:"two"> => b.evaluate(b.binary(k, b.number(k, 1), b.number(k, 1)), k)"#,
     ]);
     let others = refusals(&[
         edited(&[("\"+=\" => Op::Add", "\"+=\" => Op::And")]),
@@ -97,6 +107,7 @@ fn programs() {
         "함수 main() { else }",
         "함수 main() { if true print(1); }",
         "함수 main() { x y; }",
+        "함수 main() { x++; }",
         "함수 main() {",
         "함수 main() { print(0b12 3); }",
         "함수 main() { 멈춤; }",
@@ -116,4 +127,17 @@ fn ubl_explains_a_mistake_in_text_that_is_still_ubl() {
         |program| run(&dialect, Level::O0, program).unwrap_err().lines().next().unwrap().to_owned();
     assert_eq!(code("fn main() { while true { stop; } }"), "[foreign-keyword]");
     assert_eq!(code("act main() { var stop = 1; }"), "[unexpected-token]");
+}
+
+#[test]
+fn a_fix_is_offered_only_if_its_result_is_in_the_dialect() {
+    let unless = "<k:\"unless\"> <test:Expression> <body:Block> \
+        => b.if_else(k, b.unary(Prefix::Not, k, test), body, None)";
+    let dialect = read(&statements(unless)).unwrap();
+    let message = |keyword| {
+        let program = format!("act main() {{ var n: u8 = 1; {keyword} n {{}} }}");
+        run(&dialect, Level::O0, &program).unwrap_err()
+    };
+    assert!(message("if").contains("if n != 0"), "{}", message("if"));
+    assert!(!message("unless").contains("help"), "{}", message("unless"));
 }

@@ -118,6 +118,17 @@ impl<'a> Builder<'a> {
     }
 
     pub fn word(&mut self, token: Token) -> ExpressionId {
+        let Token { text, span, .. } = token;
+        let wanted = key(&textbook::Token { kind: textbook::Kind::Word, text, span });
+        let position = self.production.occurrences.iter().position(|it| it.0 == wanted);
+        if position
+            .is_some_and(|at| self.definition.symbol_at(self.rule, at).nonterminal().is_some())
+        {
+            let message =
+                format!("`{text}` has no attribute after it, so it is the text \"{text}\"");
+            let advice = format!("name one, as in `{text}.val`; or quote it, if the text is meant");
+            self.errors.push(Diagnostic::warning("bare-symbol", span, message).help(advice));
+        }
         self.add(match token.text.parse() {
             Ok(truth) => Expression::Constant(Value::Boolean(truth)),
             Err(_) => Expression::Text(token.text.into()),

@@ -66,7 +66,15 @@ fn read(reader: &mut Reader) -> Fatal<Definition> {
         }
         written.push(builder.finish(&mut diagnostics));
     }
-    diagnostics.extend(attributes::declare(&mut definition, &written));
+    let mut errors = attributes::declare(&mut definition, &written);
+    // The equation that seems to be missing may be in a rule that was left out.
+    if let Some(first) = errors.first_mut().filter(|_| !reduced.unreachable.is_empty()) {
+        let start = definition.grammar.name(definition.grammar.start());
+        first.notes.push(format!(
+            "only rules that `{start}` reaches count; `%start` names another start symbol"
+        ));
+    }
+    diagnostics.extend(errors);
     reader.diagnostics.extend(diagnostics);
     Ok(definition)
 }
@@ -86,14 +94,27 @@ fn syntax(
             | (Kind::Name, Some(Kind::Mark("(")))
             | (Kind::Mark("check"), _)
     );
+    let equation = tokens[..at].rsplit(|token| matches!(token.text, "{" | ";")).next();
+    let follows =
+        |text| ends_value && equation.unwrap_or_default().iter().any(|it| it.text == text);
     match found.text {
         _ if ends_value && starts_equation => {
             error.fix("equations are separated by `;`", [Edit::new(before.span.after(), ";")])
         }
         "&" | "!" => error.note("the logical operators are `and`, `or` and `not`"),
-        "if" if before.text != "{" && before.text != ";" => {
-            error.note("an `if` that is an operand needs parentheses")
+        "div" | "mod" => error.note("`/` divides, and `%` gives the remainder"),
+        "=" if follows("=") => error.note("an equation sets one attribute, and `==` compares"),
+        ";" | "}" if follows("check") => {
+            error.note("a check has a message: `check CONDITION, \"message\"`")
         }
+        "*" if before.text == "/" => error.note("a comment starts with `//`"),
+        _ if ends_value && matches!(found.kind, Kind::Attribute | Kind::Name | Kind::String) => {
+            error.note("arguments are separated by `,`, and `++` joins two values")
+        }
+        "if" if before.text == "{" || before.text == ";" => {
+            error.note("an `if` chooses a value, as in `E.val = if c then a else b`")
+        }
+        "if" => error.note("an `if` that is an operand needs parentheses"),
         _ => error.note(
             "a block holds equations such as `E.val = T.val + 1`, effects such as `print(E.val)`, \
              and `check CONDITION, \"message\"`",

@@ -243,7 +243,12 @@ impl<'r, 'a> Expander<'r, 'a> {
             diagnostics.push(match self.macros.get(name) {
                 Some(definition) => wrong_arguments(definition, span),
                 None => {
-                    messages::undefined(name, span, draft.nonterminals.iter().map(|it| &*it.name))
+                    let known = draft.nonterminals.iter().map(|it| &*it.name);
+                    let error = messages::undefined(name, span, known);
+                    match error.fixes.is_empty() && name.starts_with(char::is_lowercase) {
+                        true => error.help(format!("a keyword is written `\"{name}\"`")),
+                        false => error,
+                    }
                 }
             });
             // It is reported once.

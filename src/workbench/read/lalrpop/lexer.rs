@@ -114,7 +114,7 @@ pub fn tokenize<'a>(reader: &Reader<'a>, stretch: std::ops::Range<usize>) -> Fat
             Kind::Comment => ("comment", code::comment(whole, Language::Rust).flatten()),
             Kind::String => ("quote", code::quoted(whole)),
             Kind::Regex => ("quote", code::raw_string(whole)),
-            Kind::Action => ("action", up_to(b",;)]}")),
+            Kind::Action => ("action or a bracket in it", up_to(b",;)]}")),
             Kind::Use => ("`use`", up_to(b";").map(|at| at + 1)),
             Kind::InnerAttribute => ("attribute", up_to(b"]").map(|at| at + 1)),
             _ => ("", Some(opening.len())),
@@ -154,9 +154,14 @@ pub fn tokenize<'a>(reader: &Reader<'a>, stretch: std::ops::Range<usize>) -> Fat
 /// Where the binding begins that a colon would now end. One token of lookahead cannot tell the tuple
 /// of `<(a):X>` from the group of `<(A)>`.
 fn binding(tokens: &[Token]) -> Option<usize> {
-    use Kind::{CloseParen, Comma, Mut, Name, OpenParen, Underscore};
-    let is_inside = |kind| matches!(kind, Name | Mut | Underscore | Comma | OpenParen | CloseParen);
-    let before = tokens.iter().rposition(|token| !is_inside(token.kind))?;
+    use Kind::{CloseParen, Comma, Mut, OpenParen, Underscore};
+    // A keyword is let through, since whoever runs the actions can say better what is wrong with it.
+    let is_inside = |token: &Token| {
+        matches!(token.kind, Underscore | Comma | OpenParen | CloseParen)
+            || token.kind == Kind::Name
+            || token.text.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
+    let before = tokens.iter().rposition(|token| !is_inside(token))?;
     let kinds: Vec<Kind> = tokens[before + 1..].iter().map(|token| token.kind).collect();
     let is_binding = matches!(kinds[..], [OpenParen, .., CloseParen] | [Mut, _] | [_]);
     (is_binding && tokens[before].kind == Kind::Less).then_some(before + 1)

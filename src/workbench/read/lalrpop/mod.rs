@@ -30,7 +30,9 @@ pub(super) fn read(reader: &mut Reader, limits: &Limits) -> Fatal {
     let has_header = tokens.iter().any(|token| token.kind == Kind::Grammar);
     let items = parser::FileParser::new().parse(located(tokens)).map_err(|error| {
         let error = messages::syntax(error, reader.file);
-        if has_header {
+        if reader.text[error.primary.span.range()].starts_with('\'') {
+            error.note("a terminal is written in double quotes")
+        } else if has_header {
             error
         } else {
             error.note("a LALRPOP file has `grammar;` before its rules")

@@ -111,7 +111,7 @@ pub(super) fn read(reader: &mut Reader, is_definition: bool) -> Fatal<Vec<Produc
     }
     let start = start.map(|token| (name(&token), token.span));
     reader.choose_start(start.as_ref().map(|(name, span)| (name.as_str(), *span)))?;
-    reader.diagnostics.extend(slips::find(&lines));
+    reader.diagnostics.extend(slips::find(&lines, is_definition));
     Ok(productions)
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::productions::subscript_length;
 use super::{Alternative, Kind, Line, Token, name};
 use crate::source::{Diagnostic, Edit};
 use crate::workbench::read::messages::suggest;
@@ -9,7 +10,7 @@ use crate::workbench::read::messages::suggest;
 /// Looking at each word takes time in the number of nonterminals.
 const MOST_WORDS: usize = 500;
 
-pub fn find(lines: &[Line]) -> Vec<Diagnostic> {
+pub fn find(lines: &[Line], has_subscripts: bool) -> Vec<Diagnostic> {
     let (mut heads, mut declared, mut words) =
         (BTreeSet::new(), BTreeSet::new(), Vec::<Token>::new());
     for line in lines {
@@ -34,6 +35,7 @@ pub fn find(lines: &[Line]) -> Vec<Diagnostic> {
     let names: Vec<String> = words.iter().map(|word| name(word)).collect();
     // Beside `IF` and `NUM`, `ELSE` is a terminal, even if `E`, `L` and `S` are nonterminals.
     let is_in_capitals = |name: &str| name.len() > 1 && name.chars().all(char::is_uppercase);
+    let run_together = |name, heads| run_together(name, heads, has_subscripts);
     let has_capital_terminals =
         names.iter().any(|name| is_in_capitals(name) && run_together(name, &heads).is_none());
     let is_suspect = |name: &str| !(has_capital_terminals && is_in_capitals(name));
@@ -104,7 +106,11 @@ fn terminators(lines: &[Line]) -> Option<Diagnostic> {
 }
 
 /// Cuts a word at its nonterminals, if it seems to be several symbols.
-fn run_together<'a>(word: &'a str, heads: &BTreeSet<String>) -> Option<Vec<&'a str>> {
+fn run_together<'a>(
+    word: &'a str,
+    heads: &BTreeSet<String>,
+    has_subscripts: bool,
+) -> Option<Vec<&'a str>> {
     let is_name_part = |it: char| it.is_alphanumeric() || it == '_' || it == '-';
     let (mut pieces, mut at, mut has_head) = (Vec::new(), 0, false);
     while let Some(first) = word[at..].chars().next() {
@@ -121,6 +127,7 @@ fn run_together<'a>(word: &'a str, heads: &BTreeSet<String>) -> Option<Vec<&'a s
         let head = heads.iter().filter(stands_out).map(String::len).max();
         let run = word[at..].find(|it: char| !it.is_lowercase()).unwrap_or(word.len() - at);
         let length = match head {
+            Some(length) if has_subscripts => length + subscript_length(&word[at + length..]),
             Some(length) => length,
             // Other capitals, or a whole word, make it a name such as `ELSE` or `Then`.
             None if first.is_uppercase() || first == '_' => return None,
