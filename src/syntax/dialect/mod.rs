@@ -26,7 +26,7 @@ use crate::workbench::faults::reduce;
 use crate::workbench::grammar::{Grammar, RuleId};
 use crate::workbench::limits::Limits;
 use crate::workbench::read::{read, too_large};
-use crate::workbench::scheme::Translator;
+use crate::workbench::scheme::{Stuck, Translator};
 use code::Code;
 use expected::Phrases;
 use terminals::Terminals;
@@ -97,6 +97,13 @@ impl Dialect {
         self.terminals.respell(token, text)
     }
 
+    fn translate(&self, builder: &Builder, tokens: &[Token], text: &str) -> Result<NodeId, Stuck> {
+        let input: Vec<_> = tokens.iter().map(|&token| self.terminals.of(token, text)).collect();
+        let leaf = |index| Value::Token(tokens[index]);
+        let act = |rule: RuleId, values: &mut [_]| self.codes[rule].run(builder, values);
+        Ok(Tree::from(self.translator.translate(&input, leaf, act)?).into_root())
+    }
+
     /// The root, unless there is an error, which it reports.
     pub(super) fn parse(
         &self,
@@ -104,14 +111,9 @@ impl Dialect {
         tokens: &[Token],
         problems: &mut Problems,
     ) -> Option<NodeId> {
-        let Dialect { translator, codes, terminals, phrases } = self;
-        let input: Vec<_> =
-            tokens.iter().map(|&token| terminals.of(token, problems.text)).collect();
-        let leaf = |index| Value::Token(tokens[index]);
-        let stuck = match translator
-            .translate(&input, leaf, |rule, values| codes[rule].run(builder, values))
-        {
-            Ok(root) => return (!problems.text_is_lost()).then(|| Tree::from(root).into_root()),
+        let Dialect { terminals, phrases, .. } = self;
+        let stuck = match self.translate(builder, tokens, problems.text) {
+            Ok(root) => return (!problems.text_is_lost()).then_some(root),
             Err(stuck) => stuck,
         };
         // UBL's advice may name any of UBL's tokens.

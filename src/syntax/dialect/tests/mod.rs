@@ -9,7 +9,7 @@ use super::Dialect;
 use crate::driver::{self, Level, Options};
 use crate::source::{Diagnostic, MemoryLoader, Sources};
 use crate::syntax::ast::Ast;
-use crate::syntax::builder::{Builder, METHODS, Tree, Value};
+use crate::syntax::builder::{Builder, METHODS};
 use crate::syntax::errors::Problems;
 use crate::syntax::{GRAMMAR, lexer, parse, parser};
 use crate::view::diagnostics::human;
@@ -89,11 +89,7 @@ pub fn assert_parsers_agree(text: &str) {
     let (mut first, mut second) = (Ast::default(), Ast::default());
     let generated = parser::strict(&Builder::new(&mut first, text, file), tokens(None).into_iter());
     let interpreted = UBL.with(|dialect| {
-        let (tokens, builder) = (tokens(Some(dialect)), Builder::new(&mut second, text, file));
-        let input: Vec<_> = tokens.iter().map(|&it| dialect.terminals.of(it, text)).collect();
-        let leaf = |index| Value::Token(tokens[index]);
-        let act = |rule: super::RuleId, values: &mut [_]| dialect.codes[rule].run(&builder, values);
-        dialect.translator.translate(&input, leaf, act).map(|root| Tree::from(root).into_root())
+        dialect.translate(&Builder::new(&mut second, text, file), &tokens(Some(dialect)), text)
     });
     let root = generated.map_err(|stuck| stuck.at);
     assert_eq!(root, interpreted.map_err(|stuck| stuck.at), "{text}");
