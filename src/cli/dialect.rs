@@ -2,23 +2,19 @@
 
 use std::path::Path;
 
-use super::disk::Disk;
+use super::disk::open_grammar;
 use super::{Failure, Reporter};
 use crate::source::Sources;
-use crate::syntax::{Dialect, GRAMMAR, Unfit};
+use crate::syntax::{Dialect, Unfit};
 use crate::view::grammar::conflicts::ConflictView;
 use crate::workbench::analysis::Analysis;
 use crate::workbench::conflicts::explain;
 use crate::workbench::limits::Limits;
 use crate::workbench::method::Method;
 
-/// `ubl` names the compiler's own grammar.
 pub fn load(path: &Path, reporter: &mut Reporter) -> Result<Dialect, Failure> {
     let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
-    let file = match path.to_str() {
-        Some("ubl") => sources.add("ubl.lalrpop", GRAMMAR),
-        _ => sources.load(&Disk, path).map_err(|error| Failure::cannot_read(path, error))?,
-    };
+    let file = open_grammar(&mut sources, path)?;
     let result = Dialect::read(&sources, file, &mut diagnostics);
     for refusal in diagnostics.iter_mut().filter(|it| it.code == "grammar-too-large") {
         refusal.notes.push("only `ublc grammar` has that flag".into());

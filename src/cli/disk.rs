@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::Failure;
-use crate::source::{LoadError, Loader};
+use crate::source::{FileId, LoadError, Loader, Sources};
+use crate::syntax::GRAMMAR;
 
 pub struct Disk;
 
@@ -79,4 +80,12 @@ fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.as_file_mut().write_all(bytes)?;
     Ok(file)
+}
+
+/// Adds a grammar's file to `sources`. `ubl` names the compiler's own.
+pub fn open_grammar(sources: &mut Sources, path: &Path) -> Result<FileId, Failure> {
+    if path.to_str() == Some("ubl") {
+        return Ok(sources.add("ubl.lalrpop", GRAMMAR));
+    }
+    sources.load(&Disk, path).map_err(|error| Failure::cannot_read(path, error))
 }

@@ -7,9 +7,8 @@ use indicatif::ProgressBar;
 
 use super::Flags;
 use crate::cli::Failure;
-use crate::cli::disk::{Disk, StandardInput};
-use crate::source::{Diagnostic, FileId, Loader, Sources};
-use crate::syntax;
+use crate::cli::disk::{StandardInput, open_grammar};
+use crate::source::{Diagnostic, FileId, Sources};
 use crate::workbench::faults::{Reduced, reduce};
 use crate::workbench::grammar::Grammar;
 use crate::workbench::limits::Limits;
@@ -48,17 +47,14 @@ impl<'a> Session<'a> {
     }
 
     pub fn open(&mut self, path: &Path) -> Result<FileId, Failure> {
-        let (loader, path): (&dyn Loader, &Path) = match path.to_str() {
-            Some("ubl") => return Ok(self.sources.add("ubl.lalrpop", syntax::GRAMMAR)),
-            Some("-") if std::mem::replace(&mut self.has_read_standard_input, true) => {
-                return Err(Failure::usage(
-                    "only one argument can be `-`, for standard input".into(),
-                ));
-            }
-            Some("-") => (&StandardInput, "<stdin>".as_ref()),
-            _ => (&Disk, path),
-        };
-        self.sources.load(loader, path).map_err(|error| Failure::cannot_read(path, error))
+        if path.to_str() != Some("-") {
+            return open_grammar(&mut self.sources, path);
+        }
+        if std::mem::replace(&mut self.has_read_standard_input, true) {
+            return Err(Failure::usage("only one argument can be `-`, for standard input".into()));
+        }
+        let path = Path::new("<stdin>");
+        self.sources.load(&StandardInput, path).map_err(|error| Failure::cannot_read(path, error))
     }
 
     /// The grammar as it is written.

@@ -140,18 +140,9 @@ fn constant(path: &str, span: Span) -> Result<Step, Box<Diagnostic>> {
 }
 
 fn call(name: &str, span: Span, given: usize) -> Result<Step, Box<Diagnostic>> {
-    let operator = constants().find(|it| last_part(&it.0).eq_ignore_ascii_case(name));
-    let (_, method) = nearest_method(match operator {
-        Some((_, Step::Op(_))) => "binary",
-        Some(_) => "unary",
-        None => name,
-    });
+    let method = METHODS.iter().find(|method| method.name == name);
+    let method = method.ok_or_else(|| unknown_method(name, span))?;
     let wanted = method.parameters.len();
-    if method.name != name {
-        let message = format!("the builder has no method `{name}`");
-        let error = Diagnostic::error("unknown-method", span, message);
-        return Err(error.note(format!("the nearest is `{method}`")).into());
-    }
     if given != wanted {
         let plural = if wanted == 1 { "" } else { "s" };
         let message = format!("`b.{name}` takes {wanted} argument{plural}, not {given}");
@@ -160,6 +151,17 @@ fn call(name: &str, span: Span, given: usize) -> Result<Step, Box<Diagnostic>> {
             .into());
     }
     Ok(Step::Call(method))
+}
+
+fn unknown_method(name: &str, span: Span) -> Diagnostic {
+    let operator = constants().find(|it| last_part(&it.0).eq_ignore_ascii_case(name));
+    let (_, method) = nearest_method(match operator {
+        Some((_, Step::Op(_))) => "binary",
+        Some(_) => "unary",
+        None => name,
+    });
+    Diagnostic::error("unknown-method", span, format!("the builder has no method `{name}`"))
+        .note(format!("the nearest is `{method}`"))
 }
 
 pub fn signature(method: &Method) -> String {

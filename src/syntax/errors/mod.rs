@@ -175,10 +175,9 @@ pub fn stop(
     problems: &mut Problems,
 ) {
     let is_faulty = |token: &Token| token.kind == Kind::Invalid;
-    let mut line = tokens.iter().take(at + 1).rev().take_while(|token| {
-        let after = problems.text.get(token.end as usize..plain.primary.span.start as usize);
-        !after.is_some_and(|text| text.contains('\n'))
-    });
+    let line_end = problems.text[..plain.primary.span.start as usize].rfind('\n');
+    let is_on_line = |token: &&Token| line_end.is_none_or(|end| token.end as usize > end);
+    let mut line = tokens.iter().take(at + 1).rev().take_while(is_on_line);
     if problems.text_is_lost && at == tokens.len() || line.any(is_faulty) {
         return;
     }
