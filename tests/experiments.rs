@@ -116,6 +116,8 @@ fn every_command_that_compiles_takes_the_flag() {
     assert_eq!(status("check program.ubl"), 1);
     assert_eq!(status("check --grammar my.lalrpop program.ubl"), 0);
     assert_eq!(status("check --grammar missing.lalrpop program.ubl"), 1);
+    fs::write(folder.path().join("plain.tal"), "|0100 #01 BRK").unwrap();
+    assert_eq!(status("check --grammar missing.lalrpop plain.tal"), 0);
     assert_eq!(status("build --grammar my.lalrpop program.ubl -o my.lalrpop"), 2);
     assert_eq!(status("build --grammar my.lalrpop program.ubl"), 0);
     assert_eq!(ublc(folder.path(), "run program.rom").stdout, b"42\n");

@@ -34,11 +34,13 @@ pub struct Check {
 impl Check {
     /// Checks every file, whatever is wrong with the ones before it.
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
-        let dialect = self.flags.settings()?.dialect(reporter)?;
+        let settings = self.flags.settings()?;
+        let inputs: Vec<_> = self.files.iter().map(|file| Input::new(file, &self.kind)).collect();
+        let has_ubl = inputs.iter().flatten().any(|input| input.kind == Kind::Ubl);
+        let dialect = if has_ubl { settings.dialect(reporter)? } else { None };
         let mut status = 0;
-        for file in &self.files {
-            let checked = Input::new(file, &self.kind)
-                .and_then(|input| self.check(&input, dialect.as_ref(), reporter));
+        for input in inputs {
+            let checked = input.and_then(|input| self.check(&input, dialect.as_ref(), reporter));
             if let Err(failure) = checked {
                 status = status.max(reporter.fail(failure));
             }
