@@ -2,6 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::source::Span;
+
 pub type Document = Vec<Block>;
 
 pub enum Block {
@@ -27,6 +29,8 @@ pub struct Table {
     pub right_aligned: Option<usize>,
     /// Whether long cells may be broken over several lines.
     pub wraps: bool,
+    /// The source of each row. It may be empty.
+    pub spans: Vec<Option<Span>>,
 }
 
 impl Table {
@@ -62,6 +66,7 @@ pub struct TreeNode {
     pub notes: Vec<String>,
     pub children: Vec<usize>,
     pub is_token: bool,
+    pub span: Option<Span>,
 }
 
 impl TreeNode {
@@ -162,12 +167,16 @@ pub struct Graph {
     pub nodes: Vec<GraphNode>,
     /// In the order of the nodes that they leave.
     pub edges: Vec<Edge>,
+    /// Whether it is drawn from top to bottom, and not from left to right.
+    pub runs_down: bool,
 }
 
 pub struct GraphNode {
     pub title: String,
     pub lines: Vec<String>,
     pub is_marked: bool,
+    /// The source of each line. It may be empty.
+    pub spans: Vec<Option<Span>>,
 }
 
 pub struct Edge {

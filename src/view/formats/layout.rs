@@ -149,7 +149,7 @@ pub struct GraphLayout {
     pub size: Point,
 }
 
-/// Layered from left to right, by dagre.
+/// Layered by dagre.
 pub fn graph(graph: &Graph) -> GraphLayout {
     let options = GraphOptions { directed: true, multigraph: true, compound: true };
     let mut plan = dagre::graph::Graph::with_options(options);
@@ -175,7 +175,7 @@ pub fn graph(graph: &Graph) -> GraphLayout {
     // The gap between nodes leaves room for a loop above each.
     let (nodesep, ranksep, edgesep) = (3.0 * LINE, 2.5 * LINE, 1.2 * LINE);
     let options = LayoutOptions {
-        rankdir: RankDir::LR,
+        rankdir: if graph.runs_down { RankDir::TB } else { RankDir::LR },
         nodesep,
         ranksep,
         edgesep,

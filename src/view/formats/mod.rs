@@ -3,7 +3,7 @@
 
 mod dot;
 mod latex;
-mod layout;
+pub mod layout;
 mod markdown;
 mod svg;
 mod text;

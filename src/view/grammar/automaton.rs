@@ -137,6 +137,7 @@ pub fn document(
             title: format!("state {}", state.index()),
             lines,
             is_marked: !conflicts.is_empty(),
+            spans: Vec::new(),
         });
 
         let transitions = table.automaton.states[state].transitions.iter();

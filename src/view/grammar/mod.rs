@@ -40,7 +40,7 @@ fn tree_nodes(
             _ => name.into(),
         };
         places.push(nodes.len());
-        nodes.push(TreeNode { label, notes: Vec::new(), children, is_token });
+        nodes.push(TreeNode { label, children, is_token, ..TreeNode::default() });
     }
     (nodes, places)
 }
