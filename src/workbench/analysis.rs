@@ -1,7 +1,7 @@
 //! A grammar with its sets, and with its tables, each of which is built when it is first wanted.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::grammar::{Grammar, RuleId};
 use super::limits::{Limits, Refusal};
@@ -16,7 +16,7 @@ pub struct Analysis<'a> {
     pub grammar: &'a Grammar,
     pub sets: Sets,
     pub limits: Limits<'a>,
-    lr0: OnceCell<Result<Rc<Automaton>, Refusal>>,
+    lr0: OnceCell<Result<Arc<Automaton>, Refusal>>,
     lr_tables: [OnceCell<Result<Table, Refusal>>; Method::ALL.len()],
     ll_table: OnceCell<LlTable>,
 }
@@ -44,7 +44,7 @@ impl<'a> Analysis<'a> {
 
     fn build(&self, method: Method) -> Result<Table, Refusal> {
         let Analysis { grammar, sets, limits, .. } = self;
-        let lr0 = self.lr0.get_or_init(|| Automaton::lr0(grammar, limits).map(Rc::new)).clone()?;
+        let lr0 = self.lr0.get_or_init(|| Automaton::lr0(grammar, limits).map(Arc::new)).clone()?;
         let everywhere = |tokens: &dyn Fn(RuleId) -> TerminalSet| -> Vec<Lookaheads> {
             let of_rules = |rules: &[RuleId]| rules.iter().map(|&rule| tokens(rule)).collect();
             let reductions = lr0.states.iter().map(|state| of_rules(&state.complete));
@@ -60,7 +60,7 @@ impl<'a> Analysis<'a> {
             Method::Lalr => lalr::lookaheads(grammar, sets, &lr0),
             Method::Lr1 => {
                 let lr1 = canonical::build(grammar, sets, &lr0, limits)?;
-                return Ok(Table::new(grammar, method, Rc::new(lr1.automaton), lr1.lookaheads));
+                return Ok(Table::new(grammar, method, Arc::new(lr1.automaton), lr1.lookaheads));
             }
         };
         Ok(Table::new(grammar, method, lr0, lookaheads))

@@ -3,7 +3,7 @@
 //! Rule 0 is `S' → S`, which augments it. A symbol keeps its index in every grammar that is made
 //! from this one, even when no rule mentions it any more.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use index_vec::IndexVec;
 
@@ -140,7 +140,7 @@ pub struct Declarations {
     /// LALRPOP's `pub` nonterminals, any of which may serve as the start symbol.
     pub entries: Vec<Nonterminal>,
     /// The actions of a `.lalrpop` file. They do not follow a transformation.
-    pub scheme: Option<Rc<Scheme>>,
+    pub scheme: Option<Arc<Scheme>>,
 }
 
 /// A rule with a dot before the symbol at `dot`.

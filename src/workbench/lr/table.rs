@@ -4,7 +4,7 @@
 use std::cell::OnceCell;
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
 
@@ -69,7 +69,7 @@ pub fn settle(rule: Option<Precedence>, token: Option<Precedence>) -> Option<Win
 
 pub struct Table {
     pub method: Method,
-    pub automaton: Rc<Automaton>,
+    pub automaton: Arc<Automaton>,
     /// The reductions' sets are those that precedence has left.
     lookaheads: IndexVec<StateId, Lookaheads>,
     /// Accepting counts as a shift of the end marker.
@@ -92,7 +92,7 @@ impl Table {
     pub fn new(
         grammar: &Grammar,
         method: Method,
-        automaton: Rc<Automaton>,
+        automaton: Arc<Automaton>,
         lookaheads: Vec<Lookaheads>,
     ) -> Table {
         let mut lookaheads = IndexVec::<StateId, _>::from_vec(lookaheads);
