@@ -10,6 +10,7 @@ mod input;
 mod output;
 mod report;
 mod run;
+mod show;
 
 use std::process::ExitCode;
 
@@ -45,6 +46,7 @@ enum Command {
     Run(run::Run),
     Build(build::Build),
     Check(check::Check),
+    Show(show::Show),
     Grammar(grammar::GrammarCommand),
 }
 
@@ -56,6 +58,7 @@ pub fn command_line() -> ExitCode {
         Command::Run(command) => command.execute(&mut reporter),
         Command::Build(command) => command.execute(&mut reporter).map(|()| 0),
         Command::Check(command) => command.execute(&mut reporter),
+        Command::Show(command) => command.execute(&mut reporter),
         Command::Grammar(command) => command.execute(&mut reporter),
     };
     ExitCode::from(result.unwrap_or_else(|failure| reporter.fail(failure)))

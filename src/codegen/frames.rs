@@ -55,6 +55,10 @@ impl Frame {
         self.offsets.contains_key(&variable.split().0)
     }
 
+    pub fn offset(&self, variable: Variable) -> Option<u16> {
+        self.offsets.get(&variable).copied()
+    }
+
     pub fn prologue(&self) -> Code {
         let mut code = Code::new();
         if self.size > 0 {

@@ -33,12 +33,13 @@ mod webs;
 use index_vec::IndexVec;
 
 use crate::ir::{Act, ActId, CallGraph, Linkage, Program, Shape, SlotId, Statics};
+use crate::source::Span;
 use budget::Budget;
 use frames::Frame;
-use homes::{Allocator, Cell, Wait};
+use homes::{Allocator, Cell, Home, Wait};
 use instruction::{CellId, ChunkId, Chunks};
 use liveness::Liveness;
-pub use output::{Listing, Part, PartKind};
+pub use output::{Area, Listing, ListingLine, Location, Part, PartKind, Pooled};
 
 /// How hard the compiler tries, and at what.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,6 +63,8 @@ struct ActCode {
     cells: IndexVec<CellId, Cell>,
     slots: Vec<SlotId>,
     frame: Frame,
+    /// The declaration of each variable that has no slot, with a home of one of its values.
+    held: Vec<(Span, Home)>,
 }
 
 pub fn generate(mut program: Program, level: Level) -> Listing {
@@ -99,6 +102,8 @@ fn generate_act(
         stacks::Problem { act, shape, steps, liveness, waits: &waits, homes: &homes, level }
             .solve();
 
+    let live = act.holders.iter().filter(|holder| !liveness.uses[holder.value].is_empty());
+    let held = live.map(|holder| (holder.declaration, homes.of[holder.value])).collect();
     let (mut cells, slots) = (homes.cells, act.used_slots(statics));
     let is_recursive = budget.graph.is_recursive(id);
     let saves_return =
@@ -117,5 +122,5 @@ fn generate_act(
     }
     frame.expand(&mut chunks);
     let order = placement::order(&mut chunks, level);
-    ActCode { id, chunks, order, cells, slots, frame }
+    ActCode { id, chunks, order, cells, slots, frame, held }
 }

@@ -13,6 +13,11 @@ use crate::syntax::{Dialect, is_name, parse};
 /// The name and the text of each module that `use name;` can load.
 const STANDARD_MODULES: &[(&str, &str)] = &[];
 
+/// The name of an item of another file starts with this, and a dot.
+pub fn module_name(sources: &Sources, file: FileId) -> String {
+    sources.file(file).path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 /// Parses `main`, which is already in `sources`, and what it needs. Each file is loaded once, so
 /// modules may use each other in a cycle. A dialect is for all but the standard modules.
 pub fn load(

@@ -1,9 +1,12 @@
-//! The stages of the compiler, in order.
+//! The stages of the compiler, in order. [`stages`] runs them one at a time, to be shown.
 
+mod expression;
 pub mod load;
 mod memory;
+mod origins;
 mod raw;
 mod stack_fault;
+mod stages;
 
 #[cfg(test)]
 mod tests;
@@ -13,12 +16,14 @@ use rustc_hash::FxHashMap;
 pub use crate::codegen::Level;
 use crate::codegen::{self, Listing};
 use crate::ir::raw::RawBlock;
-use crate::ir::{self, Goal};
-use crate::semantics::{self, Analysis, Meaning, Modules};
+use crate::ir::{self, Goal, Lowering};
+use crate::semantics::{Analysis, Meaning, Modules};
 use crate::source::{Diagnostic, FileId, Loader, Sources, has_errors};
 use crate::syntax::Dialect;
 use crate::syntax::ast::{Ast, Node, NodeId};
 use crate::uxn::{self, Assembly};
+pub use origins::{Origin, Origins, TalLine, TalWord, disassemble_rom};
+pub use stages::{Parsed, Subject};
 
 /// How to compile. The default is what `ublc build` does with no flag.
 #[derive(Clone, Debug)]
@@ -50,24 +55,27 @@ impl Program {
 }
 
 /// A program as the front end leaves it.
-struct Analysed {
-    ast: Ast,
+pub struct Analysed {
+    pub ast: Ast,
+    /// The main file's `File` node, or the expression if the program is only that.
+    pub root: NodeId,
+    pub analysis: Analysis,
     modules: Modules,
-    analysis: Analysis,
     raw_blocks: FxHashMap<NodeId, RawBlock>,
 }
 
+/// Checks a file and all that it loads. `pass` runs the attribute grammar.
 fn analyse(
     sources: &mut Sources,
     loader: &dyn Loader,
     file: FileId,
     dialect: Option<&Dialect>,
-    needs_main: bool,
+    pass: impl FnOnce(&Ast, &Sources, &Modules, &mut Vec<Diagnostic>) -> Analysis,
 ) -> (Analysed, Vec<Diagnostic>) {
     let (mut ast, mut diagnostics) = (Ast::default(), Vec::new());
     let modules = load::load(&mut ast, sources, loader, file, dialect, &mut diagnostics);
     let first_semantic = diagnostics.len();
-    let analysis = semantics::analyse(&ast, sources, &modules, needs_main, &mut diagnostics);
+    let analysis = pass(&ast, sources, &modules, &mut diagnostics);
     if let Some(dialect) = dialect {
         dialect.sift_fixes(&mut diagnostics[first_semantic..], sources);
     }
@@ -83,7 +91,7 @@ fn analyse(
     };
     let raw_blocks = raw::check(&ast, sources, modules.roots(), push_size, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);
-    (Analysed { ast, modules, analysis, raw_blocks }, diagnostics)
+    (Analysed { root: modules.roots()[0], ast, modules, analysis, raw_blocks }, diagnostics)
 }
 
 /// Every error and warning that can be found without generating code, in the order of the source.
@@ -94,7 +102,7 @@ pub fn check(
     dialect: Option<&Dialect>,
     needs_main: bool,
 ) -> Vec<Diagnostic> {
-    analyse(sources, loader, file, dialect, needs_main).1
+    Subject::file(loader, file, dialect).analyse(sources, needs_main).1
 }
 
 /// There is a program unless one of the diagnostics is an error.
@@ -105,32 +113,56 @@ pub fn compile(
     dialect: Option<&Dialect>,
     options: &Options,
 ) -> (Option<Program>, Vec<Diagnostic>) {
-    let (Analysed { ast, modules, analysis, raw_blocks }, mut diagnostics) =
-        analyse(sources, loader, file, dialect, true);
-    let Some(main) = analysis.main().filter(|_| !has_errors(&diagnostics)) else {
+    let (analysed, mut diagnostics) = Subject::file(loader, file, dialect).analyse(sources, true);
+    let lowering = Lowering { assertions: options.assertions, follows_variables: false };
+    let Some(mut graphs) = analysed.lower(sources, lowering, &diagnostics) else {
         return (None, diagnostics);
     };
-    let checked = ir::Checked {
-        sources,
-        ast: &ast,
-        modules: &modules,
-        analysis: &analysis,
-        raw_blocks: &raw_blocks,
-    };
-    let mut program = ir::lower(checked, main, options.assertions);
-    match options.level {
-        Level::O0 => {}
-        Level::O2 => ir::optimise(&mut program, Goal::Speed),
-        Level::Os => ir::optimise(&mut program, Goal::Size),
+    if let Some(goal) = goal(options.level) {
+        ir::optimise(&mut graphs, goal);
     }
-    let listing = codegen::generate(program, options.level);
+    (assemble(graphs, sources, options.level, &mut diagnostics), diagnostics)
+}
+
+impl Analysed {
+    /// `None` if there is an error among the program's `diagnostics`, or no `main`.
+    fn lower(
+        &self,
+        sources: &Sources,
+        lowering: Lowering,
+        diagnostics: &[Diagnostic],
+    ) -> Option<ir::Program> {
+        let Analysed { ast, root, modules, analysis, raw_blocks } = self;
+        let main = if let Node::File { .. } = ast[*root] { analysis.main()? } else { *root };
+        let checked = ir::Checked { sources, ast, modules, analysis, raw_blocks };
+        (!has_errors(diagnostics)).then(|| ir::lower(checked, main, lowering))
+    }
+}
+
+fn goal(level: Level) -> Option<Goal> {
+    match level {
+        Level::O0 => None,
+        Level::O2 => Some(Goal::Speed),
+        Level::Os => Some(Goal::Size),
+    }
+}
+
+/// Generates code from the graphs, and assembles it.
+fn assemble(
+    graphs: ir::Program,
+    sources: &Sources,
+    level: Level,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Program> {
+    let file = graphs.acts[graphs.entry].span.file;
+    let listing = codegen::generate(graphs, level);
     match uxn::assemble_words(listing.words()) {
-        Ok(assembly) => return (Some(Program { assembly, listing }), diagnostics),
+        Ok(assembly) => return Some(Program { assembly, listing }),
         Err(errors) if errors[0].code == "rom-too-large" => {
-            diagnostics.push(memory::too_large(&listing, sources, file, options.level))
+            diagnostics.push(memory::too_large(&listing, sources, file, level))
         }
         // A raw block's relative jump can fall short once its backquoted names have their code.
         Err(errors) => diagnostics.extend(errors),
     }
-    (None, diagnostics)
+    None
 }

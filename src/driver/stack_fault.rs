@@ -60,19 +60,19 @@ impl Program {
     }
 
     /// The word whose bytes hold an address.
-    fn word_at(&self, address: u16) -> Option<usize> {
+    pub(super) fn word_at(&self, address: u16) -> Option<usize> {
         let addresses = &self.assembly.word_addresses;
         let first = self.listing.parts.first()?.words.start;
-        let is_in_rom = usize::from(address.checked_sub(RESET)?) < self.assembly.rom.len();
+        let is_in_memory = address >= RESET && usize::from(address) < self.assembly.end;
         let after = addresses[first..].partition_point(|&start| start <= address);
-        Some(first + after.checked_sub(1)?).filter(|_| is_in_rom)
+        Some(first + after.checked_sub(1)?).filter(|_| is_in_memory)
     }
 
     /// The word of the call that returns to an address, if there is one.
     fn call_before(&self, address: u16) -> Option<usize> {
         let word = self.word_at(address.checked_sub(1)?)?;
         let start = self.assembly.word_addresses[word];
-        let opcode = Opcode(self.assembly.rom[usize::from(start - RESET)]);
+        let opcode = Opcode(*self.assembly.rom.get(usize::from(start - RESET))?);
         [(Opcode::JSI, 3), (Opcode::JSR.short(), 1)]
             .contains(&(opcode, address - start))
             .then_some(word)

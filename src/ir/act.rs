@@ -26,6 +26,17 @@ pub struct Slot {
     pub escapes: bool,
     /// Whether a raw block names it, so that it must stay in memory.
     pub pinned: bool,
+    /// The name in its declaration, if the program [follows variables](super::Program).
+    pub declaration: Option<Span>,
+}
+
+/// Says that a value is what a variable holds at some time, now that it has no slot. It is there
+/// to be shown, and no pass decides anything by it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Holder {
+    pub value: Value,
+    pub declaration: Span,
+    pub name: Box<str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -148,13 +159,14 @@ pub struct Act {
     pub blocks: IndexVec<BlockId, Block>,
     /// May hold instructions that no block lists.
     pub values: IndexVec<Value, Instruction>,
+    pub holders: Vec<Holder>,
     literals: FxHashMap<(Literal, Size), Value>,
 }
 
 impl Act {
     pub fn new(name: String, span: Span, linkage: Linkage) -> Act {
-        let (slots, blocks, values, literals) = Default::default();
-        let mut act = Act { name, span, linkage, slots, blocks, values, literals };
+        let (slots, blocks, values, holders, literals) = Default::default();
+        let mut act = Act { name, span, linkage, slots, blocks, values, holders, literals };
         act.add_block(BlockName { construct: "act", number: 0, part: "start" }, span);
         act
     }
@@ -165,7 +177,13 @@ impl Act {
     }
 
     pub fn add_slot(&mut self, name: &str, size: u16) -> SlotId {
-        self.slots.push(Slot { name: name.into(), size, escapes: false, pinned: false })
+        self.slots.push(Slot {
+            name: name.into(),
+            size,
+            escapes: false,
+            pinned: false,
+            declaration: None,
+        })
     }
 
     pub fn add_parameter(&mut self, block: BlockId, size: Size) -> Value {

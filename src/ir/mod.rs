@@ -16,14 +16,15 @@ mod program;
 pub mod raw;
 mod verify;
 
-pub use act::{Act, BlockId, BlockName, ENTRY, Edge, Exit, Linkage, SlotId};
+pub use act::{Act, BlockId, BlockName, ENTRY, Edge, Exit, Holder, Linkage, SlotId};
 pub use alias::{Access, may_alias};
 pub use calls::{CallGraph, Callee};
 pub use flow::{Dominators, EdgeId, Flow};
 pub use instruction::{Binary, Format, Instruction, Literal, Object, Op, Operands};
 pub use instruction::{Service, Size, Stream, Value};
 pub use loops::{LoopId, Loops, Shape};
-pub use lower::{Checked, lower};
-pub use passes::{Goal, optimise};
+pub use lower::{Checked, Lowering, lower};
+pub use passes::{Goal, Pass, optimise, optimise_until};
+pub use print::{BlockText, spell_act};
 pub use program::{ActId, Assembly, AssemblyId, Data, DataId, DataKind, Image};
 pub use program::{MAX_ARGUMENT_BYTES, Program, Statics, Word};

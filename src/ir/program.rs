@@ -134,4 +134,6 @@ pub struct Program {
     pub top_level_assemblies: Vec<AssemblyId>,
     /// What goes into the ROM whether or not anything uses it.
     pub kept: Vec<Object>,
+    /// Whether each variable is followed from its declaration to where it is stored, to be shown.
+    pub follows_variables: bool,
 }

@@ -51,6 +51,10 @@ impl Analysis {
         found.unwrap_or(ERROR)
     }
 
+    pub fn is_pointer(&self, node: NodeId) -> bool {
+        self.types.is_pointer(self.type_of(node))
+    }
+
     /// The bytes in the node's type; 0 for a call with no result.
     pub fn size(&self, node: NodeId) -> u16 {
         self.attributes.size.get(node).unwrap_or_else(|| self.types.size_of(self.type_of(node)))

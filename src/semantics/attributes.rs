@@ -1,6 +1,7 @@
 //! The attributes of UBL's grammar. Each is a column beside the tree, written once for a node.
 
 use super::cases::Table;
+use super::spelling::{Spell, Speller};
 use super::symbols::{Env, Kind, SymbolId};
 use super::types::TypeId;
 use crate::syntax::ast::{Ast, Name, Node, NodeId};
@@ -37,10 +38,10 @@ impl Role {
 
 macro_rules! attributes {
     (
-        $($flow:ident { $($(#[$doc:meta])* $name:ident: $ty:ty,)* })*
+        $($flow:ident { $($(#[doc = $doc:literal])* $name:ident: $ty:ty,)* })*
         ;
         Intrinsic {
-            $($(#[$lexical_doc:meta])* $lexical:ident: $lexical_ty:ty = {
+            $($(#[doc = $lexical_doc:literal])* $lexical:ident: $lexical_ty:ty = {
                 $($pattern:pat => $value:expr,)*
             })*
         }
@@ -53,10 +54,27 @@ macro_rules! attributes {
             $($lexical,)*
         }
 
-        #[cfg(test)]
         impl Attribute {
+            pub const ALL: &[Attribute] = &[$($(Attribute::$name,)*)* $(Attribute::$lexical,)*];
+
             /// Those that equations write.
+            #[cfg(test)]
             pub const COMPUTED: &[Attribute] = &[$($(Attribute::$name,)*)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $($(Attribute::$name => stringify!($name),)*)*
+                    $(Attribute::$lexical => stringify!($lexical),)*
+                }
+            }
+
+            /// Its comment below.
+            pub fn meaning(self) -> &'static str {
+                match self {
+                    $($(Attribute::$name => concat!($($doc),*).trim(),)*)*
+                    $(Attribute::$lexical => concat!($($lexical_doc),*).trim(),)*
+                }
+            }
 
             pub fn flow(self) -> Flow {
                 match self {
@@ -68,12 +86,20 @@ macro_rules! attributes {
 
         #[derive(Debug)]
         pub struct Attributes {
-            $($($(#[$doc])* pub $name: Column<$ty>,)*)*
+            $($($(#[doc = $doc])* pub $name: Column<$ty>,)*)*
         }
 
         impl Attributes {
             pub fn new(nodes: usize) -> Attributes {
                 Attributes { $($($name: Column(vec![None; nodes]),)*)* }
+            }
+
+            /// The value of an instance, in words.
+            pub fn spell(&self, node: NodeId, attribute: Attribute, speller: &Speller) -> String {
+                match attribute {
+                    $($(Attribute::$name => self.$name(speller.ast, node).spell(speller),)*)*
+                    $(Attribute::$lexical => self.$lexical(speller.ast, node).spell(speller),)*
+                }
             }
 
             /// Whether an equation has written the instance.
@@ -93,7 +119,7 @@ macro_rules! attributes {
             )*)*
 
             $(
-                $(#[$lexical_doc])*
+                $(#[doc = $lexical_doc])*
                 #[inline]
                 pub fn $lexical(&self, ast: &Ast, node: NodeId) -> $lexical_ty {
                     match ast[node] {
@@ -187,12 +213,21 @@ attributes! {
 
 /// Which way an attribute's values travel: down from the parent, up from the children, or in
 /// from the lexer.
-#[cfg(test)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flow {
     Inherited,
     Synthesized,
     Intrinsic,
+}
+
+impl Flow {
+    pub fn name(self) -> &'static str {
+        match self {
+            Flow::Inherited => "inherited",
+            Flow::Synthesized => "synthesized",
+            Flow::Intrinsic => "intrinsic",
+        }
+    }
 }
 
 /// The instances of one attribute, by node.

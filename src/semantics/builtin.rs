@@ -30,6 +30,14 @@ impl Builtin {
         ("len", Builtin::Len),
     ];
 
+    /// Whether this is the name of one whose call has no result.
+    pub fn gives_nothing(name: &str) -> bool {
+        let found = Builtin::ALL.iter().find(|entry| entry.0 == name);
+        found.is_some_and(|&(_, it)| {
+            it.arity().is_none() || matches!(it, Builtin::Putc | Builtin::Exit)
+        })
+    }
+
     /// How many arguments it takes; `None` for the printing acts, which take any number.
     pub(super) fn arity(self) -> Option<usize> {
         match self {

@@ -10,6 +10,12 @@ use crate::syntax::ast::NodeId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Table(u32);
 
+impl Table {
+    pub fn number(self) -> u32 {
+        self.0 + 1
+    }
+}
+
 /// Two nodes that claim one value.
 #[derive(Clone, Copy, Debug)]
 pub struct Clash {

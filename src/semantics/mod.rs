@@ -11,6 +11,7 @@
 //! | `pass` | the order in which top-level declarations are evaluated |
 //! | `notation` | the macro that turns a production into code and into a table |
 //! | `messages/` | the words for each failed check |
+//! | `trace`, `record`, `spelling`, `tables` | what `ublc show` learns of the pass |
 
 mod analysis;
 mod attributes;
@@ -21,8 +22,11 @@ mod messages;
 mod modules;
 mod notation;
 mod pass;
+mod record;
 mod rules;
+mod spelling;
 mod symbols;
+mod tables;
 mod trace;
 mod types;
 
@@ -30,8 +34,14 @@ mod types;
 mod tests;
 
 pub use analysis::{Analysis, Meaning};
+pub use attributes::{Attribute, Flow};
 pub use builtin::Builtin;
 pub use modules::{Import, Modules};
+pub use notation::{Production, Rule, plain};
+pub use record::{Instance, annotate};
+pub use rules::table as productions;
+pub use symbols::Kind as SymbolKind;
+pub use tables::{Declared, SymbolTable};
 pub use types::{MAX_TYPE_BYTES, Type, TypeId};
 
 use crate::source::{Diagnostic, Sources};

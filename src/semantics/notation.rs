@@ -22,21 +22,31 @@
 //! written, so a production is also its own plan of visits.
 
 /// A row of the static table.
-#[cfg(test)]
 #[derive(Debug)]
 pub struct Production {
     pub name: &'static str,
+    /// What its user passes, after `this`.
+    pub parameters: &'static [&'static str],
     pub shape: &'static str,
     pub rules: &'static [Rule],
 }
 
-#[cfg(test)]
 #[derive(Debug)]
 pub enum Rule {
     Equation(&'static str),
+    /// An equation that holds where no other has applied.
+    Default(&'static str),
     Check(&'static str),
+    /// A visit to a child, the use of another production, or a name for something.
+    Step(&'static str),
     /// Rules under an `if`, an `else` or a `for`.
     Under(&'static str, &'static [Rule]),
+}
+
+/// A rule's text on one line, without the `self.` that only Rust needs.
+pub fn plain(text: &str) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    line.replace("self.", "").replace("( ", "(").replace(", )", ")").replace(",)", ")")
 }
 
 /// Makes each production a method of the pass, and a row of `PRODUCTIONS`.
@@ -55,9 +65,13 @@ macro_rules! productions {
             }
         )*}
 
-        #[cfg(test)]
         pub(super) static PRODUCTIONS: &[Production] = &[$(
-            Production { name: stringify!($name), shape: $shape, rules: rows!(($($body)*) [] []) },
+            Production {
+                name: stringify!($name),
+                parameters: &[$(stringify!($part)),*],
+                shape: $shape,
+                rules: rows!(($($body)*) [] []),
+            },
         )*];
     };
 }
@@ -75,7 +89,7 @@ macro_rules! code {
         code!($s ($($rest)*) [$($before)* {
             $s.tracer.begin $text;
             let value = $($out)*;
-            $s.tracer.write($node, Attribute::$attribute, &value);
+            $s.tracer.write($node, Attribute::$attribute);
             $s.attributes.$attribute.write($node, value);
         }] $stack)
     };
@@ -131,10 +145,11 @@ macro_rules! text {
 }
 
 /// Rewrites a body into rows. It holds the input, the start of the present step, and the rows.
-#[cfg(test)]
 macro_rules! rows {
     (() $step:tt [$($rows:tt)*]) => { &[$($rows)*] };
-    ((default $($rest:tt)*) [] $rows:tt) => { rows!(($($rest)*) [] $rows) };
+    ((default $node:ident . $attribute:ident = $value:expr; $($rest:tt)*) [] [$($rows:tt)*]) => {
+        rows!(($($rest)*) [] [$($rows)* Rule::Default(text!($node.$attribute = $value;)),])
+    };
     (($node:ident . $attribute:ident = $value:expr; $($rest:tt)*) [] [$($rows:tt)*]) => {
         rows!(($($rest)*) [] [$($rows)* Rule::Equation(text!($node.$attribute = $value;)),])
     };
@@ -145,12 +160,12 @@ macro_rules! rows {
         rows!(($($rest)*) []
             [$($rows)* Rule::Under(stringify!($($step)*), rows!(($($inner)*) [] [])),])
     };
-    ((; $($rest:tt)*) $step:tt $rows:tt) => { rows!(($($rest)*) [] $rows) };
+    ((; $($rest:tt)*) [$($step:tt)*] [$($rows:tt)*]) => {
+        rows!(($($rest)*) [] [$($rows)* Rule::Step(stringify!($($step)*)),])
+    };
     (($token:tt $($rest:tt)*) [$($step:tt)*] $rows:tt) => {
         rows!(($($rest)*) [$($step)* $token] $rows)
     };
 }
 
-#[cfg(test)]
-pub(super) use rows;
-pub(super) use {code, productions, text};
+pub(super) use {code, productions, rows, text};

@@ -34,6 +34,10 @@ impl Env {
     pub fn table(self) -> ScopeId {
         self.scope
     }
+
+    pub fn declared(self) -> usize {
+        self.declared as usize
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +63,25 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::Variable => "variable",
+            Kind::Parameter | Kind::RawParameter => "parameter",
+            Kind::Counter => "counter",
+            Kind::Constant => "constant",
+            Kind::Act => "act",
+            Kind::Builtin(_) => "built-in",
+            Kind::Struct(_) => "struct",
+            Kind::Field => "field",
+            Kind::Enum(_) => "enum",
+            Kind::EnumMember => "member",
+            Kind::Device(_) => "device",
+            Kind::Port => "port",
+            Kind::Module(_) => "module",
+            Kind::Faulty => "faulty",
+        }
+    }
+
     pub fn is_variable(self) -> bool {
         matches!(self, Kind::Variable | Kind::Parameter)
     }
@@ -128,7 +151,8 @@ pub struct Scope {
     pub owner: Option<NodeId>,
     /// In order of declaration.
     pub entries: Vec<Entry>,
-    parent: Option<Env>,
+    /// For a block, the point at which it was opened.
+    pub parent: Option<Env>,
     file: ScopeId,
     mixes_declarations: bool,
 }
@@ -320,6 +344,12 @@ impl Symbols {
                 _ => &scope.entries[..],
             }
         })
+    }
+
+    /// Every table, each after the one around it.
+    pub fn scopes(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
+        let ids = (0..).map(|index| ScopeId(NonZeroU32::MIN.saturating_add(index)));
+        ids.zip(&self.scopes)
     }
 
     /// Every declaration in the program.

@@ -1,7 +1,5 @@
 //! Watches the attribute pass: which equation wrote each attribute instance, and what it read.
 
-use std::fmt::Debug;
-
 use super::attributes::Attribute;
 use crate::syntax::ast::NodeId;
 
@@ -13,7 +11,7 @@ pub trait Tracer {
     fn leave(&self) {}
     fn begin(&self, _equation: &'static str) {}
     fn read(&self, _node: NodeId, _attribute: Attribute) {}
-    fn write(&self, _node: NodeId, _attribute: Attribute, _value: &impl Debug) {}
+    fn write(&self, _node: NodeId, _attribute: Attribute) {}
 }
 
 /// Records nothing, so that every call compiles to nothing.

@@ -22,6 +22,16 @@ pub struct SourceFile {
     /// Shared, so that a reader can hold the text while it loads further files.
     pub text: Arc<str>,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters come before each stretch of `STRIDE` bytes.
+    character_counts: OnceLock<Vec<usize>>,
+}
+
+/// A column is counted from no further back than this, so a very long line costs no more.
+const STRIDE: usize = 256;
+
+fn count_characters(bytes: &[u8]) -> usize {
+    let is_continuation = |byte: u8| byte & 0xc0 == 0x80;
+    bytes.iter().filter(|&&byte| !is_continuation(byte)).count()
 }
 
 impl SourceFile {
@@ -50,8 +60,20 @@ impl SourceFile {
 
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line(offset);
-        let column = self.text[self.line_start(line)..offset].chars().count() + 1;
-        Position { line, column }
+        let column = self.characters_before(offset) - self.characters_before(self.line_start(line));
+        Position { line, column: column + 1 }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let counts = self.character_counts.get_or_init(|| {
+            let totals = bytes.chunks(STRIDE).scan(0, |total, stretch| {
+                *total += count_characters(stretch);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        counts[offset / STRIDE] + count_characters(&bytes[offset - offset % STRIDE..offset])
     }
 }
 
@@ -67,6 +89,7 @@ impl Sources {
             path: path.into(),
             text: text.strip_prefix('\u{feff}').unwrap_or(text).into(),
             line_starts: OnceLock::new(),
+            character_counts: OnceLock::new(),
         });
         FileId(self.files.len() as u32 - 1)
     }

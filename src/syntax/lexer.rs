@@ -54,7 +54,7 @@ impl<'a> Scanner<'a> {
         Scanner(Kind::lexer(text))
     }
 
-    fn starting_at(text: &'a str, offset: usize) -> Scanner<'a> {
+    pub fn starting_at(text: &'a str, offset: usize) -> Scanner<'a> {
         let mut scanner = Scanner::new(text);
         scanner.0.bump(offset);
         scanner

@@ -3,6 +3,7 @@
 
 pub mod assembler;
 mod cpu;
+pub mod disassembler;
 mod opcode;
 mod varvara;
 

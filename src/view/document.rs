@@ -23,12 +23,17 @@ pub struct Table {
     /// Names for runs of columns, each with the number that it spans. It may be empty.
     pub groups: Vec<(&'static str, usize)>,
     pub header: Vec<String>,
+    /// A cell may have several lines.
     pub rows: Vec<Vec<String>>,
     /// The row and column of each cell that should stand out, in order.
     pub marked: Vec<(usize, usize)>,
     pub right_aligned: Option<usize>,
     /// Whether long cells may be broken over several lines.
     pub wraps: bool,
+    /// The width past which plain text breaks the cells of the last column, and of no other.
+    pub last_width: Option<u16>,
+    /// Whether plain text has a blank line between rows, which helps if they are tall.
+    pub is_spaced: bool,
     /// The source of each row. It may be empty.
     pub spans: Vec<Option<Span>>,
 }
@@ -167,7 +172,8 @@ pub struct Graph {
     pub nodes: Vec<GraphNode>,
     /// In the order of the nodes that they leave.
     pub edges: Vec<Edge>,
-    /// Whether it is drawn from top to bottom, and not from left to right.
+    /// Whether it is drawn from top to bottom, and not from left to right. Then it is a graph
+    /// of control flow, whose nodes' last lines say where their edges lead.
     pub runs_down: bool,
 }
 
@@ -190,6 +196,9 @@ impl Graph {
     pub fn ways_out(&self, node: usize) -> impl Iterator<Item = String> {
         let edges = self.edges[self.edges.partition_point(|edge| edge.from < node)..].iter();
         let leaving = edges.take_while(move |edge| edge.from == node);
-        leaving.map(|edge| format!("on {} go to {}", edge.label, self.nodes[edge.to].title))
+        leaving.map(|edge| match (edge.label.as_str(), &self.nodes[edge.to].title) {
+            ("", title) => format!("go to {title}"),
+            (label, title) => format!("on {label} go to {title}"),
+        })
     }
 }

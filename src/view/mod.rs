@@ -8,6 +8,7 @@ pub mod document;
 pub mod formats;
 pub mod grammar;
 pub mod json;
+pub mod program;
 
 /// `1 state`, `2 states`.
 pub fn counted(count: usize, noun: &str) -> String {

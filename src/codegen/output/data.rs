@@ -17,7 +17,7 @@ use crate::ir::{Data, DataId, DataKind, Image, Object};
 type Marks = Vec<(usize, Label)>;
 
 impl<'a> Writer<'a> {
-    fn used_data(&self) -> impl Iterator<Item = (DataId, &'a Data)> + use<'a> {
+    pub(super) fn used_data(&self) -> impl Iterator<Item = (DataId, &'a Data)> + use<'a> {
         let (program, graph) = (self.program, self.graph);
         program.statics.data.iter_enumerated().filter(move |(id, _)| graph.uses_data[*id])
     }

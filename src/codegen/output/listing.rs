@@ -4,6 +4,7 @@
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
+use super::Places;
 use crate::source::{Sources, Span};
 use crate::uxn::{Word, assembler};
 
@@ -69,6 +70,17 @@ pub struct Listing {
     entries: Vec<Entry>,
     word_count: usize,
     pub parts: Vec<Part>,
+    /// Empty unless the program follows variables.
+    pub places: Places,
+}
+
+/// A line of the text.
+#[derive(Default)]
+pub struct ListingLine {
+    /// In spaces.
+    pub indent: usize,
+    /// Each with its source, and its index in [`Listing::words`] unless it is a comment.
+    pub words: Vec<(String, Span, Option<usize>)>,
 }
 
 impl Listing {
@@ -110,26 +122,45 @@ impl Listing {
 
     pub fn render(&self, sources: &Sources) -> String {
         let mut out = String::new();
-        let (mut quoted, mut previous, mut line_start) = (None, Style::Heading, 0);
-        for &Entry { ref text, span, style } in &self.entries {
+        self.lay_out(sources, |gap, text, _, _| out.extend([gap, text]));
+        out + "\n"
+    }
+
+    /// The same text, a word at a time.
+    pub fn lines(&self, sources: &Sources) -> Vec<ListingLine> {
+        let (mut lines, mut indices) = (vec![ListingLine::default()], 0..);
+        self.lay_out(sources, |gap, text, span, style| {
+            let indents = gap.split('\n').skip(1).map(str::len);
+            lines.extend(indents.map(|indent| ListingLine { indent, words: Vec::new() }));
+            let (last, index) =
+                (lines.len() - 1, (style != Style::Comment).then(|| indices.next()));
+            lines[last].words.push((text.into(), span, index.flatten()));
+        });
+        lines
+    }
+
+    /// Gives each word and comment, with the white space before it.
+    fn lay_out(&self, sources: &Sources, mut write: impl FnMut(&str, &str, Span, Style)) {
+        let (mut quoted, mut previous, mut width) = (None, Style::Heading, 0);
+        for (index, &Entry { ref text, span, style }) in self.entries.iter().enumerate() {
             let text = &self.text[text.clone()];
             let mut starts_line = style != Style::Joined
                 && matches!(previous, Style::Heading | Style::Label | Style::Comment)
                 || style == Style::First
-                || out.len() - line_start + text.len() >= WIDTH;
+                || width + text.len() >= WIDTH;
             if style == Style::Code {
-                let line = sources.file(span.file).line(span.start as usize);
+                let file = sources.file(span.file);
+                let line = file.line(span.start as usize);
                 if quoted.replace((span.file, line)) != Some((span.file, line)) {
-                    _ = write!(
-                        out,
-                        "\n    ( {line}: {} )",
-                        quotable(sources.file(span.file).line_text(line))
-                    );
+                    let (start, source) = (file.line_start(line), file.line_text(line));
+                    let whole = Span::new(span.file, start..start + source.len());
+                    let comment = format!("( {line}: {} )", quotable(source));
+                    write("\n    ", &comment, whole, Style::Comment);
                     starts_line = true;
                 }
             }
             let gap = match style {
-                Style::Heading if out.is_empty() => "",
+                Style::Heading if index == 0 => "",
                 Style::Heading if matches!(previous, Style::Heading | Style::Joined) => "\n",
                 Style::Heading => "\n\n",
                 Style::Label => "\n  ",
@@ -138,13 +169,10 @@ impl Listing {
                 }
                 _ => " ",
             };
-            if gap != " " {
-                line_start = out.len();
-            }
-            out.extend([gap, text]);
+            width = if gap == " " { width } else { 0 } + gap.len() + text.len();
+            write(gap, text, span, style);
             previous = style;
         }
-        out + "\n"
     }
 }
 

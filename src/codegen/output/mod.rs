@@ -8,6 +8,7 @@ mod atoms;
 mod data;
 mod labels;
 mod listing;
+mod places;
 
 use std::fmt::Display;
 use std::rc::Rc;
@@ -22,7 +23,8 @@ use crate::uxn::{Opcode, RESET};
 use atoms::{Atom, Encoder, Operand};
 use labels::{Label, Labels};
 use listing::Style;
-pub use listing::{Listing, Part, PartKind};
+pub use listing::{Listing, ListingLine, Part, PartKind};
+pub use places::{Area, Location, Places, Pooled};
 
 struct Writer<'a> {
     program: &'a Program,
@@ -78,6 +80,9 @@ pub(super) fn write(
     writer.locals(codes);
     if writer.routines.contains(&Routine::Enter) {
         writer.word(Style::Heading, format_args!("@{}", runtime::END_LABEL));
+    }
+    if program.follows_variables {
+        writer.listing.places = writer.places(codes);
     }
     writer.listing
 }

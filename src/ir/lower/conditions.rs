@@ -43,19 +43,10 @@ impl Lowerer<'_> {
     }
 
     /// If the node is a comparison that has to run: a test, and whether the comparison holds when
-    /// the test does. Uxn has no `<=`, so that is a `>` that must fail.
+    /// the test does.
     pub(super) fn comparison(&mut self, node: NodeId) -> Option<(Value, bool)> {
         let Node::Binary { op, left, right } = self.ast[node] else { return None };
-        let (op, holds) = match op {
-            _ if self.analysis.value(node).is_some() => return None,
-            Op::Equal => (Binary::Equal, true),
-            Op::NotEqual => (Binary::NotEqual, true),
-            Op::Less => (Binary::Less, true),
-            Op::Greater => (Binary::Greater, true),
-            Op::LessOrEqual => (Binary::Greater, false),
-            Op::GreaterOrEqual => (Binary::Less, false),
-            _ => return None,
-        };
+        let (op, holds) = machine_test(op).filter(|_| self.analysis.value(node).is_none())?;
         let (a, b) = (self.value(left), self.value(right));
         Some((self.compare(op, a, b, self.is_signed(left)), holds))
     }
@@ -71,4 +62,18 @@ impl Lowerer<'_> {
     pub(super) fn not(&mut self, test: Value) -> Value {
         self.b.add(ir::Op::Not, &[test], Some(Size::Byte))
     }
+}
+
+/// The test for a comparison, and whether it must succeed. Uxn has no `<=`, so that is a `>` that
+/// must fail.
+pub(super) fn machine_test(op: Op) -> Option<(Binary, bool)> {
+    Some(match op {
+        Op::Equal => (Binary::Equal, true),
+        Op::NotEqual => (Binary::NotEqual, true),
+        Op::Less => (Binary::Less, true),
+        Op::Greater => (Binary::Greater, true),
+        Op::LessOrEqual => (Binary::Greater, false),
+        Op::GreaterOrEqual => (Binary::Less, false),
+        _ => return None,
+    })
 }

@@ -14,7 +14,9 @@ impl Lowerer<'_> {
 
     fn compute(&mut self, node: NodeId) -> Value {
         let size = self.value_size(node);
-        if let Some(value) = self.analysis.value(node) {
+        if self.is_lone && self.analysis.value(node).is_some() {
+            return self.unfolded(node, size);
+        } else if let Some(value) = self.analysis.value(node) {
             return self.b.act.number(value as u16, size);
         }
         match (self.ast[node], self.binding(node)) {
@@ -95,22 +97,25 @@ impl Lowerer<'_> {
         right: Value,
         is_signed: bool,
     ) -> Value {
-        let op = match (op, is_signed) {
-            (Op::Add, _) => Binary::Add,
-            (Op::Subtract, _) => Binary::Subtract,
-            (Op::Multiply, _) => Binary::Multiply,
-            (Op::Divide, false) => Binary::Divide,
-            (Op::Divide, true) => Binary::SignedDivide,
-            (Op::Remainder, false) => Binary::Remainder,
-            (Op::Remainder, true) => Binary::SignedRemainder,
-            (Op::BitAnd, _) => Binary::And,
-            (Op::BitOr, _) => Binary::Or,
-            (Op::BitXor, _) => Binary::Xor,
-            (Op::ShiftLeft, _) => Binary::ShiftLeft,
-            (Op::ShiftRight, false) => Binary::ShiftRight,
-            (Op::ShiftRight, true) => Binary::SignedShiftRight,
-            _ => unreachable!("`{}` is a condition", op.symbol()),
-        };
-        self.b.binary(op, left, right)
+        self.b.binary(machine_operator(op, is_signed), left, right)
+    }
+}
+
+pub(super) fn machine_operator(op: Op, is_signed: bool) -> Binary {
+    match (op, is_signed) {
+        (Op::Add, _) => Binary::Add,
+        (Op::Subtract, _) => Binary::Subtract,
+        (Op::Multiply, _) => Binary::Multiply,
+        (Op::Divide, false) => Binary::Divide,
+        (Op::Divide, true) => Binary::SignedDivide,
+        (Op::Remainder, false) => Binary::Remainder,
+        (Op::Remainder, true) => Binary::SignedRemainder,
+        (Op::BitAnd, _) => Binary::And,
+        (Op::BitOr, _) => Binary::Or,
+        (Op::BitXor, _) => Binary::Xor,
+        (Op::ShiftLeft, _) => Binary::ShiftLeft,
+        (Op::ShiftRight, false) => Binary::ShiftRight,
+        (Op::ShiftRight, true) => Binary::SignedShiftRight,
+        _ => unreachable!("`{}` is a condition", op.symbol()),
     }
 }

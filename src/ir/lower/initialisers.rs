@@ -65,7 +65,10 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn declare_local(&mut self, name: NodeId) -> Object {
-        let slot = Object::Slot(self.b.act.add_slot(self.spelling(name), self.bytes(name)));
+        let id = self.b.act.add_slot(self.spelling(name), self.bytes(name));
+        self.b.act.slots[id].declaration =
+            self.program.follows_variables.then(|| self.ast.span(name));
+        let slot = Object::Slot(id);
         self.bindings.insert(name, Binding::Object(slot));
         slot
     }

@@ -1,7 +1,7 @@
 //! Top-level items: declares them all, since they may be used in any order, then lowers each.
 
 use super::{Binding, Builder, Lowerer};
-use crate::ir::{Act, ActId, DataKind, ENTRY, Exit, Linkage, Object, Op, Value};
+use crate::ir::{Act, ActId, DataKind, ENTRY, Exit, Holder, Linkage, Object, Op, Value};
 use crate::semantics::Type;
 use crate::syntax::ast::{Node, NodeId};
 
@@ -89,6 +89,11 @@ impl Lowerer<'_> {
         let arguments = self.receive_arguments(&names);
 
         if let Node::Raw { .. } = self.ast[body] {
+            for (&name, &value) in names.iter().zip(&arguments) {
+                let (declaration, name) = (self.ast.span(name), self.spelling(name));
+                let holder = || Holder { value, declaration, name: name.into() };
+                self.b.act.holders.extend(self.program.follows_variables.then(holder));
+            }
             self.b.span = self.ast.span(body);
             let assembly = self.assembly(body);
             let value = self.b.add(Op::Assembly(assembly), &arguments, result);

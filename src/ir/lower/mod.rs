@@ -10,6 +10,7 @@ mod conditions;
 mod expressions;
 mod initialisers;
 mod items;
+mod lone;
 mod places;
 mod printing;
 mod raw;
@@ -35,8 +36,17 @@ pub struct Checked<'a> {
     pub raw_blocks: &'a FxHashMap<NodeId, RawBlock>,
 }
 
-/// Lowers a whole program, which starts at the act `main`.
-pub fn lower(checked: Checked, main: NodeId, assertions: bool) -> Program {
+#[derive(Clone, Copy)]
+pub struct Lowering {
+    pub assertions: bool,
+    /// See [`Program::follows_variables`].
+    pub follows_variables: bool,
+}
+
+/// Lowers a whole program, which starts at the act `main`, or else is that one expression.
+pub fn lower(checked: Checked, main: NodeId, lowering: Lowering) -> Program {
+    let Lowering { assertions, follows_variables } = lowering;
+    let is_lone = !matches!(checked.ast[main], Node::Act { .. });
     let Checked { sources, ast, modules, analysis, raw_blocks } = checked;
     let mut acts = index_vec::IndexVec::new();
     let entry = acts.push(Act::new(String::new(), ast.span(main), Linkage::Vector));
@@ -48,6 +58,7 @@ pub fn lower(checked: Checked, main: NodeId, assertions: bool) -> Program {
         analysis,
         raw_blocks,
         assertions,
+        is_lone,
         program: Program {
             acts,
             statics,
@@ -55,6 +66,7 @@ pub fn lower(checked: Checked, main: NodeId, assertions: bool) -> Program {
             main: entry,
             top_level_assemblies: vec![],
             kept: vec![],
+            follows_variables,
         },
         bindings: FxHashMap::default(),
         texts: FxHashMap::default(),
@@ -64,7 +76,11 @@ pub fn lower(checked: Checked, main: NodeId, assertions: bool) -> Program {
         b: Builder::new(Act::new(String::new(), ast.span(main), Linkage::Vector)),
         loops: Vec::new(),
     };
-    lowerer.items(main);
+    if is_lone {
+        lowerer.lone_expression(main);
+    } else {
+        lowerer.items(main);
+    }
     lowerer.program
 }
 
@@ -90,6 +106,8 @@ struct Lowerer<'a> {
     analysis: &'a Analysis,
     raw_blocks: &'a FxHashMap<NodeId, RawBlock>,
     assertions: bool,
+    /// Whether the program is one expression.
+    is_lone: bool,
     program: Program,
     /// By the node of the name in its declaration.
     bindings: FxHashMap<NodeId, Binding>,

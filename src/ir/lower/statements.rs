@@ -1,6 +1,6 @@
 //! Statements. Each construct becomes blocks whose names say which part of it they are.
 
-use super::{Binding, LoopExits, Lowerer, descend};
+use super::{LoopExits, Lowerer, descend};
 use crate::ir::{Binary, BlockId, Edge, Exit, Object, Op, Service, Size, Value};
 use crate::semantics::Type;
 use crate::syntax::ast::{Node, NodeId};
@@ -102,8 +102,7 @@ impl Lowerer<'_> {
         let (size, is_signed) = (self.size(low), self.is_signed(low));
         self.b.span = self.ast.span(range);
 
-        let variable = Object::Slot(self.b.act.add_slot(self.spelling(name), size.bytes()));
-        self.bindings.insert(name, Binding::Object(variable));
+        let variable = self.declare_local(name);
         let first = self.value(low);
         self.b.store(first, variable, 0);
         let last = self.value(high);

@@ -64,6 +64,7 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
             folder.fold_exit();
         }
     }
+    folder.substitution.move_holders(folder.act);
     folder.changed
 }
 

@@ -9,7 +9,9 @@
 use index_vec::IndexVec;
 
 use super::Goal;
-use crate::ir::{Act, ActId, BlockId, BlockName, CallGraph, ENTRY, Edge, Exit, Linkage, Literal};
+use crate::ir::{
+    Act, ActId, BlockId, BlockName, CallGraph, ENTRY, Edge, Exit, Holder, Linkage, Literal,
+};
 use crate::ir::{Object, Op, Program, Shape, SlotId, Statics, Value};
 
 // Limits on `weight`.
@@ -172,6 +174,8 @@ fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
             copy.exit = Exit::Jump(Edge::passing(rest, result.as_slice()));
         }
     }
+    let copied = |holder: &Holder| Some(Holder { value: copies[holder.value]?, ..holder.clone() });
+    caller.holders.extend(callee.holders.iter().filter_map(copied));
     for value in callee.blocks.indices().flat_map(|id| callee.uses_in(id)) {
         let literal = match callee.as_literal(value) {
             Some(Literal::Address(named, offset)) => {

@@ -9,6 +9,7 @@ mod hoist;
 mod inline;
 mod jump_tables;
 mod memory;
+mod names;
 mod promote;
 mod ranges;
 mod straighten;
@@ -17,8 +18,9 @@ mod tail_recursion;
 mod thread;
 
 use super::verify::verify;
-use super::{Act, CallGraph, Program, Statics};
+use super::{Act, ActId, CallGraph, Program, Statics};
 use inline::{Candidate, Inliner};
+pub use names::Pass;
 
 /// What to prefer where faster code is larger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,16 +33,40 @@ pub enum Goal {
 const ROUNDS: usize = 3;
 
 pub fn optimise(program: &mut Program, goal: Goal) {
+    run(program, goal, |_, _, _| {});
+}
+
+/// Leaves each act as it was just after `last` first had its turn at it.
+pub fn optimise_until(program: &mut Program, goal: Goal, last: Pass) {
+    let mut copies = program.acts.iter().map(|_| None).collect::<Vec<_>>();
+    run(program, goal, |pass, id, act| {
+        if pass == last {
+            copies[id.index()].get_or_insert_with(|| act.clone());
+        }
+    });
+    for (act, copy) in program.acts.iter_mut().zip(copies) {
+        if let Some(copy) = copy {
+            *act = copy;
+        }
+    }
+}
+
+/// `after` is called whenever a pass has had its turn at an act.
+fn run(program: &mut Program, goal: Goal, mut after: impl FnMut(Pass, ActId, &Act)) {
     program.kept.clear();
     for id in CallGraph::of(program).bottom_up() {
         let (act, statics) = (&mut program.acts[id], &program.statics);
         copies::run(act, goal);
+        after(Pass::Copies, id, act);
         promote::run(act);
         verify(act, "promote");
-        clean_up(act, statics, goal);
-        if tail_recursion::run(act, id, statics) {
+        after(Pass::Promote, id, act);
+        clean_up(act, statics, goal, |pass, act| after(pass, id, act));
+        let changed = tail_recursion::run(act, id, statics);
+        after(Pass::TailRecursion, id, act);
+        if changed {
             verify(act, "tail_recursion");
-            clean_up(act, statics, goal);
+            clean_up(act, statics, goal, |pass, act| after(pass, id, act));
         }
     }
 
@@ -52,11 +78,14 @@ pub fn optimise(program: &mut Program, goal: Goal) {
         goal,
     };
     for id in graph.bottom_up() {
-        if inliner.run(program, id) {
-            verify(&program.acts[id], "inline");
-            clean_up(&mut program.acts[id], &program.statics, goal);
+        let changed = inliner.run(program, id);
+        let (act, statics) = (&mut program.acts[id], &program.statics);
+        after(Pass::Inline, id, act);
+        if changed {
+            verify(act, "inline");
+            clean_up(act, statics, goal, |pass, act| after(pass, id, act));
         }
-        inliner.candidates[id] = Candidate::of(&program.acts[id], &program.statics);
+        inliner.candidates[id] = Candidate::of(act, statics);
     }
 
     for id in CallGraph::of(program).bottom_up() {
@@ -66,10 +95,14 @@ pub fn optimise(program: &mut Program, goal: Goal) {
         {
             hoist::run(act, statics, &shape);
             verify(act, "hoist");
+            after(Pass::Hoist, id, act);
             dead_code::run(act);
-            clean_up(act, statics, goal);
+            clean_up(act, statics, goal, |pass, act| after(pass, id, act));
+        } else {
+            after(Pass::Hoist, id, act);
         }
         jump_tables::run(act, goal);
+        after(Pass::JumpTables, id, act);
         dead_code::run(act);
         straighten::run(act);
         verify(act, "jump_tables");
@@ -77,19 +110,24 @@ pub fn optimise(program: &mut Program, goal: Goal) {
 }
 
 /// The passes that each leave work for the others.
-fn clean_up(act: &mut Act, statics: &Statics, goal: Goal) {
+fn clean_up(act: &mut Act, statics: &Statics, goal: Goal, mut after: impl FnMut(Pass, &Act)) {
     straighten::run(act);
+    after(Pass::Straighten, act);
     for _ in 0..ROUNDS {
         let mut changed = fold::run(act, statics);
+        after(Pass::Fold, act);
         dead_code::run(act);
         verify(act, "fold");
+        after(Pass::DeadCode, act);
         changed |= straighten::run(act);
         verify(act, "straighten");
         changed |= memory::run(act, statics);
+        after(Pass::Memory, act);
         // Folding addresses can free a slot that inlining brought a pointer to.
         changed |= promote::run(act);
         changed |= thread::run(act, goal);
         verify(act, "thread");
+        after(Pass::Thread, act);
         if !changed {
             return;
         }

@@ -14,10 +14,12 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::substitution::Substitution;
-use crate::ir::{Act, BlockId, Dominators, Flow, Literal, Object, Op, Size, SlotId, Value};
+use crate::ir::{Act, BlockId, Dominators, Flow, Holder, Literal, Object, Op, Size, SlotId, Value};
 
 struct Variable {
     size: Size,
+    slot: SlotId,
+    offset: u16,
     assigned_in: Vec<BlockId>,
     /// Whether some block reads it before assigning it. If none does, it needs no parameter.
     crosses_blocks: bool,
@@ -81,10 +83,16 @@ fn find_variables(act: &Act) -> Variables {
     }
 
     let mut variables = Variables::default();
-    for (_, _, bytes, address) in pieces.into_iter().filter(|piece| !stays[piece.0]) {
+    for (slot, offset, bytes, address) in pieces.into_iter().filter(|piece| !stays[piece.0]) {
         variables.by_address.insert(address, variables.all.len());
         let size = Size::of(bytes);
-        variables.all.push(Variable { size, assigned_in: Vec::new(), crosses_blocks: false });
+        variables.all.push(Variable {
+            size,
+            slot,
+            offset,
+            assigned_in: Vec::new(),
+            crosses_blocks: false,
+        });
     }
     for (id, block) in act.blocks.iter_enumerated() {
         for &value in &block.body {
@@ -154,12 +162,16 @@ fn rename(
         };
         for &(variable, parameter) in &parameters[block] {
             assign(&mut current, variable, parameter);
+            note_holder(act, &variables.all[variable], parameter);
         }
         let mut body = std::mem::take(&mut act[block].body);
         body.retain(|&value| {
             let Some(variable) = variables.accessed_by(act, value) else { return true };
             match act[value].op {
-                Op::Store(_) => assign(&mut current, variable, act[value].operands[0]),
+                Op::Store(_) => {
+                    assign(&mut current, variable, act[value].operands[0]);
+                    note_holder(act, &variables.all[variable], current[variable]);
+                }
                 _ => substitution.replace(value, current[variable]),
             }
             false
@@ -170,4 +182,14 @@ fn rename(
         }
     }
     substitution.apply(act);
+}
+
+fn note_holder(act: &mut Act, variable: &Variable, value: Value) {
+    let slot = &act.slots[variable.slot];
+    let Some(declaration) = slot.declaration else { return };
+    let name = match slot.size == variable.size.bytes() {
+        true => slot.name.clone(),
+        false => format!("{}@{}", slot.name, variable.offset).into(),
+    };
+    act.holders.push(Holder { value, declaration, name });
 }

@@ -32,6 +32,14 @@ impl Substitution {
             for block in act.blocks.indices() {
                 act.map_uses_in(block, |value| self.resolve(value));
             }
+            self.move_holders(act);
         }
+    }
+
+    /// A variable that held a value holds whatever has replaced it.
+    pub fn move_holders(&self, act: &mut Act) {
+        act.holders.iter_mut().for_each(|holder| holder.value = self.resolve(holder.value));
+        act.holders.sort();
+        act.holders.dedup();
     }
 }

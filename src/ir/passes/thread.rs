@@ -13,7 +13,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Goal, promote};
-use crate::ir::{Act, BlockId, EdgeId, Exit, Flow, Object, Op, Value};
+use crate::ir::{Act, BlockId, EdgeId, Exit, Flow, Holder, Object, Op, Value};
 
 /// Returns whether anything changed.
 pub fn run(act: &mut Act, goal: Goal) -> bool {
@@ -98,6 +98,8 @@ fn copy_block(act: &mut Act, block: BlockId) -> BlockId {
         let fresh = act.values.push(act[*value].clone());
         copies.insert(std::mem::replace(value, fresh), fresh);
     }
+    let copied = |it: &Holder| Some(Holder { value: *copies.get(&it.value)?, ..it.clone() });
+    act.holders.extend(act.holders.iter().filter_map(copied).collect::<Vec<_>>());
     let id = act.blocks.push(copy);
     act.map_uses_in(id, |value| copies.get(&value).copied().unwrap_or(value));
     id

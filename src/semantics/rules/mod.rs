@@ -15,9 +15,7 @@ use self::context::accepted;
 use super::attributes::{Attribute, Role};
 use super::builtin::Builtin;
 use super::fold;
-#[cfg(test)]
-use super::notation::{Production, Rule, rows};
-use super::notation::{code, productions, text};
+use super::notation::{Production, Rule, code, productions, rows, text};
 use super::pass::{Pass, with_room};
 use super::symbols::{Kind, NO_SYMBOL, ScopeId, Site};
 use super::trace::Tracer;
@@ -25,7 +23,6 @@ use super::types::*;
 use crate::syntax::ast::{Name, Node, NodeId, Op, Prefix};
 
 /// The static table: every production, with its equations and checks.
-#[cfg(test)]
 pub fn table() -> impl Iterator<Item = &'static Production> {
     let parts = [
         items::PRODUCTIONS,

@@ -41,7 +41,7 @@ impl Tracer for Recorder {
         self.0.borrow_mut().push(Event::Read(node, attribute));
     }
 
-    fn write(&self, node: NodeId, attribute: Attribute, _: &impl Debug) {
+    fn write(&self, node: NodeId, attribute: Attribute) {
         self.0.borrow_mut().push(Event::Write(node, attribute));
     }
 }
@@ -61,7 +61,7 @@ fn static_equations() -> FxHashSet<Row> {
     let mut rows = FxHashSet::default();
     for production in rules::table() {
         for rule in flatten(production.rules) {
-            if let Rule::Equation(text) = *rule {
+            if let Rule::Equation(text) | Rule::Default(text) = *rule {
                 rows.insert((production.name, text));
             }
         }
@@ -261,19 +261,22 @@ fn the_table_holds_the_text_of_equations_and_checks() {
     let production = rules::table().find(|production| production.name == "expect").unwrap();
     assert_eq!(production.shape, "Any → … child …");
     let text = |rule: &Rule| match *rule {
-        Rule::Equation(text) | Rule::Check(text) | Rule::Under(text, _) => {
-            text.split_whitespace().collect::<String>()
-        }
+        Rule::Equation(text)
+        | Rule::Default(text)
+        | Rule::Check(text)
+        | Rule::Step(text)
+        | Rule::Under(text, _) => text.split_whitespace().collect::<String>(),
     };
     let outer: Vec<String> = production.rules.iter().map(text).collect();
     assert_eq!(
         outer,
         [
             "child.expected_size=self.types.size_of(child.expected_type)",
+            "self.settle(child)",
             "ifis_integer(child.actual_type)&&is_integer(child.expected_type)",
             "else",
         ]
     );
     let inner: Vec<String> = flatten(production.rules).into_iter().map(text).collect();
-    assert_eq!(inner[2], "reportifchild.final_type==ERROR=>size_mismatch(this,child)");
+    assert_eq!(inner[3], "reportifchild.final_type==ERROR=>size_mismatch(this,child)");
 }

@@ -7,7 +7,7 @@ mod methods;
 pub mod signature;
 mod value;
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell};
 use std::convert::Infallible;
 
 use super::ast::{Ast, List, Node, NodeId};
@@ -25,6 +25,10 @@ impl Tree {
     pub fn into_root(self) -> NodeId {
         self.0
     }
+
+    pub fn id(&self) -> NodeId {
+        self.0
+    }
 }
 
 /// Nodes that have no parent yet, in order.
@@ -35,7 +39,7 @@ pub type Skipped = lalrpop_util::ErrorRecovery<u32, Token, Infallible>;
 
 pub struct Builder<'a> {
     ast: RefCell<&'a mut Ast>,
-    text: &'a str,
+    pub text: &'a str,
     file: FileId,
 }
 
@@ -49,6 +53,11 @@ impl<'a> Builder<'a> {
     pub fn broken_file(&self, names: Vec<Token>) -> Tree {
         let whole = Token::new(Kind::Broken, 0..self.text.len());
         self.file(self.empty(), self.one(self.error([whole], names.into_iter())))
+    }
+
+    /// The tree so far.
+    pub fn ast(&self) -> Ref<'_, &'a mut Ast> {
+        self.ast.borrow()
     }
 
     fn error<const N: usize>(&self, ends: [Token; N], names: impl Iterator<Item = Token>) -> Tree {

@@ -6,8 +6,8 @@ use super::values::{Set, Values};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::builder::signature::{Holder, Slot, Sort};
 use crate::syntax::errors::{self, Problems};
-use crate::syntax::is_name;
 use crate::syntax::token::{Kind, Token};
+use crate::syntax::{Unit, is_name};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::grammar::{END, Nonterminal, Symbol, Terminal};
 use crate::workbench::scheme::Stuck;
@@ -21,6 +21,8 @@ pub struct Phrases {
     openings: Vec<(&'static str, TerminalSet)>,
     /// What can make an expression longer.
     operators: TerminalSet,
+    /// The nonterminals that give nothing but expressions.
+    expressions: Vec<Nonterminal>,
 }
 
 impl Phrases {
@@ -48,11 +50,21 @@ impl Phrases {
                 _ => {}
             }
         }
-        Phrases { openings: sorts.into_iter().filter_map(opening).collect(), operators }
+        let expressions = grammar.heads().filter(|&head| builds(head, Sort::Expression)).collect();
+        Phrases {
+            openings: sorts.into_iter().filter_map(opening).collect(),
+            operators,
+            expressions,
+        }
+    }
+
+    pub fn has_expression(&self, nonterminal: Nonterminal) -> bool {
+        self.expressions.contains(&nonterminal)
     }
 
     pub fn message(
         &self,
+        unit: Unit,
         stuck: &Stuck,
         tokens: &[Token],
         terminals: &Terminals,
@@ -61,7 +73,7 @@ impl Phrases {
         let token = tokens.get(stuck.at);
         let found = match token {
             Some(token) => errors::describe_token(token.kind, &text[token.range()]),
-            None => "the end of the file".into(),
+            None => unit.end().into(),
         };
         let previous = tokens[..stuck.at].last().map_or(Span::new(file, 0..0), |it| it.span(file));
         let starts_line =
@@ -71,8 +83,8 @@ impl Phrases {
         // A missing `;` is no fault of the next line.
         let (place, expected) = match token {
             Some(token) if lacks_end && starts_line(token) => (previous.after(), "`;`".into()),
-            Some(token) => (token.span(file), self.describe(&stuck.expected, terminals)),
-            None => (previous.after(), self.describe(&stuck.expected, terminals)),
+            Some(token) => (token.span(file), self.describe(unit, &stuck.expected, terminals)),
+            None => (previous.after(), self.describe(unit, &stuck.expected, terminals)),
         };
         let message = format!("expected {expected}, found {found}");
         let error = Diagnostic::error("unexpected-token", place, message)
@@ -98,7 +110,7 @@ impl Phrases {
         self.openings.iter().find(|(_, first)| first.iter().all(|it| expected.contains(&it)))
     }
 
-    fn describe(&self, expected: &[Terminal], terminals: &Terminals) -> String {
+    fn describe(&self, unit: Unit, expected: &[Terminal], terminals: &Terminals) -> String {
         let (mut rest, mut words) = (expected.to_vec(), Vec::new());
         let opening = self.opening(expected);
         let operators = rest.iter().filter(|&&it| self.operators.contains(it)).count();
@@ -113,7 +125,7 @@ impl Phrases {
         rest.sort_by_key(|&it| (it == END, terminals.name(it).len()));
         words.extend(rest.iter().take(MOST_NAMED).map(
             |&terminal| match terminals.name(terminal) {
-                _ if terminal == END => "the end of the file".into(),
+                _ if terminal == END => unit.end().into(),
                 "NAME" => "a name".into(),
                 "INTEGER" => "a number".into(),
                 "CHARACTER" => "a character".into(),

@@ -9,6 +9,7 @@ mod check;
 mod code;
 mod expected;
 mod terminals;
+pub mod trace;
 mod values;
 
 #[cfg(test)]
@@ -16,6 +17,7 @@ pub(super) mod tests;
 
 use index_vec::IndexVec;
 
+use super::Unit;
 use super::ast::NodeId;
 use super::builder::{Builder, Tree, Value};
 use super::errors::{self, Problems};
@@ -25,15 +27,20 @@ use crate::workbench::analysis::Analysis;
 use crate::workbench::faults::reduce;
 use crate::workbench::grammar::{Grammar, RuleId};
 use crate::workbench::limits::Limits;
+use crate::workbench::lr::Table;
+use crate::workbench::parse::Operation;
 use crate::workbench::read::{read, too_large};
-use crate::workbench::scheme::{Stuck, Translator};
+use crate::workbench::scheme::{Extent, Stuck, Translator};
 use code::Code;
 use expected::Phrases;
 use terminals::Terminals;
 
 pub struct Dialect {
+    grammar: Grammar,
     translator: Translator,
     codes: IndexVec<RuleId, Code>,
+    /// The text of each of those that does more than pass a value up.
+    texts: IndexVec<RuleId, Option<String>>,
     terminals: Terminals,
     phrases: Phrases,
 }
@@ -47,6 +54,14 @@ pub enum Unfit {
 }
 
 impl Dialect {
+    /// UBL's own grammar, for when the parser is to be watched.
+    pub fn ubl() -> Dialect {
+        let mut sources = Sources::default();
+        let file = sources.add("ubl.lalrpop", super::GRAMMAR);
+        let read = Dialect::read(&sources, file, &mut Vec::new());
+        read.unwrap_or_else(|_| unreachable!("the compiler was built from this grammar"))
+    }
+
     pub fn read(
         sources: &Sources,
         file: FileId,
@@ -89,7 +104,43 @@ impl Dialect {
         }
         let phrases = Phrases::new(&analysis, &values);
         let translator = Translator::new(&reduced.grammar, scheme, table);
-        Ok(Dialect { translator, codes, terminals, phrases })
+        let texts = scheme.rules.indices().map(|rule| scheme.action_text(rule, sources)).collect();
+        drop(analysis);
+        Ok(Dialect { grammar: reduced.grammar, translator, codes, texts, terminals, phrases })
+    }
+
+    pub fn grammar(&self) -> &Grammar {
+        &self.grammar
+    }
+
+    pub fn table(&self) -> &Table {
+        &self.translator.table
+    }
+
+    /// The actions that run when a rule is reduced, in order. One that only passes a value up is
+    /// left out.
+    pub fn actions(&self, rule: RuleId) -> Vec<&str> {
+        self.translator.actions(rule).filter_map(|it| self.texts[it].as_deref()).collect()
+    }
+
+    /// Where the parser reads an `Expression` that a `;` ends.
+    fn expression(&self) -> Option<Extent> {
+        let grammar = &self.grammar;
+        let part = grammar.heads().find(|&head| grammar.name(head) == "Expression")?;
+        let end = grammar.terminals.position(|terminal| terminal.name == ";")?;
+        self.translator.extent_of(grammar, part, end).filter(|_| self.phrases.has_expression(part))
+    }
+
+    /// Whether it can parse an expression alone.
+    pub fn has_expressions(&self) -> bool {
+        self.expression().is_some()
+    }
+
+    fn extent(&self, unit: Unit) -> Extent {
+        match unit {
+            Unit::File => Extent::WHOLE,
+            Unit::Expression => self.expression().expect("the caller asked `has_expressions`"),
+        }
     }
 
     /// The token of this dialect that starts where UBL's lexer found one.
@@ -97,31 +148,40 @@ impl Dialect {
         self.terminals.respell(token, text)
     }
 
-    fn translate(&self, builder: &Builder, tokens: &[Token], text: &str) -> Result<NodeId, Stuck> {
-        let input: Vec<_> = tokens.iter().map(|&token| self.terminals.of(token, text)).collect();
+    fn translate(
+        &self,
+        unit: Unit,
+        builder: &Builder,
+        tokens: &[Token],
+        watch: impl FnMut(Operation, Option<&Value>),
+    ) -> Result<NodeId, Stuck> {
+        let input: Vec<_> = tokens.iter().map(|&it| self.terminals.of(it, builder.text)).collect();
         let leaf = |index| Value::Token(tokens[index]);
         let act = |rule: RuleId, values: &mut [_]| self.codes[rule].run(builder, values);
-        Ok(Tree::from(self.translator.translate(&input, leaf, act)?).into_root())
+        let value = self.translator.translate(self.extent(unit), &input, leaf, act, watch)?;
+        Ok(Tree::from(value).into_root())
     }
 
     /// The root, unless there is an error, which it reports.
     pub(super) fn parse(
         &self,
+        unit: Unit,
         builder: &Builder,
         tokens: &[Token],
         problems: &mut Problems,
     ) -> Option<NodeId> {
         let Dialect { terminals, phrases, .. } = self;
-        let stuck = match self.translate(builder, tokens, problems.text) {
+        let stuck = match self.translate(unit, builder, tokens, |_, _| {}) {
             Ok(root) => return (!problems.text_is_lost()).then_some(root),
             Err(stuck) => stuck,
         };
         // UBL's advice may name any of UBL's tokens.
         let also_expects = |name: &str| {
-            terminals.has_all_of_ubl()
+            unit == Unit::File
+                && terminals.has_all_of_ubl()
                 && stuck.expected.iter().any(|&it| terminals.name(it) == name)
         };
-        let plain = phrases.message(&stuck, tokens, terminals, problems);
+        let plain = phrases.message(unit, &stuck, tokens, terminals, problems);
         errors::stop(tokens, stuck.at, also_expects, plain, problems);
         None
     }

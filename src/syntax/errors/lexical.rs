@@ -48,6 +48,21 @@ impl Problems<'_> {
         Some(self.report_fault(fault, token.start, tokens))
     }
 
+    /// Reports the faulty tokens that are otherwise left to the parser, which knows better what
+    /// they were meant to be.
+    pub fn refuse_leftovers(&mut self, tokens: &[Token]) {
+        for token in tokens {
+            let (span, word) = (token.span(self.file), &self.text[token.range()]);
+            self.diagnostics.push(match token.kind {
+                Kind::Stray => stray_character('?', span),
+                Kind::PlusPlus | Kind::MinusMinus => {
+                    Diagnostic::error("reserved-word", span, format!("`{word}` is reserved"))
+                }
+                _ => continue,
+            });
+        }
+    }
+
     #[cold]
     fn report_fault(&mut self, fault: Fault, start: u32, tokens: &mut Vec<Token>) -> usize {
         self.diagnostics.push(fault.0);

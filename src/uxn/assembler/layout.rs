@@ -54,6 +54,8 @@ pub struct Layout<'a> {
     pub(super) end: usize,
     /// The first word that took `address` past the end of memory.
     pub(super) overrun: Option<Span>,
+    /// Where each opcode was written.
+    pub(super) instructions: Vec<u16>,
     pub(super) entries: Vec<Entry>,
     /// The entries that have an address, in the order in which they got it.
     pub(super) defined: Vec<usize>,
@@ -80,6 +82,7 @@ impl<'a> Layout<'a> {
             address: RESET.into(),
             end: RESET.into(),
             overrun: None,
+            instructions: Vec::new(),
             entries: Vec::new(),
             defined: Vec::new(),
             holes: Vec::new(),
@@ -99,11 +102,11 @@ impl<'a> Layout<'a> {
         let span = word.span;
         match Token::of(word.text) {
             Token::Bracket => {}
-            Token::Opcode(opcode) => self.write(&[opcode.0], span, problems),
+            Token::Opcode(opcode) => self.write_opcode(opcode, span, problems),
             Token::Number(digits) => self.write_number(digits, span, problems),
             Token::Literal(digits) if token::is_number(digits) => {
                 let opcode = if digits.len() == 4 { Opcode::LIT.short() } else { Opcode::LIT };
-                self.write(&[opcode.0], span, problems);
+                self.write_opcode(opcode, span, problems);
                 self.write_number(digits, span, problems);
             }
             Token::Literal(_) => problems.report(messages::bad_number(word)),
@@ -129,7 +132,7 @@ impl<'a> Layout<'a> {
             }
             Token::Reference { opcode, operand, name } => {
                 if let Some(opcode) = opcode {
-                    self.write(&[opcode.0], span, problems);
+                    self.write_opcode(opcode, span, problems);
                 }
                 self.refer(name, operand, word, problems);
             }
@@ -179,6 +182,11 @@ impl<'a> Layout<'a> {
         };
         self.misplaced = true;
         problems.report(problem);
+    }
+
+    fn write_opcode(&mut self, opcode: Opcode, span: Span, problems: &mut Problems) {
+        self.instructions.push(self.address as u16);
+        self.write(&[opcode.0], span, problems);
     }
 
     fn write_number(&mut self, digits: &str, span: Span, problems: &mut Problems) {

@@ -48,6 +48,8 @@ impl<'a> Layout<'a> {
             rom: std::mem::take(&mut self.rom),
             end: self.end,
             word_addresses: Vec::new(),
+            instructions: std::mem::take(&mut self.instructions),
+            references: self.holes.iter().map(|hole| hole.address as u16).collect(),
         }
     }
 

@@ -43,9 +43,19 @@ pub struct Assembly {
     pub end: usize,
     /// For [`assemble_words`], the address at which each word was met.
     pub word_addresses: Vec<u16>,
+    /// The address of each byte that was written as an instruction, and not as data.
+    pub instructions: Vec<u16>,
+    /// The address of each operand that was written as a label.
+    pub references: Vec<u16>,
 }
 
 impl Assembly {
+    /// What memory holds at an address once the ROM is loaded.
+    pub fn byte(&self, address: u16) -> u8 {
+        let offset = address.checked_sub(super::RESET);
+        offset.and_then(|offset| self.rom.get(usize::from(offset))).copied().unwrap_or(0)
+    }
+
     /// The contents of the `.sym` file, from which debuggers learn the labels.
     pub fn symbol_file(&self) -> Vec<u8> {
         let mut bytes = Vec::new();

@@ -12,7 +12,7 @@ pub fn figures(blocks: &[&Block]) -> String {
     for (number, block) in blocks.iter().enumerate() {
         match block {
             Block::Table(it) => lines.push(table(number, it)),
-            Block::Graph(it) => lines.extend(graph(it)),
+            Block::Graph(it) => lines.extend(graph(number, it)),
             Block::Overlay(it) => lines.extend(overlay(number, it)),
             Block::Trees(trees) => {
                 lines.extend(
@@ -39,6 +39,10 @@ fn markup(text: &str) -> String {
     escape_markup(&text.replace('\\', r"\\"))
 }
 
+fn left_aligned(line: &str) -> String {
+    format!("{}<br align=\"left\"/>", markup(line))
+}
+
 fn table(number: usize, table: &Table) -> String {
     let groups =
         table.groups.iter().map(|(name, count)| format!("<td colspan=\"{count}\">{name}</td>"));
@@ -58,7 +62,11 @@ fn table(number: usize, table: &Table) -> String {
             } else {
                 String::new()
             };
-            format!("<td align=\"left\"{colour}>{}</td>", markup(cell))
+            let text = match cell.contains('\n') {
+                true => cell.lines().map(left_aligned).collect(),
+                false => markup(cell),
+            };
+            format!("<td align=\"left\"{colour}>{text}</td>")
         };
         rows.push(row.iter().enumerate().map(cell).collect());
     }
@@ -104,7 +112,7 @@ fn overlay(name: usize, overlay: &Overlay) -> Vec<String> {
         let [left, right] = sides.map(|side| side.iter().map(cell).collect::<String>());
         lines.push(format!(
             "  n{name}_{index} [label=<<table border=\"0\" cellspacing=\"3\"><tr>\
-             {left}<td port=\"label\">{}</td>{right}</tr></table>>];",
+             {left}<td port=\"label\">&nbsp;{}&nbsp;</td>{right}</tr></table>>];",
             markup(&node.label)
         ));
         lines.extend(node.children.iter().map(|child| {
@@ -135,19 +143,23 @@ fn overlay(name: usize, overlay: &Overlay) -> Vec<String> {
     lines
 }
 
-fn graph(graph: &Graph) -> Vec<String> {
+fn graph(number: usize, graph: &Graph) -> Vec<String> {
+    let name = |node: usize| format!("n{number}_{node}");
     let nodes = graph.nodes.iter().enumerate().map(|(index, node)| {
-        let lines: String =
-            node.lines.iter().map(|line| format!("{}<br align=\"left\"/>", markup(line))).collect();
+        let lines: String = node.lines.iter().map(|line| left_aligned(line)).collect();
         let (title, fill) = (markup(&node.title), if node.is_marked { MARKED } else { "white" });
         format!(
-            "n{index} [shape=box, style=\"rounded,filled\", fillcolor=\"{fill}\", \
-             label=<<b>{title}</b><br align=\"left\"/>{lines}>];"
+            "{} [shape=box, style=\"rounded,filled\", fillcolor=\"{fill}\", \
+             label=<<b>{title}</b><br align=\"left\"/>{lines}>];",
+            name(index)
         )
     });
-    let edges = graph
-        .edges
-        .iter()
-        .map(|edge| format!("n{} -> n{} [label={}];", edge.from, edge.to, quoted(&edge.label)));
-    ["rankdir=LR;".into()].into_iter().chain(nodes).chain(edges).collect()
+    let edges = graph.edges.iter().map(|edge| {
+        // Beside an arrow that runs down, a label would touch it.
+        let gap = if graph.runs_down && !edge.label.is_empty() { " " } else { "" };
+        let label = quoted(&format!("{gap}{}{gap}", edge.label));
+        format!("{} -> {} [label={label}];", name(edge.from), name(edge.to))
+    });
+    let direction = if graph.runs_down { "rankdir=TB;" } else { "rankdir=LR;" };
+    [direction.into()].into_iter().chain(nodes).chain(edges).collect()
 }

@@ -64,6 +64,14 @@ fn table(table: &Table) -> String {
     for (number, row) in table.rows.iter().enumerate() {
         let cell = |(column, cell): (usize, &String)| match table.is_marked(number, column) {
             _ if cell.is_empty() => String::new(),
+            _ if cell.contains('\n') => {
+                let line = |line| format!("\\texttt{{{}}}", escape(line).replace(' ', "~"));
+                let lines: Vec<String> = cell.lines().map(line).collect();
+                format!(
+                    "\\begin{{tabular}}[t]{{@{{}}l@{{}}}}{}\\end{{tabular}}",
+                    lines.join("\\\\")
+                )
+            }
             true => format!("\\fbox{{\\texttt{{{}}}}}", escape(cell)),
             false => format!("\\texttt{{{}}}", escape(cell)),
         };
@@ -153,7 +161,8 @@ fn graph(graph: &Graph) -> String {
         let points: Vec<String> = points.iter().copied().map(at).collect();
         text += &format!("\\draw[-stealth, rounded corners=3pt] {};\n", points.join(" -- "));
     }
-    for (edge, &(_, middle)) in graph.edges.iter().zip(&layout.routes) {
+    let routes = graph.edges.iter().zip(&layout.routes);
+    for (edge, &(_, middle)) in routes.filter(|(edge, _)| !edge.label.is_empty()) {
         text += &format!("\\node[fill=white] at {} {{{}}};\n", at(middle), escape(&edge.label));
     }
     text + "\\end{tikzpicture}\n"
@@ -178,6 +187,8 @@ fn escape(text: &str) -> String {
         let symbol = match character {
             '→' => r"\rightarrow",
             '←' => r"\leftarrow",
+            '↑' => r"\uparrow",
+            '↓' => r"\downarrow",
             '·' | '⋅' => r"\cdot",
             '×' => r"\times",
             '−' => "-",

@@ -172,14 +172,15 @@ pub fn graph(graph: &Graph) -> GraphLayout {
             Some(&index.to_string()),
         );
     }
-    // The gap between nodes leaves room for a loop above each.
-    let (nodesep, ranksep, edgesep) = (3.0 * LINE, 2.5 * LINE, 1.2 * LINE);
+    // The gap between nodes leaves room for a loop above or beside each.
+    let (nodesep, edgesep) = (if graph.runs_down { 4.0 } else { 3.0 } * LINE, 1.2 * LINE);
+    let ranksep = if graph.runs_down { 1.5 } else { 2.5 } * LINE;
     let options = LayoutOptions {
         rankdir: if graph.runs_down { RankDir::TB } else { RankDir::LR },
         nodesep,
         ranksep,
         edgesep,
-        marginy: 2.0 * LINE,
+        marginy: if graph.runs_down { 0.0 } else { 2.0 * LINE },
         ..LayoutOptions::default()
     };
     dagre::layout(&mut plan, Some(options));
@@ -197,12 +198,18 @@ pub fn graph(graph: &Graph) -> GraphLayout {
                     it.points.iter().map(|point| (point.x, point.y)).collect(),
                     (it.x.unwrap_or(0.0), it.y.unwrap_or(0.0)),
                 ),
+                None if graph.runs_down => loop_beside(boxes[edge.from]),
                 None => loop_above(boxes[edge.from]),
             }
         })
         .collect();
     let corners = boxes.iter().map(|(corner, size)| (corner.0 + size.0, corner.1 + size.1));
-    let points = corners.chain(routes.iter().flat_map(|route| route.0.iter().copied()));
+    let labels =
+        graph.edges.iter().zip(&routes).map(|(edge, &(_, (x, y)))| {
+            (x + (edge.label.width() as f64 * COLUMN + PADDING) / 2.0, y)
+        });
+    let points =
+        corners.chain(labels).chain(routes.iter().flat_map(|route| route.0.iter().copied()));
     let size = points.fold((0.0, 0.0), |size: Point, point| {
         (size.0.max(point.0), size.1.max(point.1 + LINE / 2.0))
     });
@@ -213,4 +220,10 @@ fn loop_above(((left, top), (width, _)): (Point, Point)) -> (Vec<Point>, Point) 
     let (middle, high) = (left + width / 2.0, top - 1.2 * LINE);
     let (start, end) = (middle - 1.3 * LINE, middle + 1.3 * LINE);
     (vec![(start, top), (start, high), (end, high), (end, top)], (middle, high))
+}
+
+fn loop_beside(((left, top), (width, height)): (Point, Point)) -> (Vec<Point>, Point) {
+    let (side, far) = (left + width, left + width + 1.8 * LINE);
+    let (start, end) = (top + height - LINE / 3.0, top + LINE / 3.0);
+    (vec![(side, start), (far, start), (far, end), (side, end)], (far, top + height / 2.0))
 }

@@ -8,8 +8,8 @@ pub fn block(block: &Block) -> String {
         Block::Heading(text) => format!("### {}\n", escape(text)),
         Block::Paragraph(text) => format!("{}\n", escape(text)),
         Block::Table(it) => table(it),
-        Block::Graph(graph) => table(&table_of_graph(graph)),
-        Block::Lines(_) | Block::Trees(_) | Block::Overlay(_) => {
+        Block::Graph(graph) if !graph.runs_down => table(&table_of_graph(graph)),
+        Block::Lines(_) | Block::Trees(_) | Block::Graph(_) | Block::Overlay(_) => {
             let lines: String =
                 text::lines(block).iter().map(|line| format!("{}\n", line.trim_end())).collect();
             let longest_run = lines.split(|character| character != '`').map(str::len).max();
@@ -36,11 +36,14 @@ fn table(table: &Table) -> String {
 
 fn escape(text: &str) -> String {
     let escape = |character: char| match character {
-        '\n' => "<br>".into(),
         '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' | '#' => {
             format!("\\{character}")
         }
         _ => character.to_string(),
     };
-    text.chars().map(escape).collect()
+    let line = |line: &str| {
+        let words = line.trim_start_matches(' ');
+        "&nbsp;".repeat(line.len() - words.len()) + &words.chars().map(escape).collect::<String>()
+    };
+    text.split('\n').map(line).collect::<Vec<_>>().join("<br>")
 }

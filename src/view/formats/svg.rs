@@ -26,6 +26,7 @@ struct Figure {
 
 pub fn figures(blocks: &[&Block]) -> String {
     let (mut body, mut size) = (String::new(), (0.0_f64, 0.0_f64));
+    let mut corner = (MARGIN, MARGIN);
     for block in blocks {
         let figures = match block {
             Block::Table(it) => vec![table(it)],
@@ -34,7 +35,10 @@ pub fn figures(blocks: &[&Block]) -> String {
             Block::Trees(trees) => trees.iter().map(tree).collect(),
             _ => Vec::new(),
         };
-        let mut corner = (MARGIN, size.1 + MARGIN);
+        // Graphs that run down are narrow, so they stand side by side.
+        if !matches!(block, Block::Graph(graph) if graph.runs_down) {
+            corner = (MARGIN, size.1 + MARGIN);
+        }
         for figure in figures {
             if corner.0 > MARGIN && corner.0 + figure.size.0 > ROW_WIDTH {
                 corner = (MARGIN, size.1 + 2.0 * MARGIN);
@@ -117,11 +121,15 @@ fn table(table: &Table) -> Figure {
     let rows = || [&table.header].into_iter().chain(&table.rows);
     let mut edges = vec![0.0];
     for column in 0..table.header.len() {
-        let widest = rows().map(|row| row[column].width()).max().unwrap_or(0).max(3);
+        let widest =
+            rows().flat_map(|row| row[column].lines()).map(str::width).max().unwrap_or(0).max(3);
         edges.push(edges[column] + widest as f64 * COLUMN + 2.0 * PADDING);
     }
     let top = if table.groups.is_empty() { 0.0 } else { ROW };
-    let size = (edges[edges.len() - 1], top + rows().count() as f64 * ROW);
+    let height = |row: &Vec<String>| {
+        ROW + row.iter().map(|cell| cell.matches('\n').count()).max().unwrap_or(0) as f64 * LINE
+    };
+    let size = (edges[edges.len() - 1], top + rows().map(height).sum::<f64>());
     let mut figure = Figure { size, ..Figure::default() };
     figure.rectangle((0.0, 0.0), (size.0, top + ROW), 0, SHADE, "none");
     let mut start = 0;
@@ -129,21 +137,24 @@ fn table(table: &Table) -> Figure {
         figure.text(((edges[start] + edges[start + count]) / 2.0, ROW / 2.0), "middle", true, name);
         start += count;
     }
+    let mut y = top;
     for (index, row) in rows().enumerate() {
-        let y = top + index as f64 * ROW;
         for (column, cell) in row.iter().enumerate() {
             let (left, right) = (edges[column], edges[column + 1]);
             if index > 0 && table.is_marked(index - 1, column) {
-                figure.rectangle((left, y), (right - left, ROW), 0, MARKED, "none");
+                figure.rectangle((left, y), (right - left, height(row)), 0, MARKED, "none");
             }
             let (x, anchor) = match table.right_aligned {
                 Some(aligned) if aligned == column => (right - PADDING, "end"),
                 _ if !table.groups.is_empty() => ((left + right) / 2.0, "middle"),
                 _ => (left + PADDING, "start"),
             };
-            figure.text((x, y + ROW / 2.0), anchor, index == 0, cell);
+            for (number, line) in cell.lines().enumerate() {
+                figure.text((x, y + ROW / 2.0 + number as f64 * LINE), anchor, index == 0, line);
+            }
         }
         figure.line((0.0, y), (size.0, y), 1);
+        y += height(row);
     }
     for (column, &x) in edges[..edges.len() - 1].iter().enumerate().skip(1) {
         let (y, width) = if table.starts_group(column) { (0.0, 2) } else { (top, 1) };
@@ -225,7 +236,9 @@ fn graph(graph: &Graph) -> Figure {
         }
     }
     for (edge, &(_, middle)) in graph.edges.iter().zip(&layout.routes) {
-        figure.badge(middle, TOKEN, &edge.label);
+        if !edge.label.is_empty() {
+            figure.badge(middle, TOKEN, &edge.label);
+        }
     }
     figure
 }

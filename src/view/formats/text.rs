@@ -1,10 +1,10 @@
 //! Plain text, for a terminal.
 
-use comfy_table::{CellAlignment, ContentArrangement, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Width, presets};
 use unicode_width::UnicodeWidthStr;
 
 use super::layout;
-use crate::view::document::{Block, Graph, Table, Tree, Visit};
+use crate::view::document::{Block, Graph, Table, Tree, TreeNode, Visit};
 
 const WIDTH: usize = 100;
 const GAP: usize = 2;
@@ -51,12 +51,19 @@ fn table(table: &Table) -> Vec<String> {
     };
     let mut drawn = comfy_table::Table::new();
     drawn.load_style(presets::NOTHING).set_header(divided(&table.header));
-    drawn.add_rows(table.rows.iter().map(divided));
+    for (index, row) in table.rows.iter().enumerate() {
+        drawn.add_rows((table.is_spaced && index > 0).then(|| vec![String::new()]));
+        drawn.add_row(divided(row));
+    }
     if table.wraps {
         drawn.set_content_arrangement(ContentArrangement::Dynamic).set_width(WIDTH as u16);
     }
     for (index, column) in drawn.column_iter_mut().enumerate() {
         column.set_padding((0, GAP as u16));
+        if let Some(width) = table.last_width.filter(|_| index + 1 == table.header.len()) {
+            column
+                .set_constraint(ColumnConstraint::UpperBoundary(Width::Fixed(width + GAP as u16)));
+        }
         if table.right_aligned == Some(index) {
             column.set_cell_alignment(CellAlignment::Right);
         }
@@ -133,8 +140,11 @@ fn top_down(tree: &Tree) -> Option<Vec<String>> {
     Some(lines)
 }
 
-/// One node a line.
+/// One node a line. Its notes follow it there, unless some node has too many for that.
 fn indented(tree: &Tree) -> Vec<String> {
+    let joined = |node: &TreeNode| node.lines().cloned().collect::<Vec<_>>().join("   ");
+    let stacks_notes =
+        tree.nodes.iter().any(|it| it.notes.len() > 1 && joined(it).width() > WIDTH * 3 / 4);
     let (mut lines, mut margins) = (Vec::new(), Vec::new());
     for visit in tree.walk() {
         let Visit::Enter { node, depth, is_last } = visit else {
@@ -147,11 +157,14 @@ fn indented(tree: &Tree) -> Vec<String> {
             (_, false) => ["├ ", "│ "],
         };
         let number = if depth > DEEPEST { format!("({depth}) ") } else { String::new() };
-        lines.push(format!(
-            "{}{branch}{number}{}",
-            margins[..depth.min(DEEPEST)].concat(),
-            tree.nodes[node].lines().cloned().collect::<Vec<_>>().join("   ")
-        ));
+        let (node, outer) = (&tree.nodes[node], margins[..depth.min(DEEPEST)].concat());
+        if stacks_notes {
+            let stem = if node.children.is_empty() { "  " } else { "│ " };
+            lines.push(format!("{outer}{branch}{number}{}", node.label));
+            lines.extend(node.notes.iter().map(|note| format!("{outer}{margin}{stem}  {note}")));
+        } else {
+            lines.push(format!("{outer}{branch}{number}{}", joined(node)));
+        }
         margins.push(margin);
     }
     lines
@@ -160,6 +173,11 @@ fn indented(tree: &Tree) -> Vec<String> {
 fn graph(graph: &Graph) -> Vec<String> {
     let mut lines = Vec::new();
     for (index, node) in graph.nodes.iter().enumerate() {
+        if graph.runs_down {
+            lines.push(format!("{}{}", if index == 0 { "" } else { "  " }, node.title));
+            lines.extend(node.lines.iter().map(|line| format!("    {line}")));
+            continue;
+        }
         lines.extend((index > 0).then(String::new));
         lines.push(node.title.clone());
         lines.extend(node.lines.iter().map(|line| format!("  {line}")));

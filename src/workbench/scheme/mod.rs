@@ -14,8 +14,8 @@ use rustc_hash::FxHashMap;
 
 use super::derivation::Derivation;
 use super::grammar::{Nonterminal, Rule, RuleId, Symbol};
-use crate::source::Span;
-pub use translator::{Stuck, Translator};
+use crate::source::{Sources, Span};
+pub use translator::{Extent, Stuck, Translator};
 
 pub type Token<'a> = super::read::Token<'a, lexer::Kind>;
 
@@ -27,6 +27,22 @@ pub struct Scheme {
     /// The tree of those rules that each of the grammar's stands for, by its head and body. Two
     /// rules with the same head and body would be in conflict.
     pub(super) trees: FxHashMap<(Nonterminal, Vec<Symbol>), Derivation>,
+}
+
+impl Scheme {
+    /// An action on one line, unless it only passes a value up.
+    pub fn action_text(&self, rule: RuleId, sources: &Sources) -> Option<String> {
+        Some(match &self.rules[rule].1 {
+            Action::Written { code, .. } => {
+                sources.text((*code)?).split_whitespace().collect::<Vec<_>>().join(" ")
+            }
+            Action::Implied(Form::None) => "None".into(),
+            Action::Implied(Form::Some(_)) => "Some(<>)".into(),
+            Action::Implied(Form::EmptyList) => "b.empty()".into(),
+            Action::Implied(Form::Push(..)) => "b.push(<>)".into(),
+            Action::Implied(_) => return None,
+        })
+    }
 }
 
 /// The Rust type after a nonterminal's name.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::Dialect;
 use crate::driver::{self, Level, Options};
 use crate::source::{Diagnostic, MemoryLoader, Sources};
+use crate::syntax::Unit;
 use crate::syntax::ast::Ast;
 use crate::syntax::builder::{Builder, METHODS};
 use crate::syntax::errors::Problems;
@@ -89,7 +90,12 @@ pub fn assert_parsers_agree(text: &str) {
     let (mut first, mut second) = (Ast::default(), Ast::default());
     let generated = parser::strict(&Builder::new(&mut first, text, file), tokens(None).into_iter());
     let interpreted = UBL.with(|dialect| {
-        dialect.translate(&Builder::new(&mut second, text, file), &tokens(Some(dialect)), text)
+        dialect.translate(
+            Unit::File,
+            &Builder::new(&mut second, text, file),
+            &tokens(Some(dialect)),
+            |_, _| {},
+        )
     });
     let root = generated.map_err(|stuck| stuck.at);
     assert_eq!(root, interpreted.map_err(|stuck| stuck.at), "{text}");

@@ -1,0 +1,275 @@
+//! `ublc show`.
+
+mod rom;
+mod stages;
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use super::disk::Disk;
+use super::flags::{CompileFlags, Settings};
+use super::input::{Input, Kind, KindFlag};
+use super::output::{self, Format};
+use super::{Failure, Reporter};
+use crate::driver::{Level, Subject};
+use crate::ir::Pass;
+use crate::semantics::Attribute;
+use crate::source::{Sources, has_errors, nearest};
+use crate::syntax::{Dialect, Unit};
+use crate::view::document::Document;
+use crate::view::json::Json;
+use crate::view::program::fit::fit;
+use crate::view::program::rules::RulesView;
+use crate::workbench::read::visible;
+use stages::Showing;
+
+/// Text with more lines than this gets a hint on how to have fewer.
+const MANY_LINES: usize = 1000;
+/// The most names that a message lists.
+const MOST_LISTED: usize = 40;
+
+/// Show one stage of the compiler at work on a program or an expression
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    ublc show trace -e 'a + b * c'\n  \
+    ublc show ast examples/primes.ubl --act separator --format svg > ast.svg\n  \
+    ublc show attrs -e '1 + getc()' --attr expected_type,actual_type\n  \
+    ublc show cfg examples/primes.ubl --act main --after promote\n  \
+    ublc show tal -O0 examples/primes.ubl\n  \
+    ublc show dis game.rom")]
+pub struct Show {
+    stage: Stage,
+
+    /// A .ubl file, or - for standard input; `dis` also takes a .tal or a .rom
+    #[arg(conflicts_with = "expression")]
+    file: Option<PathBuf>,
+
+    /// One expression, in place of FILE
+    #[arg(short, long, value_name = "EXPR", allow_hyphen_values = true)]
+    expression: Option<String>,
+
+    /// Only this act; one in a module is `module.name`
+    #[arg(long, value_name = "NAME", conflicts_with = "expression")]
+    act: Option<String>,
+
+    /// How to write the result
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    /// Fold no chain in a parse tree, and cut no picture down to size
+    #[arg(long)]
+    full: bool,
+
+    /// For `ast`: the source, fully bracketed
+    #[arg(long, conflicts_with = "binary")]
+    parens: bool,
+
+    /// For `ast`: as first child and next sibling
+    #[arg(long)]
+    binary: bool,
+
+    /// For `attrs` and `rules`: only these attributes, or `all`
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    attr: Vec<String>,
+
+    /// For `cfg`: stop when this pass has first had its turn at each act
+    #[arg(long, value_name = "PASS", value_parser = pass_parser())]
+    after: Option<Pass>,
+
+    #[command(flatten)]
+    kind: KindFlag,
+
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Stage {
+    /// What the lexer gives the parser
+    Tokens,
+    /// Each shift and reduce, with both stacks and the action that ran
+    Trace,
+    /// The parse tree
+    Tree,
+    /// The abstract syntax tree
+    Ast,
+    /// The symbol tables, where each name is stored, and the constant pool
+    Symbols,
+    /// The annotated tree, with dependencies and the order of evaluation
+    Attrs,
+    /// UBL's attribute grammar; it takes no FILE
+    Rules,
+    /// Basic blocks of three-address code
+    Cfg,
+    /// The Uxntal, under its source lines
+    Tal,
+    /// Addresses, bytes and instructions
+    Dis,
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    let values = Pass::ALL.iter().map(|pass| PossibleValue::new(pass.name()).help(pass.purpose()));
+    let named = |name: String| Pass::ALL.iter().copied().find(|pass| pass.name() == name);
+    PossibleValuesParser::new(values).map(move |name| named(name).expect("it was a possible value"))
+}
+
+impl Show {
+    pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
+        let settings = self.flags.settings()?;
+        self.check_flags(&settings)?;
+        let attributes = self.attributes()?;
+        let mut sources = Sources::default();
+        let (file, unit) = match (&self.file, &self.expression) {
+            (None, None) if self.stage == Stage::Rules => {
+                let view = RulesView { attributes: attributes.as_deref() };
+                return self.print(reporter, || view.document(), || view.json()).map(|()| 0);
+            }
+            _ if self.stage == Stage::Rules => {
+                let text = "`show rules` takes no program; `show attrs` applies the rules to one";
+                return Err(Failure::usage(text.into()));
+            }
+            (None, None) => return Err(Failure::usage("give a FILE, or `-e EXPR`".into())),
+            (None, Some(text)) => (sources.add("<expression>", text), Unit::Expression),
+            (Some(path), _) => match Input::new(path, &self.kind)? {
+                input if input.kind == Kind::Ubl => (input.read_source(&mut sources)?, Unit::File),
+                input if self.stage == Stage::Dis => return self.disassemble(&input, reporter),
+                input => {
+                    let path = input.path.display();
+                    return Err(Failure::usage(format!(
+                        "`{path}` is not UBL, so only `show dis` takes it"
+                    )));
+                }
+            },
+        };
+
+        let is_watched =
+            unit == Unit::Expression || matches!(self.stage, Stage::Trace | Stage::Tree);
+        let dialect = settings.dialect(reporter)?.or_else(|| is_watched.then(Dialect::ubl));
+        if unit == Unit::Expression && !dialect.as_ref().is_some_and(Dialect::has_expressions) {
+            let text = "`-e` needs a grammar in which an `Expression` can be followed by `;`";
+            return Err(Failure::usage(text.into()));
+        }
+        let mut showing = Showing {
+            show: &self,
+            subject: Subject { loader: &Disk, file, dialect: dialect.as_ref(), unit },
+            options: &settings.options,
+            attributes: attributes.as_deref(),
+            reporter,
+            diagnostics: Vec::new(),
+        };
+        let printed = showing.run(&mut sources);
+        // The messages come last, where a long result does not push them off the screen.
+        showing.reporter.report(&showing.diagnostics, &sources);
+        printed.map(|()| has_errors(&showing.diagnostics).into())
+    }
+
+    fn check_flags(&self, settings: &Settings) -> Result<(), Failure> {
+        let stage = self.stage;
+        let faults = [
+            (self.parens && stage != Stage::Ast, "`--parens` is for `show ast`"),
+            (self.binary && stage != Stage::Ast, "`--binary` is for `show ast`"),
+            (
+                !self.attr.is_empty() && !matches!(stage, Stage::Attrs | Stage::Rules),
+                "`--attr` is for `show attrs` and `show rules`",
+            ),
+            (self.act.is_some() && stage == Stage::Rules, "`show rules` has no acts"),
+            (self.after.is_some() && stage != Stage::Cfg, "`--after` is for `show cfg`"),
+            (
+                self.after.is_some() && settings.options.level == Level::O0,
+                "`-O0` runs no pass, so `--after` needs `-O2` or `-Os`",
+            ),
+        ];
+        match faults.into_iter().find(|fault| fault.0) {
+            Some((_, text)) => Err(Failure::usage(text.into())),
+            None => Ok(()),
+        }
+    }
+
+    /// Those that `--attr` names, if it was given.
+    fn attributes(&self) -> Result<Option<Vec<Attribute>>, Failure> {
+        let mut chosen = Vec::new();
+        for name in &self.attr {
+            match Attribute::ALL.iter().find(|it| it.name() == name) {
+                Some(&attribute) => chosen.push(attribute),
+                None if name == "all" => chosen.extend(Attribute::ALL),
+                None => {
+                    let names: Vec<&str> = Attribute::ALL.iter().map(|it| it.name()).collect();
+                    return Err(Failure::usage(unknown("attribute", name, &names)));
+                }
+            }
+        }
+        Ok((!chosen.is_empty()).then_some(chosen))
+    }
+
+    fn is_picture(&self) -> bool {
+        matches!(self.format, Format::Dot | Format::Svg | Format::Latex)
+    }
+
+    /// Whether the format has no place for headings or loose lines.
+    fn is_flat(&self) -> bool {
+        matches!(self.format, Format::Dot | Format::Svg | Format::Csv)
+    }
+
+    fn print(
+        &self,
+        reporter: &mut Reporter,
+        document: impl FnOnce() -> Document,
+        json: impl FnOnce() -> Json,
+    ) -> Result<(), Failure> {
+        let mut notes = Vec::new();
+        let fitted = || {
+            let mut document = document();
+            if self.is_picture() {
+                notes = fit(&mut document, self.full, self.format != Format::Dot);
+            }
+            Ok(document)
+        };
+        let text = self.format.write(fitted, || Ok(json()))?;
+        let is_long = self.format == Format::Text && text.lines().count() > MANY_LINES;
+        output::print(&if self.format == Format::Json { without_controls(&text) } else { text })?;
+        notes.iter().for_each(|note| reporter.remark(note));
+        if (is_long || !notes.is_empty()) && self.act.is_none() && self.file.is_some() {
+            reporter.remark("`--act NAME` shows one act");
+        }
+        Ok(())
+    }
+}
+
+/// JSON may hold DEL and the second set of control characters as they are, but a terminal obeys them.
+fn without_controls(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' => text += &format!("\\u{:04x}", u32::from(character)),
+            _ => text.push(character),
+        }
+    }
+    text
+}
+
+/// Says that there is no such thing, and what there is.
+fn unknown(noun: &str, name: &str, known: &[&str]) -> String {
+    let in_module = known.iter().copied().find(|it| it.rsplit('.').next() == Some(name));
+    let advice = match in_module.or_else(|| nearest(name, known.iter().copied())) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None if known.is_empty() => format!("there is no {noun} at all"),
+        None if known.len() > MOST_LISTED => {
+            format!("there are {}, …", known[..MOST_LISTED].join(", "))
+        }
+        None => {
+            format!("there {} {}", if known.len() == 1 { "is" } else { "are" }, known.join(", "))
+        }
+    };
+    visible(&format!("no {noun} is called `{name}`; {advice}"))
+}
+
+fn unknown_act(noun: &str, name: &str, known: &[&str]) -> Failure {
+    Failure::Message {
+        code: "unknown-act",
+        file: None,
+        text: unknown(noun, name, known),
+        status: 1,
+    }
+}

@@ -1,0 +1,65 @@
+//! `ublc show dis`, for a file that is not UBL.
+
+use super::{Show, unknown_act};
+use crate::cli::disk::Disk;
+use crate::cli::input::{Input, Kind};
+use crate::cli::{Failure, Reporter};
+use crate::driver::disassemble_rom;
+use crate::source::{LoadError, Loader, Sources};
+use crate::uxn::assembler::Symbol;
+use crate::uxn::disassembler::{Line, disassemble, read_symbols};
+use crate::view::program::Focus;
+use crate::view::program::dis::DisView;
+
+const MAX_SYMBOL_BYTES: usize = 16 << 20;
+
+impl Show {
+    /// A damaged `.sym` is an error, but the ROM is shown all the same.
+    pub(super) fn disassemble(
+        &self,
+        input: &Input,
+        reporter: &mut Reporter,
+    ) -> Result<u8, Failure> {
+        let (mut lines, damage) = if input.kind == Kind::Tal {
+            (disassemble(&input.assemble(reporter)?), None)
+        } else {
+            let (rom, labels) = (input.read_rom()?, labels_beside(input));
+            (disassemble_rom(&rom, labels.as_deref().unwrap_or_default()), labels.err())
+        };
+        if let Some(name) = self.act.as_ref().filter(|_| damage.is_none()) {
+            lines = routine(lines, name)?;
+        }
+        let sources = Sources::default();
+        let view = DisView::of_lines(Focus { sources: &sources, act: None }, lines);
+        self.print(reporter, || view.document(), || view.json())?;
+        damage.map_or(Ok(0), Err)
+    }
+}
+
+fn labels_beside(input: &Input) -> Result<Vec<Symbol>, Failure> {
+    let path = input.path.with_added_extension("sym");
+    match Disk.read(&path, MAX_SYMBOL_BYTES) {
+        _ if input.is_standard_input => Ok(Vec::new()),
+        Err(LoadError::Missing) => Ok(Vec::new()),
+        Err(error) => Err(Failure::cannot_read(&path, error)),
+        Ok(bytes) => read_symbols(&bytes).map_err(|error| Failure::cannot_read(&path, error)),
+    }
+}
+
+/// The labels that start a routine, and not a part of one. An act's has the act's own name here.
+fn routines_at(line: &Line) -> impl Iterator<Item = &str> {
+    let whole = line.labels.iter().filter(|it| !it.contains('/') && !it.starts_with('λ'));
+    whole.map(|label| label.strip_prefix("act-").unwrap_or(label))
+}
+
+/// The lines from a routine's label up to the next one's.
+fn routine(mut lines: Vec<Line>, name: &str) -> Result<Vec<Line>, Failure> {
+    let name = name.strip_prefix("act-").unwrap_or(name);
+    let Some(start) = lines.iter().position(|line| routines_at(line).any(|it| it == name)) else {
+        let known: Vec<&str> = lines.iter().flat_map(routines_at).collect();
+        return Err(unknown_act("label", name, &known));
+    };
+    let after = lines[start + 1..].iter().position(|line| routines_at(line).next().is_some());
+    lines.truncate(after.map_or(lines.len(), |length| start + 1 + length));
+    Ok(lines.split_off(start))
+}

@@ -1,0 +1,167 @@
+//! Runs the compiler up to one stage, and prints that stage's view.
+
+use super::{Show, Stage, unknown_act};
+use crate::cli::output::Format;
+use crate::cli::{Failure, Reporter};
+use crate::driver::{Analysed, Options, Parsed, Subject};
+use crate::semantics::Attribute;
+use crate::source::{Diagnostic, Sources};
+use crate::syntax::ActSite;
+use crate::view::program::Focus;
+use crate::view::program::ast::{AstView, Shape};
+use crate::view::program::attrs::{AttrsView, Selection};
+use crate::view::program::cfg::CfgView;
+use crate::view::program::dis::DisView;
+use crate::view::program::symbols::SymbolsView;
+use crate::view::program::tal::TalView;
+use crate::view::program::tokens::TokensView;
+use crate::view::program::trace::TraceView;
+use crate::view::program::tree::{self, TreeView};
+
+/// What a picture has unless `--attr` says otherwise, since all would not fit beside a node.
+const PICTURED: &[Attribute] =
+    &[Attribute::dtype, Attribute::expected_type, Attribute::actual_type, Attribute::final_type];
+
+pub struct Showing<'a> {
+    pub show: &'a Show,
+    pub subject: Subject<'a>,
+    pub options: &'a Options,
+    pub attributes: Option<&'a [Attribute]>,
+    pub reporter: &'a mut Reporter,
+    /// Those of the stages that have run.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Showing<'_> {
+    pub fn run(&mut self, sources: &mut Sources) -> Result<(), Failure> {
+        match self.show.stage {
+            Stage::Tokens => self.tokens(sources),
+            Stage::Trace | Stage::Tree => self.parse(sources),
+            Stage::Ast => self.ast(sources),
+            Stage::Attrs => self.attrs(sources),
+            Stage::Symbols => self.symbols(sources),
+            Stage::Cfg => self.cfg(sources),
+            Stage::Tal | Stage::Dis => self.code(sources),
+            Stage::Rules => unreachable!("the rules are those of no program"),
+        }
+    }
+
+    /// `acts` is asked only if there is an `--act`.
+    fn focus<'s>(
+        &self,
+        sources: &'s Sources,
+        acts: impl FnOnce() -> Vec<ActSite>,
+    ) -> Result<Focus<'s>, Failure> {
+        let Some(name) = &self.show.act else { return Ok(Focus { sources, act: None }) };
+        let acts = acts();
+        let names: Vec<&str> = acts.iter().map(|act| act.name.as_str()).collect();
+        let found = acts.iter().find(|act| act.name == *name);
+        Ok(Focus {
+            sources,
+            act: Some(found.ok_or_else(|| unknown_act("act", name, &names))?.span),
+        })
+    }
+
+    fn parsed<'s>(&mut self, sources: &'s Sources) -> Result<(Parsed, Focus<'s>), Failure> {
+        let parsed;
+        (parsed, self.diagnostics) = self.subject.parse(sources);
+        let focus = self.focus(sources, || parsed.acts(sources))?;
+        Ok((parsed, focus))
+    }
+
+    fn analysed<'s>(
+        &mut self,
+        sources: &'s mut Sources,
+        needs_main: bool,
+    ) -> Result<(Analysed, Focus<'s>), Failure> {
+        let analysed;
+        (analysed, self.diagnostics) = self.subject.analyse(sources, needs_main);
+        let focus = self.focus(sources, || analysed.acts(sources))?;
+        Ok((analysed, focus))
+    }
+
+    fn tokens(&mut self, sources: &Sources) -> Result<(), Failure> {
+        let tokens;
+        (tokens, self.diagnostics) = self.subject.lex(sources);
+        let focus = self.focus(sources, || self.subject.parse(sources).0.acts(sources))?;
+        let view = TokensView { focus, tokens: &tokens };
+        self.show.print(self.reporter, || view.document(), || view.json())
+    }
+
+    fn parse(&mut self, sources: &Sources) -> Result<(), Failure> {
+        let (Parsed { ast, root }, focus) = self.parsed(sources)?;
+        let dialect = self.subject.dialect.expect("a parse that is watched has a dialect");
+        let trace = dialect.trace(sources, self.subject.file, self.subject.unit);
+        let steps = TraceView { focus, dialect, trace: &trace };
+        if self.show.stage == Stage::Trace {
+            return self.show.print(self.reporter, || steps.document(), || steps.json());
+        }
+        let view = TreeView::new(&steps);
+        let folds =
+            view.node_count() > tree::LARGE && !self.show.full && self.show.format != Format::Csv;
+        let document = || view.document(folds, AstView::new(focus, &ast, root).node_count());
+        self.show.print(self.reporter, document, || view.json())
+    }
+
+    fn ast(&mut self, sources: &Sources) -> Result<(), Failure> {
+        let (Parsed { ast, root }, focus) = self.parsed(sources)?;
+        let shape = match (self.show.parens, self.show.binary) {
+            (true, _) => Shape::Parens,
+            (_, true) => Shape::Binary,
+            _ => Shape::Plain,
+        };
+        let view = AstView::new(focus, &ast, root);
+        self.show.print(self.reporter, || view.document(shape), || view.json())
+    }
+
+    fn attrs(&mut self, sources: &mut Sources) -> Result<(), Failure> {
+        let (analysed, record);
+        (analysed, record, self.diagnostics) = self.subject.annotate(sources);
+        let focus = self.focus(sources, || analysed.acts(sources))?;
+        let selection = match (self.attributes, self.show.format) {
+            (Some(attributes), _) => Selection::Only(attributes),
+            (None, Format::Json | Format::Csv) => Selection::All,
+            (None, _) if self.show.is_picture() => Selection::Only(PICTURED),
+            (None, _) => Selection::Telling,
+        };
+        let view = AttrsView::new(focus, &analysed, &record, selection);
+        self.show.print(self.reporter, || view.document(), || view.json())
+    }
+
+    fn symbols(&mut self, sources: &mut Sources) -> Result<(), Failure> {
+        let (analysed, focus) = self.analysed(sources, false)?;
+        let program = analysed.compile(focus.sources, self.options, &mut self.diagnostics);
+        let view = SymbolsView::new(focus, &analysed, program.as_ref());
+        let document = || if self.show.is_flat() { view.flat_document() } else { view.document() };
+        self.show.print(self.reporter, document, || view.json())
+    }
+
+    fn cfg(&mut self, sources: &mut Sources) -> Result<(), Failure> {
+        let (analysed, focus) = self.analysed(sources, true)?;
+        let graphs =
+            analysed.graphs(focus.sources, self.options, self.show.after, &self.diagnostics);
+        let view = CfgView::new(focus, &graphs.ok_or(Failure::Reported)?, self.show.after);
+        let document =
+            || if self.show.format == Format::Csv { view.flat_document() } else { view.document() };
+        self.show.print(self.reporter, document, || view.json())
+    }
+
+    fn code(&mut self, sources: &mut Sources) -> Result<(), Failure> {
+        let (analysed, focus) = self.analysed(sources, true)?;
+        let program = analysed.compile(focus.sources, self.options, &mut self.diagnostics);
+        let program = program.ok_or(Failure::Reported)?;
+        let note = if self.show.stage == Stage::Tal {
+            let view = TalView::new(focus, &program);
+            let document =
+                || if self.show.is_flat() { view.flat_document() } else { view.document() };
+            self.show.print(self.reporter, document, || view.json())?;
+            view.note
+        } else {
+            let view = DisView::of_program(focus, &program);
+            self.show.print(self.reporter, || view.document(), || view.json())?;
+            view.note
+        };
+        note.into_iter().for_each(|note| self.reporter.remark(note));
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! The ways between a compiled program's words and addresses, and the source that they came from.
+
+use rustc_hash::FxHashMap;
+
+use super::Program;
+use crate::codegen::{ListingLine, Location, Part, PartKind, Pooled};
+use crate::source::{Sources, Span};
+use crate::uxn::assembler::Symbol;
+use crate::uxn::disassembler::{self, Hints, Line};
+
+/// Where a word or a byte of a program came from.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Origin<'a> {
+    /// A run-time routine has no source, and nor has the memory that locals share.
+    pub span: Option<Span>,
+    /// The act whose code it is in, with the place of its name. Inlined code is in its caller.
+    pub act: Option<(&'a str, Span)>,
+}
+
+/// Answers for any address in logarithmic time.
+pub struct Origins<'a> {
+    program: &'a Program,
+    of_words: Vec<Origin<'a>>,
+}
+
+impl<'a> Origins<'a> {
+    pub fn at(&self, address: u16) -> Origin<'a> {
+        self.program.word_at(address).map(|word| self.of_words[word]).unwrap_or_default()
+    }
+}
+
+pub struct TalLine<'a> {
+    /// In spaces. A line with no words is blank.
+    pub indent: usize,
+    pub words: Vec<TalWord<'a>>,
+}
+
+pub struct TalWord<'a> {
+    /// A whole comment counts as one word.
+    pub text: String,
+    /// A comment has none.
+    pub address: Option<u16>,
+    pub origin: Origin<'a>,
+}
+
+impl Program {
+    pub fn origins(&self) -> Origins<'_> {
+        let spans: Vec<Span> = self.listing.words().map(|word| word.span).collect();
+        let mut of_words = vec![Origin::default(); spans.len()];
+        for Part { kind, span, words } in &self.listing.parts {
+            let act = match kind {
+                PartKind::Act(name) => Some((name.as_str(), *span)),
+                PartKind::Routines => continue,
+                _ => None,
+            };
+            words.clone().for_each(|word| of_words[word] = Origin { span: Some(spans[word]), act });
+        }
+        Origins { program: self, of_words }
+    }
+
+    /// The text of [`Program::uxntal`], a word at a time.
+    pub fn uxntal_lines(&self, sources: &Sources) -> Vec<TalLine<'_>> {
+        let (origins, mut next) = (self.origins().of_words, 0);
+        let mut word = |(text, span, index): (String, Span, Option<usize>)| {
+            // A comment that quotes the source belongs to the word after it.
+            let origin = origins.get(next).copied().unwrap_or_default();
+            next += usize::from(index.is_some());
+            TalWord {
+                text,
+                address: index.map(|index| self.assembly.word_addresses[index]),
+                origin: Origin { span: origin.span.and(Some(span)), ..origin },
+            }
+        };
+        let line = |ListingLine { indent, words }| TalLine {
+            indent,
+            words: words.into_iter().map(&mut word).collect(),
+        };
+        self.listing.lines(sources).into_iter().map(line).collect()
+    }
+
+    /// Where each name is stored, by its span in its declaration, and the constant pool. Only a
+    /// program from [`Analysed::compile`](super::Analysed::compile) knows.
+    pub fn places(&self) -> (FxHashMap<Span, Vec<Location>>, Vec<Pooled>) {
+        self.listing.places.resolve(&self.assembly)
+    }
+}
+
+/// Any ROM. If this compiler made it, the names of its labels say which are code and which data.
+pub fn disassemble_rom(rom: &[u8], labels: &[Symbol]) -> Vec<Line> {
+    let with = |prefixes: &[&str]| {
+        let fits = |label: &&Symbol| prefixes.iter().any(|prefix| label.name.starts_with(prefix));
+        let whole = labels.iter().filter(|label| !label.name.contains('/'));
+        whole.filter(fits).map(|label| label.address).collect()
+    };
+    let hints = Hints {
+        code: with(&["act-", "ubl-on-"]),
+        data: with(&["ubl-text-", "ubl-const-", "ubl-var-"]),
+    };
+    disassembler::disassemble_rom(rom, labels, &hints)
+}

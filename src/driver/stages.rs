@@ -1,0 +1,132 @@
+//! The stages one at a time, for a view that needs no later one.
+
+use super::{Analysed, Options, Program, analyse, assemble, expression, goal, load};
+use crate::ir::{self, Lowering, Pass};
+use crate::semantics::{self, Analysis, Instance, Modules};
+use crate::source::{Diagnostic, FileId, Loader, Sources};
+use crate::syntax::ast::{Ast, NodeId};
+use crate::syntax::{self, ActSite, Dialect, Lexeme, Unit};
+
+/// What is to be compiled.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub loader: &'a dyn Loader,
+    pub file: FileId,
+    /// With none, the grammar is UBL's. An expression needs one that has expressions.
+    pub dialect: Option<&'a Dialect>,
+    pub unit: Unit,
+}
+
+/// The main file's tree. No other file has been read.
+pub struct Parsed {
+    pub ast: Ast,
+    pub root: NodeId,
+}
+
+impl Parsed {
+    pub fn acts(&self, sources: &Sources) -> Vec<ActSite> {
+        syntax::acts(&self.ast, self.root, sources)
+    }
+}
+
+impl<'a> Subject<'a> {
+    pub fn file(loader: &'a dyn Loader, file: FileId, dialect: Option<&'a Dialect>) -> Subject<'a> {
+        Subject { loader, file, dialect, unit: Unit::File }
+    }
+
+    pub fn lex(self, sources: &Sources) -> (Vec<Lexeme>, Vec<Diagnostic>) {
+        let mut diagnostics = Vec::new();
+        (syntax::lexemes(sources, self.file, self.dialect, &mut diagnostics), diagnostics)
+    }
+
+    pub fn parse(self, sources: &Sources) -> (Parsed, Vec<Diagnostic>) {
+        let (mut ast, mut diagnostics) = (Ast::default(), Vec::new());
+        let root = match (self.unit, self.dialect) {
+            (Unit::Expression, Some(dialect)) => {
+                syntax::parse_expression(&mut ast, sources, self.file, dialect, &mut diagnostics)
+            }
+            _ => syntax::parse(&mut ast, sources, self.file, self.dialect, &mut diagnostics),
+        };
+        (Parsed { ast, root }, diagnostics)
+    }
+
+    /// Loads the other files too, and checks them all. The diagnostics include those of parsing.
+    pub fn analyse(self, sources: &mut Sources, needs_main: bool) -> (Analysed, Vec<Diagnostic>) {
+        let needs_main = needs_main && self.unit == Unit::File;
+        self.analyse_by(sources, |ast, sources, modules, diagnostics| {
+            semantics::analyse(ast, sources, modules, needs_main, diagnostics)
+        })
+    }
+
+    /// The same with no need of a `main`, and with a record of every attribute instance.
+    pub fn annotate(self, sources: &mut Sources) -> (Analysed, Vec<Instance>, Vec<Diagnostic>) {
+        let mut instances = Vec::new();
+        let (analysed, diagnostics) =
+            self.analyse_by(sources, |ast, sources, modules, diagnostics| {
+                let analysis;
+                (analysis, instances) =
+                    semantics::annotate(ast, sources, modules, false, diagnostics);
+                analysis
+            });
+        (analysed, instances, diagnostics)
+    }
+
+    fn analyse_by(
+        self,
+        sources: &mut Sources,
+        pass: impl FnOnce(&Ast, &Sources, &Modules, &mut Vec<Diagnostic>) -> Analysis,
+    ) -> (Analysed, Vec<Diagnostic>) {
+        if self.unit == Unit::File {
+            return analyse(sources, self.loader, self.file, self.dialect, pass);
+        }
+        let (Parsed { mut ast, root }, mut diagnostics) = self.parse(sources);
+        let modules = expression::wrap(&mut ast, root);
+        let analysis = pass(&ast, sources, &modules, &mut diagnostics);
+        (Analysed { ast, root, analysis, modules, raw_blocks: Default::default() }, diagnostics)
+    }
+}
+
+impl Analysed {
+    /// The acts of every file. Those of a module are named as in `board.clear`.
+    pub fn acts(&self, sources: &Sources) -> Vec<ActSite> {
+        let mut all = Vec::new();
+        for (index, &root) in self.modules.roots().iter().enumerate() {
+            let module = load::module_name(sources, self.ast.span(root).file);
+            all.extend(syntax::acts(&self.ast, root, sources).into_iter().map(|act| match index {
+                0 => act,
+                _ => ActSite { name: format!("{module}.{}", act.name), ..act },
+            }));
+        }
+        all
+    }
+
+    /// The control-flow graphs from which code is generated, or else as pass `after` left them.
+    /// `None` if there is an error among the program's `diagnostics`, or no `main`.
+    pub fn graphs(
+        &self,
+        sources: &Sources,
+        options: &Options,
+        after: Option<Pass>,
+        diagnostics: &[Diagnostic],
+    ) -> Option<ir::Program> {
+        let lowering = Lowering { assertions: options.assertions, follows_variables: true };
+        let mut graphs = self.lower(sources, lowering, diagnostics)?;
+        match (goal(options.level), after) {
+            (None, _) => {}
+            (Some(goal), None) => ir::optimise(&mut graphs, goal),
+            (Some(goal), Some(last)) => ir::optimise_until(&mut graphs, goal, last),
+        }
+        Some(graphs)
+    }
+
+    /// The program that [`compile`](super::compile) gives, but one that knows where its names are.
+    pub fn compile(
+        &self,
+        sources: &Sources,
+        options: &Options,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Program> {
+        let graphs = self.graphs(sources, options, None, diagnostics)?;
+        assemble(graphs, sources, options.level, diagnostics)
+    }
+}

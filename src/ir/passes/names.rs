@@ -1,0 +1,36 @@
+//! The passes by name, for a user who wants to see what one did.
+
+macro_rules! passes {
+    ($($variant:ident $name:literal $purpose:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Pass { $($variant,)* }
+
+        impl Pass {
+            /// In the order in which each first has its turn.
+            pub const ALL: &[Pass] = &[$(Pass::$variant),*];
+
+            /// That of its file.
+            pub fn name(self) -> &'static str {
+                match self { $(Pass::$variant => $name,)* }
+            }
+
+            pub fn purpose(self) -> &'static str {
+                match self { $(Pass::$variant => $purpose,)* }
+            }
+        }
+    };
+}
+
+passes! {
+    Copies "copies" "copies or clears a small aggregate with loads and stores",
+    Promote "promote" "turns variables in memory into values that are assigned once",
+    Straighten "straighten" "skips empty blocks, and joins a block to its only predecessor",
+    Fold "fold" "propagates constants, simplifies, and computes equal expressions once",
+    DeadCode "dead_code" "removes what no effect, test or result depends on",
+    Memory "memory" "drops loads of values at hand, and stores that are overwritten",
+    Thread "thread" "sends an edge past a branch whose outcome it decides",
+    TailRecursion "tail_recursion" "turns an act's last call of itself into a jump",
+    Inline "inline" "puts an act's body in place of a call",
+    Hoist "hoist" "computes before a loop what the loop does not change; not at -Os",
+    JumpTables "jump_tables" "replaces a chain of tests on one value by a table of jumps",
+}

@@ -1,0 +1,123 @@
+//! The values of attributes, as a person reads them.
+
+use rustc_hash::FxHashMap;
+
+use super::Analysis;
+use super::attributes::Role;
+use super::builtin::Builtin;
+use super::cases::Table;
+use super::symbols::{Env, Kind, Level, NO_SYMBOL, ScopeId, SymbolId};
+use super::types::{self, TypeId};
+use crate::syntax::ast::{Ast, Name, Node, NodeId};
+
+pub struct Speller<'a> {
+    pub ast: &'a Ast,
+    analysis: &'a Analysis,
+    /// For each table, the item that it is in, and how many locals are visible where it opens.
+    tables: FxHashMap<ScopeId, (Option<&'a str>, usize)>,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(ast: &'a Ast, analysis: &'a Analysis) -> Speller<'a> {
+        let (symbols, mut tables) = (&analysis.symbols, FxHashMap::default());
+        for (id, scope) in symbols.scopes() {
+            let entry = match scope.parent.filter(|&env| symbols.is_in_block(env)) {
+                Some(outside) => {
+                    let (item, locals) = tables[&outside.table()];
+                    (item, locals + outside.declared())
+                }
+                None => (scope.owner.and_then(|owner| item_name(ast, owner)), 0),
+            };
+            tables.insert(id, entry);
+        }
+        Speller { ast, analysis, tables }
+    }
+}
+
+/// The name of an act, a struct, an enum or a device.
+pub fn item_name(ast: &Ast, item: NodeId) -> Option<&str> {
+    match ast[item] {
+        Node::Act { name, .. }
+        | Node::Struct { name, .. }
+        | Node::Enum { name, .. }
+        | Node::Device { name, .. } => match ast[name] {
+            Node::Identifier(name) => Some(&ast[name]),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+pub trait Spell {
+    fn spell(self, speller: &Speller) -> String;
+}
+
+macro_rules! spelt_as_in_rust {
+    ($($ty:ty),*) => {$(
+        impl Spell for $ty {
+            fn spell(self, _: &Speller) -> String {
+                format!("{self:?}")
+            }
+        }
+    )*};
+}
+
+spelt_as_in_rust!(bool, u16, u32, i64, Role);
+
+impl Spell for Option<i64> {
+    fn spell(self, _: &Speller) -> String {
+        self.map_or("none".into(), |value| value.to_string())
+    }
+}
+
+impl Spell for Name {
+    fn spell(self, speller: &Speller) -> String {
+        speller.ast[self].into()
+    }
+}
+
+impl Spell for Table {
+    fn spell(self, _: &Speller) -> String {
+        format!("table {}", self.number())
+    }
+}
+
+impl Spell for TypeId {
+    fn spell(self, speller: &Speller) -> String {
+        match self {
+            types::NATURAL => "untyped".into(),
+            types::NEGATIVE => "untyped negative".into(),
+            types::CHARACTER => "untyped character".into(),
+            types::INEXACT => "untyped inexact".into(),
+            _ => speller.analysis.types.spell(self, speller.ast),
+        }
+    }
+}
+
+impl Spell for SymbolId {
+    fn spell(self, speller: &Speller) -> String {
+        let symbol = &speller.analysis.symbols[self];
+        let name = match (symbol.kind, symbol.site) {
+            _ if self == NO_SYMBOL => return "none".into(),
+            (Kind::Builtin(builtin), _) => {
+                Builtin::ALL.iter().find(|entry| entry.1 == builtin).map(|entry| entry.0.into())
+            }
+            (_, site) => site.and_then(|site| speller.ast.detail(site.identifier)),
+        };
+        format!("{} {}", symbol.kind.name(), name.unwrap_or_default())
+    }
+}
+
+impl Spell for Env {
+    /// `main, 2 names` counts the act's own that are visible, and `file, 5 names` the top-level ones.
+    fn spell(self, speller: &Speller) -> String {
+        let scope = &speller.analysis.symbols[self.table()];
+        let (owner, count) = match (scope.level, speller.tables[&self.table()]) {
+            (Level::File, _) => ("file", scope.entries.len()),
+            (Level::Members, (item, _)) => (item.unwrap_or_default(), scope.entries.len()),
+            (_, (Some(act), outer)) => (act, outer + self.declared()),
+            (_, (None, _)) => return "built-ins".into(),
+        };
+        format!("{owner}, {count} name{}", if count == 1 { "" } else { "s" })
+    }
+}

@@ -1,0 +1,114 @@
+//! The symbol tables as plain data, once the pass has filled them.
+
+use rustc_hash::FxHashMap;
+
+use super::Analysis;
+use super::spelling::{Spell, Speller, item_name};
+use super::symbols::{Entry, Kind, Level, ScopeId};
+use super::types::ERROR;
+use crate::source::{Sources, Span};
+use crate::syntax::ast::{Ast, CommentKind};
+
+pub struct SymbolTable {
+    /// What opened it: `file`, `act`, `block`, `for`, `struct`, `enum` or `device`.
+    pub kind: String,
+    /// The name of that, if it has one.
+    pub name: Option<String>,
+    pub span: Span,
+    /// The index of the table around it, which comes earlier.
+    pub parent: Option<usize>,
+    pub entries: Vec<Declared>,
+}
+
+pub struct Declared {
+    pub name: String,
+    /// The name's place in its declaration.
+    pub span: Span,
+    pub kind: Kind,
+    pub ty: Option<String>,
+    /// In bytes, if it takes any.
+    pub size: Option<u16>,
+    pub is_aggregate: bool,
+    /// That of a scalar constant or an enum's member.
+    pub value: Option<i64>,
+    /// That of a field in its struct, or of a port among the devices.
+    pub offset: Option<u32>,
+    /// Its `///` comments, a line each.
+    pub documentation: Vec<String>,
+}
+
+impl Analysis {
+    /// Every table that the program opens, in the order of the source.
+    pub fn tables(&self, ast: &Ast, sources: &Sources) -> Vec<SymbolTable> {
+        let speller = Speller::new(ast, self);
+        let documentation = ast.comments.iter().filter(|it| it.kind == CommentKind::Documentation);
+        let comments: Vec<Span> = documentation.map(|comment| comment.span).collect();
+        let mut scopes: Vec<_> = self
+            .symbols
+            .scopes()
+            .filter_map(|(id, scope)| Some((id, scope, scope.owner?)))
+            .collect();
+        scopes.sort_by_key(|&(_, scope, owner)| {
+            (ast.span(owner).before(), scope.level != Level::File)
+        });
+        let indices: FxHashMap<ScopeId, usize> =
+            scopes.iter().enumerate().map(|(index, it)| (it.0, index)).collect();
+
+        let mut tables: Vec<SymbolTable> = Vec::new();
+        let mut file = 0;
+        for (index, &(_, scope, owner)) in scopes.iter().enumerate() {
+            if scope.level == Level::File {
+                file = index;
+            }
+            let outside = scope.parent.and_then(|env| indices.get(&env.table()).copied());
+            let declared = |entry: &Entry| {
+                let declaration = self.symbols.site(entry.symbol).declaration;
+                let documentation = comments_before(ast.span(declaration), &comments, sources);
+                Declared { documentation, ..self.declared(entry, &speller) }
+            };
+            tables.push(SymbolTable {
+                kind: ast.kind(owner).to_lowercase(),
+                name: item_name(ast, owner).map(String::from),
+                span: ast.span(owner),
+                parent: outside.filter(|&it| it < index).or((index != file).then_some(file)),
+                entries: scope.entries.iter().map(declared).collect(),
+            });
+        }
+        tables
+    }
+
+    fn declared(&self, entry: &Entry, speller: &Speller) -> Declared {
+        let (ast, kind) = (speller.ast, self.symbols.kind(entry.symbol));
+        let (name, declaration) = self.symbols.site(entry.symbol).nodes();
+        let ty = self.attributes.dtype.get(name).filter(|&ty| ty != ERROR);
+        let size = ty.map(|ty| self.types.size_of(ty)).filter(|&size| size > 0);
+        Declared {
+            name: ast[entry.name].into(),
+            span: ast.span(name),
+            kind,
+            ty: ty.map(|ty| ty.spell(speller)),
+            size: size.filter(|_| kind != Kind::Act),
+            is_aggregate: ty.is_some_and(|ty| self.types.is_aggregate(ty)),
+            value: self.attributes.value.get(declaration).flatten().filter(|_| kind.is_constant()),
+            offset: self.attributes.offset.get(declaration),
+            documentation: Vec::new(),
+        }
+    }
+}
+
+/// The run of `comments` that has only white space between it and a declaration.
+fn comments_before(declaration: Span, comments: &[Span], sources: &Sources) -> Vec<String> {
+    let earlier = &comments[..comments.partition_point(|&comment| comment < declaration)];
+    let (mut lines, mut next) = (Vec::new(), declaration);
+    for &comment in earlier.iter().rev() {
+        let gap = Span { start: comment.end, end: next.start, ..next };
+        if comment.file != next.file || gap.start > gap.end || !sources.text(gap).trim().is_empty()
+        {
+            break;
+        }
+        lines.push(sources.text(comment).trim_start_matches('/').trim().to_owned());
+        next = comment;
+    }
+    lines.reverse();
+    lines
+}

@@ -1,0 +1,84 @@
+//! A record of every move that the parser makes, and of what each action built.
+
+use super::Dialect;
+use crate::source::{FileId, Sources, Span};
+use crate::syntax::ast::Ast;
+use crate::syntax::builder::{Builder, Tree, Value};
+use crate::syntax::errors::Problems;
+use crate::syntax::{Unit, tokenize};
+use crate::workbench::grammar::Terminal;
+use crate::workbench::lr::StateId;
+use crate::workbench::parse::Step;
+
+/// The most elements that the text of a list names.
+const MOST_ELEMENTS: usize = 3;
+
+pub struct Trace {
+    /// A token that no rule has is no terminal.
+    pub tokens: Vec<(Option<Terminal>, Span)>,
+    /// The bottom of the stack. For an expression, it is a state in which one must come next.
+    pub first_state: StateId,
+    /// The lookahead after the last token: `$`, or the `;` that would end an expression.
+    pub end: Terminal,
+    pub steps: Vec<TraceStep>,
+    /// The trace of an expression ends with no `Accept`, so its last step does not tell.
+    pub is_accepted: bool,
+}
+
+pub struct TraceStep {
+    pub step: Step,
+    /// The value that it pushes: a token's text, `#12` for a node, `[#3 #7]`, `None`.
+    pub value: String,
+    /// If that is a node, its label.
+    pub label: Option<String>,
+}
+
+impl Dialect {
+    /// Parses up to the first error, of which it says nothing: [`parse`](crate::syntax::parse) does.
+    pub fn trace(&self, sources: &Sources, file: FileId, unit: Unit) -> Trace {
+        let text = &*sources.file(file).text;
+        let tokens = tokenize(Some(self), &mut Vec::new(), &mut Problems::new(text, file));
+        let (mut ast, mut steps) = (Ast::default(), Vec::new());
+        let builder = Builder::new(&mut ast, text, file);
+        let outcome = self.translate(unit, &builder, &tokens, |operation, value| {
+            let node = match value {
+                Some(Value::Tree(tree) | Value::Maybe(Some(tree))) => Some(tree.id()),
+                _ => None,
+            };
+            steps.push(TraceStep {
+                step: Step { operation, is_choice: false },
+                value: value.map_or(String::new(), |value| describe(value, text)),
+                label: node.map(|node| builder.ast().label(node)),
+            });
+        });
+        let extent = self.extent(unit);
+        Trace {
+            tokens: tokens.iter().map(|&it| (self.terminals.of(it, text), it.span(file))).collect(),
+            first_state: extent.first_state,
+            end: extent.end,
+            steps,
+            is_accepted: outcome.is_ok(),
+        }
+    }
+}
+
+fn describe(value: &Value, text: &str) -> String {
+    let number = |tree: &Tree| format!("#{}", tree.id().index());
+    match value {
+        Value::Tree(tree) | Value::Maybe(Some(tree)) => number(tree),
+        Value::Maybe(None) => "None".into(),
+        Value::Trees(trees) => match &trees[..] {
+            [first, .., last] if trees.len() > MOST_ELEMENTS => {
+                format!("[{} … {}]", number(first), number(last))
+            }
+            _ => format!("[{}]", trees.iter().map(number).collect::<Vec<_>>().join(" ")),
+        },
+        Value::Token(token) => text[token.range()].into(),
+        Value::Op(op) => format!("Op::{op:?}"),
+        Value::Prefix(op) => format!("Prefix::{op:?}"),
+        Value::Boolean(value) => value.to_string(),
+        Value::Number(value) => value.to_string(),
+        Value::String(text) => format!("\"{text}\""),
+        Value::Unusable => "()".into(),
+    }
+}

@@ -1,0 +1,302 @@
+//! From the bytes of a ROM back to instructions and data.
+//!
+//! A ROM does not say which of its bytes are code. The assembler knows, if it has just made the
+//! ROM. For any other, [`reach`] follows the jumps.
+
+mod reach;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::assembler::{Assembly, Symbol};
+use super::{MEMORY_BYTES, Opcode, RESET};
+pub use reach::Hints;
+
+/// The most bytes on one line of data, and of text.
+const DATA_BYTES: usize = 8;
+const TEXT_BYTES: usize = 32;
+/// A shorter run of letters is more likely to be numbers.
+const SHORTEST_TEXT: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    pub address: u16,
+    pub opcode: Opcode,
+    /// The bytes after a `LIT`, or after one of the three immediate jumps.
+    pub operand: Option<u16>,
+}
+
+/// The instruction at an address of `memory`, which starts at address 0.
+pub fn decode(memory: &[u8], address: u16) -> Instruction {
+    let byte = |ahead| memory.get(usize::from(address.wrapping_add(ahead))).copied().unwrap_or(0);
+    let opcode = Opcode(byte(0));
+    let operand = match operand_bytes(opcode) {
+        0 => None,
+        1 => Some(byte(1).into()),
+        _ => Some(u16::from_be_bytes([byte(1), byte(2)])),
+    };
+    Instruction { address, opcode, operand }
+}
+
+fn operand_bytes(opcode: Opcode) -> u16 {
+    match opcode.base() {
+        Opcode::LIT => 1 + u16::from(opcode.is_short()),
+        Opcode::JCI | Opcode::JMI | Opcode::JSI => 2,
+        _ => 0,
+    }
+}
+
+impl Instruction {
+    /// In bytes.
+    pub fn length(self) -> u16 {
+        1 + operand_bytes(self.opcode)
+    }
+
+    /// The address after it.
+    pub fn next(self) -> u16 {
+        self.address.wrapping_add(self.length())
+    }
+
+    /// Where an immediate jump leads.
+    pub fn target(self) -> Option<u16> {
+        let distance = self.operand.filter(|_| self.opcode.base() != Opcode::LIT)?;
+        Some(self.next().wrapping_add(distance))
+    }
+
+    /// The address that a `LIT` gives to the instruction after it, if that takes one.
+    fn address_for(self, user: Instruction) -> Option<u16> {
+        let is_paired =
+            self.opcode.base() == Opcode::LIT && self.opcode.is_return() == user.opcode.is_return();
+        let operand = self.operand.filter(|_| is_paired)?;
+        let relative = user.next().wrapping_add_signed((operand as i8).into());
+        match (user.opcode.base(), self.opcode.is_short()) {
+            (Opcode::JMP | Opcode::JCN | Opcode::JSR, true) if user.opcode.is_short() => {
+                Some(operand)
+            }
+            (Opcode::JMP | Opcode::JCN | Opcode::JSR, _) if !user.opcode.is_short() => {
+                Some(relative)
+            }
+            (Opcode::LDR | Opcode::STR, _) => Some(relative),
+            (Opcode::LDZ | Opcode::STZ, _) => Some(operand & 0xff),
+            (Opcode::LDA | Opcode::STA, true) => Some(operand),
+            _ => None,
+        }
+    }
+
+    /// `ADD2`, `LIT 18`, or `JCI 0140` with the address that it jumps to.
+    pub fn text(self) -> String {
+        match (self.target().or(self.operand), self.length()) {
+            (Some(byte), 2) => format!("{} {byte:02x}", self.opcode),
+            (Some(short), _) => format!("{} {short:04x}", self.opcode),
+            (None, _) => self.opcode.to_string(),
+        }
+    }
+}
+
+/// An instruction, or some bytes of data.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub address: u16,
+    pub bytes: Vec<u8>,
+    /// Those of its bytes. One that names an operand ends in `+1`.
+    pub labels: Vec<String>,
+    pub text: String,
+    pub is_code: bool,
+}
+
+/// Why a `.sym` file cannot be read. Each text completes "cannot read `path`: ".
+#[derive(Debug, thiserror::Error)]
+pub enum BadSymbols {
+    #[error("it ends in the middle of the label that starts at byte {0}")]
+    CutShort(usize),
+    #[error("the label that starts at byte {0} has no readable name")]
+    NotText(usize),
+}
+
+/// Reads what [`Assembly::symbol_file`] writes.
+pub fn read_symbols(file: &[u8]) -> Result<Vec<Symbol>, BadSymbols> {
+    let (mut symbols, mut rest) = (Vec::new(), file);
+    while !rest.is_empty() {
+        let start = file.len() - rest.len();
+        let (address, after) = rest.split_first_chunk().ok_or(BadSymbols::CutShort(start))?;
+        let length = after.iter().position(|&byte| byte == 0).ok_or(BadSymbols::CutShort(start))?;
+        let name = str::from_utf8(&after[..length]).ok();
+        let name = name.filter(|name| !name.is_empty() && !name.contains(|it| it <= ' '));
+        let name = name.ok_or(BadSymbols::NotText(start))?.into();
+        symbols.push(Symbol { name, address: u16::from_be_bytes(*address) });
+        rest = &after[length + 1..];
+    }
+    Ok(symbols)
+}
+
+/// A ROM that was just assembled.
+pub fn disassemble(assembly: &Assembly) -> Vec<Line> {
+    let references = Some(assembly.references.iter().copied().collect());
+    let (memory, starts) = (load(&assembly.rom), assembly.instructions.iter().copied().collect());
+    Reader { labels: by_address(&assembly.labels), memory, starts, references }.lines(&assembly.rom)
+}
+
+/// A ROM of which only the labels are known, if even those.
+pub fn disassemble_rom(rom: &[u8], labels: &[Symbol], hints: &Hints) -> Vec<Line> {
+    let memory = load(rom);
+    let starts = reach::instructions(&memory, usize::from(RESET) + rom.len(), labels, hints);
+    Reader { labels: by_address(labels), memory, starts, references: None }.lines(rom)
+}
+
+fn load(rom: &[u8]) -> Vec<u8> {
+    let mut memory = [&[0; RESET as usize], rom].concat();
+    memory.resize(MEMORY_BYTES, 0);
+    memory
+}
+
+fn by_address(symbols: &[Symbol]) -> BTreeMap<usize, Vec<&str>> {
+    let mut labels: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+    symbols.iter().for_each(|it| labels.entry(it.address.into()).or_default().push(&it.name));
+    labels
+}
+
+/// How many of the first bytes are a string: letters and the like, and perhaps a closing zero.
+fn text_length(bytes: &[u8]) -> Option<usize> {
+    let is_letter = |it: &char| !it.is_control() || matches!(it, '\n' | '\t');
+    let mut length = 0;
+    // A character has at most four bytes, so no more need be decoded at a time.
+    while let Some(chunk) = bytes[length..bytes.len().min(length + 4)].utf8_chunks().next()
+        && let Some(letter) = chunk.valid().chars().next().filter(is_letter)
+    {
+        length += letter.len_utf8();
+    }
+    let is_closed = bytes.get(length) == Some(&0);
+    (length >= SHORTEST_TEXT && (is_closed || length == bytes.len()))
+        .then_some(length + usize::from(is_closed))
+}
+
+struct Reader<'a> {
+    memory: Vec<u8>,
+    labels: BTreeMap<usize, Vec<&'a str>>,
+    starts: FxHashSet<u16>,
+    /// The operands that were written as labels, if that is known.
+    references: Option<FxHashSet<u16>>,
+}
+
+impl Reader<'_> {
+    fn lines(&self, rom: &[u8]) -> Vec<Line> {
+        // A ROM leaves out the zeros at its end, even a last `BRK`.
+        let last_start = self.starts.iter().map(|&start| usize::from(start) + 1).max();
+        let end = (usize::from(RESET) + rom.len()).max(last_start.unwrap_or(0));
+        let (mut lines, mut at, mut scope) = (Vec::new(), usize::from(RESET), "");
+        while at < end {
+            if let Some(last) = self.labels.get(&at).and_then(|names| names.last()) {
+                scope = last.split('/').next().unwrap_or(last);
+            }
+            if self.starts.contains(&(at as u16)) {
+                let instruction = decode(&self.memory, at as u16);
+                let length = usize::from(instruction.length());
+                lines.push(self.line(at, length, self.spell(instruction, scope), true));
+                at += length;
+            } else {
+                let stops = |at: &usize| {
+                    self.starts.contains(&(*at as u16)) || self.labels.contains_key(at)
+                };
+                let stop = (at + 1..end).find(stops).unwrap_or(end);
+                self.data(at, stop, scope, &mut lines);
+                at = stop;
+            }
+        }
+        lines
+    }
+
+    fn line(&self, at: usize, length: usize, text: String, is_code: bool) -> Line {
+        let end = (at + length).min(MEMORY_BYTES);
+        let labels = self.labels.range(at..end).flat_map(|(&address, names)| {
+            let suffix = if address == at { String::new() } else { format!("+{}", address - at) };
+            names.iter().map(move |name| format!("{name}{suffix}"))
+        });
+        let bytes = self.memory[at..end].to_vec();
+        Line { address: at as u16, bytes, labels: labels.collect(), text, is_code }
+    }
+
+    /// Variables can share an address, and then the one in the present scope is meant.
+    fn label(&self, address: u16, scope: &str) -> Option<&str> {
+        let names = self.labels.get(&address.into())?;
+        let own = names.iter().take(TEXT_BYTES).find(|name| name.split('/').next() == Some(scope));
+        own.or(names.last()).copied()
+    }
+
+    fn spell(&self, instruction: Instruction, scope: &str) -> String {
+        if let Some(name) = instruction.target().and_then(|target| self.label(target, scope)) {
+            return format!("{} {name}", instruction.opcode);
+        }
+        let used = instruction.address_for(decode(&self.memory, instruction.next()));
+        let address = match &self.references {
+            Some(references) => {
+                let is_reference =
+                    |ahead| references.contains(&instruction.next().wrapping_sub(ahead));
+                let whole = instruction.length() - 1;
+                let plain = instruction
+                    .operand
+                    .filter(|_| instruction.target().is_none() && is_reference(whole));
+                used.filter(|_| is_reference(1) || is_reference(whole))
+                    .or(plain.filter(|_| whole == 2))
+            }
+            None => used,
+        };
+        let is_relative = used.is_some() && used != instruction.operand && address == used;
+        match (address.and_then(|address| self.label(address, scope)), used) {
+            (Some(name), _) => format!("{} ( {name} )", instruction.text()),
+            (None, Some(used)) if is_relative => format!("{} ( {used:04x} )", instruction.text()),
+            _ => instruction.text(),
+        }
+    }
+
+    fn data(&self, start: usize, end: usize, scope: &str, lines: &mut Vec<Line>) {
+        let is_reference =
+            |at: usize| self.references.as_ref().is_some_and(|it| it.contains(&(at as u16)));
+        let (mut at, mut may_be_text) = (start, true);
+        while at < end {
+            let rest = &self.memory[at..end];
+            let short = rest.first_chunk().map(|&bytes| u16::from_be_bytes(bytes));
+            let name = short.filter(|_| is_reference(at)).and_then(|it| self.label(it, scope));
+            let zeros = rest.iter().take_while(|&&byte| byte == 0).count();
+            let text = may_be_text.then(|| text_length(rest)).flatten().filter(|_| name.is_none());
+            if let Some(length) = text {
+                at = self.text(at, at + length, lines);
+                continue;
+            }
+            let (length, text) = match name {
+                Some(name) => (2, format!("={name}")),
+                None if zeros > DATA_BYTES => (zeros, format!("${zeros:x}")),
+                None => {
+                    let most = rest.len().min(DATA_BYTES);
+                    let length = (1..most).find(|ahead| is_reference(at + ahead)).unwrap_or(most);
+                    (length, hex(&rest[..length]))
+                }
+            };
+            lines.push(self.line(at, length, text, false));
+            at += length;
+            may_be_text = name.is_some() || self.memory[at - 1] == 0;
+        }
+    }
+
+    /// Writes a string as Uxntal would, and returns its end.
+    fn text(&self, start: usize, end: usize, lines: &mut Vec<Line>) -> usize {
+        let (whole, mut at) = (String::from_utf8_lossy(&self.memory[start..end]), 0);
+        while at < whole.len() {
+            let piece = &whole[at..whole.floor_char_boundary(at + TEXT_BYTES)];
+            let mut words = Vec::new();
+            for run in piece.split_inclusive(|it| it <= ' ') {
+                let letters = run.trim_end_matches(|it| it <= ' ');
+                words.extend((!letters.is_empty()).then(|| format!("\"{letters}")));
+                words.extend(run[letters.len()..].bytes().map(|byte| format!("{byte:02x}")));
+            }
+            lines.push(self.line(start + at, piece.len(), words.join(" "), false));
+            at += piece.len();
+        }
+        end
+    }
+}
+
+/// `a0 01 18`.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ")
+}

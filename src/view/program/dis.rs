@@ -1,0 +1,69 @@
+//! A ROM as addresses, bytes, labels and instructions.
+
+use super::tal::narrow;
+use super::{Focus, LONGEST_LABEL, clipped};
+use crate::driver::{Origin, Program};
+use crate::uxn::disassembler::{Line, disassemble, hex};
+use crate::view::document::{Block, Document, Table};
+use crate::view::json::{self, Json};
+
+/// The most bytes that a row lists. Those of longer data are in its text.
+const MOST_BYTES: usize = 3;
+
+pub struct DisView<'a> {
+    focus: Focus<'a>,
+    pub lines: Vec<(Line, Origin<'a>)>,
+    /// Why the act in focus has no lines of its own.
+    pub note: Option<&'static str>,
+}
+
+impl<'a> DisView<'a> {
+    pub fn of_program(focus: Focus<'a>, program: &'a Program) -> DisView<'a> {
+        let (origins, lines) = (program.origins(), disassemble(&program.assembly).into_iter());
+        let mut lines: Vec<_> =
+            lines.map(|line| (origins.at(line.address), line)).map(|it| (it.1, it.0)).collect();
+        let note = narrow(focus, &mut lines, |line| vec![line.1]);
+        DisView { focus, lines, note }
+    }
+
+    /// Lines that have no UBL source.
+    pub fn of_lines(focus: Focus<'a>, lines: Vec<Line>) -> DisView<'a> {
+        let lines = lines.into_iter().map(|line| (line, Origin::default())).collect();
+        DisView { focus, lines, note: None }
+    }
+
+    /// A label has a row to itself, since a column of them would be wide and nearly empty.
+    pub fn document(&self) -> Document {
+        let mut table = Table::new(&["address", "bytes", "instruction"], Vec::new());
+        for (line, origin) in &self.lines {
+            let address = format!("{:04x}", line.address);
+            for label in &line.labels {
+                let label = format!("{}:", clipped(label, 2 * LONGEST_LABEL));
+                table.rows.push(vec![address.clone(), String::new(), label]);
+            }
+            let bytes = match line.bytes.len() > MOST_BYTES {
+                true => hex(&line.bytes[..MOST_BYTES]) + " …",
+                false => hex(&line.bytes),
+            };
+            let text = format!("  {}", clipped(&line.text, 4 * LONGEST_LABEL));
+            table.rows.push(vec![address, bytes, text]);
+            table.spans.resize(table.rows.len(), origin.span);
+        }
+        vec![Block::Table(table)]
+    }
+
+    pub fn json(&self) -> Json {
+        let line = |(line, origin): &(Line, Origin)| {
+            json::object! {
+                "address": line.address,
+                "bytes": line.bytes,
+                "labels": line.labels,
+                "kind": if line.is_code { "code" } else { "data" },
+                "text": line.text,
+                "act": origin.act.map(|act| act.0),
+                "span": self.focus.json(origin.span),
+            }
+        };
+        json::object! { "lines": self.lines.iter().map(line).collect::<Vec<_>>() }
+    }
+}

@@ -1,0 +1,62 @@
+//! The stages of a program. Each view has a `document` for people and a `json` for programs.
+
+pub mod ast;
+pub mod attrs;
+pub mod cfg;
+pub mod dis;
+pub mod fit;
+mod parens;
+pub mod rules;
+pub mod symbols;
+pub mod tal;
+pub mod tokens;
+pub mod trace;
+pub mod tree;
+
+use super::json::{self, Json};
+use crate::source::{Sources, Span};
+use crate::workbench::read::visible;
+
+/// The sources, and the part of them that a view is to show.
+#[derive(Clone, Copy)]
+pub struct Focus<'a> {
+    pub sources: &'a Sources,
+    /// The span of one act, or `None` for everything.
+    pub act: Option<Span>,
+}
+
+impl Focus<'_> {
+    fn holds(self, span: Span) -> bool {
+        self.act.is_none_or(|act| act.contains(span))
+    }
+
+    /// `3:14`.
+    fn position(self, span: Span) -> String {
+        let at = self.sources.position(span);
+        format!("{}:{}", at.line, at.column)
+    }
+
+    /// With the fields that a message's place has.
+    fn json(self, span: impl Into<Option<Span>>) -> Option<Json> {
+        let span = span.into()?;
+        let (start, end) = (self.sources.position(span), self.sources.position(span.after()));
+        Some(json::object! {
+            "file": self.sources.file(span.file).path.to_string_lossy(),
+            "line": start.line,
+            "column": start.column,
+            "end_line": end.line,
+            "end_column": end.column,
+        })
+    }
+}
+
+/// Text from a program, on one line of at most about `longest` characters.
+fn clipped(text: &str, longest: usize) -> String {
+    match text.char_indices().nth(longest) {
+        Some((end, _)) => visible(&text[..end]) + "…",
+        None => visible(text),
+    }
+}
+
+/// The most characters of a node's label, or of a cell that quotes the source.
+const LONGEST_LABEL: usize = 48;
