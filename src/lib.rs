@@ -30,6 +30,8 @@ mod view;
 
 mod api;
 
+mod explore;
+
 mod cli;
 
 pub use api::{Build, GrammarCheck, Input, Message, Run, TableSummary};

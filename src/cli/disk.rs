@@ -1,13 +1,13 @@
 //! Reads and writes real files.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use super::Failure;
-use crate::source::{FileId, LoadError, Loader, Sources};
+use crate::source::{FileId, LoadError, Loader, Sources, read_to_limit};
 use crate::syntax::GRAMMAR;
 
 pub struct Disk;
@@ -40,13 +40,6 @@ impl Loader for StandardInput {
     fn identity(&self, path: &Path) -> PathBuf {
         path.to_owned()
     }
-}
-
-/// Stops just past the limit, since a stream may have no end.
-fn read_to_limit(reader: impl Read, limit: usize) -> Result<Vec<u8>, LoadError> {
-    let mut bytes = Vec::new();
-    reader.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(LoadError::Host)?;
-    if bytes.len() > limit { Err(LoadError::TooLarge { limit }) } else { Ok(bytes) }
 }
 
 /// Writes each file whole or not at all: first all under other names, and then each is renamed.

@@ -1,9 +1,10 @@
-//! The `ublc` command line. This is the only part that touches the disk and the terminal.
+//! The `ublc` command line. This is the only part that touches the terminal or writes a file.
 
 mod build;
 mod check;
 mod dialect;
 mod disk;
+mod explore;
 mod flags;
 mod grammar;
 mod input;
@@ -48,6 +49,7 @@ enum Command {
     Check(check::Check),
     Show(show::Show),
     Grammar(grammar::GrammarCommand),
+    Explore(explore::Explore),
 }
 
 /// Runs the `ublc` command with this process's arguments and streams.
@@ -60,6 +62,7 @@ pub fn command_line() -> ExitCode {
         Command::Check(command) => command.execute(&mut reporter),
         Command::Show(command) => command.execute(&mut reporter),
         Command::Grammar(command) => command.execute(&mut reporter),
+        Command::Explore(command) => command.execute(&mut reporter).map(|()| 0),
     };
     ExitCode::from(result.unwrap_or_else(|failure| reporter.fail(failure)))
 }

@@ -47,6 +47,21 @@ impl Failure {
         Failure::Message { code: "cannot-write", file: Some(path.into()), text, status: 1 }
     }
 
+    pub fn cannot_serve(port: Option<u16>, cause: io::Error) -> Failure {
+        let port = port.map_or(String::new(), |port| format!(":{port}"));
+        let text =
+            format!("cannot serve on 127.0.0.1{port}: {cause}; `--port 0` takes a free port");
+        Failure::Message { code: "cannot-serve", file: None, text, status: 1 }
+    }
+
+    /// For whoever cannot see the terminal.
+    pub fn into_text(self) -> String {
+        match self {
+            Failure::Reported => "the terminal has the errors".into(),
+            Failure::Message { text, .. } => text,
+        }
+    }
+
     pub fn step_limit(path: &Path, steps: u64) -> Failure {
         let text = format!("`--max-steps` stopped the program at instruction {steps}");
         Failure::Message { code: "step-limit", file: Some(path.into()), text, status: 124 }

@@ -1,6 +1,7 @@
 //! The one door through which the compiler reads files.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 /// Why a file could not be read. Each text completes "cannot read `path`: ".
@@ -25,6 +26,13 @@ pub trait Loader {
 
     /// A path that is equal for every spelling of one file, so that it is loaded once.
     fn identity(&self, path: &Path) -> PathBuf;
+}
+
+/// Stops just past the limit, since a stream may have no end.
+pub fn read_to_limit(reader: impl Read, limit: usize) -> Result<Vec<u8>, LoadError> {
+    let mut bytes = Vec::new();
+    reader.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(LoadError::Host)?;
+    if bytes.len() > limit { Err(LoadError::TooLarge { limit }) } else { Ok(bytes) }
 }
 
 /// Files that are held in memory.

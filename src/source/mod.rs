@@ -8,6 +8,6 @@ mod span;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Label, Severity, has_errors};
 pub use files::{SourceFile, Sources};
-pub use loader::{LoadError, Loader, MemoryLoader};
+pub use loader::{LoadError, Loader, MemoryLoader, read_to_limit};
 pub use nearest::nearest;
 pub use span::{FileId, Span};

@@ -8,9 +8,9 @@ mod opcode;
 mod varvara;
 
 pub use assembler::{Assembly, Word, assemble_file, assemble_words};
-pub use cpu::{StackFault, StackName};
+pub use cpu::{Machine, StackFault, StackName};
 pub use opcode::Opcode;
-pub use varvara::{End, MAX_ROM_BYTES, Outcome, RunOptions, Streams, run};
+pub use varvara::{End, MAX_ROM_BYTES, Outcome, RunOptions, Streams, Watch, run, run_watched};
 
 /// The address at which a ROM is loaded and starts to run.
 pub const RESET: u16 = 0x0100;

@@ -85,6 +85,48 @@ impl Opcode {
         self.0 ^ self.base().0
     }
 
+    /// What it does, whatever its modes.
+    pub fn meaning(self) -> &'static str {
+        match self.base() {
+            Opcode::BRK => "ends the vector",
+            Opcode::JCI => "takes a byte, and jumps unless it is zero",
+            Opcode::JMI => "jumps",
+            Opcode::JSI => "pushes the next address on the return stack, and jumps",
+            Opcode::LIT => "pushes the value that follows it",
+            Opcode::INC => "adds one",
+            Opcode::POP => "drops the top value",
+            Opcode::NIP => "drops the value under the top",
+            Opcode::SWP => "swaps the top two values",
+            Opcode::ROT => "brings the third value to the top",
+            Opcode::DUP => "copies the top value",
+            Opcode::OVR => "copies the value under the top",
+            Opcode::EQU => "gives 01 if two values are equal, and else 00",
+            Opcode::NEQ => "gives 01 if two values differ, and else 00",
+            Opcode::GTH => "gives 01 if the lower value is the greater, and else 00",
+            Opcode::LTH => "gives 01 if the lower value is the less, and else 00",
+            Opcode::JMP => "takes an address, and jumps to it",
+            Opcode::JCN => "takes an address and a byte, and jumps unless the byte is zero",
+            Opcode::JSR => "takes an address, pushes the next one on the other stack, and jumps",
+            Opcode::STH => "moves a value to the other stack",
+            Opcode::LDZ => "takes an address in the zero page, and pushes what is there",
+            Opcode::STZ => "takes an address in the zero page, and stores the value under it",
+            Opcode::LDR => "takes a distance, and pushes what lies that far away",
+            Opcode::STR => "takes a distance, and stores the value under it that far away",
+            Opcode::LDA => "takes an address, and pushes what is there",
+            Opcode::STA => "takes an address, and stores the value under it",
+            Opcode::DEI => "takes a port, and pushes what its device gives",
+            Opcode::DEO => "takes a port, and sends it the value underneath",
+            Opcode::ADD => "adds the top two values",
+            Opcode::SUB => "takes the top value from the one under it",
+            Opcode::MUL => "multiplies the top two values",
+            Opcode::DIV => "divides by the top value",
+            Opcode::AND => "keeps the bits that both values have",
+            Opcode::ORA => "keeps the bits that either value has",
+            Opcode::EOR => "keeps the bits in which two values differ",
+            _ => "shifts right by the top byte's low digit, and left by its high one",
+        }
+    }
+
     /// Reads an Uxntal mnemonic, with its modes in any order. `JCI`, `JMI` and `JSI` have none:
     /// Uxntal writes them as `?label`, `!label` and `label`.
     pub fn parse(word: &str) -> Option<Opcode> {

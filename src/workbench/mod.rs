@@ -6,7 +6,7 @@
 //! | [`shortest`], [`faults`], [`sets`] | nullable and useless symbols, FIRST and FOLLOW |
 //! | [`ll`], [`lr`] | the five tables |
 //! | [`parse`] | the parsers that run from them, and one for any grammar |
-//! | [`context`], [`why`] | the sentence or the chain of rules behind an entry |
+//! | [`context`], [`why`], [`why_not`] | the sentence or the chain of rules behind an entry, or its absence |
 //! | [`conflicts`], [`classes`] | what is wrong with a table, and what can be done |
 //! | [`sentences`], [`diff`], [`transform`], [`print`] | the language, and changes that keep it |
 //! | [`scheme`] | a `.lalrpop` file's actions, and a parser that runs them |
@@ -38,6 +38,7 @@ mod shortest;
 pub mod terminal_set;
 pub mod transform;
 pub mod why;
+pub mod why_not;
 
 #[cfg(test)]
 mod tests;

@@ -5,7 +5,7 @@ use super::analysis::Analysis;
 use super::conflicts::items_of;
 use super::context::{Context, Place};
 use super::grammar::{END, GOAL_RULE, Item, Nonterminal, RuleId, Symbol, Terminal};
-use super::lr::{Action, Cell, Settlement, Table, Winner};
+use super::lr::{Action, Cell, Closure, Settlement, StateId, Table, Winner};
 use super::method::Method;
 use super::shortest::Openings;
 
@@ -214,10 +214,47 @@ fn merger(analysis: &Analysis, lalr: &Table, cell: Cell, pair: [Action; 2]) -> S
     format!("state {state} merges {merged}, each of which reduces only one of the rules on {token}")
 }
 
+/// Where a state's kernel comes from, and what brings in the rest of its items.
+pub fn state(analysis: &Analysis, table: &Table, state: StateId) -> Vec<String> {
+    let Analysis { grammar, sets, .. } = analysis;
+    let kernel = &table.automaton.states[state].kernel;
+    let sources = table.approach(sets, state).predecessors.iter().map(|it| it.index().to_string());
+    let origin = match (grammar.before_dot(kernel[0]).last(), &sources.collect::<Vec<_>>()[..]) {
+        (None, _) => format!("the parser starts here, with {}", grammar.spell_item(kernel[0])),
+        (_, []) => "precedence has cut off every way to this state".into(),
+        (Some(&symbol), sources) => format!(
+            "the kernel comes from moving the dot over {} in state{} {}",
+            grammar.name(symbol),
+            if sources.len() > 1 { "s" } else { "" },
+            some_of(sources)
+        ),
+    };
+    let mut is_predicted = grammar.by_nonterminal(false);
+    let predictions = Closure::of(grammar, sets, kernel).items.into_iter().filter_map(|item| {
+        let next = grammar.next(item)?.nonterminal()?;
+        let (name, item) = (grammar.name(next), grammar.spell_item(item));
+        let is_new = !std::mem::replace(&mut is_predicted[next], true);
+        is_new.then(|| format!("the closure adds the rules of {name}, for the dot in {item}"))
+    });
+    [vec![origin], at_most(predictions)].concat()
+}
+
+pub const MOST_SHOWN: usize = 12;
+
+/// Lines that are cut short if they are many.
+pub fn at_most(mut lines: impl Iterator<Item = String>) -> Vec<String> {
+    let mut shown: Vec<String> = lines.by_ref().take(MOST_SHOWN).collect();
+    shown.extend(Some(lines.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
+    shown
+}
+
 /// A list that is cut short if it is long.
 pub fn some_of(names: &[impl AsRef<str>]) -> String {
-    const MOST_SHOWN: usize = 12;
-    let shown: Vec<&str> = names.iter().take(MOST_SHOWN).map(AsRef::as_ref).collect();
+    first_of(names, MOST_SHOWN)
+}
+
+pub fn first_of(names: &[impl AsRef<str>], most: usize) -> String {
+    let shown: Vec<&str> = names.iter().take(most).map(AsRef::as_ref).collect();
     match names.len() - shown.len() {
         0 => shown.join(" "),
         more => format!("{} and {more} more", shown.join(" ")),

@@ -77,7 +77,7 @@ struct Flags {
     max_steps: usize,
 }
 
-fn method_parser() -> impl TypedValueParser<Value = Method> {
+pub fn method_parser() -> impl TypedValueParser<Value = Method> {
     let named =
         |key: String| Method::ALL.into_iter().find(|it| it.key().eq_ignore_ascii_case(&key));
     PossibleValuesParser::new(Method::ALL.map(Method::key))

@@ -4,6 +4,7 @@ use super::{Answer, File, Session};
 use crate::cli::Failure;
 use crate::cli::output::Format;
 use crate::source::nearest;
+use crate::view::document::Block;
 use crate::view::grammar::check::CheckView;
 use crate::view::grammar::{Explanation, automaton, sets, table, why_document, why_json};
 use crate::workbench::analysis::Analysis;
@@ -159,7 +160,8 @@ impl Automaton {
                 `--state` picks another, and `--format dot` has them all";
             session.remarks.push(remark.into());
         }
-        let document = || Ok(automaton::document(analysis, table, centre, is_drawn)?);
+        let options = automaton::Options { centre, is_drawn, ..automaton::Options::WHOLE };
+        let document = || Ok(vec![Block::Graph(automaton::graph(analysis, table, options)?.0)]);
         Ok(format.write(document, || Ok(automaton::json(analysis, table, centre)?))?.into())
     }
 }

@@ -12,6 +12,13 @@ pub struct Effect {
     pub passes: usize,
 }
 
+impl Opcode {
+    /// The bytes that it reads from its own stack.
+    pub fn bytes_taken(self) -> usize {
+        Effect::of(self).takes
+    }
+}
+
 impl Effect {
     pub const fn of(opcode: Opcode) -> Effect {
         let value: usize = if opcode.is_short() { 2 } else { 1 };

@@ -4,6 +4,7 @@ mod console;
 mod system;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
@@ -11,6 +12,7 @@ use std::ops::ControlFlow;
 use self::console::{Console, Event};
 pub use self::system::MAX_ROM_BYTES;
 use self::system::System;
+pub use self::watch::Watch;
 use super::RESET;
 use super::cpu::{Counter, Devices, Machine, Observer, StackFault, Stop, Unobserved};
 
@@ -53,23 +55,53 @@ pub enum End {
 
 /// Runs a ROM to its end. Bytes past [`MAX_ROM_BYTES`] are not loaded.
 pub fn run(rom: &[u8], arguments: &[Vec<u8>], streams: Streams, options: RunOptions) -> Outcome {
+    let mut counter = options.max_steps.map(Counter::new);
+    let end = match &mut counter {
+        Some(counter) => run_at(counter, rom, arguments, streams, options),
+        None => run_at(&mut Unobserved, rom, arguments, streams, options),
+    };
+    Outcome { end, instructions: counter.map(|counter| counter.count()) }
+}
+
+/// The same with no arguments, and with some of the steps shown to a watcher.
+pub fn run_watched(rom: &[u8], streams: Streams, options: RunOptions, watch: Watch) -> Outcome {
+    let mut watched = watch::Watched::new(watch, options.max_steps.unwrap_or(u64::MAX));
+    let end = run_at(&mut watched, rom, &[], streams, options);
+    Outcome { end, instructions: Some(watched.count) }
+}
+
+fn run_at(
+    pace: &mut impl Pace,
+    rom: &[u8],
+    arguments: &[Vec<u8>],
+    streams: Streams,
+    options: RunOptions,
+) -> End {
     let Streams { input, output, error } = streams;
     let mut machine = Machine::new(rom);
     machine.checks_stacks = options.check_stacks;
     let console = Console::new(output, error, options.flush_lines);
     let mut computer = Computer { machine, devices: Varvara { system: System::new(rom), console } };
-
-    let mut counter = options.max_steps.map(Counter::new);
-    let ControlFlow::Break(end) = match &mut counter {
-        Some(counter) => computer.run(arguments, input, counter),
-        None => computer.run(arguments, input, &mut Unobserved),
-    };
-    let end = match computer.devices.console.finish() {
+    let ControlFlow::Break(end) = computer.run(arguments, input, pace);
+    pace.finish(&computer.machine, &mut computer.devices);
+    match computer.devices.console.finish() {
         Ok(()) => end,
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => End::ClosedPipe,
         Err(error) => End::OutputFailed(error),
-    };
-    Outcome { end, instructions: counter.map(|counter| counter.count()) }
+    }
+}
+
+/// How a vector is run: in one go, or with stops on the way.
+trait Pace {
+    fn run(&mut self, machine: &mut Machine, pc: u16, devices: &mut Varvara) -> Stop;
+
+    fn finish(&mut self, _: &Machine, _: &mut Varvara) {}
+}
+
+impl<O: Observer> Pace for O {
+    fn run(&mut self, machine: &mut Machine, mut pc: u16, devices: &mut Varvara) -> Stop {
+        machine.run(&mut pc, devices, self)
+    }
 }
 
 struct Varvara<'a> {
@@ -106,12 +138,12 @@ impl Computer<'_> {
         &mut self,
         arguments: &[Vec<u8>],
         input: &mut dyn Read,
-        observer: &mut impl Observer,
+        pace: &mut impl Pace,
     ) -> ControlFlow<End, std::convert::Infallible> {
         console::announce_arguments(&mut self.machine, !arguments.is_empty());
-        self.run_vector(RESET, observer)?;
+        self.run_vector(RESET, pace)?;
         for event in console::argument_events(arguments) {
-            self.deliver(event, observer)?;
+            self.deliver(event, pace)?;
         }
         let mut buffer = [0; 8192];
         loop {
@@ -124,24 +156,24 @@ impl Computer<'_> {
                 Ok(0) => break,
                 Ok(length) => {
                     let mut events = buffer[..length].iter().copied().map(Event::input);
-                    events.try_for_each(|event| self.deliver(event, observer))?;
+                    events.try_for_each(|event| self.deliver(event, pace))?;
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return ControlFlow::Break(End::InputFailed(error)),
             }
         }
-        self.deliver(Event::END_OF_INPUT, observer)?;
+        self.deliver(Event::END_OF_INPUT, pace)?;
         ControlFlow::Break(End::Exit(0))
     }
 
-    fn deliver(&mut self, event: Event, observer: &mut impl Observer) -> ControlFlow<End> {
+    fn deliver(&mut self, event: Event, pace: &mut impl Pace) -> ControlFlow<End> {
         event.store(&mut self.machine);
-        self.run_vector(self.devices.console.vector(), observer)
+        self.run_vector(self.devices.console.vector(), pace)
     }
 
     /// Continues only if the program is ready for another event.
-    fn run_vector(&mut self, mut pc: u16, observer: &mut impl Observer) -> ControlFlow<End> {
-        ControlFlow::Break(match self.machine.run(&mut pc, &mut self.devices, observer) {
+    fn run_vector(&mut self, pc: u16, pace: &mut impl Pace) -> ControlFlow<End> {
+        ControlFlow::Break(match pace.run(&mut self.machine, pc, &mut self.devices) {
             Stop::Break => match system::exit_status(&self.machine) {
                 Some(status) => End::Exit(status),
                 None if self.devices.console.vector() == 0 => End::Exit(0),

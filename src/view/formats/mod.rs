@@ -8,6 +8,7 @@ mod markdown;
 mod svg;
 mod text;
 
+pub use self::svg::curve;
 use super::document::{Block, Graph, Table, Tree, Visit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -244,7 +244,7 @@ fn graph(graph: &Graph) -> Figure {
 }
 
 /// A path through the points, with each bend rounded off.
-fn curve(points: &[Point]) -> String {
+pub fn curve(points: &[Point]) -> String {
     const RADIUS: f64 = 14.0;
     let towards = |from: Point, to: Point| {
         let share = (RADIUS / (to.0 - from.0).hypot(to.1 - from.1)).min(0.5);

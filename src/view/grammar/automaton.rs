@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::view::document::{Block, Document, Edge, Graph, GraphNode};
+use crate::view::document::{Edge, Graph, GraphNode};
 use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;
-use crate::workbench::grammar::{Item, Terminal};
+use crate::workbench::grammar::{GOAL_RULE, Item, Terminal};
 use crate::workbench::limits::Refusal;
 use crate::workbench::lr::{Cell, Closure, StateId, Table};
-use crate::workbench::why::{some_of, spell_action};
+use crate::workbench::why::{MOST_SHOWN, first_of, some_of, spell_action};
 
 /// What can be laid out in a moment, and still be read.
 const MOST_DRAWN_STATES: usize = 100;
@@ -73,13 +73,28 @@ fn conflicts(table: &Table, state: StateId) -> &[Cell] {
     &from[..from.partition_point(|cell| cell.state == state)]
 }
 
-/// A neighbour shows only its kernel. `is_drawn` cuts long lists short.
-pub fn document(
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// Only this state and its neighbours, which show only their kernels.
+    pub centre: Option<StateId>,
+    /// Cuts long lists short.
+    pub is_drawn: bool,
+    pub has_closures: bool,
+    /// The most lookaheads of an item, where a list is cut short.
+    pub most_lookaheads: usize,
+}
+
+impl Options {
+    pub const WHOLE: Options =
+        Options { centre: None, is_drawn: false, has_closures: true, most_lookaheads: MOST_SHOWN };
+}
+
+/// With the graph comes the state of each of its nodes.
+pub fn graph(
     analysis: &Analysis,
     table: &Table,
-    centre: Option<StateId>,
-    is_drawn: bool,
-) -> Result<Document, Refusal> {
+    Options { centre, is_drawn, has_closures, most_lookaheads }: Options,
+) -> Result<(Graph, Vec<StateId>), Refusal> {
     let grammar = analysis.grammar;
     let mut budget =
         analysis.limits.budget("showing every state at once, and not one by `--state`,");
@@ -95,7 +110,7 @@ pub fn document(
     let mut graph = Graph::default();
     for (from, &state) in states.iter().enumerate() {
         let is_whole = centre.is_none_or(|centre| centre == state);
-        let items = items(analysis, table, state, is_whole);
+        let items = items(analysis, table, state, is_whole && has_closures);
         budget.spend(steps_to_show(analysis, &items))?;
         let spelt: Vec<String> = items.iter().map(|it| grammar.spell_item(it.0)).collect();
         let width = spelt.iter().map(|item| item.width()).max().unwrap_or_default();
@@ -105,7 +120,7 @@ pub fn document(
             names if names.is_empty() => item,
             names => {
                 let names = if is_drawn || centre != Some(state) {
-                    some_of(&names)
+                    first_of(&names, most_lookaheads)
                 } else {
                     names.join(" ")
                 };
@@ -113,6 +128,8 @@ pub fn document(
             }
         };
         let mut lines: Vec<String> = spelt.into_iter().zip(&items).map(line).collect();
+        let rules = items.iter().take(MOST_DRAWN_ITEMS).map(|(item, _)| item.rule);
+        let spans = rules.map(|it| (it != GOAL_RULE).then(|| grammar.rules[it].span)).collect();
         if is_drawn && lines.len() > MOST_DRAWN_ITEMS {
             let more = format!("and {} more items", lines.len() - MOST_DRAWN_ITEMS);
             lines.splice(MOST_DRAWN_ITEMS.., [more]);
@@ -137,7 +154,7 @@ pub fn document(
             title: format!("state {}", state.index()),
             lines,
             is_marked: !conflicts.is_empty(),
-            spans: Vec::new(),
+            spans,
         });
 
         let transitions = table.automaton.states[state].transitions.iter();
@@ -147,7 +164,21 @@ pub fn document(
             Some(Edge { from, to: *places.get(&target)?, label: grammar.name(symbol).into() })
         }));
     }
-    Ok(vec![Block::Graph(graph)])
+    Ok((graph, states))
+}
+
+/// Keeps only the edge by which each node was found, and lists the others inside the node that they
+/// leave, as the dragon book's figures do. A tree is left, which takes far less room.
+pub fn prune(graph: &mut Graph, states: &[StateId]) {
+    const ON_A_LINE: usize = 4;
+    let mut is_found: Vec<bool> = (0..graph.nodes.len()).map(|node| node == 0).collect();
+    let (kept, listed): (Vec<Edge>, Vec<Edge>) =
+        (graph.edges.drain(..)).partition(|edge| !std::mem::replace(&mut is_found[edge.to], true));
+    for edges in listed.chunk_by(|a, b| a.from == b.from).flat_map(|all| all.chunks(ON_A_LINE)) {
+        let ways = edges.iter().map(|it| format!("{}⇢{}", it.label, states[it.to].index()));
+        graph.nodes[edges[0].from].lines.push(ways.collect::<Vec<_>>().join("  "));
+    }
+    graph.edges = kept;
 }
 
 pub fn json(analysis: &Analysis, table: &Table, centre: Option<StateId>) -> Result<Json, Refusal> {

@@ -47,6 +47,14 @@ impl CheckView<'_> {
     }
 
     pub fn document(&self, colour: bool) -> Document {
+        let mut document = self.overview();
+        document.extend(self.reports(colour));
+        document.extend(self.conclusion().into_iter().map(Block::Paragraph));
+        document
+    }
+
+    /// The size and the classes.
+    pub fn overview(&self) -> Document {
         let grammar = self.analysis.grammar;
         let sizes = [
             counted(grammar.own_rules().count(), "rule"),
@@ -59,11 +67,13 @@ impl CheckView<'_> {
             grammar.name(grammar.start())
         ))];
         document.extend((!self.ladder.is_empty()).then(|| Block::Table(self.classes())));
+        document
+    }
+
+    /// One for each cause of conflicts.
+    pub fn reports(&self, colour: bool) -> Document {
         let is_expected = self.passes();
-        document
-            .extend(self.views().flat_map(|view| view.blocks(self.sources, is_expected, colour)));
-        document.extend(self.conclusion().into_iter().map(Block::Paragraph));
-        document
+        self.views().flat_map(|view| view.blocks(self.sources, is_expected, colour)).collect()
     }
 
     fn classes(&self) -> Table {
@@ -94,7 +104,7 @@ impl CheckView<'_> {
         Table { wraps: true, ..Table::new(&["class", "is it?", "why"], rows) }
     }
 
-    fn conclusion(&self) -> Vec<String> {
+    pub fn conclusion(&self) -> Vec<String> {
         let (grammar, method) = (self.analysis.grammar, self.method);
         let causes = counted(self.conflicts.len(), "cause");
         let Some(table) = self.table else {

@@ -6,6 +6,7 @@ pub mod conflicts;
 pub mod diff;
 pub mod eval;
 pub mod parse;
+pub mod reasons;
 pub mod sets;
 pub mod table;
 mod trace;

@@ -6,7 +6,7 @@ use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::grammar::{Nonterminal, Terminal};
 use crate::workbench::limits::Refusal;
-use crate::workbench::why;
+use crate::workbench::{why, why_not};
 
 pub fn document(analysis: &Analysis, is_blank: bool) -> Document {
     let Analysis { grammar, sets, .. } = analysis;
@@ -61,10 +61,11 @@ pub fn explain(
         for (set, tokens) in [("FIRST", &sets.first[head]), ("FOLLOW", &sets.follow[head])] {
             for token in token.map_or(tokens.iter().collect(), |token| vec![token]) {
                 budget.spend(grammar.rules.len())?;
-                let lines = match set {
-                    _ if !tokens.contains(token) => vec!["no rule puts it there".into()],
-                    "FIRST" => why::first(analysis, &[head.into()], token),
-                    _ => why::follow(analysis, head, token),
+                let lines = match (set, tokens.contains(token)) {
+                    ("FIRST", true) => why::first(analysis, &[head.into()], token),
+                    ("FIRST", false) => why_not::first(analysis, head),
+                    (_, true) => why::follow(analysis, head, token),
+                    (_, false) => why_not::follow(analysis, head),
                 };
                 let relation = if tokens.contains(token) { "in" } else { "not in" };
                 explanations.push(Explanation {

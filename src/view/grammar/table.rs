@@ -48,6 +48,15 @@ pub fn row_title(grammar: &Grammar, row: Row) -> String {
     )
 }
 
+/// `s5`, `r2` or `acc`.
+pub fn action_code(action: Action) -> String {
+    match action {
+        Action::Shift(target) => format!("s{}", target.index()),
+        Action::Reduce(rule) => format!("r{}", rule.index()),
+        Action::Accept => "acc".into(),
+    }
+}
+
 /// The cells of a row that are not empty.
 #[derive(Default)]
 struct Entries {
@@ -74,12 +83,7 @@ fn entries(analysis: &Analysis, method: Method, row: Row) -> Result<Entries, Ref
         }
     };
     let table = analysis.table(method)?;
-    let code = |action| match action {
-        Action::Shift(target) => format!("s{}", target.index()),
-        Action::Reduce(rule) => format!("r{}", rule.index()),
-        Action::Accept => "acc".into(),
-    };
-    let codes = |token| table.actions(Cell { state, token }).map(code).collect();
+    let codes = |token| table.actions(Cell { state, token }).map(action_code).collect();
     let transitions = table.automaton.states[state].transitions.iter();
     Ok(Entries {
         actions: table.expected(state).iter().map(|token| (token, codes(token))).collect(),

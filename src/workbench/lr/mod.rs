@@ -13,6 +13,6 @@ mod closure;
 pub mod lalr;
 mod table;
 
-pub use automaton::{ACCEPTING, Automaton, START, StateId};
+pub use automaton::{ACCEPTING, Automaton, START, State, StateId};
 pub use closure::Closure;
 pub use table::{Action, Cell, Lookaheads, Settlement, Table, Winner, settle};

@@ -1,10 +1,9 @@
 //! The ACTION table: an automaton, the tokens on which it reduces, and Yacc's rules of precedence.
 //! GOTO is the automaton's own transitions.
 
-use std::cell::OnceCell;
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use index_vec::{IndexVec, index_vec};
 
@@ -77,7 +76,7 @@ pub struct Table {
     pub settlements: Vec<Settlement>,
     /// The cells with several actions.
     pub conflicts: Vec<Cell>,
-    approaches: OnceCell<IndexVec<StateId, Approach>>,
+    approaches: OnceLock<IndexVec<StateId, Approach>>,
 }
 
 /// How a parse can come to a state. Precedence may have cut off some ways, or all.
@@ -121,7 +120,7 @@ impl Table {
             conflicts.extend(contested.iter().map(|token| Cell { state: id, token }));
             all_shifts.push(shifts);
         }
-        let (shifts, approaches) = (all_shifts, OnceCell::new());
+        let (shifts, approaches) = (all_shifts, OnceLock::new());
         Table { method, automaton, lookaheads, shifts, settlements, conflicts, approaches }
     }
 

@@ -64,7 +64,7 @@ fn notation_of(source: &SourceFile) -> Notation {
 }
 
 /// Whether its rules have equations, which a reader of the grammar alone skips.
-fn is_definition(source: &SourceFile) -> bool {
+pub fn is_definition(source: &SourceFile) -> bool {
     source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sdd"))
 }
 

@@ -3,12 +3,26 @@
 use index_vec::{IndexVec, index_vec};
 
 use super::{clipped, shown};
+use crate::source::Span;
 use crate::view::document::{Overlay, Table, Tree, Vertex};
 use crate::view::grammar::tree_nodes;
 use crate::workbench::sdd::definition::{Definition, Equation, Flow, Purpose};
 use crate::workbench::sdd::evaluate::Evaluation;
 use crate::workbench::sdd::graph::{Graph, InstanceId};
 use crate::workbench::sdd::order::{Schedule, TooEarly};
+
+/// One instance, for a view that goes through them in order.
+pub struct Step<'a> {
+    pub node: usize,
+    pub name: &'a str,
+    pub kind: &'static str,
+    pub value: String,
+    pub equation: Option<(String, Span)>,
+    /// The steps that it reads.
+    pub needs: Vec<usize>,
+    /// Whether it is on a cycle, or is a check or an equation that failed.
+    pub is_faulty: bool,
+}
 
 pub struct Instances<'a> {
     definition: &'a Definition,
@@ -125,6 +139,22 @@ impl<'a> Instances<'a> {
             vertices[self.indices[reader]].marked_source = Some(self.indices[needed]);
         }
         Overlay { tree: Tree { title: String::new(), nodes }, vertices }
+    }
+
+    pub fn steps(&self, evaluation: &Evaluation, texts: &[&str]) -> (Tree, Vec<Step<'a>>) {
+        let Overlay { tree, vertices } = self.overlay(texts);
+        let step = |(&id, vertex): (&InstanceId, Vertex)| Step {
+            node: vertex.node,
+            name: self.name(id),
+            kind: self.kind(id),
+            value: shown(&evaluation.heap, evaluation.values[id]),
+            equation: self.equation(id).map(|it| (clipped(&it.text), it.span)),
+            needs: vertex.sources,
+            is_faulty: vertex.marked_source.is_some()
+                || evaluation.failed_checks.contains_key(&id)
+                || evaluation.faults.contains_key(&id),
+        };
+        (tree, self.listed.iter().zip(vertices).map(step).collect())
     }
 
     pub fn order_table(&self, evaluation: &Evaluation) -> Table {

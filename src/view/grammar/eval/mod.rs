@@ -19,6 +19,7 @@ use crate::workbench::sdd::order::Order;
 use crate::workbench::sdd::run::{Annotated, Outcome, Run};
 use crate::workbench::sdd::value::{Heap, Value};
 use instances::Instances;
+pub use instances::Step;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
@@ -54,6 +55,12 @@ impl<'a> EvalView<'a> {
 
     fn instances(&self, annotated: &'a Annotated) -> Instances<'a> {
         Instances::new(self.definition, &annotated.graph, &annotated.schedule)
+    }
+
+    /// The input's tree, and its instances in the order of evaluation.
+    pub fn steps(&self) -> Option<(Tree, Vec<Step<'a>>)> {
+        let (annotated, texts) = (self.annotated()?, self.run?.0.texts());
+        Some(self.instances(annotated).steps(&annotated.evaluation, &texts))
     }
 
     /// Those of a smallest tree with a cycle.

@@ -1,0 +1,136 @@
+//! `ublc explore`.
+
+use std::path::{Path, PathBuf};
+
+use super::disk::{Disk, StandardInput, open_grammar, write_files};
+use super::flags::{CompileFlags, Settings};
+use super::grammar::method_parser;
+use super::input::Kind;
+use super::{Failure, Reporter, output};
+use crate::explore::{Folder, MAX_TEXT_BYTES, Start, Tab, Text, handout, server};
+use crate::source::{LoadError, Loader, Sources};
+use crate::workbench::method::Method;
+
+/// Step through a program or a grammar in the browser
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ublc explore examples/squares.ubl -O0\n  \
+    ublc explore examples/grammars/expression.txt --input 'id * id' --export handout.html")]
+pub struct Explore {
+    /// A .ubl program, a grammar, a .sdd, or `ubl` for the compiler's grammar; - for a program on
+    /// standard input
+    file: Option<PathBuf>,
+
+    /// The port on 127.0.0.1, or 0 for any free one [default: 8642 if it is free]
+    #[arg(long, value_name = "N", conflicts_with = "export")]
+    port: Option<u16>,
+
+    /// Do not start a browser
+    #[arg(long)]
+    no_open: bool,
+
+    /// Write one HTML file that needs no server, and stop
+    #[arg(long, value_name = "OUT.html")]
+    export: Option<PathBuf>,
+
+    /// The program's standard input, or the text for the grammar to parse
+    #[arg(long, value_name = "TEXT", requires = "file", allow_hyphen_values = true)]
+    input: Option<String>,
+
+    /// The parsing method that the page opens with [default: lalr]
+    #[arg(long, ignore_case = true, value_parser = method_parser())]
+    method: Option<Method>,
+
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+/// What the command line asks the page to open with.
+struct Opening {
+    file: Option<(Tab, PathBuf)>,
+    /// Standard input can be read only once.
+    piped: Option<Text>,
+    input: Option<String>,
+    method: Method,
+    settings: Settings,
+}
+
+impl Explore {
+    pub fn execute(self, reporter: &mut Reporter) -> Result<(), Failure> {
+        let file = self.file.map(|path| tab_for(&path).map(|tab| (tab, path))).transpose()?;
+        let on_disk = file.as_ref().map(|it| &it.1).filter(|&it| it != "-" && it != "ubl");
+        let opening = Opening {
+            piped: file.as_ref().filter(|it| it.1 == *"-").map(|it| read(&it.1)).transpose()?,
+            file: file.clone(),
+            input: self.input,
+            method: self.method.unwrap_or_default(),
+            settings: self.flags.settings()?,
+        };
+        let start = opening.start()?;
+        let around = |path| Folder::around(path).map_err(|error| Failure::cannot_read(path, error));
+        let folder = on_disk.map(PathBuf::as_path).map(around).transpose()?.unwrap_or_default();
+
+        if let Some(out) = self.export {
+            let mut inputs = on_disk.into_iter().chain(&opening.settings.grammar);
+            if inputs.any(|input| Disk.identity(input) == Disk.identity(&out)) {
+                return Err(Failure::cannot_write(&out, "it is the input"));
+            }
+            let handout = handout::make(start, folder);
+            handout.remarks.iter().for_each(|remark| reporter.remark(remark));
+            return write_files(&[(out, handout.html.into())]);
+        }
+
+        let cannot_serve = |error| Failure::cannot_serve(self.port, error);
+        let listener = server::listen(self.port).map_err(cannot_serve)?;
+        let url = format!("http://{}/", listener.local_addr().map_err(cannot_serve)?);
+        output::print(&format!("{url}\n"))?;
+        if !self.no_open && open::that_detached(&url).is_err() {
+            reporter.remark("no browser could be started, so open that address in one");
+        }
+        reporter.remark("Ctrl-C stops the explorer");
+        let open = move || opening.start().map_err(Failure::into_text);
+        server::serve(listener, folder, Box::new(open)).map_err(cannot_serve)
+    }
+}
+
+impl Opening {
+    fn start(&self) -> Result<Start, Failure> {
+        let mut start = Start::new(&self.settings.options, self.method);
+        let dialect = self.settings.grammar.as_ref();
+        // A grammar that is opened takes the editor that the dialect would have.
+        if let Some(path) = dialect.filter(|_| !matches!(self.file, Some((Tab::Grammar, _)))) {
+            start.open_dialect(read(path)?);
+        }
+        if let Some((tab, path)) = &self.file {
+            let file = self.piped.clone().map_or_else(|| read(path), Ok)?;
+            start.open(*tab, Text { input: self.input.clone(), ..file });
+        }
+        Ok(start)
+    }
+}
+
+fn tab_for(path: &Path) -> Result<Tab, Failure> {
+    match Kind::of(path) {
+        Some(Kind::Ubl) => Ok(Tab::Program),
+        None => Ok(if path == "-" { Tab::Program } else { Tab::Grammar }),
+        Some(Kind::Tal | Kind::Rom) => Err(Failure::usage(format!(
+            "`{0}` is neither UBL nor a grammar; `ublc show dis {0}` lists its instructions",
+            path.display()
+        ))),
+    }
+}
+
+fn read(path: &Path) -> Result<Text, Failure> {
+    let mut sources = Sources::default();
+    let file = if path == "-" {
+        let loaded = sources.load(&StandardInput, Path::new("stdin.ubl"));
+        loaded.map_err(|error| Failure::cannot_read(Path::new("<stdin>"), error))?
+    } else {
+        open_grammar(&mut sources, path)?
+    };
+    let file = sources.file(file);
+    if file.text.len() > MAX_TEXT_BYTES {
+        return Err(Failure::cannot_read(path, LoadError::TooLarge { limit: MAX_TEXT_BYTES }));
+    }
+    let name = file.path.file_name().unwrap_or_default().to_string_lossy().into();
+    Ok(Text { name, text: file.text.to_string(), input: None })
+}

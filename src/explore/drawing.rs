@@ -1,0 +1,124 @@
+//! Documents and places in the source, in the form that the page draws.
+
+use serde::Serialize;
+
+use crate::source::{FileId, Sources, Span};
+use crate::view::document::{Block, Graph, Table, Tree};
+use crate::view::formats::curve;
+use crate::view::formats::layout::{self, Point};
+use crate::view::json::{self, Json};
+
+/// A range of the editor's text, in the UTF-16 units that a browser counts.
+pub type Place = [u32; 2];
+
+/// Turns the spans of the file in the editor into places.
+pub struct Places {
+    file: FileId,
+    /// After each character beyond ASCII: its end in bytes, and the bytes so far that are no unit.
+    excess: Vec<(u32, u32)>,
+}
+
+impl Places {
+    pub fn new(sources: &Sources, file: FileId) -> Places {
+        let wide = sources.file(file).text.char_indices().filter(|(_, it)| !it.is_ascii());
+        let excess = wide.scan(0, |excess, (at, character)| {
+            *excess += character.len_utf8() - character.len_utf16();
+            Some(((at + character.len_utf8()) as u32, *excess as u32))
+        });
+        Places { file, excess: excess.collect() }
+    }
+
+    /// `None` for a span of another file.
+    pub fn of(&self, span: impl Into<Option<Span>>) -> Option<Place> {
+        let span = span.into().filter(|span| span.file == self.file)?;
+        Some([span.start, span.end].map(|at| {
+            let before = &self.excess[..self.excess.partition_point(|entry| entry.0 <= at)];
+            at - before.last().map_or(0, |entry| entry.1)
+        }))
+    }
+
+    fn all(&self, spans: &[Option<Span>]) -> Vec<Option<Place>> {
+        spans.iter().map(|&span| self.of(span)).collect()
+    }
+
+    pub fn document(&self, blocks: &[Block]) -> Json {
+        json::of(&blocks.iter().map(|block| self.block(block)).collect::<Vec<_>>())
+    }
+
+    fn block(&self, block: &Block) -> Json {
+        let trees = |trees: &[Tree]| {
+            let trees =
+                trees.iter().map(|it| json::object! { "title": it.title, "nodes": self.tree(it) });
+            json::object! { "kind": "trees", "trees": trees.collect::<Vec<_>>() }
+        };
+        match block {
+            Block::Heading(text) => json::object! { "kind": "heading", "text": text },
+            Block::Paragraph(text) => json::object! { "kind": "paragraph", "text": text },
+            Block::Lines(lines) => json::object! { "kind": "lines", "text": lines.join("\n") },
+            Block::Table(table) => self.table(table),
+            Block::Trees(all) => trees(all),
+            Block::Overlay(overlay) => trees(&[overlay.flattened()]),
+            Block::Graph(graph) => json::object! { "kind": "graph", "graph": self.graph(graph) },
+        }
+    }
+
+    fn table(&self, table: &Table) -> Json {
+        json::object! {
+            "kind": "table",
+            "header": table.header,
+            "rows": table.rows,
+            "places": self.all(&table.spans),
+        }
+    }
+
+    /// Each node comes after its children.
+    pub fn tree(&self, tree: &Tree) -> Json {
+        #[derive(Serialize)]
+        struct Node<'a> {
+            label: &'a str,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            notes: &'a [String],
+            children: &'a [usize],
+            token: bool,
+            place: Option<Place>,
+        }
+        let nodes = tree.nodes.iter().map(|node| Node {
+            label: &node.label,
+            notes: &node.notes,
+            children: &node.children,
+            token: node.is_token,
+            place: self.of(node.span),
+        });
+        json::of(&nodes.collect::<Vec<_>>())
+    }
+
+    /// A graph is laid out here, just as for SVG. The page lays out trees, since it folds them.
+    pub fn graph(&self, graph: &Graph) -> Json {
+        let layout = layout::graph(graph);
+        let whole = |(x, y): Point| [x.round() as i32, y.round() as i32];
+        let nodes = graph.nodes.iter().zip(&layout.boxes).map(|(node, &(corner, size))| {
+            json::object! {
+                "title": node.title,
+                "lines": node.lines,
+                "places": self.all(&node.spans),
+                "marked": node.is_marked,
+                "corner": whole(corner),
+                "size": whole(size),
+            }
+        });
+        let edges = graph.edges.iter().zip(&layout.routes).map(|(edge, (points, middle))| {
+            json::object! {
+                "from": edge.from,
+                "to": edge.to,
+                "label": edge.label,
+                "path": curve(points),
+                "middle": whole(*middle),
+            }
+        });
+        json::object! {
+            "size": whole(layout.size),
+            "nodes": nodes.collect::<Vec<_>>(),
+            "edges": edges.collect::<Vec<_>>(),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The examples that the page offers, each with an input that shows its point.
+
+use super::Text;
+use crate::syntax::GRAMMAR;
+
+macro_rules! examples {
+    ($folder:literal: $($name:literal $input:expr,)*) => {
+        [$(Text {
+            name: $name.into(),
+            text: include_str!(concat!("../../examples/", $folder, $name)).into(),
+            input: Some($input.into()),
+        }),*]
+    };
+}
+
+/// The page opens with the first.
+pub fn programs() -> Vec<Text> {
+    Vec::from(examples! { "":
+        "squares.ubl" "",
+        "hello.ubl" "",
+        "primes.ubl" "",
+        "word_count.ubl" include_str!("../../examples/word_count.in"),
+        "calculator.ubl" include_str!("../../examples/calculator.in"),
+        "life.ubl" "",
+        "bridge.ubl" "",
+    })
+}
+
+/// The page opens with the first.
+pub fn grammars() -> Vec<Text> {
+    let small = examples! { "grammars/":
+        "expression.txt" "id + id * id",
+        "expression_ll.txt" "id + id * id",
+        "assignment.txt" "* id = id",
+        "merged.txt" "a c e",
+        "dangling_else.txt" "if e then if e then s else s",
+        "operators.y" "NUM - NUM * NUM - NUM",
+        "json.lalrpop" r#"{"a": [1, true]}"#,
+    };
+    let input = Some("act NAME ( ) { NAME = NAME + INTEGER ; }".into());
+    let ubl = Text { name: "ubl.lalrpop".into(), text: GRAMMAR.into(), input };
+    let definitions = examples! { "definitions/":
+        "calculator.sdd" "3 * 5 + 4",
+        "number.sdd" "345",
+        "postfix.sdd" "a - b + 2",
+        "ast.sdd" "1 + 2 + 3",
+        "ast_ll.sdd" "1 + 2 + 3",
+        "declaration.sdd" "float x, y",
+        "arrays.sdd" "int[2][3]",
+        "assignment.sdd" "A = A + B",
+        "sizes.sdd" "x = y + 300",
+        "three_address.sdd" "a = b * c + 1;",
+        "binary.sdd" "10.1",
+        "circular.sdd" "b",
+    };
+    small.into_iter().chain([ubl]).chain(definitions).collect()
+}

@@ -1,0 +1,104 @@
+//! What a grammar or a definition makes of an input.
+
+use crate::explore::attributes::{self, Instance};
+use crate::explore::drawing::Places;
+use crate::explore::parser::{Columns, Token};
+use crate::explore::{Answer, Declined, messages};
+use crate::source::{Diagnostic, FileId, Sources};
+use crate::view::grammar::eval::{EvalView, Part};
+use crate::view::grammar::parse::ParseView;
+use crate::view::json;
+use crate::workbench::analysis::Analysis;
+use crate::workbench::grammar::Grammar;
+use crate::workbench::method::Method;
+use crate::workbench::parse::{Scanned, parse, scan_names, scan_text};
+use crate::workbench::read::equations::read_definition;
+use crate::workbench::read::is_definition;
+use crate::workbench::sdd::class::Class;
+use crate::workbench::sdd::run::run;
+use crate::workbench::sentences;
+
+pub fn trace(analysis: &Analysis, method: Method, input: Option<&str>) -> Answer {
+    let (grammar, text) = (analysis.grammar, input.map_or_else(|| sample(analysis), String::from));
+    let scanned = scan(grammar, &text, &mut Sources::default())?;
+    let (input, texts) = (&scanned.terminals, &scanned.texts());
+    let parse = &parse(analysis, method, input)?;
+    let view = ParseView { grammar, method, input, texts, parse: Some(parse), all: None };
+    let error = view.error(|index| scanned.span(index..index + 1));
+    let tokens = input.iter().zip(texts);
+    let tokens = tokens.map(|(&it, text)| Token { terminal: Some(it), text, place: None });
+    let steps = parse.steps.iter().map(|&step| (step, None));
+    Ok(json::object! {
+        "input": text,
+        "trace": Columns::new(grammar).trace(tokens, steps),
+        "error": error.map(|it| it.message),
+    })
+}
+
+pub fn evaluation(
+    analysis: &Analysis,
+    sources: &Sources,
+    file: FileId,
+    input: Option<&str>,
+) -> Answer {
+    let source = sources.file(file);
+    if !is_definition(source) {
+        return Err(Declined::new(
+            "This grammar has no equations. Tick “Equations” to write some, or take a definition \
+             from the examples.",
+        ));
+    }
+    // The input joins the definition, so that a message can be about either.
+    let sources = &mut Sources::default();
+    let file = sources.add(&source.path, &source.text);
+    let (definition, _) = read_definition(sources, file, None);
+    let definition = &definition.ok_or(Declined::new("The definition has errors."))?;
+    let text = input.map_or_else(|| sample(analysis), String::from);
+    let scanned = &scan(&definition.grammar, &text, sources)?;
+
+    let class = Class::of(definition, &analysis.limits).ok();
+    let run = &run(definition, Method::default(), scanned, None, &analysis.limits)?;
+    let view = EvalView { definition, sources, class: class.as_ref(), run: Some((scanned, run)) };
+    let places = &Places::new(sources, file);
+    let evaluation = view.steps().map(|(tree, steps)| {
+        let instances = steps.iter().map(|step| Instance {
+            node: step.node,
+            name: step.name,
+            kind: step.kind,
+            value: &step.value,
+            equation: step.equation.as_ref().map_or("", |it| &it.0),
+            production: "",
+            needs: &step.needs,
+            span: step.equation.as_ref().map(|it| it.1),
+            is_faulty: step.is_faulty,
+        });
+        attributes::evaluation(&tree, instances, places)
+    });
+    Ok(json::object! {
+        "input": text,
+        "evaluation": evaluation,
+        "summary": places.document(&view.document(&[Part::Class, Part::Result])),
+        "messages": messages::list(&view.errors(), sources, places),
+    })
+}
+
+/// An input is text if the grammar can scan it so, and otherwise the names of terminals.
+fn scan(grammar: &Grammar, text: &str, sources: &mut Sources) -> Result<Scanned, Declined> {
+    let file = sources.add("input", text);
+    let text = sources.file(file).text.clone();
+    let describe = |error: Box<Diagnostic>| {
+        let column = sources.position(error.primary.span).column;
+        Declined::new(format!("In the input, at column {column}: {}.", error.message))
+    };
+    let tokens = scan_text(grammar, &text, file)
+        .or_else(|error| scan_names(grammar, &text, file).map_err(|_| describe(error)))?;
+    Ok(Scanned::new(text, file, &tokens))
+}
+
+/// A sentence for whoever has given no input: short, but not the shortest.
+fn sample(analysis: &Analysis) -> String {
+    const PLACE: usize = 8;
+    let sentences = sentences::shortest(analysis, PLACE).unwrap_or_default();
+    let tokens = sentences.last().into_iter().flatten().copied();
+    analysis.grammar.names(tokens).join(" ")
+}

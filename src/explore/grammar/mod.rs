@@ -1,0 +1,72 @@
+//! Answers about a grammar or a definition.
+
+mod inputs;
+mod tables;
+
+use super::drawing::Places;
+use super::question::{GrammarTopic, Subject};
+use super::{Answer, Declined, messages};
+use crate::source::{Diagnostic, FileId, Sources};
+use crate::view::json;
+use crate::workbench::analysis::Analysis;
+use crate::workbench::faults::{Reduced, reduce};
+use crate::workbench::limits::Limits;
+use crate::workbench::read::equations::read_definition;
+use crate::workbench::read::{is_definition, read};
+
+pub(super) fn answer(subject: &Subject, topic: &GrammarTopic) -> Answer {
+    let mut sources = Sources::default();
+    let file = sources.add(&subject.file.name, &subject.file.text);
+    let places = &Places::new(&sources, file);
+    let (reduced, diagnostics) = load(&sources, file);
+    let Some(reduced) = &reduced else {
+        return match topic {
+            GrammarTopic::Check => Ok(check(None, diagnostics, &sources, file)),
+            _ => Err(Declined::new("The grammar has errors.")),
+        };
+    };
+    let analysis = &Analysis::new(&reduced.grammar, Limits::USUAL);
+    let input = subject.file.input.as_deref();
+    let opened = tables::Opened { analysis, reduced, sources: &sources, places };
+    match *topic {
+        GrammarTopic::Check => Ok(check(Some(reduced), diagnostics, &sources, file)),
+        GrammarTopic::Class { method } => opened.class(method.get()),
+        GrammarTopic::Conflicts { method } => opened.conflicts(method.get()),
+        GrammarTopic::Sets => Ok(opened.sets()),
+        GrammarTopic::WhySets { row } => opened.why_sets(row),
+        GrammarTopic::Table { method } => opened.table(method.get()),
+        GrammarTopic::WhyRow { method, row } => opened.why_row(method.get(), row),
+        GrammarTopic::Automaton { method, centre, closures, arrows } => {
+            opened.automaton(method.get(), centre, closures, arrows)
+        }
+        GrammarTopic::States { method } => opened.states(method.get()),
+        GrammarTopic::Trace { method } => inputs::trace(analysis, method.get(), input),
+        GrammarTopic::Eval => inputs::evaluation(analysis, &sources, file, input),
+    }
+}
+
+fn load(sources: &Sources, file: FileId) -> (Option<Reduced>, Vec<Diagnostic>) {
+    let (grammar, mut diagnostics) = read(sources, file, None, &Limits::USUAL);
+    let reduced = grammar.and_then(|it| reduce(&it).map_err(|error| diagnostics.push(*error)).ok());
+    diagnostics.extend(reduced.iter().flat_map(Reduced::warnings));
+    (reduced, diagnostics)
+}
+
+fn check(
+    reduced: Option<&Reduced>,
+    mut diagnostics: Vec<Diagnostic>,
+    sources: &Sources,
+    file: FileId,
+) -> json::Json {
+    // The reader of a grammar skips the equations.
+    if is_definition(sources.file(file)) {
+        diagnostics = read_definition(sources, file, None).1;
+    }
+    let heads = reduced.map(|Reduced { grammar, .. }| grammar.names(grammar.heads()));
+    let has_actions = reduced.is_some_and(|it| it.grammar.declarations.scheme.is_some());
+    json::object! {
+        "messages": messages::list(&diagnostics, sources, &Places::new(sources, file)),
+        "nonterminals": heads,
+        "has_actions": has_actions,
+    }
+}

@@ -1,0 +1,176 @@
+//! What a grammar gives with no input: its classes, conflicts, sets, tables and automata.
+
+use crate::explore::drawing::Places;
+use crate::explore::parser::Columns;
+use crate::explore::{Answer, Declined};
+use crate::source::Sources;
+use crate::view::document::{Block, Document};
+use crate::view::grammar::check::CheckView;
+use crate::view::grammar::{automaton, reasons};
+use crate::view::json::{self, Json};
+use crate::workbench::analysis::Analysis;
+use crate::workbench::classes::ladder;
+use crate::workbench::conflicts::explain;
+use crate::workbench::faults::Reduced;
+use crate::workbench::grammar::Nonterminal;
+use crate::workbench::lr::{self, START, StateId};
+use crate::workbench::method::Method;
+use crate::workbench::why;
+
+pub struct Opened<'a> {
+    pub analysis: &'a Analysis<'a>,
+    pub reduced: &'a Reduced,
+    pub sources: &'a Sources,
+    pub places: &'a Places,
+}
+
+impl Opened<'_> {
+    pub fn class(&self, method: Method) -> Answer {
+        self.check(method, true, |view| [view.overview(), conclusion(view)])
+    }
+
+    pub fn conflicts(&self, method: Method) -> Answer {
+        self.check(method, false, |view| [conclusion(view), view.reports(false)])
+    }
+
+    fn check(
+        &self,
+        method: Method,
+        has_ladder: bool,
+        parts: impl Fn(&CheckView) -> [Document; 2],
+    ) -> Answer {
+        let Opened { analysis, reduced, sources, places } = *self;
+        let conflicts = &explain(analysis, method)?;
+        let table = (method != Method::Ll1).then(|| analysis.table(method)).transpose()?;
+        let ladder = &match method {
+            _ if !has_ladder => Vec::new(),
+            Method::Lalr => ladder(analysis, conflicts)?,
+            _ => ladder(analysis, &explain(analysis, Method::Lalr)?)?,
+        };
+        let view = CheckView { analysis, reduced, sources, method, table, conflicts, ladder };
+        Ok(places.document(&parts(&view).into_iter().flatten().collect::<Document>()))
+    }
+
+    pub fn sets(&self) -> Json {
+        let Analysis { grammar, sets, .. } = self.analysis;
+        let rows = grammar.heads().map(|head| {
+            let mut first = grammar.names(sets.first[head].iter());
+            first.extend(sets.is_nullable(head).then_some("ε"));
+            let rules = grammar.rules_of(head).iter().map(|&rule| grammar.rules[rule].span);
+            json::object! {
+                "name": grammar.name(head),
+                "sets": [first, grammar.names(sets.follow[head].iter())],
+                "place": self.places.of(rules.reduce(|all, next| all.hull(next))),
+            }
+        });
+        let terminals = grammar.names(grammar.alphabet().iter());
+        json::object! { "terminals": terminals, "rows": rows.collect::<Vec<_>>() }
+    }
+
+    pub fn why_sets(&self, row: usize) -> Answer {
+        Ok(json::of(&reasons::of_sets(self.analysis, self.head(row)?)?))
+    }
+
+    pub fn table(&self, method: Method) -> Answer {
+        const CELLS_PER_STEP: usize = 2;
+        let (analysis, columns) = (self.analysis, Columns::new(self.analysis.grammar));
+        if method == Method::Ll1 {
+            return Ok(columns.ll_table(analysis, self.places));
+        }
+        let table = analysis.table(method)?;
+        let rows = table.automaton.states.indices();
+        let cells: usize = rows.map(|state| table.expected(state).iter().count()).sum();
+        analysis.limits.budget("a table with so many entries").spend(cells / CELLS_PER_STEP)?;
+        Ok(columns.lr_table(table, Some(self.places), |_| None))
+    }
+
+    pub fn why_row(&self, method: Method, row: usize) -> Answer {
+        let (analysis, symbols) = (self.analysis, Columns::new(self.analysis.grammar).symbols);
+        let mut budget = analysis.limits.budget("explaining a row");
+        let mut counted = |reasons: reasons::Reasons| {
+            budget.spend(reasons.present.len() * analysis.grammar.rules.len()).map(|()| reasons)
+        };
+        let (mut origin, mut items) = Default::default();
+        let cells: Result<Vec<_>, _> = if method == Method::Ll1 {
+            let (head, tokens) = (self.head(row)?, symbols.iter().filter_map(|it| it.terminal()));
+            tokens.map(|it| counted(reasons::of_prediction(analysis, head, it))).collect()
+        } else {
+            let table = analysis.table(method)?;
+            let state = state(table, row)?;
+            let options = automaton::Options { centre: Some(state), ..automaton::Options::WHOLE };
+            items = automaton::graph(analysis, table, options)?.0.nodes.swap_remove(0).lines;
+            origin = why::state(analysis, table, state);
+            symbols
+                .iter()
+                .map(|&it| counted(reasons::of_cell(analysis, table, state, it)))
+                .collect()
+        };
+        Ok(json::object! { "origin": origin, "items": items, "cells": cells? })
+    }
+
+    /// An automaton that is too large to read is shown around one state.
+    pub fn automaton(
+        &self,
+        method: Method,
+        centre: Option<usize>,
+        has_closures: bool,
+        has_all_arrows: bool,
+    ) -> Answer {
+        const MOST_LOOKAHEADS: usize = 5;
+        let table = self.lr_table(method)?;
+        let is_drawable = automaton::is_drawable(table);
+        let centre = centre.and_then(|number| state(table, number).ok());
+        let centre = centre.or((!is_drawable).then_some(START));
+        let options = automaton::Options {
+            centre,
+            is_drawn: true,
+            has_closures,
+            most_lookaheads: MOST_LOOKAHEADS,
+        };
+        let (mut graph, states) = automaton::graph(self.analysis, table, options)?;
+        if centre.is_none() && !has_all_arrows {
+            automaton::prune(&mut graph, &states);
+        }
+        Ok(json::object! {
+            "graph": self.places.graph(&graph),
+            "states": states.iter().map(|state| state.index()).collect::<Vec<_>>(),
+            "count": table.state_count(),
+            "centre": centre.map(StateId::index),
+            "drawable": is_drawable,
+        })
+    }
+
+    pub fn states(&self, method: Method) -> Answer {
+        let table = self.lr_table(method)?;
+        let (graph, _) = automaton::graph(self.analysis, table, automaton::Options::WHOLE)?;
+        // What follows a state's items is its conflicts, which would give an answer away.
+        let items = graph
+            .nodes
+            .iter()
+            .map(|node| node.lines.iter().filter(|line| line.contains('•')).collect::<Vec<_>>());
+        Ok(json::of(&items.collect::<Vec<_>>()))
+    }
+
+    fn lr_table(&self, method: Method) -> Result<&lr::Table, Declined> {
+        if method == Method::Ll1 {
+            return Err(Declined::new("LL(1) has a table, and no automaton. Choose an LR method."));
+        }
+        Ok(self.analysis.table(method)?)
+    }
+
+    fn head(&self, row: usize) -> Result<Nonterminal, Declined> {
+        self.analysis.grammar.heads().nth(row).ok_or_else(no_such_row)
+    }
+}
+
+fn conclusion(view: &CheckView) -> Document {
+    view.conclusion().into_iter().map(Block::Paragraph).collect()
+}
+
+fn state(table: &lr::Table, number: usize) -> Result<StateId, Declined> {
+    (number < table.state_count()).then(|| StateId::new(number)).ok_or_else(no_such_row)
+}
+
+fn no_such_row() -> Declined {
+    Declined::new("The grammar has no such row.")
+}

@@ -1,0 +1,132 @@
+//! A parser's table and the steps of a parse, for the page to replay. A symbol is its column.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::drawing::{Place, Places};
+use crate::view::grammar::reasons::rule_code;
+use crate::view::grammar::table::action_code;
+use crate::view::json::{self, Json};
+use crate::workbench::analysis::Analysis;
+use crate::workbench::grammar::{END, GOAL_RULE, Grammar, Nonterminal, RuleId, Symbol, Terminal};
+use crate::workbench::lr::{self, Cell, StateId};
+use crate::workbench::parse::{Operation, Step};
+
+/// The terminals, and then the nonterminals, as `grammar table` has them.
+pub struct Columns<'a> {
+    grammar: &'a Grammar,
+    pub symbols: Vec<Symbol>,
+    pub terminals: usize,
+    indexes: BTreeMap<Symbol, usize>,
+}
+
+pub struct Token<'a> {
+    /// `None` if the grammar has no terminal for it.
+    pub terminal: Option<Terminal>,
+    pub text: &'a str,
+    pub place: Option<Place>,
+}
+
+impl<'a> Columns<'a> {
+    pub fn new(grammar: &'a Grammar) -> Columns<'a> {
+        let mut symbols: Vec<Symbol> = grammar.alphabet().iter().map(Symbol::from).collect();
+        let terminals = symbols.len();
+        symbols.extend(grammar.heads().map(Symbol::from));
+        let indexes = symbols.iter().copied().zip(0..).collect();
+        Columns { grammar, symbols, terminals, indexes }
+    }
+
+    fn of(&self, symbol: impl Into<Symbol>) -> Option<usize> {
+        self.indexes.get(&symbol.into()).copied()
+    }
+
+    /// `action` gives the code that runs when a rule is reduced.
+    pub fn lr_table(
+        &self,
+        table: &lr::Table,
+        places: Option<&Places>,
+        action: impl Fn(RuleId) -> Option<String>,
+    ) -> Json {
+        let row = |(state, contents): (StateId, &lr::State)| {
+            let actions = table.expected(state);
+            let actions = actions.iter().map(|token| {
+                let codes = table.actions(Cell { state, token }).map(action_code);
+                (self.of(token), codes.collect::<Vec<_>>().join("/"))
+            });
+            let gotos = contents.transitions.iter().filter_map(|&(symbol, target)| {
+                Some((self.of(symbol.nonterminal()?), target.index().to_string()))
+            });
+            let kernel = contents.kernel.iter().map(|&item| self.grammar.spell_item(item));
+            json::object! {
+                "name": state.index().to_string(),
+                "cells": actions.chain(gotos).collect::<Vec<_>>(),
+                "kernel": kernel.collect::<Vec<_>>(),
+            }
+        };
+        let rows = table.automaton.states.iter_enumerated().map(row).collect();
+        self.table(rows, false, places, action)
+    }
+
+    pub fn ll_table(&self, analysis: &Analysis, places: &Places) -> Json {
+        let (grammar, table) = (self.grammar, analysis.ll_table());
+        let row = |head: Nonterminal| {
+            let tokens = table.expected(grammar, head);
+            let cells = tokens.iter().map(|token| {
+                let codes = table.cell(grammar, head, token).into_iter().map(rule_code);
+                (self.of(token), codes.collect::<Vec<_>>().join("/"))
+            });
+            let (name, kernel) = (grammar.name(head), [""; 0]);
+            json::object! { "name": name, "cells": cells.collect::<Vec<_>>(), "kernel": kernel }
+        };
+        self.table(grammar.heads().map(row).collect(), true, Some(places), |_| None)
+    }
+
+    fn table(
+        &self,
+        rows: Vec<Json>,
+        is_predictive: bool,
+        places: Option<&Places>,
+        action: impl Fn(RuleId) -> Option<String>,
+    ) -> Json {
+        let grammar = self.grammar;
+        let rules = grammar.rules.iter_enumerated().map(|(id, rule)| {
+            json::object! {
+                "head": self.of(rule.head),
+                "body": rule.body.iter().map(|&symbol| self.of(symbol)).collect::<Vec<_>>(),
+                "text": grammar.spell_rule(id),
+                "action": action(id),
+                "place": places.and_then(|it| it.of(rule.span)).filter(|_| id != GOAL_RULE),
+            }
+        });
+        json::object! {
+            "predictive": is_predictive,
+            "symbols": grammar.names(self.symbols.iter().copied()),
+            "terminals": self.terminals,
+            "end": self.of(END),
+            "rules": rules.collect::<Vec<_>>(),
+            "rows": rows,
+        }
+    }
+
+    /// With each step may come the value that it pushes.
+    pub fn trace<'b>(
+        &self,
+        tokens: impl Iterator<Item = Token<'b>>,
+        steps: impl Iterator<Item = (Step, Option<String>)>,
+    ) -> Json {
+        /// The kind, the rule, the state that is pushed, and the value.
+        #[derive(Serialize)]
+        struct Row(&'static str, usize, usize, Option<String>);
+        let rows = steps.map(|(step, value)| match step.operation {
+            Operation::Shift(state) => Row("shift", 0, state.index(), value),
+            Operation::Reduce(rule, state) => Row("reduce", rule.index(), state.index(), value),
+            Operation::Predict(rule) => Row("predict", rule.index(), 0, value),
+            Operation::Match => Row("match", 0, 0, value),
+            Operation::Accept => Row("accept", 0, 0, value),
+            Operation::Reject => Row("error", 0, 0, value),
+        });
+        let tokens = tokens.map(|it| (it.terminal.and_then(|it| self.of(it)), it.text, it.place));
+        json::object! { "tokens": tokens.collect::<Vec<_>>(), "steps": rows.collect::<Vec<_>>() }
+    }
+}

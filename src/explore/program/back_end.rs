@@ -1,0 +1,87 @@
+//! The stages that only a program with no errors has.
+
+use super::Opened;
+use crate::driver::{Level, Program, TalLine};
+use crate::explore::question::LevelName;
+use crate::explore::{Answer, Declined};
+use crate::ir::Pass;
+use crate::source::Diagnostic;
+use crate::uxn::disassembler::hex;
+use crate::view::document::Block;
+use crate::view::json;
+use crate::view::program::Focus;
+use crate::view::program::cfg::CfgView;
+use crate::view::program::dis::DisView;
+use crate::view::program::tal::TalView;
+
+/// Laying out a graph takes much more than linear time, so one with more blocks is given as text.
+const MOST_BLOCKS: usize = 80;
+
+/// An error of code generation is in no editor's list, so it is quoted.
+fn unreached(diagnostics: &[Diagnostic]) -> Declined {
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    let first: String = errors.take(1).map(|error| format!(": {}", error.message)).collect();
+    Declined::new(format!("This stage needs a program with no errors{first}."))
+}
+
+impl Opened<'_> {
+    pub(super) fn compile(&mut self, level: LevelName) -> Result<Program, Declined> {
+        let options = self.options(level);
+        let Opened { sources, subject, .. } = self;
+        let (program, diagnostics) = crate::driver::compile(
+            sources,
+            subject.loader,
+            subject.file,
+            subject.dialect,
+            &options,
+        );
+        program.ok_or_else(|| unreached(&diagnostics))
+    }
+
+    pub(super) fn graph(&mut self, level: LevelName, act: &str, after: &str) -> Answer {
+        let (analysed, diagnostics) = self.subject.analyse(&mut self.sources, true);
+        let passes = if level.get() == Level::O0 { &[][..] } else { &Pass::ALL[..] };
+        let after = passes.iter().copied().find(|pass| pass.name() == after);
+        let graphs = analysed.graphs(&self.sources, &self.options(level), after, &diagnostics);
+        let graphs = graphs.ok_or_else(|| unreached(&diagnostics))?;
+        let site = analysed.acts(&self.sources).into_iter().find(|site| site.name == act);
+        let site = site.ok_or_else(|| Declined::new(format!("There is no act `{act}`.")))?;
+        let view = CfgView::new(Focus { act: Some(site.span), ..self.focus() }, &graphs, after);
+        let mut document = view.document();
+        if document.iter().any(|it| matches!(it, Block::Graph(it) if it.nodes.len() > MOST_BLOCKS))
+        {
+            document = view.flat_document();
+            let note = format!("It has over {MOST_BLOCKS} blocks, which are too many to draw.");
+            document.insert(0, Block::Paragraph(note));
+        }
+        Ok(json::object! {
+            "blocks": self.places.document(&document),
+            "passes": passes.iter().map(|pass| (pass.name(), pass.purpose())).collect::<Vec<_>>(),
+            "after": after.map_or("", Pass::name),
+        })
+    }
+
+    pub(super) fn uxntal(&mut self, level: LevelName) -> Answer {
+        let program = self.compile(level)?;
+        let line = |line: TalLine| {
+            // A comment quotes a whole line of the source, and stands for no one part of it.
+            let words = line.words.into_iter();
+            let words = words.map(|it| (it.text, self.places.of(it.address.and(it.origin.span))));
+            (line.indent, words.collect::<Vec<_>>())
+        };
+        let lines = TalView::new(self.focus(), &program).lines.into_iter().map(line);
+        Ok(
+            json::object! { "lines": lines.collect::<Vec<_>>(), "bytes": program.assembly.rom.len() },
+        )
+    }
+
+    /// A label has a row of its own, with no bytes.
+    pub(super) fn rom(&mut self, level: LevelName) -> Answer {
+        let (program, mut rows) = (self.compile(level)?, Vec::new());
+        for (line, origin) in DisView::of_program(self.focus(), &program).lines {
+            rows.extend(line.labels.into_iter().map(|it| (line.address, String::new(), it, None)));
+            rows.push((line.address, hex(&line.bytes), line.text, self.places.of(origin.span)));
+        }
+        Ok(json::of(&rows))
+    }
+}

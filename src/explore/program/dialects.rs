@@ -1,0 +1,42 @@
+//! The grammars that parse programs. Building a table takes longer than all the rest of an answer,
+//! so UBL's is kept, and so is that of the last changed grammar.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::explore::Declined;
+use crate::source::Sources;
+use crate::syntax::{Dialect, Unfit};
+use crate::view::diagnostics;
+
+type Built = Result<Arc<Dialect>, String>;
+
+#[derive(Default)]
+pub struct Dialects {
+    own: OnceLock<Arc<Dialect>>,
+    changed: Mutex<Option<(String, Built)>>,
+}
+
+impl Dialects {
+    pub(super) fn get(&self, text: Option<&str>) -> Result<Arc<Dialect>, Declined> {
+        let Some(text) = text else {
+            return Ok(self.own.get_or_init(|| Dialect::ubl().into()).clone());
+        };
+        let mut kept = self.changed.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.take_if(|(known, _)| known != text);
+        kept.get_or_insert_with(|| (text.into(), build(text))).1.clone().map_err(Declined::new)
+    }
+}
+
+fn build(text: &str) -> Built {
+    let (mut sources, mut messages) = (Sources::default(), Vec::new());
+    let file = sources.add("grammar.lalrpop", text);
+    let cause = match Dialect::read(&sources, file, &mut messages) {
+        Ok(dialect) => return Ok(dialect.into()),
+        Err(Unfit::Conflicts(_)) => "it has conflicts, which its Conflicts view explains".into(),
+        Err(Unfit::Faulty) => {
+            let errors = messages.iter().filter(|message| message.is_error());
+            errors.take(1).map(|error| diagnostics::short(error, &sources)).collect::<String>()
+        }
+    };
+    Err(format!("The text in the Grammar tab cannot parse programs: {cause}."))
+}

@@ -1,0 +1,95 @@
+//! The stages that a program has even if it has errors.
+
+use super::Opened;
+use crate::explore::attributes::{self, Instance};
+use crate::explore::messages;
+use crate::explore::parser::{Columns, Token};
+use crate::explore::question::{AstForm, LevelName};
+use crate::source::Span;
+use crate::syntax::{Unit, highlight};
+use crate::view::document::Block;
+use crate::view::json::{self, Json};
+use crate::view::program::ast::{AstView, Shape};
+use crate::view::program::attrs::{AttrsView, Selection};
+use crate::view::program::symbols::SymbolsView;
+use crate::view::program::tokens::TokensView;
+
+impl Opened<'_> {
+    pub(super) fn check(&mut self) -> Json {
+        let (analysed, diagnostics) = self.subject.analyse(&mut self.sources, true);
+        let Opened { sources, subject, places, .. } = self;
+        let colours = highlight(&sources.file(subject.file).text, subject.dialect).into_iter();
+        let colours = colours.filter_map(|(range, class)| {
+            let [start, end] = places.of(Span::new(subject.file, range))?;
+            Some((start, end, class.name()))
+        });
+        let acts = analysed.acts(sources).into_iter().map(|act| (act.name, places.of(act.span)));
+        json::object! {
+            "colours": colours.collect::<Vec<_>>(),
+            "messages": messages::list(&diagnostics, sources, places),
+            "acts": acts.collect::<Vec<_>>(),
+        }
+    }
+
+    pub(super) fn tokens(&self) -> Json {
+        let (tokens, _) = self.subject.lex(&self.sources);
+        let mut document = TokensView { focus: self.focus(), tokens: &tokens }.document();
+        document.retain(|block| matches!(block, Block::Table(_)));
+        self.places.document(&document)
+    }
+
+    pub(super) fn table(&self) -> Json {
+        let actions =
+            |rule| Some(self.dialect.actions(rule).join("; ")).filter(|it| !it.is_empty());
+        // Its rules are in no editor of this tab.
+        Columns::new(self.dialect.grammar()).lr_table(self.dialect.table(), None, actions)
+    }
+
+    pub(super) fn trace(&self) -> Json {
+        let trace = self.dialect.trace(&self.sources, self.subject.file, Unit::File);
+        let tokens = trace.tokens.iter().map(|&(terminal, span)| Token {
+            terminal,
+            text: self.sources.text(span),
+            place: self.places.of(span),
+        });
+        let steps = trace.steps.into_iter().map(|it| match it.label {
+            Some(label) => (it.step, Some(format!("{} {label}", it.value))),
+            None => (it.step, Some(it.value)),
+        });
+        Columns::new(self.dialect.grammar()).trace(tokens, steps)
+    }
+
+    pub(super) fn ast(&self, form: AstForm) -> Json {
+        let (parsed, _) = self.subject.parse(&self.sources);
+        let shape = match form {
+            AstForm::Plain => Shape::Plain,
+            AstForm::Binary => Shape::Binary,
+            AstForm::Parens => Shape::Parens,
+        };
+        self.places.document(&AstView::new(self.focus(), &parsed.ast, parsed.root).document(shape))
+    }
+
+    pub(super) fn attributes(&mut self) -> Json {
+        let (analysed, record, _) = self.subject.annotate(&mut self.sources);
+        let view = AttrsView::new(self.focus(), &analysed, &record, Selection::All);
+        let instances = view.instances.iter().map(|it| Instance {
+            node: it.node,
+            name: it.attribute.name(),
+            kind: it.attribute.flow().name(),
+            value: &it.value,
+            equation: it.equation.as_ref().map_or("", |equation| &equation.0),
+            production: it.equation.as_ref().map_or("", |equation| equation.1.shape),
+            needs: &it.sources,
+            span: None,
+            is_faulty: false,
+        });
+        attributes::evaluation(&view.tree, instances, &self.places)
+    }
+
+    pub(super) fn symbols(&mut self, level: LevelName) -> Json {
+        let (analysed, mut diagnostics) = self.subject.analyse(&mut self.sources, false);
+        let program = analysed.compile(&self.sources, &self.options(level), &mut diagnostics);
+        self.places
+            .document(&SymbolsView::new(self.focus(), &analysed, program.as_ref()).document())
+    }
+}

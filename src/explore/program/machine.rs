@@ -1,0 +1,123 @@
+//! A run of a program, with the machine before each instruction in one window of it.
+
+use std::cell::{Cell, RefCell};
+use std::io::{self, Read, Write};
+
+use serde::Serialize;
+
+use crate::driver::Program;
+use crate::uxn::disassembler::decode;
+use crate::uxn::{self, End, Machine, Opcode, RunOptions, StackName, Streams, Watch};
+use crate::view::json::{self, Json};
+
+/// A moment's work, after which a program is taken to be endless.
+const MAX_STEPS: u64 = 10_000_000;
+const WINDOW: u64 = 1000;
+const MOST_OUTPUT_BYTES: usize = 64 << 10;
+
+#[derive(Serialize)]
+struct Moment {
+    /// `None` once the run is over.
+    address: Option<u16>,
+    instruction: String,
+    meaning: &'static str,
+    stacks: [String; 2],
+    /// The bytes of each stack that the instruction reads.
+    takes: [usize; 2],
+    /// The output so far, in UTF-16 units, and the input in bytes.
+    written: usize,
+    read: usize,
+}
+
+pub fn run(program: &Program, input: &str, window: u64) -> Json {
+    let (output, read) = (&RefCell::new(Vec::new()), &Cell::new(0));
+    let streams = Streams {
+        input: &mut Trickle(input.as_bytes(), read),
+        output: &mut Transcript(output),
+        error: &mut Transcript(output),
+    };
+    let (mut moments, first) = (Vec::new(), window.saturating_mul(WINDOW));
+    let mut look = |machine: &Machine, address: Option<u16>| {
+        moments.push(moment(machine, address, output.borrow().len(), read.get()));
+    };
+    let watch = Watch { steps: first..first.saturating_add(WINDOW), look: &mut look };
+    let options = RunOptions { max_steps: Some(MAX_STEPS), check_stacks: true, flush_lines: false };
+    let outcome = uxn::run_watched(&program.assembly.rom, streams, options, watch);
+
+    let (output, count) = (output.take(), outcome.instructions.unwrap_or_default());
+    for alike in moments.chunk_by_mut(|a, b| a.written == b.written) {
+        let units = String::from_utf8_lossy(&output[..alike[0].written]).encode_utf16().count();
+        alike.iter_mut().for_each(|moment| moment.written = units);
+    }
+    let steps = format!("{} instruction{}", grouped(count), if count == 1 { "" } else { "s" });
+    let mut ending = match &outcome.end {
+        End::Exit(status) => format!("The program ends with status {status}, after {steps}."),
+        End::StackFault(fault) => format!("After {steps}, {}.", program.explain(fault).message),
+        _ => format!("The explorer stops the program after {steps}. It may be endless."),
+    };
+    if output.len() == MOST_OUTPUT_BYTES {
+        ending += &format!(" Only the first {MOST_OUTPUT_BYTES} bytes of output are kept.");
+    }
+    json::object! {
+        "instructions": count,
+        "finished": !matches!(outcome.end, End::StepLimit),
+        "ending": ending,
+        "output": String::from_utf8_lossy(&output),
+        "window": WINDOW,
+        "first": first,
+        "moments": moments,
+    }
+}
+
+fn moment(machine: &Machine, address: Option<u16>, written: usize, read: usize) -> Moment {
+    let opcode = address.map_or(Opcode::BRK, |at| Opcode(machine.ram[usize::from(at)]));
+    let mut takes = [0, 0];
+    takes[usize::from(opcode.is_return())] = opcode.bytes_taken();
+    let hexadecimal =
+        |name| machine.stack(name).contents().iter().map(|byte| format!("{byte:02x}")).collect();
+    Moment {
+        address,
+        instruction: address.map(|at| decode(&machine.ram, at).text()).unwrap_or_default(),
+        meaning: opcode.meaning(),
+        stacks: [StackName::Working, StackName::Return].map(hexadecimal),
+        takes,
+        written,
+        read,
+    }
+}
+
+/// `10,000,000`, as the page writes its own counts.
+fn grouped(count: u64) -> String {
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", grouped(count / 1000), count % 1000)
+    }
+}
+
+/// Gives one byte at a time, so that the count of them says how far the program has read.
+struct Trickle<'a>(&'a [u8], &'a Cell<usize>);
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.by_ref().take(1).read(buffer)?;
+        self.1.update(|read| read + count);
+        Ok(count)
+    }
+}
+
+/// Both of the program's streams, as a terminal would mix them.
+struct Transcript<'a>(&'a RefCell<Vec<u8>>);
+
+impl Write for Transcript<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut kept = self.0.borrow_mut();
+        let room = MOST_OUTPUT_BYTES - kept.len();
+        kept.extend(bytes.iter().take(room));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+//! Answers about a program. Each runs the compiler only as far as its stage.
+
+mod back_end;
+mod dialects;
+mod front_end;
+mod machine;
+
+use super::drawing::Places;
+use super::question::{LevelName, ProgramTopic, Subject};
+use super::{Answer, Desk};
+use crate::driver::{self, Options};
+use crate::source::Sources;
+use crate::syntax::Dialect;
+use crate::view::program::Focus;
+use crate::view::program::rules::RulesView;
+pub use dialects::Dialects;
+
+/// The program in the editor.
+struct Opened<'a> {
+    sources: Sources,
+    subject: driver::Subject<'a>,
+    /// The grammar that parses it, as the workbench reads it, even if that is UBL's own.
+    dialect: &'a Dialect,
+    places: Places,
+    assertions: bool,
+}
+
+impl Opened<'_> {
+    fn focus(&self) -> Focus<'_> {
+        Focus { sources: &self.sources, act: None }
+    }
+
+    fn options(&self, level: LevelName) -> Options {
+        Options { level: level.get(), assertions: self.assertions }
+    }
+}
+
+pub(super) fn answer(desk: &Desk, subject: &Subject, topic: &ProgramTopic) -> Answer {
+    let dialect = &*desk.dialects.get(subject.dialect.as_deref())?;
+    let mut sources = Sources::default();
+    let file = sources.add(&subject.file.name, &subject.file.text);
+    // UBL's generated parser builds the same tree, and goes on after an error.
+    let changed = subject.dialect.is_some().then_some(dialect);
+    let mut opened = Opened {
+        places: Places::new(&sources, file),
+        sources,
+        subject: driver::Subject::file(&desk.folder, file, changed),
+        dialect,
+        assertions: !subject.drops_assertions,
+    };
+    match *topic {
+        ProgramTopic::Check => Ok(opened.check()),
+        ProgramTopic::Tokens => Ok(opened.tokens()),
+        ProgramTopic::Table => Ok(opened.table()),
+        ProgramTopic::Trace => Ok(opened.trace()),
+        ProgramTopic::Ast { form } => Ok(opened.ast(form)),
+        ProgramTopic::Attrs => Ok(opened.attributes()),
+        ProgramTopic::Rules => {
+            Ok(opened.places.document(&RulesView { attributes: None }.document()))
+        }
+        ProgramTopic::Symbols { level } => Ok(opened.symbols(level)),
+        ProgramTopic::Cfg { level, ref act, ref after } => opened.graph(level, act, after),
+        ProgramTopic::Tal { level } => opened.uxntal(level),
+        ProgramTopic::Dis { level } => opened.rom(level),
+        ProgramTopic::Run { level, window } => {
+            let input = subject.file.input.as_deref().unwrap_or_default();
+            Ok(machine::run(&opened.compile(level)?, input, window))
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! What the page asks. Only the page of the same build asks it, so none of this is a promise.
+
+use serde::{Deserialize, Serialize};
+
+use super::Declined;
+use crate::driver::Level;
+use crate::workbench::method::Method;
+
+/// The most bytes of a program, a grammar or an input.
+pub const MAX_TEXT_BYTES: usize = 1 << 20;
+
+#[derive(Deserialize)]
+pub struct Question {
+    pub subject: Subject,
+    pub topic: Topic,
+}
+
+/// What an editor holds.
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Text {
+    /// A file's name, with no folder.
+    pub name: String,
+    pub text: String,
+    /// A program's standard input, or what a grammar parses.
+    pub input: Option<String>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Subject {
+    pub file: Text,
+    /// The grammar that parses a program, if it is not UBL's own.
+    pub dialect: Option<String>,
+    pub drops_assertions: bool,
+}
+
+impl Subject {
+    pub fn check_size(&self) -> Result<(), Declined> {
+        let texts = [Some(&self.file.text), self.file.input.as_ref(), self.dialect.as_ref()];
+        if texts.into_iter().flatten().any(|text| text.len() > MAX_TEXT_BYTES) {
+            let reason = format!("The explorer takes texts of at most {MAX_TEXT_BYTES} bytes.");
+            return Err(Declined::new(reason));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(tag = "about", rename_all = "lowercase")]
+pub enum Topic {
+    Program(ProgramTopic),
+    Grammar(GrammarTopic),
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(tag = "view", rename_all = "lowercase")]
+pub enum ProgramTopic {
+    /// The colours, the messages and the acts.
+    Check,
+    Tokens,
+    /// The parser's table, which depends on the dialect alone.
+    Table,
+    Trace,
+    Ast {
+        form: AstForm,
+    },
+    Symbols {
+        level: LevelName,
+    },
+    Attrs,
+    Rules,
+    /// `after` names a pass, or is empty for the last.
+    Cfg {
+        level: LevelName,
+        act: String,
+        after: String,
+    },
+    Tal {
+        level: LevelName,
+    },
+    Dis {
+        level: LevelName,
+    },
+    /// A run, with the machine at each step of one of its windows.
+    Run {
+        level: LevelName,
+        window: u64,
+    },
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(tag = "view", rename_all = "lowercase")]
+pub enum GrammarTopic {
+    /// The messages and the symbols.
+    Check,
+    Class {
+        method: MethodName,
+    },
+    Conflicts {
+        method: MethodName,
+    },
+    Sets,
+    /// Why a nonterminal's sets are as they are.
+    WhySets {
+        row: usize,
+    },
+    Table {
+        method: MethodName,
+    },
+    /// Why each cell of a row is as it is.
+    WhyRow {
+        method: MethodName,
+        row: usize,
+    },
+    Automaton {
+        method: MethodName,
+        centre: Option<usize>,
+        closures: bool,
+        arrows: bool,
+    },
+    /// The item sets as a list, without their transitions.
+    States {
+        method: MethodName,
+    },
+    Trace {
+        method: MethodName,
+    },
+    Eval,
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AstForm {
+    Plain,
+    Binary,
+    Parens,
+}
+
+/// Declares a twin of one of the library's enums, so that serde stays out of its public items.
+macro_rules! names {
+    ($name:ident for $original:ident { $($variant:ident = $text:literal),* }) => {
+        #[derive(Clone, Copy, Deserialize, Serialize)]
+        pub enum $name { $(#[serde(rename = $text)] $variant),* }
+
+        impl $name {
+            pub const ALL: &[$name] = &[$($name::$variant),*];
+
+            pub fn get(self) -> $original {
+                match self { $($name::$variant => $original::$variant),* }
+            }
+        }
+
+        impl From<$original> for $name {
+            fn from(original: $original) -> $name {
+                match original { $($original::$variant => $name::$variant),* }
+            }
+        }
+    };
+}
+
+names! { LevelName for Level { O0 = "O0", O2 = "O2", Os = "Os" } }
+names! { MethodName for Method { Ll1 = "ll1", Lr0 = "lr0", Slr = "slr", Lalr = "lalr", Lr1 = "lr1" } }

@@ -1,0 +1,61 @@
+//! What the page opens with.
+
+use serde::Serialize;
+
+use super::question::{LevelName, MethodName};
+use super::{Text, gallery};
+use crate::driver::Options;
+use crate::workbench::method::Method;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tab {
+    Program,
+    Grammar,
+}
+
+#[derive(Serialize)]
+pub struct Start {
+    tab: Tab,
+    /// Each list has what the user opened first, and then the examples.
+    pub(super) programs: Vec<Text>,
+    pub(super) grammars: Vec<Text>,
+    /// Whether the first grammar parses the programs.
+    pub(super) dialect: bool,
+    pub(super) drops_assertions: bool,
+    level: LevelName,
+    pub(super) method: MethodName,
+}
+
+impl Start {
+    pub fn new(options: &Options, method: Method) -> Start {
+        Start {
+            tab: Tab::Program,
+            programs: gallery::programs(),
+            grammars: gallery::grammars(),
+            dialect: false,
+            drops_assertions: !options.assertions,
+            level: options.level.into(),
+            method: method.into(),
+        }
+    }
+
+    /// Puts a file in a tab's editor, and that tab in front.
+    pub fn open(&mut self, tab: Tab, mut file: Text) {
+        // An editor in a browser has one kind of line end.
+        let tidy = |text: &str| text.replace("\r\n", "\n").replace('\r', "\n");
+        file.text = tidy(&file.text);
+        let list = if tab == Tab::Program { &mut self.programs } else { &mut self.grammars };
+        if let Some(same) = list.iter().position(|example| tidy(&example.text) == file.text) {
+            file.input = file.input.or(list.remove(same).input);
+        }
+        list.insert(0, file);
+        self.tab = tab;
+    }
+
+    /// Opens a changed `ubl.lalrpop`, and has it parse the programs.
+    pub fn open_dialect(&mut self, file: Text) {
+        self.open(Tab::Grammar, file);
+        (self.dialect, self.tab) = (true, Tab::Program);
+    }
+}

@@ -1,0 +1,154 @@
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::*;
+
+fn ask(about: &str, file: &Text, mut topic: Value) -> Value {
+    topic["about"] = about.into();
+    let question = json!({ "subject": { "file": file }, "topic": topic });
+    let answer = Desk::new(Folder::default()).answer(&serde_json::from_value(question).unwrap());
+    serde_json::from_str(answer.get()).unwrap()
+}
+
+fn program(text: &str, input: &str) -> Text {
+    Text { name: "a.ubl".into(), text: text.into(), input: Some(input.into()) }
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().unwrap()
+}
+
+#[test]
+fn the_gallery_has_every_example_and_an_input_that_it_accepts() {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
+    let grammars = gallery::grammars();
+    let offered: Vec<String> =
+        gallery::programs().iter().chain(&grammars).map(|it| it.name.clone()).collect();
+    for folder in ["", "grammars", "definitions"] {
+        for path in std::fs::read_dir(examples.join(folder)).unwrap().map(|it| it.unwrap().path()) {
+            let is_example = path.extension().is_some_and(|it| it != "in" && it != "out");
+            let name = path.file_name().unwrap().to_str().unwrap().to_owned();
+            assert_eq!(offered.contains(&name), is_example, "{name}");
+        }
+    }
+    for grammar in &grammars {
+        let parse = ask("grammar", grammar, json!({ "view": "trace", "method": "lalr" }));
+        assert_eq!(
+            items(&parse["trace"]["steps"]).last().unwrap()[0],
+            "accept",
+            "{}",
+            grammar.name
+        );
+    }
+}
+
+#[test]
+fn every_module_of_the_page_is_embedded() {
+    let page = page::html(&Start::new(&Default::default(), Default::default()), None);
+    for import in page.split(r#"from \"page/"#).skip(1) {
+        let name = import.split('\\').next().unwrap();
+        // That one has only types.
+        assert!(name == "answers.js" || page.contains(&format!(r#""page/{name}":"#)), "{name}");
+    }
+    assert!(page.contains(r#"from \"page/dom.js"#));
+}
+
+#[test]
+fn places_count_as_a_browser_does() {
+    let text = "// 😀 é\nact main() { var 값: u8 = 1; println(\"😀\", 값); }";
+    let units: Vec<u16> = text.encode_utf16().collect();
+    let check = ask("program", &program(text, ""), json!({ "view": "check" }));
+    let words = items(&check["colours"]).iter().map(|colour| {
+        let [start, end] = [0, 1].map(|index| colour[index].as_u64().unwrap() as usize);
+        String::from_utf16(&units[start..end]).unwrap()
+    });
+    assert_eq!(
+        words.collect::<Vec<_>>().join("|"),
+        "// 😀 é|act|main|(|)|{|var|값|:|u8|=|1|;|println|(|\"😀\"|,|값|)|;|}"
+    );
+}
+
+#[test]
+fn the_windows_of_a_run_are_the_whole_run() {
+    let text = "act main() { while !eof() { putc(getc()); for _ in 0..20 {} } }";
+    let file = program(text, "안녕 😀!");
+    let run =
+        |window| ask("program", &file, json!({ "view": "run", "level": "O0", "window": window }));
+    let (whole, mut moments) = (run(0), Vec::new());
+    let count = whole["instructions"].as_u64().unwrap();
+    for window in 0..=count / 1000 + 1 {
+        moments.extend_from_slice(items(&run(window)["moments"]));
+    }
+    let options = crate::Options { level: crate::Level::O0, ..Default::default() };
+    let rom = crate::compile(&crate::Input::new("a.ubl", text), &options).rom.unwrap();
+    assert_eq!(count, crate::run(&rom, "안녕 😀!".as_bytes(), u64::MAX).instructions);
+    assert!(count > 2000);
+    assert_eq!(moments.len() as u64, count + 1);
+    assert_eq!((&moments[0]["address"], &moments[0]["stacks"]), (&json!(256), &json!(["", ""])));
+    let last = moments.last().unwrap();
+    assert_eq!(
+        [&last["address"], &last["written"], &last["read"]],
+        [&Value::Null, &json!(6), &json!(12)]
+    );
+    assert_eq!(whole["output"], "안녕 😀!");
+}
+
+#[test]
+fn a_stack_fault_ends_a_run_at_its_instruction() {
+    let file = program("act main() { {@ POP @} }", "");
+    let run = ask("program", &file, json!({ "view": "run", "level": "O0", "window": 0 }));
+    assert_eq!(items(&run["moments"]).len() as u64, run["instructions"].as_u64().unwrap() + 1);
+    assert_eq!(items(&run["moments"]).last().unwrap()["instruction"], "POP");
+    assert!(run["ending"].as_str().unwrap().contains("the working stack ran empty in `main`"));
+}
+
+/// Marking trusts the reasons, so they must be those of the very table, and leave no entry unexplained.
+#[test]
+fn the_reasons_of_a_row_are_those_of_its_cells() {
+    for grammar in gallery::grammars().iter().filter(|it| it.name != "ubl.lalrpop") {
+        for method in ["ll1", "lr0", "slr", "lalr", "lr1"] {
+            let table = ask("grammar", grammar, json!({ "view": "table", "method": method }));
+            for (row, entries) in items(&table["rows"]).iter().enumerate().take(25) {
+                let why = ask(
+                    "grammar",
+                    grammar,
+                    json!({ "view": "whyrow", "method": method, "row": row }),
+                );
+                let mut cells = Vec::new();
+                for (column, reasons) in items(&why["cells"]).iter().enumerate() {
+                    let (present, absent) =
+                        (items(&reasons["present"]), reasons["absent"].as_object().unwrap());
+                    let codes: Vec<&str> =
+                        present.iter().map(|it| it[0].as_str().unwrap()).collect();
+                    cells.extend((!codes.is_empty()).then(|| json!([column, codes.join("/")])));
+                    for lines in present.iter().map(|it| &it[1]).chain(absent.values()) {
+                        assert!(lines[0].as_str().is_some_and(|it| !it.is_empty()), "{reasons}");
+                    }
+                    assert!(codes.iter().all(|&code| code == "acc" || !absent.contains_key(code)));
+                }
+                let mut expected = items(&entries["cells"]).to_vec();
+                expected.sort_by_key(|cell| cell[0].as_u64());
+                assert_eq!(cells, expected, "{} by {method}, row {row}", grammar.name);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_prefix_of_a_program_has_an_answer_at_every_stage() {
+    let (desk, text) = (Desk::new(Folder::default()), include_str!("../../examples/bridge.ubl"));
+    let views = ["check", "tokens", "trace", "ast", "symbols", "attrs", "cfg", "tal", "dis", "run"];
+    for end in (0..text.len()).step_by(7).chain([text.len()]) {
+        for (index, view) in views.into_iter().enumerate() {
+            let topic = json!({
+                "about": "program", "view": view, "form": "binary", "level": "O2", "act": "main", "after": "", "window": 0,
+            });
+            let question =
+                json!({ "subject": { "file": program(&text[..end], "") }, "topic": topic });
+            let answer = desk.answer(&serde_json::from_value(question).unwrap());
+            let needs_whole = index >= 6 && end < text.trim_end().len();
+            assert_eq!(answer.get().starts_with(r#"{"declined""#), needs_whole, "{view} at {end}");
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! `ublc explore` as a server and as a command. What the page does is tested in `web/tests/`.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+fn explore(folder: &Path, words: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
+    command.arg("explore").args(words).current_dir(folder).env_remove("UBLC_FLAGS");
+    command
+}
+
+/// Has `secret.ubl` beside a folder `class`, which has `main.ubl` and `lib/twice.ubl`.
+fn files() -> TempDir {
+    let root = TempDir::new().unwrap();
+    fs::create_dir_all(root.path().join("class/lib")).unwrap();
+    for (name, text) in [
+        ("secret.ubl", "const PASSWORD = 1234;"),
+        ("class/main.ubl", "act main() {}"),
+        ("class/lib/twice.ubl", "act of(n: u8) -> u8 { return n + n; }"),
+    ] {
+        fs::write(root.path().join(name), text).unwrap();
+    }
+    root
+}
+
+struct Server {
+    process: Child,
+    /// `127.0.0.1:N`.
+    address: String,
+}
+
+impl Server {
+    fn start(folder: &Path, words: &[&str]) -> Server {
+        let mut command = explore(folder, &[&["--port", "0", "--no-open"], words].concat());
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let port = url.strip_prefix("http://127.0.0.1:").unwrap().strip_suffix('/').unwrap();
+        Server { process, address: format!("127.0.0.1:{port}") }
+    }
+
+    /// The status and the body. Each header ends in its own line end.
+    fn request(&self, line: &str, headers: &str, body: &str) -> (u16, String) {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        let length = body.len();
+        let text = format!(
+            "{line} HTTP/1.1\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n{body}"
+        );
+        let mut response = Vec::new();
+        // A server that refuses a body may close the connection before all of it is sent.
+        _ = (stream.write_all(text.as_bytes()), stream.read_to_end(&mut response));
+        let response = String::from_utf8(response).unwrap();
+        (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.into())
+    }
+
+    fn own(&self, line: &str, body: &str) -> (u16, String) {
+        self.request(line, &format!("Host: {}\r\n", self.address), body)
+    }
+
+    fn ask(&self, text: &str, mut topic: Value) -> Value {
+        topic["about"] = "program".into();
+        let subject = json!({ "file": { "name": "main.ubl", "text": text } });
+        let question = json!({ "subject": subject, "topic": topic }).to_string();
+        let (status, body) = self.own("POST /private/answer", &question);
+        assert_eq!(status, 200, "{body}");
+        serde_json::from_str(&body).unwrap()
+    }
+
+    fn run(&self, text: &str) -> Value {
+        self.ask(text, json!({ "view": "run", "level": "O2", "window": 0 }))
+    }
+
+    fn first_message(&self, text: &str) -> String {
+        self.ask(text, json!({ "view": "check" }))["messages"][0]["text"].as_str().unwrap().into()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = (self.process.kill(), self.process.wait());
+    }
+}
+
+#[test]
+fn only_its_own_host_and_origin_are_served() {
+    let root = files();
+    let server = Server::start(root.path(), &["class/main.ubl"]);
+    let (own, port) = (&server.address, server.address.split(':').nth(1).unwrap());
+    for (headers, status) in [
+        (format!("Host: {own}\r\n"), 200),
+        (format!("Host: localhost:{port}\r\nOrigin: http://localhost:{port}\r\n"), 200),
+        (String::new(), 403),
+        (format!("Host: example.test:{port}\r\n"), 403),
+        (format!("Host: {own}.example.test\r\n"), 403),
+        (format!("Host: {own}\r\nHost: example.test\r\n"), 403),
+        (format!("Host: {own}\r\nOrigin: http://example.test\r\n"), 403),
+        (format!("Host: {own}\r\nOrigin: http://127.0.0.1:1\r\n"), 403),
+        (format!("Host: {own}\r\nOrigin: null\r\n"), 403),
+    ] {
+        let (found, body) = server.request("GET /", &headers, "");
+        assert_eq!((found, body.contains("act main() {}")), (status, status == 200), "{headers}");
+        let asked = server.request("POST /private/answer", &headers, "{}").0;
+        assert_eq!(asked, if status == 200 { 400 } else { 403 }, "{headers}");
+    }
+}
+
+#[test]
+fn no_path_of_a_request_names_a_file() {
+    let root = files();
+    let server = Server::start(root.path(), &["class/main.ubl"]);
+    for path in ["/main.ubl", "/../secret.ubl", "/%2e%2e/secret.ubl"] {
+        assert_eq!(server.own(&format!("GET {path}"), ""), (404, String::new()));
+    }
+    assert_eq!(server.own("PUT /", "act other() {}").0, 405);
+}
+
+#[test]
+fn a_program_reaches_its_folder_and_nothing_else() {
+    let root = files();
+    let server = Server::start(root.path(), &["class/main.ubl"]);
+    let inside = r#"use "lib/../lib/twice.ubl"; act main() { print(twice.of(21)); }"#;
+    assert_eq!(server.run(inside)["output"], "42");
+
+    let secret = root.path().join("secret.ubl");
+    let mut ways = vec!["../secret.ubl".into(), "lib/../../secret.ubl".into(), secret.clone()];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&secret, root.path().join("class/link.ubl")).unwrap();
+        std::os::unix::fs::symlink("..", root.path().join("class/up")).unwrap();
+        ways.extend(["link.ubl".into(), "up/secret.ubl".into()]);
+    }
+    for way in ways {
+        for item in [format!("use {way:?};"), format!("var _x: [_]u8 = embed {way:?};")] {
+            let message = server.first_message(&format!("{item} act main() {{}}"));
+            assert!(
+                message.ends_with("reads nothing outside the opened file's folder"),
+                "{message}"
+            );
+        }
+    }
+
+    let server = Server::start(&root.path().join("class"), &[]);
+    assert!(server.first_message(inside).ends_with("the explorer was started with no file"));
+}
+
+#[test]
+fn sizes_and_steps_are_limited_and_the_server_goes_on() {
+    const MEBIBYTE: usize = 1 << 20;
+    let root = files();
+    let server = Server::start(root.path(), &[]);
+    let (status, text) = server.own("POST /private/answer", &" ".repeat(4 * MEBIBYTE + 1));
+    assert_eq!((status, text.contains("at most 4194304 bytes")), (413, true));
+    let padded = |length: usize| format!("act main() {{ print(7); }}{}", " ".repeat(length - 24));
+    assert!(server.run(&padded(MEBIBYTE + 1))["declined"].as_str().unwrap().contains("1048576"));
+
+    let endless = server.run(r#"act main() { while true { print("again"); } }"#);
+    assert_eq!(
+        (&endless["instructions"], &endless["finished"]),
+        (&json!(10_000_000), &json!(false))
+    );
+    assert_eq!(endless["output"].as_str().unwrap().len(), 64 << 10);
+    assert_eq!(server.run(&padded(MEBIBYTE))["output"], "7");
+}
+
+#[test]
+fn bad_commands_get_one_line() {
+    let root = files();
+    let server = Server::start(root.path(), &[]);
+    let port = server.address.split(':').nth(1).unwrap();
+    fs::write(root.path().join("huge.ubl"), " ".repeat((1 << 20) + 1)).unwrap();
+    for (words, status, cause) in [
+        (&["absent.ubl"][..], 1, "there is no such file"),
+        (&["class"], 1, "it is a folder"),
+        (&["huge.ubl"], 1, "larger than the limit"),
+        (&["a.rom"], 2, "`ublc show dis a.rom`"),
+        (&["--port", port], 1, "`--port 0` takes a free port"),
+        (&["secret.ubl", "--export", "./secret.ubl"], 1, "it is the input"),
+        (&["class/main.ubl", "--export", "absent/a.html"], 1, "its folder does not exist"),
+    ] {
+        let ran = explore(root.path(), &[words, &["--no-open"]].concat()).output().unwrap();
+        let message = String::from_utf8(ran.stderr).unwrap();
+        assert_eq!((ran.status.code(), message.lines().count()), (Some(status), 1), "{message}");
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_handout_is_the_same_every_time_and_whatever_the_line_ends() {
+    let root = files();
+    let export = |text: &str| {
+        fs::write(root.path().join("a.ubl"), text).unwrap();
+        assert!(explore(root.path(), &["a.ubl", "--export", "a.html"]).status().unwrap().success());
+        fs::read_to_string(root.path().join("a.html")).unwrap()
+    };
+    let clean = export("// </script><!--\nact main() {\n    println(1);\n}\n");
+    assert!(
+        clean == export("\u{feff}// </script><!--\r\nact main() {\r\n    println(1);\r\n}\r\n")
+    );
+    assert_eq!((clean.matches("</script>").count(), clean.matches("<!--").count()), (3, 0));
+    assert!(!clean.contains(root.path().to_str().unwrap()));
+}

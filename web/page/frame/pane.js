@@ -1,0 +1,120 @@
+// A pane holds one view at a time, and keeps it up with the text.
+
+import { Declined } from "page/ask.js";
+import { fill, html } from "page/dom.js";
+
+/** @import { Pointer } from "page/pointer.js" */
+/** @import { Controls } from "page/steppers/controls.js" */
+
+/**
+ * @typedef {object} View
+ * @property {HTMLElement} element
+ * @property {HTMLElement[]} [tools] They stay usable when the view has nothing to show.
+ * @property {() => unknown[]} needs Answers, as promises, and whatever else the drawing depends on.
+ * @property {(...needs: any[]) => void} draw Is called when one of those has changed.
+ * @property {Controls} [controls]
+ */
+/** @typedef {{ pointer: Pointer, refresh: () => void }} Context */
+/** @typedef {{ name: string, make: (context: Context) => View }} Kind */
+
+/** Loads a view's needs and draws it, with one round at a time however fast the user types. */
+export class Loader {
+  #isBusy = false;
+  #isOutdated = false;
+  /** @type {unknown[]} */
+  #drawn = [];
+
+  /**
+   * @param {View} view
+   * @param {(reason: string) => void} report Is given why nothing was drawn, or else "".
+   */
+  constructor(view, report) {
+    this.view = view;
+    this.report = report;
+  }
+
+  async refresh() {
+    this.#isOutdated = true;
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    this.view.element.ariaBusy = "true";
+    try {
+      while (this.#isOutdated) await this.#round();
+    } finally {
+      this.#isBusy = false;
+      this.view.element.ariaBusy = null;
+    }
+  }
+
+  async #round() {
+    this.#isOutdated = false;
+    try {
+      const needs = await Promise.all(this.view.needs());
+      if (this.#isOutdated || !this.view.element.isConnected) return;
+      this.report("");
+      if (needs.some((need, index) => need !== this.#drawn[index])) this.view.draw(...needs);
+      this.#drawn = needs;
+    } catch (error) {
+      if (!(error instanceof Declined)) throw error;
+      if (!this.#isOutdated && this.view.element.isConnected) this.report(error.message);
+    }
+  }
+}
+
+export class Pane {
+  /** @type {Kind | undefined} */
+  #kind;
+  /** @type {Loader | undefined} */
+  #loader;
+  #tools = html("div", { class: "tools" });
+  #banner = html("p", { class: "banner", role: "status" });
+  #body = html("div", { class: "body" });
+
+  /**
+   * @param {string} name
+   * @param {HTMLElement} heading
+   * @param {Pointer} pointer
+   */
+  constructor(name, heading, pointer) {
+    this.pointer = pointer;
+    const parts = [html("div", { class: "bar" }, heading), this.#tools, this.#banner, this.#body];
+    this.element = html("section", { class: "pane", "aria-label": name }, parts);
+  }
+
+  get view() {
+    return this.#loader?.view;
+  }
+
+  /** @param {Kind} kind */
+  show(kind) {
+    if (kind !== this.#kind) {
+      this.#kind = kind;
+      this.pointer.forget(this.#body);
+      const view = kind.make({ pointer: this.pointer, refresh: () => this.#loader?.refresh() });
+      this.#loader = new Loader(view, (reason) => this.#report(reason));
+      this.#report("");
+      fill(this.#tools, view.tools ?? []);
+      fill(this.#body, view.element);
+    }
+    this.#loader?.refresh();
+  }
+
+  /**
+   * The last drawing stays, faded, so that half a line of typing does not empty the pane.
+   * @param {string} reason
+   */
+  #report(reason) {
+    fill(this.#banner, prose(reason));
+    this.#body.classList.toggle("stale", reason !== "");
+    this.#body.inert = reason !== "";
+  }
+}
+
+/**
+ * A message of the compiler's, with what it has in backquotes as code.
+ * @param {string} text
+ */
+export function prose(text) {
+  const parts = text.split(/`([^`]+)`/);
+  return parts.map((part, index) => (index % 2 ? html("code", {}, part) : part));
+}

@@ -1,0 +1,87 @@
+// A stepped parse, and a stepped evaluation.
+
+import { html } from "page/dom.js";
+import { prose } from "page/frame/pane.js";
+import { messageList } from "page/frame/source.js";
+import { askGrammar, askTable, askTrace, askWhyRow, inputField } from "page/grammar/questions.js";
+import { cellName, explain, whyCell } from "page/grammar/why.js";
+import { AttributeView } from "page/steppers/attributes.js";
+import { Controls } from "page/steppers/controls.js";
+import { ParserView } from "page/steppers/parser.js";
+import { Replay } from "page/steppers/replay.js";
+import { block } from "page/widgets/document.js";
+
+/** @import { Block, Evaluation, GrammarTrace, Message, ParserTable } from "page/answers.js" */
+/** @import { Context, View } from "page/frame/pane.js" */
+
+/** @type {(context: Context) => View} */
+export function parseView({ pointer }) {
+  const [parser, input] = [new ParserView(pointer), inputField()];
+  /** @type {Replay} */
+  let replay;
+  /** @type {string | null} */
+  let error = null;
+  const show = () => {
+    const { step, last } = controls;
+    parser.show(replay, step);
+    if (error && step === last) parser.story.append(html("p", {}, "The input is ", prose(error)));
+    const [cell] = replay.cells(step);
+    const heading = cell && html("h3", {}, cellName(replay.table, ...cell));
+    explain(
+      cell ? askWhyRow(cell[0]).then(({ cells }) => [heading, ...whyCell(cells[cell[1]])]) : [],
+    );
+  };
+  const controls = new Controls({
+    counter: "parseStep",
+    unit: "token",
+    unitAt: (step) => replay.before[step].position,
+    moved() {
+      show();
+      pointer.pin(replay.table.rules[replay.trace.steps[controls.step][1]].place);
+    },
+  });
+  return {
+    element: html("div", { class: "stepper" }, controls.element, parser.parts),
+    tools: [input.element],
+    controls,
+    needs() {
+      input.show();
+      return [askTable(), askTrace()];
+    },
+    /** @type {(table: ParserTable, answer: GrammarTrace) => void} */
+    draw(table, answer) {
+      [replay, error] = [new Replay(table, answer.trace), answer.error];
+      input.show(answer.input);
+      controls.setLast(replay.before.length - 1);
+      show();
+    },
+  };
+}
+
+/** @type {(context: Context) => View} */
+export function evaluationView({ pointer }) {
+  const [view, input] = [new AttributeView(pointer, "evalStep", false), inputField()];
+  const stepper = html("div", { class: "stepper" }, view.parts);
+  const failure = html("div", { class: "document" });
+  return {
+    element: html("div", { class: "pair" }, stepper, failure),
+    tools: [input.element, view.arrowsBox],
+    controls: view.controls,
+    needs() {
+      input.show();
+      return [askGrammar({ view: "eval" }, true)];
+    },
+    /** @param {{ input: string, evaluation: Evaluation | null, summary: Block[], messages: Message[] }} it */
+    draw(it) {
+      input.show(it.input);
+      const account = [
+        ...messageList(it.messages),
+        ...it.summary.flatMap((part) => block(part) ?? []),
+      ];
+      [stepper.hidden, failure.hidden] = [!it.evaluation, !!it.evaluation];
+      explain(it.evaluation ? account : []);
+      if (it.evaluation) view.show(it.evaluation);
+      else failure.replaceChildren(...account);
+    },
+  };
+}

@@ -1,0 +1,42 @@
+// Asks about the grammar in the editor.
+
+import { ask, isHandout } from "page/ask.js";
+import { html, VERBATIM } from "page/dom.js";
+import { change, state } from "page/state.js";
+
+/** @import { Reasons, RowReasons } from "page/answers.js" */
+/** @import { Topic } from "page/ask.js" */
+
+/** @type {(topic: Topic, needsInput?: boolean) => Promise<any>} */
+export function askGrammar(topic, needsInput = false) {
+  const { name, text, input } = state.grammar;
+  return ask(
+    { file: { name, text, input: needsInput ? input : null } },
+    { about: "grammar", ...topic },
+  );
+}
+
+export const askTable = () => askGrammar({ view: "table", method: state.method });
+export const askTrace = () => askGrammar({ view: "trace", method: state.method }, true);
+
+/** @type {(row: number) => Promise<RowReasons>} */
+export const askWhyRow = (row) => askGrammar({ view: "whyrow", method: state.method, row });
+
+/** @type {(row: number) => Promise<Reasons[]>} FIRST, and then FOLLOW. */
+export const askWhySets = (row) => askGrammar({ view: "whysets", row });
+
+/** The field for the text to parse. Until the user has written one, the server suggests it. */
+export function inputField() {
+  const attributes = { "aria-label": "Input", placeholder: "ε", readonly: isHandout, ...VERBATIM };
+  const field = html("input", { type: "text", ...attributes });
+  field.value = state.grammar.input ?? "";
+  field.addEventListener("input", () => {
+    change({ grammar: { ...state.grammar, input: field.value }, moveStep: 0 });
+  });
+  return {
+    element: html("label", { class: "field" }, "Input", field),
+    show(text = state.grammar.input) {
+      if (text !== null && field.value !== text) field.value = text;
+    },
+  };
+}

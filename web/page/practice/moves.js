@@ -1,0 +1,130 @@
+// The student is the parser, and names each move before it is made.
+
+import { Declined } from "page/ask.js";
+import { button, code, fill, html, menu } from "page/dom.js";
+import { prose } from "page/frame/pane.js";
+import { askTable, askTrace, askWhyRow, inputField } from "page/grammar/questions.js";
+import { chain, whyCell, whyNot } from "page/grammar/why.js";
+import { showState } from "page/practice/reference.js";
+import { clamp } from "page/small.js";
+import { remember, state } from "page/state.js";
+import { ParserView, situation, tell } from "page/steppers/parser.js";
+import { Replay } from "page/steppers/replay.js";
+
+/** @import { GrammarTrace, Move, ParserTable } from "page/answers.js" */
+/** @import { Child } from "page/dom.js" */
+/** @import { Context } from "page/frame/pane.js" */
+
+/** With more rules than this, they are offered in a menu. */
+const MOST_BUTTONS = 10;
+
+export class MovesView {
+  /** @type {Replay | null} */
+  #replay = null;
+  #input = inputField();
+  #choices = html("div", { class: "moves", role: "group", "aria-label": "Moves" });
+  #verdict = html("div", { class: "document verdict", "aria-live": "polite" });
+
+  /** @param {Context} context */
+  constructor({ pointer }) {
+    this.parser = new ParserView(pointer, true);
+    const [story, tape, tree] = this.parser.parts;
+    this.element = html("div", { class: "stepper" }, tape, story, this.#choices, tree);
+    tree.append(this.#verdict);
+    const back = button("Back", () => this.#moveTo(this.#step - 1));
+    this.tools = [this.#input.element, back, button("Start again", () => this.#moveTo(0))];
+  }
+
+  get #step() {
+    return clamp(state.moveStep, 0, (this.#replay?.before.length ?? 1) - 1);
+  }
+
+  needs() {
+    this.#input.show();
+    return [askTable(), askTrace()];
+  }
+
+  /** @type {(table: ParserTable, answer: GrammarTrace) => void} */
+  draw(table, { input, trace }) {
+    this.#replay = new Replay(table, trace);
+    this.#input.show(input);
+    /** @type {[Move, Move]} */
+    const [reading, ruling] = table.predictive ? ["match", "predict"] : ["shift", "reduce"];
+    /** @type {[string, string][]} */
+    const rules = table.rules
+      .slice(1)
+      .map(({ text }, index) => [`${index + 1}`, `${ruling} ${text}`]);
+    const list = menu("Rule", () => {}, rules, "1");
+    const byRule =
+      rules.length > MOST_BUTTONS
+        ? [list, button(`${ruling} by that rule`, () => this.#guess(ruling, Number(list.value)))]
+        : rules.map(([rule, text]) => button(text, () => this.#guess(ruling, Number(rule))));
+    /** @param {Move} move */
+    const plain = (move) => button(move, () => this.#guess(move, 0));
+    fill(this.#choices, plain(reading), byRule, plain("accept"), plain("error"));
+    this.#moveTo(this.#step);
+  }
+
+  /** @param {number} step */
+  #moveTo(step) {
+    if (!this.#replay) return;
+    remember({ moveStep: Math.max(0, step) });
+    this.parser.show(this.#replay, this.#step);
+    fill(
+      this.parser.story,
+      html("p", {}, situation(this.#replay, this.#step), ": what comes next?"),
+    );
+    fill(this.#verdict);
+    showState(this.#replay.before[this.#step].top?.state ?? 0);
+  }
+
+  /** @type {(move: Move, rule: number) => Promise<void>} */
+  async #guess(move, rule) {
+    const [replay, step] = [this.#replay, this.#step];
+    if (!replay) return;
+    const [real, realRule] = replay.trace.steps[step];
+    if (move === real && rule === realRule) {
+      this.#moveTo(step + 1);
+      const praise =
+        step === replay.before.length - 1 ? "Right, and that ends the parse." : "Right.";
+      const account = html("p", {}, situation(replay, step), ": ", tell(replay, step));
+      return fill(this.#verdict, html("h3", { class: "right" }, praise), account);
+    }
+    this.#verdict.ariaBusy = "true";
+    const lines = await objection(replay, step, move, rule).catch((error) => {
+      if (error instanceof Declined) return prose(error.message);
+      throw error;
+    });
+    this.#verdict.ariaBusy = null;
+    if (replay !== this.#replay || step !== this.#step) return;
+    const guess = rule ? [`${move} `, code(replay.table.rules[rule].text)] : [move];
+    fill(this.#verdict, html("h3", { class: "wrong" }, "Not ", guess, "."), lines);
+  }
+}
+
+/** @type {(replay: Replay, step: number, move: Move, rule: number) => Promise<Child[]>} */
+async function objection(replay, step, move, rule) {
+  const [[cell], { top, position }] = [replay.cells(step), replay.before[step]];
+  if (replay.table.predictive && (!cell || move === "match" || move === "accept")) {
+    const [onTop, next] = [top ? replay.nodes[top.node].label : "$", replay.token(position)[1]];
+    const rules = {
+      match: "a terminal on top is matched if it is the next token, and a nonterminal never is",
+      accept: "the parser accepts only when both the stack and the input are down to $",
+      error: "a terminal on top is an error only if the next token is another",
+    };
+    const reason =
+      rules[/** @type {keyof rules} */ (move)] ?? "only a nonterminal on top is replaced by a rule";
+    return [chain([`${onTop} is on top, and ${next} is next`, reason])];
+  }
+  const reasons = (await askWhyRow(cell[0])).cells[cell[1]];
+  if (move === "error") return [html("p", {}, "The cell is not empty:"), ...whyCell(reasons)];
+  const entry = move === "shift" ? "s" : move === "accept" ? "acc" : `r${rule}`;
+  const isRival = reasons.present.some(
+    ([own]) => own === entry || (entry === "s" && own[0] === "s"),
+  );
+  if (!isRival) return [chain(whyNot(reasons, entry))];
+  return [
+    html("p", {}, "The cell holds that too, in a conflict. This parse takes another entry:"),
+    ...whyCell(reasons),
+  ];
+}

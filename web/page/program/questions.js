@@ -1,0 +1,22 @@
+// Asks about the program in the editor.
+
+import { ask, start } from "page/ask.js";
+import { state } from "page/state.js";
+
+/** @import { Topic } from "page/ask.js" */
+
+const dialect = () => (state.dialect ? state.grammar.text : undefined);
+
+/** @type {(topic: Topic, needsInput?: boolean) => Promise<any>} */
+export function askProgram(topic, needsInput = false) {
+  const { name, text, input } = state.program;
+  const file = { name, text, input: needsInput ? input : null };
+  const subject = { file, dialect: dialect(), drops_assertions: start.drops_assertions };
+  return ask(subject, { about: "program", ...topic });
+}
+
+/**
+ * Asks about what is the same for every program.
+ * @param {Topic} topic
+ */
+export const askLanguage = (topic) => ask({ dialect: dialect() }, { about: "program", ...topic });

@@ -1,0 +1,162 @@
+// A parser at one step: its stack and input, the tree so far, and the cell that it reads.
+
+import { code, fill, html } from "page/dom.js";
+import { Links, placed } from "page/pointer.js";
+import { clipped } from "page/small.js";
+import { frames } from "page/steppers/replay.js";
+import { Grid } from "page/widgets/grid.js";
+import { plainFace } from "page/widgets/paint.js";
+import { TreeView } from "page/widgets/tree.js";
+
+/** @import { Child } from "page/dom.js" */
+/** @import { Pointer } from "page/pointer.js" */
+/** @import { Replay } from "page/steppers/replay.js" */
+
+/** The most frames and tokens that are drawn. */
+const WINDOW = 30;
+
+export class ParserView {
+  story = html("div", { class: "story", "aria-live": "polite" });
+  #stack = html("div", { class: "stack", role: "group", "aria-label": "Stack" });
+  #input = html("div", { class: "unread", role: "group", "aria-label": "Input" });
+  #items = html("pre", { class: "items" });
+  #grid = new Grid();
+
+  /**
+   * @param {Pointer} pointer
+   * @param {boolean} isQuiz Then nothing gives the next move away.
+   */
+  constructor(pointer, isQuiz = false) {
+    this.isQuiz = isQuiz;
+    this.tree = new TreeView("Parse tree so far", pointer, {
+      leaves: 8,
+      skipsChains: true,
+      isStepped: true,
+    });
+    const tape = html("div", { class: "tape" }, this.#stack, this.#input);
+    this.links = new Links(tape, pointer);
+    const side = !isQuiz && html("div", { class: "side" }, this.#grid.element, this.#items);
+    this.parts = [this.story, tape, html("div", { class: "pair" }, this.tree.element, side)];
+  }
+
+  /** @type {(replay: Replay, step: number) => void} */
+  show(replay, step) {
+    const { table, nodes } = replay;
+    const [{ top }, [move, rule]] = [replay.before[step], replay.trace.steps[step]];
+    const handleLength = table.predictive
+      ? 1
+      : move === "reduce"
+        ? table.rules[rule].body.length
+        : 0;
+    const handle = frames(top, this.isQuiz ? 0 : handleLength).map((frame) => frame.node);
+    this.#showTape(replay, step, handle);
+
+    const waiting = new Set(table.predictive ? frames(top).map((frame) => frame.node) : []);
+    /** @param {number} node */
+    const face = (node) => {
+      const plain = plainFace(nodes[node]);
+      const kind = handle.includes(node) ? "handle" : waiting.has(node) ? "waiting" : "";
+      return {
+        ...plain,
+        notes: waiting.has(node) ? [] : plain.notes,
+        kind: `${plain.kind} ${kind}`,
+      };
+    };
+    const subjects = top ? [top.node, ...nodes[top.node].children, ...handle] : [];
+    const forest = replay.forest(step);
+    const stands = !table.predictive;
+    this.tree.show(
+      { nodes, forest, face, subjects, stands, anchor: stands ? [0, 1] : [0.5, 0] },
+      true,
+    );
+    if (this.isQuiz) return;
+
+    this.parts[2].classList.toggle("stacked", table.predictive);
+    this.#grid.show(table);
+    this.#grid.mark(replay.cells(step));
+    const { name, kernel } = table.rows[top?.state ?? 0];
+    fill(this.#items, !table.predictive && [html("b", {}, `state ${name}\n`), kernel.join("\n")]);
+    fill(this.story, html("p", {}, situation(replay, step), ": ", tell(replay, step)));
+    const action = move === "reduce" && table.rules[rule].action;
+    const value = replay.trace.steps[step][3];
+    if (action)
+      this.story.append(html("p", { class: "action" }, code(action), " gives ", code(value ?? "")));
+  }
+
+  /** @type {(replay: Replay, step: number, handle: number[]) => void} */
+  #showTape(replay, step, handle) {
+    const { table, nodes } = replay;
+    const { top, position } = replay.before[step];
+    const shown = frames(top, WINDOW);
+    const cards = shown.map(({ node, state }) => {
+      const { label, value, token, place } = nodes[node];
+      const kind = `card ${token ? "token" : ""} ${handle.includes(node) ? "handle" : ""}`;
+      return html(
+        "div",
+        { class: kind, title: value, ...placed(place) },
+        html("span", {}, label, !table.predictive && html("sub", {}, String(state))),
+        value !== null && html("small", {}, clipped(value, 18)),
+      );
+    });
+    const floor = shown[0]?.below ? "…" : table.predictive ? "$" : html("sub", {}, "0");
+    fill(
+      this.#stack,
+      html("div", {}, html("div", { class: "card" }, html("span", {}, floor)), cards),
+    );
+    this.#stack.scrollLeft = this.#stack.scrollWidth;
+
+    const count = Math.min(WINDOW, Math.max(1, replay.trace.tokens.length + 1 - position));
+    const tokens = Array.from({ length: count }, (_, index) => {
+      const [, text, place] = replay.token(position + index);
+      return html(
+        "div",
+        { class: "card token", ...placed(place) },
+        html("span", {}, clipped(text, 14)),
+      );
+    });
+    fill(this.#input, tokens);
+    this.links.light();
+  }
+}
+
+/** @type {(replay: Replay, step: number) => HTMLElement} */
+export function situation(replay, step) {
+  const { top, position } = replay.before[step];
+  const [symbol, text] = replay.token(position);
+  const token = code(symbol === null ? clipped(text, 20) : replay.table.symbols[symbol]);
+  const where = replay.table.predictive
+    ? ["With ", code(top ? replay.nodes[top.node].label : "$"), " on top"]
+    : [`In state ${top?.state ?? 0}`];
+  return html("span", {}, where, ", seeing ", token);
+}
+
+/**
+ * What a step does.
+ * @type {(replay: Replay, step: number) => Child[]}
+ */
+export function tell(replay, step) {
+  const [move, number, pushed] = replay.trace.steps[step];
+  const [cell, goto] = replay.cells(step);
+  const codes = cell && new Map(replay.table.rows[cell[0]].cells).get(cell[1]);
+  const conflict = codes?.includes("/") && ` The cell has a conflict, ${codes}.`;
+  const [verb, rule] = [html("b", { class: move }, move), code(replay.table.rules[number].text)];
+  switch (move) {
+    case "shift":
+      return [verb, `, and go to state ${pushed}.`, conflict];
+    case "reduce":
+      return [
+        verb,
+        " ",
+        rule,
+        `. That uncovers state ${goto[0]}, which goes to ${pushed}.`,
+        conflict,
+      ];
+    case "predict":
+      return [verb, " ", rule, ".", conflict];
+    case "error":
+      if (codes) return [verb, ". The parser's choices go round in a circle."];
+      return [verb, cell ? ". The cell is empty." : ". The token does not fit."];
+    default:
+      return [verb, "."];
+  }
+}

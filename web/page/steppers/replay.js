@@ -1,0 +1,153 @@
+// Replays the steps of a parse once, and keeps the parser as it was before each. Stacks share their
+// lower frames, so that takes no more room than the steps do.
+
+import { clipped } from "page/small.js";
+import { forestOf } from "page/widgets/paint.js";
+
+/** @import { ParserTable, Place, Token, Trace, TreeNode } from "page/answers.js" */
+/** @import { Forest } from "page/widgets/folding.js" */
+
+/**
+ * @typedef {object} Extra
+ * @property {number | null} symbol
+ * @property {number} since The step from which it has its parent or, going down, its children.
+ * @property {string | null} value
+ */
+/** @typedef {TreeNode & Extra} ParseNode */
+/** @typedef {{ below: Frame | null, node: number, state: number }} Frame */
+/** @typedef {{ top: Frame | null, position: number }} Configuration */
+
+export class Replay {
+  /** @type {ParseNode[]} */
+  nodes = [];
+  /** @type {Configuration[]} */
+  before = [];
+
+  /**
+   * @param {ParserTable} table
+   * @param {Trace} trace
+   */
+  constructor(table, trace) {
+    this.table = table;
+    this.trace = trace;
+    /** @type {Configuration} */
+    let now = { top: null, position: 0 };
+    if (table.predictive)
+      now.top = { below: null, node: this.#add(table.rules[0].body[0]), state: 0 };
+    for (const step of trace.steps.keys()) {
+      this.before.push(now);
+      now = this.#take(now, step);
+    }
+    this.whole = forestOf(this.nodes);
+  }
+
+  /**
+   * @param {number} position
+   * @returns {Token}
+   */
+  token(position) {
+    return this.trace.tokens[position] ?? [this.table.end, "$", null];
+  }
+
+  /** @type {(symbol: number | null, children?: number[], value?: string | null) => number} */
+  #add(symbol, children = [], value = null) {
+    const label = symbol === null ? "ε" : this.table.symbols[symbol];
+    const token = symbol !== null && symbol < this.table.terminals;
+    /** @type {Place | null} */
+    let place = null;
+    for (const child of children) {
+      const own = this.nodes[child].place;
+      place = place && own ? [place[0], own[1]] : (place ?? own);
+    }
+    return this.nodes.push({ label, children, token, place, symbol, since: Infinity, value }) - 1;
+  }
+
+  /** @type {(node: number, position: number) => void} */
+  #spell(node, position) {
+    const [[, text, place], leaf] = [this.token(position), this.nodes[node]];
+    leaf.place = place;
+    if (text !== leaf.label) leaf.notes = [clipped(text, 16)];
+  }
+
+  /** @type {(now: Configuration, step: number) => Configuration} */
+  #take({ top, position }, step) {
+    const [move, number, state, value] = this.trace.steps[step];
+    const rule = this.table.rules[number];
+    if (move === "shift") {
+      const node = this.#add(this.token(position)[0], [], value);
+      this.#spell(node, position);
+      return { top: { below: top, node, state }, position: position + 1 };
+    }
+    if (move === "reduce") {
+      const handle = frames(top, rule.body.length);
+      const children = handle.length ? handle.map((frame) => frame.node) : [this.#add(null)];
+      for (const child of children) this.nodes[child].since = step + 1;
+      const node = this.#add(rule.head, children, value);
+      return { top: { below: handle.length ? handle[0].below : top, node, state }, position };
+    }
+    if (!top || (move !== "match" && move !== "predict")) return { top, position };
+    const open = this.nodes[top.node];
+    open.since = step + 1;
+    if (move === "match") {
+      this.#spell(top.node, position);
+      return { top: top.below, position: position + 1 };
+    }
+    const body = rule.body.map((symbol) => this.#add(symbol));
+    open.children = body.length ? body : [this.#add(null)];
+    const stack = body.reduceRight((below, node) => ({ below, node, state }), top.below);
+    return { top: stack, position };
+  }
+
+  /**
+   * The trees that exist before a step: one for each frame, or the one that grows downwards.
+   * @param {number} step
+   * @returns {Forest}
+   */
+  forest(step) {
+    const { nodes, whole } = this;
+    if (this.table.predictive) {
+      const children = (/** @type {number} */ it) =>
+        nodes[it].since <= step ? nodes[it].children : [];
+      return { ...whole, roots: [0], children };
+    }
+    const roots = frames(this.before[step].top).map((frame) => frame.node);
+    return {
+      ...whole,
+      roots,
+      parent: (it) => (nodes[it].since <= step ? whole.parent(it) : undefined),
+    };
+  }
+
+  /**
+   * The cell that a step reads, and then that of its goto.
+   * @param {number} step
+   * @returns {[number, number][]}
+   */
+  cells(step) {
+    const [{ top, position }, [move, rule]] = [this.before[step], this.trace.steps[step]];
+    const [column] = this.token(position);
+    if (column === null) return [];
+    if (this.table.predictive) {
+      const row = (top ? (this.nodes[top.node].symbol ?? 0) : 0) - this.table.terminals;
+      return row < 0 ? [] : [[row, column]];
+    }
+    /** @type {[number, number][]} */
+    const cells = [[top?.state ?? 0, column]];
+    if (move === "reduce") {
+      const { body, head } = this.table.rules[rule];
+      const uncovered = body.length ? frames(top, body.length)[0].below : top;
+      cells.push([uncovered?.state ?? 0, head]);
+    }
+    return cells;
+  }
+}
+
+/**
+ * The top so many frames, from the bottom up.
+ * @type {(top: Frame | null, most?: number) => Frame[]}
+ */
+export function frames(top, most = Infinity) {
+  const all = [];
+  for (let frame = top; frame && all.length < most; frame = frame.below) all.push(frame);
+  return all.reverse();
+}

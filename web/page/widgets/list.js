@@ -1,0 +1,124 @@
+// A list of any length, of which only the rows in the window exist.
+
+import { fill, html, press } from "page/dom.js";
+import { Links } from "page/pointer.js";
+import { clamp } from "page/small.js";
+
+/** @import { Place } from "page/answers.js" */
+/** @import { Pointer, Test } from "page/pointer.js" */
+
+/**
+ * @typedef {object} Rows
+ * @property {number} count
+ * @property {number} columns The characters in the longest row.
+ * @property {(row: number) => HTMLElement} draw
+ * @property {(row: number) => (Place | null)[]} places
+ * @property {HTMLElement} [header]
+ */
+
+const ROW = 21;
+
+export class List {
+  /** @type {Rows} */
+  #rows = { count: 0, columns: 0, draw: () => html("div"), places: () => [] };
+  #header = html("div", { class: "header" });
+  #sheet = html("div", { class: "sheet" });
+  /** The row that the keyboard or a step is at. */
+  #current = -1;
+
+  /**
+   * @param {string} name
+   * @param {Pointer} pointer
+   * @param {boolean} follows Whether it scrolls to what is pointed at.
+   */
+  constructor(name, pointer, follows = true) {
+    const attributes = { class: "list", tabindex: 0, role: "group", "aria-label": name };
+    this.element = html("div", attributes, this.#header, this.#sheet);
+    this.links = new Links(this.element, pointer, {
+      places: () => this.#places(),
+      seek: (belongs) => follows && this.#seek(belongs),
+    });
+    this.element.addEventListener("scroll", () => this.#draw());
+    new ResizeObserver(() => this.#draw()).observe(this.element);
+    const [ArrowUp, ArrowDown] = [-1, 1].map((way) => () => {
+      const from = this.#isInView(this.#current) ? this.#current + way : this.#firstInView;
+      this.moveTo(clamp(from, 0, this.#rows.count - 1));
+      const place = this.#rows.count ? this.#rows.places(this.#current).findLast(Boolean) : null;
+      pointer.pin(place ?? null, this.element);
+    });
+    this.element.addEventListener("keydown", (event) => press(event, { ArrowUp, ArrowDown }));
+  }
+
+  *#places() {
+    for (let row = 0; row < this.#rows.count; row++) yield* this.#rows.places(row);
+  }
+
+  /** @param {Rows} rows */
+  show(rows) {
+    [this.#rows, this.#current] = [rows, -1];
+    fill(this.#header, rows.header);
+    this.#sheet.style.height = `${rows.count * ROW}px`;
+    this.element.style.setProperty("--columns", `${rows.columns + 2}ch`);
+    this.links.follow("pin");
+    this.#draw();
+  }
+
+  /** @param {number} row */
+  moveTo(row) {
+    this.#current = row;
+    if (row >= 0 && !this.#isInView(row)) this.#scrollTo(row);
+    this.#draw();
+  }
+
+  get #firstInView() {
+    return Math.ceil(this.element.scrollTop / ROW);
+  }
+
+  /** @param {number} row */
+  #isInView(row) {
+    const room = this.element.clientHeight - this.#header.offsetHeight;
+    return row >= this.#firstInView && (row + 1) * ROW <= this.element.scrollTop + room;
+  }
+
+  /** @param {number} row */
+  #scrollTo(row) {
+    this.element.scrollTop = (row - Math.floor(this.element.clientHeight / ROW / 3)) * ROW;
+  }
+
+  /** @param {Test} belongs */
+  #seek(belongs) {
+    const { count, places } = this.#rows;
+    const rows = Array.from(Array(count).keys()).filter((row) => places(row).some(belongs));
+    if (rows.length === 0 || rows.some((row) => this.#isInView(row))) return;
+    this.#scrollTo(rows[0]);
+    this.#draw();
+  }
+
+  #draw() {
+    const first = Math.max(0, this.#firstInView - 4);
+    const last = Math.min(this.#rows.count, first + this.element.clientHeight / ROW + 8);
+    const drawn = [];
+    for (let row = first; row < last; row++) {
+      const element = this.#rows.draw(row);
+      element.classList.add("row");
+      element.classList.toggle("current", row === this.#current);
+      element.style.top = `${row * ROW}px`;
+      drawn.push(element);
+    }
+    fill(this.#sheet, drawn);
+    this.links.light();
+  }
+}
+
+/**
+ * The characters in the longest of some texts.
+ * @type {<T>(items: T[], text: (item: T) => string) => number}
+ */
+export function longest(items, text) {
+  return items.reduce((most, item) => Math.max(most, text(item).length), 0);
+}
+
+/** @type {(text: string, columns: number, kind?: string) => HTMLElement} */
+export function cell(text, columns, kind = "") {
+  return html("span", { class: `cell ${kind}`, style: `width:${columns + 2}ch` }, text);
+}

@@ -1,0 +1,107 @@
+// Draws the boxes of a tree.
+
+import { svg } from "page/dom.js";
+import { placed } from "page/pointer.js";
+import { Folding } from "page/widgets/folding.js";
+import { extent, hang, LEVEL_GAP, LINE } from "page/widgets/layout.js";
+
+/** @import { Place, TreeNode } from "page/answers.js" */
+/** @import { Box, Forest } from "page/widgets/folding.js" */
+
+/** @typedef {{ text: string, kind: string, width?: number }} Note A line under a label. */
+/** @typedef {{ label: string, notes: Note[], kind: string, place: Place | null }} Face */
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (
+  document.createElement("canvas").getContext("2d")
+);
+ruler.font = `14px ${getComputedStyle(document.documentElement).getPropertyValue("--mono")}`;
+const COLUMN = ruler.measureText("0").width;
+
+/** @param {string} text */
+export function widthOf(text) {
+  return /^[ -~]*$/.test(text) ? text.length * COLUMN : ruler.measureText(text).width;
+}
+
+/** @param {Note} note */
+export const noteWidth = (note) => (note.width ?? widthOf(note.text)) * (13 / 14) + 8;
+
+/** @type {(box: Box, face: Face) => void} */
+export function measure(box, { label, notes }) {
+  box.width = Math.max(widthOf(label) + 12, ...notes.map(noteWidth));
+  box.height = LINE * (1 + notes.length) + 2;
+}
+
+/** @type {(node: TreeNode) => Face} */
+export function plainFace({ label, notes = [], token, place }) {
+  const kind = token ? "token" : "";
+  return { label, notes: notes.map((text) => ({ text, kind: "" })), kind, place };
+}
+
+/**
+ * The lines from a box to its children.
+ * @type {(box: Box, bends: boolean) => SVGElement[]}
+ */
+export function branches(box, bends) {
+  const bottom = box.y + box.height;
+  return box.children.flatMap((child) => {
+    const bend = bends ? `L${child.x} ${bottom + LEVEL_GAP}` : "";
+    const d = `M${box.x} ${bottom}${bend}L${child.x} ${child.y}`;
+    if (!child.skipped) return [svg("path", { class: "branch", d })];
+    const where = { x: child.x + 5, y: bottom + LEVEL_GAP / 2 + 4, "data-chain": child.node };
+    const hint = svg("title", {}, "Show the rest of this chain");
+    const count = svg("text", { class: "skipped", ...where }, `+${child.skipped}`, hint);
+    return [svg("path", { class: "branch chain", d }), count];
+  });
+}
+
+/** @type {(box: Box, face: Face) => SVGElement} */
+export function paint(box, { label, notes, kind, place }) {
+  const width = widthOf(label) + 12;
+  const lines = notes.flatMap((note, index) => {
+    const [y, width] = [LINE * (index + 1) + 3, noteWidth(note)];
+    const patch = svg("rect", { x: -width / 2, y, width, height: LINE - 2, rx: 3 });
+    return svg("g", { class: `note ${note.kind}` }, patch, svg("text", { y: y + 13 }, note.text));
+  });
+  const attributes = {
+    class: `node ${kind} ${box.isFolded ? "folded" : ""}`,
+    transform: `translate(${box.x} ${box.y})`,
+    "data-node": box.node,
+    ...placed(place),
+  };
+  const plate = svg("rect", { x: -width / 2, width, height: LINE + 2, rx: 5 });
+  return svg("g", attributes, plate, svg("text", { y: 15 }, label), lines);
+}
+
+/**
+ * @param {{ children: number[] }[]} nodes
+ * @param {number[]} roots
+ * @returns {Forest}
+ */
+export function forestOf(nodes, roots = [nodes.length - 1]) {
+  /** @type {(number | undefined)[]} */
+  const parents = new Array(nodes.length);
+  for (const [parent, { children }] of nodes.entries()) {
+    for (const child of children) parents[child] = parent;
+  }
+  return { roots, children: (node) => nodes[node].children, parent: (node) => parents[node] };
+}
+
+/**
+ * A tree in running text, which neither folds nor pans.
+ * @param {TreeNode[]} nodes
+ */
+export function stillTree(nodes) {
+  const folding = new Folding(0, false);
+  folding.isAllOpen = true;
+  const { roots, all } = folding.boxes(forestOf(nodes));
+  for (const box of all) measure(box, plainFace(nodes[box.node]));
+  hang(roots, all);
+  const { x, y, width, height } = extent(all);
+  const size = { width: width + 4, height: height + 4 };
+  return svg(
+    "svg",
+    { class: "drawing", viewBox: `${x - 2} ${y - 2} ${size.width} ${size.height}`, ...size },
+    all.flatMap((box) => branches(box, false)),
+    all.map((box) => paint(box, plainFace(nodes[box.node]))),
+  );
+}
