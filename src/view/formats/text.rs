@@ -144,7 +144,7 @@ fn top_down(tree: &Tree) -> Option<Vec<String>> {
 fn indented(tree: &Tree) -> Vec<String> {
     let joined = |node: &TreeNode| node.lines().cloned().collect::<Vec<_>>().join("   ");
     let stacks_notes =
-        tree.nodes.iter().any(|it| it.notes.len() > 1 && joined(it).width() > WIDTH * 3 / 4);
+        tree.nodes.iter().any(|it| it.notes.len() > 2 && joined(it).width() > WIDTH * 3 / 4);
     let (mut lines, mut margins) = (Vec::new(), Vec::new());
     for visit in tree.walk() {
         let Visit::Enter { node, depth, is_last } = visit else {
