@@ -18,6 +18,8 @@ const DATA_BYTES: usize = 8;
 const TEXT_BYTES: usize = 32;
 /// A shorter run of letters is more likely to be numbers.
 const SHORTEST_TEXT: usize = 3;
+/// The most labels of one address that are searched for the best.
+const MOST_ALIASES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instruction {
@@ -219,7 +221,8 @@ impl Reader<'_> {
     /// Variables can share an address, and then the one in the present scope is meant.
     fn label(&self, address: u16, scope: &str) -> Option<&str> {
         let names = self.labels.get(&address.into())?;
-        let own = names.iter().take(TEXT_BYTES).find(|name| name.split('/').next() == Some(scope));
+        let own =
+            names.iter().take(MOST_ALIASES).find(|name| name.split('/').next() == Some(scope));
         own.or(names.last()).copied()
     }
 

@@ -156,8 +156,7 @@ impl Overlay {
     pub fn flattened(&self) -> Tree {
         let mut tree = self.tree.clone();
         for (number, vertex) in (1..).zip(&self.vertices) {
-            let sources: Vec<String> =
-                vertex.sources.iter().map(|it| (it + 1).to_string()).collect();
+            let sources = vertex_numbers(&vertex.sources);
             let way = if vertex.comes_down { '↓' } else { '↑' };
             let arrow = if sources.is_empty() { "" } else { " ← " };
             let note = format!("{number} {way}{}{arrow}{}", vertex.label, sources.join(", "));
@@ -200,5 +199,17 @@ impl Graph {
             ("", title) => format!("go to {title}"),
             (label, title) => format!("on {label} go to {title}"),
         })
+    }
+}
+
+/// The numbers by which vertices are shown. Of a long list, only the first few and the last.
+pub fn vertex_numbers(vertices: &[usize]) -> Vec<String> {
+    const MOST: usize = 8;
+    let number = |vertex: &usize| (vertex + 1).to_string();
+    match vertices {
+        [.., last] if vertices.len() > MOST => {
+            vertices[..MOST - 2].iter().map(number).chain(["…".into(), number(last)]).collect()
+        }
+        _ => vertices.iter().map(number).collect(),
     }
 }

@@ -20,7 +20,7 @@ use crate::view::program::tree::{self, TreeView};
 
 /// What a picture has unless `--attr` says otherwise, since all would not fit beside a node.
 const PICTURED: &[Attribute] =
-    &[Attribute::dtype, Attribute::expected_type, Attribute::actual_type, Attribute::final_type];
+    &[Attribute::dtype, Attribute::expected_type, Attribute::actual_type];
 
 pub struct Showing<'a> {
     pub show: &'a Show,

@@ -89,6 +89,11 @@ impl Phrases {
         let message = format!("expected {expected}, found {found}");
         let error = Diagnostic::error("unexpected-token", place, message)
             .label(format!("expected {expected}"));
+        let is_chained = |it: &Token| it.kind.is_comparison() && terminals.of(*it, text).is_some();
+        let follows_operand = stuck.expected.iter().any(|&it| terminals.name(it) == "&&");
+        if unit == Unit::Expression && follows_operand && token.is_some_and(is_chained) {
+            return error.note("comparisons do not chain: write `a < b && b < c`");
+        }
         // UBL's word is a name here, so the parser may only stop at the token after it.
         let suspects = tokens.iter().take(stuck.at + 1).rev().take(2);
         let mut words = suspects.filter_map(|&token| {
@@ -135,7 +140,9 @@ impl Phrases {
             },
         ));
         match group {
-            Some((noun, _)) if opening.is_some() => words.insert(0, noun.to_owned()),
+            Some((noun, _)) if opening.is_some() || unit == Unit::Expression => {
+                words.insert(0, noun.to_owned())
+            }
             Some((noun, _)) => words.push(noun.into()),
             None => words.extend((rest.len() > MOST_NAMED).then(|| "the like".into())),
         }

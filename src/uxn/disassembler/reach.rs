@@ -9,7 +9,7 @@ use super::{Instruction, decode, text_length};
 use crate::uxn::assembler::Symbol;
 use crate::uxn::{Opcode, RESET};
 
-/// A guess at a routine reads no more instructions than this, which keeps the work linear.
+/// A guess reads no more instructions, or bytes of text, than this, which keeps the work linear.
 const LONGEST_GUESS: usize = 200;
 
 /// What the names of labels give away.
@@ -101,6 +101,7 @@ impl Search<'_> {
         }
         // `{ … } STH2r` calls over its data to learn the address, and does not come back.
         let skips_data = here.opcode == Opcode::JSI
+            && here.operand.is_some_and(|distance| usize::from(distance) <= LONGEST_GUESS)
             && here.target().is_some_and(|target| {
                 text_length(self.memory.get(next.address.into()..target.into()).unwrap_or_default())
                     .is_some_and(|length| usize::from(next.address) + length == usize::from(target))

@@ -1,10 +1,11 @@
 //! Graphviz's language.
 
 use super::escape_markup;
-use crate::view::document::{Block, Graph, Overlay, Table, Tree};
+use crate::view::document::{Block, Graph, Overlay, Table, Tree, Vertex};
 
 const MARKED: &str = "#fde0dc";
 const NOTE: &str = "#fff4d1";
+const INHERITED: &str = "#dcf5e0";
 
 pub fn figures(blocks: &[&Block]) -> String {
     let mut lines =
@@ -101,18 +102,22 @@ fn tree(name: &str, tree: &Tree) -> Vec<String> {
 /// A node is a row of cells, with a port for each. The arrows have no say in where the nodes go.
 fn overlay(name: usize, overlay: &Overlay) -> Vec<String> {
     let cell = |&vertex: &usize| {
-        let fill = if overlay.vertices[vertex].marked_source.is_some() { MARKED } else { NOTE };
+        let fill = match overlay.vertices[vertex] {
+            Vertex { marked_source: Some(_), .. } => MARKED,
+            Vertex { comes_down: true, .. } => INHERITED,
+            _ => NOTE,
+        };
         format!(
             "<td port=\"v{vertex}\" bgcolor=\"{fill}\">{}</td>",
             markup(&overlay.caption(vertex))
         )
     };
-    let mut lines = vec![format!("subgraph cluster{name} {{ peripheries=0;")];
+    let mut lines = vec![format!("ranksep=0.9; subgraph cluster{name} {{ peripheries=0;")];
     for (index, (node, sides)) in overlay.tree.nodes.iter().zip(overlay.sides()).enumerate() {
         let [left, right] = sides.map(|side| side.iter().map(cell).collect::<String>());
         lines.push(format!(
-            "  n{name}_{index} [label=<<table border=\"0\" cellspacing=\"3\"><tr>\
-             {left}<td port=\"label\">&nbsp;{}&nbsp;</td>{right}</tr></table>>];",
+            "  n{name}_{index} [label=<<table border=\"0\" cellspacing=\"6\"><tr>\
+             {left}<td port=\"label\" cellpadding=\"6\">{}</td>{right}</tr></table>>];",
             markup(&node.label)
         ));
         lines.extend(node.children.iter().map(|child| {

@@ -88,18 +88,20 @@ pub struct OverlayLayout {
 
 /// As the dragon book draws it: a node stands in a row with its vertices.
 pub fn overlay(overlay: &Overlay) -> OverlayLayout {
-    const LEVEL: f64 = 4.0 * LINE;
     /// The most that an arrow within one level bends away from it.
     const BEND: f64 = 1.4 * LINE;
     let (tree, sides) = (&overlay.tree, overlay.sides());
     let columns = |&vertex: &usize| overlay.caption(vertex).width() + 2;
+    // Long captions put the nodes far apart, and the arrows between levels would lie flat.
+    let is_wide = (0..overlay.vertices.len()).any(|vertex| columns(&vertex) > 16);
+    let level = if is_wide { 6.0 } else { 4.0 } * LINE;
     let half = |node: usize| tree.nodes[node].width().div_ceil(2) + 1;
     let layout = arrange(tree, |node| {
         let [left, right] = sides[node].each_ref().map(|it| it.iter().map(columns).sum::<usize>());
         (half(node) + left, half(node) + right + 1)
     });
     let point =
-        |column: f64, depth: usize| (column * COLUMN, depth as f64 * LEVEL + LINE / 2.0 + BEND);
+        |column: f64, depth: usize| (column * COLUMN, depth as f64 * level + LINE / 2.0 + BEND);
     let mut vertices = vec![(0.0, 0.0); overlay.vertices.len()];
     for (node, (&(middle, depth), [left, right])) in layout.places.iter().zip(&sides).enumerate() {
         let start = middle - half(node) - left.iter().map(columns).sum::<usize>();

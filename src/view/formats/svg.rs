@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::escape_markup;
 use super::layout::{self, COLUMN, LINE, PADDING, Point};
-use crate::view::document::{Block, Graph, Overlay, Table, Tree};
+use crate::view::document::{Block, Graph, Overlay, Table, Tree, Vertex};
 
 const MARGIN: f64 = 16.0;
 /// Trees start a new row once they are wider than this.
@@ -16,6 +16,7 @@ const SHADE: &str = "#f3f5f7";
 const TOKEN: &str = "#dcebfb";
 const MARKED: &str = "#fde0dc";
 const NOTE: &str = "#fff4d1";
+const INHERITED: &str = "#dcf5e0";
 const ALARM: &str = "#cf222e";
 
 #[derive(Default)]
@@ -73,9 +74,11 @@ impl Figure {
     fn text(&mut self, (x, y): Point, anchor: &str, is_bold: bool, text: &str) {
         const BASELINE: f64 = 5.0;
         let weight = if is_bold { " font-weight=\"bold\"" } else { "" };
+        // Chromium does not take this from the root.
+        let spaces = if text.contains("  ") { " xml:space=\"preserve\"" } else { "" };
         if !text.is_empty() {
             self.elements += &format!(
-                "<text x=\"{x:.1}\" y=\"{:.1}\" text-anchor=\"{anchor}\"{weight}>{}</text>\n",
+                "<text x=\"{x:.1}\" y=\"{:.1}\" text-anchor=\"{anchor}\"{weight}{spaces}>{}</text>\n",
                 y + BASELINE,
                 escape_markup(text)
             );
@@ -204,7 +207,11 @@ fn overlay(overlay: &Overlay) -> Figure {
         figure.badge((x, y), if node.is_token { TOKEN } else { "none" }, &node.label);
     }
     for (index, (vertex, &middle)) in overlay.vertices.iter().zip(&layout.vertices).enumerate() {
-        let fill = if vertex.marked_source.is_some() { MARKED } else { NOTE };
+        let fill = match vertex {
+            Vertex { marked_source: Some(_), .. } => MARKED,
+            Vertex { comes_down: true, .. } => INHERITED,
+            _ => NOTE,
+        };
         figure.badge(middle, fill, &overlay.caption(index));
     }
     for &(curve, is_marked) in &layout.arrows {

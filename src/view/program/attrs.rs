@@ -8,7 +8,7 @@ use crate::driver::Analysed;
 use crate::semantics::{Attribute, Flow, Instance, Production, plain};
 use crate::syntax::ast::{Node, NodeId};
 use crate::view::counted;
-use crate::view::document::{Block, Document, Overlay, Table, Tree, Vertex};
+use crate::view::document::{Block, Document, Overlay, Table, Tree, Vertex, vertex_numbers};
 use crate::view::json::{self, Json};
 
 /// A hidden instance passes on at most this many of the edges that reach it, the latest, or a long
@@ -108,8 +108,7 @@ impl<'a> AttrsView<'a> {
 
     fn order(&self) -> Table {
         let row = |(number, it): (usize, &Shown)| {
-            let sources = it.sources.iter().map(|source| (source + 1).to_string());
-            let needs: Vec<String> = sources.chain(it.outside.iter().cloned()).collect();
+            let needs = [vertex_numbers(&it.sources), it.outside.clone()].concat();
             vec![
                 number.to_string(),
                 self.tree.nodes[it.node].label.clone(),

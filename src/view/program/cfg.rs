@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::{Focus, clipped};
+use super::{Focus, clipped, wrapped};
 use crate::ir::{ActId, BlockText, CallGraph, Pass, Program, spell_act};
 use crate::source::Span;
 use crate::view::document::{Block, Document, Edge, Graph, GraphNode, Table};
 use crate::view::json::{self, Json};
 use crate::workbench::read::visible;
 
-/// The most characters of an instruction, and of the outcomes on one edge.
-const LONGEST_LINE: usize = 96;
+/// The width at which an instruction is broken.
+const WIDTH: usize = 72;
+/// The most characters of a block's heading, and of the outcomes on one edge.
+const LONGEST_HEADING: usize = 200;
 const LONGEST_OUTCOMES: usize = 12;
 
 pub struct ActGraph {
@@ -53,7 +55,7 @@ impl<'a> CfgView<'a> {
             if !act.is_used {
                 let note = format!(
                     "`{}` has no code of its own: it is inlined, or never called.",
-                    clipped(&act.name, LONGEST_LINE)
+                    clipped(&act.name, LONGEST_HEADING)
                 );
                 document.push(Block::Paragraph(note));
             }
@@ -108,16 +110,21 @@ impl ActGraph {
     pub fn graph(&self) -> Graph {
         let mut graph = Graph { runs_down: true, ..Graph::default() };
         for (from, block) in self.blocks.iter().enumerate() {
-            let heading = clipped(&block.heading, LONGEST_LINE);
+            let heading = clipped(&block.heading, LONGEST_HEADING);
+            let (mut lines, mut spans) = (Vec::new(), Vec::new());
+            for (text, span) in &block.lines {
+                lines.extend(wrapped(&visible(text), 0, WIDTH).lines().map(String::from));
+                spans.resize(lines.len(), Some(*span));
+            }
             graph.nodes.push(GraphNode {
                 title: if from == 0 {
                     format!("{heading}:")
                 } else {
                     format!("{heading}:  {}", block.purpose)
                 },
-                lines: block.lines.iter().map(|line| clipped(&line.0, LONGEST_LINE)).collect(),
+                lines,
                 is_marked: false,
-                spans: block.lines.iter().map(|line| Some(line.1)).collect(),
+                spans,
             });
             // Many entries of a table lead to one block, and one arrow does for them all.
             let mut outcomes: BTreeMap<usize, Vec<&str>> = BTreeMap::new();

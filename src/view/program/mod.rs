@@ -13,9 +13,14 @@ pub mod tokens;
 pub mod trace;
 pub mod tree;
 
+use unicode_width::UnicodeWidthStr;
+
 use super::json::{self, Json};
 use crate::source::{Sources, Span};
 use crate::workbench::read::visible;
+
+/// The most characters of a node's label, or of a cell that quotes the source.
+const LONGEST_LABEL: usize = 48;
 
 /// The sources, and the part of them that a view is to show.
 #[derive(Clone, Copy)]
@@ -58,5 +63,15 @@ fn clipped(text: &str, longest: usize) -> String {
     }
 }
 
-/// The most characters of a node's label, or of a cell that quotes the source.
-const LONGEST_LABEL: usize = 48;
+/// Breaks a line at its spaces, and indents what follows the first piece further.
+fn wrapped(text: &str, indent: usize, width: usize) -> String {
+    let (mut pieces, mut line) = (String::new(), " ".repeat(indent));
+    for word in text.split(' ') {
+        if !line.trim().is_empty() && line.width() + word.width() > width {
+            pieces += &format!("{}\n", line.trim_end());
+            line = " ".repeat(indent + 4);
+        }
+        line += &format!("{word} ");
+    }
+    pieces + line.trim_end()
+}

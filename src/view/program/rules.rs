@@ -1,7 +1,6 @@
 //! UBL's attribute grammar, from the table that its own source is turned into.
 
-use unicode_width::UnicodeWidthStr;
-
+use super::wrapped;
 use crate::semantics::{Attribute, Production, Rule, plain, productions};
 use crate::view::document::{Block, Document, Table};
 use crate::view::json::{self, Json};
@@ -34,19 +33,6 @@ fn lines(rules: &[Rule], depth: usize) -> Vec<Line> {
         [Line { depth, kind, text }].into_iter().chain(lines(inner, depth + 1))
     };
     rules.iter().flat_map(line).collect()
-}
-
-/// Breaks a line at its spaces, and indents what follows the first piece further.
-fn wrapped(text: &str, indent: usize, width: usize) -> String {
-    let (mut pieces, mut line) = (String::new(), " ".repeat(indent));
-    for word in text.split(' ') {
-        if !line.trim().is_empty() && line.width() + word.width() > width {
-            pieces += &format!("{}\n", line.trim_end());
-            line = " ".repeat(indent + 4);
-        }
-        line += &format!("{word} ");
-    }
-    pieces + line.trim_end()
 }
 
 impl RulesView<'_> {

@@ -169,7 +169,8 @@ impl<'a> SymbolsView<'a> {
                 .extend([Block::Heading("Constant pool".into()), Block::Table(self.pool_table())]);
         }
         if self.locations.is_none() {
-            let note = "No code could be generated, so nothing has an address.";
+            let note =
+                "With an error or with no `main` there is no code, so nothing has an address.";
             document.push(Block::Paragraph(note.into()));
         }
         document

@@ -72,6 +72,11 @@ impl TraceView<'_> {
         start..spans[start..].iter().position(builds_it).map_or(spans.len(), |at| start + at + 1)
     }
 
+    /// Whether the parser stopped at an error before the end of what is shown.
+    pub(super) fn is_cut_short(&self) -> bool {
+        !self.trace.is_accepted && self.shown(&self.spans()).end == self.trace.steps.len()
+    }
+
     fn each_shown<T>(
         &self,
         mut show: impl FnMut(&Moment, &TraceStep, Option<Span>) -> T,
@@ -135,10 +140,10 @@ impl TraceView<'_> {
             (row, span)
         });
         let (rows, spans): (Vec<_>, _) = rows.into_iter().unzip();
-        let outcome = match (self.trace.is_accepted, self.focus.act) {
+        let outcome = match (!self.is_cut_short(), self.focus.act) {
             (true, Some(_)) => "The act took",
             (true, None) => "Accepted, in",
-            (false, _) => "The parser stops at the first error, and took",
+            (false, _) => "Stopped by an error, after",
         };
         let mut summary = format!("{outcome} {}.", counted(rows.len(), "step"));
         if self.trace.end != END {
