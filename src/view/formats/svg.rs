@@ -168,17 +168,17 @@ fn table(table: &Table) -> Figure {
 }
 
 fn tree(tree: &Tree) -> Figure {
-    const LEVEL_GAP: f64 = 1.6 * LINE;
-    /// A little wider than a character, which gives the badges room.
-    const STEP: f64 = 1.3 * COLUMN;
     let layout = layout::tree(tree);
+    // A column is wider than a character, to give the badges room. A wide tree cannot spare that,
+    // and needs its levels further apart, or the lines between them would lie flat.
+    let (step, gap) = if layout.width > 120 { (COLUMN, 3.0 * LINE) } else { (1.3 * COLUMN, 1.6 * LINE) };
     let top = if tree.title.is_empty() { 0.0 } else { 1.6 * LINE };
-    let own_width = (layout.width + 1) as f64 * STEP;
-    let level = |depth: usize| top + layout.tops[depth] as f64 * LINE + depth as f64 * LEVEL_GAP;
-    let size = (own_width.max(width_of(&tree.title)), level(layout.levels()) - LEVEL_GAP);
+    let own_width = (layout.width + 1) as f64 * step;
+    let level = |depth: usize| top + layout.tops[depth] as f64 * LINE + depth as f64 * gap;
+    let size = (own_width.max(width_of(&tree.title)), level(layout.levels()) - gap);
     let place = |node: usize| {
         let (column, depth) = layout.places[node];
-        ((size.0 - own_width) / 2.0 + (column as f64 + 0.75) * STEP, level(depth) + LINE / 2.0)
+        ((size.0 - own_width) / 2.0 + (column as f64 + 0.75) * step, level(depth) + LINE / 2.0)
     };
     let mut figure = Figure { size, ..Figure::default() };
     figure.text((size.0 / 2.0, LINE / 2.0), "middle", true, &tree.title);

@@ -152,8 +152,9 @@ impl<'a> SymbolsView<'a> {
     pub fn document(&self) -> Document {
         let mut document = Vec::new();
         for (_, table) in self.shown().filter(|(_, table)| !table.entries.is_empty()) {
-            let outside =
-                table.parent.map(|parent| format!(", in {}", self.title(&self.tables[parent])));
+            let mut around = std::iter::successors(table.parent, |&it| self.tables[it].parent);
+            let outside = around.find(|&it| self.tables[it].kind != "block" || !self.tables[it].entries.is_empty());
+            let outside = outside.map(|it| format!(", in {}", self.title(&self.tables[it])));
             document.push(Block::Heading(self.title(table) + &outside.unwrap_or_default()));
             let mut table = self.table(table);
             if table.rows.iter().all(|row| row[HEADER.len() - 1].is_empty()) {
