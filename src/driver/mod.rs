@@ -22,7 +22,7 @@ use crate::source::{Diagnostic, FileId, Loader, Sources, has_errors};
 use crate::syntax::Dialect;
 use crate::syntax::ast::{Ast, Node, NodeId};
 use crate::uxn::{self, Assembly};
-pub use origins::{Origin, Origins, TalLine, TalWord, disassemble_rom};
+pub use origins::{Origin, TalLine, disassemble_rom};
 pub use stages::{Parsed, Subject};
 
 /// How to compile. The default is what `ublc build` does with no flag.

@@ -33,7 +33,7 @@ pub use dialect::{Dialect, Unfit};
 use errors::Problems;
 pub use lexer::is_name;
 pub use literal::quoted;
-pub use survey::{ActSite, Class, Lexeme, acts, highlight, lexemes};
+pub use survey::{ActSite, Lexeme, acts, highlight, lexemes};
 use token::{Kind, Token};
 
 /// The grammar from which the parser was generated.

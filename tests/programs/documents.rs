@@ -1,5 +1,8 @@
 //! What the manual and `examples/` show is what the compiler does.
 
+#[path = "../support/words.rs"]
+mod words;
+
 use super::*;
 
 /// The language and the text of each fenced block.
@@ -9,7 +12,8 @@ fn fenced_blocks(page: &str) -> Vec<(&str, &str)> {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let docs = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path());
+    let entries = ["docs", "docs/lessons"].into_iter().flat_map(|it| fs::read_dir(it).unwrap());
+    let docs = entries.map(|entry| entry.unwrap().path());
     docs.filter(|path| path.extension() == Some("md".as_ref()))
         .chain(["README.md".into()])
         .collect()
@@ -68,7 +72,8 @@ fn commands_in_the_manual_print_what_it_says() {
     for session in sessions {
         let (line, expected) = session.strip_prefix("$ ublc ").unwrap().split_once('\n').unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
-        let output = command.args(line.split(' ')).env_remove("CLICOLOR_FORCE").output().unwrap();
+        command.args(words::split(line)).env_remove("CLICOLOR_FORCE").env_remove("UBLC_FLAGS");
+        let output = command.output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), expected, "{line}");
     }
 }

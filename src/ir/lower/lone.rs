@@ -13,6 +13,7 @@ impl Lowerer<'_> {
     pub(super) fn lone_expression(&mut self, node: NodeId) {
         // Only a call with no result has no size.
         let value = if self.bytes(node) == 0 { self.call(node) } else { Some(self.value(node)) };
+        self.b.act.name = "on-reset".into();
         self.b.exit(Exit::Return(value));
         let entry = &mut self.program.acts[self.program.entry];
         *entry = std::mem::replace(&mut self.b, Builder::new(entry.clone())).finish();

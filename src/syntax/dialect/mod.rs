@@ -104,7 +104,8 @@ impl Dialect {
         }
         let phrases = Phrases::new(&analysis, &values);
         let translator = Translator::new(&reduced.grammar, scheme, table);
-        let texts = scheme.rules.indices().map(|rule| scheme.action_text(rule, sources)).collect();
+        let texts =
+            scheme.rules.indices().map(|rule| scheme.action_text(rule, written, sources)).collect();
         drop(analysis);
         Ok(Dialect { grammar: reduced.grammar, translator, codes, texts, terminals, phrases })
     }

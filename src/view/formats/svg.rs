@@ -171,7 +171,8 @@ fn tree(tree: &Tree) -> Figure {
     let layout = layout::tree(tree);
     // A column is wider than a character, to give the badges room. A wide tree cannot spare that,
     // and needs its levels further apart, or the lines between them would lie flat.
-    let (step, gap) = if layout.width > 120 { (COLUMN, 3.0 * LINE) } else { (1.3 * COLUMN, 1.6 * LINE) };
+    let (step, gap) =
+        if layout.width > 120 { (COLUMN, 3.0 * LINE) } else { (1.3 * COLUMN, 1.6 * LINE) };
     let top = if tree.title.is_empty() { 0.0 } else { 1.6 * LINE };
     let own_width = (layout.width + 1) as f64 * step;
     let level = |depth: usize| top + layout.tops[depth] as f64 * LINE + depth as f64 * gap;

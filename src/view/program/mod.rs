@@ -13,6 +13,9 @@ pub mod tokens;
 pub mod trace;
 pub mod tree;
 
+#[cfg(test)]
+mod tests;
+
 use unicode_width::UnicodeWidthStr;
 
 use super::json::{self, Json};

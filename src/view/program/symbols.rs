@@ -153,7 +153,8 @@ impl<'a> SymbolsView<'a> {
         let mut document = Vec::new();
         for (_, table) in self.shown().filter(|(_, table)| !table.entries.is_empty()) {
             let mut around = std::iter::successors(table.parent, |&it| self.tables[it].parent);
-            let outside = around.find(|&it| self.tables[it].kind != "block" || !self.tables[it].entries.is_empty());
+            let outside = around
+                .find(|&it| self.tables[it].kind != "block" || !self.tables[it].entries.is_empty());
             let outside = outside.map(|it| format!(", in {}", self.title(&self.tables[it])));
             document.push(Block::Heading(self.title(table) + &outside.unwrap_or_default()));
             let mut table = self.table(table);

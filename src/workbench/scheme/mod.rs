@@ -13,7 +13,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::derivation::Derivation;
-use super::grammar::{Nonterminal, Rule, RuleId, Symbol};
+use super::grammar::{Grammar, Nonterminal, Rule, RuleId, Symbol};
 use crate::source::{Sources, Span};
 pub use translator::{Extent, Stuck, Translator};
 
@@ -30,18 +30,28 @@ pub struct Scheme {
 }
 
 impl Scheme {
-    /// An action on one line, unless it only passes a value up.
-    pub fn action_text(&self, rule: RuleId, sources: &Sources) -> Option<String> {
-        Some(match &self.rules[rule].1 {
+    /// An action on one line, unless it only passes a value up. One that nobody wrote says what it
+    /// is the value of, as in `Else? = None`.
+    pub fn action_text(
+        &self,
+        rule: RuleId,
+        grammar: &Grammar,
+        sources: &Sources,
+    ) -> Option<String> {
+        let (Rule { head, .. }, action) = &self.rules[rule];
+        let value = match action {
             Action::Written { code, .. } => {
-                sources.text((*code)?).split_whitespace().collect::<Vec<_>>().join(" ")
+                return Some(
+                    sources.text((*code)?).split_whitespace().collect::<Vec<_>>().join(" "),
+                );
             }
-            Action::Implied(Form::None) => "None".into(),
-            Action::Implied(Form::Some(_)) => "Some(<>)".into(),
-            Action::Implied(Form::EmptyList) => "b.empty()".into(),
-            Action::Implied(Form::Push(..)) => "b.push(<>)".into(),
+            Action::Implied(Form::None) => "None",
+            Action::Implied(Form::Some(_)) => "Some(…)",
+            Action::Implied(Form::EmptyList) => "[]",
+            Action::Implied(Form::Push(..)) => "[…]",
             Action::Implied(_) => return None,
-        })
+        };
+        Some(format!("{} = {value}", grammar.name(*head)))
     }
 }
 

@@ -1,0 +1,71 @@
+//! `ublc show`, through the built program.
+
+mod agreement;
+mod formats;
+mod limits;
+mod roms;
+mod stages;
+
+#[path = "../support/words.rs"]
+mod words;
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+/// Those that take a program.
+const STAGES: [&str; 9] =
+    ["tokens", "trace", "tree", "ast", "symbols", "attrs", "cfg", "tal", "dis"];
+
+struct Ran {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+fn run(program: &str, arguments: &[String], input: &[u8]) -> Ran {
+    let mut command = Command::new(program);
+    command.args(arguments).env_remove("CLICOLOR_FORCE").env_remove("UBLC_FLAGS");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
+    // A command that is refused may end before it reads.
+    _ = child.stdin.take().unwrap().write_all(input);
+    let output = child.wait_with_output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    Ran { status: output.status.code().unwrap(), stdout, stderr }
+}
+
+/// `@/` stands for the folder of these tests' programs.
+fn ublc(line: &str, input: impl AsRef<[u8]>) -> Ran {
+    let words = words::split(&line.replace("@/", "tests/show/programs/"));
+    run(env!("CARGO_BIN_EXE_ublc"), &words, input.as_ref())
+}
+
+/// The output of a command that must succeed.
+#[track_caller]
+fn output(line: &str, input: impl AsRef<[u8]>) -> String {
+    let ran = ublc(line, input);
+    assert_eq!(ran.status, 0, "{line}: {}", ran.stderr);
+    ran.stdout
+}
+
+#[track_caller]
+fn json(line: &str, input: impl AsRef<[u8]>) -> Value {
+    serde_json::from_str(&output(&format!("{line} --format json"), input)).unwrap()
+}
+
+#[track_caller]
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+/// Each `ublc show` with its output and status. What follows ` <<< ` is standard input.
+fn transcript(lines: &[&str]) -> String {
+    let shown = |line: &&str| {
+        let (command, input) = line.split_once(" <<< ").unwrap_or((line, ""));
+        let ran = ublc(&format!("show {command}"), input);
+        format!("$ {line}\n{}{}(status {})\n\n", ran.stdout, ran.stderr, ran.status)
+    };
+    lines.iter().map(shown).collect()
+}
