@@ -109,7 +109,7 @@ impl Spell for SymbolId {
 }
 
 impl Spell for Env {
-    /// `main, 2 names` counts the act's own that are visible, and `file, 5 names` the top-level ones.
+    /// `main, 2 names` counts the visible locals, and `file, 5 names` the top-level names.
     fn spell(self, speller: &Speller) -> String {
         let scope = &speller.analysis.symbols[self.table()];
         let (owner, count) = match (scope.level, speller.tables[&self.table()]) {

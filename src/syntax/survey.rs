@@ -106,7 +106,7 @@ pub struct ActSite {
     pub span: Span,
 }
 
-/// The acts of a file, in order. An act that a syntax error has swallowed is found by its `act NAME`.
+/// The acts of a file, in order. One that a syntax error has swallowed is found by its `act NAME`.
 pub fn acts(ast: &Ast, root: NodeId, sources: &Sources) -> Vec<ActSite> {
     let Node::File { items, .. } = ast[root] else { return Vec::new() };
     let mut acts = Vec::new();

@@ -226,40 +226,43 @@ impl Reader<'_> {
         own.or(names.last()).copied()
     }
 
+    /// Whether the operand at an address is known to have been written as a label.
+    fn is_reference(&self, at: usize) -> bool {
+        self.references.as_ref().is_some_and(|references| references.contains(&(at as u16)))
+    }
+
+    /// The address that a `LIT` pushes, unless it may be only a number.
+    fn pushed_address(&self, literal: Instruction) -> Option<u16> {
+        let used = literal.address_for(decode(&self.memory, literal.next()));
+        let (first, last) = (usize::from(literal.address) + 1, literal.next().wrapping_sub(1));
+        match literal.opcode.base() {
+            _ if self.references.is_none() => used,
+            Opcode::LIT if self.is_reference(last.into()) => used,
+            Opcode::LIT if self.is_reference(first) => literal.operand,
+            _ => None,
+        }
+    }
+
     fn spell(&self, instruction: Instruction, scope: &str) -> String {
         if let Some(name) = instruction.target().and_then(|target| self.label(target, scope)) {
             return format!("{} {name}", instruction.opcode);
         }
-        let used = instruction.address_for(decode(&self.memory, instruction.next()));
-        let address = match &self.references {
-            Some(references) => {
-                let is_reference =
-                    |ahead| references.contains(&instruction.next().wrapping_sub(ahead));
-                let whole = instruction.length() - 1;
-                let plain = instruction
-                    .operand
-                    .filter(|_| instruction.target().is_none() && is_reference(whole));
-                used.filter(|_| is_reference(1) || is_reference(whole))
-                    .or(plain.filter(|_| whole == 2))
+        let (text, address) = (instruction.text(), self.pushed_address(instruction));
+        match (address.and_then(|address| self.label(address, scope)), address) {
+            (Some(name), _) => format!("{text} ( {name} )"),
+            (None, Some(address)) if Some(address) != instruction.operand => {
+                format!("{text} ( {address:04x} )")
             }
-            None => used,
-        };
-        let is_relative = used.is_some() && used != instruction.operand && address == used;
-        match (address.and_then(|address| self.label(address, scope)), used) {
-            (Some(name), _) => format!("{} ( {name} )", instruction.text()),
-            (None, Some(used)) if is_relative => format!("{} ( {used:04x} )", instruction.text()),
-            _ => instruction.text(),
+            _ => text,
         }
     }
 
     fn data(&self, start: usize, end: usize, scope: &str, lines: &mut Vec<Line>) {
-        let is_reference =
-            |at: usize| self.references.as_ref().is_some_and(|it| it.contains(&(at as u16)));
         let (mut at, mut may_be_text) = (start, true);
         while at < end {
             let rest = &self.memory[at..end];
             let short = rest.first_chunk().map(|&bytes| u16::from_be_bytes(bytes));
-            let name = short.filter(|_| is_reference(at)).and_then(|it| self.label(it, scope));
+            let name = short.filter(|_| self.is_reference(at)).and_then(|it| self.label(it, scope));
             let zeros = rest.iter().take_while(|&&byte| byte == 0).count();
             let text = may_be_text.then(|| text_length(rest)).flatten().filter(|_| name.is_none());
             if let Some(length) = text {
@@ -271,7 +274,8 @@ impl Reader<'_> {
                 None if zeros > DATA_BYTES => (zeros, format!("${zeros:x}")),
                 None => {
                     let most = rest.len().min(DATA_BYTES);
-                    let length = (1..most).find(|ahead| is_reference(at + ahead)).unwrap_or(most);
+                    let length =
+                        (1..most).find(|ahead| self.is_reference(at + ahead)).unwrap_or(most);
                     (length, hex(&rest[..length]))
                 }
             };

@@ -62,7 +62,8 @@ fn a_name_is_stored_at_the_address_that_the_running_program_sees() {
         act main() {
             var local: [3]u8;
             zeroed = getc();
-            println(&zeroed as u16, \" \", &given as u16, \" \", &TABLE as u16, \" \", &local as u16);
+            print(&zeroed as u16, \" \", &given as u16, \" \");
+            println(&TABLE as u16, \" \", &local as u16);
         }";
     for level in ["-O0", "-O2", "-Os"] {
         let tables = json(&format!("show symbols - {level}"), program);

@@ -1,12 +1,19 @@
 //! Splits a command into its arguments.
 
-/// As a shell would, for a line whose only special characters are spaces and single quotes.
+/// As a shell would, for a line whose only special characters are spaces and quotes.
 pub fn split(line: &str) -> Vec<String> {
-    let parts: Vec<&str> = line.split('\'').collect();
-    assert!(parts.len() % 2 == 1, "a quote is left open in: {line}");
-    let words = parts.iter().enumerate().flat_map(|(index, part)| match index % 2 {
-        0 => part.split_whitespace().collect(),
-        _ => vec![*part],
-    });
-    words.map(String::from).collect()
+    let (mut words, mut word, mut open_quote) = (Vec::new(), None::<String>, None);
+    for character in line.chars() {
+        match (open_quote, character) {
+            (None, ' ') => words.extend(word.take()),
+            (None, '\'' | '"') => {
+                open_quote = Some(character);
+                word.get_or_insert_default();
+            }
+            (Some(quote), _) if quote == character => open_quote = None,
+            _ => word.get_or_insert_default().push(character),
+        }
+    }
+    assert_eq!(open_quote, None, "a quote is left open in: {line}");
+    words.into_iter().chain(word).collect()
 }

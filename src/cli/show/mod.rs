@@ -230,6 +230,9 @@ impl Show {
         let is_long = self.format == Format::Text && text.lines().count() > MANY_LINES;
         output::print(&if self.format == Format::Json { without_controls(&text) } else { text })?;
         notes.iter().for_each(|note| reporter.remark(note));
+        if !notes.is_empty() && !self.full {
+            reporter.remark("`--full` draws as much as it can");
+        }
         if (is_long || !notes.is_empty()) && self.act.is_none() && self.file.is_some() {
             reporter.remark("`--act NAME` shows one act");
         }
@@ -237,7 +240,7 @@ impl Show {
     }
 }
 
-/// JSON may hold DEL and the second set of control characters as they are, but a terminal obeys them.
+/// JSON may hold DEL and the control characters after it as they are, but a terminal obeys them.
 fn without_controls(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
     for character in json.chars() {

@@ -56,7 +56,7 @@ enum Address {
 pub struct Places {
     /// By the span of the name in its declaration.
     names: Vec<(Span, Area, Address)>,
-    /// With neither addresses nor contents, but for their length.
+    /// Their addresses are not known yet, and their bytes are all zero.
     pool: Vec<Pooled>,
 }
 

@@ -34,7 +34,7 @@ pub struct TraceStep {
 }
 
 impl Dialect {
-    /// Parses up to the first error, of which it says nothing: [`parse`](crate::syntax::parse) does.
+    /// Parses up to the first error. Its message comes from [`parse`](crate::syntax::parse).
     pub fn trace(&self, sources: &Sources, file: FileId, unit: Unit) -> Trace {
         let text = &*sources.file(file).text;
         let tokens = tokenize(Some(self), &mut Vec::new(), &mut Problems::new(text, file));

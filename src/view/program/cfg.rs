@@ -31,7 +31,7 @@ pub struct CfgView<'a> {
 }
 
 impl<'a> CfgView<'a> {
-    /// An act that is not used is shown only if it is the focus, and not the vector that took its code.
+    /// An act with no code is shown only if it is the focus, and no vector has taken its code.
     pub fn new(focus: Focus<'a>, program: &Program, after: Option<Pass>) -> CfgView<'a> {
         let is_used = CallGraph::of(program).uses_act;
         let in_focus = program.acts.indices().filter(|&id| focus.holds(program.acts[id].span));
@@ -79,7 +79,9 @@ impl<'a> CfgView<'a> {
 
     pub fn json(&self) -> Json {
         let block = |(index, block): (usize, &BlockText)| {
-            let line = |(text, span): &(String, Span)| json::object! { "text": text, "span": self.focus.json(*span) };
+            let line = |(text, span): &(String, Span)| {
+                json::object! { "text": text, "span": self.focus.json(*span) }
+            };
             let edge = |(to, outcome): &(usize, String)| {
                 json::object! { "to": to, "when": Some(outcome).filter(|it| !it.is_empty()) }
             };

@@ -19,9 +19,12 @@ pub struct DisView<'a> {
 
 impl<'a> DisView<'a> {
     pub fn of_program(focus: Focus<'a>, program: &'a Program) -> DisView<'a> {
-        let (origins, lines) = (program.origins(), disassemble(&program.assembly).into_iter());
-        let mut lines: Vec<_> =
-            lines.map(|line| (origins.at(line.address), line)).map(|it| (it.1, it.0)).collect();
+        let origins = program.origins();
+        let with_origin = |line: Line| {
+            let origin = origins.at(line.address);
+            (line, origin)
+        };
+        let mut lines = disassemble(&program.assembly).into_iter().map(with_origin).collect();
         let note = narrow(focus, &mut lines, |line| vec![line.1]);
         DisView { focus, lines, note }
     }

@@ -91,7 +91,7 @@ impl<'a> SymbolsView<'a> {
             (SymbolKind::Field, _, Some(offset)) => format!("offset {offset}"),
             (SymbolKind::Port, _, Some(port)) => format!("port {port:02x}"),
             (_, Some(value), _) => format!("nowhere: it is {value}"),
-            (SymbolKind::Struct(_) | SymbolKind::Faulty, ..) => "nowhere".into(),
+            (SymbolKind::Struct(_), ..) => "nowhere".into(),
             (kind, ..) if kind != SymbolKind::Act && !takes_room => "nowhere".into(),
             (kind, ..) if self.locations.is_none() => {
                 return match kind {
