@@ -155,14 +155,15 @@ fn a_grammar_with_known_terminals_builds_and_does_the_same() {
     let experiment = experiments().pop().unwrap();
     let (folder, scratch) = (experiment.folder(), Path::new(env!("CARGO_TARGET_TMPDIR")));
     let project = folder.path();
-    for part in ["src", "grammar", "benches", "build.rs", "Cargo.lock", "README.md"] {
+    for part in "src grammar web/page examples benches build.rs Cargo.lock README.md".split(' ') {
         copy(part.as_ref(), &project.join(part));
     }
     let repeated = experiment.grammar.replace("<body:Many<Statement>>", "<body:Statement*>");
     fs::write(project.join("grammar/ubl.lalrpop"), repeated).unwrap();
-    // Under another name, it can share the dependencies that are built already.
+    // It shares the dependencies that are built already. Under the same name it would share the
+    // generated parser too, and leave this project's changed.
     let manifest = fs::read_to_string("Cargo.toml").unwrap();
-    let renamed = manifest + "\n[[bin]]\nname = \"changed\"\npath = \"src/main.rs\"\n";
+    let renamed = manifest.replace(r#"name = "ublc""#, r#"name = "changed""#) + "[lib]\nname = 'ublc'";
     fs::write(project.join("Cargo.toml"), renamed).unwrap();
 
     let mut cargo = Command::new(env!("CARGO"));

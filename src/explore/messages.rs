@@ -20,7 +20,7 @@ pub fn list(diagnostics: &[Diagnostic], sources: &Sources, places: &Places) -> V
             None => format!("{}:{}:{}", sources.file(span.file).path.display(), at.line, at.column),
         };
         let labels = [&diagnostic.primary].into_iter().chain(&diagnostic.related);
-        let labels = labels.filter(|label| !label.text.is_empty());
+        let labels = labels.filter(|label| !diagnostic.message.contains(&label.text));
         let labels = labels.map(|label| (&label.text, places.of(label.span)));
         let notes = diagnostic.notes.iter().map(|note| (note, None));
         json::object! {

@@ -12,7 +12,7 @@ const USUAL = {
   stage: "ast",
   beside: "tal",
   form: "plain",
-  shown: "expected_type,dtype,actual_type,size",
+  shown: "expected_type,dtype,actual_type,final_type,size",
   act: "",
   after: "",
   traceStep: 0,

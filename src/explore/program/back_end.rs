@@ -46,7 +46,11 @@ impl Opened<'_> {
         let graphs = graphs.ok_or_else(|| unreached(&diagnostics))?;
         let site = analysed.acts(&self.sources).into_iter().find(|site| site.name == act);
         let site = site.ok_or_else(|| Declined::new(format!("There is no act `{act}`.")))?;
-        let view = CfgView::new(Focus { act: Some(site.span), ..self.focus() }, &graphs, after);
+        let mut view = CfgView::new(Focus { act: Some(site.span), ..self.focus() }, &graphs, after);
+        // The reset vector comes from `main` too, and stands for it only once it has taken its code.
+        if view.acts.iter().any(|graph| graph.name == act) {
+            view.acts.retain(|graph| graph.name == act);
+        }
         let mut document = view.document();
         if document.iter().any(|it| matches!(it, Block::Graph(it) if it.nodes.len() > MOST_BLOCKS))
         {

@@ -139,8 +139,8 @@ export class Editor {
     const isInView = (box) => box.top >= scrollTop && box.bottom <= scrollTop + clientHeight;
     if (!boxes.some(isInView)) this.element.scrollTop = boxes[0].top - clientHeight / 3;
     const { left, right } = boxes[0];
-    const wanted = Math.min(left - 30, right + 12 - clientWidth);
-    if (left < scrollLeft || right > scrollLeft + clientWidth)
+    const wanted = Math.min(left - 60, right + 12 - clientWidth);
+    if (left < scrollLeft + 40 || right > scrollLeft + clientWidth)
       this.element.scrollLeft = boxes.length > 1 || left < 120 ? 0 : wanted;
   }
 

@@ -40,7 +40,7 @@ function kindOf(word) {
   if (/^[@&|]/.test(word)) return "label";
   if (/^(#|[0-9a-f]{2}|\$[0-9a-f]{1,2})([0-9a-f]{2}){0,2}$/.test(word)) return "number";
   if (word.startsWith('"')) return "string";
-  return /^[A-Z]{3}[2kr]*( |$)/.test(word) ? "keyword" : "";
+  return /^[A-Z]{3}[2kr]*$/.test(word) ? "keyword" : "";
 }
 
 /** @type {(listing: Listing) => Rows} */
@@ -74,7 +74,14 @@ export function romRows(rom, hasBytes) {
       const [address, bytes, text, place] = rom[row];
       if (!bytes) return html("div", { class: "label" }, `${text}:`);
       const where = [cell(hex(address), 4, "comment"), hasBytes && cell(bytes, BYTES, "comment")];
-      return html("div", placed(place), where, html("span", { class: kindOf(text) }, text));
+      const [, mnemonic = "", rest, remark] =
+        text.match(/^([A-Z]{3}[2kr]*\b)?(.*?)( \( \S+ \))?$/s) ?? [];
+      const words = [
+        html("span", { class: "keyword" }, mnemonic),
+        rest,
+        html("span", { class: "comment" }, remark),
+      ];
+      return html("div", placed(place), where, words);
     },
     places: (row) => [rom[row][3]],
   };

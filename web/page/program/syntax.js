@@ -9,7 +9,7 @@ import { Controls } from "page/steppers/controls.js";
 import { ParserView } from "page/steppers/parser.js";
 import { Replay } from "page/steppers/replay.js";
 import { DocumentView } from "page/widgets/document.js";
-import { forestOf, plainFace } from "page/widgets/paint.js";
+import { astFace, forestOf, plainFace } from "page/widgets/paint.js";
 import { TreeView } from "page/widgets/tree.js";
 
 /** @import { Block } from "page/answers.js" */
@@ -81,7 +81,7 @@ const FORMS = [
 
 /** @type {(context: Context) => View} */
 export function astView({ pointer }) {
-  const tree = new TreeView("Abstract syntax tree", pointer, { leaves: 24 });
+  const tree = new TreeView("Abstract syntax tree", pointer, { leaves: 26 });
   const text = new DocumentView("Bracketed syntax tree", pointer);
   const [element, count] = [html("div", { class: "pair" }), html("span", { class: "aside" })];
   const forms = menu("Form of the tree", (form) => change({ form }), FORMS);
@@ -101,7 +101,7 @@ export function astView({ pointer }) {
         count,
         blocks.flatMap((it) => (it.kind === "paragraph" ? prose(it.text) : [])),
       );
-      if (nodes) tree.show({ nodes, forest: forestOf(nodes), face: (it) => plainFace(nodes[it]) });
+      if (nodes) tree.show({ nodes, forest: forestOf(nodes), face: (it) => astFace(nodes[it]) });
       else text.show(blocks.filter((block) => block.kind !== "paragraph"));
     },
   };

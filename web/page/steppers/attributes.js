@@ -174,17 +174,14 @@ export class AttributeView {
       const { label } = this.#data.nodes[node];
       return code(`${label.includes(" ") ? `(${label})` : label}.${name} = ${value}`);
     };
-    const reads = needs.flatMap((it, index) => [index ? ", " : ", from ", fact(it)]);
+    const reads = needs.flatMap((it, index) => [index ? ", " : "It reads ", fact(it)]);
     const rule = production && html("span", { class: "aside" }, " in ", code(production));
+    const how = equation ? html("code", { class: "equation" }, equation) : "From the input";
     fill(
       this.#story,
-      html(
-        "p",
-        {},
-        equation ? html("code", { class: "equation" }, equation) : "From the input",
-        rule,
-      ),
-      html("p", {}, html("b", { class: kind }, kind), " ", fact(this.#current), reads),
+      html("p", {}, how, rule),
+      html("p", {}, html("b", { class: kind }, kind), " ", fact(this.#current)),
+      html("p", {}, reads),
     );
   }
 }

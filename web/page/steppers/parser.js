@@ -72,6 +72,7 @@ export class ParserView {
     if (this.isQuiz) return;
 
     this.parts[2].classList.toggle("stacked", table.predictive);
+    this.parts[2].classList.toggle("large", table.symbols.length > 20);
     this.#grid.show(table);
     this.#grid.mark(replay.cells(step));
     const { name, kernel } = table.rows[top?.state ?? 0];

@@ -81,7 +81,7 @@ export function block(it) {
 function table({ header, rows, places }) {
   const names = header.map((name) => html("th", { scope: "col" }, name));
   const body = rows.map((row, index) => {
-    const cells = row.map((text) => html("td", { class: text.length < 16 && "short" }, text));
+    const cells = row.map((text) => html("td", { class: text.length < 22 && "short" }, text));
     return html("tr", placed(places[index]), cells);
   });
   const whole = html(

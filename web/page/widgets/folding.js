@@ -31,12 +31,8 @@ export class Folding {
   #open = new Set();
   isAllOpen = false;
 
-  /**
-   * @param {number} leaves How many to open up to.
-   * @param {boolean} skipsChains As in `Expr → Or → And → … → Primary`.
-   */
-  constructor(leaves, skipsChains) {
-    this.leaves = leaves;
+  /** @param {boolean} skipsChains As in `Expr → Or → And → … → Primary`. */
+  constructor(skipsChains) {
     this.skipsChains = skipsChains;
   }
 
@@ -49,14 +45,15 @@ export class Folding {
    * Opens the way to the focus, and then what is nearest to it, breadth first.
    * @param {Forest} forest
    * @param {number | undefined} focus
+   * @param {number} leaves How many to open up to.
    */
-  focusOn(forest, focus) {
+  focusOn(forest, focus, leaves) {
     const way = [];
     for (let node = focus; node !== undefined; node = forest.parent(node)) way.push(node);
     for (const node of way.slice(1)) this.chosen.delete(node);
     this.#open = new Set(way.slice(1));
     const seen = new Set();
-    let left = this.leaves;
+    let left = leaves;
     // With no focus, the trees have equal claims. With one, the last tree has the next best.
     const roots =
       focus === undefined ? [forest.roots] : forest.roots.toReversed().map((it) => [it]);

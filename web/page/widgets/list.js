@@ -89,9 +89,12 @@ export class List {
   #seek(belongs) {
     const { count, places } = this.#rows;
     const rows = Array.from(Array(count).keys()).filter((row) => places(row).some(belongs));
-    if (rows.length === 0 || rows.some((row) => this.#isInView(row))) return;
-    this.#scrollTo(rows[0]);
+    if (rows.length === 0) return;
+    if (!rows.some((row) => this.#isInView(row))) this.#scrollTo(rows[0]);
     this.#draw();
+    const word = this.#sheet.querySelector(".row > .lit");
+    const right = word instanceof HTMLElement ? word.offsetLeft + word.offsetWidth : 0;
+    this.element.scrollLeft = right + 20 - this.element.clientWidth;
   }
 
   #draw() {

@@ -2,6 +2,7 @@
 
 import { svg } from "page/dom.js";
 import { placed } from "page/pointer.js";
+import { clipped } from "page/small.js";
 import { Folding } from "page/widgets/folding.js";
 import { extent, hang, LEVEL_GAP, LINE } from "page/widgets/layout.js";
 
@@ -23,7 +24,9 @@ export function widthOf(text) {
 }
 
 /** @param {Note} note */
-export const noteWidth = (note) => (note.width ?? widthOf(note.text)) * (13 / 14) + 8;
+export function noteWidth({ text, kind, width = widthOf(text) }) {
+  return kind === "sort" ? width * (11 / 14) : width * (13 / 14) + 8;
+}
 
 /** @type {(box: Box, face: Face) => void} */
 export function measure(box, { label, notes }) {
@@ -38,16 +41,34 @@ export function plainFace({ label, notes = [], token, place }) {
 }
 
 /**
- * The lines from a box to its children.
- * @type {(box: Box, bends: boolean) => SVGElement[]}
+ * An AST's `Name sum` or `Binary +` is narrower with its sort written small, under the rest.
+ * @type {(node: TreeNode) => Face}
  */
-export function branches(box, bends) {
+export function astFace(node) {
+  const [, sort, label] = node.label.match(/^(\w+) (.*)/s) ?? [];
+  return {
+    ...plainFace(node),
+    ...(sort && { label: clipped(label, 24), notes: [{ text: sort, kind: "sort" }] }),
+  };
+}
+
+/**
+ * The lines from a box to its children.
+ * @type {(box: Box, stands: boolean, children?: Box[]) => SVGElement[]}
+ */
+export function branches(box, stands, children = box.children) {
   const bottom = box.y + box.height;
-  return box.children.flatMap((child) => {
-    const bend = bends ? `L${child.x} ${bottom + LEVEL_GAP}` : "";
-    const d = `M${box.x} ${bottom}${bend}L${child.x} ${child.y}`;
+  // Lines that are nearly level would run together.
+  const isWide = box.children.some((child) => Math.abs(child.x - box.x) > 8 * LEVEL_GAP);
+  return children.flatMap((child) => {
+    // A line goes sideways only in the gap between two levels, where it can cross no node.
+    const gap = stands ? bottom : child.y - LEVEL_GAP;
+    const across = isWide
+      ? `V${gap + LEVEL_GAP / 2}H${child.x}`
+      : `V${gap}L${child.x} ${gap + LEVEL_GAP}`;
+    const d = `M${box.x} ${bottom}${across}V${child.y}`;
     if (!child.skipped) return [svg("path", { class: "branch", d })];
-    const where = { x: child.x + 5, y: bottom + LEVEL_GAP / 2 + 4, "data-chain": child.node };
+    const where = { x: child.x + 5, y: gap + LEVEL_GAP / 2 + 4, "data-chain": child.node };
     const hint = svg("title", {}, "Show the rest of this chain");
     const count = svg("text", { class: "skipped", ...where }, `+${child.skipped}`, hint);
     return [svg("path", { class: "branch chain", d }), count];
@@ -91,7 +112,7 @@ export function forestOf(nodes, roots = [nodes.length - 1]) {
  * @param {TreeNode[]} nodes
  */
 export function stillTree(nodes) {
-  const folding = new Folding(0, false);
+  const folding = new Folding(false);
   folding.isAllOpen = true;
   const { roots, all } = folding.boxes(forestOf(nodes));
   for (const box of all) measure(box, plainFace(nodes[box.node]));

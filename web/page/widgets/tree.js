@@ -44,7 +44,8 @@ export class TreeView {
    */
   constructor(name, pointer, { leaves, skipsChains = false, isStepped = false }) {
     this.pointer = pointer;
-    this.folding = new Folding(leaves, skipsChains);
+    this.folding = new Folding(skipsChains);
+    this.leaves = leaves;
     const unfold = signButton("All", "Unfold everything", () => {
       this.folding.isAllOpen = !this.folding.isAllOpen;
       unfold.ariaPressed = String(this.folding.isAllOpen);
@@ -80,10 +81,23 @@ export class TreeView {
     }
     const subjects = scene.subjects ?? this.#pinnedNode();
     if (isNew || refolds || !this.#boxes.has(subjects[0])) {
-      this.folding.focusOn(scene.forest, subjects[0]);
+      this.#fold(scene, subjects[0]);
     }
     this.#arrange();
     this.#frame(subjects.length ? subjects : scene.forest.roots);
+  }
+
+  /**
+   * With no focus, it opens as much as can be read at once.
+   * @type {(scene: Scene, focus: number | undefined) => void}
+   */
+  #fold({ forest }, focus) {
+    const room = this.element.clientWidth / this.camera.least - 50;
+    for (let leaves = this.leaves; leaves > 3; leaves = Math.floor(leaves * 0.8)) {
+      this.folding.focusOn(forest, focus, leaves);
+      if (focus !== undefined || this.folding.isAllOpen || extent(this.#layOut()).width <= room)
+        return;
+    }
   }
 
   /** The highest node that belongs to the pinned place, in a list. */
@@ -109,15 +123,20 @@ export class TreeView {
     this.camera.frame(bounds, boxes.length ? subject : null);
   }
 
-  #arrange() {
-    if (!this.#scene) return;
+  #layOut() {
+    if (!this.#scene) return [];
     const { forest, face, stands } = this.#scene;
     const { roots, all } = this.folding.boxes(forest);
     this.#boxes = new Map(all.map((box) => [box.node, box]));
     this.#faces = new Map(all.map((box) => [box.node, this.#withExcerpt(box, face(box.node))]));
     for (const box of all) measure(box, /** @type {Face} */ (this.#faces.get(box.node)));
     (stands ? stand : hang)(roots, all);
-    if (all.length <= MOST_DRAWN) this.#paint();
+    return all;
+  }
+
+  /** A larger tree is painted when the camera has moved. */
+  #arrange() {
+    if (this.#layOut().length <= MOST_DRAWN) this.#paint();
   }
 
   /**
@@ -130,7 +149,7 @@ export class TreeView {
     const source = this.pointer.text.slice(start, Math.min(end, start + 40)).replace(/\s+/g, " ");
     return {
       ...face,
-      notes: [...face.notes, { text: clipped(source, 13) || "…", kind: "excerpt" }],
+      notes: [...face.notes, { text: clipped(source, 15) || "…", kind: "excerpt" }],
     };
   }
 
@@ -145,7 +164,7 @@ export class TreeView {
     const isWhole = this.#boxes.size <= MOST_DRAWN;
     for (const [node, box] of this.#boxes) {
       const children = isWhole ? box.children : box.children.filter((it) => isNear([box, it]));
-      for (const line of branches({ ...box, children }, !!this.#scene?.stands)) lines.push(line);
+      for (const line of branches(box, !!this.#scene?.stands, children)) lines.push(line);
       if (!isWhole && !isNear([box])) continue;
       nodes.push(paint(box, /** @type {Face} */ (this.#faces.get(node))));
       if (node === this.#cursor) nodes.at(-1)?.classList.add("cursor");
