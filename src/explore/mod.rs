@@ -54,11 +54,12 @@ type Answer = Result<Json, Declined>;
 struct Desk {
     folder: Folder,
     dialects: program::Dialects,
+    builds: program::Builds,
 }
 
 impl Desk {
     fn new(folder: Folder) -> Desk {
-        Desk { folder, dialects: program::Dialects::default() }
+        Desk { folder, dialects: Default::default(), builds: Default::default() }
     }
 
     fn answer(&self, Question { subject, topic }: &Question) -> Json {

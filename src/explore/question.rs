@@ -16,7 +16,7 @@ pub struct Question {
 }
 
 /// What an editor holds.
-#[derive(Clone, Default, Deserialize, Serialize)]
+#[derive(Clone, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Text {
     /// A file's name, with no folder.
@@ -26,7 +26,7 @@ pub struct Text {
     pub input: Option<String>,
 }
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Subject {
     pub file: Text,

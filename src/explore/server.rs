@@ -88,6 +88,7 @@ type Refused = (StatusCode, String);
 
 async fn front_page(State(site): State<Arc<Site>>) -> Result<Html<String>, Refused> {
     let start = (site.open)().map_err(|text| (StatusCode::INTERNAL_SERVER_ERROR, text))?;
+    site.desk.builds.forget();
     Ok(Html(page::html(&start, None)))
 }
 

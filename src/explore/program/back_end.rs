@@ -1,6 +1,7 @@
-//! The stages that only a program with no errors has.
+//! The stages from lowering on, which need a program with no errors.
 
 use super::Opened;
+use super::builds::Build;
 use crate::driver::{Level, Program, TalLine};
 use crate::explore::question::LevelName;
 use crate::explore::{Answer, Declined};
@@ -8,7 +9,8 @@ use crate::ir::Pass;
 use crate::source::Diagnostic;
 use crate::uxn::disassembler::hex;
 use crate::view::document::Block;
-use crate::view::json;
+use crate::view::json::{self, Json};
+use crate::view::program::symbols::SymbolsView;
 use crate::view::program::Focus;
 use crate::view::program::cfg::CfgView;
 use crate::view::program::dis::DisView;
@@ -25,17 +27,10 @@ fn unreached(diagnostics: &[Diagnostic]) -> Declined {
 }
 
 impl Opened<'_> {
-    pub(super) fn compile(&mut self, level: LevelName) -> Result<Program, Declined> {
-        let options = self.options(level);
-        let Opened { sources, subject, .. } = self;
-        let (program, diagnostics) = crate::driver::compile(
-            sources,
-            subject.loader,
-            subject.file,
-            subject.dialect,
-            &options,
-        );
-        program.ok_or_else(|| unreached(&diagnostics))
+    pub(super) fn build(mut self, level: LevelName) -> Build {
+        let (analysed, mut diagnostics) = self.subject.analyse(&mut self.sources, true);
+        let program = analysed.compile(&self.sources, &self.options(level), &mut diagnostics);
+        Build { sources: self.sources, places: self.places, analysed, program, diagnostics }
     }
 
     pub(super) fn graph(&mut self, level: LevelName, act: &str, after: &str) -> Answer {
@@ -65,24 +60,41 @@ impl Opened<'_> {
         })
     }
 
-    pub(super) fn uxntal(&mut self, level: LevelName) -> Answer {
-        let program = self.compile(level)?;
+}
+
+impl Build {
+    pub(super) fn program(&self) -> Result<&Program, Declined> {
+        self.program.as_ref().ok_or_else(|| unreached(&self.diagnostics))
+    }
+
+    fn focus(&self) -> Focus<'_> {
+        Focus { sources: &self.sources, act: None }
+    }
+
+    /// A program with errors has these too, without their addresses.
+    pub(super) fn symbols(&self) -> Json {
+        let view = SymbolsView::new(self.focus(), &self.analysed, self.program.as_ref());
+        self.places.document(&view.document())
+    }
+
+    pub(super) fn uxntal(&self) -> Answer {
+        let program = self.program()?;
         let line = |line: TalLine| {
             // A comment quotes a whole line of the source, and stands for no one part of it.
             let words = line.words.into_iter();
             let words = words.map(|it| (it.text, self.places.of(it.address.and(it.origin.span))));
             (line.indent, words.collect::<Vec<_>>())
         };
-        let lines = TalView::new(self.focus(), &program).lines.into_iter().map(line);
+        let lines = TalView::new(self.focus(), program).lines.into_iter().map(line);
         Ok(
             json::object! { "lines": lines.collect::<Vec<_>>(), "bytes": program.assembly.rom.len() },
         )
     }
 
     /// A label has a row of its own, with no bytes.
-    pub(super) fn rom(&mut self, level: LevelName) -> Answer {
-        let (program, mut rows) = (self.compile(level)?, Vec::new());
-        for (line, origin) in DisView::of_program(self.focus(), &program).lines {
+    pub(super) fn rom(&self) -> Answer {
+        let (program, mut rows) = (self.program()?, Vec::new());
+        for (line, origin) in DisView::of_program(self.focus(), program).lines {
             rows.extend(line.labels.into_iter().map(|it| (line.address, String::new(), it, None)));
             rows.push((line.address, hex(&line.bytes), line.text, self.places.of(origin.span)));
         }

@@ -4,14 +4,13 @@ use super::Opened;
 use crate::explore::attributes::{self, Instance};
 use crate::explore::messages;
 use crate::explore::parser::{Columns, Token};
-use crate::explore::question::{AstForm, LevelName};
+use crate::explore::question::AstForm;
 use crate::source::Span;
 use crate::syntax::{Unit, highlight};
 use crate::view::document::Block;
 use crate::view::json::{self, Json};
 use crate::view::program::ast::{AstView, Shape};
 use crate::view::program::attrs::{AttrsView, Selection};
-use crate::view::program::symbols::SymbolsView;
 use crate::view::program::tokens::TokensView;
 
 impl Opened<'_> {
@@ -84,12 +83,5 @@ impl Opened<'_> {
             is_faulty: false,
         });
         attributes::evaluation(&view.tree, instances, &self.places)
-    }
-
-    pub(super) fn symbols(&mut self, level: LevelName) -> Json {
-        let (analysed, mut diagnostics) = self.subject.analyse(&mut self.sources, false);
-        let program = analysed.compile(&self.sources, &self.options(level), &mut diagnostics);
-        self.places
-            .document(&SymbolsView::new(self.focus(), &analysed, program.as_ref()).document())
     }
 }

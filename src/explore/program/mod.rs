@@ -1,6 +1,7 @@
 //! Answers about a program. Each runs the compiler only as far as its stage.
 
 mod back_end;
+mod builds;
 mod dialects;
 mod front_end;
 mod machine;
@@ -13,6 +14,7 @@ use crate::source::Sources;
 use crate::syntax::Dialect;
 use crate::view::program::Focus;
 use crate::view::program::rules::RulesView;
+pub use builds::Builds;
 pub use dialects::Dialects;
 
 /// The program in the editor.
@@ -48,6 +50,7 @@ pub(super) fn answer(desk: &Desk, subject: &Subject, topic: &ProgramTopic) -> An
         dialect,
         assertions: !subject.drops_assertions,
     };
+    let build = |opened: Opened, level: LevelName| desk.builds.get(subject, level.get(), || opened.build(level));
     match *topic {
         ProgramTopic::Check => Ok(opened.check()),
         ProgramTopic::Tokens => Ok(opened.tokens()),
@@ -58,13 +61,13 @@ pub(super) fn answer(desk: &Desk, subject: &Subject, topic: &ProgramTopic) -> An
         ProgramTopic::Rules => {
             Ok(opened.places.document(&RulesView { attributes: None }.document()))
         }
-        ProgramTopic::Symbols { level } => Ok(opened.symbols(level)),
         ProgramTopic::Cfg { level, ref act, ref after } => opened.graph(level, act, after),
-        ProgramTopic::Tal { level } => opened.uxntal(level),
-        ProgramTopic::Dis { level } => opened.rom(level),
+        ProgramTopic::Symbols { level } => Ok(build(opened, level).symbols()),
+        ProgramTopic::Tal { level } => build(opened, level).uxntal(),
+        ProgramTopic::Dis { level } => build(opened, level).rom(),
         ProgramTopic::Run { level, window } => {
             let input = subject.file.input.as_deref().unwrap_or_default();
-            Ok(machine::run(&opened.compile(level)?, input, window))
+            Ok(machine::run(build(opened, level).program()?, input, window))
         }
     }
 }

@@ -2,18 +2,20 @@
 // methods and screen readers are all the browser's own.
 
 import { isHandout } from "page/ask.js";
-import { fill, html, VERBATIM } from "page/dom.js";
-import { Lines } from "page/frame/lines.js";
+import { html, VERBATIM } from "page/dom.js";
+import { LINE, Lines } from "page/frame/lines.js";
 
 /** @import { Colour, Message, Place } from "page/answers.js" */
+/** @import { Mark } from "page/frame/lines.js" */
 /** @import { Pointer } from "page/pointer.js" */
 
 const INDENT = "    ";
 
 export class Editor {
-  #lines = new Lines();
-  #lit = html("div", { class: "marks" });
-  #faults = html("div", { class: "marks" });
+  element = html("div", { class: "editor" });
+  #lines = new Lines(this.element);
+  /** @type {Mark[]} */
+  #faults = [];
   /** Tab moves on until the user has begun to work here, so that the keyboard is never trapped. */
   #indents = false;
 
@@ -27,8 +29,8 @@ export class Editor {
     const attributes = { "aria-label": name, wrap: "off", readonly: isHandout, ...VERBATIM };
     const area = html("textarea", attributes);
     this.area = area;
-    const layers = html("div", {}, this.#lit, this.#lines.element, this.#faults, area);
-    this.element = html("div", { class: "editor" }, layers);
+    const layers = html("div", { class: "layers" }, this.#lines.element, area);
+    this.element.append(html("div", {}, this.#lines.gutter, layers));
     pointer.followers.add(this);
 
     area.addEventListener("input", () => {
@@ -50,7 +52,7 @@ export class Editor {
       this.#indents = false;
     });
     area.addEventListener("mousemove", (event) => {
-      if (!event.buttons) pointer.hover(this.#lines.wordAt(event.x, event.y), this.element);
+      if (!event.buttons) pointer.hover(this.#lines.tokenAt(event.x, event.y), this.element);
     });
     area.addEventListener("mouseleave", () => pointer.hover(null, this.element));
   }
@@ -107,8 +109,7 @@ export class Editor {
   #redraw() {
     this.pointer.text = this.area.value;
     this.#lines.setText(this.area.value);
-    fill(this.#lit);
-    fill(this.#faults);
+    this.#faults = [];
     // It may have scrolled itself in the moment before it grew to fit.
     this.area.scrollTo(0, 0);
   }
@@ -120,35 +121,31 @@ export class Editor {
 
   /** @param {Message[]} messages */
   underline(messages) {
-    const marks = messages.flatMap((it) => (it.place ? this.#marks(it.place, it.severity) : []));
-    fill(this.#faults, marks);
+    this.#faults = messages.flatMap(({ place, severity }) => (place ? [[place, severity]] : []));
+    this.follow(null);
   }
 
   /** @param {"hover" | "pin" | null} moved */
   follow(moved) {
     const { place } = this.pointer;
-    fill(this.#lit, place && place[0] < place[1] ? this.#marks(place, "lit") : []);
     if (place && moved) this.#scrollTo(place);
+    /** @type {Mark[]} */
+    const lit = place && place[0] < place[1] ? [[place, "lit"]] : [];
+    this.#lines.setMarks([...lit, ...this.#faults]);
   }
 
   /** @param {Place} place */
   #scrollTo(place) {
-    const boxes = this.#lines.boxes(place);
+    const [top, bottom] = place.map((offset) => this.#lines.lineOf(offset) * LINE);
     const { scrollTop, scrollLeft, clientHeight, clientWidth } = this.element;
-    /** @param {DOMRect} box */
-    const isInView = (box) => box.top >= scrollTop && box.bottom <= scrollTop + clientHeight;
-    if (!boxes.some(isInView)) this.element.scrollTop = boxes[0].top - clientHeight / 3;
-    const { left, right } = boxes[0];
-    const wanted = Math.min(left - 60, right + 12 - clientWidth);
-    if (left < scrollLeft + 40 || right > scrollLeft + clientWidth)
-      this.element.scrollLeft = boxes.length > 1 || left < 120 ? 0 : wanted;
-  }
-
-  /** @type {(place: Place, kind: string) => HTMLElement[]} */
-  #marks(place, kind) {
-    return this.#lines.boxes(place).map(({ x, y, width, height }) => {
-      const style = `left:${x}px;top:${y}px;width:${Math.max(width, 6)}px;height:${height}px`;
-      return html("div", { class: kind, style });
-    });
+    if (bottom < scrollTop || top + 1.5 * LINE > scrollTop + clientHeight) {
+      this.element.scrollTop = top - clientHeight / 3;
+      this.#lines.draw();
+    }
+    const { left, right } = this.#lines.boxes(place)[0] ?? new DOMRect();
+    const room = clientWidth - this.#lines.gutter.offsetWidth - 12;
+    if (left < scrollLeft || right > scrollLeft + room) {
+      this.element.scrollLeft = top < bottom || left < room / 3 ? 0 : Math.min(left, right - room);
+    }
   }
 }

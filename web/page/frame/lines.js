@@ -1,22 +1,38 @@
-// The coloured copy of an editor's text, and where each character of it is on the screen.
+// The coloured copy of an editor's text, with its line numbers and marks. Only the lines near the
+// window exist, so a key costs the same in a text of any length.
 
-import { html } from "page/dom.js";
-import { search } from "page/small.js";
+import { fill, html } from "page/dom.js";
+import { clamp, search } from "page/small.js";
+import { widthOf } from "page/widgets/paint.js";
 
 /** @import { Colour, Place } from "page/answers.js" */
+/** @typedef {[place: Place, kind: string]} Mark */
 
-/** A place that spans more lines than this is marked only so far. */
-const MOST_MARKED = 400;
+export const LINE = 20;
+/** The lines that are drawn past each edge of the window, for the moment before a scroll is heard of. */
+const SPARE = 12;
 
 export class Lines {
-  element = html("div", { class: "lines", "aria-hidden": "true" });
+  gutter = html("div", { class: "gutter", "aria-hidden": "true" });
+  #marks = html("div", { class: "marks" });
+  #rows = html("div", { class: "lines", "aria-hidden": "true" });
+  element = html("div", { class: "copy" }, this.#marks, this.#rows);
   #text = "";
   /** @type {Colour[]} In order. */
   #colours = [];
+  /** @type {Mark[]} */
+  #marked = [];
   /** The offset of each line. */
   #starts = [0];
-  /** @type {string[]} What each line's element shows. */
-  #drawn = [];
+  /** The first line that is drawn. */
+  #first = 0;
+
+  /** @param {HTMLElement} window What scrolls it. */
+  constructor(window) {
+    this.window = window;
+    window.addEventListener("scroll", () => this.draw());
+    new ResizeObserver(() => this.draw()).observe(window);
+  }
 
   /**
    * Until new colours come, the old ones move with their text.
@@ -25,20 +41,47 @@ export class Lines {
   setText(text) {
     const [before, after] = shared(this.#text, text);
     const [tail, growth] = [this.#text.length - after, text.length - this.#text.length];
-    this.#colours = this.#colours.flatMap(([start, end, kind]) => {
-      if (end <= before) return [[start, end, kind]];
-      if (start >= tail) return [[start + growth, end + growth, kind]];
-      return start <= before && end >= tail ? [[start, end + growth, kind]] : [];
+    const kept = this.#colours.filter(([start, end]) => {
+      return end <= before || start >= tail || (start <= before && end >= tail);
     });
-    this.#text = text;
-    this.#starts = [0, ...Array.from(text.matchAll(/\n/g), (match) => match.index + 1)];
-    this.#draw();
+    this.#colours = kept.map((colour) => {
+      const [start, end, kind] = colour;
+      return end <= before ? colour : [start >= tail ? start + growth : start, end + growth, kind];
+    });
+    [this.#text, this.#starts, this.#marked] = [text, [], []];
+    let [start, width] = [0, 0];
+    for (const line of text.split("\n")) {
+      this.#starts.push(start);
+      start += line.length + 1;
+      width = Math.max(width, widthOf(line.replaceAll("\t", "    ")));
+    }
+    const count = this.#starts.length;
+    this.element.style.cssText = `width:${Math.ceil(width) + 24}px;height:${count * LINE + 12}px`;
+    this.gutter.style.width = `${String(count).length + 2}ch`;
+    this.draw();
   }
 
   /** @param {Colour[]} colours */
   setColours(colours) {
     this.#colours = colours;
-    this.#draw();
+    this.draw();
+  }
+
+  /** @param {Mark[]} marks */
+  setMarks(marks) {
+    this.#marked = marks;
+    const boxes = marks.flatMap(([place, kind]) =>
+      this.boxes(place).map(({ x, y, width }) => {
+        const style = `left:${x}px;top:${y}px;width:${Math.max(width, 6)}px`;
+        return html("div", { class: kind, style });
+      }),
+    );
+    fill(this.#marks, boxes);
+  }
+
+  /** @param {number} offset */
+  lineOf(offset) {
+    return search(this.#starts.length, (line) => this.#starts[line] > offset) - 1;
   }
 
   /** @param {number} line */
@@ -46,97 +89,102 @@ export class Lines {
     return (this.#starts[line + 1] ?? this.#text.length + 1) - 1;
   }
 
-  /** Replaces only the lines that differ. */
-  #draw() {
-    let next = 0;
-    const lines = this.#starts.map((start, line) => {
-      const end = this.#end(line);
-      const pieces = [];
-      while (this.#colours[next]?.[1] <= start) next++;
-      let at = start;
-      for (let index = next; this.#colours[index]?.[0] < end; index++) {
-        const [from, to, kind] = this.#colours[index];
-        pieces.push(["", this.#text.slice(at, Math.max(at, from))]);
-        pieces.push([kind, this.#text.slice(Math.max(at, from), Math.min(to, end))]);
-        at = Math.min(to, end);
-      }
-      return [...pieces, ["", this.#text.slice(at, end)]];
-    });
-    const wanted = lines.map(String);
-    const [before, after] = shared(this.#drawn, wanted);
-    const old = Array.from(this.element.children);
-    for (const line of old.slice(before, old.length - after)) line.remove();
-    for (const pieces of lines.slice(before, lines.length - after)) {
-      const spans = pieces.map(([kind, text]) =>
-        kind ? html("span", { class: kind }, text) : text,
-      );
-      this.element.insertBefore(html("div", {}, spans), old[old.length - after] ?? null);
+  /** @param {number} offset */
+  #colourFrom(offset) {
+    return search(this.#colours.length, (index) => this.#colours[index][1] > offset);
+  }
+
+  draw() {
+    const { scrollTop, clientHeight } = this.window;
+    const count = this.#starts.length;
+    this.#first = clamp(Math.floor(scrollTop / LINE) - SPARE, 0, count - 1);
+    const length = Math.min(count - this.#first, Math.ceil(clientHeight / LINE) + 2 * SPARE);
+    const lines = Array.from({ length }, (_, index) => this.#first + index);
+    const style = `margin-top:${this.#first * LINE}px`;
+    fill(this.gutter, html("div", { style }, lines.map((line) => line + 1).join("\n")));
+    fill(
+      this.#rows,
+      lines.map((line) => this.#row(line)),
+    );
+    this.#rows.style.top = `${this.#first * LINE}px`;
+    this.setMarks(this.#marked);
+  }
+
+  /** @param {number} line */
+  #row(line) {
+    const [row, end] = [html("div"), this.#end(line)];
+    let at = this.#starts[line];
+    for (let index = this.#colourFrom(at); this.#colours[index]?.[0] < end; index++) {
+      const [from, to] = [0, 1].map((it) => clamp(Number(this.#colours[index][it]), at, end));
+      const token = html("span", { class: this.#colours[index][2] }, this.#text.slice(from, to));
+      row.append(this.#text.slice(at, from), token);
+      at = to;
     }
-    this.#drawn = wanted;
-    this.element.parentElement?.style.setProperty("--digits", `${String(lines.length).length}`);
+    row.append(this.#text.slice(at, end));
+    return row;
   }
 
   /**
-   * The distance of an offset in a line from the left of the window.
+   * How far along its line an offset is, in pixels. The line is one that is drawn.
    * @type {(line: number, offset: number) => number}
    */
   #left(line, offset) {
-    const element = this.element.children[line];
-    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-    let rest = offset - this.#starts[line];
-    while (texts.nextNode()) {
+    const row = this.#rows.children[line - this.#first];
+    const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
+    for (let rest = offset - this.#starts[line]; rest > 0 && texts.nextNode(); ) {
       const length = texts.currentNode.textContent?.length ?? 0;
       if (rest <= length) {
         const range = new Range();
         range.setStart(texts.currentNode, rest);
-        return range.getBoundingClientRect().left;
+        return range.getBoundingClientRect().left - row.getBoundingClientRect().left;
       }
       rest -= length;
     }
-    return element.getBoundingClientRect().left;
+    return 0;
   }
 
   /**
-   * One for each line of a place, from the corner of the text.
+   * One for each line of a place that is drawn.
    * @param {Place} place
    */
-  boxes(place) {
-    const [start, end] = place.map((offset) => Math.min(offset, this.#text.length));
-    const origin = this.element.getBoundingClientRect();
-    const first = search(this.#starts.length, (line) => this.#starts[line] > start) - 1;
+  boxes([start, end]) {
+    const first = this.lineOf(start);
+    const last = Math.min(
+      this.lineOf(Math.max(start, end - 1)),
+      this.#first + this.#rows.children.length - 1,
+    );
     const boxes = [];
-    for (let line = first; line === first || this.#starts[line] < end; line++) {
-      const text = this.#text.slice(this.#starts[line], this.#end(line));
-      const indented = this.#end(line) - text.trimStart().length;
-      const left = this.#left(line, line === first ? start : Math.min(indented, end));
-      const right = this.#left(line, Math.min(end, this.#end(line)));
-      const { top, height } = this.element.children[line].getBoundingClientRect();
-      boxes.push(new DOMRect(left - origin.x, top - origin.y, right - left, height));
-      if (boxes.length === MOST_MARKED) break;
+    for (let line = Math.max(first, this.#first); line <= last; line++) {
+      const lineEnd = this.#end(line);
+      const indented = lineEnd - this.#text.slice(this.#starts[line], lineEnd).trimStart().length;
+      const left = this.#left(line, Math.min(line === first ? start : indented, end, lineEnd));
+      boxes.push(
+        new DOMRect(left, line * LINE, this.#left(line, Math.min(end, lineEnd)) - left, LINE),
+      );
     }
     return boxes;
   }
 
   /**
-   * The token under a point of the window.
+   * The token under a point of the browser's window.
    * @type {(x: number, y: number) => Place | null}
    */
-  wordAt(x, y) {
-    const { children } = this.element;
-    const line = search(children.length, (it) => children[it].getBoundingClientRect().bottom > y);
-    if (line === children.length) return null;
+  tokenAt(x, y) {
+    const origin = this.element.getBoundingClientRect();
+    const line = Math.floor((y - origin.y) / LINE);
+    if (!this.#rows.children[line - this.#first]) return null;
     const [start, length] = [this.#starts[line], this.#end(line) - this.#starts[line]];
-    const column = search(length + 1, (it) => this.#left(line, start + it) > x) - 1;
-    if (column < 0 || column === length) return null;
-    const at = start + column;
-    const token = this.#colours[search(this.#colours.length, (it) => this.#colours[it][1] > at)];
-    return token && token[0] <= at && token[2] !== "comment" ? [token[0], token[1]] : null;
+    const column = search(length + 1, (it) => this.#left(line, start + it) > x - origin.x) - 1;
+    const token = column >= 0 && column < length && this.#colours[this.#colourFrom(start + column)];
+    return token && token[0] <= start + column && token[2] !== "comment"
+      ? [token[0], token[1]]
+      : null;
   }
 }
 
 /**
- * How much two sequences have in common at their start, and then at their end.
- * @type {(a: ArrayLike<string>, b: ArrayLike<string>) => [number, number]}
+ * How much two texts have in common at their start, and then at their end.
+ * @type {(a: string, b: string) => [number, number]}
  */
 function shared(a, b) {
   const most = Math.min(a.length, b.length);
