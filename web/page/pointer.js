@@ -117,7 +117,7 @@ export class Links {
   follow(moved) {
     // What an error has left standing no longer matches the text.
     const isStale = this.element.closest(".stale") !== null;
-    if (moved && !isStale) this.options.seek?.(this.#test(), moved);
+    if (moved && !isStale && this.pointer.place) this.options.seek?.(this.#test(), moved);
     const belongs = isStale ? () => false : this.#test();
     for (const it of this.element.querySelectorAll("[data-place]")) {
       it.classList.toggle("lit", belongs(placeOf(it)));

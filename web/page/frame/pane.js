@@ -17,6 +17,9 @@ import { fill, html } from "page/dom.js";
 /** @typedef {{ pointer: Pointer, refresh: () => void }} Context */
 /** @typedef {{ name: string, make: (context: Context) => View }} Kind */
 
+/** Milliseconds after which a wait is shown. */
+const PATIENCE = 400;
+
 /** Loads a view's needs and draws it, with one round at a time however fast the user types. */
 export class Loader {
   #isBusy = false;
@@ -38,9 +41,12 @@ export class Loader {
     if (this.#isBusy) return;
     this.#isBusy = true;
     this.view.element.ariaBusy = "true";
+    const timer = setTimeout(() => this.view.element.classList.add("slow"), PATIENCE);
     try {
       while (this.#isOutdated) await this.#round();
     } finally {
+      clearTimeout(timer);
+      this.view.element.classList.remove("slow");
       this.#isBusy = false;
       this.view.element.ariaBusy = null;
     }

@@ -29,7 +29,7 @@ export class MovesView {
   constructor({ pointer }) {
     this.parser = new ParserView(pointer, true);
     const [story, tape, tree] = this.parser.parts;
-    this.element = html("div", { class: "stepper" }, tape, story, this.#choices, tree);
+    this.element = html("div", { class: "stepper quiz" }, tape, story, this.#choices, tree);
     tree.append(this.#verdict);
     const back = button("Back", () => this.#moveTo(this.#step - 1));
     this.tools = [this.#input.element, back, button("Start again", () => this.#moveTo(0))];

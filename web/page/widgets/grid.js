@@ -90,6 +90,7 @@ export class Grid {
   /** @param {Cell[]} cells */
   mark(cells) {
     this.#marked = cells;
+    this.element.classList.toggle("marked", cells.length > 0);
     this.#enlarge();
     if (cells.length) {
       const [[row, column], it] = [cells[0], this.element];

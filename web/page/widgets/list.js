@@ -25,6 +25,7 @@ export class List {
   #sheet = html("div", { class: "sheet" });
   /** The row that the keyboard or a step is at. */
   #current = -1;
+  #isDrawn = false;
 
   /**
    * @param {string} name
@@ -41,7 +42,7 @@ export class List {
     this.element.addEventListener("scroll", () => this.#draw());
     new ResizeObserver(() => this.#draw()).observe(this.element);
     const [ArrowUp, ArrowDown] = [-1, 1].map((way) => () => {
-      const from = this.#isInView(this.#current) ? this.#current + way : this.#firstInView;
+      const from = this.#inView()(this.#current) ? this.#current + way : this.#firstInView;
       this.moveTo(clamp(from, 0, this.#rows.count - 1));
       const place = this.#rows.count ? this.#rows.places(this.#current).findLast(Boolean) : null;
       pointer.pin(place ?? null, this.element);
@@ -59,14 +60,15 @@ export class List {
     fill(this.#header, rows.header);
     this.#sheet.style.height = `${rows.count * ROW}px`;
     this.element.style.setProperty("--columns", `${rows.columns + 2}ch`);
+    this.#isDrawn = false;
     this.links.follow("pin");
-    this.#draw();
+    if (!this.#isDrawn) this.#draw();
   }
 
   /** @param {number} row */
   moveTo(row) {
     this.#current = row;
-    if (row >= 0 && !this.#isInView(row)) this.#scrollTo(row);
+    if (row >= 0 && !this.#inView()(row)) this.#scrollTo(row);
     this.#draw();
   }
 
@@ -74,10 +76,11 @@ export class List {
     return Math.ceil(this.element.scrollTop / ROW);
   }
 
-  /** @param {number} row */
-  #isInView(row) {
-    const room = this.element.clientHeight - this.#header.offsetHeight;
-    return row >= this.#firstInView && (row + 1) * ROW <= this.element.scrollTop + room;
+  /** @returns {(row: number) => boolean} */
+  #inView() {
+    const bottom = this.element.scrollTop + this.element.clientHeight - this.#header.offsetHeight;
+    const first = this.#firstInView;
+    return (row) => row >= first && (row + 1) * ROW <= bottom;
   }
 
   /** @param {number} row */
@@ -90,7 +93,7 @@ export class List {
     const { count, places } = this.#rows;
     const rows = Array.from(Array(count).keys()).filter((row) => places(row).some(belongs));
     if (rows.length === 0) return;
-    if (!rows.some((row) => this.#isInView(row))) this.#scrollTo(rows[0]);
+    if (!rows.some(this.#inView())) this.#scrollTo(rows[0]);
     this.#draw();
     const word = this.#sheet.querySelector(".row > .lit");
     const right = word instanceof HTMLElement ? word.offsetLeft + word.offsetWidth : 0;
@@ -109,6 +112,7 @@ export class List {
       drawn.push(element);
     }
     fill(this.#sheet, drawn);
+    this.#isDrawn = true;
     this.links.light();
   }
 }
