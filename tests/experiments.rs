@@ -163,7 +163,8 @@ fn a_grammar_with_known_terminals_builds_and_does_the_same() {
     // It shares the dependencies that are built already. Under the same name it would share the
     // generated parser too, and leave this project's changed.
     let manifest = fs::read_to_string("Cargo.toml").unwrap();
-    let renamed = manifest.replace(r#"name = "ublc""#, r#"name = "changed""#) + "[lib]\nname = 'ublc'";
+    let renamed =
+        manifest.replace(r#"name = "ublc""#, r#"name = "changed""#) + "[lib]\nname = 'ublc'";
     fs::write(project.join("Cargo.toml"), renamed).unwrap();
 
     let mut cargo = Command::new(env!("CARGO"));

@@ -71,7 +71,8 @@ fn places_count_as_a_browser_does() {
 
 #[test]
 fn the_windows_of_a_run_are_the_whole_run() {
-    let text = "act main() { var c = getc(); while !eof() { putc(c); c = getc(); for _ in 0..20 {} } }";
+    let text =
+        "act main() { var c = getc(); while !eof() { putc(c); c = getc(); for _ in 0..20 {} } }";
     let file = program(text, "안녕 😀!");
     let run =
         |window| ask("program", &file, json!({ "view": "run", "level": "O0", "window": window }));

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { Explorer, launch, ROOT, serve } from "../tests/explorer.js";
 
 const PROGRAM = "benches/programs/pack.ubl";
-const EDITS = 21;
+const EDITS = 15;
 const ublc = process.env.UBLC ?? join(ROOT, "target/release/ublc");
 
 const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
@@ -21,7 +21,7 @@ async function edit(digits) {
   const { index, 0: number } = area.value.match(/(?<=act main\(\) \{\s+var _edit: u16 = )\d+/);
   area.focus();
   area.setSelectionRange(index, index + number.length);
-  await new Promise((resolve) => setTimeout(resolve, 400));
+  await new Promise((resolve) => setTimeout(resolve, 250));
   const start = performance.now();
   document.execCommand("insertText", false, digits);
   await new Promise((resolve) => {

@@ -32,15 +32,24 @@ impl Beam {
         let frequency = problem.shape.frequencies.block[problem.steps[position].block];
         let slack = problem.price(HOPELESS, frequency);
         let mut next: Vec<(Path, Choice)> = Vec::with_capacity(width + 1);
+        let mut model = problem.model(&Layout::default());
         for path in &self.paths {
             let parked = bytes_of(&path.layout[Stack::Return]).max(MOST_PARKED_BYTES);
             for choice in problem.choices(position, &path.layout, width > 2) {
-                let mut model = problem.model(&path.layout);
+                let is_hopeless = |cost: Cost| {
+                    let price = path.price + problem.price(cost, frequency);
+                    next.get(width - 1).is_some_and(|(worst, _)| price >= worst.price)
+                        || next.first().is_some_and(|(best, _)| price > best.price + slack)
+                };
+                if is_hopeless(problem.least_cost(position, choice)) {
+                    continue;
+                }
+                (model.layout, model.cost) = (path.layout.clone(), Cost::default());
                 problem.perform(&mut model, position, choice);
+                debug_assert!(problem.least_cost(position, choice) <= model.cost);
                 let price = path.price + problem.price(model.cost, frequency);
                 let rank = next.partition_point(|(other, _)| other.price <= price);
-                let is_outdone = rank >= width
-                    || next.first().is_some_and(|(best, _)| price > best.price + slack)
+                let is_outdone = is_hopeless(model.cost)
                     || next[..rank].iter().any(|(other, _)| other.layout == model.layout);
                 // The plain choice comes first, and is always allowed.
                 if is_outdone || !next.is_empty() && bytes_of(&model.layout[Stack::Return]) > parked
@@ -48,7 +57,10 @@ impl Beam {
                     continue;
                 }
                 next.retain(|(other, _)| other.layout != model.layout);
-                next.insert(rank, (Path { layout: model.layout, price, last: path.last }, choice));
+                next.insert(
+                    rank,
+                    (Path { layout: model.layout.clone(), price, last: path.last }, choice),
+                );
                 next.truncate(width);
             }
         }

@@ -3,13 +3,14 @@
 use smallvec::SmallVec;
 
 use super::Problem;
+use super::demands::ONE_MORE;
 use super::layout::{Item, Layout, Model, Spot, bytes_of};
 use crate::codegen::Level;
 use crate::codegen::budget::Allowance;
 use crate::codegen::homes::Home;
-use crate::codegen::instruction::{Instruction, Stack};
-use crate::codegen::steps::{Action, Position, Step};
-use crate::ir::{ENTRY, Operands, Value};
+use crate::codegen::instruction::{Cost, Instruction, Stack};
+use crate::codegen::steps::{Action, Position};
+use crate::ir::{ENTRY, Value};
 
 /// The most bytes that the search puts on the return stack.
 pub const MOST_PARKED_BYTES: u16 = 8;
@@ -37,6 +38,15 @@ impl Choice {
     };
 }
 
+#[derive(Clone, Copy, PartialEq)]
+struct Operand {
+    value: Value,
+    /// Whether it must still lie on a stack after the step.
+    stays: bool,
+}
+
+type Operands = SmallVec<[Operand; 4]>;
+
 pub type Choices = SmallVec<[Choice; 16]>;
 
 impl Problem<'_> {
@@ -46,19 +56,32 @@ impl Problem<'_> {
     }
 
     /// A step's operands, with the copies that were fetched early in their places.
-    fn operands(step: &Step, layout: &Layout) -> Operands {
-        let mut operands = Operands::from_slice(&step.pattern.operands);
+    fn operands(&self, position: Position, layout: &Layout) -> Operands {
+        let (step, demand) = (&self.steps[position], &self.demands[position as usize]);
+        let mut operands = Operands::new();
+        for (&value, &stays) in step.pattern.operands.iter().zip(&demand.stays) {
+            operands.push(Operand { value, stays });
+        }
         for &(index, copy) in step.prepared.iter().filter(|entry| layout.holds(entry.1)) {
-            operands[index] = copy;
+            operands[index] = Operand { value: copy, stays: false };
         }
         operands
+    }
+
+    /// What a choice costs at the very least, in any layout.
+    pub fn least_cost(&self, position: Position, choice: Choice) -> Cost {
+        let mut cost = self.demands[position as usize].least[usize::from(choice.keeps)];
+        if choice.first.is_some() {
+            cost += ONE_MORE;
+        }
+        cost
     }
 
     /// The ways that are worth trying. With `is_thorough`, those that only prepare for later too.
     pub fn choices(&self, position: Position, layout: &Layout, is_thorough: bool) -> Choices {
         let step = &self.steps[position];
         let mut choices = Choices::from_slice(&[Choice::PLAIN]);
-        let mut vary = |change: &dyn Fn(Choice) -> Choice| {
+        let mut vary = |change: fn(Choice) -> Choice| {
             (0..choices.len()).for_each(|index| choices.push(change(choices[index])));
         };
         match step.action {
@@ -70,27 +93,24 @@ impl Problem<'_> {
             }
             _ if self.level == Level::O0 => return choices,
             Action::Prepare { .. } => {
-                vary(&|choice| Choice { declines: true, ..choice });
+                vary(|choice| Choice { declines: true, ..choice });
                 return choices;
             }
             Action::Run => {}
         }
 
-        let operands = Self::operands(step, layout);
+        let operands = self.operands(position, layout);
         let spots: SmallVec<[Spot; 4]> =
-            operands.iter().filter_map(|&v| layout.find(v, Stack::Working)).collect();
+            operands.iter().filter_map(|it| layout.find(it.value, Stack::Working)).collect();
         let are_distinct = !matches!(operands[..], [a, b] if a == b);
-        if step.pattern.can_keep
-            && are_distinct
-            && operands.iter().any(|&v| self.stays(v, position))
-        {
-            vary(&|choice| Choice { keeps: true, ..choice });
+        if step.pattern.can_keep && are_distinct && operands.iter().any(|it| it.stays) {
+            vary(|choice| Choice { keeps: true, ..choice });
         }
         if step.pattern.mirrored.is_some() && !spots.is_empty() && are_distinct {
-            vary(&|choice| Choice { is_mirrored: true, ..choice });
+            vary(|choice| Choice { is_mirrored: true, ..choice });
         }
         if step.pattern.takes_either_stack && spots.iter().any(|spot| spot.0 == Stack::Return) {
-            vary(&|choice| Choice { stack: Stack::Return, ..choice });
+            vary(|choice| Choice { stack: Stack::Return, ..choice });
         }
         if !is_thorough {
             return choices;
@@ -159,22 +179,21 @@ impl Problem<'_> {
         Choice { stack, is_mirrored, keeps, .. }: Choice,
     ) {
         let step = &self.steps[position];
-        let mut operands = Self::operands(step, &model.layout);
+        let mut operands = self.operands(position, &model.layout);
         if is_mirrored {
             operands.reverse();
         }
         let must_copy = |index: usize| {
-            operands[..index].contains(&operands[index])
-                || !keeps && self.stays(operands[index], position)
+            operands[..index].contains(&operands[index]) || !keeps && operands[index].stays
         };
         // The first operands may lie in place already.
         let items = &model.layout[stack];
         let in_place = (1..=operands.len().min(items.len())).rev().find(|&count| {
             let top = &items[items.len() - count..];
-            (0..count).all(|index| top[index].value == operands[index] && !must_copy(index))
+            (0..count).all(|index| top[index].value == operands[index].value && !must_copy(index))
         });
         for index in in_place.unwrap_or(0)..operands.len() {
-            model.fetch(operands[index], stack, must_copy(index));
+            model.fetch(operands[index].value, stack, must_copy(index));
         }
 
         for (index, &instruction) in step.pattern.code.iter().enumerate() {
@@ -196,7 +215,14 @@ impl Problem<'_> {
                 model.store(result, cell, false);
             }
         }
-        model.retain(|value| self.stays(value, position));
+        // Otherwise the step has itself taken every value whose life it ends.
+        let ending = &self.demands[position as usize].ending;
+        if keeps
+            || !step.prepared.is_empty()
+            || step.result.is_some_and(|it| ending.last() == Some(&it))
+        {
+            model.retain(|value| !ending.contains(&value));
+        }
     }
 
     /// Moves the values that wait for a call between the stacks until each is within its allowance.

@@ -10,6 +10,7 @@
 
 mod beam;
 mod choices;
+mod demands;
 mod edges;
 mod headers;
 mod layout;
@@ -24,6 +25,7 @@ use super::instruction::{Cost, Stack};
 use super::liveness::Liveness;
 use super::steps::Steps;
 use crate::ir::{Act, BlockId, ENTRY, Shape};
+pub use demands::Demand;
 use layout::{Layout, Model};
 pub use traces::BlockCode;
 use traces::Scheduler;
@@ -36,6 +38,7 @@ pub struct Problem<'a> {
     pub liveness: &'a Liveness,
     pub waits: &'a [Wait],
     pub homes: &'a Homes,
+    pub demands: &'a [Demand],
     pub level: Level,
 }
 

@@ -10,10 +10,10 @@ use crate::source::Diagnostic;
 use crate::uxn::disassembler::hex;
 use crate::view::document::Block;
 use crate::view::json::{self, Json};
-use crate::view::program::symbols::SymbolsView;
 use crate::view::program::Focus;
 use crate::view::program::cfg::CfgView;
 use crate::view::program::dis::DisView;
+use crate::view::program::symbols::SymbolsView;
 use crate::view::program::tal::TalView;
 
 /// Laying out a graph takes much more than linear time, so one with more blocks is given as text.
@@ -59,7 +59,6 @@ impl Opened<'_> {
             "after": after.map_or("", Pass::name),
         })
     }
-
 }
 
 impl Build {

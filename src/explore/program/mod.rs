@@ -50,7 +50,9 @@ pub(super) fn answer(desk: &Desk, subject: &Subject, topic: &ProgramTopic) -> An
         dialect,
         assertions: !subject.drops_assertions,
     };
-    let build = |opened: Opened, level: LevelName| desk.builds.get(subject, level.get(), || opened.build(level));
+    let build = |opened: Opened, level: LevelName| {
+        desk.builds.get(subject, level.get(), || opened.build(level))
+    };
     match *topic {
         ProgramTopic::Check => Ok(opened.check()),
         ProgramTopic::Tokens => Ok(opened.tokens()),
