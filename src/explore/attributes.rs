@@ -1,9 +1,7 @@
-//! An evaluation of attributes, for the page to step through. A program has thousands of instances
-//! and few different texts, so each text is sent once and named by its index.
-
-use rustc_hash::FxHashMap;
+//! An evaluation of attributes, for the page to step through.
 
 use super::drawing::Places;
+use super::texts::Texts;
 use crate::source::Span;
 use crate::view::document::Tree;
 use crate::view::json::{self, Json};
@@ -23,23 +21,29 @@ pub struct Instance<'a> {
     pub is_faulty: bool,
 }
 
-/// The instances come in the order of evaluation.
+/// The instances come in the order of evaluation. Each gives a row of seven numbers.
 pub fn evaluation<'a>(
     tree: &Tree,
     instances: impl Iterator<Item = Instance<'a>>,
     places: &Places,
 ) -> Json {
-    let (mut texts, mut indexes) = (Vec::new(), FxHashMap::default());
-    let mut index = |text: &'a str| {
-        *indexes.entry(text).or_insert_with(|| {
-            texts.push(text);
-            texts.len() - 1
-        })
-    };
-    let row = |it: Instance<'a>| {
-        let texts = [it.name, it.kind, it.value, it.equation, it.production].map(&mut index);
-        (it.node, texts, it.needs, places.of(it.span), u8::from(it.is_faulty))
-    };
-    let instances: Vec<_> = instances.map(row).collect();
-    json::object! { "nodes": places.tree(tree), "instances": instances, "texts": texts }
+    let (mut texts, mut rows, mut needs) = (Texts::default(), Vec::new(), Vec::new());
+    let (mut equations, mut faulty) = (Vec::new(), Vec::new());
+    for (index, it) in instances.enumerate() {
+        rows.extend([it.node, needs.len()]);
+        rows.extend(
+            [it.name, it.kind, it.value, it.equation, it.production].map(|it| texts.index(it)),
+        );
+        needs.extend_from_slice(it.needs);
+        equations.extend(places.of(it.span).map(|place| (index, place)));
+        faulty.extend(it.is_faulty.then_some(index));
+    }
+    json::object! {
+        "nodes": places.tree(tree),
+        "rows": rows,
+        "needs": needs,
+        "texts": texts.all,
+        "places": json::map(equations),
+        "faulty": faulty,
+    }
 }

@@ -17,6 +17,7 @@ mod program;
 mod question;
 pub mod server;
 mod start;
+mod texts;
 
 #[cfg(test)]
 mod tests;

@@ -2,6 +2,7 @@
 //! from the server and from a disk, with nothing to fetch and no bundler.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde_json::value::RawValue;
 
 use super::Start;
 use crate::view::json::{self, Json};
@@ -43,8 +44,8 @@ pub fn html(start: &Start, answers: Option<Json>) -> String {
         let text = utf8_percent_encode(text, RESERVED);
         (format!("page/{name}"), format!("data:text/javascript,{text}//%23 sourceURL={name}"))
     });
-    let imports = in_script(json::object! { "imports": json::map(modules) });
-    let start = in_script(json::object! { "start": start, "answers": answers });
+    let imports = in_script(&json::object! { "imports": json::map(modules) });
+    let start = in_script(&json::object! { "start": start, "answers": answers });
     let styles: String = STYLES.iter().map(|style| style.1).collect();
     format!(
         r#"<!doctype html>
@@ -67,6 +68,6 @@ pub fn html(start: &Start, answers: Option<Json>) -> String {
 }
 
 /// JSON that cannot end the element around it, nor open a comment.
-fn in_script(json: Json) -> String {
+fn in_script(json: &RawValue) -> String {
     json.get().replace('<', r"\u003c")
 }

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
 use super::drawing::{Place, Places};
+use super::texts::Texts;
 use crate::view::grammar::reasons::rule_code;
 use crate::view::grammar::table::action_code;
 use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::grammar::{END, GOAL_RULE, Grammar, Nonterminal, RuleId, Symbol, Terminal};
-use crate::workbench::lr::{self, Cell, StateId};
+use crate::workbench::lr::{self, Cell, START, StateId};
 use crate::workbench::parse::{Operation, Step};
 
 /// The terminals, and then the nonterminals, as `grammar table` has them.
@@ -109,24 +108,25 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// With each step may come the value that it pushes.
+    /// With each step comes the value that it pushes, which may be empty. Each gives a row of four numbers.
     pub fn trace<'b>(
         &self,
         tokens: impl Iterator<Item = Token<'b>>,
-        steps: impl Iterator<Item = (Step, Option<String>)>,
+        steps: impl Iterator<Item = (Step, String)>,
     ) -> Json {
-        /// The kind, the rule, the state that is pushed, and the value.
-        #[derive(Serialize)]
-        struct Row(&'static str, usize, usize, Option<String>);
-        let rows = steps.map(|(step, value)| match step.operation {
-            Operation::Shift(state) => Row("shift", 0, state.index(), value),
-            Operation::Reduce(rule, state) => Row("reduce", rule.index(), state.index(), value),
-            Operation::Predict(rule) => Row("predict", rule.index(), 0, value),
-            Operation::Match => Row("match", 0, 0, value),
-            Operation::Accept => Row("accept", 0, 0, value),
-            Operation::Reject => Row("error", 0, 0, value),
-        });
+        let (mut texts, mut rows) = (Texts::default(), Vec::new());
+        for (step, value) in steps {
+            let (name, rule, pushed) = match step.operation {
+                Operation::Shift(state) => ("shift", GOAL_RULE, state),
+                Operation::Reduce(rule, state) => ("reduce", rule, state),
+                Operation::Predict(rule) => ("predict", rule, START),
+                Operation::Match => ("match", GOAL_RULE, START),
+                Operation::Accept => ("accept", GOAL_RULE, START),
+                Operation::Reject => ("error", GOAL_RULE, START),
+            };
+            rows.extend([texts.index(name), rule.index(), pushed.index(), texts.index(&value)]);
+        }
         let tokens = tokens.map(|it| (it.terminal.and_then(|it| self.of(it)), it.text, it.place));
-        json::object! { "tokens": tokens.collect::<Vec<_>>(), "steps": rows.collect::<Vec<_>>() }
+        json::object! { "tokens": tokens.collect::<Vec<_>>(), "rows": rows, "texts": texts.all }
     }
 }

@@ -34,12 +34,7 @@ fn the_gallery_has_every_example_and_an_input_that_it_accepts() {
     }
     for grammar in &grammars {
         let parse = ask("grammar", grammar, json!({ "view": "trace", "method": "lalr" }));
-        assert_eq!(
-            items(&parse["trace"]["steps"]).last().unwrap()[0],
-            "accept",
-            "{}",
-            grammar.name
-        );
+        assert!(items(&parse["trace"]["texts"]).contains(&json!("accept")), "{}", grammar.name);
     }
 }
 

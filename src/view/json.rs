@@ -16,9 +16,13 @@ pub fn from_text(text: String) -> Json {
 }
 
 pub fn map(fields: impl IntoIterator<Item = (impl Serialize, impl Serialize)>) -> Json {
-    let mut writer = serde_json::Serializer::new(Vec::new());
-    writer.collect_map(fields).expect("every key is a string");
-    from_text(String::from_utf8(writer.into_inner()).expect("JSON is UTF-8"))
+    struct Map<K, V>(Vec<(K, V)>);
+    impl<K: Serialize, V: Serialize> Serialize for Map<K, V> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+        }
+    }
+    of(&Map(fields.into_iter().collect()))
 }
 
 /// `object! { "key": value, … }`.

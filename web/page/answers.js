@@ -83,16 +83,23 @@
  */
 /** @typedef {"shift" | "reduce" | "predict" | "match" | "accept" | "error"} Move */
 /** @typedef {[symbol: number | null, text: string, place: Place | null]} Token */
-/** @typedef {[move: Move, rule: number, pushed: number, value: string | null]} Step */
-/** @typedef {{ tokens: Token[], steps: Step[] }} Trace */
+/**
+ * Each step has four numbers in `rows`: its move, its rule, the state that it pushes, and the value.
+ * The first and the last are indexes of `texts`.
+ * @typedef {{ tokens: Token[], rows: number[], texts: string[] }} Trace
+ */
 /** @typedef {{ input: string, trace: Trace, error: string | null }} GrammarTrace */
 
 /**
- * The five texts of an instance are its name, kind, value, equation and production.
+ * Each instance has seven numbers in `rows`: its node, where its `needs` start, and the indexes in
+ * `texts` of its name, kind, value, equation and production.
  * @typedef {object} Evaluation
  * @property {TreeNode[]} nodes
  * @property {string[]} texts
- * @property {[node: number, texts: number[], needs: number[], Place | null, faulty: number][]} instances
+ * @property {number[]} rows
+ * @property {number[]} needs
+ * @property {Record<number, Place>} places Of the equations that are in the editor.
+ * @property {number[]} faulty
  */
 
 /** @typedef {{ terminals: string[], rows: { name: string, sets: string[][], place: Place }[] }} Sets */

@@ -51,7 +51,8 @@ async function read(text, usual) {
     ([key, it]) => typeof it === "string" || (key === "input" && it === null),
   );
   if (!isWhole || !isText) throw new TypeError();
-  return value;
+  // An editor has one kind of line end.
+  return value.text ? { ...value, text: value.text.replace(/\r\n?/g, "\n") } : value;
 }
 
 /** @param {unknown} value */

@@ -1,79 +1,72 @@
 //! A beam search: at each step only the few cheapest layouts are followed further.
 
+use smallvec::SmallVec;
+
 use super::Problem;
-use super::choices::{Choice, MOST_PARKED_BYTES};
-use super::layout::{Layout, bytes_of};
-use crate::codegen::instruction::{Cost, Stack};
+use super::ways::{LayoutId, Ways};
+use crate::codegen::instruction::Cost;
 use crate::codegen::steps::Position;
 
 /// A path that has spent this much more than the best has little hope of winning it back.
-const HOPELESS: Cost = Cost { instructions: 4, bytes: 5 };
+const HOPELESS: Cost = Cost { instructions: 3, bytes: 4 };
 
+#[derive(Clone, Copy)]
 pub struct Path {
-    pub layout: Layout,
+    pub layout: LayoutId,
     pub price: f32,
-    /// The index of its last choice in the history.
-    last: Option<usize>,
+    /// The index of its last way in the history.
+    last: Option<u32>,
 }
 
 pub struct Beam {
-    /// The cheapest first, each with a layout of its own.
+    /// The cheapest first.
     pub paths: Vec<Path>,
-    /// Every choice that a path has made, with the one before it.
-    history: Vec<(Option<usize>, Choice)>,
+    /// The index of every way that a path has taken, with the entry before it.
+    history: Vec<(Option<u32>, usize)>,
 }
 
 impl Beam {
-    pub fn from(layout: Layout) -> Beam {
+    pub fn from(layout: LayoutId) -> Beam {
         Beam { paths: vec![Path { layout, price: 0.0, last: None }], history: Vec::new() }
     }
 
-    pub fn advance(&mut self, problem: &Problem, position: Position, width: usize) {
+    pub fn advance(
+        &mut self,
+        problem: &Problem,
+        ways: &mut Ways,
+        position: Position,
+        width: usize,
+    ) {
         let frequency = problem.shape.frequencies.block[problem.steps[position].block];
         let slack = problem.price(HOPELESS, frequency);
-        let mut next: Vec<(Path, Choice)> = Vec::with_capacity(width + 1);
-        let mut model = problem.model(&Layout::default());
+        // Each with a layout of its own, and the index of the way that led there.
+        let mut next = SmallVec::<[(Path, usize); 12]>::new();
         for path in &self.paths {
-            let parked = bytes_of(&path.layout[Stack::Return]).max(MOST_PARKED_BYTES);
-            for choice in problem.choices(position, &path.layout, width > 2) {
-                let is_hopeless = |cost: Cost| {
-                    let price = path.price + problem.price(cost, frequency);
-                    next.get(width - 1).is_some_and(|(worst, _)| price >= worst.price)
-                        || next.first().is_some_and(|(best, _)| price > best.price + slack)
-                };
-                if is_hopeless(problem.least_cost(position, choice)) {
+            let most = next.first().map_or(f32::MAX, |(best, _)| best.price + slack);
+            if path.price > most {
+                break;
+            }
+            for index in ways.of_step(problem, position, path.layout) {
+                let (layout, price) = (ways.all[index].to, path.price + ways.all[index].price);
+                let rank = next.iter().take_while(|(other, _)| other.price <= price).count();
+                let same = next.iter().position(|(other, _)| other.layout == layout);
+                if rank >= width || price > most || same.is_some_and(|same| same < rank) {
                     continue;
                 }
-                (model.layout, model.cost) = (path.layout.clone(), Cost::default());
-                problem.perform(&mut model, position, choice);
-                debug_assert!(problem.least_cost(position, choice) <= model.cost);
-                let price = path.price + problem.price(model.cost, frequency);
-                let rank = next.partition_point(|(other, _)| other.price <= price);
-                let is_outdone = is_hopeless(model.cost)
-                    || next[..rank].iter().any(|(other, _)| other.layout == model.layout);
-                // The plain choice comes first, and is always allowed.
-                if is_outdone || !next.is_empty() && bytes_of(&model.layout[Stack::Return]) > parked
-                {
-                    continue;
+                if let Some(same) = same {
+                    next.remove(same);
                 }
-                next.retain(|(other, _)| other.layout != model.layout);
-                next.insert(
-                    rank,
-                    (Path { layout: model.layout.clone(), price, last: path.last }, choice),
-                );
+                next.insert(rank, (Path { layout, price, ..*path }, index));
                 next.truncate(width);
             }
         }
         // Prices are kept relative to the best, so that a hot loop does not drown what follows it.
         let least = next[0].0.price;
         self.paths.clear();
-        for (path, choice) in next {
-            self.history.push((path.last, choice));
-            self.paths.push(Path {
-                last: Some(self.history.len() - 1),
-                price: path.price - least,
-                ..path
-            });
+        for (path, index) in next.into_iter().filter(|(path, _)| path.price <= least + slack) {
+            let last = Some(self.history.len() as u32);
+            self.history.push((path.last, index));
+            self.paths.push(Path { last, price: path.price - least, ..path });
         }
     }
 
@@ -81,9 +74,10 @@ impl Beam {
         self.paths.sort_by(|a, b| a.price.total_cmp(&b.price));
     }
 
-    /// The choices of the cheapest path, the last first.
-    pub fn best_choices(&self) -> Vec<Choice> {
-        let indexes = std::iter::successors(self.paths[0].last, |&index| self.history[index].0);
-        indexes.map(|index| self.history[index].1).collect()
+    /// The ways of the cheapest path, the last first.
+    pub fn best_ways(&self) -> Vec<usize> {
+        let entry = |index: u32| self.history[index as usize];
+        let indexes = std::iter::successors(self.paths[0].last, |&index| entry(index).0);
+        indexes.map(|index| entry(index).1).collect()
     }
 }

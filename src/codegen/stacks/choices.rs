@@ -3,12 +3,11 @@
 use smallvec::SmallVec;
 
 use super::Problem;
-use super::demands::ONE_MORE;
 use super::layout::{Item, Layout, Model, Spot, bytes_of};
 use crate::codegen::Level;
 use crate::codegen::budget::Allowance;
 use crate::codegen::homes::Home;
-use crate::codegen::instruction::{Cost, Instruction, Stack};
+use crate::codegen::instruction::{Instruction, Stack};
 use crate::codegen::steps::{Action, Position};
 use crate::ir::{ENTRY, Value};
 
@@ -20,7 +19,7 @@ const MOST_BYTES_TO_PREPARE: u16 = 12;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Choice {
     /// An item that is moved to the top of a stack first, which may pay off in later steps.
-    first: Option<(Spot, Stack)>,
+    first: Option<(Stack, u8, Stack)>,
     stack: Stack,
     is_mirrored: bool,
     keeps: bool,
@@ -68,17 +67,8 @@ impl Problem<'_> {
         operands
     }
 
-    /// What a choice costs at the very least, in any layout.
-    pub fn least_cost(&self, position: Position, choice: Choice) -> Cost {
-        let mut cost = self.demands[position as usize].least[usize::from(choice.keeps)];
-        if choice.first.is_some() {
-            cost += ONE_MORE;
-        }
-        cost
-    }
-
-    /// The ways that are worth trying. With `is_thorough`, those that only prepare for later too.
-    pub fn choices(&self, position: Position, layout: &Layout, is_thorough: bool) -> Choices {
+    /// The ways that are worth trying. Some only prepare for later steps.
+    pub fn choices(&self, position: Position, layout: &Layout) -> Choices {
         let step = &self.steps[position];
         let mut choices = Choices::from_slice(&[Choice::PLAIN]);
         let mut vary = |change: fn(Choice) -> Choice| {
@@ -112,14 +102,11 @@ impl Problem<'_> {
         if step.pattern.takes_either_stack && spots.iter().any(|spot| spot.0 == Stack::Return) {
             vary(|choice| Choice { stack: Stack::Return, ..choice });
         }
-        if !is_thorough {
-            return choices;
-        }
 
         let plain = choices.len();
         let mut begin_with = |spot: Spot, to: Stack| {
             (0..plain).for_each(|index| {
-                choices.push(Choice { first: Some((spot, to)), ..choices[index] })
+                choices.push(Choice { first: Some((spot.0, spot.1 as u8, to)), ..choices[index] })
             });
         };
         for &(stack, index) in spots.iter().take(2) {
@@ -151,8 +138,8 @@ impl Problem<'_> {
                 step.result.into_iter().for_each(|copy| model.push(copy, Stack::Working));
             }
             Action::Run => {
-                if let Some((spot, to)) = choice.first {
-                    model.raise(spot, to, false);
+                if let Some((from, index, to)) = choice.first {
+                    model.raise((from, index.into()), to, false);
                 }
                 if let Some(allowance) = self.waits[position as usize].allowance {
                     self.share_out(model, position, allowance);

@@ -5,8 +5,10 @@ use smallvec::SmallVec;
 use super::Problem;
 use super::layout::{Item, Layout, Model};
 use crate::codegen::homes::Home;
-use crate::codegen::instruction::{CellId, Stack};
-use crate::ir::{Edge, Value};
+use crate::codegen::instruction::{CellId, Cost, Stack};
+use crate::ir::{Edge, EdgeId, Exit, Value};
+
+const JUMP: Cost = Cost { instructions: 1, bytes: 3 };
 
 /// What an edge does, sorted by where its target's parameters live.
 pub struct Passing {
@@ -81,6 +83,24 @@ impl Problem<'_> {
             arrange(model, &wanted, if returns_first { Stack::Return } else { Stack::Working });
         }
         model.layout.clone_from(goal);
+    }
+
+    pub fn edge_price(
+        &self,
+        from: &Layout,
+        (block, index): EdgeId,
+        passing: &Passing,
+        goal: &Layout,
+    ) -> f32 {
+        let (exit, mut model) = (&self.act[block].exit, self.model(from));
+        self.cross(&mut model, passing, goal);
+        // Code on an edge from a fork to a join belongs to neither, and needs a jump of its own.
+        let is_critical =
+            !matches!(exit, Exit::Jump(_)) && self.shape.flow.is_join(exit.edges()[index].target);
+        if is_critical && model.cost != Cost::default() {
+            model.cost += JUMP;
+        }
+        self.price(model.cost, self.shape.frequencies.edge(block, index))
     }
 
     /// The stores happen as if at once, so a cell's old value is used or saved before it is lost.

@@ -1,12 +1,16 @@
 //! Chooses the layout at the top of a loop. The loop must end each turn as it began it, so the
 //! order in which its variables lie decides how much every turn shuffles.
 //!
-//! An innermost loop is tried out with one layout after another, moving one item at a time for as
-//! long as that helps. An outer loop takes the layout in which it is entered.
+//! An innermost loop is tried out with one layout after another, for as long as that helps: first
+//! those in which a turn would like to end, and then those with one item moved.
+//! An outer loop takes the layout in which it is entered.
+
+use std::collections::VecDeque;
 
 use super::choices::MOST_PARKED_BYTES;
 use super::layout::{Layout, bytes_of};
 use super::traces::Scheduler;
+use super::ways::LayoutId;
 use crate::codegen::Level;
 use crate::codegen::instruction::Stack;
 use crate::ir::{EdgeId, LoopId};
@@ -16,10 +20,9 @@ const MOST_STEPS: usize = 1200;
 
 impl Scheduler<'_> {
     /// The layout for a loop's header, which an edge enters from the layout `from`.
-    pub fn header_layout(&mut self, id: LoopId, from: &Layout, entry: EdgeId) -> Layout {
+    pub fn header_layout(&mut self, id: LoopId, from: LayoutId, entry: EdgeId) -> LayoutId {
         let problem = self.problem;
-        let edge = &problem.act[entry.0].exit.edges()[entry.1];
-        let mut best = problem.arrival(from, edge, &problem.passing(edge));
+        let (_, nearest) = self.ways.of_edge(problem, entry, from, None);
         let the_loop = &problem.shape.loops.all[id];
         let steps: usize =
             the_loop.blocks.iter().map(|&block| problem.steps.of_block[block].len()).sum();
@@ -27,34 +30,35 @@ impl Scheduler<'_> {
         if problem.level == Level::O0
             || !the_loop.is_innermost
             || most_trials < 2
-            || best == Layout::default()
+            || self.ways.layouts[nearest] == Layout::default()
         {
-            return best;
+            return nearest;
         }
 
-        let mut least = self.try_loop(id, &best) + self.edge_price(from, entry, &best);
-        let mut tried = vec![best.clone()];
-        loop {
-            let before = least;
-            for layout in neighbours(&best) {
-                if tried.len() < most_trials && !tried.contains(&layout) {
-                    let price = self.try_loop(id, &layout) + self.edge_price(from, entry, &layout);
-                    tried.push(layout.clone());
-                    if price < least {
-                        (best, least) = (layout, price);
-                    }
-                }
+        let (mut best, mut least) = (nearest, f32::MAX);
+        let (mut tried, mut waiting) = (Vec::new(), VecDeque::from([nearest]));
+        while let Some(layout) = waiting.pop_front().filter(|_| tried.len() < most_trials) {
+            if tried.contains(&layout) {
+                continue;
             }
-            if least == before {
-                return best;
+            tried.push(layout);
+            let price =
+                self.try_loop(id, layout) + self.ways.of_edge(problem, entry, from, Some(layout)).0;
+            if price < least {
+                (best, least) = (layout, price);
+                let neighbours = neighbours(&self.ways.layouts[best]);
+                waiting = self.endings.drain(..).rev().collect();
+                waiting.extend(neighbours.iter().map(|it| self.ways.number(it)));
             }
         }
+        best
     }
 
     /// The price of a loop's code, if its header has this layout.
-    fn try_loop(&mut self, id: LoopId, layout: &Layout) -> f32 {
+    fn try_loop(&mut self, id: LoopId, layout: LayoutId) -> f32 {
         let the_loop = &self.problem.shape.loops.all[id];
-        self.entry[the_loop.header] = Some(layout.clone());
+        self.entry[the_loop.header] = Some(layout);
+        self.endings.clear();
         self.trial = Some(id);
         let price = self.schedule(&the_loop.blocks);
         self.trial = None;

@@ -1,5 +1,7 @@
 //! What lies on the two stacks, and a model of them that writes the code for each change.
 
+use std::hash::{Hash, Hasher};
+
 use smallvec::SmallVec;
 
 use super::moves::{self, Reach};
@@ -24,6 +26,13 @@ impl Clone for Layout {
     // The search copies layouts more than it does anything else, and this way is a plain copy.
     fn clone(&self) -> Layout {
         Layout([Items::from_slice(&self.0[0]), Items::from_slice(&self.0[1])])
+    }
+}
+
+impl Hash for Layout {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_usize(self.0[0].len());
+        self.0.iter().for_each(|items| items.iter().for_each(|item| item.value.hash(hasher)));
     }
 }
 

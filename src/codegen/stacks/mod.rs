@@ -16,6 +16,7 @@ mod headers;
 mod layout;
 mod moves;
 mod traces;
+mod ways;
 
 use index_vec::IndexVec;
 
@@ -52,8 +53,10 @@ impl Problem<'_> {
             is_done: self.act.block_table(false),
             code: self.act.block_table(BlockCode::default()),
             trial: None,
+            ways: Default::default(),
+            endings: Vec::new(),
         };
-        scheduler.entry[ENTRY] = Some(arguments.layout);
+        scheduler.entry[ENTRY] = Some(scheduler.ways.number(&arguments.layout));
         scheduler.schedule(&self.shape.flow.order);
         scheduler.code
     }

@@ -5,17 +5,19 @@ use index_vec::IndexVec;
 
 use super::Problem;
 use super::beam::Beam;
-use super::layout::Layout;
+use super::layout::Model;
+use super::ways::{LayoutId, Ways};
 use crate::codegen::Level;
-use crate::codegen::instruction::{Cost, Line};
-use crate::ir::{BlockId, Exit, LoopId};
+use crate::codegen::instruction::Line;
+use crate::ir::{BlockId, LoopId};
+use crate::source::Span;
 
 /// How many layouts the search follows in a loop, elsewhere, and while it only tries a loop out.
 const HOT_WIDTH: usize = 10;
 const COLD_WIDTH: usize = 4;
 const TRIAL_WIDTH: usize = 4;
-
-const JUMP: Cost = Cost { instructions: 1, bytes: 3 };
+/// How many of the layouts in which a trial ends are tried next.
+const ENDINGS: usize = 2;
 
 /// The code of a block, and of each of its edges.
 #[derive(Clone, Default)]
@@ -27,11 +29,14 @@ pub struct BlockCode {
 pub struct Scheduler<'a> {
     pub problem: &'a Problem<'a>,
     /// The layout at the start of each block, once some edge has settled it.
-    pub entry: IndexVec<BlockId, Option<Layout>>,
+    pub entry: IndexVec<BlockId, Option<LayoutId>>,
     pub is_done: IndexVec<BlockId, bool>,
     pub code: IndexVec<BlockId, BlockCode>,
     /// The loop that is being tried out, for which no code is written.
     pub trial: Option<LoopId>,
+    /// The layouts in which the trial's paths came back to its header.
+    pub endings: Vec<LayoutId>,
+    pub ways: Ways,
 }
 
 impl Scheduler<'_> {
@@ -74,7 +79,7 @@ impl Scheduler<'_> {
     /// Searches along the trace that starts at a block. Gives each block with the edge taken from it.
     fn search(&mut self, mut block: BlockId) -> (Vec<(BlockId, Option<usize>)>, Beam) {
         let problem = self.problem;
-        let mut beam = Beam::from(self.entry[block].clone().expect("an earlier block leads here"));
+        let mut beam = Beam::from(self.entry[block].expect("an earlier block leads here"));
         let mut trace = Vec::new();
         loop {
             self.is_done[block] = true;
@@ -86,7 +91,7 @@ impl Scheduler<'_> {
             };
             problem.steps.of_block[block]
                 .clone()
-                .for_each(|position| beam.advance(problem, position, width));
+                .for_each(|position| beam.advance(problem, &mut self.ways, position, width));
 
             let next = self.next_edge(block);
             trace.push((block, next));
@@ -97,95 +102,67 @@ impl Scheduler<'_> {
                     header_of.filter(|_| self.entry[edge.target].is_none() && self.trial.is_none())
                 {
                     self.entry[edge.target] =
-                        Some(self.header_layout(id, &beam.paths[0].layout, (block, index)));
+                        Some(self.header_layout(id, beam.paths[0].layout, (block, index)));
                 }
-                if let Some(goal) = &self.entry[edge.target] {
-                    for path in &mut beam.paths {
-                        path.price += self.edge_price(&path.layout, (block, index), goal);
+                let Some(goal) = self.entry[edge.target] else { continue };
+                if header_of.is_some() && header_of == self.trial {
+                    for path in beam.paths.iter().take(ENDINGS) {
+                        self.endings
+                            .push(self.ways.of_edge(problem, (block, index), path.layout, None).1);
                     }
+                }
+                for path in &mut beam.paths {
+                    path.price +=
+                        self.ways.of_edge(problem, (block, index), path.layout, Some(goal)).0;
                 }
             }
             let Some(index) = next else {
                 beam.sort();
                 return (trace, beam);
             };
-            let passing = problem.passing(&edges[index]);
             for path in &mut beam.paths {
-                let goal = problem.arrival(&path.layout, &edges[index], &passing);
-                path.price += self.edge_price(&path.layout, (block, index), &goal);
-                path.layout = goal;
+                let (price, layout) = self.ways.of_edge(problem, (block, index), path.layout, None);
+                (path.price, path.layout) = (path.price + price, layout);
             }
             beam.sort();
             block = edges[index].target;
         }
     }
 
-    pub fn edge_price(
-        &self,
-        from: &Layout,
-        (block, index): (BlockId, usize),
-        goal: &Layout,
-    ) -> f32 {
-        let problem = self.problem;
-        let exit = &problem.act[block].exit;
-        let mut model = problem.model(from);
-        problem.cross(&mut model, &problem.passing(&exit.edges()[index]), goal);
-        // Code on an edge from a fork to a join belongs to neither, and needs a jump of its own.
-        let is_critical = !matches!(exit, Exit::Jump(_))
-            && problem.shape.flow.is_join(exit.edges()[index].target);
-        if is_critical && model.cost != Cost::default() {
-            model.cost += JUMP;
-        }
-        problem.price(model.cost, problem.shape.frequencies.edge(block, index))
-    }
-
-    /// Runs the best choices again, to settle the layouts and write the code. Returns its price.
+    /// Follows the best ways again, to settle the layouts and write the code. Returns its price.
     fn commit(&mut self, trace: &[(BlockId, Option<usize>)], beam: &Beam) -> f32 {
-        let problem = self.problem;
-        let mut choices = beam.best_choices();
-        let mut price = 0.0;
+        let (problem, mut taken, mut price) = (self.problem, beam.best_ways(), 0.0);
         let mut exits = Vec::with_capacity(trace.len());
         for &(block, next) in trace {
-            let mut model =
-                problem.model(self.entry[block].as_ref().expect("the trace has come here"));
-            model.written = self.trial.is_none().then(Vec::new);
+            let mut layout = self.entry[block].expect("the trace has come here");
             for position in problem.steps.of_block[block].clone() {
-                problem.perform(
-                    &mut model,
-                    position,
-                    choices.pop().expect("each step has a choice"),
-                );
-                let written = model.written.iter_mut().flat_map(|written| written.drain(..));
-                self.code[block]
-                    .lines
-                    .extend(written.map(|instruction| (instruction, problem.steps[position].span)));
+                let way = self.ways.all[taken.pop().expect("each step has a way")];
+                if self.trial.is_none() {
+                    let perform = |model: &mut Model| problem.perform(model, position, way.choice);
+                    let lines = self.write(layout, problem.steps[position].span, perform);
+                    self.code[block].lines.extend(lines);
+                }
+                (price, layout) = (price + way.price, way.to);
             }
-            price += problem.price(model.cost, problem.shape.frequencies.block[block]);
             if let Some(index) = next {
-                let edge = &problem.act[block].exit.edges()[index];
-                self.entry[edge.target] =
-                    Some(problem.arrival(&model.layout, edge, &problem.passing(edge)));
+                let target = problem.act[block].exit.edges()[index].target;
+                self.entry[target] =
+                    Some(self.ways.of_edge(problem, (block, index), layout, None).1);
             }
-            exits.push(model.layout);
+            exits.push(layout);
         }
 
-        for (&(block, _), exit) in trace.iter().zip(&exits) {
+        for (&(block, _), &exit) in trace.iter().zip(&exits) {
             for (index, edge) in problem.act[block].exit.edges().iter().enumerate() {
-                let passing = problem.passing(edge);
-                let goal = self.entry[edge.target]
-                    .clone()
-                    .unwrap_or_else(|| problem.arrival(exit, edge, &passing));
-                price += self.edge_price(exit, (block, index), &goal);
+                let (own, goal) =
+                    self.ways.of_edge(problem, (block, index), exit, self.entry[edge.target]);
+                price += own;
                 if self.trial.is_none() {
-                    let mut model = problem.model(exit);
-                    model.written = Some(Vec::new());
-                    problem.cross(&mut model, &passing, &goal);
-                    let lines = model
-                        .written
-                        .into_iter()
-                        .flatten()
-                        .map(|instruction| (instruction, problem.act[block].span));
-                    self.code[block].edges.push(lines.collect());
+                    let cross = |model: &mut Model| {
+                        problem.cross(model, &problem.passing(edge), &self.ways.layouts[goal])
+                    };
+                    let lines = self.write(exit, problem.act[block].span, cross);
+                    self.code[block].edges.push(lines);
                 }
                 if self.is_in_reach(edge.target) {
                     self.entry[edge.target] = Some(goal);
@@ -193,5 +170,13 @@ impl Scheduler<'_> {
             }
         }
         price
+    }
+
+    fn write(&self, from: LayoutId, span: Span, work: impl FnOnce(&mut Model)) -> Vec<Line> {
+        let mut model = self.problem.model(&self.ways.layouts[from]);
+        model.written = Some(Vec::new());
+        work(&mut model);
+        let lines = model.written.into_iter().flatten().map(|instruction| (instruction, span));
+        lines.collect()
     }
 }

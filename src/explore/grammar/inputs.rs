@@ -27,7 +27,7 @@ pub fn trace(analysis: &Analysis, method: Method, input: Option<&str>) -> Answer
     let error = view.error(|index| scanned.span(index..index + 1));
     let tokens = input.iter().zip(texts);
     let tokens = tokens.map(|(&it, text)| Token { terminal: Some(it), text, place: None });
-    let steps = parse.steps.iter().map(|&step| (step, None));
+    let steps = parse.steps.iter().map(|&step| (step, String::new()));
     Ok(json::object! {
         "input": text,
         "trace": Columns::new(grammar).trace(tokens, steps),

@@ -35,7 +35,7 @@ impl Opened<'_> {
 
     pub(super) fn graph(&mut self, level: LevelName, act: &str, after: &str) -> Answer {
         let (analysed, diagnostics) = self.subject.analyse(&mut self.sources, true);
-        let passes = if level.get() == Level::O0 { &[][..] } else { &Pass::ALL[..] };
+        let passes = if level.get() == Level::O0 { &[] } else { Pass::ALL };
         let after = passes.iter().copied().find(|pass| pass.name() == after);
         let graphs = analysed.graphs(&self.sources, &self.options(level), after, &diagnostics);
         let graphs = graphs.ok_or_else(|| unreached(&diagnostics))?;

@@ -52,8 +52,8 @@ impl Opened<'_> {
             place: self.places.of(span),
         });
         let steps = trace.steps.into_iter().map(|it| match it.label {
-            Some(label) => (it.step, Some(format!("{} {label}", it.value))),
-            None => (it.step, Some(it.value)),
+            Some(label) => (it.step, it.value + " " + &label),
+            None => (it.step, it.value),
         });
         Columns::new(self.dialect.grammar()).trace(tokens, steps)
     }

@@ -1,5 +1,7 @@
 //! The annotated tree, with the dependencies and the order that the pass recorded.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::ast::AstView;
@@ -31,7 +33,7 @@ pub struct Shown {
     pub attribute: Attribute,
     pub value: String,
     /// The lexer gives an intrinsic attribute, and a lone expression is given its `env`.
-    pub equation: Option<(String, &'static Production)>,
+    pub equation: Option<(Rc<str>, &'static Production)>,
     /// The earlier instances that it read, or that it depends on through hidden ones.
     pub sources: Vec<usize>,
     /// What it read outside the tree that is shown, such as `LIMIT.dtype`.
@@ -63,6 +65,8 @@ impl<'a> AttrsView<'a> {
         let (mut instances, mut hidden) = (Vec::new(), 0);
         // For each instance, itself if it is shown, and else the shown ones that it depends on.
         let mut stand_ins: Vec<Vec<usize>> = Vec::with_capacity(record.len());
+        let mut spelt: FxHashMap<&str, Rc<str>> = FxHashMap::default();
+        let mut spell = |text| spelt.entry(text).or_insert_with(|| plain(text).into()).clone();
         for instance in record {
             let mut sources: Vec<usize> =
                 instance.reads.iter().flat_map(|&read| &stand_ins[read]).copied().collect();
@@ -87,7 +91,7 @@ impl<'a> AttrsView<'a> {
                 node,
                 attribute: instance.attribute,
                 value: instance.value.clone(),
-                equation: instance.equation.filter(|_| !is_given).map(|it| (plain(it.0), it.1)),
+                equation: instance.equation.filter(|_| !is_given).map(|it| (spell(it.0), it.1)),
                 sources,
                 outside: outside.collect(),
             });
@@ -116,7 +120,7 @@ impl<'a> AttrsView<'a> {
                 clipped(&it.value, LONGEST_LABEL),
                 needs.join(", "),
                 match (&it.equation, it.attribute.flow()) {
-                    (Some((text, _)), _) => text.clone(),
+                    (Some((text, _)), _) => text.to_string(),
                     (None, Flow::Intrinsic) => "from the lexer".into(),
                     (None, _) => "given".into(),
                 },
@@ -154,7 +158,7 @@ impl<'a> AttrsView<'a> {
                 "attribute": it.attribute.name(),
                 "flow": it.attribute.flow().name(),
                 "value": it.value,
-                "equation": it.equation.as_ref().map(|it| &it.0),
+                "equation": it.equation.as_ref().map(|it| &*it.0),
                 "production": it.equation.as_ref().map(|it| it.1.shape),
                 "needs": it.sources,
                 "outside": it.outside,

@@ -35,10 +35,17 @@ export class Editor {
 
     area.addEventListener("input", () => {
       this.#indents = true;
-      this.#redraw();
+      pointer.text = area.value;
       // The panes go there once they are redrawn. Until then their places are out of date.
       [pointer.pinned, pointer.hovered] = [this.#selection(), null];
+      // The server can work while this draws.
       edit(area.value);
+      this.#redraw();
+    });
+    // It may scroll itself in the moment before it grows to fit.
+    area.addEventListener("scroll", () => {
+      this.element.scrollBy(area.scrollLeft, area.scrollTop);
+      area.scrollTo(0, 0);
     });
     area.addEventListener("keydown", (event) => this.#press(event));
     area.addEventListener("keyup", (event) => {
@@ -98,20 +105,17 @@ export class Editor {
 
   /** @param {string} text */
   setText(text) {
-    if (text === this.area.value && text === this.pointer.text && text) return;
+    if (text === this.pointer.text) return;
     this.area.value = text;
     this.area.setSelectionRange(0, 0);
     this.element.scrollTo(0, 0);
-    this.pointer.pinned = null;
+    [this.pointer.text, this.pointer.pinned] = [text, null];
     this.#redraw();
   }
 
   #redraw() {
-    this.pointer.text = this.area.value;
     this.#lines.setText(this.area.value);
     this.#faults = [];
-    // It may have scrolled itself in the moment before it grew to fit.
-    this.area.scrollTo(0, 0);
   }
 
   /** @param {Colour[]} colours */

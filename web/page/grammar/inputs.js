@@ -37,7 +37,7 @@ export function parseView({ pointer }) {
     unitAt: (step) => replay.before[step].position,
     moved() {
       show();
-      pointer.pin(replay.table.rules[replay.trace.steps[controls.step][1]].place);
+      pointer.pin(replay.table.rules[replay.step(controls.step).rule].place);
     },
   });
   return {

@@ -82,8 +82,8 @@ export class MovesView {
   async #guess(move, rule) {
     const [replay, step] = [this.#replay, this.#step];
     if (!replay) return;
-    const [real, realRule] = replay.trace.steps[step];
-    if (move === real && rule === realRule) {
+    const real = replay.step(step);
+    if (move === real.move && rule === real.rule) {
       this.#moveTo(step + 1);
       const praise =
         step === replay.before.length - 1 ? "Right, and that ends the parse." : "Right.";

@@ -4,6 +4,7 @@ import { button, checkbox, fill, html } from "page/dom.js";
 import { askProgram } from "page/program/questions.js";
 import { change, state } from "page/state.js";
 import { AttributeView, SIGNS } from "page/steppers/attributes.js";
+import { indexes, kindOf, NO_EVALUATION, nameOf } from "page/steppers/instances.js";
 
 /** @import { Evaluation } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
@@ -17,8 +18,10 @@ export function attributesView({ pointer }) {
   const shown = () => state.shown.split(",").filter(Boolean);
 
   /** @param {Evaluation} evaluation */
-  const offerChoices = ({ instances, texts }) => {
-    const kinds = new Map(instances.map(([, [name, kind]]) => [texts[name], texts[kind]]));
+  const offerChoices = (evaluation) => {
+    const kinds = new Map(
+      indexes(evaluation).map((it) => [nameOf(evaluation, it), kindOf(evaluation, it)]),
+    );
     const groups = ["inherited", "synthesized", "intrinsic"].map((kind) => {
       const names = [...kinds.keys()].filter((name) => kinds.get(name) === kind).sort();
       const boxes = names.map((name) => {
@@ -34,8 +37,7 @@ export function attributesView({ pointer }) {
     fill(choices, groups);
   };
 
-  /** @type {Evaluation} */
-  let latest = { nodes: [], texts: [], instances: [] };
+  let latest = NO_EVALUATION;
   choices.addEventListener("beforetoggle", (event) => {
     if (event.newState === "open") offerChoices(latest);
   });

@@ -65,7 +65,7 @@ export function parseTreeView({ pointer }) {
       const replay = new Replay(table, trace);
       const [{ nodes }, last] = [replay, replay.before.length - 1];
       const size = counted(nodes.filter((node) => node.symbol !== null).length, "node");
-      const isWhole = replay.trace.steps[last][0] === "accept";
+      const isWhole = replay.step(last).move === "accept";
       fill(count, isWhole ? size : `${size}, up to the syntax error`);
       tree.show({ nodes, forest: replay.forest(last), face: (node) => plainFace(nodes[node]) });
     },

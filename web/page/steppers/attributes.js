@@ -5,6 +5,14 @@ import { checkbox, code, fill, html, svg } from "page/dom.js";
 import { belonging } from "page/pointer.js";
 import { clipped } from "page/small.js";
 import { Controls } from "page/steppers/controls.js";
+import {
+  indexes,
+  instance,
+  kindOf,
+  NO_EVALUATION,
+  nameOf,
+  nodeOf,
+} from "page/steppers/instances.js";
 import { LINE } from "page/widgets/layout.js";
 import { forestOf, noteWidth, plainFace, widthOf } from "page/widgets/paint.js";
 import { TreeView } from "page/widgets/tree.js";
@@ -19,12 +27,11 @@ import { TreeView } from "page/widgets/tree.js";
 export const SIGNS = { inherited: "↓", synthesized: "↑", intrinsic: "•", effect: "!", check: "?" };
 
 export class AttributeView {
-  /** @type {Evaluation} */
-  #data = { nodes: [], texts: [], instances: [] };
+  #data = NO_EVALUATION;
   #forest = forestOf([]);
   /** @type {number[]} The instances that are shown, in order. Step n has computed n of them. */
   #order = [];
-  /** @type {Map<number, number[]>} Those of each node, with the inherited ones first. */
+  /** @type {Map<number, number[]>} Those of each node. */
   #atNode = new Map();
   #story = html("div", { class: "story tall", "aria-live": "polite" });
   #allArrows = checkbox("All arrows", false, () => this.draw());
@@ -44,7 +51,7 @@ export class AttributeView {
     this.controls = new Controls({
       counter,
       unit: "node",
-      unitAt: (step) => this.#data.instances[this.#order[step - 1]]?.[0],
+      unitAt: (step) => nodeOf(this.#data, this.#order[step - 1]),
       moved: () => {
         this.draw();
         pointer.pin(this.#place(), this.tree.element);
@@ -56,9 +63,16 @@ export class AttributeView {
 
   /** @param {number} index */
   #instance(index) {
-    const [node, texts, needs, place, faulty] = this.#data.instances[index];
-    const [name, kind, value, equation, production] = texts.map((it) => this.#data.texts[it]);
-    return { node, name, kind, value, equation, production, needs, place, faulty };
+    return instance(this.#data, index);
+  }
+
+  /**
+   * The instances that are drawn at a node, with the inherited ones first.
+   * @param {number} node
+   */
+  #at(node) {
+    const rank = (/** @type {number} */ it) => Number(kindOf(this.#data, it) !== "inherited");
+    return (this.#atNode.get(node) ?? []).sort((a, b) => rank(a) - rank(b));
   }
 
   /** @returns {number | undefined} */
@@ -74,8 +88,7 @@ export class AttributeView {
   }
 
   #stepAtCursor() {
-    const { nodes, instances } = this.#data;
-    const places = this.#order.map((index) => nodes[instances[index][0]].place);
+    const places = this.#order.map((index) => this.#data.nodes[nodeOf(this.#data, index)].place);
     return places.findIndex(belonging(places, this.pointer.pinned)) + 1;
   }
 
@@ -86,17 +99,8 @@ export class AttributeView {
   show(data, isShown = () => true) {
     if (data !== this.#data) this.#forest = forestOf(data.nodes);
     this.#data = data;
-    const shown = data.texts.map(isShown);
-    this.#order = [...data.instances.keys()].filter((it) => shown[data.instances[it][1][0]]);
-    this.#atNode = new Map();
-    const inherited = data.texts.indexOf("inherited");
-    for (const comesDown of [true, false]) {
-      for (const index of this.#order) {
-        const [node, [, kind]] = data.instances[index];
-        if ((kind === inherited) !== comesDown) continue;
-        if (!this.#atNode.get(node)?.push(index)) this.#atNode.set(node, [index]);
-      }
-    }
+    this.#order = indexes(data).filter((index) => isShown(nameOf(data, index)));
+    this.#atNode = Map.groupBy(this.#order, (index) => nodeOf(data, index));
     this.controls.setLast(this.#order.length);
     this.draw();
   }
@@ -106,7 +110,7 @@ export class AttributeView {
     const reads = current === undefined ? [] : this.#instance(current).needs;
     /** @param {number} node */
     const face = (node) => {
-      const notes = (this.#atNode.get(node) ?? []).map((index) => this.#note(index, reads));
+      const notes = this.#at(node).map((index) => this.#note(index, reads));
       return { ...plainFace(nodes[node]), notes };
     };
     const next = current ?? this.#order[0];
@@ -136,23 +140,23 @@ export class AttributeView {
     const current = this.#current ?? -1;
     /** The middle of an instance's note and half its width, or those of its node's label. */
     const anchor = (/** @type {number} */ index) => {
-      const node = this.#data.instances[index][0];
+      const node = nodeOf(this.#data, index);
       const box = boxes.get(node);
       if (!box) return null;
-      const line = (this.#atNode.get(node) ?? []).indexOf(index) + 1;
+      const line = this.#at(node).indexOf(index) + 1;
       const width = line
         ? noteWidth(this.#note(index, []))
         : widthOf(this.#data.nodes[node].label) + 12;
       return { x: box.x, y: box.y + (line + 0.6) * LINE, half: width / 2 };
     };
-    const drawn = [...boxes.keys()].flatMap((node) => this.#atNode.get(node) ?? []);
+    const drawn = [...boxes.keys()].flatMap((node) => this.#at(node));
     const targets = drawn.filter((it) =>
       this.#allArrows.box.checked ? it <= current : it === current,
     );
     return targets
       .sort((a, b) => a - b)
       .flatMap((target) =>
-        this.#data.instances[target][2].flatMap((source) => {
+        this.#instance(target).needs.flatMap((source) => {
           const [from, to] = [anchor(source), anchor(target)];
           const kind = target === current ? "arrow" : "arrow earlier";
           return from && to ? [svg("path", { class: kind, d: curve(from, to) })] : [];

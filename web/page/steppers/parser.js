@@ -42,7 +42,7 @@ export class ParserView {
   /** @type {(replay: Replay, step: number) => void} */
   show(replay, step) {
     const { table, nodes } = replay;
-    const [{ top }, [move, rule]] = [replay.before[step], replay.trace.steps[step]];
+    const [{ top }, { move, rule, value }] = [replay.before[step], replay.step(step)];
     const handleLength = table.predictive
       ? 1
       : move === "reduce"
@@ -79,9 +79,8 @@ export class ParserView {
     fill(this.#items, !table.predictive && [html("b", {}, `state ${name}\n`), kernel.join("\n")]);
     fill(this.story, html("p", {}, situation(replay, step), ": ", tell(replay, step)));
     const action = move === "reduce" && table.rules[rule].action;
-    const value = replay.trace.steps[step][3];
     if (action)
-      this.story.append(html("p", { class: "action" }, code(action), " gives ", code(value ?? "")));
+      this.story.append(html("p", { class: "action" }, code(action), " gives ", code(value)));
   }
 
   /** @type {(replay: Replay, step: number, handle: number[]) => void} */
@@ -96,7 +95,7 @@ export class ParserView {
         "div",
         { class: kind, title: value, ...placed(place) },
         html("span", {}, label, !table.predictive && html("sub", {}, String(state))),
-        value !== null && html("small", {}, clipped(value, 18)),
+        value && html("small", {}, clipped(value, 18)),
       );
     });
     const floor = shown[0]?.below ? "…" : table.predictive ? "$" : html("sub", {}, "0");
@@ -136,7 +135,7 @@ export function situation(replay, step) {
  * @type {(replay: Replay, step: number) => Child[]}
  */
 export function tell(replay, step) {
-  const [move, number, pushed] = replay.trace.steps[step];
+  const { move, rule: number, pushed } = replay.step(step);
   const [cell, goto] = replay.cells(step);
   const codes = cell && new Map(replay.table.rows[cell[0]].cells).get(cell[1]);
   const conflict = codes?.includes("/") && ` The cell has a conflict, ${codes}.`;

@@ -2,20 +2,22 @@
 // lower frames, so that takes no more room than the steps do.
 
 import { clipped } from "page/small.js";
-import { forestOf } from "page/widgets/paint.js";
 
-/** @import { ParserTable, Place, Token, Trace, TreeNode } from "page/answers.js" */
+/** @import { Move, ParserTable, Place, Token, Trace, TreeNode } from "page/answers.js" */
 /** @import { Forest } from "page/widgets/folding.js" */
 
 /**
  * @typedef {object} Extra
  * @property {number | null} symbol
  * @property {number} since The step from which it has its parent or, going down, its children.
- * @property {string | null} value
+ * @property {string} value
+ * @property {number | undefined} parent
  */
 /** @typedef {TreeNode & Extra} ParseNode */
 /** @typedef {{ below: Frame | null, node: number, state: number }} Frame */
 /** @typedef {{ top: Frame | null, position: number }} Configuration */
+
+const NEVER = 2 ** 30 - 1;
 
 export class Replay {
   /** @type {ParseNode[]} */
@@ -34,11 +36,22 @@ export class Replay {
     let now = { top: null, position: 0 };
     if (table.predictive)
       now.top = { below: null, node: this.#add(table.rules[0].body[0]), state: 0 };
-    for (const step of trace.steps.keys()) {
+    for (let step = 0; step < trace.rows.length / 4; step++) {
       this.before.push(now);
       now = this.#take(now, step);
     }
-    this.whole = forestOf(this.nodes);
+  }
+
+  /** @param {number} index */
+  step(index) {
+    const { rows, texts } = this.trace;
+    const move = /** @type {Move} */ (texts[rows[4 * index]]);
+    return {
+      move,
+      rule: rows[4 * index + 1],
+      pushed: rows[4 * index + 2],
+      value: texts[rows[4 * index + 3]],
+    };
   }
 
   /**
@@ -49,8 +62,8 @@ export class Replay {
     return this.trace.tokens[position] ?? [this.table.end, "$", null];
   }
 
-  /** @type {(symbol: number | null, children?: number[], value?: string | null) => number} */
-  #add(symbol, children = [], value = null) {
+  /** @type {(symbol: number | null, children?: number[], value?: string) => number} */
+  #add(symbol, children = [], value = "") {
     const label = symbol === null ? "ε" : this.table.symbols[symbol];
     const token = symbol !== null && symbol < this.table.terminals;
     /** @type {Place | null} */
@@ -58,8 +71,20 @@ export class Replay {
     for (const child of children) {
       const own = this.nodes[child].place;
       place = place && own ? [place[0], own[1]] : (place ?? own);
+      this.nodes[child].parent = this.nodes.length;
     }
-    return this.nodes.push({ label, children, token, place, symbol, since: Infinity, value }) - 1;
+    return (
+      this.nodes.push({
+        label,
+        children,
+        token,
+        place,
+        symbol,
+        since: NEVER,
+        value,
+        parent: undefined,
+      }) - 1
+    );
   }
 
   /** @type {(node: number, position: number) => void} */
@@ -71,7 +96,7 @@ export class Replay {
 
   /** @type {(now: Configuration, step: number) => Configuration} */
   #take({ top, position }, step) {
-    const [move, number, state, value] = this.trace.steps[step];
+    const { move, rule: number, pushed: state, value } = this.step(step);
     const rule = this.table.rules[number];
     if (move === "shift") {
       const node = this.#add(this.token(position)[0], [], value);
@@ -94,6 +119,7 @@ export class Replay {
     }
     const body = rule.body.map((symbol) => this.#add(symbol));
     open.children = body.length ? body : [this.#add(null)];
+    for (const child of open.children) this.nodes[child].parent = top.node;
     const stack = body.reduceRight((below, node) => ({ below, node, state }), top.below);
     return { top: stack, position };
   }
@@ -104,17 +130,17 @@ export class Replay {
    * @returns {Forest}
    */
   forest(step) {
-    const { nodes, whole } = this;
+    const { nodes } = this;
     if (this.table.predictive) {
       const children = (/** @type {number} */ it) =>
         nodes[it].since <= step ? nodes[it].children : [];
-      return { ...whole, roots: [0], children };
+      return { roots: [0], children, parent: (it) => nodes[it].parent };
     }
     const roots = frames(this.before[step].top).map((frame) => frame.node);
     return {
-      ...whole,
+      children: (it) => nodes[it].children,
       roots,
-      parent: (it) => (nodes[it].since <= step ? whole.parent(it) : undefined),
+      parent: (it) => (nodes[it].since <= step ? nodes[it].parent : undefined),
     };
   }
 
@@ -124,7 +150,7 @@ export class Replay {
    * @returns {[number, number][]}
    */
   cells(step) {
-    const [{ top, position }, [move, rule]] = [this.before[step], this.trace.steps[step]];
+    const [{ top, position }, { move, rule }] = [this.before[step], this.step(step)];
     const [column] = this.token(position);
     if (column === null) return [];
     if (this.table.predictive) {

@@ -1,0 +1,20 @@
+//! A long answer has few different texts, so each is sent once and named by its index. The page
+//! reads a flat list of numbers several times faster than a list of objects.
+
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct Texts {
+    pub all: Vec<String>,
+    indexes: FxHashMap<String, usize>,
+}
+
+impl Texts {
+    pub fn index(&mut self, text: &str) -> usize {
+        self.indexes.get(text).copied().unwrap_or_else(|| {
+            self.indexes.insert(text.into(), self.all.len());
+            self.all.push(text.into());
+            self.all.len() - 1
+        })
+    }
+}
