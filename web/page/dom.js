@@ -49,6 +49,43 @@ export function fill(element, ...children) {
   furnish(element, {}, children.flat());
 }
 
+/**
+ * Does what `fill` does, but keeps the elements that are there and changes only what differs. An edit
+ * alters little of a view, and the browser then lays out and paints only that. Listeners are not
+ * carried over.
+ * @param {Element} element
+ * @param {(Child | Child[])[]} children
+ */
+export function refill(element, ...children) {
+  match(element, html("div", {}, ...children));
+}
+
+/** @type {(old: Element, model: Element) => void} */
+function match(old, model) {
+  let here = old.firstChild;
+  for (let wanted = model.firstChild; wanted; ) {
+    const [next, after] = [wanted.nextSibling, here?.nextSibling ?? null];
+    if (!here) old.append(wanted);
+    else if (here.nodeName !== wanted.nodeName) here.replaceWith(wanted);
+    else if (!here.isEqualNode(wanted)) alter(here, wanted);
+    [wanted, here] = [next, after];
+  }
+  while (here && old.lastChild !== here) old.lastChild?.remove();
+  here?.remove();
+}
+
+/** @type {(old: Node, model: Node) => void} */
+function alter(old, model) {
+  if (old instanceof Element && model instanceof Element) {
+    for (const name of new Set([...old.getAttributeNames(), ...model.getAttributeNames()])) {
+      const value = model.getAttribute(name);
+      if (value === null) old.removeAttribute(name);
+      else if (value !== old.getAttribute(name)) old.setAttribute(name, value);
+    }
+    match(old, model);
+  } else old.nodeValue = model.nodeValue;
+}
+
 /** @param {string} text */
 export const code = (text) => html("code", {}, text);
 

@@ -90,7 +90,7 @@ export class Links {
    * @param {Pointer} pointer
    * @param {object} options
    * @param {() => Iterable<Place | null>} [options.places] All, if not all are drawn.
-   * @param {(belongs: Test, moved: "hover" | "pin") => void} [options.seek] Brings them into view.
+   * @param {(moved: "hover" | "pin", test: () => Test) => void} [options.seek] Brings them into view.
    */
   constructor(element, pointer, options = {}) {
     this.element = element;
@@ -117,15 +117,14 @@ export class Links {
   follow(moved) {
     // What an error has left standing no longer matches the text.
     const isStale = this.element.closest(".stale") !== null;
-    if (moved && !isStale && this.pointer.place) this.options.seek?.(this.#test(), moved);
-    const belongs = isStale ? () => false : this.#test();
-    for (const it of this.element.querySelectorAll("[data-place]")) {
-      it.classList.toggle("lit", belongs(placeOf(it)));
-    }
+    if (moved && !isStale && this.pointer.place) this.options.seek?.(moved, () => this.#test());
+    this.light(isStale ? () => false : this.#test());
   }
 
   /** Lights what has just been drawn. */
-  light() {
-    this.follow(null);
+  light(belongs = this.#test()) {
+    for (const it of this.element.querySelectorAll("[data-place]")) {
+      it.classList.toggle("lit", belongs(placeOf(it)));
+    }
   }
 }

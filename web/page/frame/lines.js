@@ -1,7 +1,7 @@
 // The coloured copy of an editor's text, with its line numbers and marks. Only the lines near the
 // window exist, so a key costs the same in a text of any length.
 
-import { fill, html } from "page/dom.js";
+import { html, refill } from "page/dom.js";
 import { clamp, search } from "page/small.js";
 import { widthOf } from "page/widgets/paint.js";
 
@@ -63,8 +63,11 @@ export class Lines {
 
   /** @param {Colour[]} colours */
   setColours(colours) {
+    const guessed = this.#colours;
     this.#colours = colours;
-    this.draw();
+    /** @type {(colour: Colour, index: number) => boolean} */
+    const wasGuessed = (colour, index) => colour.every((part, at) => part === guessed[index][at]);
+    if (colours.length !== guessed.length || !colours.every(wasGuessed)) this.draw();
   }
 
   /** @param {Mark[]} marks */
@@ -76,7 +79,7 @@ export class Lines {
         return html("div", { class: kind, style });
       }),
     );
-    fill(this.#marks, boxes);
+    refill(this.#marks, boxes);
   }
 
   /** @param {number} offset */
@@ -101,8 +104,8 @@ export class Lines {
     const length = Math.min(count - this.#first, Math.ceil(clientHeight / LINE) + 2 * SPARE);
     const lines = Array.from({ length }, (_, index) => this.#first + index);
     const style = `margin-top:${this.#first * LINE}px`;
-    fill(this.gutter, html("div", { style }, lines.map((line) => line + 1).join("\n")));
-    fill(
+    refill(this.gutter, html("div", { style }, lines.map((line) => line + 1).join("\n")));
+    refill(
       this.#rows,
       lines.map((line) => this.#row(line)),
     );

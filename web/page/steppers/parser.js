@@ -1,6 +1,6 @@
 // A parser at one step: its stack and input, the tree so far, and the cell that it reads.
 
-import { code, fill, html } from "page/dom.js";
+import { code, fill, html, refill } from "page/dom.js";
 import { Links, placed } from "page/pointer.js";
 import { clipped } from "page/small.js";
 import { frames } from "page/steppers/replay.js";
@@ -76,7 +76,7 @@ export class ParserView {
     this.#grid.show(table);
     this.#grid.mark(replay.cells(step));
     const { name, kernel } = table.rows[top?.state ?? 0];
-    fill(this.#items, !table.predictive && [html("b", {}, `state ${name}\n`), kernel.join("\n")]);
+    refill(this.#items, !table.predictive && [html("b", {}, `state ${name}\n`), kernel.join("\n")]);
     fill(this.story, html("p", {}, situation(replay, step), ": ", tell(replay, step)));
     const action = move === "reduce" && table.rules[rule].action;
     if (action)
@@ -99,7 +99,7 @@ export class ParserView {
       );
     });
     const floor = shown[0]?.below ? "…" : table.predictive ? "$" : html("sub", {}, "0");
-    fill(
+    refill(
       this.#stack,
       html("div", {}, html("div", { class: "card" }, html("span", {}, floor)), cards),
     );
@@ -114,7 +114,7 @@ export class ParserView {
         html("span", {}, clipped(text, 14)),
       );
     });
-    fill(this.#input, tokens);
+    refill(this.#input, tokens);
     this.links.light();
   }
 }

@@ -1,6 +1,6 @@
 // Running text with tables and small trees: what the command line prints, as a page.
 
-import { fill, html } from "page/dom.js";
+import { fill, html, refill } from "page/dom.js";
 import { prose } from "page/frame/pane.js";
 import { Links, placed, placeOf } from "page/pointer.js";
 import { stillTree } from "page/widgets/paint.js";
@@ -20,7 +20,7 @@ export class DocumentView {
     const attributes = { class: "document", tabindex: 0, role: "group", "aria-label": name };
     this.element = html("div", attributes);
     this.links = new Links(this.element, pointer, {
-      seek: (belongs) => follows && this.#seek(belongs),
+      seek: (_, test) => follows && this.#seek(test()),
     });
   }
 
@@ -45,7 +45,8 @@ export class DocumentView {
 
   /** @param {Block[]} blocks */
   show(blocks) {
-    this.fill(blocks.map(block));
+    refill(this.element, blocks.map(block));
+    this.links.light();
   }
 
   /** @param {Test} belongs */

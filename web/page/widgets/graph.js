@@ -1,6 +1,6 @@
 // A graph of boxes, as the server has laid it out.
 
-import { around, fill, press, svg } from "page/dom.js";
+import { around, press, refill, svg } from "page/dom.js";
 import { Links, placed } from "page/pointer.js";
 import { clamp } from "page/small.js";
 import { Camera } from "page/widgets/camera.js";
@@ -27,7 +27,9 @@ export class GraphView {
     this.choose = choose;
     this.camera = new Camera(name, { least: 0.56 });
     this.element = this.camera.element;
-    this.links = new Links(this.element, pointer, { seek: (test) => follows && this.#seek(test) });
+    this.links = new Links(this.element, pointer, {
+      seek: (_, test) => follows && this.#seek(test()),
+    });
     /** @param {Event} event */
     const nodeOf = (event) => Number(around(event, "[data-node]")?.dataset.node ?? -1);
     this.element.addEventListener("click", (event) => this.#choose(nodeOf(event)));
@@ -50,7 +52,7 @@ export class GraphView {
   show(graph) {
     [this.#graph, this.#chosen] = [graph, -1];
     const lines = graph.edges.map(({ path }) => svg("path", { class: "edge", d: path }));
-    fill(this.camera.scene, lines, graph.nodes.map(box), graph.edges.map(caption));
+    refill(this.camera.scene, lines, graph.nodes.map(box), graph.edges.map(caption));
     this.#frame(0);
     this.links.follow("pin");
   }

@@ -1,6 +1,6 @@
 // A parser's table, of which only the cells in the window exist.
 
-import { around, fill, html, press } from "page/dom.js";
+import { around, html, press, refill } from "page/dom.js";
 import { clamp, search } from "page/small.js";
 import { widthOf } from "page/widgets/paint.js";
 
@@ -157,6 +157,6 @@ export class Grid {
       const style = `top:${(row + 1) * ROW}px`;
       rows.push(html("div", { style }, name(table.rows[row].name, row === usedRow), cells));
     }
-    fill(this.#sheet, rows);
+    refill(this.#sheet, rows);
   }
 }

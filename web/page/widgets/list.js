@@ -1,6 +1,6 @@
 // A list of any length, of which only the rows in the window exist.
 
-import { fill, html, press } from "page/dom.js";
+import { html, press, refill } from "page/dom.js";
 import { Links } from "page/pointer.js";
 import { clamp } from "page/small.js";
 
@@ -25,6 +25,8 @@ export class List {
   #sheet = html("div", { class: "sheet" });
   /** The row that the keyboard or a step is at. */
   #current = -1;
+  /** @type {(Place | null)[]} Those of every row. */
+  #places = [];
   #isDrawn = false;
 
   /**
@@ -36,8 +38,8 @@ export class List {
     const attributes = { class: "list", tabindex: 0, role: "group", "aria-label": name };
     this.element = html("div", attributes, this.#header, this.#sheet);
     this.links = new Links(this.element, pointer, {
-      places: () => this.#places(),
-      seek: (belongs) => follows && this.#seek(belongs),
+      places: () => this.#places,
+      seek: (_, test) => follows && this.#seek(test()),
     });
     this.element.addEventListener("scroll", () => this.#draw());
     new ResizeObserver(() => this.#draw()).observe(this.element);
@@ -50,16 +52,13 @@ export class List {
     this.element.addEventListener("keydown", (event) => press(event, { ArrowUp, ArrowDown }));
   }
 
-  *#places() {
-    for (let row = 0; row < this.#rows.count; row++) yield* this.#rows.places(row);
-  }
-
   /** @param {Rows} rows */
   show(rows) {
     [this.#rows, this.#current] = [rows, -1];
-    fill(this.#header, rows.header);
+    this.#places = Array.from({ length: rows.count }, (_, row) => rows.places(row)).flat();
+    refill(this.#header, rows.header);
     this.#sheet.style.height = `${rows.count * ROW}px`;
-    this.element.style.setProperty("--columns", `${rows.columns + 2}ch`);
+    this.#sheet.style.minWidth = this.#header.style.minWidth = `${rows.columns + 2}ch`;
     this.#isDrawn = false;
     this.links.follow("pin");
     if (!this.#isDrawn) this.#draw();
@@ -111,7 +110,7 @@ export class List {
       element.style.top = `${row * ROW}px`;
       drawn.push(element);
     }
-    fill(this.#sheet, drawn);
+    refill(this.#sheet, drawn);
     this.#isDrawn = true;
     this.links.light();
   }

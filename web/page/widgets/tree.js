@@ -1,6 +1,6 @@
 // A tree that folds, pans and zooms, and follows the pointer.
 
-import { around, fill, press, signButton } from "page/dom.js";
+import { around, press, refill, signButton } from "page/dom.js";
 import { belonging, Links } from "page/pointer.js";
 import { clamp, clipped } from "page/small.js";
 import { Camera } from "page/widgets/camera.js";
@@ -58,7 +58,7 @@ export class TreeView {
     this.links = new Links(this.element, pointer, {
       places: () => Array.from(this.#faces.values(), (face) => face.place),
       // A stepped tree stays with its step.
-      seek: (_, moved) => moved === "pin" && !isStepped && this.#reveal(),
+      seek: (moved) => moved === "pin" && !isStepped && this.#reveal(),
     });
     this.element.addEventListener("click", (event) => this.#click(event));
     this.element.addEventListener("keydown", (event) => {
@@ -169,7 +169,7 @@ export class TreeView {
       nodes.push(paint(box, /** @type {Face} */ (this.#faces.get(node))));
       if (node === this.#cursor) nodes.at(-1)?.classList.add("cursor");
     }
-    fill(this.camera.scene, lines, nodes, this.#scene?.overlay?.(this.#boxes));
+    refill(this.camera.scene, lines, nodes, this.#scene?.overlay?.(this.#boxes));
     this.links.light();
   }
 
