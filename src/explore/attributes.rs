@@ -15,7 +15,7 @@ pub struct Instance<'a> {
     pub equation: &'a str,
     pub production: &'a str,
     /// The instances that it reads.
-    pub needs: &'a [usize],
+    pub needs: Vec<usize>,
     /// Where its equation is, if that is in the editor.
     pub span: Option<Span>,
     pub is_faulty: bool,
@@ -34,7 +34,7 @@ pub fn evaluation<'a>(
         rows.extend(
             [it.name, it.kind, it.value, it.equation, it.production].map(|it| texts.index(it)),
         );
-        needs.extend_from_slice(it.needs);
+        needs.extend(it.needs);
         equations.extend(places.of(it.span).map(|place| (index, place)));
         faulty.extend(it.is_faulty.then_some(index));
     }

@@ -15,7 +15,7 @@ macro_rules! examples {
 
 /// The page opens with the first.
 pub fn programs() -> Vec<Text> {
-    Vec::from(examples! { "":
+    let examples = examples! { "":
         "squares.ubl" "",
         "hello.ubl" "",
         "primes.ubl" "",
@@ -23,7 +23,8 @@ pub fn programs() -> Vec<Text> {
         "calculator.ubl" include_str!("../../examples/calculator.in"),
         "life.ubl" "",
         "bridge.ubl" "",
-    })
+    };
+    examples.into_iter().chain([blank("new.ubl", "act main() {\n}\n")]).collect()
 }
 
 /// The page opens with the first.
@@ -53,5 +54,11 @@ pub fn grammars() -> Vec<Text> {
         "binary.sdd" "10.1",
         "circular.sdd" "b",
     };
-    small.into_iter().chain([ubl]).chain(definitions).collect()
+    let blanks = [blank("new.txt", "S -> a\n"), blank("new.sdd", "S -> a { S.val = 1 }\n")];
+    small.into_iter().chain([ubl]).chain(definitions).chain(blanks).collect()
+}
+
+/// A start for the user's own text. Its input follows the text.
+fn blank(name: &str, text: &str) -> Text {
+    Text { name: name.into(), text: text.into(), input: None }
 }

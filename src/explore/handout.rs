@@ -72,7 +72,10 @@ impl Maker {
             );
         }
         let forms = [AstForm::Plain, AstForm::Binary, AstForm::Parens].map(|form| Ast { form });
-        [Tokens, Table, Trace, Attrs, Rules].into_iter().chain(forms).for_each(|it| _ = add(it));
+        [Tokens, Table, Trace, Attrs { only: None }, Rules]
+            .into_iter()
+            .chain(forms)
+            .for_each(|it| _ = add(it));
 
         let mut acts = names(&check["acts"]);
         if acts.len() > MOST_GRAPHS {
@@ -117,6 +120,7 @@ impl Maker {
         let mut add = |topic| self.add(subject, Topic::Grammar(topic));
         let is_read = !add(Check)["nonterminals"].is_null();
         add(Eval);
+        let refusal = add(Trace { method: chosen })["declined"].as_str().map(String::from);
         let heads = items(&add(Sets)["rows"]).len();
         let is_small = heads.max(items(&add(Table { method: chosen })["rows"]).len()) <= MOST_ROWS;
         let mut is_whole = is_small;
@@ -138,6 +142,9 @@ impl Maker {
         }
         self.remarks.extend(
             (!is_read).then(|| "the grammar has errors, and the handout has just those".into()),
+        );
+        self.remarks.extend(
+            refusal.filter(|_| is_read).map(|it| format!("the handout has no parse. {it}")),
         );
         self.remarks.extend((!is_whole).then(|| {
             format!("the handout has no reasons or exercises for a table of over {MOST_ROWS} rows")

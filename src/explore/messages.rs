@@ -1,7 +1,7 @@
 //! Errors and warnings, for the list under an editor.
 
 use super::drawing::Places;
-use crate::source::{Diagnostic, Fix, Sources};
+use crate::source::{Diagnostic, Fix, Sources, Span};
 use crate::view::diagnostics::most_important;
 use crate::view::json::{self, Json};
 
@@ -12,21 +12,27 @@ pub fn list(diagnostics: &[Diagnostic], sources: &Sources, places: &Places) -> V
         let edits: Option<Vec<_>> = edits.collect();
         json::object! { "text": fix.text, "edits": edits.unwrap_or_default() }
     };
-    let message = |diagnostic: &Diagnostic| {
-        let span = diagnostic.primary.span;
-        let (place, at) = (places.of(span), sources.position(span));
-        let position = match place {
+    let position = |span: Span| {
+        let at = sources.position(span);
+        match places.of(span) {
             Some(_) => format!("{}:{}", at.line, at.column),
             None => format!("{}:{}:{}", sources.file(span.file).path.display(), at.line, at.column),
-        };
+        }
+    };
+    let message = |diagnostic: &Diagnostic| {
+        let span = diagnostic.primary.span;
+        let place = places.of(span);
         let labels = [&diagnostic.primary].into_iter().chain(&diagnostic.related);
         let labels = labels.filter(|label| !diagnostic.message.contains(&label.text));
-        let labels = labels.map(|label| (&label.text, places.of(label.span)));
-        let notes = diagnostic.notes.iter().map(|note| (note, None));
+        let labels = labels.map(|label| match label.span == span {
+            true => (label.text.clone(), place),
+            false => (format!("{} {}", position(label.span), label.text), places.of(label.span)),
+        });
+        let notes = diagnostic.notes.iter().map(|note| (note.clone(), None));
         json::object! {
             "severity": diagnostic.severity.name(),
             "text": diagnostic.message,
-            "position": position,
+            "position": position(span),
             "place": place,
             "notes": labels.chain(notes).collect::<Vec<_>>(),
             "fixes": diagnostic.fixes.iter().map(fix).collect::<Vec<_>>(),

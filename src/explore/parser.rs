@@ -108,13 +108,14 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// With each step comes the value that it pushes, which may be empty. Each gives a row of four numbers.
+    /// With each step comes the value that it pushes and its label, which may be empty. Each gives a row of four numbers.
     pub fn trace<'b>(
         &self,
         tokens: impl Iterator<Item = Token<'b>>,
-        steps: impl Iterator<Item = (Step, String)>,
+        steps: impl Iterator<Item = (Step, [&'b str; 2])>,
     ) -> Json {
         let (mut texts, mut rows) = (Texts::default(), Vec::new());
+        let mut last = ([""; 2], texts.index(""));
         for (step, value) in steps {
             let (name, rule, pushed) = match step.operation {
                 Operation::Shift(state) => ("shift", GOAL_RULE, state),
@@ -124,7 +125,10 @@ impl<'a> Columns<'a> {
                 Operation::Accept => ("accept", GOAL_RULE, START),
                 Operation::Reject => ("error", GOAL_RULE, START),
             };
-            rows.extend([texts.index(name), rule.index(), pushed.index(), texts.index(&value)]);
+            if value != last.0 {
+                last = (value, texts.index(value.join(" ").trim_end()));
+            }
+            rows.extend([texts.index(name), rule.index(), pushed.index(), last.1]);
         }
         let tokens = tokens.map(|it| (it.terminal.and_then(|it| self.of(it)), it.text, it.place));
         json::object! { "tokens": tokens.collect::<Vec<_>>(), "rows": rows, "texts": texts.all }

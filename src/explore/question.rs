@@ -68,7 +68,10 @@ pub enum ProgramTopic {
     Symbols {
         level: LevelName,
     },
-    Attrs,
+    /// `only` has names with commas between them, or is `None` for all.
+    Attrs {
+        only: Option<String>,
+    },
     Rules,
     /// `after` names a pass, or is empty for the last.
     Cfg {

@@ -88,7 +88,7 @@
  * The first and the last are indexes of `texts`.
  * @typedef {{ tokens: Token[], rows: number[], texts: string[] }} Trace
  */
-/** @typedef {{ input: string, trace: Trace, error: string | null }} GrammarTrace */
+/** @typedef {{ input: string, trace: Trace, guided: boolean, error: string | null }} GrammarTrace */
 
 /**
  * Each instance has seven numbers in `rows`: its node, where its `needs` start, and the indexes in

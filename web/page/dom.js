@@ -130,7 +130,7 @@ export function menu(name, act, choices = [], chosen = "") {
  */
 export function offer(element, choices, chosen) {
   const options = choices.map(([value, text]) => html("option", { value }, text));
-  fill(element, options);
+  refill(element, options);
   element.value = chosen;
 }
 

@@ -3,6 +3,8 @@
 import { isHandout, start } from "page/ask.js";
 import { fromLink, toLink } from "page/link.js";
 
+/** @import { File } from "page/answers.js" */
+
 /** These names are the fields of a link, which leaves out what is usual. So none may change. */
 const USUAL = {
   tab: start.tab,
@@ -37,6 +39,9 @@ const USUAL = {
 
 /** @type {State} */
 export const state = { ...USUAL };
+
+/** @type {{ programs: File[], grammars: File[] }} They outlast a reload, and are in no link. */
+export const drafts = history.state?.drafts ?? { programs: [], grammars: [] };
 
 /** @type {(() => void)[]} */
 const listeners = [];
@@ -83,7 +88,7 @@ export async function writeAddress() {
       else if (fields[key] === usual) untouched.push(key);
     } else if (fields[key] === usual && !comesFromStart) delete fields[key];
   }
-  history.replaceState({ untouched }, "", await toLink(fields));
+  history.replaceState({ untouched, drafts }, "", await toLink(fields));
   return location.href;
 }
 

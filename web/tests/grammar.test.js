@@ -141,10 +141,42 @@ test("editing a grammar brings its conflict, and a slip its message", async (con
   await it.write("Grammar", "E = n");
   assert.match(await it.text(".message", it.source), /^1:\d+ error/);
   assert.equal(await it.text(".banner"), "The grammar has errors.");
-  // Choosing an example does not lose the text.
+  // Neither choosing an example, nor editing that too, nor a reload loses the text.
   await it.choose("Example", "merged.txt");
+  await it.write("Grammar", "S -> a { S.val = 1 }");
+  assert.match(await it.text(".banner", it.source), /Tick “Equations”/);
+  await it.link();
+  await it.page.reload();
   await it.choose("Example", "expression.txt, edited");
   assert.equal(await it.editor.inputValue(), "E = n");
+});
+
+test("answers outlast another example, and a clearing can be undone", async (context) => {
+  const it = await Explorer.live(context, browser, EXPRESSION);
+  await it.tab("Practice");
+  await it.write("FIRST(E)", "( id");
+  await it.choose("Example", "expression_ll.txt");
+  assert.equal(await it.page.getByLabel("FIRST(E)").inputValue(), "");
+  await it.choose("Example", "expression.txt");
+  await it.click("Clear");
+  assert.equal(await it.page.getByLabel("FIRST(E)").inputValue(), "");
+  await it.click("Undo clear");
+  assert.equal(await it.page.getByLabel("FIRST(E)").inputValue(), "( id");
+});
+
+test("a parse says how it gets past a conflict", async (context) => {
+  const it = await Explorer.live(context, browser, EXPRESSION, "--method", "ll1", "--input", "id");
+  await it.tab("Parse");
+  assert.match(await it.text(".story"), /predict E → T.*cannot choose: a search/);
+  await it.tab("Practice", "Next action");
+  await it.click("predict E → E + T");
+  assert.equal(await it.text(".verdict h3"), "The cell allows predict E → E + T too.");
+});
+
+test("a cycle stays explained when its tab is chosen again", async (context) => {
+  const it = await Explorer.live(context, browser, "examples/definitions/circular.sdd");
+  await it.tab("Attributes");
+  assert.match(await it.text(".why", it.small), /The definition is circular/);
 });
 
 test("every example shows in every view", async (context) => {

@@ -37,7 +37,7 @@ test("a link of version 1 opens", async (context) => {
 
   const practice = await follow(
     context,
-    "#v=1&tab=practice&method=slr&exercise=follow&grammar=q1bKS8xNVbJSStcrqShR0lEqSa0oUbJSClbQtVNIVAhWSFKoUTi3VUlHKTOvoBQkk6iQpFQLAA&written=q1Zy8_fx8Q9XCFaAMJSslJIUVJRqAQ",
+    "#v=1&tab=practice&method=slr&exercise=follow&grammar=q1bKS8xNVbJSStcrqShR0lEqSa0oUbJSClbQtVNIVAhWSFKoUTi3VUlHKTOvoBQkk6iQpFQLAA&written=q1ZK1yupKFFw8_fx8Q9XCIYylKyUkhRUlGoB",
   );
   assert.equal(await practice.editor.inputValue(), "S -> a S b | ε");
   await practice.click("Check");

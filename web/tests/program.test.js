@@ -99,7 +99,10 @@ for (const kind of ["live", "handout"]) {
   });
 
   test(`${kind}: every stage of a long program shows, at every level`, async (context) => {
-    const it = await open(context, "benches/programs/pack.ubl");
+    const it = await open(
+      context,
+      `${kind === "live" ? "benches/programs/pack" : "examples/life"}.ubl`,
+    );
     for (const level of ["-O0", "-O2", "-Os"]) {
       await it.choose("Optimisation", level);
       for (const stage of level === "-O0" ? STAGES : STAGES.slice(-5)) {
@@ -149,15 +152,30 @@ test("typing key by key ends as the whole text does", async (context) => {
   const it = await Explorer.live(context, browser, ...SQUARES);
   await it.tab("Parser");
   await it.write("Program", "");
-  await it.page.keyboard.type('act main() {\nprintln("a /* b"); /* c\nd */ }');
+  await it.page.keyboard.type('act main() {\nprintln("a /* b"); /* c\nd */\n}');
   await it.settle();
   assert.deepEqual(await it.texts(".lines > div", it.source), [
     "act main() {",
     '    println("a /* b"); /* c',
-    "    d */ }",
+    "    d */",
+    "}",
   ]);
   assert.deepEqual(await it.texts(".comment", it.source), ["/* c", "    d */"]);
   assert.equal(await it.text(".message", it.source), "");
+});
+
+test("the editor's colours lie under its text, far into a long file", async (context) => {
+  const it = await Explorer.live(context, browser, "benches/programs/pack.ubl");
+  await it.editor.focus();
+  await it.press("Control+End");
+  await it.page.keyboard.type("\t// 한글\nconst LAST = 1;");
+  await it.settle();
+  const { x, y, height } = await it.source.locator(".lines span").getByText("LAST").boundingBox();
+  await it.page.mouse.dblclick(x + 2, y + height / 2);
+  assert.equal(
+    await it.editor.evaluate((it) => it.value.slice(it.selectionStart, it.selectionEnd)),
+    "LAST",
+  );
 });
 
 test("an endless loop leaves the page usable", async (context) => {

@@ -56,6 +56,12 @@ impl Showing<'_> {
         let acts = acts();
         let names: Vec<&str> = acts.iter().map(|act| act.name.as_str()).collect();
         let found = acts.iter().find(|act| act.name == *name);
+        let is_early =
+            matches!(self.show.stage, Stage::Tokens | Stage::Trace | Stage::Tree | Stage::Ast);
+        if found.is_none() && is_early && name.contains('.') {
+            let text = format!("this stage reads no other file, so show the one that has `{name}`");
+            return Err(Failure::usage(text));
+        }
         Ok(Focus {
             sources,
             act: Some(found.ok_or_else(|| unknown_act("act", name, &names))?.span),

@@ -154,7 +154,12 @@ impl Listing {
                 if quoted.replace((span.file, line)) != Some((span.file, line)) {
                     let (start, source) = (file.line_start(line), file.line_text(line));
                     let whole = Span::new(span.file, start..start + source.len());
-                    let comment = format!("( {line}: {} )", quotable(source));
+                    // The first word comes from the main file, whose lines need no name.
+                    let name =
+                        file.path.file_name().filter(|_| span.file != self.entries[0].span.file);
+                    let name =
+                        name.map_or(String::new(), |it| quotable(&it.to_string_lossy()) + ":");
+                    let comment = format!("( {name}{line}: {} )", quotable(source));
                     write("\n    ", &comment, whole, Style::Comment);
                     starts_line = true;
                 }

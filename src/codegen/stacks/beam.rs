@@ -3,12 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Problem;
-use super::ways::{LayoutId, Ways};
-use crate::codegen::instruction::Cost;
+use super::numbering::LayoutId;
+use super::ways::Ways;
 use crate::codegen::steps::Position;
-
-/// A path that has spent this much more than the best has little hope of winning it back.
-const HOPELESS: Cost = Cost { instructions: 3, bytes: 4 };
 
 #[derive(Clone, Copy)]
 pub struct Path {
@@ -37,8 +34,7 @@ impl Beam {
         position: Position,
         width: usize,
     ) {
-        let frequency = problem.shape.frequencies.block[problem.steps[position].block];
-        let slack = problem.price(HOPELESS, frequency);
+        let slack = problem.slack(position);
         // Each with a layout of its own, and the index of the way that led there.
         let mut next = SmallVec::<[(Path, usize); 12]>::new();
         for path in &self.paths {

@@ -56,7 +56,7 @@ impl Problem<'_> {
         layout
     }
 
-    /// Passes an edge's arguments, and leaves the stacks in the layout `goal`.
+    /// Passes an edge's arguments, and puts each item where `goal` has it, or has its parameter.
     pub fn cross(&self, model: &mut Model, passing: &Passing, goal: &Layout) {
         let mut wanted = goal.clone();
         for stack in Stack::BOTH {
@@ -74,7 +74,7 @@ impl Problem<'_> {
         model.retain(|value| wanted.holds(value));
         if model.layout != wanted {
             let cost_from = |first: Stack| {
-                let mut trial = self.model(&model.layout);
+                let mut trial = self.model(model.layout.clone());
                 arrange(&mut trial, &wanted, first);
                 trial.cost
             };
@@ -82,12 +82,11 @@ impl Problem<'_> {
             let returns_first = uses_both && cost_from(Stack::Return) < cost_from(Stack::Working);
             arrange(model, &wanted, if returns_first { Stack::Return } else { Stack::Working });
         }
-        model.layout.clone_from(goal);
     }
 
     pub fn edge_price(
         &self,
-        from: &Layout,
+        from: Layout,
         (block, index): EdgeId,
         passing: &Passing,
         goal: &Layout,

@@ -9,8 +9,8 @@ use std::collections::VecDeque;
 
 use super::choices::MOST_PARKED_BYTES;
 use super::layout::{Layout, bytes_of};
+use super::numbering::LayoutId;
 use super::traces::Scheduler;
-use super::ways::LayoutId;
 use crate::codegen::Level;
 use crate::codegen::instruction::Stack;
 use crate::ir::{EdgeId, LoopId};
@@ -30,7 +30,7 @@ impl Scheduler<'_> {
         if problem.level == Level::O0
             || !the_loop.is_innermost
             || most_trials < 2
-            || self.ways.layouts[nearest] == Layout::default()
+            || self.ways.layouts.layout(nearest) == Layout::default()
         {
             return nearest;
         }
@@ -46,9 +46,9 @@ impl Scheduler<'_> {
                 self.try_loop(id, layout) + self.ways.of_edge(problem, entry, from, Some(layout)).0;
             if price < least {
                 (best, least) = (layout, price);
-                let neighbours = neighbours(&self.ways.layouts[best]);
+                let neighbours = neighbours(&self.ways.layouts.layout(best));
                 waiting = self.endings.drain(..).rev().collect();
-                waiting.extend(neighbours.iter().map(|it| self.ways.number(it)));
+                waiting.extend(neighbours.iter().map(|it| self.ways.layouts.number(it)));
             }
         }
         best

@@ -1,9 +1,5 @@
 //! What lies on the two stacks, and a model of them that writes the code for each change.
 
-use std::hash::{Hash, Hasher};
-
-use smallvec::SmallVec;
-
 use super::moves::{self, Reach};
 use crate::codegen::homes::{Home, Homes};
 use crate::codegen::instruction::{CellId, Cost, Instruction, Stack, Variable, sized};
@@ -16,25 +12,11 @@ pub struct Item {
     pub size: Size,
 }
 
-pub type Items = SmallVec<[Item; 6]>;
+pub type Items = Vec<Item>;
 
 /// An act's items on each stack, the top last.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Layout([Items; 2]);
-
-impl Clone for Layout {
-    // The search copies layouts more than it does anything else, and this way is a plain copy.
-    fn clone(&self) -> Layout {
-        Layout([Items::from_slice(&self.0[0]), Items::from_slice(&self.0[1])])
-    }
-}
-
-impl Hash for Layout {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_usize(self.0[0].len());
-        self.0.iter().for_each(|items| items.iter().for_each(|item| item.value.hash(hasher)));
-    }
-}
 
 impl std::ops::Index<Stack> for Layout {
     type Output = Items;
@@ -125,6 +107,9 @@ impl Model<'_> {
     /// Brings an item, or a copy of it, to the top of a stack.
     pub fn raise(&mut self, spot @ (from, index): Spot, to: Stack, copies: bool) {
         let is_top = index + 1 == self.layout[from].len();
+        if is_top && from == to && !copies {
+            return;
+        }
         let keeps = copies && is_top && from != to;
         let item = match keeps {
             true => self.layout[from][index],

@@ -15,6 +15,7 @@ mod edges;
 mod headers;
 mod layout;
 mod moves;
+mod numbering;
 mod traces;
 mod ways;
 
@@ -24,7 +25,7 @@ use super::Level;
 use super::homes::{Homes, Wait};
 use super::instruction::{Cost, Stack};
 use super::liveness::Liveness;
-use super::steps::Steps;
+use super::steps::{Position, Steps};
 use crate::ir::{Act, BlockId, ENTRY, Shape};
 pub use demands::Demand;
 use layout::{Layout, Model};
@@ -45,7 +46,7 @@ pub struct Problem<'a> {
 
 impl Problem<'_> {
     pub fn solve(&self) -> IndexVec<BlockId, BlockCode> {
-        let mut arguments = self.model(&Layout::default());
+        let mut arguments = self.model(Layout::default());
         self.act[ENTRY].parameters.iter().for_each(|&value| arguments.push(value, Stack::Working));
         let mut scheduler = Scheduler {
             problem: self,
@@ -56,19 +57,19 @@ impl Problem<'_> {
             ways: Default::default(),
             endings: Vec::new(),
         };
-        scheduler.entry[ENTRY] = Some(scheduler.ways.number(&arguments.layout));
+        scheduler.entry[ENTRY] = Some(scheduler.ways.layouts.number(&arguments.layout));
         scheduler.schedule(&self.shape.flow.order);
         scheduler.code
     }
 
-    fn model(&self, layout: &Layout) -> Model<'_> {
-        Model {
-            act: self.act,
-            homes: self.homes,
-            layout: layout.clone(),
-            cost: Cost::default(),
-            written: None,
-        }
+    fn model(&self, layout: Layout) -> Model<'_> {
+        Model { act: self.act, homes: self.homes, layout, cost: Cost::default(), written: None }
+    }
+
+    /// A path that has spent this much more than the best has little hope of winning it back.
+    fn slack(&self, position: Position) -> f32 {
+        let frequency = self.shape.frequencies.block[self.steps[position].block];
+        self.price(Cost { instructions: 3, bytes: 4 }, frequency)
     }
 
     /// One number for what code costs. Whichever measure the level does not ask for breaks ties.

@@ -6,7 +6,8 @@ use index_vec::IndexVec;
 use super::Problem;
 use super::beam::Beam;
 use super::layout::Model;
-use super::ways::{LayoutId, Ways};
+use super::numbering::LayoutId;
+use super::ways::Ways;
 use crate::codegen::Level;
 use crate::codegen::instruction::Line;
 use crate::ir::{BlockId, LoopId};
@@ -15,7 +16,7 @@ use crate::source::Span;
 /// How many layouts the search follows in a loop, elsewhere, and while it only tries a loop out.
 const HOT_WIDTH: usize = 10;
 const COLD_WIDTH: usize = 4;
-const TRIAL_WIDTH: usize = 4;
+const TRIAL_WIDTH: usize = 3;
 /// How many of the layouts in which a trial ends are tried next.
 const ENDINGS: usize = 2;
 
@@ -159,7 +160,11 @@ impl Scheduler<'_> {
                 price += own;
                 if self.trial.is_none() {
                     let cross = |model: &mut Model| {
-                        problem.cross(model, &problem.passing(edge), &self.ways.layouts[goal])
+                        problem.cross(
+                            model,
+                            &problem.passing(edge),
+                            &self.ways.layouts.layout(goal),
+                        )
                     };
                     let lines = self.write(exit, problem.act[block].span, cross);
                     self.code[block].edges.push(lines);
@@ -173,7 +178,7 @@ impl Scheduler<'_> {
     }
 
     fn write(&self, from: LayoutId, span: Span, work: impl FnOnce(&mut Model)) -> Vec<Line> {
-        let mut model = self.problem.model(&self.ways.layouts[from]);
+        let mut model = self.problem.model(self.ways.layouts.layout(from));
         model.written = Some(Vec::new());
         work(&mut model);
         let lines = model.written.into_iter().flatten().map(|instruction| (instruction, span));

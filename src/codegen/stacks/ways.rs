@@ -1,19 +1,17 @@
 //! The layouts that a step can lead to from a given one. The trials of a loop meet the same few
-//! layouts again and again, so each gets a number, and its ways are worked out once.
+//! layouts again and again, so the ways from each are worked out once.
 
 use std::ops::Range;
 
-use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::Problem;
 use super::choices::{Choice, MOST_PARKED_BYTES};
 use super::layout::{Layout, bytes_of};
-use crate::codegen::instruction::{Cost, Stack};
+use super::numbering::{LayoutId, Numbering};
+use crate::codegen::instruction::Stack;
 use crate::codegen::steps::Position;
 use crate::ir::EdgeId;
-
-index_vec::define_index_type! { pub struct LayoutId = u32; }
 
 #[derive(Clone, Copy)]
 pub struct Way {
@@ -24,21 +22,15 @@ pub struct Way {
 
 #[derive(Default)]
 pub struct Ways {
-    pub layouts: IndexVec<LayoutId, Layout>,
-    numbers: FxHashMap<Layout, LayoutId>,
+    pub layouts: Numbering,
+    /// Each choice is tried out in this, which saves allocating.
+    room: Layout,
     pub all: Vec<Way>,
     of_step: FxHashMap<(Position, LayoutId), Range<usize>>,
     of_edge: FxHashMap<(EdgeId, LayoutId, Option<LayoutId>), (f32, LayoutId)>,
 }
 
 impl Ways {
-    pub fn number(&mut self, layout: &Layout) -> LayoutId {
-        self.numbers.get(layout).copied().unwrap_or_else(|| {
-            self.numbers.insert(layout.clone(), self.layouts.next_idx());
-            self.layouts.push(layout.clone())
-        })
-    }
-
     /// Indexes into `all`. The plain way is first, and is always there.
     pub fn of_step(
         &mut self,
@@ -49,19 +41,26 @@ impl Ways {
         if let Some(known) = self.of_step.get(&(position, from)) {
             return known.clone();
         }
-        let (start, layout) = (self.all.len(), self.layouts[from].clone());
+        let (start, slack) = (self.all.len(), problem.slack(position));
         let frequency = problem.shape.frequencies.block[problem.steps[position].block];
-        let parked = bytes_of(&layout[Stack::Return]).max(MOST_PARKED_BYTES);
-        let mut model = problem.model(&layout);
-        for choice in problem.choices(position, &layout) {
-            problem.perform(&mut model, position, choice);
-            if self.all.len() == start || bytes_of(&model.layout[Stack::Return]) <= parked {
-                let (price, to) =
-                    (problem.price(model.cost, frequency), self.number(&model.layout));
-                self.all.push(Way { choice, price, to });
+        let mut model = problem.model(std::mem::take(&mut self.room));
+        self.layouts.load(from, &mut model.layout);
+        let parked = bytes_of(&model.layout[Stack::Return]).max(MOST_PARKED_BYTES);
+        let mut least = f32::MAX;
+        for (index, &choice) in problem.choices(position, &model.layout).iter().enumerate() {
+            if index > 0 {
+                self.layouts.load(from, &mut model.layout);
             }
-            (model.layout, model.cost) = (layout.clone(), Cost::default());
+            problem.perform(&mut model, position, choice);
+            let price = problem.price(std::mem::take(&mut model.cost), frequency);
+            if index == 0
+                || price <= least + slack && bytes_of(&model.layout[Stack::Return]) <= parked
+            {
+                least = least.min(price);
+                self.all.push(Way { choice, price, to: self.layouts.number(&model.layout) });
+            }
         }
+        self.room = model.layout;
         self.of_step.insert((position, from), start..self.all.len());
         start..self.all.len()
     }
@@ -79,9 +78,13 @@ impl Ways {
         }
         let edge = &problem.act[id.0].exit.edges()[id.1];
         let passing = problem.passing(edge);
-        let to = goal
-            .unwrap_or_else(|| self.number(&problem.arrival(&self.layouts[from], edge, &passing)));
-        let way = (problem.edge_price(&self.layouts[from], id, &passing, &self.layouts[to]), to);
+        let start = self.layouts.layout(from);
+        let end = goal
+            .map_or_else(|| problem.arrival(&start, edge, &passing), |it| self.layouts.layout(it));
+        let way = (
+            problem.edge_price(start, id, &passing, &end),
+            goal.unwrap_or_else(|| self.layouts.number(&end)),
+        );
         self.of_edge.insert((id, from, goal), way);
         way
     }

@@ -27,10 +27,11 @@ pub fn trace(analysis: &Analysis, method: Method, input: Option<&str>) -> Answer
     let error = view.error(|index| scanned.span(index..index + 1));
     let tokens = input.iter().zip(texts);
     let tokens = tokens.map(|(&it, text)| Token { terminal: Some(it), text, place: None });
-    let steps = parse.steps.iter().map(|&step| (step, String::new()));
+    let steps = parse.steps.iter().map(|&step| (step, [""; 2]));
     Ok(json::object! {
         "input": text,
         "trace": Columns::new(grammar).trace(tokens, steps),
+        "guided": parse.was_guided,
         "error": error.map(|it| it.message),
     })
 }
@@ -68,7 +69,7 @@ pub fn evaluation(
             value: &step.value,
             equation: step.equation.as_ref().map_or("", |it| &it.0),
             production: "",
-            needs: &step.needs,
+            needs: step.needs.clone(),
             span: step.equation.as_ref().map(|it| it.1),
             is_faulty: step.is_faulty,
         });
@@ -98,7 +99,10 @@ fn scan(grammar: &Grammar, text: &str, sources: &mut Sources) -> Result<Scanned,
 /// A sentence for whoever has given no input: short, but not the shortest.
 fn sample(analysis: &Analysis) -> String {
     const PLACE: usize = 8;
+    const LONGEST: usize = 9;
     let sentences = sentences::shortest(analysis, PLACE).unwrap_or_default();
-    let tokens = sentences.last().into_iter().flatten().copied();
+    let is_short = |sentence: &&Vec<_>| sentence.len() <= LONGEST;
+    let chosen = sentences.iter().rfind(is_short).or(sentences.first());
+    let tokens = chosen.into_iter().flatten().copied();
     analysis.grammar.names(tokens).join(" ")
 }

@@ -116,7 +116,6 @@ impl Opened<'_> {
         has_closures: bool,
         has_all_arrows: bool,
     ) -> Answer {
-        const MOST_LOOKAHEADS: usize = 5;
         let table = self.lr_table(method)?;
         let is_drawable = automaton::is_drawable(table);
         let centre = centre.and_then(|number| state(table, number).ok());
@@ -125,7 +124,7 @@ impl Opened<'_> {
             centre,
             is_drawn: true,
             has_closures,
-            most_lookaheads: MOST_LOOKAHEADS,
+            most_lookaheads: if is_drawable { 6 } else { 2 },
         };
         let (mut graph, states) = automaton::graph(self.analysis, table, options)?;
         if centre.is_none() && !has_all_arrows {

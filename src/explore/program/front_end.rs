@@ -5,12 +5,13 @@ use crate::explore::attributes::{self, Instance};
 use crate::explore::messages;
 use crate::explore::parser::{Columns, Token};
 use crate::explore::question::AstForm;
+use crate::semantics::Attribute;
 use crate::source::Span;
 use crate::syntax::{Unit, highlight};
 use crate::view::document::Block;
 use crate::view::json::{self, Json};
 use crate::view::program::ast::{AstView, Shape};
-use crate::view::program::attrs::{AttrsView, Selection};
+use crate::view::program::attrs::{AttrsView, Selection, Shown};
 use crate::view::program::tokens::TokensView;
 
 impl Opened<'_> {
@@ -51,10 +52,10 @@ impl Opened<'_> {
             text: self.sources.text(span),
             place: self.places.of(span),
         });
-        let steps = trace.steps.into_iter().map(|it| match it.label {
-            Some(label) => (it.step, it.value + " " + &label),
-            None => (it.step, it.value),
-        });
+        let steps = trace
+            .steps
+            .iter()
+            .map(|it| (it.step, [&it.value, it.label.as_deref().unwrap_or_default()]));
         Columns::new(self.dialect.grammar()).trace(tokens, steps)
     }
 
@@ -68,20 +69,36 @@ impl Opened<'_> {
         self.places.document(&AstView::new(self.focus(), &parsed.ast, parsed.root).document(shape))
     }
 
-    pub(super) fn attributes(&mut self) -> Json {
+    /// With the instances that are asked for come those that they read.
+    pub(super) fn attributes(&mut self, only: Option<&str>) -> Json {
         let (analysed, record, _) = self.subject.annotate(&mut self.sources);
         let view = AttrsView::new(self.focus(), &analysed, &record, Selection::All);
-        let instances = view.instances.iter().map(|it| Instance {
+        let is_named =
+            |it: &&Attribute| only.is_none_or(|only| only.split(',').any(|name| name == it.name()));
+        let watched: Vec<&Attribute> = Attribute::ALL.iter().filter(is_named).collect();
+        let is_watched = |it: &Shown| watched.contains(&&it.attribute);
+        let mut is_sent: Vec<bool> = view.instances.iter().map(is_watched).collect();
+        view.instances
+            .iter()
+            .filter(|it| is_watched(it))
+            .flat_map(|it| &it.sources)
+            .for_each(|&read| is_sent[read] = true);
+        let sent: Vec<usize> = (0..is_sent.len()).filter(|&index| is_sent[index]).collect();
+        let instances = sent.iter().map(|&index| &view.instances[index]).map(|it| Instance {
             node: it.node,
             name: it.attribute.name(),
             kind: it.attribute.flow().name(),
             value: &it.value,
             equation: it.equation.as_ref().map_or("", |equation| &equation.0),
             production: it.equation.as_ref().map_or("", |equation| equation.1.shape),
-            needs: &it.sources,
+            needs: it.sources.iter().filter_map(|read| sent.binary_search(read).ok()).collect(),
             span: None,
             is_faulty: false,
         });
-        attributes::evaluation(&view.tree, instances, &self.places)
+        let all = Attribute::ALL.iter().map(|it| (it.name(), it.flow().name(), it.meaning()));
+        json::object! {
+            "evaluation": attributes::evaluation(&view.tree, instances, &self.places),
+            "attributes": all.collect::<Vec<_>>(),
+        }
     }
 }

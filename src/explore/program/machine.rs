@@ -46,7 +46,13 @@ pub fn run(program: &Program, input: &str, window: u64) -> Json {
 
     let (output, count) = (output.take(), outcome.instructions.unwrap_or_default());
     for alike in moments.chunk_by_mut(|a, b| a.written == b.written) {
-        let units = String::from_utf8_lossy(&output[..alike[0].written]).encode_utf16().count();
+        // A character shows once its last byte is written.
+        let (so_far, next) = output.split_at(alike[0].written);
+        let is_unfinished = next.first().is_some_and(|byte| byte & 0xc0 == 0x80);
+        let units = String::from_utf8_lossy(so_far)
+            .encode_utf16()
+            .count()
+            .saturating_sub(is_unfinished.into());
         alike.iter_mut().for_each(|moment| moment.written = units);
     }
     let steps = format!("{} instruction{}", grouped(count), if count == 1 { "" } else { "s" });

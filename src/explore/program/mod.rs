@@ -59,7 +59,7 @@ pub(super) fn answer(desk: &Desk, subject: &Subject, topic: &ProgramTopic) -> An
         ProgramTopic::Table => Ok(opened.table()),
         ProgramTopic::Trace => Ok(opened.trace()),
         ProgramTopic::Ast { form } => Ok(opened.ast(form)),
-        ProgramTopic::Attrs => Ok(opened.attributes()),
+        ProgramTopic::Attrs { ref only } => Ok(opened.attributes(only.as_deref())),
         ProgramTopic::Rules => {
             Ok(opened.places.document(&RulesView { attributes: None }.document()))
         }

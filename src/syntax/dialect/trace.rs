@@ -1,5 +1,7 @@
 //! A record of every move that the parser makes, and of what each action built.
 
+use std::rc::Rc;
+
 use super::Dialect;
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::ast::Ast;
@@ -28,9 +30,9 @@ pub struct Trace {
 pub struct TraceStep {
     pub step: Step,
     /// The value that it pushes: a token's text, `#12` for a node, `[#3 #7]`, `None`.
-    pub value: String,
+    pub value: Rc<str>,
     /// If that is a node, its label.
-    pub label: Option<String>,
+    pub label: Option<Rc<str>>,
 }
 
 impl Dialect {
@@ -38,18 +40,23 @@ impl Dialect {
     pub fn trace(&self, sources: &Sources, file: FileId, unit: Unit) -> Trace {
         let text = &*sources.file(file).text;
         let tokens = tokenize(Some(self), &mut Vec::new(), &mut Problems::new(text, file));
-        let (mut ast, mut steps) = (Ast::default(), Vec::new());
+        let (mut ast, mut steps, mut last_node) = (Ast::default(), Vec::<TraceStep>::new(), None);
         let builder = Builder::new(&mut ast, text, file);
         let outcome = self.translate(unit, &builder, &tokens, |operation, value| {
             let node = match value {
                 Some(Value::Tree(tree) | Value::Maybe(Some(tree))) => Some(tree.id()),
                 _ => None,
             };
-            steps.push(TraceStep {
-                step: Step { operation, is_choice: false },
-                value: value.map_or(String::new(), |value| describe(value, text)),
-                label: node.map(|node| builder.ast().label(node)),
-            });
+            // Most reductions pass on the node that the one before made.
+            let is_passed_on = std::mem::replace(&mut last_node, node) == node && node.is_some();
+            let (value, label) = match steps.last().filter(|_| is_passed_on) {
+                Some(last) => (last.value.clone(), last.label.clone()),
+                None => (
+                    value.map_or(String::new(), |value| describe(value, text)).into(),
+                    node.map(|node| builder.ast().label(node).into()),
+                ),
+            };
+            steps.push(TraceStep { step: Step { operation, is_choice: false }, value, label });
         });
         let extent = self.extent(unit);
         Trace {

@@ -78,9 +78,16 @@ impl CheckView<'_> {
 
     fn classes(&self) -> Table {
         let mut rows = Vec::new();
+        // What precedence settles in LALR(1), it must in LR(1).
+        let is_settled = |method: Method| {
+            let table =
+                (method != Method::Ll1).then(|| self.analysis.table(method.min(Method::Lalr)));
+            table.is_some_and(|table| table.is_ok_and(|table| !table.settlements.is_empty()))
+        };
         let mut previous: &[String] = &[];
         for rung in self.ladder {
             let answer = match (rung.holds, rung.cells) {
+                (Some(true), _) if is_settled(rung.method) => "with precedence".into(),
                 (Some(true), _) => "yes".into(),
                 (Some(false), Some(cells)) => format!("no, {}", counted(cells, "cell")),
                 (Some(false), None) => "no".into(),
@@ -134,7 +141,7 @@ impl CheckView<'_> {
         if !table.settlements.is_empty() {
             summary += &format!(
                 " Precedence settles {} that the rules alone would have.",
-                table.settlements.len()
+                counted(table.settlements.len(), "conflict")
             );
         }
         let is_lr1 = self.conflicts.iter().all(|it| it.verdict == Verdict::Method(Method::Lr1));

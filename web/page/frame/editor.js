@@ -72,6 +72,7 @@ export class Editor {
   /** @param {KeyboardEvent} event */
   #press(event) {
     if (event.key === "Escape") this.#indents = false;
+    if (event.key === "}" && !isHandout) this.#outdent();
     const hasModifier = event.shiftKey || event.ctrlKey || event.altKey || event.metaKey;
     if (isHandout || event.isComposing || hasModifier) return;
     const [start, end] = this.#selection();
@@ -84,6 +85,14 @@ export class Editor {
       this.#type(`\n${line.match(/^\s*/)?.[0]}${line.endsWith("{") ? INDENT : ""}`);
       this.#scrollTo(this.#selection());
     }
+  }
+
+  /** A brace that starts a line closes a block, so it is typed over one indent. */
+  #outdent() {
+    const [start, end] = this.#selection();
+    const line = this.area.value.slice(0, start).split("\n").pop() ?? "";
+    if (start === end && !line.trim() && line.endsWith(INDENT))
+      this.area.selectionStart -= INDENT.length;
   }
 
   /**

@@ -12,42 +12,54 @@ import { counted } from "page/small.js";
 
 export class SourcePane {
   #messages = html("div", { class: "messages", "aria-live": "polite" });
-  /** @type {File | null} What choosing an example has pushed aside, so that it is not lost. */
-  #own = null;
-  /** @type {File} */
-  #file;
+  /** The index of the draft in the editor; negative for an example. */
+  #draft = -1;
+  #hint = html("p", { class: "banner" });
 
   /**
    * @param {object} options
    * @param {string} options.name
    * @param {File[]} options.examples
+   * @param {File[]} options.drafts Every edited text stays on offer, so choosing an example loses none.
    * @param {HTMLElement[]} options.tools
    * @param {Pointer} options.pointer
    * @param {(text: string) => void} options.edit
    * @param {(file: File) => void} options.open
    */
-  constructor({ name, examples, tools, pointer, edit, open }) {
+  constructor({ name, examples, drafts, tools, pointer, edit, open }) {
     this.examples = examples;
-    this.#file = examples[0];
+    this.drafts = drafts;
     this.editor = new Editor(name, pointer, edit);
-    this.menu = menu("Example", (key) => open(examples[Number(key)] ?? this.#own));
+    this.menu = menu("Example", (key) => {
+      this.#draft = Number(key) - examples.length;
+      open([...examples, ...drafts][Number(key)]);
+    });
     this.menu.disabled = isHandout;
     new Links(this.#messages, pointer);
     const parts = [html("div", { class: "bar" }, this.menu, tools), this.editor.element];
-    this.element = html("section", { class: "pane source" }, parts, this.#messages);
+    this.element = html("section", { class: "pane source" }, parts, this.#hint, this.#messages);
   }
 
   /** @param {File} file */
   show(file) {
-    const chosen = this.examples.findIndex((it) => it.text === file.text && it.name === file.name);
-    if (chosen < 0) this.#own = file;
-    if (!this.menu.value || file !== this.#file) {
-      /** @type {[string, string][]} */
-      const choices = this.examples.map((it, index) => [String(index), it.name]);
-      if (this.#own) choices.unshift(["-1", `${this.#own.name}, edited`]);
-      offer(this.menu, choices, String(chosen));
+    const { examples, drafts } = this;
+    const isIt = (/** @type {File} */ it) => it.text === file.text && it.name === file.name;
+    if (this.#draft < 0 && !examples.some(isIt)) {
+      const known = drafts.findIndex(isIt);
+      this.#draft = known < 0 ? drafts.length : known;
     }
-    this.#file = file;
+    if (this.#draft >= 0) drafts[this.#draft] = file;
+    const edited = drafts.map(({ name }, index) => {
+      const earlier = drafts.slice(0, index).filter((it) => it.name === name).length;
+      return `${name}, edited${earlier ? ` (${earlier + 1})` : ""}`;
+    });
+    const names = [...examples.map((it) => it.name), ...edited];
+    const chosen = this.#draft < 0 ? examples.findIndex(isIt) : examples.length + this.#draft;
+    offer(
+      this.menu,
+      names.map((name, index) => [String(index), name]),
+      String(chosen),
+    );
     this.editor.setText(file.text);
   }
 
@@ -58,6 +70,11 @@ export class SourcePane {
     this.#messages.ariaLabel = counted(errors, "error");
     const fix = isHandout ? undefined : this.editor.apply.bind(this.editor);
     fill(this.#messages, messageList(messages, fix));
+  }
+
+  /** @param {string} text */
+  hint(text) {
+    fill(this.#hint, text);
   }
 
   /** @param {string} reason */

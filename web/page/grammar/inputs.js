@@ -50,7 +50,7 @@ export function parseView({ pointer }) {
     },
     /** @type {(table: ParserTable, answer: GrammarTrace) => void} */
     draw(table, answer) {
-      [replay, error] = [new Replay(table, answer.trace), answer.error];
+      [replay, error] = [new Replay(table, answer.trace, answer.guided), answer.error];
       input.show(answer.input);
       controls.setLast(replay.before.length - 1);
       show();

@@ -14,7 +14,7 @@ import { explain, WHY } from "page/grammar/why.js";
 import { Pointer } from "page/pointer.js";
 import { EXERCISES, referenceFor } from "page/practice/exercises.js";
 import { among } from "page/small.js";
-import { change, state } from "page/state.js";
+import { change, drafts, state } from "page/state.js";
 import { DocumentView } from "page/widgets/document.js";
 
 /** @import { File, GrammarCheck } from "page/answers.js" */
@@ -45,7 +45,18 @@ const AFRESH = { centre: -1, parseStep: 0, moveStep: 0 };
 function open(grammar) {
   const wasEval = state.analysis === "eval";
   const analysis = DEFINITION.test(grammar.name) ? "eval" : wasEval ? "class" : state.analysis;
-  change({ grammar, analysis, ...AFRESH, evalStep: 0, written: {}, dialect: false });
+  change({ grammar, analysis, ...AFRESH, evalStep: 0, dialect: false });
+}
+
+/**
+ * The textbook notation would take the words of an equation for terminals, and say nothing.
+ * @param {File} grammar
+ */
+function hintOn({ name, text }) {
+  const hasActions = /^\s*(%%|grammar\s*[;<(])/m.test(text);
+  if (DEFINITION.test(name)) return hasActions ? "Untick “Equations” to read Yacc or LALRPOP." : "";
+  const hasEquations = !hasActions && /\{\s*\S+\.\w+\s*=/.test(text);
+  return hasEquations ? "Tick “Equations”, or these are read as terminals." : "";
 }
 
 /** @returns {Workspace} */
@@ -67,6 +78,7 @@ export function grammarWorkspace() {
   const source = new SourcePane({
     name: "Grammar",
     examples: start.grammars,
+    drafts: drafts.grammars,
     tools: [methods, equations.element, dialect.element],
     pointer,
     edit: (text) => change({ grammar: { ...state.grammar, text } }),
@@ -97,7 +109,7 @@ export function grammarWorkspace() {
   );
 
   const tabs = new Tabs("View", (key) => {
-    explain([]);
+    if (key !== state.analysis) explain([]);
     change(state.tab === "practice" ? { exercise: key } : { analysis: key });
   });
   const heading = html("h2");
@@ -118,6 +130,7 @@ export function grammarWorkspace() {
       // Equations and actions make long lines.
       element.classList.toggle("wide", /\.(sdd|lalrpop)$/i.test(state.grammar.name));
       source.show(state.grammar);
+      source.hint(hintOn(state.grammar));
       const [kinds, key, reference] =
         state.tab === "practice"
           ? [EXERCISES, state.exercise, referenceFor(state.exercise)]

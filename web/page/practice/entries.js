@@ -13,6 +13,8 @@ export function setEntries(text, terminals) {
   const read = (word) => {
     if (!word || terminals.includes(word)) return word ? [word] : [];
     if (EMPTY.test(word)) return ["ε"];
+    if (terminals.includes(",") && word.includes(",,"))
+      return [",", ...word.split(",").flatMap(read)];
     if (/^\{|[},]$/.test(word)) return read(word.replace(/^\{|[},]$/, ""));
     if (/^(["']).+\1$/.test(word)) return read(word.slice(1, -1));
     return word.includes(",") ? word.split(",").flatMap(read) : [word];

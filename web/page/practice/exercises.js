@@ -23,7 +23,7 @@ function setExercise({ terminals, rows }, set) {
     "Write the terminals that can come right after each nonterminal, and `$` if the input can end there.",
   ];
   return {
-    key: SET_NAMES[set],
+    key: `${state.grammar.name} ${SET_NAMES[set]}`,
     task: `${tasks[set]} Put spaces between them.`,
     rows: rows.map((row) => row.name),
     columns: [SET_NAMES[set]],
@@ -42,7 +42,7 @@ function setExercise({ terminals, rows }, set) {
 function tableExercise(table) {
   const { predictive, rows, symbols, rules } = table;
   return {
-    key: state.method,
+    key: `${state.grammar.name} ${state.method}`,
     task: predictive
       ? "Write in each cell the rule to predict: its number, or its body. A conflict is `1/2`."
       : "Write `s5` to shift, `r2` to reduce, `acc`, and under a nonterminal just the state. A conflict is `s5/r2`.",

@@ -8,7 +8,7 @@ import { chain, whyCell, whyNot } from "page/grammar/why.js";
 import { showState } from "page/practice/reference.js";
 import { clamp } from "page/small.js";
 import { remember, state } from "page/state.js";
-import { ParserView, situation, tell } from "page/steppers/parser.js";
+import { choice, ParserView, situation, tell } from "page/steppers/parser.js";
 import { Replay } from "page/steppers/replay.js";
 
 /** @import { GrammarTrace, Move, ParserTable } from "page/answers.js" */
@@ -45,8 +45,8 @@ export class MovesView {
   }
 
   /** @type {(table: ParserTable, answer: GrammarTrace) => void} */
-  draw(table, { input, trace }) {
-    this.#replay = new Replay(table, trace);
+  draw(table, { input, trace, guided }) {
+    this.#replay = new Replay(table, trace, guided);
     this.#input.show(input);
     /** @type {[Move, Move]} */
     const [reading, ruling] = table.predictive ? ["match", "predict"] : ["shift", "reduce"];
@@ -91,6 +91,7 @@ export class MovesView {
       return fill(this.#verdict, html("h3", { class: "right" }, praise), account);
     }
     this.#verdict.ariaBusy = "true";
+    const isRival = isInCell(replay, step, move, rule);
     const lines = await objection(replay, step, move, rule).catch((error) => {
       if (error instanceof Declined) return prose(error.message);
       throw error;
@@ -98,8 +99,19 @@ export class MovesView {
     this.#verdict.ariaBusy = null;
     if (replay !== this.#replay || step !== this.#step) return;
     const guess = rule ? [`${move} `, code(replay.table.rules[rule].text)] : [move];
-    fill(this.#verdict, html("h3", { class: "wrong" }, "Not ", guess, "."), lines);
+    const heading = isRival
+      ? html("h3", {}, "The cell allows ", guess, " too.")
+      : html("h3", { class: "wrong" }, "Not ", guess, ".");
+    fill(this.#verdict, heading, lines);
   }
+}
+
+/** @type {(move: Move, rule: number) => string} */
+const entryOf = (move, rule) => (move === "shift" ? "s" : move === "accept" ? "acc" : `r${rule}`);
+
+/** @type {(replay: Replay, step: number, move: Move, rule: number) => boolean} */
+function isInCell(replay, step, move, rule) {
+  return replay.entries(step).some((it) => it.replace(/^s\d+/, "s") === entryOf(move, rule));
 }
 
 /** @type {(replay: Replay, step: number, move: Move, rule: number) => Promise<Child[]>} */
@@ -118,13 +130,6 @@ async function objection(replay, step, move, rule) {
   }
   const reasons = (await askWhyRow(cell[0])).cells[cell[1]];
   if (move === "error") return [html("p", {}, "The cell is not empty:"), ...whyCell(reasons)];
-  const entry = move === "shift" ? "s" : move === "accept" ? "acc" : `r${rule}`;
-  const isRival = reasons.present.some(
-    ([own]) => own === entry || (entry === "s" && own[0] === "s"),
-  );
-  if (!isRival) return [chain(whyNot(reasons, entry))];
-  return [
-    html("p", {}, "The cell holds that too, in a conflict. This parse takes another entry:"),
-    ...whyCell(reasons),
-  ];
+  if (!isInCell(replay, step, move, rule)) return [chain(whyNot(reasons, entryOf(move, rule)))];
+  return [html("p", {}, choice(replay), " Name that one to go on."), ...whyCell(reasons)];
 }

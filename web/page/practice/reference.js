@@ -45,7 +45,7 @@ export const GIVEN = {
       (it) => new DocumentView(it, pointer, false),
     );
     return {
-      element: html("div", { class: "pair" }, rules.element, states.element),
+      element: html("div", { class: "pair given" }, rules.element, states.element),
       needs() {
         const { method } = state;
         const items = method === "ll1" ? null : askGrammar({ view: "states", method });

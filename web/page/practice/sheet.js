@@ -39,19 +39,15 @@ export class Sheet {
   #symbols = html("div", { class: "symbols" });
   #table = html("table", { class: "sheet" });
   #verdict = html("div", { class: "document verdict", "aria-live": "polite", tabindex: 0 });
+  #clear = button("Clear", () => this.#clearOrRestore());
+  /** @type {Record<string, string> | null} What was written before a clearing that can be undone. */
+  #cleared = null;
   #pages = menu("Rows", () => this.#draw());
 
   constructor() {
-    const clear = () => {
-      const others = Object.entries(state.written).filter(
-        ([key]) => !key.startsWith(`${this.#exercise?.key} `),
-      );
-      remember({ written: Object.fromEntries(others) });
-      this.#draw();
-    };
     this.tools = [
       button("Check", () => this.#check(), { class: "main" }),
-      button("Clear", clear),
+      this.#clear,
       this.#pages,
     ];
     const paper = html("div", { class: "document" }, this.#task, this.#symbols, this.#table);
@@ -61,6 +57,7 @@ export class Sheet {
   /** @param {Exercise} exercise */
   show(exercise) {
     this.#exercise = exercise;
+    this.#offerUndo(null);
     const { rows, task, symbols } = exercise;
     /** @type {[string, string][]} */
     const pages = [];
@@ -78,6 +75,20 @@ export class Sheet {
       symbols.map((it) => button(it, () => this.#type(it), { class: "chip", tabindex: -1 })),
     );
     this.#draw();
+  }
+
+  #clearOrRestore() {
+    const [before, own] = [state.written, `${this.#exercise?.key} `];
+    const others = Object.entries(before).filter(([key]) => !key.startsWith(own));
+    remember({ written: this.#cleared ?? Object.fromEntries(others) });
+    this.#offerUndo(this.#cleared ? null : before);
+    this.#draw();
+  }
+
+  /** @param {Record<string, string> | null} written */
+  #offerUndo(written) {
+    this.#cleared = written;
+    this.#clear.textContent = written ? "Undo clear" : "Clear";
   }
 
   /** @param {string} symbol */
@@ -127,6 +138,7 @@ export class Sheet {
     });
     field.value = state.written[own] ?? "";
     field.addEventListener("input", () => {
+      this.#offerUndo(null);
       field.className = "";
       field.ariaInvalid = null;
       remember({ written: { ...state.written, [own]: field.value } });
@@ -186,6 +198,7 @@ export class Sheet {
  */
 function mark({ read, name, slip, spell }, field, row, column, reasons) {
   const [given, right] = [read(field.value, row, column), new Map(reasons.present)];
+  const said = new Set();
   /** @type {(entry: string, verdict: string, lines: string[]) => HTMLElement} */
   const fault = (entry, verdict, lines) => {
     const claim = html(
@@ -195,7 +208,12 @@ function mark({ read, name, slip, spell }, field, row, column, reasons) {
       code(spell(entry)),
       verdict,
     );
-    return html("div", { class: "fault" }, claim, chain(lines));
+    return html(
+      "div",
+      { class: "fault" },
+      claim,
+      chain(lines.filter((line) => !said.has(line) && said.add(line))),
+    );
   };
   const extra = given
     .filter((entry) => !right.has(entry))

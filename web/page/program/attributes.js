@@ -1,10 +1,10 @@
 // The attribute pass over a program, with a choice of the attributes to watch.
 
+import { isHandout } from "page/ask.js";
 import { button, checkbox, fill, html } from "page/dom.js";
 import { askProgram } from "page/program/questions.js";
 import { change, state } from "page/state.js";
 import { AttributeView, SIGNS } from "page/steppers/attributes.js";
-import { indexes, kindOf, NO_EVALUATION, nameOf } from "page/steppers/instances.js";
 
 /** @import { Evaluation } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
@@ -17,37 +17,38 @@ export function attributesView({ pointer }) {
   const open = button("Attributes…", () => {}, { popovertarget: choices.id });
   const shown = () => state.shown.split(",").filter(Boolean);
 
-  /** @param {Evaluation} evaluation */
-  const offerChoices = (evaluation) => {
-    const kinds = new Map(
-      indexes(evaluation).map((it) => [nameOf(evaluation, it), kindOf(evaluation, it)]),
-    );
+  /** @type {[name: string, kind: string, meaning: string][]} */
+  let all = [];
+  const offerChoices = () => {
     const groups = ["inherited", "synthesized", "intrinsic"].map((kind) => {
-      const names = [...kinds.keys()].filter((name) => kinds.get(name) === kind).sort();
-      const boxes = names.map((name) => {
-        /** @param {boolean} isOn */
-        const toggle = (isOn) => {
-          const others = shown().filter((other) => other !== name);
-          change({ shown: (isOn ? [...others, name] : others).join(), attrsStep: 0 });
-        };
-        return checkbox(name, shown().includes(name), toggle).element;
-      });
+      const boxes = all
+        .filter((it) => it[1] === kind)
+        .map(([name, , meaning]) => {
+          /** @param {boolean} isOn */
+          const toggle = (isOn) => {
+            const others = shown().filter((other) => other !== name);
+            change({ shown: (isOn ? [...others, name] : others).join(), attrsStep: 0 });
+          };
+          return Object.assign(checkbox(name, shown().includes(name), toggle).element, {
+            title: meaning,
+          });
+        });
       return html("fieldset", {}, html("legend", { class: kind }, `${SIGNS[kind]} ${kind}`), boxes);
     });
     fill(choices, groups);
   };
 
-  let latest = NO_EVALUATION;
   choices.addEventListener("beforetoggle", (event) => {
-    if (event.newState === "open") offerChoices(latest);
+    if (event.newState === "open") offerChoices();
   });
   return {
     element: html("div", { class: "stepper" }, view.parts),
     tools: [open, choices, view.arrowsBox, watched],
     controls: view.controls,
-    needs: () => [askProgram({ view: "attrs" }), state.shown],
-    draw(evaluation) {
-      latest = evaluation;
+    needs: () => [askProgram({ view: "attrs", only: isHandout ? null : state.shown }), state.shown],
+    /** @param {{ evaluation: Evaluation, attributes: typeof all }} answer */
+    draw({ evaluation, attributes }) {
+      all = attributes;
       const names = new Set(shown());
       watched.textContent = shown().join(", ");
       view.show(evaluation, (name) => names.has(name));

@@ -63,6 +63,10 @@ export function flowView({ pointer }) {
       );
       passes.disabled = all.length === 0;
       const notes = blocks.flatMap((block) => (block.kind === "paragraph" ? block.text : []));
+      const isReset = blocks.some(
+        (it) => it.kind === "graph" && it.graph.nodes[0].title.startsWith("on-reset"),
+      );
+      if (isReset) notes.push("`main` is inlined in the reset vector.");
       about.title = [...notes, all.find(([name]) => name === after)?.[1] ?? ""].join(" ");
       fill(about, prose(about.title));
       const drawn = blocks.find((block) => block.kind === "graph");

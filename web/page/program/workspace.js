@@ -10,7 +10,7 @@ import { Pointer } from "page/pointer.js";
 import { askProgram } from "page/program/questions.js";
 import { SMALL_STAGES, STAGES } from "page/program/stages.js";
 import { among } from "page/small.js";
-import { change, state } from "page/state.js";
+import { change, drafts, state } from "page/state.js";
 
 /** @import { ProgramCheck } from "page/answers.js" */
 /** @import { Workspace } from "page/frame/workspace.js" */
@@ -31,6 +31,7 @@ export function programWorkspace() {
   const source = new SourcePane({
     name: "Program",
     examples: start.programs,
+    drafts: drafts.programs,
     tools: [levels, dialect.element],
     pointer,
     edit: (text) => change({ program: { ...state.program, text } }),

@@ -125,7 +125,7 @@ export class AttributeView {
   #note(index, reads) {
     const { name, kind, value, faulty } = this.#instance(index);
     const isKnown = index <= (this.#current ?? -1);
-    const text = `${SIGNS[kind]}${kind === "effect" ? "" : `${name} = `}${clipped(value, 26)}`;
+    const text = `${SIGNS[kind]}${kind === "effect" && value !== "?" ? "" : `${name} = `}${clipped(value, 26)}`;
     const role = index === this.#current ? "written" : reads.includes(index) ? "read" : "";
     return {
       text: isKnown ? text : `${SIGNS[kind]}${name}`,
@@ -167,7 +167,7 @@ export class AttributeView {
   #tell() {
     if (this.#current === undefined) {
       const text = this.#order.length
-        ? "Nothing is computed yet. ↓ is inherited, ↑ is synthesized, and • comes from the input."
+        ? "Nothing is computed yet. ↓ is inherited, ↑ synthesized, • from the input, ! an effect and ? a check."
         : "No attribute is shown.";
       return fill(this.#story, html("p", {}, text));
     }

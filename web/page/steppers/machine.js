@@ -5,7 +5,7 @@ import { code, fill, html, VERBATIM } from "page/dom.js";
 import { prose } from "page/frame/pane.js";
 import { hex, romRows } from "page/program/listings.js";
 import { askProgram } from "page/program/questions.js";
-import { clamp } from "page/small.js";
+import { clamp, counted } from "page/small.js";
 import { change, state } from "page/state.js";
 import { Controls } from "page/steppers/controls.js";
 import { List } from "page/widgets/list.js";
@@ -110,7 +110,7 @@ export class MachineView {
     if (this.#hasMoved) this.pointer.pin(this.#placeOf(moment), this.list.element);
     this.#hasMoved = false;
 
-    fill(this.#ending, prose(run.ending));
+    fill(this.#ending, step < run.instructions && prose(run.ending));
     fill(this.#story, html("p", {}, story(moment, run, step)));
     for (const [index, element] of this.#stacks.entries()) {
       const bytes = moment?.stacks[index].match(/../g) ?? [];
@@ -122,7 +122,7 @@ export class MachineView {
       element.scrollTop = element.scrollHeight;
     }
     const written = moment?.written ?? 0;
-    fill(this.#read, state.program.input && `${moment?.read ?? 0} bytes read`);
+    fill(this.#read, state.program.input && `${counted(moment?.read ?? 0, "byte")} read`);
     // What is still to come is shown faintly, so that the result needs no stepping.
     const coming = html("span", { class: "coming" }, run.output.slice(written));
     fill(this.#output, html("span", { class: "written" }, run.output.slice(0, written)), coming);

@@ -18,7 +18,7 @@ const WINDOW = 30;
 export class ParserView {
   story = html("div", { class: "story", "aria-live": "polite" });
   #stack = html("div", { class: "stack", role: "group", "aria-label": "Stack" });
-  #input = html("div", { class: "unread", role: "group", "aria-label": "Input" });
+  #input = html("div", { class: "unread", role: "group", "aria-label": "Unread" });
   #items = html("pre", { class: "items" });
   #grid = new Grid();
 
@@ -104,6 +104,7 @@ export class ParserView {
       html("div", {}, html("div", { class: "card" }, html("span", {}, floor)), cards),
     );
     this.#stack.scrollLeft = this.#stack.scrollWidth;
+    this.#stack.classList.toggle("cut", this.#stack.scrollLeft > 0);
 
     const count = Math.min(WINDOW, Math.max(1, replay.trace.tokens.length + 1 - position));
     const tokens = Array.from({ length: count }, (_, index) => {
@@ -131,14 +132,24 @@ export function situation(replay, step) {
 }
 
 /**
+ * How a parse gets past a conflict.
+ * @param {Replay} replay
+ */
+export function choice({ isGuided }) {
+  return isGuided
+    ? "The table has a conflict and cannot choose: a search of the whole input found the entry that succeeds."
+    : "The table has a conflict, and the parse takes the first entry, as Yacc does.";
+}
+
+/**
  * What a step does.
  * @type {(replay: Replay, step: number) => Child[]}
  */
 export function tell(replay, step) {
   const { move, rule: number, pushed } = replay.step(step);
   const [cell, goto] = replay.cells(step);
-  const codes = cell && new Map(replay.table.rows[cell[0]].cells).get(cell[1]);
-  const conflict = codes?.includes("/") && ` The cell has a conflict, ${codes}.`;
+  const entries = replay.entries(step);
+  const conflict = entries.length > 1 && html("span", { class: "wrong" }, " ", choice(replay));
   const [verb, rule] = [html("b", { class: move }, move), code(replay.table.rules[number].text)];
   switch (move) {
     case "shift":
@@ -154,7 +165,7 @@ export function tell(replay, step) {
     case "predict":
       return [verb, " ", rule, ".", conflict];
     case "error":
-      if (codes) return [verb, ". The parser's choices go round in a circle."];
+      if (entries.length) return [verb, ". The parser's choices go round in a circle."];
       return [verb, cell ? ". The cell is empty." : ". The token does not fit."];
     default:
       return [verb, "."];

@@ -28,8 +28,10 @@ export class Replay {
   /**
    * @param {ParserTable} table
    * @param {Trace} trace
+   * @param {boolean} isGuided Whether a search chose at the conflicts, and not the order of entries.
    */
-  constructor(table, trace) {
+  constructor(table, trace, isGuided = false) {
+    this.isGuided = isGuided;
     this.table = table;
     this.trace = trace;
     /** @type {Configuration} */
@@ -142,6 +144,15 @@ export class Replay {
       roots,
       parent: (it) => (nodes[it].since <= step ? nodes[it].parent : undefined),
     };
+  }
+
+  /**
+   * What the cell of a step holds: nothing, one entry, or a conflict.
+   * @param {number} step
+   */
+  entries(step) {
+    const [cell] = this.cells(step);
+    return (cell && new Map(this.table.rows[cell[0]].cells).get(cell[1])?.split("/")) ?? [];
   }
 
   /**

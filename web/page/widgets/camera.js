@@ -29,7 +29,7 @@ export class Camera {
    * @param {HTMLElement[]} [options.tools]
    * @param {number} [options.least] Below this scale a picture is left to be panned.
    */
-  constructor(name, { moved = () => {}, tools = [], least = 0.68 }) {
+  constructor(name, { moved = () => {}, tools = [], least = 0.78 }) {
     this.least = least;
     this.moved = moved;
     const zoomIn = () => this.#zoom(1.25);

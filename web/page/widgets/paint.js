@@ -25,7 +25,7 @@ export function widthOf(text) {
 
 /** @param {Note} note */
 export function noteWidth({ text, kind, width = widthOf(text) }) {
-  return kind === "sort" ? width * (11 / 14) : width * (13 / 14) + 8;
+  return kind === "sort" ? width * (12 / 14) : width * (13 / 14) + 8;
 }
 
 /** @type {(box: Box, face: Face) => void} */
