@@ -21,8 +21,8 @@ const MODULES: &[(&str, &str)] = &files! {
     "practice/sheet.js"
     "program/attributes.js" "program/flow.js" "program/listings.js" "program/questions.js"
     "program/stages.js" "program/syntax.js" "program/workspace.js"
-    "steppers/attributes.js" "steppers/controls.js" "steppers/machine.js" "steppers/parser.js"
-    "steppers/replay.js"
+    "steppers/attributes.js" "steppers/controls.js" "steppers/instances.js"
+    "steppers/machine.js" "steppers/parser.js" "steppers/replay.js"
     "widgets/camera.js" "widgets/document.js" "widgets/folding.js" "widgets/graph.js"
     "widgets/grid.js" "widgets/layout.js" "widgets/list.js" "widgets/paint.js" "widgets/tree.js"
 };

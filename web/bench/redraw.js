@@ -5,60 +5,73 @@
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { Explorer, launch, ROOT, serve } from "../tests/explorer.js";
+import { setTimeout as pause } from "node:timers/promises";
+import { ROOT, serve } from "../tests/explorer.js";
+import { openPage } from "./browser.js";
 
 const PROGRAM = "benches/programs/pack.ubl";
-const EDITS = 15;
+const EDITS = 21;
 const ublc = process.env.UBLC ?? join(ROOT, "target/release/ublc");
 
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
-const row = (name, times) =>
-  console.log(`| ${name} | ${median(times).toFixed(0)} | ${Math.max(...times).toFixed(0)} |`);
+/** @type {(name: string, times: number[]) => void} */
+function report(name, times) {
+  const sorted = times.toSorted((a, b) => a - b).map(Math.round);
+  console.log(`| ${name} | ${sorted[times.length >> 1]} | ${sorted.at(-1)} |`);
+}
 
-/** Runs in the page. No two edits give the same text, so no answer is a kept one. */
+/** Runs in the page. Gives `main` a variable to edit, and returns the stages' names. */
+function prepare() {
+  const area = document.querySelector(".editor textarea");
+  area.value = area.value.replace("act main() {", "$&\n    var _edited: u16 = 0;");
+  area.dispatchEvent(new Event("input"));
+  return Array.from(document.querySelectorAll(".pane [role=tab]"), (tab) => tab.textContent);
+}
+
+/**
+ * Runs in the page. No two edits give the same text, so no answer is a kept one.
+ * @param {string} digits
+ */
 async function edit(digits) {
   const area = document.querySelector(".editor textarea");
-  const { index, 0: number } = area.value.match(/(?<=act main\(\) \{\s+var _edit: u16 = )\d+/);
+  const { index, 0: number } = area.value.match(/(?<=_edited: u16 = )\d+/);
   area.focus();
   area.setSelectionRange(index, index + number.length);
-  await new Promise((resolve) => setTimeout(resolve, 250));
+  await new Promise((resolve) => setTimeout(resolve, 350));
   const start = performance.now();
   document.execCommand("insertText", false, digits);
   await new Promise((resolve) => {
-    const check = () => !document.querySelector("[aria-busy]") && resolve();
-    new MutationObserver(check).observe(document.body, {
-      subtree: true,
-      attributeFilter: ["aria-busy"],
+    const observer = new MutationObserver(() => {
+      if (!document.querySelector("[aria-busy]")) resolve(observer.disconnect());
     });
+    observer.observe(document.body, { subtree: true, attributeFilter: ["aria-busy"] });
   });
   // A task that is posted from a frame runs once that frame is painted.
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const time = performance.now() - start;
   if (document.querySelector(".stale, .message")) throw new Error("the edit broke the program");
-  return performance.now() - start;
+  return time;
 }
 
-const [server, browser] = [await serve([PROGRAM], ublc), await launch()];
+const server = await serve([PROGRAM], ublc);
+const page = await openPage(server.url);
 try {
-  const it = new Explorer(await browser.newPage({ viewport: { width: 1280, height: 720 } }));
-  await it.page.goto(server.url);
-  await it.settle();
-  const text = await it.editor.inputValue();
-  await it.write("Program", text.replace("act main() {", "$&\n    var _edit: u16 = 0;"));
-  console.log("| Stage, over Uxntal at -O2 | Median, ms | Slowest |\n| --- | ---: | ---: |");
+  // A browser goes on starting for a while after its first page.
+  await pause(5000);
+  console.log("| Stage | Median, ms | Slowest |\n| --- | ---: | ---: |");
   let number = 1000;
-  for (const stage of await it.texts("[role=tab]")) {
-    await it.tab(stage);
+  for (const [index, stage] of (await page.run(prepare)).entries()) {
+    await page.run((index) => document.querySelectorAll(".pane [role=tab]")[index].click(), index);
     const times = [];
-    while (times.length < EDITS) times.push(await it.page.evaluate(edit, String(number++)));
-    row(stage, times);
+    while (times.length < EDITS) times.push(await page.run(edit, String(number++)));
+    report(stage, times);
   }
-  const builds = Array.from({ length: EDITS }, () => {
-    const start = performance.now();
-    execFileSync(ublc, ["build", PROGRAM, "-o", "-"], { cwd: ROOT });
-    return performance.now() - start;
-  });
-  row("`ublc build`", builds);
 } finally {
-  await browser.close();
+  await page.close();
   server.stop();
 }
+const builds = Array.from({ length: EDITS }, () => {
+  const start = performance.now();
+  execFileSync(ublc, ["build", PROGRAM, "-o", "-"], { cwd: ROOT });
+  return performance.now() - start;
+});
+report("`ublc build`", builds);

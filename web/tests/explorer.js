@@ -13,12 +13,14 @@ import { chromium } from "playwright-core";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const UBLC = process.env.UBLC ?? join(ROOT, "target/debug/ublc");
 
-export function launch() {
+export function chromiumPath() {
   const found = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
   const executablePath = process.env.CHROMIUM ?? found.find(existsSync);
   assert(executablePath, "put `chromium` on the PATH, or its path in CHROMIUM");
-  return chromium.launch({ executablePath });
+  return executablePath;
 }
+
+export const launch = () => chromium.launch({ executablePath: chromiumPath() });
 
 export async function serve(words, ublc = UBLC) {
   const line = ["explore", "--port", "0", "--no-open", ...words];

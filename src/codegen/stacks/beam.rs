@@ -1,7 +1,5 @@
 //! A beam search: at each step only the few cheapest layouts are followed further.
 
-use smallvec::SmallVec;
-
 use super::Problem;
 use super::numbering::LayoutId;
 use super::ways::Ways;
@@ -20,11 +18,17 @@ pub struct Beam {
     pub paths: Vec<Path>,
     /// The index of every way that a path has taken, with the entry before it.
     history: Vec<(Option<u32>, usize)>,
+    /// The paths of the next step so far: each with a layout of its own, and the way that led there.
+    next: Vec<(Path, usize)>,
 }
 
 impl Beam {
     pub fn from(layout: LayoutId) -> Beam {
-        Beam { paths: vec![Path { layout, price: 0.0, last: None }], history: Vec::new() }
+        Beam {
+            paths: vec![Path { layout, price: 0.0, last: None }],
+            history: Vec::new(),
+            next: Vec::new(),
+        }
     }
 
     pub fn advance(
@@ -35,8 +39,7 @@ impl Beam {
         width: usize,
     ) {
         let slack = problem.slack(position);
-        // Each with a layout of its own, and the index of the way that led there.
-        let mut next = SmallVec::<[(Path, usize); 12]>::new();
+        let next = &mut self.next;
         for path in &self.paths {
             let most = next.first().map_or(f32::MAX, |(best, _)| best.price + slack);
             if path.price > most {
@@ -44,9 +47,14 @@ impl Beam {
             }
             for index in ways.of_step(problem, position, path.layout) {
                 let (layout, price) = (ways.all[index].to, path.price + ways.all[index].price);
+                if price > most
+                    || next.get(width - 1).is_some_and(|(worst, _)| worst.price <= price)
+                {
+                    continue;
+                }
                 let rank = next.iter().take_while(|(other, _)| other.price <= price).count();
                 let same = next.iter().position(|(other, _)| other.layout == layout);
-                if rank >= width || price > most || same.is_some_and(|same| same < rank) {
+                if same.is_some_and(|same| same < rank) {
                     continue;
                 }
                 if let Some(same) = same {
@@ -59,7 +67,7 @@ impl Beam {
         // Prices are kept relative to the best, so that a hot loop does not drown what follows it.
         let least = next[0].0.price;
         self.paths.clear();
-        for (path, index) in next.into_iter().filter(|(path, _)| path.price <= least + slack) {
+        for (path, index) in next.drain(..).filter(|(path, _)| path.price <= least + slack) {
             let last = Some(self.history.len() as u32);
             self.history.push((path.last, index));
             self.paths.push(Path { last, price: path.price - least, ..path });
