@@ -28,7 +28,8 @@ const MODULES: &[(&str, &str)] = &files! {
 };
 
 const STYLES: &[(&str, &str)] = &files! {
-    "styles/theme.css" "styles/frame.css" "styles/editor.css" "styles/views.css" "styles/pictures.css"
+    "styles/theme.css" "styles/frame.css" "styles/editor.css" "styles/tables.css"
+    "styles/steppers.css" "styles/practice.css" "styles/pictures.css"
 };
 
 /// The page can load nothing, and can talk only to where it came from. Browsers that know Trusted

@@ -89,6 +89,7 @@ export class Links {
    * @param {HTMLElement} element
    * @param {Pointer} pointer
    * @param {object} options
+   * @param {boolean} [options.ignoresPin] For a view that marks its own step.
    * @param {() => Iterable<Place | null>} [options.places] All, if not all are drawn.
    * @param {(moved: "hover" | "pin", test: () => Test) => void} [options.seek] Brings them into view.
    */
@@ -109,7 +110,7 @@ export class Links {
 
   #test() {
     const drawn = () => Array.from(this.element.querySelectorAll("[data-place]"), placeOf);
-    const { place } = this.pointer;
+    const place = this.options.ignoresPin ? this.pointer.hovered : this.pointer.place;
     return belonging(place ? (this.options.places ?? drawn)() : [], place);
   }
 

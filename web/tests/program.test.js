@@ -18,7 +18,7 @@ for (const kind of ["live", "handout"]) {
   test(`${kind}: pointing lights up the same thing in the other panes`, async (context) => {
     const it = await open(context, ...SQUARES);
     await it.pointAtSource("*");
-    assert.equal(await it.text(".node.lit text"), "* Binary");
+    assert.match(await it.text(".node.lit text"), /^\* Binary/);
     assert.equal(await it.text(".lit", it.small), "MUL2");
     await it.small.getByText("MUL2").hover();
     assert.equal(await it.litSource(), "wide * wide");

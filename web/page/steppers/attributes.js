@@ -190,25 +190,24 @@ export class AttributeView {
   }
 }
 
+/** @typedef {{ x: number, y: number, half: number }} Anchor */
+
 /**
- * From the side of one note to the side of another. Notes that stand over one another are joined
- * round their right ends going up, and their left ends going down, as a walk of the tree goes.
+ * From the side of one note to the side of another: straight across if there is room between them,
+ * and otherwise round the outside of both.
  * @type {(from: Anchor, to: Anchor) => string}
- * @typedef {{ x: number, y: number, half: number }} Anchor
  */
 function curve(from, to) {
-  const gap = Math.abs(to.x - from.x) - from.half - to.half;
   const way = Math.sign(to.x - from.x);
-  const round =
-    gap > -Math.min(from.half, to.half) && way
-      ? -way
-      : to.y < from.y || (to.x === from.x && to.y - from.y < 3 * LINE)
-        ? 1
-        : -1;
-  const [out, into] = gap > 8 ? [way, -way] : [round, round];
+  const gap = Math.abs(to.x - from.x) - from.half - to.half;
+  const goesDown = to.y - from.y > 3 * LINE;
+  // The outside is the side on which the lower note lies. In a column, as in a walk of the tree, the
+  // way down is on the left and the way up on the right.
+  const outside = (to.y > from.y ? way : -way) || (goesDown ? -1 : 1);
+  const [out, into] = gap > 8 ? [way, -way] : [outside, outside];
   const [start, end] = [from.x + out * from.half, to.x + into * to.half];
-  const reach = gap > 8 ? Math.min(60, 14 + gap / 2) : 34;
-  const outer = out > 0 ? Math.max(start, end) : Math.min(start, end);
-  const [first, second] = gap > 8 ? [start, end] : [outer, outer];
-  return `M${start} ${from.y}C${first + out * reach} ${from.y} ${second + into * reach} ${to.y} ${end} ${to.y}`;
+  const reach = Math.min(60, 14 + gap / 2);
+  const turn = outside * (Math.max(outside * start, outside * end) + 34);
+  const [first, second] = gap > 8 ? [start + way * reach, end - way * reach] : [turn, turn];
+  return `M${start} ${from.y}C${first} ${from.y} ${second} ${to.y} ${end} ${to.y}`;
 }

@@ -34,7 +34,7 @@ export class ParserView {
       isStepped: true,
     });
     const tape = html("div", { class: "tape" }, this.#stack, this.#input);
-    this.links = new Links(tape, pointer);
+    this.links = new Links(tape, pointer, { ignoresPin: true });
     const side = !isQuiz && html("div", { class: "side" }, this.#grid.element, this.#items);
     this.parts = [this.story, tape, html("div", { class: "pair" }, this.tree.element, side)];
   }

@@ -51,21 +51,20 @@ export class Folding {
     const way = [];
     for (let node = focus; node !== undefined; node = forest.parent(node)) way.push(node);
     for (const node of way.slice(1)) this.chosen.delete(node);
-    this.#open = new Set(way.slice(1));
-    const seen = new Set();
+    this.#open = new Set(focus === undefined ? forest.roots.slice(-1) : way);
     let left = leaves;
-    // With no focus, the trees have equal claims. With one, the last tree has the next best.
-    const roots =
-      focus === undefined ? [forest.roots] : forest.roots.toReversed().map((it) => [it]);
-    for (const queue of [...way.map((node) => [node]), ...roots.map((it) => [...it])]) {
+    const seen = new Set();
+    // Each list grows as it is read. After the focus's own tree, the last one has the best claim.
+    const others =
+      focus === undefined ? [[...forest.roots]] : forest.roots.toReversed().map((it) => [it]);
+    for (const queue of [...way.map((node) => [node]), ...others]) {
       for (const node of queue) {
         const children = seen.has(node) ? [] : forest.children(node);
-        const isForced =
-          this.#open.has(node) || node === way[0] || (queue.length === 1 && !seen.size);
-        const cost = Math.max(0, children.length - 1);
+        const cost = this.#open.has(node) ? 0 : children.length - 1;
         seen.add(node);
-        if (children.length === 0 || (!isForced && (cost > left || left === 0))) continue;
-        if (!this.#open.has(node)) left = Math.max(0, left - cost);
+        if (children.length === 0 || cost > left) continue;
+        if (left === 0 && !this.#open.has(node)) continue;
+        left -= cost;
         this.#open.add(node);
         for (const child of children) queue.push(child);
       }

@@ -57,6 +57,7 @@ export class TreeView {
     this.element = this.camera.element;
     this.links = new Links(this.element, pointer, {
       places: () => Array.from(this.#faces.values(), (face) => face.place),
+      ignoresPin: isStepped,
       // A stepped tree stays with its step.
       seek: (moved) => moved === "pin" && !isStepped && this.#reveal(),
     });

@@ -150,7 +150,7 @@ impl<'a> Instances<'a> {
             value: shown(&evaluation.heap, evaluation.values[id]),
             equation: self.equation(id).map(|it| (clipped(&it.text), it.span)),
             needs: vertex.sources,
-            is_faulty: vertex.marked_source.is_some()
+            is_faulty: vertex.marked_source.is_some() && self.schedule.cycle.contains(&id)
                 || evaluation.failed_checks.contains_key(&id)
                 || evaluation.faults.contains_key(&id),
         };
