@@ -149,7 +149,9 @@ impl Maker {
         self.remarks.extend((!is_whole).then(|| {
             format!("the handout has no reasons or exercises for a table of over {MOST_ROWS} rows")
         }));
-        self.remarks.extend((!is_small).then(|| format!("it has only the {} table", chosen.get())));
+        self.remarks.extend(
+            (!is_small).then(|| format!("the handout has only the {} table", chosen.get())),
+        );
     }
 }
 

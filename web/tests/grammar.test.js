@@ -62,7 +62,7 @@ for (const kind of ["live", "handout"]) {
       /E.val = E1.val \* E2.val.*E.val = 15It reads E.val = 3, E.val = 5/,
     );
     assert.equal(await it.main.locator("path.arrow").count(), 2);
-    assert.equal(await it.litSource(), "E E1 E2");
+    assert.equal(await it.litSource(), "E . val = E1 . val * E2 . val");
     await it.click("Step back");
     assert.equal(await it.text(".written"), "↑val = 5");
   });

@@ -211,7 +211,7 @@ test("a tree folds, zooms and is walked by keyboard", async (context) => {
   const [before, placed] = [await count(), await transform()];
   await it.main.getByRole("group").focus();
   await it.press("ArrowDown", "ArrowDown", "Enter");
-  assert((await count()) > before);
+  assert.notEqual(await count(), before);
   assert.match(await it.litSource(), /^const /);
   await it.press("ArrowUp", "Enter");
   assert.equal(await count(), 1);

@@ -1,6 +1,6 @@
 // The sets, the table and the automaton. Choosing an entry of any says why it is there.
 
-import { button, checkbox, code, html, menu, offer } from "page/dom.js";
+import { button, checkbox, code, fill, html, menu, offer } from "page/dom.js";
 import { askGrammar, askTable, askWhyRow, askWhySets } from "page/grammar/questions.js";
 import { cellName, chain, explain, whyCell } from "page/grammar/why.js";
 import { placed } from "page/pointer.js";
@@ -12,6 +12,9 @@ import { Grid } from "page/widgets/grid.js";
 
 /** @import { Graph, ParserTable, Sets } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
+
+/** About how many tokens a column of sets shows before it is asked for more. */
+const MOST_CHIPS = 1500;
 
 export const SET_NAMES = ["FIRST", "FOLLOW"];
 
@@ -34,15 +37,17 @@ export function setsView({ pointer }) {
     needs: () => [askGrammar({ view: "sets" })],
     /** @param {Sets} sets */
     draw({ rows }) {
+      const most = Math.ceil(MOST_CHIPS / rows.length);
       const header = ["", ...SET_NAMES].map((name) => html("th", { scope: "col" }, name));
       const body = rows.map(({ name, sets, place }, row) => {
-        const cells = sets.map((entries, set) =>
-          html(
-            "td",
-            {},
-            entries.map((it) => chip(name, row, set, it)),
-          ),
-        );
+        const cells = sets.map((entries, set) => {
+          const chips = (/** @type {string[]} */ some) =>
+            some.map((it) => chip(name, row, set, it));
+          const showAll = () => fill(cell, chips(entries));
+          const more = entries.length > most && button(`${entries.length - most} more`, showAll);
+          const cell = html("td", {}, chips(entries.slice(0, most)), more);
+          return cell;
+        });
         return html("tr", placed(place), html("th", { scope: "row" }, name), cells);
       });
       view.fill(html("table", { class: "sets" }, html("tr", {}, header), body));

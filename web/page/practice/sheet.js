@@ -5,7 +5,7 @@ import { Declined } from "page/ask.js";
 import { button, code, fill, html, menu, offer, press, VERBATIM } from "page/dom.js";
 import { prose } from "page/frame/pane.js";
 import { chain, whyNot } from "page/grammar/why.js";
-import { counted } from "page/small.js";
+import { clamp, counted } from "page/small.js";
 import { remember, state } from "page/state.js";
 
 /** @import { Reasons } from "page/answers.js" */
@@ -26,7 +26,11 @@ import { remember, state } from "page/state.js";
  * @property {(row: number) => void} [visit]
  */
 
-const PAGE = 20;
+/**
+ * The rows that are shown at once. A wide table has fewer, or it would have too many fields.
+ * @param {Exercise} exercise
+ */
+const pageSize = ({ columns }) => clamp(Math.floor(1000 / columns.length), 1, 20);
 
 export class Sheet {
   /** @type {Exercise | null} */
@@ -58,13 +62,13 @@ export class Sheet {
   show(exercise) {
     this.#exercise = exercise;
     this.#offerUndo(null);
-    const { rows, task, symbols } = exercise;
+    const [{ rows, task, symbols }, size] = [exercise, pageSize(exercise)];
     /** @type {[string, string][]} */
     const pages = [];
-    for (let first = 0; first < rows.length; first += PAGE) {
+    for (let first = 0; first < rows.length; first += size) {
       pages.push([
         `${first}`,
-        `${rows[first]} to ${rows[Math.min(first + PAGE, rows.length) - 1]}`,
+        `${rows[first]} to ${rows[Math.min(first + size, rows.length) - 1]}`,
       ]);
     }
     offer(this.#pages, pages, "0");
@@ -104,7 +108,7 @@ export class Sheet {
     if (!this.#exercise) return;
     const { rows, columns } = this.#exercise;
     const first = Number(this.#pages.value);
-    const shown = [...rows.keys()].slice(first, first + PAGE);
+    const shown = [...rows.keys()].slice(first, first + pageSize(this.#exercise));
     this.#fields = new Map(shown.map((row) => [row, columns.map((_, it) => this.#field(row, it))]));
     this.#latest = this.#fields.get(first)?.[0];
     const header = html(
