@@ -6,12 +6,12 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { ROOT, serve } from "../tests/explorer.js";
+import { ROOT, serve, TARGET } from "../tests/explorer.js";
 import { openPage } from "./browser.js";
 
 const PROGRAM = "benches/programs/pack.ubl";
 const EDITS = 21;
-const ublc = process.env.UBLC ?? join(ROOT, "target/release/ublc");
+const ublc = process.env.UBLC ?? join(TARGET, "release/ublc");
 
 /** @type {(name: string, times: number[]) => void} */
 function report(name, times) {

@@ -5,13 +5,14 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const UBLC = process.env.UBLC ?? join(ROOT, "target/debug/ublc");
+export const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
+const UBLC = process.env.UBLC ?? join(TARGET, "debug/ublc");
 
 export function chromiumPath() {
   const found = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
