@@ -21,7 +21,7 @@ pub(super) fn answer(subject: &Subject, topic: &GrammarTopic) -> Answer {
     let (reduced, diagnostics) = load(&sources, file);
     let Some(reduced) = &reduced else {
         return match topic {
-            GrammarTopic::Check => Ok(check(None, diagnostics, &sources, file)),
+            GrammarTopic::Check => Ok(check(None, diagnostics, &sources, file, places)),
             _ => Err(Declined::new("The grammar has errors.")),
         };
     };
@@ -29,7 +29,7 @@ pub(super) fn answer(subject: &Subject, topic: &GrammarTopic) -> Answer {
     let input = subject.file.input.as_deref();
     let opened = tables::Opened { analysis, reduced, sources: &sources, places };
     match *topic {
-        GrammarTopic::Check => Ok(check(Some(reduced), diagnostics, &sources, file)),
+        GrammarTopic::Check => Ok(check(Some(reduced), diagnostics, &sources, file, places)),
         GrammarTopic::Class { method } => opened.class(method.get()),
         GrammarTopic::Conflicts { method } => opened.conflicts(method.get()),
         GrammarTopic::Sets => Ok(opened.sets()),
@@ -57,6 +57,7 @@ fn check(
     mut diagnostics: Vec<Diagnostic>,
     sources: &Sources,
     file: FileId,
+    places: &Places,
 ) -> json::Json {
     // The reader of a grammar skips the equations.
     if is_definition(sources.file(file)) {
@@ -65,7 +66,7 @@ fn check(
     let heads = reduced.map(|Reduced { grammar, .. }| grammar.names(grammar.heads()));
     let has_actions = reduced.is_some_and(|it| it.grammar.declarations.scheme.is_some());
     json::object! {
-        "messages": messages::list(&diagnostics, sources, &Places::new(sources, file)),
+        "messages": messages::list(&diagnostics, sources, places),
         "nonterminals": heads,
         "has_actions": has_actions,
     }

@@ -13,11 +13,9 @@ use crate::view::json::{self, Json};
 use crate::view::program::Focus;
 use crate::view::program::cfg::CfgView;
 use crate::view::program::dis::DisView;
+use crate::view::program::fit::MOST_BLOCKS;
 use crate::view::program::symbols::SymbolsView;
 use crate::view::program::tal::TalView;
-
-/// Laying out a graph takes much more than linear time, so one with more blocks is given as text.
-const MOST_BLOCKS: usize = 80;
 
 /// An error of code generation is in no editor's list, so it is quoted.
 fn unreached(diagnostics: &[Diagnostic]) -> Declined {

@@ -10,7 +10,7 @@ const MOST_TREE_NODES: usize = 150;
 /// An overlay with more vertices than this at one node, or in all, is too wide for its arrows.
 const MOST_VERTICES: (usize, usize) = (4, 120);
 /// Laying out a graph takes much more than linear time.
-const MOST_BLOCKS: usize = 80;
+pub const MOST_BLOCKS: usize = 80;
 const MOST_GRAPHS: usize = 24;
 
 /// Returns a note on each kind of thing that was cut. Graphs are cut whatever `is_full` says, if

@@ -18,9 +18,9 @@ mod tests;
 
 use unicode_width::UnicodeWidthStr;
 
+use super::clipped;
 use super::json::{self, Json};
 use crate::source::{Sources, Span};
-use crate::workbench::read::visible;
 
 /// The most characters of a node's label, or of a cell that quotes the source.
 const LONGEST_LABEL: usize = 48;
@@ -55,14 +55,6 @@ impl Focus<'_> {
             "end_line": end.line,
             "end_column": end.column,
         })
-    }
-}
-
-/// Text from a program, on one line of at most about `longest` characters.
-fn clipped(text: &str, longest: usize) -> String {
-    match text.char_indices().nth(longest) {
-        Some((end, _)) => visible(&text[..end]) + "…",
-        None => visible(text),
     }
 }
 

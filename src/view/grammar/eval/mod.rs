@@ -207,8 +207,5 @@ fn shown(heap: &Heap, value: Option<Value>) -> String {
 /// An equation or a token may be shown at many steps, so a huge one is cut short.
 fn clipped(text: &str) -> String {
     const LONGEST: usize = 200;
-    match text.char_indices().nth(LONGEST) {
-        Some((end, _)) => visible(&text[..end]) + "…",
-        None => visible(text),
-    }
+    crate::view::clipped(text, LONGEST)
 }
