@@ -17,21 +17,27 @@ use super::instruction::CellId;
 use super::liveness::Liveness;
 use super::steps::{Action, Position, Steps};
 use super::webs::Webs;
-use crate::ir::{Act, BlockId, LoopId, Op, Shape, Size, Value};
+use crate::ir::{Act, BlockId, Literal, LoopId, Op, Shape, Size, Value};
 
-/// The most bytes that an act's values take on both stacks together.
-const MOST_BYTES: u16 = 16;
+/// The most of an act's values that lie on both stacks together.
+pub const MOST_ITEMS: u32 = 8;
 /// The most values in use, besides the temporaries of an expression.
 const MOST_VARIABLES: u8 = 4;
 /// A web that is live for longer goes to memory unexamined, which keeps the work linear.
 const MOST_GAPS: usize = 1000;
 
+/// What the scheduler calls a value on the stacks: a number from 1 to 63. The members of a web have
+/// one name, and values that are live at once have different ones.
+pub type Name = u8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Home {
-    Stack,
+    Stack(Name),
     Cell(CellId),
     /// A literal is pushed afresh for each use.
-    Literal,
+    Literal(Literal),
+    /// Nothing uses the value.
+    None,
 }
 
 #[derive(Clone, Debug)]
@@ -53,13 +59,16 @@ pub struct Wait {
 pub struct Homes {
     pub of: IndexVec<Value, Home>,
     pub cells: IndexVec<CellId, Cell>,
+    /// For each gap, a bit for each name that is in use there.
+    pub names: Vec<u64>,
 }
 
 /// What the values that were given the stacks so far take in one gap.
 #[derive(Clone, Copy, Default)]
 struct Load {
+    names: u64,
+    items: u8,
     variables: u8,
-    bytes: u16,
     /// Without the result of the step before the gap.
     waiting_bytes: u16,
 }
@@ -90,6 +99,8 @@ impl Allocator<'_> {
         webs.join(|argument, parameter| loop_of(argument) == loop_of(parameter));
 
         let mut in_memory = act.value_table(false);
+        let home = |value: Value| act.as_literal(value).map_or(Home::None, Home::Literal);
+        let mut of: IndexVec<Value, Home> = act.values.indices().map(home).collect();
         let mut candidates = Vec::new();
         for leader in act
             .values
@@ -107,13 +118,17 @@ impl Allocator<'_> {
         let mut loads = vec![Load::default(); self.steps.all.len()];
         for candidate in candidates {
             let members = &webs.members[candidate.leader];
-            if !self.take_room(&candidate, members, &mut loads) {
-                members.iter().for_each(|&member| in_memory[member] = true);
+            match self.take_room(&candidate, members, &mut loads) {
+                Some(name) => members.iter().for_each(|&member| of[member] = Home::Stack(name)),
+                None => members.iter().for_each(|&member| in_memory[member] = true),
             }
         }
 
         webs.join(|argument, parameter| in_memory[argument] && in_memory[parameter]);
-        self.make_cells(&webs, &in_memory)
+        let names = loads.iter().map(|load| load.names).collect();
+        let mut homes = Homes { of, cells: IndexVec::new(), names };
+        self.make_cells(&webs, &in_memory, &mut homes);
+        homes
     }
 
     fn needs_home(&self, value: Value) -> bool {
@@ -187,36 +202,43 @@ impl Allocator<'_> {
         Candidate { leader, priority: gain / room, is_temporary, busy_in }
     }
 
-    /// Counts a web in, if there is room for it wherever it is live.
-    fn take_room(&self, candidate: &Candidate, members: &[Value], loads: &mut [Load]) -> bool {
+    /// Counts a web in, and names it, if there is room for it wherever it is live.
+    fn take_room(
+        &self,
+        candidate: &Candidate,
+        members: &[Value],
+        loads: &mut [Load],
+    ) -> Option<Name> {
         let bytes = self.act.size(candidate.leader).bytes();
         let with_web = |load: Load, gap: Position, waits: bool| Load {
             variables: load.variables
                 + u8::from(!candidate.is_temporary && self.is_busy(&candidate.busy_in, gap)),
-            bytes: load.bytes + bytes,
+            names: load.names,
+            items: load.items + 1,
             waiting_bytes: load.waiting_bytes + if waits { bytes } else { 0 },
         };
+        let mut taken: u64 = 1;
         let fits = self.gaps(members).all(|(gap, waits)| {
             let load = with_web(loads[gap as usize], gap, waits);
             let allowance = self.waits[gap as usize].allowance;
-            load.bytes <= MOST_BYTES
+            taken |= load.names;
+            u32::from(load.items) <= MOST_ITEMS
                 && (load.variables <= MOST_VARIABLES || self.level == Level::O0)
                 && allowance
                     .is_none_or(|[working, returning]| load.waiting_bytes <= working + returning)
         });
-        for (gap, waits) in self.gaps(members).filter(|_| fits) {
+        let name = (fits && taken != u64::MAX).then_some(taken.trailing_ones())?;
+        for (gap, waits) in self.gaps(members) {
             loads[gap as usize] = with_web(loads[gap as usize], gap, waits);
+            loads[gap as usize].names |= 1 << name;
         }
-        fits
+        Some(name as Name)
     }
 
-    fn make_cells(&self, webs: &Webs, in_memory: &IndexVec<Value, bool>) -> Homes {
+    fn make_cells(&self, webs: &Webs, in_memory: &IndexVec<Value, bool>, homes: &mut Homes) {
         let (act, liveness) = (self.act, self.liveness);
         let reentries: Vec<Position> =
             (0..).zip(self.waits).filter(|(_, wait)| wait.may_reenter).map(|(at, _)| at).collect();
-        let home = |value: Value| if act.is_literal(value) { Home::Literal } else { Home::Stack };
-        let mut homes =
-            Homes { of: act.values.indices().map(home).collect(), cells: IndexVec::new() };
         for leader in
             act.values.indices().filter(|&value| in_memory[value] && webs.leader[value] == value)
         {
@@ -238,7 +260,6 @@ impl Allocator<'_> {
             }
             homes.cells.push(Cell { size: act.size(leader), lifetime: first..=last, is_per_call });
         }
-        homes
     }
 }
 

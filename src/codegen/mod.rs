@@ -98,19 +98,9 @@ fn generate_act(
     let waits: Vec<Wait> =
         steps.all.iter().map(|step| step.callee.map(wait_for).unwrap_or_default()).collect();
     let homes = Allocator { act, shape, steps, liveness, waits: &waits, level }.run();
-    let demand = |(position, step)| stacks::Demand::of(step, position, &homes, liveness);
-    let demands = &(0..).zip(&steps.all).map(demand).collect::<Vec<_>>();
-    let blocks = stacks::Problem {
-        act,
-        shape,
-        steps,
-        liveness,
-        waits: &waits,
-        homes: &homes,
-        demands,
-        level,
-    }
-    .solve();
+    let blocks =
+        stacks::Problem { act, shape, steps, liveness, waits: &waits, homes: &homes, level }
+            .solve();
 
     let live = act.holders.iter().filter(|holder| !liveness.uses[holder.value].is_empty());
     let held = live.map(|holder| (holder.declaration, homes.of[holder.value])).collect();

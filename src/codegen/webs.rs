@@ -29,7 +29,9 @@ impl<'a> Webs<'a> {
             liveness.uses.iter_enumerated().filter(|(value, _)| !act.is_literal(*value))
         {
             for used in uses {
-                if let Some((edge, parameter)) = used.passed {
+                if let Some((edge, parameter)) = used.passed
+                    && !liveness.gaps[parameter].is_empty()
+                {
                     pairs.push((
                         shape.frequencies.edge(used.block, edge as usize),
                         value,

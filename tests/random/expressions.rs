@@ -3,7 +3,7 @@
 use crate::generator::{Act, Generator, HANDLERS, Variable};
 use crate::types::{Int, KEY, MEMBERS, MODE, POINTERS, SLICE_LENGTH, Type};
 
-const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
+pub const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 
 impl Generator {
     /// Anything that can be passed or assigned to a `ty`.

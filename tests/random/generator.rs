@@ -8,13 +8,26 @@ use std::fmt::Display;
 
 use fastrand::Rng;
 
+use crate::loops::ARRAYS;
 use crate::types::{AGGREGATES, DECLARATIONS, I8, I16, KEY, POINTERS, SCALARS, Type, U8, U16};
 
 /// How many acts, counted from the first, have the type [`Type::Handler`].
 pub const HANDLERS: usize = 2;
 
-/// UBL promises 48 calls at once. The rest is for `main` and the fixed acts.
-const MAX_FRAMES: usize = 44;
+/// UBL promises 48 calls at once. One is `main` or the vector, and one may be of `swap`.
+const MAX_FRAMES: usize = 46;
+
+/// What a program reads. Each byte runs its vector.
+pub const INPUT: &[u8] = b"a\x80\n";
+
+/// The act that ends every program. This one prints the depth of each stack when nothing runs.
+pub const PROBE: &str = "\
+{@ @probe #04 DEI #05 DEI ORA LIT \"0 ADD #18 DEO BRK @}
+act finish() {@ ;probe #10 DEO2 @}
+";
+
+/// The same for a tool that runs no Uxntal, with the depth that is right.
+pub const NO_PROBE: &str = "act finish() { Console.vector = null; print(0); }\n";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -59,15 +72,21 @@ pub struct Generator {
     /// How often the statement being written may run in one pass.
     pub repeats: usize,
     pub in_loop: bool,
+    pub uses_arrays: bool,
+    /// Most programs are small, which finds as much in less time.
+    is_large: bool,
     names: usize,
     text: String,
     indentation: usize,
 }
 
+/// A program that lacks only [`PROBE`] or [`NO_PROBE`].
 pub fn generate(seed: u64, form: Form) -> String {
     let mut random = Rng::with_seed(seed);
     let mut generator = Generator {
         mixes_declarations: random.bool(),
+        is_large: random.u8(..8) == 0,
+        uses_arrays: false,
         random,
         form,
         variables: Vec::new(),
@@ -98,10 +117,10 @@ impl Generator {
             Form::Raw => "act swap(x: u16) -> u16 {@ SWP @}",
         });
         self.globals();
-        for index in 0..self.random.usize(HANDLERS + 1..HANDLERS + 7) {
-            self.random_act(index);
-        }
+        let count = if self.is_large { self.random.usize(2..7) } else { 1 };
+        (0..HANDLERS + count).for_each(|index| self.random_act(index));
         self.main();
+        self.vector();
     }
 
     /// One of every type, so that a place of any type can always be found.
@@ -131,10 +150,11 @@ impl Generator {
         let is_recursive = index >= HANDLERS && self.one_in(3);
         let is_deep = index >= HANDLERS && self.one_in(if is_recursive { 3 } else { 12 });
         let is_mutual = is_recursive && !is_deep && self.one_in(3);
+        let longest = (MAX_FRAMES >> usize::from(is_mutual)) - 1;
         let (fuel, branches) = match (is_recursive, is_deep) {
             (false, _) => (0, 1),
             (true, true) => (self.random.usize(50..90), 1),
-            (true, false) => self.pick(&[(2, 2), (3, 2), (5, 1), (12, 1)]),
+            (true, false) => self.pick(&[(2, 2), (3, 2), (5, 1), (12, 1), (longest, 1)]),
         };
         act.fuel = is_recursive.then_some(fuel);
         let passes = if branches == 1 { fuel + 1 } else { 2 << fuel };
@@ -144,7 +164,11 @@ impl Generator {
         let globals = self.variables.len();
         let header = self.header(&self.act.name.clone());
         self.open(format!("{}{header}", if is_deep { "deep " } else { "" }));
-        let size = if is_deep || index < HANDLERS { 3 } else { self.pick(&[1, 3, 6, 9]) };
+        let size = match index < HANDLERS {
+            true if !self.is_large => 0,
+            _ if is_deep || index < HANDLERS => 3,
+            _ => self.pick(&[1, 2, 3, 6, 9][..if self.is_large { 5 } else { 3 }]),
+        };
         self.declarations(size + 1);
         if is_recursive {
             self.open("if fuel == 0");
@@ -221,8 +245,10 @@ impl Generator {
     fn main(&mut self) {
         self.start_act(Act::default(), 2500, 0);
         self.open("act main()");
-        self.declarations(12);
-        for act in self.acts.clone() {
+        let globals = self.variables.len();
+        self.declarations(if self.is_large { 12 } else { 3 });
+        self.line("begin();");
+        for act in self.acts.clone().into_iter().skip(if self.is_large { 0 } else { HANDLERS }) {
             let call = self.call_of(&act, 1);
             match act.result {
                 Some(ty) => self.line(format!("println({});", printable(&call, ty))),
@@ -230,9 +256,41 @@ impl Generator {
             }
             self.statements(2, 3);
         }
-        self.print_variables(0);
-        self.line("println(\"end\");");
+        self.print_variables(globals);
         self.close("");
+        self.variables.truncate(globals);
+    }
+
+    /// Runs at each byte of input, and after the last prints the globals that the program names.
+    fn vector(&mut self) {
+        self.start_act(Act::default(), 300, 0);
+        self.line("device Console = 0x10 { vector: act(), read: u8 }");
+        self.open("act on_input()");
+        let target = self.target(U8);
+        self.line(format!("{target} ^= Console.read;"));
+        self.open("");
+        let globals = self.variables.len();
+        self.statements(1, 2);
+        self.variables.truncate(globals);
+        self.close("");
+        self.open("if Console.read == '\\n'");
+        for Variable { name, ty, .. } in self.variables.clone() {
+            let is_name = |(at, _): &(usize, &str)| {
+                !self.text[at + name.len()..].starts_with(|next: char| next.is_ascii_digit())
+            };
+            if self.text.match_indices(&name).filter(is_name).nth(1).is_some() {
+                self.print(&name, ty);
+            }
+        }
+        let (fill, sum) =
+            if self.uses_arrays { ("fill_arrays();", "sum_arrays()") } else { ("", "0") };
+        self.line(format!("println({sum}, \" end\"); finish();"));
+        self.close("");
+        self.close("");
+        self.line(format!("act begin() {{ Console.vector = on_input; {fill} }}"));
+        if self.uses_arrays {
+            self.line(ARRAYS);
+        }
     }
 
     /// Whether the act being written may call `callee` here. If so, the call is paid for.

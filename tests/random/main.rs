@@ -1,81 +1,109 @@
-//! Random programs must print the same at every optimisation level, and with either parser.
+//! Random programs must print the same at every optimisation level, and leave both stacks empty.
 //!
 //! A seed gives a program that is valid, ends, and does nothing that the language leaves undefined.
-//! It comes in two forms that mean the same: `SEED.ubl`, and `SEED-raw.ubl`, in which a few
-//! statements are raw Uxntal.
+//! It comes in two forms that mean the same, and in one a few statements are raw Uxntal.
 //!
 //! | Variable | Meaning |
 //! | --- | --- |
-//! | `UBLC_SEEDS` | the seeds to run, such as `100..2000` |
-//! | `UBLC_KEEP` | a folder in which to keep the programs, and `SEED.out` from `-O0` |
+//! | `UBLC_SEEDS` | the seeds to run, such as `300..50000` |
+//! | `UBLC_KEEP` | a folder in which to keep each program as `SEED.ubl`, with its input and output |
 
 mod expressions;
 mod generator;
+mod loops;
 mod statements;
 mod types;
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::Command;
 use std::{env, fs};
 
-use generator::{Form, generate};
+use generator::{Form, INPUT, NO_PROBE, PROBE, generate};
+use ublc::{Input, Level, Options};
+
+const MOST_STEPS: u64 = 100_000_000;
 
 fn seeds() -> Range<u64> {
-    let Ok(range) = env::var("UBLC_SEEDS") else { return 0..12 };
+    let Ok(range) = env::var("UBLC_SEEDS") else { return 0..300 };
     let (start, end) = range.split_once("..").expect("UBLC_SEEDS should look like 0..100");
     start.parse().unwrap()..end.parse().unwrap()
 }
 
 /// What a program prints, or why it failed.
-fn run(program: &Path, level: &str) -> Result<Vec<u8>, String> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
-    let output = command
-        .arg("run")
-        .args(level.split(' '))
-        .arg(program)
-        .stdin(Stdio::null())
-        .output()
-        .unwrap();
-    if output.status.success() && output.stdout.ends_with(b"end\n") {
-        return Ok(output.stdout);
+fn run(text: &str, level: Level) -> Result<Vec<u8>, String> {
+    let mut options = Options::default();
+    options.level = level;
+    let build =
+        std::panic::catch_unwind(|| ublc::compile(&Input::new("random.ubl", text), &options))
+            .map_err(|_| format!("the compiler panicked at {level:?}"))?;
+    let error = || build.messages.iter().find(|it| it.is_error).unwrap().to_string();
+    let run = ublc::run(build.rom.as_ref().ok_or_else(error)?, INPUT, MOST_STEPS);
+    match run.output.rsplit(|&byte| byte == b' ').next() {
+        Some(b"end\n0") if run.status == Some(0) => Ok(run.output),
+        Some([b'e', b'n', b'd', b'\n', _]) => Err(format!("{level:?} left bytes on a stack")),
+        _ => Err(format!("{level:?} stopped early")),
     }
-    let errors = String::from_utf8_lossy(&output.stderr);
-    let reason = errors.lines().find(|line| line.starts_with("error") || line.contains("panicked"));
-    let reason = reason.or(errors.lines().last()).unwrap_or("it stopped early");
-    Err(format!("{} {level}: {}: {reason}", program.display(), output.status))
 }
 
-fn check(seed: u64, folder: &Path) -> Result<(), String> {
-    let plain = folder.join(format!("{seed}.ubl"));
-    let raw = folder.join(format!("{seed}-raw.ubl"));
-    fs::write(&plain, generate(seed, Form::Plain)).unwrap();
-    fs::write(&raw, generate(seed, Form::Raw)).unwrap();
+fn check(seed: u64) -> Result<(), String> {
+    let plain = generate(seed, Form::Plain);
+    let keep = |extension: &str, bytes: &[u8]| {
+        if let Some(folder) = env::var_os("UBLC_KEEP") {
+            fs::create_dir_all(&folder).unwrap();
+            fs::write(Path::new(&folder).join(format!("{seed}.{extension}")), bytes).unwrap();
+        }
+    };
+    keep("ubl", (plain.clone() + NO_PROBE).as_bytes());
+    keep("in", INPUT);
+    let expected = run(&(plain.clone() + PROBE), Level::O0)?;
+    keep("out", &expected);
 
-    let expected = run(&plain, "-O0")?;
-    fs::write(plain.with_extension("out"), &expected).unwrap();
-    for (program, level) in [
-        (&plain, "-O2"),
-        (&plain, "-Os"),
-        (&raw, "-O0 --grammar ubl"),
-        (&raw, "-O2"),
-        (&raw, "-Os"),
-    ] {
-        let actual = run(program, level)?;
+    // A variable that raw code names stays in memory, so most seeds do without.
+    let text = if seed.is_multiple_of(4) { generate(seed, Form::Raw) } else { plain } + PROBE;
+    for level in [Level::O2, Level::Os] {
+        let actual = run(&text, level)?;
         if actual != expected {
             let same = actual.iter().zip(&expected).take_while(|(a, b)| a == b);
             let line = 1 + same.filter(|&(&byte, _)| byte == b'\n').count();
-            return Err(format!("{} {level}: output line {line} differs", program.display()));
+            return Err(format!("output line {line} differs at {level:?}"));
         }
     }
     Ok(())
 }
 
-#[test]
-fn every_level_prints_the_same() {
-    let scratch = tempfile::tempdir().unwrap();
-    let folder = env::var_os("UBLC_KEEP").map_or(scratch.path().to_owned(), PathBuf::from);
-    fs::create_dir_all(&folder).unwrap();
-    let failures: Vec<String> = seeds().filter_map(|seed| check(seed, &folder).err()).collect();
+#[track_caller]
+fn check_all(seeds: impl Iterator<Item = u64>) {
+    let failure = |seed| check(seed).err().map(|reason| format!("seed {seed}: {reason}"));
+    let failures: Vec<String> = seeds.filter_map(failure).collect();
     assert!(failures.is_empty(), "{}\nSet UBLC_KEEP to keep the programs.", failures.join("\n"));
+}
+
+#[test]
+fn every_level_prints_the_same_for_even_seeds() {
+    check_all(seeds().filter(|seed| seed.is_multiple_of(2)));
+}
+
+#[test]
+fn every_level_prints_the_same_for_odd_seeds() {
+    check_all(seeds().filter(|seed| !seed.is_multiple_of(2)));
+}
+
+/// The command also checks that no stack overflows.
+#[test]
+fn the_command_agrees_with_either_parser() {
+    let folder = tempfile::tempdir().unwrap();
+    let (program, input) = (folder.path().join("random.ubl"), folder.path().join("random.in"));
+    fs::write(&input, INPUT).unwrap();
+    for seed in seeds().take(8) {
+        let text = generate(seed, Form::Raw) + PROBE;
+        fs::write(&program, &text).unwrap();
+        let expected = run(&text, Level::O0).unwrap();
+        for flags in [&["-O0", "--grammar", "ubl"][..], &["-O2"]] {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
+            command.arg("run").args(flags).arg(&program).stdin(fs::File::open(&input).unwrap());
+            let output = command.output().unwrap();
+            assert!(output.status.success() && output.stdout == expected, "seed {seed} {flags:?}");
+        }
+    }
 }

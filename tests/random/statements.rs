@@ -1,5 +1,6 @@
 //! Random statements. `depth` says how far their blocks may still nest.
 
+use crate::expressions::COMPARISONS;
 use crate::generator::{Form, Generator, Variable, printable};
 use crate::types::{AGGREGATES, I16, Int, KEY, MEMBERS, MODE, SLICE_LENGTH, Type, U8, U16};
 
@@ -126,7 +127,9 @@ impl Generator {
         let rounds = self.random.usize(2..7);
         let can_loop = self.act.cost + 4 * rounds * self.repeats <= self.budget;
         let outer = self.variables.len();
-        match self.random.u8(..12) {
+        match self.random.u8(..18) {
+            12..16 if self.act.cost + 25 * self.repeats <= self.budget => self.long_loop(depth),
+            16 | 17 => self.tested_variable(depth),
             0..3 if can_loop => self.for_loop(rounds, depth),
             3 | 4 if can_loop => self.counted_loop(rounds, depth),
             5 if can_loop => self.pointer_loop(depth),
@@ -143,6 +146,32 @@ impl Generator {
             }
         }
         self.variables.truncate(outer);
+    }
+
+    /// Tests a variable against numbers and then uses it, so that what is known of it matters.
+    fn tested_variable(&mut self, depth: usize) {
+        let int = self.pick(&Int::ALL);
+        let value = self.integer(int, 1);
+        let name = self.declare("t", Type::Int(int), false);
+        self.open("");
+        self.line(format!("var {name} = {value};"));
+        for keyword in ["if", "else if"] {
+            let mut test = self.bound_on(&name, int);
+            for _ in 0..self.random.u8(..3) {
+                test = format!("{test} {} {}", self.pick(&["&&", "||"]), self.bound_on(&name, int));
+            }
+            self.open(format!("{keyword} {test}"));
+            let ((operator, right), wider) = (self.operation(int, 0), self.pick(&Int::ALL));
+            let again = self.bound_on(&format!("({name} {operator} {right})"), int);
+            self.line(format!("println(({name} {operator} {right}) as {wider}, {again});"));
+            self.block("", depth.saturating_sub(1));
+            self.close("");
+        }
+        self.close("");
+    }
+
+    fn bound_on(&mut self, value: &str, int: Int) -> String {
+        format!("{value} {} {}", self.pick(&COMPARISONS), self.literal(int))
     }
 
     /// A loop's body, in a block of its own if `step` has to come first.
@@ -295,16 +324,15 @@ impl Generator {
 
     /// Prints the variables from an index on, which also keeps them live up to here.
     pub fn print_variables(&mut self, first: usize) {
-        let is_main = first == 0;
         for Variable { name, ty, .. } in self.variables.clone().into_iter().skip(first) {
-            if is_main || !self.one_in(3) {
+            if !self.one_in(3) {
                 self.print(&name, ty);
             }
         }
         self.line("println();");
     }
 
-    fn print(&mut self, place: &str, ty: Type) {
+    pub fn print(&mut self, place: &str, ty: Type) {
         self.act.cost += self.repeats;
         match ty {
             Type::Array(&element, length) => {

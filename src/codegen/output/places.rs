@@ -117,9 +117,9 @@ impl Writer<'_> {
                 Some((act.slots[slot].declaration?, Some(Variable::Inside(Object::Slot(slot), 0))))
             });
             let values = code.held.iter().filter_map(|&(declaration, home)| match home {
-                Home::Stack => Some((declaration, None)),
+                Home::Stack(_) => Some((declaration, None)),
                 Home::Cell(cell) => Some((declaration, Some(Variable::Cell(cell)))),
-                Home::Literal => None,
+                Home::Literal(_) | Home::None => None,
             });
             for (declaration, variable) in slots.chain(values) {
                 let key = variable.map(|variable| Key::of(code.id, variable).0);

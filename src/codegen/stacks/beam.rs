@@ -1,76 +1,72 @@
-//! A beam search: at each step only the few cheapest layouts are followed further.
+//! A beam search: at each task only the few cheapest layouts are followed further.
 
-use super::Problem;
-use super::numbering::LayoutId;
-use super::ways::Ways;
-use crate::codegen::steps::Position;
+use super::layout::Layout;
+use super::ways::{Search, Ways};
 
 #[derive(Clone, Copy)]
 pub struct Path {
-    pub layout: LayoutId,
+    pub layout: Layout,
     pub price: f32,
     /// The index of its last way in the history.
     last: Option<u32>,
 }
 
+/// A way by which a path could go on.
+#[derive(Clone, Copy)]
+struct Extension {
+    price: f32,
+    way: u32,
+    after: Option<u32>,
+}
+
+#[derive(Default)]
 pub struct Beam {
     /// The cheapest first.
     pub paths: Vec<Path>,
     /// The index of every way that a path has taken, with the entry before it.
-    history: Vec<(Option<u32>, usize)>,
-    /// The paths of the next step so far: each with a layout of its own, and the way that led there.
-    next: Vec<(Path, usize)>,
+    history: Vec<(Option<u32>, u32)>,
+    /// The cheapest extensions so far, each to a layout of its own.
+    next: Vec<Extension>,
 }
 
 impl Beam {
-    pub fn from(layout: LayoutId) -> Beam {
-        Beam {
-            paths: vec![Path { layout, price: 0.0, last: None }],
-            history: Vec::new(),
-            next: Vec::new(),
-        }
+    pub fn start(&mut self, layout: Layout) {
+        self.paths.clear();
+        self.history.clear();
+        self.paths.push(Path { layout, price: 0.0, last: None });
     }
 
-    pub fn advance(
-        &mut self,
-        problem: &Problem,
-        ways: &mut Ways,
-        position: Position,
-        width: usize,
-    ) {
-        let slack = problem.slack(position);
-        let next = &mut self.next;
+    pub fn advance(&mut self, search: &Search, ways: &mut Ways, task: usize) {
+        let (next, slack) = (&mut self.next, search.prices.slack);
         for path in &self.paths {
-            let most = next.first().map_or(f32::MAX, |(best, _)| best.price + slack);
-            if path.price > most {
+            let most = next.first().map_or(f32::MAX, |best| best.price + slack);
+            let worst = |next: &[Extension]| next.get(search.width - 1).map_or(most, |it| it.price);
+            if path.price + search.prices.of(search.tasks.all[task].cost) > most.min(worst(next)) {
                 break;
             }
-            for index in ways.of_step(problem, position, path.layout) {
-                let (layout, price) = (ways.all[index].to, path.price + ways.all[index].price);
-                if price > most
-                    || next.get(width - 1).is_some_and(|(worst, _)| worst.price <= price)
-                {
+            for index in ways.of(search, task, path.layout) {
+                let (layout, price) = (&ways.all[index].to, path.price + ways.all[index].price);
+                if price > most.min(worst(next)) {
                     continue;
                 }
-                let rank = next.iter().take_while(|(other, _)| other.price <= price).count();
-                let same = next.iter().position(|(other, _)| other.layout == layout);
-                if same.is_some_and(|same| same < rank) {
-                    continue;
+                let rank = next.iter().take_while(|other| other.price <= price).count();
+                match next.iter().position(|other| ways.all[other.way as usize].to == *layout) {
+                    Some(same) if same < rank => continue,
+                    Some(same) => _ = next.remove(same),
+                    None => {}
                 }
-                if let Some(same) = same {
-                    next.remove(same);
-                }
-                next.insert(rank, (Path { layout, price, ..*path }, index));
-                next.truncate(width);
+                next.insert(rank, Extension { price, way: index as u32, after: path.last });
+                next.truncate(search.width);
             }
         }
         // Prices are kept relative to the best, so that a hot loop does not drown what follows it.
-        let least = next[0].0.price;
+        let least = next[0].price;
         self.paths.clear();
-        for (path, index) in next.drain(..).filter(|(path, _)| path.price <= least + slack) {
+        for Extension { price, way, after } in next.drain(..).filter(|it| it.price <= least + slack)
+        {
             let last = Some(self.history.len() as u32);
-            self.history.push((path.last, index));
-            self.paths.push(Path { last, price: path.price - least, ..path });
+            self.history.push((after, way));
+            self.paths.push(Path { layout: ways.all[way as usize].to, price: price - least, last });
         }
     }
 
@@ -79,9 +75,9 @@ impl Beam {
     }
 
     /// The ways of the cheapest path, the last first.
-    pub fn best_ways(&self) -> Vec<usize> {
+    pub fn best_ways(&self) -> impl Iterator<Item = usize> + '_ {
         let entry = |index: u32| self.history[index as usize];
-        let indexes = std::iter::successors(self.paths[0].last, |&index| entry(index).0);
-        indexes.map(|index| entry(index).1).collect()
+        let indexes = std::iter::successors(self.paths[0].last, move |&index| entry(index).0);
+        indexes.map(move |index| entry(index).1 as usize)
     }
 }

@@ -1,15 +1,11 @@
-//! The ways to carry out one step, and the code for each.
+//! The ways to carry out one task, and the code for each.
 
-use smallvec::SmallVec;
-
-use super::Problem;
-use super::layout::{Item, Layout, Model, Spot, bytes_of};
-use crate::codegen::Level;
+use super::layout::{Item, Layout, Spot};
+use super::model::{Model, Sink, Source};
+use super::tasks::{Operand, Task};
 use crate::codegen::budget::Allowance;
-use crate::codegen::homes::Home;
-use crate::codegen::instruction::{Instruction, Stack};
-use crate::codegen::steps::{Action, Position};
-use crate::ir::{ENTRY, Value};
+use crate::codegen::instruction::{Instruction, Line, Stack, sized};
+use crate::uxn::Opcode;
 
 /// The most bytes that the search puts on the return stack.
 pub const MOST_PARKED_BYTES: u16 = 8;
@@ -18,8 +14,8 @@ const MOST_BYTES_TO_PREPARE: u16 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Choice {
-    /// An item that is moved to the top of a stack first, which may pay off in later steps.
-    first: Option<(Stack, u8, Stack)>,
+    /// An item that is moved to the top of a stack first, which may pay off in later tasks.
+    first: Option<(Item, Stack)>,
     stack: Stack,
     is_mirrored: bool,
     keeps: bool,
@@ -27,204 +23,193 @@ pub struct Choice {
     declines: bool,
 }
 
-impl Choice {
-    const PLAIN: Choice = Choice {
-        first: None,
-        stack: Stack::Working,
-        is_mirrored: false,
-        keeps: false,
-        declines: false,
-    };
-}
+const PLAIN: Choice = Choice {
+    first: None,
+    stack: Stack::Working,
+    is_mirrored: false,
+    keeps: false,
+    declines: false,
+};
 
-#[derive(Clone, Copy, PartialEq)]
-struct Operand {
-    value: Value,
-    /// Whether it must still lie on a stack after the step.
-    stays: bool,
-}
-
-type Operands = SmallVec<[Operand; 4]>;
-
-pub type Choices = SmallVec<[Choice; 16]>;
-
-impl Problem<'_> {
-    /// Whether a value must still lie on a stack after a step.
-    pub fn stays(&self, value: Value, position: Position) -> bool {
-        self.homes.of[value] == Home::Stack && self.liveness.is_live(value, position)
+impl Operand {
+    /// The copy that was fetched early, if there is one.
+    fn in_layout(self, layout: &Layout) -> Operand {
+        match self.prepared {
+            Some(item) if layout.holds(item) => {
+                Operand { source: Source { item, load: None }, stays: false, prepared: None }
+            }
+            _ => self,
+        }
     }
 
-    /// A step's operands, with the copies that were fetched early in their places.
-    fn operands(&self, position: Position, layout: &Layout) -> Operands {
-        let (step, demand) = (&self.steps[position], &self.demands[position as usize]);
-        let mut operands = Operands::new();
-        for (&value, &stays) in step.pattern.operands.iter().zip(&demand.stays) {
-            operands.push(Operand { value, stays });
-        }
-        for &(index, copy) in step.prepared.iter().filter(|entry| layout.holds(entry.1)) {
-            operands[index] = Operand { value: copy, stays: false };
-        }
-        operands
+    fn is(self, item: Item) -> bool {
+        self.source.load.is_none() && self.source.item == item
     }
+}
 
-    /// The ways that are worth trying. Some only prepare for later steps.
-    pub fn choices(&self, position: Position, layout: &Layout) -> Choices {
-        let step = &self.steps[position];
-        let mut choices = Choices::from_slice(&[Choice::PLAIN]);
-        let mut vary = |change: fn(Choice) -> Choice| {
-            (0..choices.len()).for_each(|index| choices.push(change(choices[index])));
+impl Task {
+    /// Visits the ways that are worth trying, the plain one first. Unless `explores`, that is all.
+    pub fn choices(&self, layout: &Layout, explores: bool, mut visit: impl FnMut(Choice)) {
+        let has_room = || layout[Stack::Working].bytes() < MOST_BYTES_TO_PREPARE;
+        if self.is_offer {
+            let has_room = has_room();
+            visit(Choice { declines: !has_room, ..PLAIN });
+            if has_room && explores {
+                visit(Choice { declines: true, ..PLAIN });
+            }
+            return;
+        }
+        if !explores {
+            return visit(PLAIN);
+        }
+
+        let (mut firsts, mut first_count) = ([None; 4], 1);
+        let mut begin_with = |item: Item, to: Stack| {
+            firsts[first_count] = Some((item, to));
+            first_count += 1;
         };
-        match step.action {
-            Action::Start => return choices,
-            Action::Prepare { .. }
-                if bytes_of(&layout[Stack::Working]) >= MOST_BYTES_TO_PREPARE =>
-            {
-                return Choices::from_slice(&[Choice { declines: true, ..Choice::PLAIN }]);
-            }
-            _ if self.level == Level::O0 => return choices,
-            Action::Prepare { .. } => {
-                vary(|choice| Choice { declines: true, ..choice });
-                return choices;
-            }
-            Action::Run => {}
-        }
-
-        let operands = self.operands(position, layout);
-        let spots: SmallVec<[Spot; 4]> =
-            operands.iter().filter_map(|it| layout.find(it.value, Stack::Working)).collect();
-        let are_distinct = !matches!(operands[..], [a, b] if a == b);
-        if step.pattern.can_keep && are_distinct && operands.iter().any(|it| it.stays) {
-            vary(|choice| Choice { keeps: true, ..choice });
-        }
-        if step.pattern.mirrored.is_some() && !spots.is_empty() && are_distinct {
-            vary(|choice| Choice { is_mirrored: true, ..choice });
-        }
-        if step.pattern.takes_either_stack && spots.iter().any(|spot| spot.0 == Stack::Return) {
-            vary(|choice| Choice { stack: Stack::Return, ..choice });
-        }
-
-        let plain = choices.len();
-        let mut begin_with = |spot: Spot, to: Stack| {
-            (0..plain).for_each(|index| {
-                choices.push(Choice { first: Some((spot.0, spot.1 as u8, to)), ..choices[index] })
-            });
-        };
-        for &(stack, index) in spots.iter().take(2) {
-            if index + 1 < layout[stack].len() && self.stays(layout[stack][index].value, position) {
-                begin_with((stack, index), stack);
+        let (mut stacked, mut any_stays, mut any_parked) = (0, false, false);
+        for operand in self.operands.iter().take(2).map(|operand| operand.in_layout(layout)) {
+            let Source { item, load: None } = operand.source else { continue };
+            let Some(Spot { stack, index, .. }) = layout.find(item, Stack::Working) else {
+                continue;
+            };
+            stacked += 1;
+            any_stays |= operand.stays;
+            any_parked |= stack == Stack::Return;
+            if operand.stays && index > 0 {
+                begin_with(item, stack);
             }
         }
-        let working = &layout[Stack::Working];
-        if let Some(top) = working.last()
-            && working.len() > 1
-            && self.stays(top.value, position)
-            && bytes_of(&layout[Stack::Return]) + top.size.bytes() <= MOST_PARKED_BYTES
+        let mut working = layout[Stack::Working];
+        if let Some(top) = working.pop()
+            && !working.is_empty()
+            && !self.uses_up(top)
+            && layout[Stack::Return].bytes() + top.bytes() <= MOST_PARKED_BYTES
         {
-            begin_with((Stack::Working, working.len() - 1), Stack::Return);
+            begin_with(top, Stack::Return);
         }
-        choices
-    }
 
-    /// Carries out a step. Afterwards the stacks hold just the values that stay on them.
-    pub fn perform(&self, model: &mut Model, position: Position, choice: Choice) {
-        let step = &self.steps[position];
-        match step.action {
-            Action::Start if step.block == ENTRY => self.take_arguments(model, position),
-            Action::Start => {}
-            Action::Prepare { .. } if choice.declines => {}
-            Action::Prepare { value, user, is_only_use } => {
-                model.fetch(value, Stack::Working, !is_only_use || self.stays(value, user));
-                model.layout[Stack::Working].pop();
-                step.result.into_iter().for_each(|copy| model.push(copy, Stack::Working));
-            }
-            Action::Run => {
-                if let Some((from, index, to)) = choice.first {
-                    model.raise((from, index.into()), to, false);
+        let are_distinct = !matches!(self.operands[..], [a, b] if a.source == b.source);
+        let may_keep = self.can_keep && are_distinct && any_stays && stacked == self.operands.len();
+        let may_mirror = self.mirrored.is_some() && are_distinct && stacked > 0;
+        // A store leaves nothing behind, so the return stack is a free place to put it together.
+        let may_park =
+            self.takes_either_stack && (any_parked || any_stays && self.result.is_none());
+        let both = |may: bool| &[false, true][..=usize::from(may)];
+        for &first in &firsts[..first_count] {
+            for &stack in &Stack::BOTH[..=usize::from(may_park)] {
+                for &is_mirrored in both(may_mirror) {
+                    for &keeps in both(may_keep) {
+                        visit(Choice { first, stack, is_mirrored, keeps, declines: false });
+                    }
                 }
-                if let Some(allowance) = self.waits[position as usize].allowance {
-                    self.share_out(model, position, allowance);
-                }
-                self.run(model, position, choice);
             }
         }
     }
 
-    fn take_arguments(&self, model: &mut Model, position: Position) {
-        for &parameter in self.act[ENTRY].parameters.iter().rev() {
-            match self.homes.of[parameter] {
-                Home::Cell(cell) => model.store(parameter, cell, false),
-                _ if self.stays(parameter, position) => {}
-                _ => model.retain(|value| value != parameter),
+    fn uses_up(&self, item: Item) -> bool {
+        self.operands.iter().any(|it| it.prepared == Some(item) || !it.stays && it.is(item))
+    }
+
+    /// Carries out the task. Afterwards the stacks hold just the values that stay on them.
+    pub fn perform(&self, model: &mut Model<impl Sink>, choice: Choice, code: &[Line]) {
+        let Choice { first, stack, is_mirrored, keeps, declines } = choice;
+        if declines {
+            return;
+        }
+        if let Some((item, to)) = first {
+            model.raise(model.spot(item, to), to);
+        }
+        if let Some(allowance) = self.allowance {
+            self.share_out(model, allowance);
+        }
+        let start = model.layout;
+        let last = self.operands.len().wrapping_sub(1);
+        let operand = |index: usize| {
+            self.operands[if is_mirrored { last - index } else { index }].in_layout(&start)
+        };
+        self.gather(model, operand, stack, keeps);
+
+        let line = |(index, &(instruction, span)): (usize, &Line)| match instruction {
+            Instruction::Op(opcode) if index == 0 => {
+                let opcode = self.mirrored.filter(|_| is_mirrored).unwrap_or(opcode);
+                (Instruction::Op(if keeps { opcode.keep() } else { opcode }).on(stack), span)
             }
+            other => (other.on(stack), span),
+        };
+        model.sink.extend(code[self.code.clone()].iter().enumerate().map(line), self.cost);
+
+        // Otherwise the code has itself taken every value whose life it ends.
+        if keeps || self.operands.iter().any(|it| it.prepared.is_some() && !it.stays) {
+            model.loose[stack as usize] = self.result.map_or(0, Item::bytes);
+            model.retain(|item| !self.uses_up(item));
+        }
+        model.loose = [0; 2];
+        if let Some(result) = self.result {
+            model.layout[stack].push(result);
         }
     }
 
-    fn run(
+    /// Brings the operands to the top of a stack. They stay in the layout only if the code `keeps`.
+    fn gather(
         &self,
-        model: &mut Model,
-        position: Position,
-        Choice { stack, is_mirrored, keeps, .. }: Choice,
+        model: &mut Model<impl Sink>,
+        operand: impl Fn(usize) -> Operand,
+        stack: Stack,
+        keeps: bool,
     ) {
-        let step = &self.steps[position];
-        let mut operands = self.operands(position, &model.layout);
-        if is_mirrored {
-            operands.reverse();
-        }
-        let must_copy = |index: usize| {
-            operands[..index].contains(&operands[index]) || !keeps && operands[index].stays
+        let count = self.operands.len();
+        let repeats =
+            |index: usize| index > 0 && operand(index - 1).source == operand(index).source;
+        // A value is moved at its last use, or at the first of a run of uses that ends there.
+        let must_copy = |index: usize, this: Operand| {
+            let later = (index + 1..count).skip_while(|&next| repeats(next));
+            !keeps && (this.stays || later.map(&operand).any(|it| it.source == this.source))
         };
-        // The first operands may lie in place already.
-        let items = &model.layout[stack];
-        let in_place = (1..=operands.len().min(items.len())).rev().find(|&count| {
-            let top = &items[items.len() - count..];
-            (0..count).all(|index| top[index].value == operands[index].value && !must_copy(index))
-        });
-        for index in in_place.unwrap_or(0)..operands.len() {
-            model.fetch(operands[index].value, stack, must_copy(index));
-        }
 
-        for (index, &instruction) in step.pattern.code.iter().enumerate() {
-            model.emit(match instruction {
-                Instruction::Op(opcode) if index == 0 => {
-                    let opcode = step.pattern.mirrored.filter(|_| is_mirrored).unwrap_or(opcode);
-                    Instruction::Op(if keeps { opcode.keep() } else { opcode }).on(stack)
-                }
-                other => other.on(stack),
-            });
-        }
-        if !keeps {
-            let rest = model.layout[stack].len() - operands.len();
-            model.layout[stack].truncate(rest);
-        }
-        if let Some(result) = step.result {
-            model.push(result, stack);
-            if let Home::Cell(cell) = self.homes.of[result] {
-                model.store(result, cell, false);
+        // The first operands may lie in place already.
+        let mut in_place = 0;
+        if count > 0
+            && let Some(spot) = model.layout[stack].find(stack, |item| operand(0).is(item))
+            && usize::from(spot.index) < count
+        {
+            let mut top = model.layout[stack].items().zip((0..=usize::from(spot.index)).rev());
+            if top.all(|(item, at)| operand(at).is(item) && !must_copy(at, operand(at))) {
+                in_place = usize::from(spot.index) + 1;
             }
         }
-        // Otherwise the step has itself taken every value whose life it ends.
-        let ending = &self.demands[position as usize].ending;
-        if keeps
-            || !step.prepared.is_empty()
-            || step.result.is_some_and(|it| ending.last() == Some(&it))
-        {
-            model.retain(|value| !ending.contains(&value));
+        for index in 0..count {
+            let this = operand(index);
+            let item = this.source.item;
+            if index < in_place {
+                if !keeps {
+                    model.layout[stack].pop();
+                }
+            } else if repeats(index) {
+                model.sink.shuffle(&[sized(Opcode::DUP, item.size())], stack);
+            } else {
+                model.fetch(this.source, stack, must_copy(index, this));
+                if keeps {
+                    model.layout[stack].push(item);
+                }
+            }
+            model.loose[stack as usize] += if keeps { 0 } else { item.bytes() };
         }
     }
 
     /// Moves the values that wait for a call between the stacks until each is within its allowance.
     /// Their homes were chosen so that the total fits, and since both allowances are even, it can.
-    fn share_out(&self, model: &mut Model, position: Position, allowance: Allowance) {
-        let waiting = |layout: &Layout, stack: Stack| {
-            bytes_of(layout[stack].iter().filter(|item| self.stays(item.value, position)))
+    fn share_out(&self, model: &mut Model<impl Sink>, allowance: Allowance) {
+        let waiting = |layout: &Layout, stack: Stack| -> u16 {
+            layout[stack].items().filter(|&item| !self.uses_up(item)).map(Item::bytes).sum()
         };
         for from in Stack::BOTH {
             while waiting(&model.layout, from) > allowance[from as usize] {
                 let room = allowance[from.other() as usize] - waiting(&model.layout, from.other());
-                let fits =
-                    |item: &Item| self.stays(item.value, position) && item.size.bytes() <= room;
-                let index = model.layout[from].iter().rposition(fits).expect("the total fits");
-                model.raise((from, index), from.other(), false);
+                let fits = |item: Item| !self.uses_up(item) && item.bytes() <= room;
+                let spot = model.layout[from].find(from, fits).expect("the total fits");
+                model.raise(spot, from.other());
             }
         }
     }

@@ -3,148 +3,213 @@
 use smallvec::SmallVec;
 
 use super::Problem;
-use super::layout::{Item, Layout, Model};
+use super::layout::{Item, Layout};
+use super::model::{Model, Sink, Source};
+use super::moves::{self, Reach};
 use crate::codegen::homes::Home;
-use crate::codegen::instruction::{CellId, Cost, Stack};
-use crate::ir::{Edge, EdgeId, Exit, Value};
+use crate::codegen::instruction::{CellId, Cost, Instruction, Stack, Variable};
+use crate::ir::{ENTRY, Edge, Size, Value};
 
-const JUMP: Cost = Cost { instructions: 1, bytes: 3 };
+/// Items, as a bit for each name.
+#[derive(Clone, Copy, Default)]
+struct Names(u128);
 
-/// What an edge does, sorted by where its target's parameters live.
+impl Names {
+    fn has(self, item: Item) -> bool {
+        self.0 >> item.name() & 1 == 1
+    }
+
+    fn add(&mut self, item: Item) {
+        self.0 |= 1 << item.name();
+    }
+}
+
+/// What an edge does, whatever the layout in which it starts.
+#[derive(Default)]
 pub struct Passing {
+    /// The values that live on in the target, other than its parameters.
+    through: Names,
+    /// Those, and the arguments in `stacked`.
+    wanted: Names,
     /// The parameters that live on the stacks, with their arguments.
-    stacked: SmallVec<[(Value, Value); 4]>,
-    /// The cells that do not hold their argument already.
-    stored: Vec<(CellId, Value)>,
+    stacked: SmallVec<[(Item, Source); 2]>,
+    /// Arguments in `stacked` that are loaded first, since the edge overwrites their cells.
+    rescued: Vec<Source>,
+    /// The code that passes arguments from memory to memory.
+    copying: Vec<Instruction>,
+    /// The cells that get an argument from the stacks.
+    stored: Vec<(CellId, Item)>,
+}
+
+fn store(cell: CellId, size: Size, stack: Stack) -> Instruction {
+    Instruction::Store(Variable::Cell(cell), size, stack)
 }
 
 impl Problem<'_> {
     pub fn passing(&self, edge: &Edge) -> Passing {
-        let start = self.steps.of_block[edge.target].start;
-        let mut passing = Passing { stacked: SmallVec::new(), stored: Vec::new() };
-        for (&parameter, &argument) in self.act[edge.target].parameters.iter().zip(&edge.arguments)
-        {
-            match self.homes.of[parameter] {
-                home @ Home::Cell(cell) if home != self.homes.of[argument] => {
-                    passing.stored.push((cell, argument))
+        let homes = &self.homes.of;
+        let mut through = self.homes.names[self.steps.of_block[edge.target].start as usize];
+        let (mut passing, mut copies) = (Passing::default(), Vec::new());
+        let pairs = || self.act[edge.target].parameters.iter().zip(&edge.arguments);
+        let is_overwritten = |home: Home| {
+            matches!(home, Home::Cell(_))
+                && pairs().any(|(&to, &from)| homes[to] == home && homes[from] != home)
+        };
+        for (&parameter, &argument) in pairs() {
+            match (homes[parameter], homes[argument]) {
+                (Home::Stack(name), home) => {
+                    let mut source = self.source(argument, passing.stacked.len());
+                    if is_overwritten(home) {
+                        passing.rescued.push(source);
+                        source.load = None;
+                    }
+                    through &= !(1 << name);
+                    passing.wanted.add(source.item);
+                    passing.stacked.push((Item::new(name, source.item.size()), source));
                 }
-                _ if self.stays(parameter, start) => passing.stacked.push((parameter, argument)),
+                (Home::Cell(cell), Home::Stack(_)) => {
+                    passing.stored.push((cell, self.source(argument, 0).item));
+                }
+                (to @ Home::Cell(cell), from) if to != from => copies.push((cell, argument)),
                 _ => {}
             }
         }
+        passing.through = Names(through.into());
+        passing.wanted.0 |= passing.through.0;
+        passing.copying = self.copying(copies);
         passing
     }
 
-    /// The layout for an edge's target that is nearest to the one in which the edge starts.
-    pub fn arrival(&self, from: &Layout, edge: &Edge, passing: &Passing) -> Layout {
-        let start = self.steps.of_block[edge.target].start;
-        let mut unplaced = passing.stacked.clone();
-        let mut layout = Layout::default();
-        for stack in Stack::BOTH {
-            for &item in &from[stack] {
-                let is_parameter = self.liveness.defined_at[item.value] == start;
-                if !is_parameter && self.stays(item.value, start) {
-                    layout[stack].push(item);
-                } else if let Some(index) = unplaced.iter().position(|pair| pair.1 == item.value) {
-                    layout[stack].push(Item { value: unplaced.remove(index).0, ..item });
-                }
-            }
-        }
-        let rest =
-            unplaced.into_iter().map(|(value, _)| Item { value, size: self.act.size(value) });
-        layout[Stack::Working].extend(rest);
-        layout
-    }
-
-    /// Passes an edge's arguments, and puts each item where `goal` has it, or has its parameter.
-    pub fn cross(&self, model: &mut Model, passing: &Passing, goal: &Layout) {
-        let mut wanted = goal.clone();
-        for stack in Stack::BOTH {
-            for item in &mut wanted[stack] {
-                let passed = passing.stacked.iter().find(|pair| pair.0 == item.value);
-                item.value = passed.map_or(item.value, |pair| pair.1);
-            }
-        }
-        if !passing.stored.is_empty() {
-            model.retain(|value| {
-                wanted.holds(value) || passing.stored.iter().any(|pair| pair.1 == value)
-            });
-            self.store_all(model, passing.stored.clone(), &wanted);
-        }
-        model.retain(|value| wanted.holds(value));
-        if model.layout != wanted {
-            let cost_from = |first: Stack| {
-                let mut trial = self.model(model.layout.clone());
-                arrange(&mut trial, &wanted, first);
-                trial.cost
-            };
-            let uses_both = !wanted[Stack::Return].is_empty();
-            let returns_first = uses_both && cost_from(Stack::Return) < cost_from(Stack::Working);
-            arrange(model, &wanted, if returns_first { Stack::Return } else { Stack::Working });
-        }
-    }
-
-    pub fn edge_price(
-        &self,
-        from: Layout,
-        (block, index): EdgeId,
-        passing: &Passing,
-        goal: &Layout,
-    ) -> f32 {
-        let (exit, mut model) = (&self.act[block].exit, self.model(from));
-        self.cross(&mut model, passing, goal);
-        // Code on an edge from a fork to a join belongs to neither, and needs a jump of its own.
-        let is_critical =
-            !matches!(exit, Exit::Jump(_)) && self.shape.flow.is_join(exit.edges()[index].target);
-        if is_critical && model.cost != Cost::default() {
-            model.cost += JUMP;
-        }
-        self.price(model.cost, self.shape.frequencies.edge(block, index))
-    }
-
-    /// The stores happen as if at once, so a cell's old value is used or saved before it is lost.
-    fn store_all(&self, model: &mut Model, mut pending: Vec<(CellId, Value)>, wanted: &Layout) {
+    /// The copies happen as if at once, so a cell is read before it is written. In a cycle, one
+    /// value waits on the stack until the others have moved.
+    fn copying(&self, mut pending: Vec<(CellId, Value)>) -> Vec<Instruction> {
+        let (mut code, mut waiting) = (Vec::new(), None);
         while !pending.is_empty() {
-            let sources =
-                || pending.iter().map(|pair| pair.1).chain(wanted.items().map(|item| item.value));
-            let needed_from = |cell: CellId| {
-                sources().find(|&value| {
-                    self.homes.of[value] == Home::Cell(cell) && !model.layout.holds(value)
-                })
+            let is_unread =
+                |cell: CellId| pending.iter().all(|it| self.homes.of[it.1] != Home::Cell(cell));
+            let ready = pending.iter().rposition(|&(cell, _)| is_unread(cell));
+            if ready.is_none() {
+                code.extend(waiting.take());
+            }
+            let (cell, value) = pending.remove(ready.unwrap_or(0));
+            code.extend(self.source(value, 0).load);
+            let store = store(cell, self.act.size(value), Stack::Working);
+            if ready.is_some() { code.push(store) } else { waiting = Some(store) }
+        }
+        code.extend(waiting);
+        code
+    }
+
+    /// Takes the act's arguments from the working stack, and leaves there those that live there.
+    pub fn take_arguments(&self, model: &mut Model<impl Sink>) {
+        let working = &mut model.layout[Stack::Working];
+        for &parameter in self.act[ENTRY].parameters.iter().rev() {
+            let (size, depth) = (self.act.size(parameter), working.bytes());
+            let mut reach = |reach: Reach| {
+                moves::reach(reach, size, depth, |it| model.sink.shuffle(it, Stack::Working))
             };
-            let is_top = |value: Value| {
-                model.layout[Stack::Working].last().is_some_and(|top| top.value == value)
-            };
-            let is_ready = |pair: &(CellId, Value)| needed_from(pair.0).is_none();
-            let on_top = pending.iter().position(|pair| is_top(pair.1) && is_ready(pair));
-            let Some(index) = on_top.or_else(|| pending.iter().rposition(is_ready)) else {
-                let endangered = needed_from(pending[0].0).expect("no store is ready");
-                model.fetch(endangered, Stack::Working, false);
-                continue;
-            };
-            let (cell, value) = pending.remove(index);
-            let is_needed = wanted.holds(value) || pending.iter().any(|pair| pair.1 == value);
-            model.store(value, cell, is_needed);
+            match self.homes.of[parameter] {
+                Home::Stack(name) => working.insert(working.len(), Item::new(name, size)),
+                Home::Cell(cell) => {
+                    reach(Reach::Move);
+                    model.sink.emit(store(cell, size, Stack::Working));
+                }
+                _ => reach(Reach::Drop),
+            }
         }
     }
 }
 
-/// The bottom of each stack is made of items that lie in the right order already, whatever lies
-/// between them. The other items are raised in turn, which closes the gaps.
-fn arrange(model: &mut Model, wanted: &Layout, first: Stack) {
-    let mut claimed = SmallVec::<[Value; 8]>::new();
-    let settled = Stack::BOTH.map(|stack| {
-        let mut present = model.layout[stack].iter();
-        let in_order = wanted[stack].iter().take_while(|item| present.any(|found| found == *item));
-        let before = claimed.len();
-        claimed.extend(in_order.map(|item| item.value));
-        claimed.len() - before
-    });
-    for stack in [first, first.other()] {
-        for item in &wanted[stack][settled[stack as usize]..] {
-            model.fetch(item.value, stack, claimed.contains(&item.value));
-            claimed.push(item.value);
+impl Passing {
+    /// The layout for the edge's target that is nearest to the one in which the edge starts.
+    pub fn arrival(&self, from: &Layout) -> Layout {
+        let (mut layout, mut is_placed) = (Layout::default(), 0_u32);
+        for stack in Stack::BOTH {
+            for item in from[stack].rising() {
+                if self.through.has(item) {
+                    layout[stack].push(item);
+                } else if let Some(at) = self.stacked.iter().position(|it| it.1.item == item) {
+                    is_placed |= 1 << at;
+                    layout[stack].push(self.stacked[at].0);
+                }
+            }
+        }
+        for (at, &(parameter, _)) in self.stacked.iter().enumerate() {
+            if is_placed >> at & 1 == 0 {
+                layout[Stack::Working].push(parameter);
+            }
+        }
+        layout
+    }
+
+    /// Where an item of the target comes from.
+    fn source(&self, item: Item) -> Source {
+        let passed = self.stacked.iter().find(|pair| pair.0 == item);
+        passed.map_or(Source { item, load: None }, |pair| pair.1)
+    }
+
+    /// Passes the arguments, and puts each item where `goal` has it, or has its parameter.
+    pub fn cross(&self, model: &mut Model<impl Sink>, goal: &Layout) {
+        let is_stored = |item: Item| self.stored.iter().any(|pair| pair.1 == item);
+        model.retain(|item| self.wanted.has(item) || is_stored(item));
+        for &source in &self.rescued {
+            model.fetch(source, Stack::Working, false);
+            model.layout[Stack::Working].push(source.item);
+        }
+        self.copying.iter().for_each(|&instruction| model.sink.emit(instruction));
+        if !self.stored.is_empty() {
+            self.store_all(model);
+        }
+        if model.layout == *goal && self.stacked.iter().all(|pair| pair.0 == pair.1.item) {
+            return;
+        }
+        let cost_from = |first: Stack| {
+            let mut trial = Model::counting(model.layout);
+            self.arrange(&mut trial, goal, first);
+            trial.sink
+        };
+        let uses_both = Stack::BOTH.iter().all(|&stack| !goal[stack].is_empty());
+        let returns_first = uses_both && cost_from(Stack::Return) < cost_from(Stack::Working);
+        self.arrange(model, goal, if returns_first { Stack::Return } else { Stack::Working });
+    }
+
+    /// The uppermost items go first.
+    fn store_all(&self, model: &mut Model<impl Sink>) {
+        for stack in Stack::BOTH {
+            for item in model.layout[stack].items() {
+                let mut cells = self.stored.iter().filter(|pair| pair.1 == item).peekable();
+                while let Some(&(cell, _)) = cells.next() {
+                    let is_needed = self.wanted.has(item) || cells.peek().is_some();
+                    model.lift(model.spot(item, stack), stack, is_needed);
+                    model.sink.emit(store(cell, item.size(), stack));
+                }
+            }
         }
     }
-    debug_assert_eq!(&model.layout, wanted);
+
+    /// The bottom of each stack is made of items that lie in the right order already, whatever lies
+    /// between them. The other items are raised in turn, which closes the gaps.
+    fn arrange(&self, model: &mut Model<impl Sink>, goal: &Layout, first: Stack) {
+        let mut claimed = Names::default();
+        let settled = Stack::BOTH.map(|stack| {
+            let mut present = model.layout[stack].rising();
+            let wanted = goal[stack].rising().map(|item| self.source(item).item);
+            let in_order = wanted.take_while(|&item| present.any(|found| found == item));
+            in_order.inspect(|&item| claimed.add(item)).count()
+        });
+        for stack in [first, first.other()] {
+            for item in goal[stack].rising().skip(settled[stack as usize]) {
+                let source = self.source(item);
+                model.fetch(source, stack, claimed.has(source.item));
+                model.layout[stack].push(source.item);
+                claimed.add(source.item);
+            }
+        }
+    }
+
+    pub fn cost(&self, from: Layout, goal: &Layout) -> Cost {
+        let mut model = Model::counting(from);
+        self.cross(&mut model, goal);
+        model.sink
+    }
 }

@@ -8,59 +8,57 @@
 use std::collections::VecDeque;
 
 use super::choices::MOST_PARKED_BYTES;
-use super::layout::{Layout, bytes_of};
-use super::numbering::LayoutId;
-use super::traces::Scheduler;
+use super::layout::Layout;
+use super::traces::{Scheduler, Trace};
 use crate::codegen::Level;
 use crate::codegen::instruction::Stack;
 use crate::ir::{EdgeId, LoopId};
 
-/// The steps that the trials of one loop may take together.
-const MOST_STEPS: usize = 1200;
+/// The tasks that the trials of one loop may take together.
+const MOST_TASKS: usize = 600;
 
 impl Scheduler<'_> {
     /// The layout for a loop's header, which an edge enters from the layout `from`.
-    pub fn header_layout(&mut self, id: LoopId, from: LayoutId, entry: EdgeId) -> LayoutId {
-        let problem = self.problem;
-        let (_, nearest) = self.ways.of_edge(problem, entry, from, None);
-        let the_loop = &problem.shape.loops.all[id];
-        let steps: usize =
-            the_loop.blocks.iter().map(|&block| problem.steps.of_block[block].len()).sum();
-        let most_trials = MOST_STEPS / steps;
-        if problem.level == Level::O0
+    pub fn header_layout(&mut self, id: LoopId, from: Layout, entry: EdgeId) -> Layout {
+        let nearest = self.passings[entry.0][entry.1].arrival(&from);
+        let the_loop = &self.problem.shape.loops.all[id];
+        let tasks: usize =
+            the_loop.blocks.iter().map(|&block| self.tasks.of_block[block].len()).sum();
+        let most_trials = MOST_TASKS / (tasks + the_loop.blocks.len());
+        if self.problem.level == Level::O0
             || !the_loop.is_innermost
             || most_trials < 2
-            || self.ways.layouts.layout(nearest) == Layout::default()
+            || nearest == Layout::default()
         {
             return nearest;
         }
 
-        let (mut best, mut least) = (nearest, f32::MAX);
+        let (mut best, mut least, mut trace) = (nearest, f32::MAX, Trace::default());
         let (mut tried, mut waiting) = (Vec::new(), VecDeque::from([nearest]));
         while let Some(layout) = waiting.pop_front().filter(|_| tried.len() < most_trials) {
             if tried.contains(&layout) {
                 continue;
             }
             tried.push(layout);
-            let price =
-                self.try_loop(id, layout) + self.ways.of_edge(problem, entry, from, Some(layout)).0;
+            let to_enter = self.edge_price(entry, from, &layout);
+            let price = to_enter + self.try_loop(id, layout, &mut trace, least - to_enter);
             if price < least {
                 (best, least) = (layout, price);
-                let neighbours = neighbours(&self.ways.layouts.layout(best));
-                waiting = self.endings.drain(..).rev().collect();
-                waiting.extend(neighbours.iter().map(|it| self.ways.layouts.number(it)));
+                waiting.clear();
+                waiting.extend(self.endings.drain(..).rev());
+                add_neighbours(best, &mut waiting);
             }
         }
         best
     }
 
-    /// The price of a loop's code, if its header has this layout.
-    fn try_loop(&mut self, id: LoopId, layout: LayoutId) -> f32 {
+    /// The price of a loop's code, if its header has this layout, or else at least `limit`.
+    fn try_loop(&mut self, id: LoopId, layout: Layout, trace: &mut Trace, limit: f32) -> f32 {
         let the_loop = &self.problem.shape.loops.all[id];
         self.entry[the_loop.header] = Some(layout);
         self.endings.clear();
         self.trial = Some(id);
-        let price = self.schedule(&the_loop.blocks);
+        let price = self.schedule(&the_loop.blocks, trace, limit);
         self.trial = None;
         for &block in &the_loop.blocks {
             (self.entry[block], self.is_done[block]) = (None, false);
@@ -70,21 +68,20 @@ impl Scheduler<'_> {
 }
 
 /// The layouts in which one item lies somewhere else. The top items are moved first.
-fn neighbours(layout: &Layout) -> Vec<Layout> {
-    let mut neighbours = Vec::new();
+fn add_neighbours(layout: Layout, neighbours: &mut VecDeque<Layout>) {
     for from in Stack::BOTH {
-        for index in (0..layout[from].len()).rev() {
-            let mut without = layout.clone();
-            let item = without[from].remove(index);
+        for (index, item) in layout[from].items().enumerate() {
+            let mut without = layout;
+            without[from].remove(index);
             for to in Stack::BOTH {
-                for position in (0..=without[to].len()).rev().take(4) {
-                    let mut neighbour = without.clone();
+                for position in 0..=without[to].len().min(3) {
+                    let mut neighbour = without;
                     neighbour[to].insert(position, item);
-                    neighbours.push(neighbour);
+                    if neighbour[Stack::Return].bytes() <= MOST_PARKED_BYTES {
+                        neighbours.push_back(neighbour);
+                    }
                 }
             }
         }
     }
-    neighbours.retain(|layout| bytes_of(&layout[Stack::Return]) <= MOST_PARKED_BYTES);
-    neighbours
 }

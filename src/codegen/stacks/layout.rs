@@ -1,146 +1,169 @@
-//! What lies on the two stacks, and a model of them that writes the code for each change.
+//! What lies on the two stacks. The search copies and compares a great many layouts, so an item is
+//! one byte, and a stack is one number.
 
-use super::moves::{self, Reach};
-use crate::codegen::homes::{Home, Homes};
-use crate::codegen::instruction::{CellId, Cost, Instruction, Stack, Variable, sized};
-use crate::ir::{Act, Size, Value};
-use crate::uxn::Opcode;
+use std::num::NonZeroU8;
 
+use crate::codegen::homes::Name;
+use crate::codegen::instruction::Stack;
+use crate::ir::Size;
+
+/// A value on a stack: its name, and then a bit that is set for a short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Item {
-    pub value: Value,
-    pub size: Size,
+pub struct Item(NonZeroU8);
+
+impl Item {
+    pub fn new(name: Name, size: Size) -> Item {
+        Item(NonZeroU8::new(name << 1 | u8::from(size == Size::Short)).expect("no name is 0"))
+    }
+
+    /// One of the few items that only pass through: an operand that is fetched early, or an edge's
+    /// argument from memory. Their names come after all that [`homes`](crate::codegen::homes) gives.
+    pub fn visitor(index: usize, size: Size) -> Item {
+        Item::new(u64::BITS as Name + index as Name, size)
+    }
+
+    pub fn name(self) -> Name {
+        self.0.get() >> 1
+    }
+
+    pub fn size(self) -> Size {
+        if self.0.get() & 1 == 1 { Size::Short } else { Size::Byte }
+    }
+
+    pub fn bytes(self) -> u16 {
+        1 + u16::from(self.0.get() & 1)
+    }
 }
 
-pub type Items = Vec<Item>;
+/// The items on one stack, the top in the lowest byte. An index counts from the top.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Pile(u128);
 
-/// An act's items on each stack, the top last.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Layout([Items; 2]);
+impl Pile {
+    pub const CAPACITY: usize = 16;
+
+    pub fn len(self) -> usize {
+        Pile::CAPACITY - self.0.leading_zeros() as usize / 8
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn top(self) -> Option<Item> {
+        NonZeroU8::new(self.0 as u8).map(Item)
+    }
+
+    pub fn push(&mut self, item: Item) {
+        debug_assert!(self.len() < Pile::CAPACITY);
+        self.0 = self.0 << 8 | u128::from(item.0.get());
+    }
+
+    pub fn pop(&mut self) -> Option<Item> {
+        let top = self.top();
+        self.0 >>= 8;
+        top
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        let above = self.0 & ((1 << (8 * index)) - 1);
+        self.0 = (self.0 >> 8) & (u128::MAX << (8 * index)) | above;
+    }
+
+    pub fn insert(&mut self, index: usize, item: Item) {
+        let above = self.0 & ((1 << (8 * index)) - 1);
+        self.0 = (self.0 - above) << 8 | u128::from(item.0.get()) << (8 * index) | above;
+    }
+
+    /// From the top down.
+    pub fn items(mut self) -> impl Iterator<Item = Item> {
+        std::iter::from_fn(move || self.pop())
+    }
+
+    /// From the bottom up.
+    pub fn rising(self) -> impl Iterator<Item = Item> {
+        Pile(self.0.swap_bytes().unbounded_shr(self.0.leading_zeros() & !7)).items()
+    }
+
+    pub fn bytes(self) -> u16 {
+        self.items().map(Item::bytes).sum()
+    }
+
+    /// The uppermost item that is wanted.
+    pub fn find(mut self, stack: Stack, is_wanted: impl Fn(Item) -> bool) -> Option<Spot> {
+        let (mut index, mut depth) = (0, 0);
+        loop {
+            let item = self.pop()?;
+            if is_wanted(item) {
+                return Some(Spot { item, stack, index, depth });
+            }
+            (index, depth) = (index + 1, depth + item.bytes());
+        }
+    }
+}
+
+/// Where an item lies.
+#[derive(Clone, Copy, Debug)]
+pub struct Spot {
+    pub item: Item,
+    pub stack: Stack,
+    /// The items above it, and their bytes.
+    pub index: u8,
+    pub depth: u16,
+}
+
+/// An act's items on each stack.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Layout([Pile; 2]);
 
 impl std::ops::Index<Stack> for Layout {
-    type Output = Items;
-    fn index(&self, stack: Stack) -> &Items {
+    type Output = Pile;
+    fn index(&self, stack: Stack) -> &Pile {
         &self.0[stack as usize]
     }
 }
 
 impl std::ops::IndexMut<Stack> for Layout {
-    fn index_mut(&mut self, stack: Stack) -> &mut Items {
+    fn index_mut(&mut self, stack: Stack) -> &mut Pile {
         &mut self.0[stack as usize]
     }
 }
 
-/// An item's stack, and its index there.
-pub type Spot = (Stack, usize);
-
-pub fn bytes_of<'a>(items: impl IntoIterator<Item = &'a Item>) -> u16 {
-    items.into_iter().map(|item| item.size.bytes()).sum()
-}
-
 impl Layout {
-    /// The uppermost copy of a value, on the stack `first` if that has one.
-    pub fn find(&self, value: Value, first: Stack) -> Option<Spot> {
-        let on =
-            |stack: Stack| Some((stack, self[stack].iter().rposition(|item| item.value == value)?));
+    /// The uppermost copy of an item, on the stack `first` if that has one.
+    pub fn find(&self, item: Item, first: Stack) -> Option<Spot> {
+        let on = |stack: Stack| self[stack].find(stack, |found| found == item);
         on(first).or_else(|| on(first.other()))
     }
 
-    pub fn holds(&self, value: Value) -> bool {
-        self.find(value, Stack::Working).is_some()
-    }
-
-    pub fn items(&self) -> impl Iterator<Item = &Item> {
-        self.0.iter().flatten()
+    pub fn holds(&self, item: Item) -> bool {
+        self.find(item, Stack::Working).is_some()
     }
 }
 
-/// The stacks while code is chosen. The search only counts what a choice would cost, and then runs
-/// the best one again to write it down.
-pub struct Model<'a> {
-    pub act: &'a Act,
-    pub homes: &'a Homes,
-    pub layout: Layout,
-    pub cost: Cost,
-    pub written: Option<Vec<Instruction>>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Model<'_> {
-    pub fn emit(&mut self, instruction: Instruction) {
-        self.cost += instruction.cost();
-        if let Some(written) = &mut self.written {
-            written.push(instruction);
-        }
-    }
-
-    pub fn push(&mut self, value: Value, stack: Stack) {
-        self.layout[stack].push(Item { value, size: self.act.size(value) });
-    }
-
-    fn reach(&mut self, reach: Reach, (stack, index): Spot) -> Item {
-        let item = self.layout[stack][index];
-        let depth = bytes_of(&self.layout[stack][index + 1..]);
-        moves::reach(reach, item.size, depth, |opcode| {
-            self.emit(Instruction::Op(stack.opcode(opcode)))
-        });
-        if reach != Reach::Copy {
-            self.layout[stack].remove(index);
-        }
-        item
-    }
-
-    pub fn drop(&mut self, spot: Spot) {
-        self.reach(Reach::Drop, spot);
-    }
-
-    /// Drops the items that are not wanted, from the top down.
-    pub fn retain(&mut self, is_wanted: impl Fn(Value) -> bool) {
-        for stack in Stack::BOTH {
-            for index in (0..self.layout[stack].len()).rev() {
-                if !is_wanted(self.layout[stack][index].value) {
-                    self.drop((stack, index));
-                }
+    #[test]
+    fn a_pile_behaves_as_a_list_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut pile, mut list) = (Pile::default(), Vec::new());
+        for _ in 0..2000 {
+            if list.is_empty() || list.len() < Pile::CAPACITY && random.bool() {
+                let size = if random.bool() { Size::Byte } else { Size::Short };
+                let (index, item) =
+                    (random.usize(..=list.len()), Item::new(random.u8(1..128), size));
+                pile.insert(index, item);
+                list.insert(index, item);
+            } else {
+                let index = random.usize(..list.len());
+                pile.remove(index);
+                list.remove(index);
             }
+            assert_eq!(pile.items().collect::<Vec<_>>(), list);
+            assert!(pile.rising().eq(list.iter().rev().copied()));
+            assert_eq!(pile.len(), list.len());
         }
-    }
-
-    /// Brings an item, or a copy of it, to the top of a stack.
-    pub fn raise(&mut self, spot @ (from, index): Spot, to: Stack, copies: bool) {
-        let is_top = index + 1 == self.layout[from].len();
-        if is_top && from == to && !copies {
-            return;
-        }
-        let keeps = copies && is_top && from != to;
-        let item = match keeps {
-            true => self.layout[from][index],
-            false => self.reach(if copies { Reach::Copy } else { Reach::Move }, spot),
-        };
-        if from != to {
-            let stash = sized(if keeps { Opcode::STH.keep() } else { Opcode::STH }, item.size);
-            self.emit(Instruction::Op(from.opcode(stash)));
-        }
-        self.layout[to].push(item);
-    }
-
-    /// Brings a value to the top of a stack from wherever it is.
-    pub fn fetch(&mut self, value: Value, to: Stack, copies: bool) {
-        if let Some(spot) = self.layout.find(value, to) {
-            return self.raise(spot, to, copies);
-        }
-        let size = self.act.size(value);
-        self.emit(match (self.homes.of[value], self.act.as_literal(value)) {
-            (Home::Cell(cell), _) => Instruction::Load(Variable::Cell(cell), size, to),
-            (_, Some(literal)) => Instruction::Push(literal, size, to),
-            _ => unreachable!("a live value whose home is a stack lies on one"),
-        });
-        self.push(value, to);
-    }
-
-    /// Writes a value to a cell, from the stack that it is on.
-    pub fn store(&mut self, value: Value, cell: CellId, copies: bool) {
-        let (stack, _) = self.layout.find(value, Stack::Working).unwrap_or((Stack::Working, 0));
-        self.fetch(value, stack, copies);
-        self.emit(Instruction::Store(Variable::Cell(cell), self.act.size(value), stack));
-        self.layout[stack].pop();
     }
 }

@@ -64,21 +64,22 @@ fn near(reach: Reach, size: Size, depth: u16) -> Option<&'static [Opcode]> {
 }
 
 /// Emits the opcodes, for the working stack, that reach an item with `depth` bytes above it.
-pub fn reach(reach: Reach, size: Size, depth: u16, mut emit: impl FnMut(Opcode)) {
+pub fn reach(reach: Reach, size: Size, depth: u16, mut emit: impl FnMut(&[Opcode])) {
     let mut parked = 0;
     let opcodes = loop {
         match near(reach, size, depth - 2 * parked) {
             Some(opcodes) => break opcodes,
             None => parked += 1,
         }
-        emit(STH.short());
+        emit(opcodes![STH.short]);
     };
-    opcodes.iter().copied().for_each(&mut emit);
+    emit(opcodes);
     for _ in 0..parked {
-        emit(STH.short().ret());
-        if reach != Reach::Drop {
-            emit(if size == Size::Short { SWP.short() } else { ROT });
-        }
+        emit(match (reach, size) {
+            (Reach::Drop, _) => opcodes![STH.short.ret],
+            (_, Size::Byte) => opcodes![STH.short.ret, ROT],
+            (_, Size::Short) => opcodes![STH.short.ret, SWP.short],
+        });
     }
 }
 
@@ -147,8 +148,8 @@ mod tests {
                 (Reach::Copy, [&item[..], &above, &item].concat()),
                 (Reach::Drop, above.clone()),
             ] {
-                let mut opcodes = Vec::new();
-                reach(kind, size, depth, |opcode| opcodes.push(opcode));
+                let mut opcodes: Vec<Opcode> = Vec::new();
+                reach(kind, size, depth, |more| opcodes.extend(more));
                 let end =
                     opcodes.iter().try_fold(start.clone(), |stacks, &opcode| run(stacks, opcode));
                 let wanted = [wanted, vec![]];

@@ -5,13 +5,14 @@ use index_vec::IndexVec;
 
 use super::Problem;
 use super::beam::Beam;
-use super::layout::Model;
-use super::numbering::LayoutId;
-use super::ways::Ways;
+use super::edges::Passing;
+use super::layout::Layout;
+use super::model::{Model, Writer};
+use super::tasks::Tasks;
+use super::ways::{Search, Ways};
 use crate::codegen::Level;
-use crate::codegen::instruction::Line;
-use crate::ir::{BlockId, LoopId};
-use crate::source::Span;
+use crate::codegen::instruction::{Cost, Line};
+use crate::ir::{BlockId, EdgeId, Exit, LoopId};
 
 /// How many layouts the search follows in a loop, elsewhere, and while it only tries a loop out.
 const HOT_WIDTH: usize = 10;
@@ -19,6 +20,8 @@ const COLD_WIDTH: usize = 4;
 const TRIAL_WIDTH: usize = 3;
 /// How many of the layouts in which a trial ends are tried next.
 const ENDINGS: usize = 2;
+
+const JUMP: Cost = Cost { instructions: 1, bytes: 3 };
 
 /// The code of a block, and of each of its edges.
 #[derive(Clone, Default)]
@@ -29,25 +32,41 @@ pub struct BlockCode {
 
 pub struct Scheduler<'a> {
     pub problem: &'a Problem<'a>,
+    pub tasks: &'a Tasks,
+    /// By block, and then by edge.
+    pub passings: &'a IndexVec<BlockId, Vec<Passing>>,
     /// The layout at the start of each block, once some edge has settled it.
-    pub entry: IndexVec<BlockId, Option<LayoutId>>,
+    pub entry: IndexVec<BlockId, Option<Layout>>,
     pub is_done: IndexVec<BlockId, bool>,
     pub code: IndexVec<BlockId, BlockCode>,
     /// The loop that is being tried out, for which no code is written.
     pub trial: Option<LoopId>,
     /// The layouts in which the trial's paths came back to its header.
-    pub endings: Vec<LayoutId>,
+    pub endings: Vec<Layout>,
     pub ways: Ways,
 }
 
+/// One trace, and its search. A trial makes many, so each uses the memory of the last.
+#[derive(Default)]
+pub struct Trace {
+    /// Each block, with the edge that is taken from it and the layout in which it ends.
+    blocks: Vec<(BlockId, Option<usize>, Layout)>,
+    beam: Beam,
+    taken: Vec<usize>,
+}
+
 impl Scheduler<'_> {
-    /// Schedules blocks that are in reverse postorder, and returns the price of their code.
-    pub fn schedule(&mut self, blocks: &[BlockId]) -> f32 {
+    /// Schedules blocks that are in reverse postorder, and returns the price of their code. A trial
+    /// gives up once that has come to `limit`.
+    pub fn schedule(&mut self, blocks: &[BlockId], trace: &mut Trace, limit: f32) -> f32 {
         let mut price = 0.0;
         for &block in blocks {
-            if !self.is_done[block] {
-                let (trace, beam) = self.search(block);
-                price += self.commit(&trace, &beam);
+            if !self.is_done[block] && price < limit {
+                self.search(block, trace);
+                price += self.commit(trace);
+                if self.trial.is_none() && self.problem.shape.loops.headed_by(block).is_some() {
+                    self.ways.forget_if_full();
+                }
             }
         }
         price
@@ -77,28 +96,48 @@ impl Scheduler<'_> {
         open.max_by(|&a, &b| merit(a).total_cmp(&merit(b)))
     }
 
-    /// Searches along the trace that starts at a block. Gives each block with the edge taken from it.
-    fn search(&mut self, mut block: BlockId) -> (Vec<(BlockId, Option<usize>)>, Beam) {
-        let problem = self.problem;
-        let mut beam = Beam::from(self.entry[block].expect("an earlier block leads here"));
-        let mut trace = Vec::new();
+    pub fn edge_price(&self, (block, index): EdgeId, from: Layout, goal: &Layout) -> f32 {
+        let Problem { act, shape, .. } = self.problem;
+        let mut cost = self.passings[block][index].cost(from, goal);
+        if cost == Cost::default() {
+            return 0.0;
+        }
+        // Code on an edge from a fork to a join belongs to neither, and needs a jump of its own.
+        let exit = &act[block].exit;
+        if !matches!(exit, Exit::Jump(_)) && shape.flow.is_join(exit.edges()[index].target) {
+            cost += JUMP;
+        }
+        self.problem.prices(shape.frequencies.edge(block, index)).of(cost)
+    }
+
+    /// Searches along the trace that starts at a block.
+    fn search(&mut self, mut block: BlockId, Trace { blocks, beam, .. }: &mut Trace) {
+        let Problem { act, shape, level, .. } = self.problem;
+        beam.start(self.entry[block].expect("an earlier block leads here"));
+        blocks.clear();
         loop {
             self.is_done[block] = true;
-            let width = match (problem.level, self.trial, problem.shape.loops.around[block]) {
-                (Level::O0, ..) => 1,
-                (_, Some(_), _) => TRIAL_WIDTH,
-                (_, _, Some(_)) => HOT_WIDTH,
-                _ => COLD_WIDTH,
+            let around = shape.loops.around[block];
+            let search = Search {
+                tasks: self.tasks,
+                prices: self.problem.prices(shape.frequencies.block[block]),
+                width: match (level, self.trial, around) {
+                    (Level::O0, ..) => 1,
+                    (_, Some(_), _) => TRIAL_WIDTH,
+                    (_, _, Some(_)) => HOT_WIDTH,
+                    _ => COLD_WIDTH,
+                },
+                remembers: around.is_some_and(|id| shape.loops.all[id].is_innermost),
             };
-            problem.steps.of_block[block]
-                .clone()
-                .for_each(|position| beam.advance(problem, &mut self.ways, position, width));
+            for task in self.tasks.of_block[block].clone() {
+                beam.advance(&search, &mut self.ways, task);
+            }
 
             let next = self.next_edge(block);
-            trace.push((block, next));
-            let edges = problem.act[block].exit.edges();
+            blocks.push((block, next, Layout::default()));
+            let (edges, passings) = (act[block].exit.edges(), &self.passings[block]);
             for (index, edge) in edges.iter().enumerate() {
-                let header_of = problem.shape.loops.headed_by(edge.target);
+                let header_of = shape.loops.headed_by(edge.target);
                 if let Some(id) =
                     header_of.filter(|_| self.entry[edge.target].is_none() && self.trial.is_none())
                 {
@@ -107,23 +146,18 @@ impl Scheduler<'_> {
                 }
                 let Some(goal) = self.entry[edge.target] else { continue };
                 if header_of.is_some() && header_of == self.trial {
-                    for path in beam.paths.iter().take(ENDINGS) {
-                        self.endings
-                            .push(self.ways.of_edge(problem, (block, index), path.layout, None).1);
-                    }
+                    let best = beam.paths.iter().take(ENDINGS);
+                    self.endings.extend(best.map(|path| passings[index].arrival(&path.layout)));
                 }
                 for path in &mut beam.paths {
-                    path.price +=
-                        self.ways.of_edge(problem, (block, index), path.layout, Some(goal)).0;
+                    path.price += self.edge_price((block, index), path.layout, &goal);
                 }
             }
-            let Some(index) = next else {
-                beam.sort();
-                return (trace, beam);
-            };
+            let Some(index) = next else { return beam.sort() };
             for path in &mut beam.paths {
-                let (price, layout) = self.ways.of_edge(problem, (block, index), path.layout, None);
-                (path.price, path.layout) = (path.price + price, layout);
+                let goal = passings[index].arrival(&path.layout);
+                path.price += self.edge_price((block, index), path.layout, &goal);
+                path.layout = goal;
             }
             beam.sort();
             block = edges[index].target;
@@ -131,42 +165,36 @@ impl Scheduler<'_> {
     }
 
     /// Follows the best ways again, to settle the layouts and write the code. Returns its price.
-    fn commit(&mut self, trace: &[(BlockId, Option<usize>)], beam: &Beam) -> f32 {
-        let (problem, mut taken, mut price) = (self.problem, beam.best_ways(), 0.0);
-        let mut exits = Vec::with_capacity(trace.len());
-        for &(block, next) in trace {
-            let mut layout = self.entry[block].expect("the trace has come here");
-            for position in problem.steps.of_block[block].clone() {
-                let way = self.ways.all[taken.pop().expect("each step has a way")];
+    fn commit(&mut self, Trace { blocks, beam, taken }: &mut Trace) -> f32 {
+        let (act, mut price) = (self.problem.act, 0.0);
+        taken.extend(beam.best_ways());
+        for (block, next, exit) in blocks.iter_mut() {
+            let mut layout = self.entry[*block].expect("the trace has come here");
+            for task in &self.tasks.all[self.tasks.of_block[*block].clone()] {
+                let way = &self.ways.all[taken.pop().expect("each task has a way")];
                 if self.trial.is_none() {
-                    let perform = |model: &mut Model| problem.perform(model, position, way.choice);
-                    let lines = self.write(layout, problem.steps[position].span, perform);
-                    self.code[block].lines.extend(lines);
+                    let writer = Writer { lines: &mut self.code[*block].lines, span: task.span };
+                    task.perform(&mut Model::new(layout, writer), way.choice, &self.tasks.code);
                 }
                 (price, layout) = (price + way.price, way.to);
             }
-            if let Some(index) = next {
-                let target = problem.act[block].exit.edges()[index].target;
-                self.entry[target] =
-                    Some(self.ways.of_edge(problem, (block, index), layout, None).1);
+            if let Some(index) = *next {
+                let target = act[*block].exit.edges()[index].target;
+                self.entry[target] = Some(self.passings[*block][index].arrival(&layout));
             }
-            exits.push(layout);
+            *exit = layout;
         }
 
-        for (&(block, _), &exit) in trace.iter().zip(&exits) {
-            for (index, edge) in problem.act[block].exit.edges().iter().enumerate() {
-                let (own, goal) =
-                    self.ways.of_edge(problem, (block, index), exit, self.entry[edge.target]);
-                price += own;
-                if self.trial.is_none() {
-                    let cross = |model: &mut Model| {
-                        problem.cross(
-                            model,
-                            &problem.passing(edge),
-                            &self.ways.layouts.layout(goal),
-                        )
-                    };
-                    let lines = self.write(exit, problem.act[block].span, cross);
+        for &(block, _, exit) in blocks.iter() {
+            for (index, edge) in act[block].exit.edges().iter().enumerate() {
+                let passing = &self.passings[block][index];
+                let goal = self.entry[edge.target].unwrap_or_else(|| passing.arrival(&exit));
+                if self.trial.is_some() {
+                    price += self.edge_price((block, index), exit, &goal);
+                } else {
+                    let mut lines = Vec::new();
+                    let writer = Writer { lines: &mut lines, span: act[block].span };
+                    passing.cross(&mut Model::new(exit, writer), &goal);
                     self.code[block].edges.push(lines);
                 }
                 if self.is_in_reach(edge.target) {
@@ -175,13 +203,5 @@ impl Scheduler<'_> {
             }
         }
         price
-    }
-
-    fn write(&self, from: LayoutId, span: Span, work: impl FnOnce(&mut Model)) -> Vec<Line> {
-        let mut model = self.problem.model(self.ways.layouts.layout(from));
-        model.written = Some(Vec::new());
-        work(&mut model);
-        let lines = model.written.into_iter().flatten().map(|instruction| (instruction, span));
-        lines.collect()
     }
 }

@@ -1,91 +1,76 @@
-//! The layouts that a step can lead to from a given one. The trials of a loop meet the same few
+//! The layouts that a task can lead to from a given one. The trials of a loop meet the same few
 //! layouts again and again, so the ways from each are worked out once.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::Problem;
+use super::Prices;
 use super::choices::{Choice, MOST_PARKED_BYTES};
-use super::layout::{Layout, bytes_of};
-use super::numbering::{LayoutId, Numbering};
+use super::layout::Layout;
+use super::model::Model;
+use super::tasks::Tasks;
 use crate::codegen::instruction::Stack;
-use crate::codegen::steps::Position;
-use crate::ir::EdgeId;
+
+/// Past this many ways, those of finished traces are forgotten, so that their memory is used again.
+const MOST_WAYS: usize = 500;
 
 #[derive(Clone, Copy)]
 pub struct Way {
     pub choice: Choice,
     pub price: f32,
-    pub to: LayoutId,
+    pub to: Layout,
 }
 
 #[derive(Default)]
 pub struct Ways {
-    pub layouts: Numbering,
-    /// Each choice is tried out in this, which saves allocating.
-    room: Layout,
     pub all: Vec<Way>,
-    of_step: FxHashMap<(Position, LayoutId), Range<usize>>,
-    of_edge: FxHashMap<(EdgeId, LayoutId, Option<LayoutId>), (f32, LayoutId)>,
+    known: FxHashMap<(usize, Layout), Range<usize>>,
+}
+
+/// How a block's tasks are searched.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub tasks: &'a Tasks,
+    pub prices: Prices,
+    /// How many layouts are followed. With one, only the plain way is taken.
+    pub width: usize,
+    /// Whether a task may come up again.
+    pub remembers: bool,
 }
 
 impl Ways {
-    /// Indexes into `all`. The plain way is first, and is always there.
-    pub fn of_step(
-        &mut self,
-        problem: &Problem,
-        position: Position,
-        from: LayoutId,
-    ) -> Range<usize> {
-        if let Some(known) = self.of_step.get(&(position, from)) {
-            return known.clone();
+    /// Indexes into `all`. There is at least one.
+    pub fn of(&mut self, search: &Search, index: usize, from: Layout) -> Range<usize> {
+        let all = &mut self.all;
+        let mut find = || {
+            let (task, start, mut least) = (&search.tasks.all[index], all.len(), f32::MAX);
+            task.choices(&from, search.width > 1, |choice| {
+                let mut model = Model::counting(from);
+                task.perform(&mut model, choice, &search.tasks.code);
+                let (price, to) = (search.prices.of(model.sink), model.layout);
+                let has_room = || {
+                    let (before, after) = (from[Stack::Return], to[Stack::Return]);
+                    before == after || after.bytes() <= before.bytes().max(MOST_PARKED_BYTES)
+                };
+                if all.len() == start || price <= least + search.prices.slack && has_room() {
+                    least = least.min(price);
+                    all.push(Way { choice, price, to });
+                }
+            });
+            start..all.len()
+        };
+        if search.remembers {
+            self.known.entry((index, from)).or_insert_with(find).clone()
+        } else {
+            find()
         }
-        let (start, slack) = (self.all.len(), problem.slack(position));
-        let frequency = problem.shape.frequencies.block[problem.steps[position].block];
-        let mut model = problem.model(std::mem::take(&mut self.room));
-        self.layouts.load(from, &mut model.layout);
-        let parked = bytes_of(&model.layout[Stack::Return]).max(MOST_PARKED_BYTES);
-        let mut least = f32::MAX;
-        for (index, &choice) in problem.choices(position, &model.layout).iter().enumerate() {
-            if index > 0 {
-                self.layouts.load(from, &mut model.layout);
-            }
-            problem.perform(&mut model, position, choice);
-            let price = problem.price(std::mem::take(&mut model.cost), frequency);
-            if index == 0
-                || price <= least + slack && bytes_of(&model.layout[Stack::Return]) <= parked
-            {
-                least = least.min(price);
-                self.all.push(Way { choice, price, to: self.layouts.number(&model.layout) });
-            }
-        }
-        self.room = model.layout;
-        self.of_step.insert((position, from), start..self.all.len());
-        start..self.all.len()
     }
 
-    /// The price of an edge and the layout that it leads to: its goal, or else the nearest.
-    pub fn of_edge(
-        &mut self,
-        problem: &Problem,
-        id: EdgeId,
-        from: LayoutId,
-        goal: Option<LayoutId>,
-    ) -> (f32, LayoutId) {
-        if let Some(&known) = self.of_edge.get(&(id, from, goal)) {
-            return known;
+    pub fn forget_if_full(&mut self) {
+        if self.all.len() > MOST_WAYS {
+            self.all.clear();
+            self.known.clear();
         }
-        let edge = &problem.act[id.0].exit.edges()[id.1];
-        let passing = problem.passing(edge);
-        let start = self.layouts.layout(from);
-        let end = goal
-            .map_or_else(|| problem.arrival(&start, edge, &passing), |it| self.layouts.layout(it));
-        let way = (
-            problem.edge_price(start, id, &passing, &end),
-            goal.unwrap_or_else(|| self.layouts.number(&end)),
-        );
-        self.of_edge.insert((id, from, goal), way);
-        way
     }
 }
