@@ -12,17 +12,22 @@ use index_vec::IndexVec;
 use smallvec::SmallVec;
 
 use super::Level;
+use super::bounds::Held;
 use super::budget::Allowance;
 use super::instruction::CellId;
-use super::liveness::Liveness;
+use super::liveness::{Liveness, Use};
 use super::steps::{Action, Position, Steps};
 use super::webs::Webs;
-use crate::ir::{Act, BlockId, Literal, LoopId, Op, Shape, Size, Value};
+use crate::ir::{Act, BlockId, Exit, Literal, LoopId, Op, Shape, Size, Value};
 
 /// The most of an act's values that lie on both stacks together.
 pub const MOST_ITEMS: u32 = 8;
 /// The most values in use, besides the temporaries of an expression.
 const MOST_VARIABLES: u8 = 4;
+/// How many more there may be of those that are used up within their block.
+const MORE_LOCALS: u8 = 1;
+/// The most at which a literal bound is still worth a place among them.
+const MOST_WITH_BOUND: u8 = 3;
 /// A web that is live for longer goes to memory unexamined, which keeps the work linear.
 const MOST_GAPS: usize = 1000;
 
@@ -68,7 +73,9 @@ pub struct Homes {
 struct Load {
     names: u64,
     items: u8,
+    /// Those that are not temporaries, and of them, those that live in several blocks.
     variables: u8,
+    lasting: u8,
     /// Without the result of the step before the gap.
     waiting_bytes: u16,
 }
@@ -77,7 +84,11 @@ struct Load {
 struct Candidate {
     leader: Value,
     priority: f32,
+    /// Whether it is used in its own block only, and whether just once.
+    is_local: bool,
     is_temporary: bool,
+    /// The most that there may be wherever it is live, with it counted in.
+    most_variables: u8,
     /// The loops in which it is used. In another, it lies under the loop's own values, in no one's way.
     busy_in: SmallVec<[LoopId; 2]>,
 }
@@ -88,6 +99,7 @@ pub struct Allocator<'a> {
     pub steps: &'a Steps,
     pub liveness: &'a Liveness,
     pub waits: &'a [Wait],
+    pub held: &'a Held,
     pub level: Level,
 }
 
@@ -108,7 +120,7 @@ impl Allocator<'_> {
             .filter(|&value| self.needs_home(value) && webs.leader[value] == value)
         {
             let members = &webs.members[leader];
-            if self.gaps(members).nth(MOST_GAPS).is_some() {
+            if self.gaps(members).nth(MOST_GAPS).is_some() && !self.held.contains_key(&leader) {
                 members.iter().for_each(|&member| in_memory[member] = true);
             } else {
                 candidates.push(self.candidate(leader, &webs));
@@ -120,6 +132,9 @@ impl Allocator<'_> {
             let members = &webs.members[candidate.leader];
             match self.take_room(&candidate, members, &mut loads) {
                 Some(name) => members.iter().for_each(|&member| of[member] = Home::Stack(name)),
+                None if let Some(&literal) = self.held.get(&candidate.leader) => {
+                    of[candidate.leader] = Home::Literal(literal);
+                }
                 None => members.iter().for_each(|&member| in_memory[member] = true),
             }
         }
@@ -182,10 +197,16 @@ impl Allocator<'_> {
                     gain += weight_of(used.block);
                     hottest_load = hottest_load.max(weight_of(used.block));
                 }
+                if self.is_bound(member, used) {
+                    gain += 1.0 * weight_of(used.block);
+                }
             }
         }
-        if self.gaps(members).any(|(gap, waits)| waits && self.waits[gap as usize].may_reenter) {
-            gain *= 3.0;
+        // In memory it would need a frame, which costs more than any shuffle.
+        let is_per_call =
+            self.gaps(members).any(|(gap, waits)| waits && self.waits[gap as usize].may_reenter);
+        if is_per_call {
+            gain *= 10.0;
         } else if self.level == Level::O2 {
             // One load can be the `LIT` that holds the cell.
             gain -= 0.75 * hottest_load;
@@ -193,13 +214,32 @@ impl Allocator<'_> {
         let busy = self.gaps(members).filter(|&(gap, _)| self.is_busy(&busy_in, gap));
         let room: f32 = busy.map(|(gap, _)| weight_of(self.steps[gap].block)).sum();
         let home = self.block_of(leader);
-        let is_temporary = members.len() == 1
+        let uses = &self.liveness.uses[leader];
+        let is_local = members.len() == 1
             && self.act[leader].op != Op::Parameter
-            && matches!(
-                self.liveness.uses[leader][..],
-                [used] if used.block == home && used.passed.is_none()
-            );
-        Candidate { leader, priority: gain / room, is_temporary, busy_in }
+            && uses.iter().all(|used| used.block == home && used.passed.is_none());
+        let is_temporary = is_local && uses.len() == 1;
+        let most_variables = match self.held.contains_key(&leader) {
+            _ if self.level == Level::O0 || is_temporary => u8::MAX,
+            true => MOST_WITH_BOUND,
+            _ if is_per_call => u8::MAX,
+            _ => MOST_VARIABLES,
+        };
+        // A literal is nearly as cheap, so it takes only the room that is left.
+        let priority = if self.held.contains_key(&leader) { 0.0 } else { gain / room };
+        Candidate { leader, priority, is_local, is_temporary, most_variables, busy_in }
+    }
+
+    /// Whether a use compares a value from outside a loop with one that goes round it. If both lie
+    /// on a stack, keep mode needs no copy of either.
+    fn is_bound(&self, value: Value, used: &Use) -> bool {
+        let around = |value: Value| self.shape.loops.around[self.block_of(value)];
+        let Exit::Branch(test, _) = self.act[used.block].exit else { return false };
+        let step = &self.steps[used.end.min(self.liveness.defined_at[test])];
+        let [a, b] = step.pattern.operands[..] else { return false };
+        used.end == self.liveness.defined_at[test]
+            && around(value) != self.shape.loops.around[used.block]
+            && self.liveness.is_live(if a == value { b } else { a }, used.end)
     }
 
     /// Counts a web in, and names it, if there is room for it wherever it is live.
@@ -213,6 +253,8 @@ impl Allocator<'_> {
         let with_web = |load: Load, gap: Position, waits: bool| Load {
             variables: load.variables
                 + u8::from(!candidate.is_temporary && self.is_busy(&candidate.busy_in, gap)),
+            lasting: load.lasting
+                + u8::from(!candidate.is_local && self.is_busy(&candidate.busy_in, gap)),
             names: load.names,
             items: load.items + 1,
             waiting_bytes: load.waiting_bytes + if waits { bytes } else { 0 },
@@ -223,7 +265,8 @@ impl Allocator<'_> {
             let allowance = self.waits[gap as usize].allowance;
             taken |= load.names;
             u32::from(load.items) <= MOST_ITEMS
-                && (load.variables <= MOST_VARIABLES || self.level == Level::O0)
+                && load.lasting <= candidate.most_variables
+                && load.variables <= candidate.most_variables.saturating_add(MORE_LOCALS)
                 && allowance
                     .is_none_or(|[working, returning]| load.waiting_bytes <= working + returning)
         });

@@ -4,16 +4,17 @@
 //!
 //! | Stage | Decides |
 //! | --- | --- |
-//! | [`steps`], [`select`] | the order of a block's operations, and the opcodes of each |
+//! | [`bounds`], [`steps`], [`select`] | the order of a block's operations, and the opcodes of each |
 //! | [`liveness`], [`budget`], [`homes`] | which values stay on the stacks, and which go to memory |
 //! | [`stacks`] | the shuffles that bring each operation its operands |
 //! | [`chunks`], [`peephole`] | the instructions, as basic blocks |
 //! | [`frames`] | what each call needs its own copy of |
-//! | [`placement`] | the order of the blocks, and so the jumps |
+//! | [`placement`], [`tails`] | the order of the blocks, and so the jumps |
 //!
 //! Then [`storage`] gives the whole program's variables their addresses, and [`output`] writes it
 //! out with the [`runtime`] routines that it needs.
 
+mod bounds;
 mod budget;
 mod chunks;
 mod frames;
@@ -28,6 +29,7 @@ mod select;
 mod stacks;
 mod steps;
 mod storage;
+mod tails;
 mod webs;
 
 use index_vec::IndexVec;
@@ -74,6 +76,9 @@ pub fn generate(mut program: Program, level: Level) -> Listing {
     let used = program.acts.iter_mut_enumerated().filter(|(id, _)| graph.uses_act[*id]);
     let mut codes: Vec<ActCode> =
         used.map(|(id, act)| generate_act(id, act, &program.statics, &budget, level)).collect();
+    for code in codes.iter_mut().filter(|_| level == Level::O2) {
+        tails::run(&mut code.chunks, &code.order, frequencies[code.id]);
+    }
     let storage = storage::allocate(&mut codes, &program, &graph, &frequencies, level);
     output::write(&codes, &program, &graph, &storage, level)
 }
@@ -89,6 +94,7 @@ fn generate_act(
         select::reverse_zero_tests(act);
     }
     let shape = &Shape::of(act);
+    let held = &if level == Level::O2 { bounds::hold(act, shape) } else { Default::default() };
     let steps = &steps::order(act, &shape.flow.order, statics, level);
     let liveness = &Liveness::of(act, &shape.flow, steps);
     let wait_for = |callee| Wait {
@@ -97,13 +103,13 @@ fn generate_act(
     };
     let waits: Vec<Wait> =
         steps.all.iter().map(|step| step.callee.map(wait_for).unwrap_or_default()).collect();
-    let homes = Allocator { act, shape, steps, liveness, waits: &waits, level }.run();
+    let homes = Allocator { act, shape, steps, liveness, waits: &waits, held, level }.run();
     let blocks =
         stacks::Problem { act, shape, steps, liveness, waits: &waits, homes: &homes, level }
             .solve();
 
     let live = act.holders.iter().filter(|holder| !liveness.uses[holder.value].is_empty());
-    let held = live.map(|holder| (holder.declaration, homes.of[holder.value])).collect();
+    let variables = live.map(|holder| (holder.declaration, homes.of[holder.value])).collect();
     let (mut cells, slots) = (homes.cells, act.used_slots(statics));
     let is_recursive = budget.graph.is_recursive(id);
     let saves_return =
@@ -122,5 +128,5 @@ fn generate_act(
     }
     frame.expand(&mut chunks);
     let order = placement::order(&mut chunks, level);
-    ActCode { id, chunks, order, cells, slots, frame, held }
+    ActCode { id, chunks, order, cells, slots, frame, held: variables }
 }

@@ -80,6 +80,41 @@ fn rewrite(window: &[Instruction], level: Level) -> Option<(usize, Code)> {
             let size = size_of(shift);
             (2, smallvec![on(stack, Opcode::DUP, size), on(stack, Opcode::ADD, size)])
         }
+        // `#08 SFT2 NIP` becomes `POP`.
+        [.., Push(Literal::Number(0x08), Size::Byte, stack), shift, nip]
+            if [shift, nip]
+                == [on(stack, Opcode::SFT, Size::Short), on(stack, Opcode::NIP, Size::Byte)] =>
+        {
+            (3, smallvec![on(stack, Opcode::POP, Size::Byte)])
+        }
+        // `#00 SWP #80 SFT2` becomes `#00`.
+        [.., zero @ Push(Literal::Number(0), Size::Byte, stack), swap, count, shift]
+            if [swap, count, shift]
+                == [
+                    on(stack, Opcode::SWP, Size::Byte),
+                    Instruction::byte(0x80).on(stack),
+                    on(stack, Opcode::SFT, Size::Short),
+                ] =>
+        {
+            (4, smallvec![zero])
+        }
+        // `DUP2 #8000 LTH2` becomes `OVR #80 LTH`, since the low byte cannot tip the balance.
+        [.., copy, Push(Literal::Number(bound), Size::Short, stack), Op(test)]
+            if copy == on(stack, Opcode::DUP, Size::Short)
+                && [(Opcode::LTH, 0x00), (Opcode::GTH, 0xff)]
+                    .map(|(order, low)| (on(stack, order, Size::Short), low))
+                    .contains(&(Op(test), bound & 0xff)) =>
+        {
+            let high = Instruction::byte((bound >> 8) as u8).on(stack);
+            (
+                3,
+                smallvec![
+                    on(stack, Opcode::OVR, Size::Byte),
+                    high,
+                    on(stack, test.base(), Size::Byte)
+                ],
+            )
+        }
         // `#0000 EQU2` becomes `ORA #00 EQU`, at one instruction more, or none if a branch follows.
         [.., zero, Op(test)]
             if level == Level::Os
@@ -101,7 +136,7 @@ fn fuse(first: Opcode, second: Opcode) -> Option<Option<Opcode>> {
     let is_like_first = |opcode: Opcode| second == like_first(opcode);
     let is_symmetric =
         [Opcode::ADD, Opcode::MUL, Opcode::AND, Opcode::ORA, Opcode::EOR, Opcode::EQU, Opcode::NEQ];
-    let takes_one = [Opcode::INC, Opcode::STH];
+    let takes_one = [Opcode::INC, Opcode::STH, Opcode::DUP];
     Some(match first.base() {
         _ if first.is_keep() => return None,
         Opcode::JSR if first == Opcode::JSR.short() && Op(second) == Instruction::RETURN => {
@@ -115,6 +150,11 @@ fn fuse(first: Opcode, second: Opcode) -> Option<Option<Opcode>> {
         Opcode::SWP if is_symmetric.into_iter().any(is_like_first) => Some(second),
         Opcode::DUP | Opcode::OVR if is_like_first(Opcode::POP) => None,
         Opcode::DUP if takes_one.into_iter().any(is_like_first) => Some(second.keep()),
+        Opcode::DUP if is_like_first(Opcode::OVR) => Some(first.keep()),
+        Opcode::DUP if is_like_first(Opcode::SWP) => Some(first),
+        Opcode::OVR if size == Size::Byte && second == first => {
+            Some(like_first(Opcode::DUP).short())
+        }
         Opcode::STH if is_like_first(Opcode::STH.ret()) => None,
         Opcode::STH if is_like_first(Opcode::STH.ret().keep()) => Some(first.keep()),
         _ => return None,

@@ -63,6 +63,14 @@ pub fn select(act: &mut Act, value: Value, only_tested: bool, level: Level) -> P
         _ => None,
     };
     match act[value].op {
+        // One opcode fewer than `#0000 SWP2 SUB2`.
+        Op::Binary(Binary::Subtract)
+            if act.as_number(operands[0]) == Some(0) && level != Level::O0 =>
+        {
+            let size = act.size(value);
+            let minus_one = Instruction::Push(Literal::Number(size.mask()), size, Stack::Working);
+            Pattern::free(&operands[1..], &[minus_one, op(Opcode::MUL, size)])
+        }
         Op::Binary(binary) => match act.as_number(operands[1]) {
             Some(number) => {
                 with_number(binary, operands[0], act.size(operands[0]), number, only_tested, level)
@@ -171,6 +179,7 @@ fn with_number(
                 &[Instruction::Push(amount, size, Stack::Working), op(Opcode::SUB)],
             )
         }
+        (Binary::Multiply, 2) => Pattern::keeping(&[left], &[op(Opcode::DUP), op(Opcode::ADD)]),
         (Binary::Multiply, _) if number.is_power_of_two() => shift(number.ilog2()),
         (Binary::NotEqual, 0) if only_tested => match size {
             Size::Byte => Pattern::free(&[left], &[]),

@@ -194,7 +194,15 @@ impl Act {
 
     /// Makes an instruction that no block lists yet.
     pub fn create(&mut self, op: Op, operands: &[Value], size: Option<Size>, span: Span) -> Value {
-        self.values.push(Instruction { op, operands: Operands::from_slice(operands), size, span })
+        let operands = Operands::from_slice(operands);
+        self.values.push(Instruction {
+            op,
+            operands,
+            size,
+            span,
+            range: None,
+            is_speculative: false,
+        })
     }
 
     pub fn create_binary(&mut self, op: Binary, left: Value, right: Value, span: Span) -> Value {
@@ -298,16 +306,18 @@ impl Act {
     }
 
     /// Every use of a value in a block: as an operand, in its exit or on its edges.
-    pub fn uses_in(&self, block: BlockId) -> impl Iterator<Item = Value> + '_ {
+    pub fn for_each_use(&self, block: BlockId, mut visit: impl FnMut(Value)) {
         let block = &self[block];
-        let operands = block.body.iter().flat_map(|&value| self[value].operands.iter().copied());
-        operands.chain(block.exit.values())
+        for &value in &block.body {
+            self[value].operands.iter().copied().for_each(&mut visit);
+        }
+        block.exit.values().for_each(visit);
     }
 
     pub fn use_counts(&self) -> IndexVec<Value, u32> {
         let mut counts = self.value_table(0);
-        for value in self.blocks.indices().flat_map(|block| self.uses_in(block)) {
-            counts[value] += 1;
+        for block in self.blocks.indices() {
+            self.for_each_use(block, |value| counts[value] += 1);
         }
         counts
     }
@@ -352,6 +362,9 @@ impl Act {
 
     /// Keeps these blocks, in this order. No kept block may lead to one that is dropped.
     pub fn keep_blocks(&mut self, order: &[BlockId]) {
+        if order.iter().copied().eq(self.blocks.indices()) {
+            return;
+        }
         let mut renamed = self.block_table(ENTRY);
         order.iter().enumerate().for_each(|(index, &block)| renamed[block] = BlockId::new(index));
         let mut old: IndexVec<BlockId, Option<Block>> = self.blocks.drain(..).map(Some).collect();
@@ -376,10 +389,12 @@ impl Act {
 
     /// Visits each object whose address the act uses, once for each use.
     pub fn for_each_object(&self, statics: &Statics, mut visit: impl FnMut(Object)) {
-        for value in self.blocks.indices().flat_map(|block| self.uses_in(block)) {
-            if let Some(Literal::Address(object, _)) = self.as_literal(value) {
-                visit(object);
-            }
+        for block in self.blocks.indices() {
+            self.for_each_use(block, |value| {
+                if let Some(Literal::Address(object, _)) = self.as_literal(value) {
+                    visit(object);
+                }
+            });
         }
         for value in self.instructions() {
             if let Op::Assembly(id) = self[value].op {

@@ -26,7 +26,8 @@ impl Flow {
         let mut order = Vec::with_capacity(act.blocks.len());
         let mut rank = act.block_table(UNREACHED);
         // The last edge is explored first, so that the first comes first in the order.
-        let mut path = vec![(ENTRY, act[ENTRY].exit.edges().iter())];
+        let mut path = Vec::with_capacity(act.blocks.len());
+        path.push((ENTRY, act[ENTRY].exit.edges().iter()));
         rank[ENTRY] = 0;
         while let Some((block, edges)) = path.last_mut() {
             match edges.next_back() {
@@ -42,7 +43,8 @@ impl Flow {
             }
         }
         order.reverse();
-        let mut incoming: IndexVec<_, SmallVec<_>> = act.block_table(SmallVec::new());
+        let mut incoming: IndexVec<_, SmallVec<_>> =
+            act.blocks.iter().map(|_| SmallVec::new()).collect();
         for (position, &block) in order.iter().enumerate() {
             rank[block] = position as u32;
             for (index, edge) in act[block].exit.edges().iter().enumerate() {

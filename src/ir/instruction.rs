@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{ActId, AssemblyId, DataId, SlotId};
+use super::{ActId, AssemblyId, DataId, Range, SlotId};
 use crate::source::Span;
 
 index_vec::define_index_type! {
@@ -42,7 +42,7 @@ impl Size {
         self.mask() / 2 + 1
     }
 
-    fn signed(self, bits: u16) -> i16 {
+    pub fn signed(self, bits: u16) -> i16 {
         match self {
             Size::Byte => i16::from(bits as i8),
             Size::Short => bits as i16,
@@ -232,4 +232,8 @@ pub struct Instruction {
     /// The size of the result, if there is one.
     pub size: Option<Size>,
     pub span: Span,
+    /// For a parameter, a range that all its arguments were found to lie in.
+    pub range: Option<Range>,
+    /// Whether it was moved to where it runs even if the program would have skipped it.
+    pub is_speculative: bool,
 }

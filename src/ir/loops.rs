@@ -2,7 +2,7 @@
 
 use index_vec::IndexVec;
 
-use super::{Act, BlockId, Dominators, ENTRY, Exit, Flow};
+use super::{Act, Binary, BlockId, Counter, Dominators, ENTRY, Exit, Flow, Op, Value};
 
 index_vec::define_index_type! { pub struct LoopId = u32; }
 
@@ -81,7 +81,7 @@ impl Loops {
 }
 
 /// How often each block and edge runs for one call of the act: a loop goes round a few times, the
-/// arms of a branch are equally likely, and a path that ends the program is rare.
+/// arms of a branch are about as likely, and a path that ends the program is rare.
 pub struct Frequencies {
     pub block: IndexVec<BlockId, f32>,
     first_edge: IndexVec<BlockId, usize>,
@@ -90,7 +90,11 @@ pub struct Frequencies {
 
 impl Frequencies {
     pub fn of(act: &Act, flow: &Flow, loops: &Loops) -> Frequencies {
-        let ends = |block: BlockId| matches!(act[block].exit, Exit::Stop | Exit::Unreachable);
+        // A block that calls an act before it ends the program may well be the program's work.
+        let ends = |block: BlockId| {
+            matches!(act[block].exit, Exit::Stop | Exit::Unreachable)
+                && !act[block].body.iter().any(|&value| matches!(act[value].op, Op::Call(_)))
+        };
         let mut exits: IndexVec<LoopId, f32> = loops.all.iter().map(|_| 0.0).collect();
         for &block in &flow.order {
             for edge in act[block].exit.edges().iter().filter(|edge| !ends(edge.target)) {
@@ -125,6 +129,10 @@ impl Frequencies {
                 (here - rare_sum).max(here / 2.0) / (edges.len() - rare_count).max(1) as f32;
             first_edge[block] = shares.len();
             shares.extend(edges.iter().map(|edge| rare_share(edge.target).unwrap_or(common)));
+            if let (0, Exit::Branch(test, _)) = (rare_count, &act[block].exit) {
+                let holds = here * chance(act, *test);
+                shares[first_edge[block]..].copy_from_slice(&[holds, here - holds]);
+            }
             for (edge, share) in edges.iter().zip(&shares[first_edge[block]..]) {
                 if !flow.goes_back(block, edge.target) {
                     frequency[edge.target] += share;
@@ -134,8 +142,22 @@ impl Frequencies {
         Frequencies { block: frequency, first_edge, edges: shares }
     }
 
+    /// How often the loop with this header is entered.
+    pub fn starts(&self, header: BlockId) -> f32 {
+        self.block[header] / TURNS
+    }
+
     pub fn edge(&self, from: BlockId, index: usize) -> f32 {
         self.edges[self.first_edge[from] + index]
+    }
+}
+
+/// How likely a test is to hold. Two values are seldom equal.
+fn chance(act: &Act, test: Value) -> f32 {
+    match act[test].op {
+        Op::Binary(Binary::Equal) => 0.4,
+        Op::Binary(Binary::NotEqual) => 1.0 - 0.4,
+        _ => 0.5,
     }
 }
 
@@ -154,5 +176,13 @@ impl Shape {
         let loops = Loops::of(act, &flow, &dominators);
         let frequencies = Frequencies::of(act, &flow, &loops);
         Shape { flow, dominators, loops, frequencies }
+    }
+
+    pub fn counter(&self, act: &Act, id: LoopId) -> Option<Counter> {
+        let [(from, index), (latch, _)] = self.flow.incoming[self.loops.all[id].header][..] else {
+            return None;
+        };
+        let is_simple = !self.loops.contains(id, from) && self.loops.around[latch] == Some(id);
+        Counter::of(act, &act[from].exit.edges()[index], latch).filter(|_| is_simple)
     }
 }

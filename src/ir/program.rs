@@ -122,6 +122,9 @@ impl Assembly {
 pub struct Statics {
     pub data: IndexVec<DataId, Data>,
     pub assemblies: IndexVec<AssemblyId, Assembly>,
+    /// Whether the program makes a pointer from a number, or has raw code that could. Such a
+    /// pointer may go anywhere, where any other must stay in its object.
+    pub has_bare_addresses: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -23,6 +23,8 @@ struct Extension {
 pub struct Beam {
     /// The cheapest first.
     pub paths: Vec<Path>,
+    /// What every path has spent besides its price.
+    pub spent: f32,
     /// The index of every way that a path has taken, with the entry before it.
     history: Vec<(Option<u32>, u32)>,
     /// The cheapest extensions so far, each to a layout of its own.
@@ -33,6 +35,7 @@ impl Beam {
     pub fn start(&mut self, layout: Layout) {
         self.paths.clear();
         self.history.clear();
+        self.spent = 0.0;
         self.paths.push(Path { layout, price: 0.0, last: None });
     }
 
@@ -41,7 +44,7 @@ impl Beam {
         for path in &self.paths {
             let most = next.first().map_or(f32::MAX, |best| best.price + slack);
             let worst = |next: &[Extension]| next.get(search.width - 1).map_or(most, |it| it.price);
-            if path.price + search.prices.of(search.tasks.all[task].cost) > most.min(worst(next)) {
+            if path.price > most.min(worst(next)) {
                 break;
             }
             for index in ways.of(search, task, path.layout) {
@@ -61,6 +64,7 @@ impl Beam {
         }
         // Prices are kept relative to the best, so that a hot loop does not drown what follows it.
         let least = next[0].price;
+        self.spent += least;
         self.paths.clear();
         for Extension { price, way, after } in next.drain(..).filter(|it| it.price <= least + slack)
         {

@@ -1,8 +1,11 @@
 //! The ways to carry out one task, and the code for each.
 
-use super::layout::{Item, Layout, Spot};
-use super::model::{Model, Sink, Source};
-use super::tasks::{Operand, Task};
+use std::borrow::Cow;
+
+use super::layout::{Item, Layout};
+use super::model::{Model, Sink};
+use super::moves::Reach;
+use super::tasks::{Operand, Task, Tasks};
 use crate::codegen::budget::Allowance;
 use crate::codegen::instruction::{Instruction, Line, Stack, sized};
 use crate::uxn::Opcode;
@@ -23,178 +26,193 @@ pub struct Choice {
     declines: bool,
 }
 
-const PLAIN: Choice = Choice {
-    first: None,
-    stack: Stack::Working,
-    is_mirrored: false,
-    keeps: false,
-    declines: false,
-};
-
 impl Operand {
-    /// The copy that was fetched early, if there is one.
-    fn in_layout(self, layout: &Layout) -> Operand {
-        match self.prepared {
-            Some(item) if layout.holds(item) => {
-                Operand { source: Source { item, load: None }, stays: false, prepared: None }
-            }
-            _ => self,
-        }
-    }
-
-    fn is(self, item: Item) -> bool {
-        self.source.load.is_none() && self.source.item == item
+    fn is(&self, item: Item) -> bool {
+        self.load.is_none() && self.item == item
     }
 }
 
-impl Task {
+/// A task, as it is to be carried out from one layout.
+pub struct Attempt<'a> {
+    tasks: &'a Tasks,
+    task: &'a Task,
+    /// With the copies that were fetched early in their places.
+    operands: Cow<'a, [Operand]>,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(tasks: &'a Tasks, index: usize, layout: &Layout) -> Attempt<'a> {
+        let task = &tasks.all[index];
+        let mut operands = Cow::Borrowed(&task.operands[..]);
+        for (index, operand) in task.operands.iter().enumerate() {
+            if let Some(item) = operand.prepared.filter(|&item| layout.holds(item)) {
+                let (stays, recurs, repeats) = Default::default();
+                operands.to_mut()[index] =
+                    Operand { item, load: None, stays, recurs, repeats, prepared: None };
+            }
+        }
+        Attempt { tasks, task, operands }
+    }
+
     /// Visits the ways that are worth trying, the plain one first. Unless `explores`, that is all.
     pub fn choices(&self, layout: &Layout, explores: bool, mut visit: impl FnMut(Choice)) {
-        let has_room = || layout[Stack::Working].bytes() < MOST_BYTES_TO_PREPARE;
-        if self.is_offer {
-            let has_room = has_room();
-            visit(Choice { declines: !has_room, ..PLAIN });
-            if has_room && explores {
-                visit(Choice { declines: true, ..PLAIN });
-            }
-            return;
-        }
-        if !explores {
-            return visit(PLAIN);
-        }
-
-        let (mut firsts, mut first_count) = ([None; 4], 1);
-        let mut begin_with = |item: Item, to: Stack| {
-            firsts[first_count] = Some((item, to));
-            first_count += 1;
-        };
-        let (mut stacked, mut any_stays, mut any_parked) = (0, false, false);
-        for operand in self.operands.iter().take(2).map(|operand| operand.in_layout(layout)) {
-            let Source { item, load: None } = operand.source else { continue };
-            let Some(Spot { stack, index, .. }) = layout.find(item, Stack::Working) else {
-                continue;
+        let Attempt { task, operands, .. } = self;
+        let has_room = !task.is_offer || layout[Stack::Working].bytes() < MOST_BYTES_TO_PREPARE;
+        let mut firsts = [None; 4];
+        let (mut first_count, mut may_park, mut may_mirror, mut may_keep) =
+            (1, false, false, false);
+        if explores && !task.is_offer {
+            let mut begin_with = |item: Item, to: Stack| {
+                firsts[first_count] = Some((item, to));
+                first_count += 1;
             };
-            stacked += 1;
-            any_stays |= operand.stays;
-            any_parked |= stack == Stack::Return;
-            if operand.stays && index > 0 {
-                begin_with(item, stack);
+            let (mut stacked, mut any_stays, mut any_parked) = (0, false, false);
+            for operand in operands.iter().take(2).filter(|it| it.load.is_none()) {
+                let Some(spot) = layout.find(operand.item, Stack::Working) else { continue };
+                stacked += 1;
+                any_stays |= operand.stays;
+                any_parked |= spot.stack == Stack::Return;
+                if operand.stays && spot.index > 0 {
+                    begin_with(spot.item, spot.stack);
+                }
             }
-        }
-        let mut working = layout[Stack::Working];
-        if let Some(top) = working.pop()
-            && !working.is_empty()
-            && !self.uses_up(top)
-            && layout[Stack::Return].bytes() + top.bytes() <= MOST_PARKED_BYTES
-        {
-            begin_with(top, Stack::Return);
+            let mut working = layout[Stack::Working];
+            if let Some(top) = working.pop()
+                && !working.is_empty()
+                && !self.uses_up(top)
+                && layout[Stack::Return].bytes() + top.bytes() <= MOST_PARKED_BYTES
+            {
+                begin_with(top, Stack::Return);
+            }
+            let are_distinct = !matches!(operands[..], [_, second] if second.repeats);
+            may_keep = task.can_keep && are_distinct && any_stays && stacked == operands.len();
+            may_mirror = task.mirrored.is_some() && are_distinct && stacked > 0;
+            // A store leaves nothing behind, so the return stack is a free place to put it together.
+            may_park =
+                task.takes_either_stack && (any_parked || any_stays && task.result.is_none());
         }
 
-        let are_distinct = !matches!(self.operands[..], [a, b] if a.source == b.source);
-        let may_keep = self.can_keep && are_distinct && any_stays && stacked == self.operands.len();
-        let may_mirror = self.mirrored.is_some() && are_distinct && stacked > 0;
-        // A store leaves nothing behind, so the return stack is a free place to put it together.
-        let may_park =
-            self.takes_either_stack && (any_parked || any_stays && self.result.is_none());
-        let both = |may: bool| &[false, true][..=usize::from(may)];
+        let may_decline = task.is_offer && has_room && explores;
+        let options = [may_park, may_mirror, may_keep, may_decline];
+        let allowed = options.iter().rev().fold(0, |bits, &may| bits << 1 | u8::from(may));
         for &first in &firsts[..first_count] {
-            for &stack in &Stack::BOTH[..=usize::from(may_park)] {
-                for &is_mirrored in both(may_mirror) {
-                    for &keeps in both(may_keep) {
-                        visit(Choice { first, stack, is_mirrored, keeps, declines: false });
-                    }
+            // Goes through every subset of the options that are allowed.
+            let mut bits: u8 = 0;
+            loop {
+                let stack = Stack::BOTH[usize::from(bits & 1)];
+                let declines = bits & 8 != 0 || !has_room;
+                visit(Choice {
+                    first,
+                    stack,
+                    is_mirrored: bits & 2 != 0,
+                    keeps: bits & 4 != 0,
+                    declines,
+                });
+                bits = bits.wrapping_sub(allowed) & allowed;
+                if bits == 0 {
+                    break;
                 }
             }
         }
     }
 
     fn uses_up(&self, item: Item) -> bool {
-        self.operands.iter().any(|it| it.prepared == Some(item) || !it.stays && it.is(item))
+        self.task.operands.iter().any(|it| it.prepared == Some(item) || !it.stays && it.is(item))
     }
 
     /// Carries out the task. Afterwards the stacks hold just the values that stay on them.
-    pub fn perform(&self, model: &mut Model<impl Sink>, choice: Choice, code: &[Line]) {
-        let Choice { first, stack, is_mirrored, keeps, declines } = choice;
+    #[inline]
+    pub fn perform(&self, model: &mut Model<impl Sink>, choice: Choice) {
+        let (task, Choice { first, stack, is_mirrored, keeps, declines }) = (self.task, choice);
         if declines {
             return;
         }
         if let Some((item, to)) = first {
             model.raise(model.spot(item, to), to);
         }
-        if let Some(allowance) = self.allowance {
+        if let Some(allowance) = task.allowance {
             self.share_out(model, allowance);
         }
-        let start = model.layout;
-        let last = self.operands.len().wrapping_sub(1);
-        let operand = |index: usize| {
-            self.operands[if is_mirrored { last - index } else { index }].in_layout(&start)
+        let swapped;
+        let operands = match self.operands[..] {
+            [a, b] if is_mirrored => {
+                swapped = [b, a];
+                &swapped[..]
+            }
+            _ => &self.operands[..],
         };
-        self.gather(model, operand, stack, keeps);
+        self.gather(model, operands, stack, keeps);
 
         let line = |(index, &(instruction, span)): (usize, &Line)| match instruction {
             Instruction::Op(opcode) if index == 0 => {
-                let opcode = self.mirrored.filter(|_| is_mirrored).unwrap_or(opcode);
+                let opcode = task.mirrored.filter(|_| is_mirrored).unwrap_or(opcode);
                 (Instruction::Op(if keeps { opcode.keep() } else { opcode }).on(stack), span)
             }
             other => (other.on(stack), span),
         };
-        model.sink.extend(code[self.code.clone()].iter().enumerate().map(line), self.cost);
+        model.sink.unavoidable(self.tasks.code[task.code.clone()].iter().enumerate().map(line));
 
         // Otherwise the code has itself taken every value whose life it ends.
-        if keeps || self.operands.iter().any(|it| it.prepared.is_some() && !it.stays) {
-            model.loose[stack as usize] = self.result.map_or(0, Item::bytes);
-            model.retain(|item| !self.uses_up(item));
+        if keeps || matches!(self.operands, Cow::Owned(_)) {
+            model.loose[stack as usize] = task.result.map_or(0, Item::bytes);
+            for operand in task.operands.iter().rev() {
+                let own = (!operand.stays && operand.load.is_none()).then_some(operand.item);
+                for item in [operand.prepared.filter(|_| keeps), own].into_iter().flatten() {
+                    model
+                        .layout
+                        .find(item, stack)
+                        .into_iter()
+                        .for_each(|it| model.reach(Reach::Drop, it));
+                }
+            }
         }
         model.loose = [0; 2];
-        if let Some(result) = self.result {
+        if let Some(result) = task.result {
             model.layout[stack].push(result);
         }
     }
 
     /// Brings the operands to the top of a stack. They stay in the layout only if the code `keeps`.
+    #[inline]
     fn gather(
         &self,
         model: &mut Model<impl Sink>,
-        operand: impl Fn(usize) -> Operand,
+        operands: &[Operand],
         stack: Stack,
         keeps: bool,
     ) {
-        let count = self.operands.len();
-        let repeats =
-            |index: usize| index > 0 && operand(index - 1).source == operand(index).source;
-        // A value is moved at its last use, or at the first of a run of uses that ends there.
-        let must_copy = |index: usize, this: Operand| {
-            let later = (index + 1..count).skip_while(|&next| repeats(next));
-            !keeps && (this.stays || later.map(&operand).any(|it| it.source == this.source))
-        };
-
-        // The first operands may lie in place already.
-        let mut in_place = 0;
-        if count > 0
-            && let Some(spot) = model.layout[stack].find(stack, |item| operand(0).is(item))
-            && usize::from(spot.index) < count
-        {
-            let mut top = model.layout[stack].items().zip((0..=usize::from(spot.index)).rev());
-            if top.all(|(item, at)| operand(at).is(item) && !must_copy(at, operand(at))) {
-                in_place = usize::from(spot.index) + 1;
-            }
-        }
-        for index in 0..count {
-            let this = operand(index);
-            let item = this.source.item;
-            if index < in_place {
-                if !keeps {
-                    model.layout[stack].pop();
-                }
-            } else if repeats(index) {
-                model.sink.shuffle(&[sized(Opcode::DUP, item.size())], stack);
+        let must_copy = |operand: &Operand| !keeps && (operand.stays || operand.recurs);
+        let mut index = 0;
+        while let Some(operand) = operands.get(index) {
+            let mut count = 1;
+            if operand.repeats {
+                model.sink.shuffle(&[sized(Opcode::DUP, operand.item.size())], stack);
+            } else if let Some(load) = operand.load {
+                let line = || (self.tasks.loads[load as usize].on(stack), self.task.span);
+                model.sink.unavoidable(std::iter::once_with(line));
             } else {
-                model.fetch(this.source, stack, must_copy(index, this));
-                if keeps {
-                    model.layout[stack].push(item);
+                let spot = model.spot(operand.item, stack);
+                // The first operands may lie in place already.
+                let top =
+                    || operands[..=spot.index.into()].iter().rev().zip(model.layout[stack].items());
+                if index == 0
+                    && spot.stack == stack
+                    && usize::from(spot.index) < operands.len()
+                    && top().all(|(operand, item)| operand.is(item) && !must_copy(operand))
+                {
+                    count += usize::from(spot.index);
+                    (0..count).filter(|_| !keeps).for_each(|_| _ = model.layout[stack].pop());
+                } else {
+                    model.lift(spot, stack, must_copy(operand));
+                    if keeps {
+                        model.layout[stack].push(operand.item);
+                    }
                 }
             }
-            model.loose[stack as usize] += if keeps { 0 } else { item.bytes() };
+            for operand in operands[index..index + count].iter().filter(|_| !keeps) {
+                model.loose[stack as usize] += operand.item.bytes();
+            }
+            index += count;
         }
     }
 

@@ -27,6 +27,8 @@ impl Names {
 /// What an edge does, whatever the layout in which it starts.
 #[derive(Default)]
 pub struct Passing {
+    /// Whether each argument has its parameter's home already.
+    is_plain: bool,
     /// The values that live on in the target, other than its parameters.
     through: Names,
     /// Those, and the arguments in `stacked`.
@@ -74,6 +76,7 @@ impl Problem<'_> {
                 _ => {}
             }
         }
+        passing.is_plain = pairs().all(|(&to, &from)| homes[to] == homes[from]);
         passing.through = Names(through.into());
         passing.wanted.0 |= passing.through.0;
         passing.copying = self.copying(copies);
@@ -123,6 +126,10 @@ impl Problem<'_> {
 impl Passing {
     /// The layout for the edge's target that is nearest to the one in which the edge starts.
     pub fn arrival(&self, from: &Layout) -> Layout {
+        let keeps_all = |stack: Stack| from[stack].items().all(|item| self.wanted.has(item));
+        if self.is_plain && Stack::BOTH.into_iter().all(keeps_all) {
+            return *from;
+        }
         let (mut layout, mut is_placed) = (Layout::default(), 0_u32);
         for stack in Stack::BOTH {
             for item in from[stack].rising() {
@@ -142,14 +149,11 @@ impl Passing {
         layout
     }
 
-    /// Where an item of the target comes from.
-    fn source(&self, item: Item) -> Source {
-        let passed = self.stacked.iter().find(|pair| pair.0 == item);
-        passed.map_or(Source { item, load: None }, |pair| pair.1)
-    }
-
     /// Passes the arguments, and puts each item where `goal` has it, or has its parameter.
     pub fn cross(&self, model: &mut Model<impl Sink>, goal: &Layout) {
+        if self.is_plain && model.layout == *goal {
+            return;
+        }
         let is_stored = |item: Item| self.stored.iter().any(|pair| pair.1 == item);
         model.retain(|item| self.wanted.has(item) || is_stored(item));
         for &source in &self.rescued {
@@ -160,17 +164,34 @@ impl Passing {
         if !self.stored.is_empty() {
             self.store_all(model);
         }
-        if model.layout == *goal && self.stacked.iter().all(|pair| pair.0 == pair.1.item) {
-            return;
+        // The bottom of each stack is made of items that lie in the right order already, whatever
+        // lies between them.
+        let (mut missing, mut claimed) = (Layout::default(), Names::default());
+        for stack in Stack::BOTH {
+            let mut present = model.layout[stack].rising();
+            for item in goal[stack].rising() {
+                let passed = self.stacked.iter().find(|pair| pair.0 == item);
+                let item = passed.map_or(item, |pair| pair.1.item);
+                if present.any(|found| found == item) {
+                    claimed.add(item)
+                } else {
+                    missing[stack].push(item)
+                }
+            }
         }
         let cost_from = |first: Stack| {
             let mut trial = Model::counting(model.layout);
-            self.arrange(&mut trial, goal, first);
+            self.arrange(&mut trial, &missing, claimed, first);
             trial.sink
         };
-        let uses_both = Stack::BOTH.iter().all(|&stack| !goal[stack].is_empty());
+        let uses_both = Stack::BOTH.iter().all(|&stack| !missing[stack].is_empty());
         let returns_first = uses_both && cost_from(Stack::Return) < cost_from(Stack::Working);
-        self.arrange(model, goal, if returns_first { Stack::Return } else { Stack::Working });
+        self.arrange(
+            model,
+            &missing,
+            claimed,
+            if returns_first { Stack::Return } else { Stack::Working },
+        );
     }
 
     /// The uppermost items go first.
@@ -187,22 +208,24 @@ impl Passing {
         }
     }
 
-    /// The bottom of each stack is made of items that lie in the right order already, whatever lies
-    /// between them. The other items are raised in turn, which closes the gaps.
-    fn arrange(&self, model: &mut Model<impl Sink>, goal: &Layout, first: Stack) {
-        let mut claimed = Names::default();
-        let settled = Stack::BOTH.map(|stack| {
-            let mut present = model.layout[stack].rising();
-            let wanted = goal[stack].rising().map(|item| self.source(item).item);
-            let in_order = wanted.take_while(|&item| present.any(|found| found == item));
-            in_order.inspect(|&item| claimed.add(item)).count()
-        });
+    /// Raises the `missing` items in turn, which closes the gaps between those that are `claimed`.
+    fn arrange(
+        &self,
+        model: &mut Model<impl Sink>,
+        missing: &Layout,
+        mut claimed: Names,
+        first: Stack,
+    ) {
         for stack in [first, first.other()] {
-            for item in goal[stack].rising().skip(settled[stack as usize]) {
-                let source = self.source(item);
-                model.fetch(source, stack, claimed.has(source.item));
-                model.layout[stack].push(source.item);
-                claimed.add(source.item);
+            for item in missing[stack].rising() {
+                let loaded = self.stacked.iter().find(|pair| pair.1.item == item);
+                model.fetch(
+                    loaded.map_or(Source { item, load: None }, |it| it.1),
+                    stack,
+                    claimed.has(item),
+                );
+                model.layout[stack].push(item);
+                claimed.add(item);
             }
         }
     }

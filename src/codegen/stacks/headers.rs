@@ -1,12 +1,16 @@
 //! Chooses the layout at the top of a loop. The loop must end each turn as it began it, so the
 //! order in which its variables lie decides how much every turn shuffles.
 //!
-//! An innermost loop is tried out with one layout after another, for as long as that helps: first
+//! A loop is tried out with one layout after another, for as long as that helps: first
 //! those in which a turn would like to end, and then those with one item moved.
-//! An outer loop takes the layout in which it is entered.
+//! A trial leaves out the inner loops, so a loop whose every turn runs one is not tried, and takes
+//! the layout in which it is entered.
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashSet;
+
+use super::Problem;
 use super::choices::MOST_PARKED_BYTES;
 use super::layout::Layout;
 use super::traces::{Scheduler, Trace};
@@ -15,7 +19,7 @@ use crate::codegen::instruction::Stack;
 use crate::ir::{EdgeId, LoopId};
 
 /// The tasks that the trials of one loop may take together.
-const MOST_TASKS: usize = 600;
+const MOST_TASKS: usize = 400;
 
 impl Scheduler<'_> {
     /// The layout for a loop's header, which an edge enters from the layout `from`.
@@ -26,7 +30,7 @@ impl Scheduler<'_> {
             the_loop.blocks.iter().map(|&block| self.tasks.of_block[block].len()).sum();
         let most_trials = MOST_TASKS / (tasks + the_loop.blocks.len());
         if self.problem.level == Level::O0
-            || !the_loop.is_innermost
+            || !the_loop.is_innermost && !self.can_go_round(id)
             || most_trials < 2
             || nearest == Layout::default()
         {
@@ -41,15 +45,29 @@ impl Scheduler<'_> {
             }
             tried.push(layout);
             let to_enter = self.edge_price(entry, from, &layout);
-            let price = to_enter + self.try_loop(id, layout, &mut trace, least - to_enter);
-            if price < least {
-                (best, least) = (layout, price);
+            let limit = least - to_enter;
+            let price = self.try_loop(id, layout, &mut trace, limit);
+            if price < limit {
+                (best, least) = (layout, to_enter + price);
                 waiting.clear();
                 waiting.extend(self.endings.drain(..).rev());
                 add_neighbours(best, &mut waiting);
             }
         }
         best
+    }
+
+    /// Whether a turn of a loop can miss all its inner loops.
+    fn can_go_round(&self, id: LoopId) -> bool {
+        let Problem { act, shape, .. } = self.problem;
+        let the_loop = &shape.loops.all[id];
+        let mut reached = FxHashSet::default();
+        for &block in &the_loop.blocks {
+            if block == the_loop.header || reached.contains(&block) {
+                reached.extend(act[block].exit.edges().iter().map(|edge| edge.target));
+            }
+        }
+        reached.contains(&the_loop.header)
     }
 
     /// The price of a loop's code, if its header has this layout, or else at least `limit`.

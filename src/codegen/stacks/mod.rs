@@ -74,7 +74,7 @@ impl Problem<'_> {
             Level::Os => (frequency.min(20.0) / 100.0, 1.0),
             Level::O0 | Level::O2 => (frequency, 0.1),
         };
-        Prices { instruction, byte, slack: 3.0 * (instruction + 1.34 * byte) }
+        Prices { instruction, byte, slack: 2.0 * (instruction + 1.34 * byte) }
     }
 }
 

@@ -16,8 +16,8 @@ pub trait Sink {
         opcodes.iter().for_each(|&opcode| self.emit(Instruction::Op(stack.opcode(opcode))));
     }
 
-    /// Code that is known in advance, and so is its cost.
-    fn extend(&mut self, lines: impl Iterator<Item = Line>, cost: Cost);
+    /// Code that a task needs whichever way it goes, and that the search need not count.
+    fn unavoidable(&mut self, _: impl Iterator<Item = Line>) {}
 }
 
 impl Sink for Cost {
@@ -27,10 +27,6 @@ impl Sink for Cost {
 
     fn shuffle(&mut self, opcodes: &[Opcode], _: Stack) {
         *self += Cost { instructions: opcodes.len() as u32, bytes: opcodes.len() as u32 };
-    }
-
-    fn extend(&mut self, _: impl Iterator<Item = Line>, cost: Cost) {
-        *self += cost;
     }
 }
 
@@ -45,7 +41,7 @@ impl Sink for Writer<'_> {
         self.lines.push((instruction, self.span));
     }
 
-    fn extend(&mut self, lines: impl Iterator<Item = Line>, _: Cost) {
+    fn unavoidable(&mut self, lines: impl Iterator<Item = Line>) {
         self.lines.extend(lines);
         self.span = self.lines.last().map_or(self.span, |line| line.1);
     }
@@ -78,6 +74,7 @@ impl<S: Sink> Model<S> {
         Model { layout, loose: [0; 2], sink }
     }
 
+    #[inline]
     pub fn reach(&mut self, reach: Reach, Spot { item, stack, index, depth }: Spot) {
         let depth = depth + self.loose[stack as usize];
         moves::reach(reach, item.size(), depth, |opcodes| self.sink.shuffle(opcodes, stack));
@@ -96,6 +93,7 @@ impl<S: Sink> Model<S> {
     }
 
     /// Brings an item, or a copy of it, to the top of a stack, and leaves it out of the layout.
+    #[inline]
     pub fn lift(&mut self, spot: Spot, to: Stack, copies: bool) {
         let crosses = spot.stack != to;
         let keeps = copies && crosses && spot.depth + self.loose[spot.stack as usize] == 0;

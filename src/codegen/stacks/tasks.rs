@@ -14,7 +14,7 @@ use super::layout::{Item, Pile};
 use super::model::Source;
 use crate::codegen::budget::Allowance;
 use crate::codegen::homes::{Home, MOST_ITEMS};
-use crate::codegen::instruction::{Cost, Instruction, Line, Stack, Variable, sized};
+use crate::codegen::instruction::{Instruction, Line, Stack, Variable, sized};
 use crate::codegen::steps::{Action, Position};
 use crate::ir::{BlockId, Value};
 use crate::source::Span;
@@ -25,9 +25,14 @@ const MOST_PREPARED: usize = Pile::CAPACITY - MOST_ITEMS as usize - 1;
 
 #[derive(Clone, Copy)]
 pub struct Operand {
-    pub source: Source,
-    /// Whether it must still lie on a stack after the task.
+    pub item: Item,
+    /// If its home is not a stack, the index in [`Tasks::loads`] of what pushes it.
+    pub load: Option<u32>,
+    /// Whether it must still lie on a stack after the task, or after it was fetched for this place.
     pub stays: bool,
+    pub recurs: bool,
+    /// Whether it is the operand before it again.
+    pub repeats: bool,
     /// What stands in for it, if it was fetched early.
     pub prepared: Option<Item>,
 }
@@ -38,7 +43,6 @@ pub struct Task {
     pub operands: SmallVec<[Operand; 2]>,
     /// Indexes into [`Tasks::code`].
     pub code: Range<usize>,
-    pub cost: Cost,
     pub result: Option<Item>,
     pub allowance: Option<Allowance>,
     pub span: Span,
@@ -52,12 +56,18 @@ pub struct Tasks {
     pub all: Vec<Task>,
     pub of_block: IndexVec<BlockId, Range<usize>>,
     pub code: Vec<Line>,
+    pub loads: Vec<Instruction>,
 }
 
 impl Tasks {
+    fn operand(&mut self, Source { item, load }: Source, stays: bool) -> Operand {
+        let index = load.map(|_| self.loads.len() as u32);
+        self.loads.extend(load);
+        Operand { item, load: index, stays, recurs: false, repeats: false, prepared: None }
+    }
+
     fn add_code(&mut self, instruction: Instruction, span: Span) {
         let task = self.all.last_mut().expect("code belongs to a task");
-        task.cost += instruction.cost();
         task.code.end += 1;
         self.code.push((instruction, span));
     }
@@ -87,6 +97,7 @@ impl Problem<'_> {
             all: Vec::with_capacity(count / 2),
             of_block: self.act.block_table(0..0),
             code: Vec::with_capacity(2 * count),
+            loads: Vec::with_capacity(count / 2),
         };
         let mut offered = Vec::new();
         for &block in &self.shape.flow.order {
@@ -110,7 +121,6 @@ impl Problem<'_> {
             is_offer: false,
             operands,
             code: tasks.code.len()..tasks.code.len(),
-            cost: Cost::default(),
             result: None,
             allowance: self.waits[position as usize].allowance,
             span: step.span,
@@ -132,7 +142,7 @@ impl Problem<'_> {
             && offered.len() < MOST_PREPARED
         {
             let stays = !is_only_use || self.stays(value, user);
-            let operand = Operand { source: self.source(value, 0), stays, prepared: None };
+            let operand = tasks.operand(self.source(value, 0), stays);
             let result = Some(Item::visitor(offered.len(), self.act.size(value)));
             let task = self.task(tasks, position, smallvec::smallvec![operand]);
             tasks.all.push(Task { is_offer: true, result, ..task });
@@ -141,7 +151,7 @@ impl Problem<'_> {
         None
     }
 
-    /// `previous` is the result that the last task leaves on top, and this returns the next such.
+    /// `previous` is the result of the last task, and this returns the next such.
     fn add_run(
         &self,
         tasks: &mut Tasks,
@@ -153,6 +163,14 @@ impl Problem<'_> {
         let pattern = &step.pattern;
         let mut code = pattern.code.iter().copied();
         if let Some((loads, is_mirrored)) = previous.and_then(|it| self.follows(position, it)) {
+            // A result that goes to its cell is used from the stack, and not loaded again.
+            if let Some(&(Instruction::Store(_, size, _), span)) = tasks.code.last()
+                && previous.is_some_and(|it| matches!(self.homes.of[it], Home::Cell(_)))
+            {
+                tasks.add_code(Instruction::Op(sized(Opcode::DUP, size)), span);
+                let length = tasks.code.len();
+                tasks.code.swap(length - 2, length - 1);
+            }
             let mirrored = pattern.mirrored.filter(|_| is_mirrored).map(Instruction::Op);
             let first = mirrored.or(code.next());
             let loads = loads.iter().filter_map(|&value| self.source(value, 0).load);
@@ -160,13 +178,22 @@ impl Problem<'_> {
         } else if pattern.operands.is_empty() && pattern.code.is_empty() {
             return None;
         } else {
-            let operand = |&value: &Value| Operand {
-                source: self.source(value, 0),
-                stays: self.stays(value, position),
-                prepared: None,
+            let values = &pattern.operands;
+            // An operand that may be fetched early is a value of its own then.
+            let is_prepared = |index: usize| step.prepared.iter().any(|entry| entry.0 == index);
+            let repeats = |index: usize| {
+                index > 0 && values[index - 1] == values[index] && !is_prepared(index - 1)
+            };
+            let operand = |(index, &value): (usize, &Value)| {
+                let mut later = (index + 1..values.len()).skip_while(|&next| repeats(next));
+                Operand {
+                    recurs: later.any(|next| values[next] == value),
+                    repeats: repeats(index),
+                    ..tasks.operand(self.source(value, 0), self.stays(value, position))
+                }
             };
             let mut operands: SmallVec<[Operand; 2]> =
-                pattern.operands.iter().map(operand).collect();
+                values.iter().enumerate().map(operand).collect();
             for &(index, copy) in step.prepared.iter().rev() {
                 if offered.pop_if(|last| *last == copy).is_some() {
                     operands[index].prepared =
@@ -190,7 +217,7 @@ impl Problem<'_> {
             }
         }
         tasks.all.last_mut()?.result = result;
-        result.and(step.result)
+        step.result.filter(|&value| self.homes.of[value] != Home::None)
     }
 
     /// If a step uses up `previous`, and needs nothing else from the stacks: its other operands, and

@@ -5,6 +5,7 @@ use index_vec::IndexVec;
 
 use super::Problem;
 use super::beam::Beam;
+use super::choices::Attempt;
 use super::edges::Passing;
 use super::layout::Layout;
 use super::model::{Model, Writer};
@@ -15,8 +16,8 @@ use crate::codegen::instruction::{Cost, Line};
 use crate::ir::{BlockId, EdgeId, Exit, LoopId};
 
 /// How many layouts the search follows in a loop, elsewhere, and while it only tries a loop out.
-const HOT_WIDTH: usize = 10;
-const COLD_WIDTH: usize = 4;
+const HOT_WIDTH: usize = 6;
+const COLD_WIDTH: usize = 3;
 const TRIAL_WIDTH: usize = 3;
 /// How many of the layouts in which a trial ends are tried next.
 const ENDINGS: usize = 2;
@@ -61,8 +62,11 @@ impl Scheduler<'_> {
     pub fn schedule(&mut self, blocks: &[BlockId], trace: &mut Trace, limit: f32) -> f32 {
         let mut price = 0.0;
         for &block in blocks {
-            if !self.is_done[block] && price < limit {
-                self.search(block, trace);
+            // What follows an inner loop has no layout in a trial.
+            if !self.is_done[block] && price < limit && self.entry[block].is_some() {
+                if !self.search(block, trace, limit - price) {
+                    return limit;
+                }
                 price += self.commit(trace);
                 if self.trial.is_none() && self.problem.shape.loops.headed_by(block).is_some() {
                     self.ways.forget_if_full();
@@ -110,8 +114,13 @@ impl Scheduler<'_> {
         self.problem.prices(shape.frequencies.edge(block, index)).of(cost)
     }
 
-    /// Searches along the trace that starts at a block.
-    fn search(&mut self, mut block: BlockId, Trace { blocks, beam, .. }: &mut Trace) {
+    /// Searches along the trace that starts at a block. Returns whether it stays under `limit`.
+    fn search(
+        &mut self,
+        mut block: BlockId,
+        Trace { blocks, beam, .. }: &mut Trace,
+        limit: f32,
+    ) -> bool {
         let Problem { act, shape, level, .. } = self.problem;
         beam.start(self.entry[block].expect("an earlier block leads here"));
         blocks.clear();
@@ -127,10 +136,13 @@ impl Scheduler<'_> {
                     (_, _, Some(_)) => HOT_WIDTH,
                     _ => COLD_WIDTH,
                 },
-                remembers: around.is_some_and(|id| shape.loops.all[id].is_innermost),
+                remembers: around.is_some(),
             };
             for task in self.tasks.of_block[block].clone() {
                 beam.advance(&search, &mut self.ways, task);
+                if beam.spent >= limit {
+                    return false;
+                }
             }
 
             let next = self.next_edge(block);
@@ -153,7 +165,10 @@ impl Scheduler<'_> {
                     path.price += self.edge_price((block, index), path.layout, &goal);
                 }
             }
-            let Some(index) = next else { return beam.sort() };
+            let Some(index) = next else {
+                beam.sort();
+                return beam.spent + beam.paths[0].price < limit;
+            };
             for path in &mut beam.paths {
                 let goal = passings[index].arrival(&path.layout);
                 path.price += self.edge_price((block, index), path.layout, &goal);
@@ -170,11 +185,12 @@ impl Scheduler<'_> {
         taken.extend(beam.best_ways());
         for (block, next, exit) in blocks.iter_mut() {
             let mut layout = self.entry[*block].expect("the trace has come here");
-            for task in &self.tasks.all[self.tasks.of_block[*block].clone()] {
+            for task in self.tasks.of_block[*block].clone() {
                 let way = &self.ways.all[taken.pop().expect("each task has a way")];
                 if self.trial.is_none() {
-                    let writer = Writer { lines: &mut self.code[*block].lines, span: task.span };
-                    task.perform(&mut Model::new(layout, writer), way.choice, &self.tasks.code);
+                    let (lines, span) = (&mut self.code[*block].lines, self.tasks.all[task].span);
+                    let mut model = Model::new(layout, Writer { lines, span });
+                    Attempt::new(self.tasks, task, &layout).perform(&mut model, way.choice);
                 }
                 (price, layout) = (price + way.price, way.to);
             }

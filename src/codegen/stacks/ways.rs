@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Prices;
-use super::choices::{Choice, MOST_PARKED_BYTES};
+use super::choices::{Attempt, Choice, MOST_PARKED_BYTES};
 use super::layout::Layout;
 use super::model::Model;
 use super::tasks::Tasks;
@@ -44,10 +44,11 @@ impl Ways {
     pub fn of(&mut self, search: &Search, index: usize, from: Layout) -> Range<usize> {
         let all = &mut self.all;
         let mut find = || {
-            let (task, start, mut least) = (&search.tasks.all[index], all.len(), f32::MAX);
-            task.choices(&from, search.width > 1, |choice| {
+            let (attempt, start, mut least) =
+                (Attempt::new(search.tasks, index, &from), all.len(), f32::MAX);
+            attempt.choices(&from, search.width > 1, |choice| {
                 let mut model = Model::counting(from);
-                task.perform(&mut model, choice, &search.tasks.code);
+                attempt.perform(&mut model, choice);
                 let (price, to) = (search.prices.of(model.sink), model.layout);
                 let has_room = || {
                     let (before, after) = (from[Stack::Return], to[Stack::Return]);

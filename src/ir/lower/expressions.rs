@@ -42,17 +42,23 @@ impl Lowerer<'_> {
                 self.not(operand)
             }
             (Node::Binary { op, left, right }, _) => self.binary(node, op, left, right),
-            (Node::Cast { value, .. }, _) => match self.analysis.value(value) {
-                Some(constant) => self.b.act.number(constant as u16, size),
-                None => {
-                    let operand = self.value(value);
-                    self.b.resize(operand, size, self.is_signed(value))
-                }
-            },
+            (Node::Cast { value, .. }, _) => self.cast(node, value, size),
             (Node::Call { .. }, _) => self.call(node).expect("a call that is a value has a result"),
             _ => {
                 let place = self.place(node);
                 self.read(place, size)
+            }
+        }
+    }
+
+    fn cast(&mut self, node: NodeId, value: NodeId, size: Size) -> Value {
+        self.program.statics.has_bare_addresses |=
+            self.element_bytes(node).is_some() && self.element_bytes(value).is_none();
+        match self.analysis.value(value) {
+            Some(constant) => self.b.act.number(constant as u16, size),
+            None => {
+                let operand = self.value(value);
+                self.b.resize(operand, size, self.is_signed(value))
             }
         }
     }

@@ -81,6 +81,7 @@ pub fn lower(checked: Checked, main: NodeId, lowering: Lowering) -> Program {
     } else {
         lowerer.items(main);
     }
+    lowerer.program.statics.has_bare_addresses |= !raw_blocks.is_empty();
     lowerer.program
 }
 

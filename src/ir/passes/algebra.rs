@@ -3,7 +3,6 @@
 
 use super::comparisons;
 use super::fold::Folder;
-use super::ranges::maximum;
 use crate::ir::Binary::{self, *};
 use crate::ir::{Literal, Op, Size, Value};
 
@@ -33,7 +32,7 @@ fn binary(f: &mut Folder, op: Binary, a: Value, b: Value) -> Option<Value> {
     if let Some(mirrored) = op.mirrored().filter(|_| rank(a) > rank(b)) {
         return Some(f.binary(mirrored, b, a));
     }
-    let is_natural = |value: Value| maximum(f.act, value) < size.sign_bit();
+    let is_natural = |value: Value| f.maximum(value) < size.sign_bit();
     match (op, f.act.as_number(b)) {
         (Equal | NotEqual | Less | Greater, _) => comparisons::compare(f, op, a, b),
         (Add, _) => add(f, a, b),
@@ -57,6 +56,11 @@ fn parts(f: &Folder, value: Value, op: Binary) -> Option<(Value, Value)> {
 /// The parts of a temporary `x + literal`.
 fn offset(f: &Folder, value: Value) -> Option<(Value, Value)> {
     parts(f, value, Add).filter(|&(x, literal)| f.act.is_literal(literal) && !f.act.is_literal(x))
+}
+
+/// The `x` of a temporary `0 - x`.
+fn negated(f: &Folder, value: Value) -> Option<Value> {
+    parts(f, value, Subtract).filter(|&(zero, _)| f.act.as_number(zero) == Some(0)).map(|it| it.1)
 }
 
 /// The sum of two literals as one, unless it leaves the object that one of them points into.
@@ -93,7 +97,18 @@ fn add(f: &mut Folder, a: Value, b: Value) -> Option<Value> {
         {
             return Some(f.binary(Subtract, sum, x));
         }
+        // (x + 1) + &a => (x + &a) + 1, where the number may yet meet another.
+        if let Some((x, number)) = offset(f, a)
+            && f.act.as_number(number).is_some()
+            && f.act.as_number(b).is_none()
+        {
+            let address = f.binary(Add, x, b);
+            return Some(f.binary(Add, address, number));
+        }
         return literal_sum(f, a, b);
+    }
+    if let Some((x, y)) = negated(f, b).map(|y| (a, y)).or(negated(f, a).map(|y| (b, y))) {
+        return Some(f.binary(Subtract, x, y));
     }
     if a == b {
         return Some(f.with_number(Multiply, a, 2));
@@ -120,6 +135,9 @@ fn subtract(f: &mut Folder, a: Value, b: Value) -> Option<Value> {
     {
         return (x == y).then(|| f.act.number(from.wrapping_sub(to), Size::Short));
     }
+    if let Some(y) = negated(f, b) {
+        return Some(f.binary(Add, a, y));
+    }
     match f.act.as_binary(a) {
         Some((Add, x, y)) if y == b => return Some(x),
         Some((Add, x, y)) if x == b => return Some(y),
@@ -141,7 +159,7 @@ fn subtract(f: &mut Folder, a: Value, b: Value) -> Option<Value> {
 /// `a op n`, for every operator but `Add` and the comparisons.
 fn with_number(f: &mut Folder, op: Binary, a: Value, n: u16) -> Option<Value> {
     let size = f.act.size(a);
-    let most = maximum(f.act, a);
+    let most = f.maximum(a);
     let possible_bits = u16::MAX.checked_shr(most.leading_zeros()).unwrap_or(0);
     let inner = f.act.as_with_number(a).filter(|_| f.is_temporary(a));
     Some(match (op, n, inner) {
@@ -154,9 +172,7 @@ fn with_number(f: &mut Folder, op: Binary, a: Value, n: u16) -> Option<Value> {
         // What the range of `a` decides.
         (Remainder, ..) if most < n => a,
         (And, ..) if n & possible_bits == possible_bits => a,
-        (Divide, ..) if most < n => f.act.number(0, size),
         (And, ..) if n & possible_bits == 0 => f.act.number(0, size),
-        (ShiftRight, ..) if most >> (n & 15) == 0 => f.act.number(0, size),
 
         (Divide, ..) if n.is_power_of_two() => f.with_number(ShiftRight, a, n.ilog2() as u16),
         (Remainder, ..) if n.is_power_of_two() => f.with_number(And, a, n - 1),
@@ -169,6 +185,16 @@ fn with_number(f: &mut Folder, op: Binary, a: Value, n: u16) -> Option<Value> {
         (Multiply, _, Some((Add, x, m))) => {
             let product = f.with_number(Multiply, x, n);
             f.with_number(Add, product, m.wrapping_mul(n))
+        }
+        // (x + 64) >> 6 => (x >> 6) + 1
+        (ShiftRight, _, Some((Add, x, m)))
+            if m % (1 << (n & 15)) == 0 && f.maximum(x) <= size.mask() - m =>
+        {
+            let shifted = f.with_number(ShiftRight, x, n);
+            f.with_number(Add, shifted, m >> (n & 15))
+        }
+        (Multiply, ..) if let Some(x) = negated(f, a) => {
+            f.with_number(Multiply, x, n.wrapping_neg())
         }
         // With the sign bit added, the order is the unsigned one; what it adds to the result is known.
         (SignedShiftRight, ..) => {
@@ -184,7 +210,14 @@ fn with_number(f: &mut Folder, op: Binary, a: Value, n: u16) -> Option<Value> {
 fn widen(f: &mut Folder, byte: Value) -> Option<Value> {
     match (f.act[byte].op, f.act[byte].operands.as_slice()) {
         (Op::Literal(Literal::Number(number)), _) => Some(f.act.number(number, Size::Short)),
-        (Op::Narrow, &[short]) if maximum(f.act, short) <= 0xff => Some(short),
+        (Op::Narrow, &[short]) if f.maximum(short) <= 0xff => Some(short),
+        // An addition that wraps always or never can be done in 16 bits, and join those that follow.
+        (Op::Binary(Add), &[x, number]) if f.is_temporary(byte) => {
+            let (number, (low, high)) = (f.act.as_number(number)?, f.range(x).unsigned());
+            let carry = (low + number) & 0x100;
+            let wide = ((high + number) & 0x100 == carry).then(|| f.unary(Op::Widen, x))?;
+            Some(f.with_number(Add, wide, number.wrapping_sub(carry)))
+        }
         _ => None,
     }
 }

@@ -1,7 +1,6 @@
 //! Identities of comparisons, which `algebra` hands over.
 
 use super::fold::Folder;
-use super::ranges::maximum;
 use crate::ir::Binary::{self, *};
 use crate::ir::{Literal, Op, Size, Value};
 
@@ -55,18 +54,15 @@ pub fn compare(f: &mut Folder, op: Binary, a: Value, b: Value) -> Option<Value> 
 /// The parts of a temporary `x + n` that cannot wrap.
 fn without_overflow(f: &Folder, value: Value) -> Option<(Value, u16)> {
     let (x, addend) = f.act.without_addend(value);
-    let fits = || maximum(f.act, x) <= f.act.size(x).mask() - addend;
+    let fits = || f.maximum(x) <= f.act.size(x).mask() - addend;
     (addend != 0 && f.is_temporary(value) && fits()).then_some((x, addend))
 }
 
 fn with_number(f: &mut Folder, op: Binary, a: Value, n: u16) -> Option<Value> {
-    let (size, most) = (f.act.size(a), maximum(f.act, a));
+    let (size, most) = (f.act.size(a), f.maximum(a));
     let sign = size.sign_bit();
     let inner = f.act.as_with_number(a).filter(|_| f.is_temporary(a));
     Some(match (op, n, inner) {
-        (Equal | NotEqual | Less, ..) if n > most => outcome(f, op != Equal),
-        (Greater, ..) if n >= most => outcome(f, false),
-        (Less, 0, _) => outcome(f, false),
         (Less, 1, _) => f.with_number(Equal, a, 0),
         (Greater, 0, _) => f.with_number(NotEqual, a, 0),
 

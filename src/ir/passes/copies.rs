@@ -5,11 +5,14 @@
 //! Copy(v0, v1, 3)                 =>   Store(Load(Add(v0, 2)), Add(v1, 2))
 //! ```
 
+use rustc_hash::FxHashSet;
+
 use super::Goal;
-use crate::ir::{Act, Binary, BlockId, Op, Service, Size, Value};
+use crate::ir::{Act, Binary, BlockId, Literal, Object, Op, Service, Size, Value};
 
 pub fn run(act: &mut Act, goal: Goal) {
     let longest = if goal == Goal::Speed { 10 } else { 4 };
+    let mut fields = None;
     for block in act.blocks.indices() {
         for value in std::mem::take(&mut act[block].body) {
             let (source, target, length) = match (act[value].op, act[value].operands.as_slice()) {
@@ -25,8 +28,19 @@ pub fn run(act: &mut Act, goal: Goal) {
                 act[block].body.push(value);
                 continue;
             };
-            for offset in (0..length).step_by(2) {
-                let size = Size::of(length - offset);
+            let fields = fields.get_or_insert_with(|| fields_of(act));
+            let mut offset = 0;
+            while offset < length {
+                let is_byte = source.into_iter().chain([target]).any(|start| {
+                    let Some(Literal::Address(object, at)) = act.as_literal(start) else {
+                        return false;
+                    };
+                    let has = |at: u16, size: Size| {
+                        fields.contains(&(object, at.wrapping_add(offset), size))
+                    };
+                    has(at, Size::Byte) || has(at.wrapping_add(1), Size::Short)
+                });
+                let size = if is_byte { Size::Byte } else { Size::of(length - offset) };
                 let piece = match source {
                     Some(source) => {
                         let address = moved(act, block, source, offset, value);
@@ -36,9 +50,23 @@ pub fn run(act: &mut Act, goal: Goal) {
                 };
                 let address = moved(act, block, target, offset, value);
                 append(act, block, Op::Store(None), &[piece, address], None, value);
+                offset += size.bytes();
             }
         }
     }
+}
+
+/// The pieces of slots that the act reads or writes. A copy in the same pieces leaves `promote` free
+/// to make each a variable.
+fn fields_of(act: &Act) -> FxHashSet<(Object, u16, Size)> {
+    let field = |value: Value| {
+        let (address, size) = act.access(value)?;
+        match act.as_literal(address)? {
+            Literal::Address(slot @ Object::Slot(_), offset) => Some((slot, offset, size)),
+            _ => None,
+        }
+    };
+    act.values.indices().filter_map(field).collect()
 }
 
 fn moved(act: &mut Act, block: BlockId, address: Value, offset: u16, origin: Value) -> Value {

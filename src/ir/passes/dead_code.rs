@@ -13,7 +13,8 @@ pub fn run(act: &mut Act) {
     let flow = Flow::of(act);
     let mut parameter_of = act.value_table((ENTRY, 0));
     // An act's own parameters are its signature, used or not.
-    let mut pending: Vec<Value> = act[ENTRY].parameters.clone();
+    let mut pending: Vec<Value> = Vec::with_capacity(act.values.len());
+    pending.extend(&act[ENTRY].parameters);
     for &id in &flow.order {
         let block = &act[id];
         for (position, &parameter) in block.parameters.iter().enumerate() {

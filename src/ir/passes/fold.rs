@@ -13,11 +13,13 @@
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
+use super::ranges::{Bounds, Ranges, View};
 use super::substitution::Substitution;
 use super::{algebra, memory};
-use crate::ir::{Act, Binary, BlockId, Dominators, ENTRY, Edge, Exit, Flow, Literal, Object};
-use crate::ir::{Op, Size, Statics, Value};
+use crate::ir::{Act, Binary, BlockId, Counter, Dominators, ENTRY, Exit, Flow, Literal, Object};
+use crate::ir::{Op, Range, Size, Statics, Value};
 use crate::source::Span;
 
 /// An operation with its operands; a lone operand stands twice.
@@ -32,15 +34,18 @@ pub struct Folder<'a> {
     span: Span,
     uses: IndexVec<Value, u32>,
     defined_in: IndexVec<Value, BlockId>,
-    computed: FxHashMap<Expression, Value>,
+    /// Each with the number of calls that were met before it.
+    computed: FxHashMap<Expression, (Value, u32)>,
+    calls: u32,
     /// A test's value throughout the blocks that a given block dominates.
     outcomes: FxHashMap<Value, (BlockId, u16)>,
+    ranges: Ranges,
+    /// Room for the instructions of the block being rebuilt.
+    spare_body: Vec<Value>,
     substitution: Substitution,
-    changed: bool,
 }
 
-/// Returns whether anything changed.
-pub fn run(act: &mut Act, statics: &Statics) -> bool {
+pub fn run(act: &mut Act, statics: &Statics) {
     let flow = Flow::of(act);
     let mut folder = Folder {
         dominators: Dominators::of(act, &flow),
@@ -48,10 +53,15 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
         span: act.span,
         uses: act.use_counts(),
         defined_in: act.defining_blocks(),
-        computed: FxHashMap::default(),
+        computed: FxHashMap::with_capacity_and_hasher(
+            act.instructions().count() / 2,
+            Default::default(),
+        ),
+        calls: 0,
+        spare_body: Vec::new(),
         outcomes: FxHashMap::default(),
+        ranges: Ranges::new(act),
         substitution: Substitution::default(),
-        changed: false,
         act,
         statics,
     };
@@ -64,24 +74,37 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
             folder.fold_exit();
         }
     }
+    // Only now is it known what comes round to the top of each loop. The next run can start there.
+    for &block in flow.order.iter().filter(|&&block| reached[block]) {
+        if flow.predecessors(block).any(|from| flow.goes_back(from, block)) {
+            let edges = arriving(folder.act, &flow, block, |from| reached[from]);
+            folder.bound_parameters(block, &edges);
+        }
+    }
     folder.substitution.move_holders(folder.act);
-    folder.changed
+}
+
+type Arriving = SmallVec<[(BlockId, usize); 4]>;
+
+/// The edges into a block. Folding has decided or turned round some since `flow` numbered them.
+fn arriving(act: &Act, flow: &Flow, block: BlockId, counts: impl Fn(BlockId) -> bool) -> Arriving {
+    let mut edges = Arriving::new();
+    for same_source in flow.incoming[block].chunk_by(|a, b| a.0 == b.0) {
+        let from = same_source[0].0;
+        for (index, edge) in act[from].exit.edges().iter().enumerate() {
+            if edge.target == block && counts(from) {
+                edges.push((from, index));
+            }
+        }
+    }
+    edges
 }
 
 impl Folder<'_> {
     /// Learns what the edges into the block agree on. Returns whether any of them can be taken.
     fn enter(&mut self, flow: &Flow, reached: &IndexVec<BlockId, bool>) -> bool {
         let (block, act) = (self.block, &*self.act);
-        let mut edges: Vec<(BlockId, usize, &Edge)> = Vec::new();
-        // Folding has decided or turned round some branches since `flow` numbered their edges.
-        for same_source in flow.incoming[block].chunk_by(|a, b| a.0 == b.0) {
-            let from = same_source[0].0;
-            if reached[from] || flow.goes_back(from, block) {
-                let leaving = act[from].exit.edges().iter().enumerate();
-                let arriving = leaving.filter(|(_, edge)| edge.target == block);
-                edges.extend(arriving.map(|(index, edge)| (from, index, edge)));
-            }
-        }
+        let edges = arriving(act, flow, block, |from| reached[from] || flow.goes_back(from, block));
         if edges.iter().all(|&(from, ..)| self.dominators.dominates(block, from)) {
             return false;
         }
@@ -90,26 +113,87 @@ impl Folder<'_> {
         if edges.iter().all(|&(from, ..)| flow.goes_back(from, block)) {
             return true;
         }
-        if let [(from, index, _)] = edges[..]
+        if let [(from, index)] = edges[..]
             && let Exit::Branch(test, _) = act[from].exit
         {
             self.outcomes.insert(test, (block, u16::from(index == 0)));
+            self.ranges.learn(block, &self.view(from).on_edge(index));
         }
         for (position, &parameter) in act[block].parameters.iter().enumerate() {
-            let passed =
-                edges.iter().map(|(.., edge)| self.substitution.resolve(edge.arguments[position]));
+            let argument = |&(from, index): &(BlockId, usize)| {
+                act[from].exit.edges()[index].arguments[position]
+            };
+            let passed = edges.iter().map(|edge| self.substitution.resolve(argument(edge)));
             let mut others = passed.filter(|&argument| argument != parameter);
             if let Some(first) = others.next()
                 && others.all(|other| other == first)
             {
                 self.substitution.replace(parameter, first);
-                self.changed = true;
                 if let Some(count) = self.uses.get_mut(first) {
                     *count += 1;
                 }
             }
         }
+        match edges[..] {
+            [.., (last, _)] if !flow.goes_back(last, block) => self.bound_parameters(block, &edges),
+            [(from, index), (latch, _)] if self.dominators.dominates(block, latch) => {
+                self.bound_counter(from, index, latch)
+            }
+            _ => {}
+        }
+        for &parameter in &self.act[block].parameters {
+            self.act[parameter].range.into_iter().for_each(|it| self.ranges.define(parameter, it));
+        }
         true
+    }
+
+    fn view(&self, block: BlockId) -> View<'_> {
+        View { ranges: &self.ranges, act: self.act, dominators: &self.dominators, block }
+    }
+
+    /// Where a value lies, as seen from this block.
+    pub fn range(&self, value: Value) -> Range {
+        self.view(self.block).of(value)
+    }
+
+    fn narrow_down(&mut self, parameter: Value, range: Range) {
+        let known = &mut self.act[parameter].range;
+        *known = Some(known.map_or(range, |known| known.within(range)));
+    }
+
+    /// A parameter lies where one of its arguments does. The edges are from folded blocks.
+    fn bound_parameters(&mut self, block: BlockId, edges: &[(BlockId, usize)]) {
+        if self.act[block].parameters.is_empty() {
+            return;
+        }
+        let on_edge = |&(from, index): &(BlockId, usize)| self.view(from).on_edge(index);
+        let bounds: SmallVec<[Bounds; 2]> = edges.iter().map(on_edge).collect();
+        for position in 0..self.act[block].parameters.len() {
+            let passed = edges.iter().zip(&bounds).map(|(&(from, index), bounds)| {
+                let argument = self.act[from].exit.edges()[index].arguments[position];
+                let bound = bounds.iter().find(|bound| bound.0 == argument);
+                bound.map_or_else(|| self.view(from).of(argument), |bound| bound.1)
+            });
+            if let Some(range) = passed.reduce(Range::union) {
+                self.narrow_down(self.act[block].parameters[position], range);
+            }
+        }
+    }
+
+    fn bound_counter(&mut self, from: BlockId, index: usize, latch: BlockId) {
+        let entry = &self.act[from].exit.edges()[index];
+        let Some(counter) = Counter::of(self.act, entry, latch) else { return };
+        let (view, bounds) = (self.view(from), self.view(from).on_edge(index));
+        let range = counter.range(|value| {
+            let value = self.substitution.resolve(value);
+            let is_outside =
+                self.defined_in.get(value).is_none_or(|&it| self.dominators.dominates(it, from));
+            match bounds.iter().find(|bound| bound.0 == value) {
+                _ if !is_outside => Range::full(self.act.size(value)),
+                bound => bound.map_or_else(|| view.of(value), |bound| bound.1),
+            }
+        });
+        self.narrow_down(counter.parameter, range);
     }
 
     /// What a value stands for in this block.
@@ -117,7 +201,6 @@ impl Folder<'_> {
         let value = self.substitution.resolve(value);
         match self.outcomes.get(&value) {
             Some(&(from, outcome)) if self.dominators.dominates(from, self.block) => {
-                self.changed = true;
                 self.act.number(outcome, Size::Byte)
             }
             _ => value,
@@ -125,21 +208,24 @@ impl Folder<'_> {
     }
 
     fn fold_body(&mut self) {
-        for value in std::mem::take(&mut self.act[self.block].body) {
+        let mut body = std::mem::take(&mut self.spare_body);
+        body.append(&mut self.act[self.block].body);
+        for value in body.drain(..) {
             for index in 0..self.act[value].operands.len() {
                 self.act[value].operands[index] = self.resolve(self.act[value].operands[index]);
             }
             self.span = self.act[value].span;
+            self.calls += u32::from(matches!(self.act[value].op, Op::Call(_) | Op::CallIndirect));
             match self.replacement(value) {
                 None => self.act[self.block].body.push(value),
                 Some(other) => {
                     self.substitution.replace(value, other);
                     self.note_new_values();
                     self.uses[other] += self.uses[value];
-                    self.changed = true;
                 }
             }
         }
+        self.spare_body = body;
     }
 
     fn replacement(&mut self, value: Value) -> Option<Value> {
@@ -147,13 +233,8 @@ impl Folder<'_> {
         let (&first, &last) = (operands.first()?, operands.last()?);
         match op {
             _ if op.is_pure() => {
-                let expression = (op, first, last);
-                let found =
-                    algebra::simplify(self, op, first, last).or_else(|| self.find(expression));
-                if found.is_none() {
-                    self.computed.insert(expression, value);
-                }
-                found
+                let simpler = self.simplest((op, first, last));
+                simpler.map_err(|range| self.note_computed((op, first, last), value, range)).ok()
             }
             Op::Load(_) | Op::Store(_) => memory::fold_access(self.act, self.statics, value),
             Op::CallIndirect => {
@@ -167,15 +248,31 @@ impl Folder<'_> {
         }
     }
 
+    /// A value that can stand for an expression, or else the range of its result.
+    fn simplest(&mut self, expression @ (op, left, right): Expression) -> Result<Value, Range> {
+        let range = self.view(self.block).of_result(op, left, right);
+        if range.span == 0 {
+            return Ok(self.act.number(range.low, range.size));
+        }
+        algebra::simplify(self, op, left, right).or_else(|| self.find(expression)).ok_or(range)
+    }
+
+    fn note_computed(&mut self, expression: Expression, value: Value, range: Range) {
+        self.computed.insert(expression, (value, self.calls));
+        self.ranges.define(value, range);
+    }
+
     /// An earlier instruction that computes the same, if keeping its result is worth it.
     fn find(&self, expression @ (op, _, right): Expression) -> Option<Value> {
-        let earlier = *self.computed.get(&expression)?;
+        let (earlier, calls) = *self.computed.get(&expression)?;
         let home = self.defined_in[earlier];
         // One or two opcodes cost less to repeat than a value costs to carry between blocks.
         let is_cheap = !matches!(op, Op::Binary(_)) || self.act.is_literal(right);
         let is_test = self.outcomes.contains_key(&earlier);
         let is_comparison = matches!(op, Op::Binary(op) if op.is_comparison());
         let reaches = match home == self.block {
+            // A value that waits for a call may need a frame.
+            _ if calls != self.calls && !is_test => false,
             true => true,
             false if is_comparison && is_test => {
                 return self
@@ -195,11 +292,9 @@ impl Folder<'_> {
             if self.act[*test].op == Op::Not {
                 *test = self.resolve(self.act[*test].operands[0]);
                 edges.swap(0, 1);
-                self.changed = true;
             }
             if let Some(outcome) = self.act.as_number(*test) {
                 exit = Exit::Jump(edges[usize::from(outcome == 0)].clone());
-                self.changed = true;
             }
         }
         self.act[self.block].exit = exit;
@@ -210,6 +305,10 @@ impl Folder<'_> {
         self.defined_in.resize(self.act.values.len(), self.block);
     }
 
+    pub fn maximum(&self, value: Value) -> u16 {
+        self.range(value).unsigned().1
+    }
+
     /// Whether a value is computed in this block for one use, so that a rule may take it apart.
     pub fn is_temporary(&self, value: Value) -> bool {
         let is_new = value.index() >= self.uses.len();
@@ -218,16 +317,14 @@ impl Folder<'_> {
 
     /// The simplest value for an expression, adding an instruction if it must.
     fn make(&mut self, op: Op, operands: &[Value], size: Size) -> Value {
-        let expression @ (_, first, last) = (op, operands[0], operands[operands.len() - 1]);
-        algebra::simplify(self, op, first, last).or_else(|| self.find(expression)).unwrap_or_else(
-            || {
-                let value = self.act.create(op, operands, Some(size), self.span);
-                self.act[self.block].body.push(value);
-                self.computed.insert(expression, value);
-                self.note_new_values();
-                value
-            },
-        )
+        let expression = (op, operands[0], operands[operands.len() - 1]);
+        self.simplest(expression).unwrap_or_else(|range| {
+            let value = self.act.create(op, operands, Some(size), self.span);
+            self.act[self.block].body.push(value);
+            self.note_computed(expression, value, range);
+            self.note_new_values();
+            value
+        })
     }
 
     pub fn binary(&mut self, op: Binary, left: Value, right: Value) -> Value {

@@ -16,14 +16,11 @@ use crate::ir::{Act, Binary, BlockId, Dominators, Edge, Exit, Flow, LoopId, Loop
 use crate::ir::{Shape, Statics, Value, may_alias};
 
 /// Gives each loop a block that runs once before it, and returns the shape of the result.
-pub fn add_preheaders(act: &mut Act) -> Option<Shape> {
+pub fn add_preheaders(act: &mut Act) -> Shape {
     let flow = Flow::of(act);
     let is_header =
         |&block: &BlockId| flow.predecessors(block).any(|from| flow.goes_back(from, block));
     let headers: Vec<BlockId> = flow.order.iter().copied().filter(is_header).collect();
-    if headers.is_empty() {
-        return None;
-    }
     let dominators = Dominators::of(act, &flow);
     for header in headers {
         let preheader = act.add_block(act[header].name.part("start"), act[header].span);
@@ -44,8 +41,11 @@ pub fn add_preheaders(act: &mut Act) -> Option<Shape> {
         }
         act[preheader].exit = Exit::Jump(Edge::passing(header, &arguments));
     }
-    Some(Shape::of(act))
+    Shape::of(act)
 }
+
+/// In place of a count of uses, for a sum whose one use now takes its terms.
+const TAKEN_APART: u32 = u32::MAX;
 
 /// What a loop may write, in its inner loops too.
 #[derive(Clone, Default)]
@@ -63,7 +63,8 @@ struct Hoister<'a> {
     uses: IndexVec<Value, u32>,
 }
 
-pub fn run(act: &mut Act, statics: &Statics, shape: &Shape) {
+/// In an act that `is_recursive`, a loop that calls is left alone: what it kept would need a frame.
+pub fn run(act: &mut Act, statics: &Statics, shape: &Shape, is_recursive: bool) {
     let Shape { loops, dominators, frequencies, .. } = shape;
     let mut writes: IndexVec<LoopId, Writes> =
         loops.all.iter().map(|_| Writes::default()).collect();
@@ -80,11 +81,16 @@ pub fn run(act: &mut Act, statics: &Statics, shape: &Shape) {
         }
         let preheader = dominators.parent[current.header];
         (hoister.id, hoister.preheader) = (id, preheader);
-        for &block in &current.blocks {
+        for &block in current.blocks.iter().filter(|_| !(is_recursive && written.anywhere)) {
             // A block that seldom runs would lose by it.
             if frequencies.block[block] >= 1.5 * frequencies.block[preheader] {
                 hoister.hoist_from(block, &written, statics);
             }
+        }
+        // What `regroup` took apart must not look like a use of its terms.
+        for &block in &current.blocks {
+            let Hoister { act, uses, .. } = &mut hoister;
+            act.blocks[block].body.retain(|&value| uses[value] != TAKEN_APART);
         }
         if let Some(parent) = current.parent {
             writes[parent].anywhere |= written.anywhere;
@@ -118,6 +124,7 @@ impl Hoister<'_> {
             };
             let is_invariant =
                 can_move && self.act[value].operands.iter().all(|&v| self.is_invariant(v));
+            self.act[value].is_speculative |= is_invariant;
             self.place(value, if is_invariant { self.preheader } else { block });
         }
     }
@@ -161,6 +168,11 @@ impl Hoister<'_> {
         if count > 2 {
             let changing = sum(terms[0].0, terms[1].0, block);
             let invariant = sum(terms[0].1, terms[1].1, preheader);
+            for (operand, term) in [a, b].into_iter().zip(terms) {
+                if let (Some(_), Some(_)) = term {
+                    self.uses[operand] = TAKEN_APART;
+                }
+            }
             self.act[value].operands = changing.into_iter().chain(invariant).collect();
         }
     }

@@ -23,7 +23,7 @@ const FULL: usize = 600;
 
 /// The variables of an inlined act no longer share memory with those of its siblings.
 const MOST_SLOT_BYTES: usize = 32;
-/// A call is hot if it is guessed to run this often.
+/// A call is hot if it is guessed to run this often, or half as often for an act of half the size.
 const HOT: f32 = 4.0;
 
 /// What deciding on a call needs to know of the callee.
@@ -100,10 +100,15 @@ impl Inliner<'_> {
                     && (candidate.can_be_copied || is_only_use)
                     && !(candidate.has_slots && self.graph.is_recursive(id))
                     && matches_signature(act, call, body);
-                let mut is_hot = || {
+                let mut frequency = || {
                     let shape = shape.get_or_insert_with(|| Shape::of(act));
-                    self.goal == Goal::Speed
-                        && self.frequencies[id] * shape.frequencies.block[block] >= HOT
+                    let frequency = self.frequencies[id] * shape.frequencies.block[block];
+                    // One arm among many is guessed to be rare, but some arm runs in each turn.
+                    if shape.loops.around[block].is_some() {
+                        frequency.max(HOT / 2.0)
+                    } else {
+                        frequency
+                    }
                 };
                 let is_worth_it = match candidate.weight {
                     weight if weight <= TINY && self.goal == Goal::Speed || weight <= 1 => true,
@@ -111,7 +116,12 @@ impl Inliner<'_> {
                     weight if is_only_use => {
                         weight <= CALLED_ONCE || act.linkage == Linkage::Vector
                     }
-                    weight => weight <= SMALL_AND_HOT && is_hot(),
+                    weight => {
+                        weight <= SMALL_AND_HOT
+                            && self.goal == Goal::Speed
+                            && frequency() * SMALL_AND_HOT as f32
+                                >= HOT * weight.max(SMALL_AND_HOT / 2) as f32
+                    }
                 };
                 if is_allowed && is_worth_it {
                     total += candidate.weight;
@@ -135,7 +145,7 @@ pub fn matches_signature(caller: &Act, call: Value, callee: &Act) -> bool {
 }
 
 /// Replaces the call at `index` of `block` by a copy of the callee.
-fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
+pub fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
     let name = BlockName { construct: "call", number: 0, part: "end" };
     let rest = caller.split_block(block, index + 1, name);
     let call = caller[block].body.remove(index);
@@ -176,16 +186,17 @@ fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
     }
     let copied = |holder: &Holder| Some(Holder { value: copies[holder.value]?, ..holder.clone() });
     caller.holders.extend(callee.holders.iter().filter_map(copied));
-    for value in callee.blocks.indices().flat_map(|id| callee.uses_in(id)) {
+    let mut copy_literal = |value: Value| {
         let literal = match callee.as_literal(value) {
             Some(Literal::Address(named, offset)) => {
                 Literal::Address(object(caller, named), offset)
             }
             Some(number) => number,
-            None => continue,
+            None => return,
         };
         copies[value] = Some(caller.literal(literal, callee.size(value)));
-    }
+    };
+    callee.blocks.indices().for_each(|id| callee.for_each_use(id, &mut copy_literal));
     for id in callee.blocks.indices() {
         caller
             .map_uses_in(first_block + id, |value| copies[value].expect("a used value is defined"));

@@ -28,10 +28,11 @@ struct Case {
     outside: Edge,
 }
 
-pub fn run(act: &mut Act, goal: Goal) {
+/// Returns whether anything changed.
+pub fn run(act: &mut Act, goal: Goal) -> bool {
     let flow = Flow::of(act);
     let uses = act.use_counts();
-    let mut visited = act.block_table(false);
+    let (mut visited, mut changed) = (act.block_table(false), false);
     for &head in &flow.order {
         let Some((first, _)) = case(act, head, &uses).filter(|_| !visited[head]) else { continue };
         let mut chain = vec![first];
@@ -46,17 +47,19 @@ pub fn run(act: &mut Act, goal: Goal) {
             visited[next] = true;
             chain.push(case);
         }
-        make_table(act, head, &chain, goal);
+        changed |= make_table(act, head, &chain, goal);
     }
     for block in act.blocks.indices() {
         if let Exit::Branch(_, [yes, no]) = &act[block].exit {
             match (is_unreachable(act, yes), is_unreachable(act, no)) {
                 (_, true) => act[block].exit = Exit::Jump(yes.clone()),
                 (true, _) => act[block].exit = Exit::Jump(no.clone()),
-                _ => {}
+                _ => continue,
             }
+            changed = true;
         }
     }
+    changed
 }
 
 fn is_unreachable(act: &Act, edge: &Edge) -> bool {
@@ -83,8 +86,8 @@ fn case(act: &Act, block: BlockId, uses: &IndexVec<Value, u32>) -> Option<(Case,
     Some((Case { value, first, count, inside, outside }, if addend == 0 { 1 } else { 2 }))
 }
 
-fn make_table(act: &mut Act, head: BlockId, chain: &[Case], goal: Goal) {
-    let [Case { value, .. }, .., Case { outside: otherwise, .. }] = chain else { return };
+fn make_table(act: &mut Act, head: BlockId, chain: &[Case], goal: Goal) -> bool {
+    let [Case { value, .. }, .., Case { outside: otherwise, .. }] = chain else { return false };
     let size = act.size(*value);
     let lowest = chain.iter().map(|case| case.first).min().unwrap_or(0);
     // A few entries cost less than subtracting the lowest case.
@@ -99,7 +102,7 @@ fn make_table(act: &mut Act, head: BlockId, chain: &[Case], goal: Goal) {
     let wraps = end > usize::from(size.mask()) + 1;
     if chain.len() < FEWEST_CASES || entries > MOST_ENTRIES || table_bytes > allowed_bytes || wraps
     {
-        return;
+        return false;
     }
 
     let filler = if is_complete { &chain[0].inside } else { otherwise };
@@ -123,4 +126,5 @@ fn make_table(act: &mut Act, head: BlockId, chain: &[Case], goal: Goal) {
         act[block].body.push(index);
     }
     act[block].exit = Exit::Table(index, edges);
+    true
 }

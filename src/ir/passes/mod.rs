@@ -1,24 +1,31 @@
 //! The optimisation passes, one a file, and the order in which they run.
 
 mod algebra;
+mod base_cases;
 mod comparisons;
 mod copies;
 mod dead_code;
+mod divisions;
+mod duplicate;
 mod fold;
 mod hoist;
+mod induction;
 mod inline;
+mod intervals;
 mod jump_tables;
 mod memory;
 mod names;
 mod promote;
 mod ranges;
+mod rotate;
 mod straighten;
 mod substitution;
 mod tail_recursion;
 mod thread;
+mod unroll;
 
 use super::verify::verify;
-use super::{Act, ActId, CallGraph, Program, Statics};
+use super::{Act, ActId, CallGraph, Flow, Program, Shape, Statics};
 use inline::{Candidate, Inliner};
 pub use names::Pass;
 
@@ -31,6 +38,8 @@ pub enum Goal {
 
 /// Each round of clean-up finds less than the last, and a fixed number keeps the time linear.
 const ROUNDS: usize = 3;
+/// A loop whose inner loop was unrolled may be next.
+const UNROLLED_LEVELS: usize = 2;
 
 pub fn optimise(program: &mut Program, goal: Goal) {
     run(program, goal, |_, _, _| {});
@@ -55,84 +64,146 @@ pub fn optimise_until(program: &mut Program, goal: Goal, last: Pass) {
 fn run(program: &mut Program, goal: Goal, mut after: impl FnMut(Pass, ActId, &Act)) {
     program.kept.clear();
     for id in CallGraph::of(program).bottom_up() {
-        let (act, statics) = (&mut program.acts[id], &program.statics);
-        copies::run(act, goal);
-        after(Pass::Copies, id, act);
-        promote::run(act);
-        verify(act, "promote");
-        after(Pass::Promote, id, act);
-        clean_up(act, statics, goal, |pass, act| after(pass, id, act));
-        let changed = tail_recursion::run(act, id, statics);
-        after(Pass::TailRecursion, id, act);
-        if changed {
-            verify(act, "tail_recursion");
-            clean_up(act, statics, goal, |pass, act| after(pass, id, act));
-        }
+        let mut work = Work::on(program, id, goal, &mut after);
+        copies::run(work.act, goal);
+        work.did(Pass::Copies, false);
+        promote::run(work.act);
+        work.did(Pass::Promote, false);
+        work.clean_up();
     }
 
-    let graph = CallGraph::of(program);
-    let mut inliner = Inliner {
-        graph: &graph,
-        frequencies: &graph.frequencies(program),
-        candidates: program.acts.iter().map(|_| None).collect(),
-        goal,
-    };
+    let mut graph = CallGraph::of(program);
+    let mut has_changed = false;
+    for id in graph.bottom_up() {
+        let changed =
+            if goal == Goal::Speed { base_cases::run(program, &graph, id) } else { vec![] };
+        for &caller in &changed {
+            Work::on(program, caller, goal, &mut after).did(Pass::BaseCases, true);
+        }
+        let mut work = Work::on(program, id, goal, &mut after);
+        (work.after)(Pass::BaseCases, id, work.act);
+        let loops = graph.is_recursive(id) && tail_recursion::run(work.act, id, work.statics);
+        has_changed |= work.did(Pass::TailRecursion, loops) || !changed.is_empty();
+    }
+    if has_changed {
+        graph = CallGraph::of(program);
+    }
+
+    let frequencies = graph.frequencies(program);
+    let candidates = program.acts.iter().map(|_| None).collect();
+    let mut inliner = Inliner { graph: &graph, frequencies: &frequencies, candidates, goal };
     for id in graph.bottom_up() {
         let changed = inliner.run(program, id);
-        let (act, statics) = (&mut program.acts[id], &program.statics);
-        after(Pass::Inline, id, act);
-        if changed {
-            verify(act, "inline");
-            clean_up(act, statics, goal, |pass, act| after(pass, id, act));
-        }
-        inliner.candidates[id] = Candidate::of(act, statics);
+        let mut work = Work::on(program, id, goal, &mut after);
+        work.did(Pass::Inline, changed);
+        inliner.candidates[id] = Candidate::of(work.act, work.statics);
     }
 
     for id in CallGraph::of(program).bottom_up() {
-        let (act, statics) = (&mut program.acts[id], &program.statics);
-        if goal == Goal::Speed
-            && let Some(shape) = hoist::add_preheaders(act)
-        {
-            hoist::run(act, statics, &shape);
-            verify(act, "hoist");
-            after(Pass::Hoist, id, act);
-            dead_code::run(act);
-            clean_up(act, statics, goal, |pass, act| after(pass, id, act));
-        } else {
-            after(Pass::Hoist, id, act);
+        let mut work = Work::on(program, id, goal, &mut after);
+        if goal == Goal::Speed {
+            work.speed_up(frequencies[id], graph.is_recursive(id));
         }
-        jump_tables::run(act, goal);
-        after(Pass::JumpTables, id, act);
-        dead_code::run(act);
-        straighten::run(act);
-        verify(act, "jump_tables");
+        // A pass that had nothing to look at has had its turn all the same.
+        [Pass::Unroll, Pass::Divisions, Pass::Hoist, Pass::Rotate, Pass::Induction]
+            .into_iter()
+            .for_each(|pass| (work.after)(pass, id, work.act));
+        let changed = jump_tables::run(work.act, goal);
+        work.did(Pass::JumpTables, false);
+        if changed {
+            dead_code::run(work.act);
+            straighten::run(work.act);
+        }
     }
 }
 
-/// The passes that each leave work for the others.
-fn clean_up(act: &mut Act, statics: &Statics, goal: Goal, mut after: impl FnMut(Pass, &Act)) {
-    straighten::run(act);
-    after(Pass::Straighten, act);
-    for _ in 0..ROUNDS {
-        let mut changed = fold::run(act, statics);
-        after(Pass::Fold, act);
-        dead_code::run(act);
-        verify(act, "fold");
-        after(Pass::DeadCode, act);
-        changed |= straighten::run(act);
-        verify(act, "straighten");
-        changed |= memory::run(act, statics);
-        after(Pass::Memory, act);
-        // Folding addresses can free a slot that inlining brought a pointer to.
-        changed |= promote::run(act);
-        changed |= thread::run(act, goal);
-        verify(act, "thread");
-        after(Pass::Thread, act);
-        if !changed {
+/// One act while the passes run.
+struct Work<'a> {
+    id: ActId,
+    act: &'a mut Act,
+    statics: &'a Statics,
+    goal: Goal,
+    after: &'a mut dyn FnMut(Pass, ActId, &Act),
+}
+
+impl<'a> Work<'a> {
+    fn on(
+        program: &'a mut Program,
+        id: ActId,
+        goal: Goal,
+        after: &'a mut dyn FnMut(Pass, ActId, &Act),
+    ) -> Work<'a> {
+        Work { id, act: &mut program.acts[id], statics: &program.statics, goal, after }
+    }
+
+    /// Ends a pass's turn. Returns `needs_clean_up`, once that is done.
+    fn did(&mut self, pass: Pass, needs_clean_up: bool) -> bool {
+        verify(self.act, pass.name());
+        (self.after)(pass, self.id, self.act);
+        if needs_clean_up {
+            self.clean_up();
+        }
+        needs_clean_up
+    }
+
+    /// The passes that spend bytes on what runs often. `frequency` is that of the act.
+    fn speed_up(&mut self, frequency: f32, is_recursive: bool) {
+        let mut shape = Shape::of(self.act);
+        for _ in 0..UNROLLED_LEVELS {
+            let changed = unroll::run(self.act, self.statics, &shape, frequency);
+            if !self.did(Pass::Unroll, changed) {
+                break;
+            }
+            shape = Shape::of(self.act);
+        }
+        let has_loops = !shape.loops.all.is_empty();
+        let changed = divisions::run(self.act, &shape, frequency);
+        self.did(Pass::Divisions, changed && !has_loops);
+        if !has_loops {
             return;
         }
+        shape = hoist::add_preheaders(self.act);
+        hoist::run(self.act, self.statics, &shape, is_recursive);
+        self.did(Pass::Hoist, false);
+        let changed = rotate::run(self.act, &shape);
+        if self.did(Pass::Rotate, changed) {
+            shape = hoist::add_preheaders(self.act);
+        }
+        induction::run(self.act, self.statics, &shape, is_recursive);
+        self.did(Pass::Induction, false);
+        dead_code::run(self.act);
+        self.fold();
     }
-    fold::run(act, statics);
-    dead_code::run(act);
-    straighten::run(act);
+
+    /// The passes that each leave work for the others.
+    fn clean_up(&mut self) {
+        straighten::run(self.act);
+        self.did(Pass::Straighten, false);
+        for _ in 0..ROUNDS {
+            let mut changed = self.fold();
+            changed |= memory::run(self.act, self.statics);
+            self.did(Pass::Memory, false);
+            // Folding addresses can free a slot that inlining brought a pointer to.
+            changed |= promote::run(self.act);
+            let flow = Flow::of(self.act);
+            let is_threaded = thread::run(self.act, &flow, self.goal);
+            self.did(Pass::Thread, false);
+            changed |= is_threaded || intervals::run(self.act, &flow);
+            self.did(Pass::Intervals, false);
+            if !changed {
+                return;
+            }
+        }
+        self.fold();
+    }
+
+    /// Folds, and removes what that leaves over. Returns whether blocks were joined or skipped, for
+    /// only then is another round likely to find more.
+    fn fold(&mut self) -> bool {
+        fold::run(self.act, self.statics);
+        (self.after)(Pass::Fold, self.id, self.act);
+        dead_code::run(self.act);
+        self.did(Pass::DeadCode, false);
+        straighten::run(self.act)
+    }
 }

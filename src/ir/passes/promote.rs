@@ -61,14 +61,17 @@ fn slot_at(act: &Act, address: Value) -> Option<(SlotId, u16)> {
 }
 
 fn find_variables(act: &Act) -> Variables {
-    let mut other_uses = act.use_counts();
     let mut pieces: Vec<(SlotId, u16, u16, Value)> = Vec::new();
     for (address, size) in act.instructions().filter_map(|value| act.access(value)) {
         if let Some((slot, offset)) = slot_at(act, address) {
-            other_uses[address] -= 1;
             pieces.push((slot, offset, size.bytes(), address));
         }
     }
+    if pieces.is_empty() {
+        return Variables::default();
+    }
+    let mut other_uses = act.use_counts();
+    pieces.iter().for_each(|piece| other_uses[piece.3] -= 1);
     pieces.sort_unstable();
     pieces.dedup();
 

@@ -8,6 +8,8 @@
 //! b3(v1): return(v1)
 //! ```
 
+use std::cell::LazyCell;
+
 use index_vec::IndexVec;
 
 use super::substitution::Substitution;
@@ -16,12 +18,14 @@ use crate::ir::{Act, BlockId, Edge, Exit, Flow, Size, Value};
 
 /// Returns whether anything changed.
 pub fn run(act: &mut Act) -> bool {
-    let skipped = skip_empty_blocks(act);
-    join_chains(act) || skipped
+    let flow = Flow::of(act);
+    let skipped = skip_empty_blocks(act, &flow);
+    join_chains(act, &if skipped { Flow::of(act) } else { flow }) || skipped
 }
 
-fn skip_empty_blocks(act: &mut Act) -> bool {
-    let uses = act.use_counts();
+fn skip_empty_blocks(act: &mut Act, flow: &Flow) -> bool {
+    // Most blocks have no parameters, and then nothing needs counting.
+    let counts = LazyCell::new(|| act.use_counts());
     // A block can be skipped only if nothing after it needs its parameters. That is settled before
     // any exit changes, while the counts still hold.
     let can_skip = |block: &Block| {
@@ -29,12 +33,18 @@ fn skip_empty_blocks(act: &mut Act) -> bool {
             |parameter: Value| block.exit.values().filter(|&v| v == parameter).count();
         block.body.is_empty()
             && block.parameters.len() <= MOST_PARAMETERS
-            && block.parameters.iter().all(|&p| uses[p] as usize == uses_in_exit(p))
+            && block.parameters.iter().all(|&p| counts[p] as usize == uses_in_exit(p))
     };
     let is_empty: IndexVec<BlockId, bool> = act.blocks.iter().map(can_skip).collect();
     let mut changed = false;
     // Later blocks go first, so that a chain of empty blocks is skipped in one step.
-    for id in Flow::of(act).order.into_iter().rev() {
+    for &id in flow.order.iter().rev() {
+        let edges = act[id].exit.edges();
+        if !edges.iter().any(|edge| is_empty[edge.target])
+            && !matches!(edges, [yes, no] if yes.target == no.target)
+        {
+            continue;
+        }
         let mut exit = act[id].exit.clone();
         for edge in exit.edges_mut() {
             if matches!(&act[edge.target].exit, Exit::Jump(next) if next.target != edge.target)
@@ -87,8 +97,7 @@ fn merged(act: &Act, test: Value, yes: &Edge, no: &Edge) -> Option<Edge> {
     Some(Edge { target: yes.target, arguments: arguments.collect::<Option<_>>()? })
 }
 
-fn join_chains(act: &mut Act) -> bool {
-    let flow = Flow::of(act);
+fn join_chains(act: &mut Act, flow: &Flow) -> bool {
     let mut substitution = Substitution::default();
     let mut absorbed = act.block_table(false);
     for &id in &flow.order {

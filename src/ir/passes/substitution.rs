@@ -11,7 +11,7 @@ pub struct Substitution(IndexVec<Value, Option<Value>>);
 impl Substitution {
     pub fn replace(&mut self, old: Value, new: Value) {
         if self.0.len() <= old.index() {
-            self.0.resize(old.index() + 1, None);
+            self.0.resize(2 * old.index() + 1, None);
         }
         self.0[old] = Some(self.resolve(new));
     }

@@ -7,18 +7,17 @@
 //! b2(v1): if v1 b3() else b4()
 //! ```
 //!
-//! The edge gets its own copy of the block, which `fold` then reduces. For the edge that enters a
+//! The edges that pass one number get a copy of the block, which `fold` then reduces. For the edge that enters a
 //! loop, this moves the loop's test to the bottom.
 
 use rustc_hash::FxHashMap;
 
-use super::{Goal, promote};
-use crate::ir::{Act, BlockId, EdgeId, Exit, Flow, Holder, Object, Op, Value};
+use super::{Goal, duplicate, promote};
+use crate::ir::{Act, BlockId, Counter, EdgeId, Exit, Flow};
 
 /// Returns whether anything changed.
-pub fn run(act: &mut Act, goal: Goal) -> bool {
-    let flow = Flow::of(act);
-    let mut edges: Vec<EdgeId> = Vec::new();
+pub fn run(act: &mut Act, flow: &Flow, goal: Goal) -> bool {
+    let mut edges: Vec<(EdgeId, BlockId, u16)> = Vec::new();
     for &block in flow.order.iter().filter(|&&block| flow.is_join(block)) {
         let Exit::Branch(test, _) = act[block].exit else { continue };
         let body = &act[block].body;
@@ -31,7 +30,13 @@ pub fn run(act: &mut Act, goal: Goal) -> bool {
         let Some(position) = act[block].parameters.iter().position(|&p| p == tested) else {
             continue;
         };
-        let longest = test_length + if goal == Goal::Speed { 2 } else { 0 };
+        let number = |&(from, index): &EdgeId| {
+            act.as_number(act[from].exit.edges()[index].arguments[position])
+        };
+        // If every edge decides the test, the block itself goes.
+        let may_grow =
+            goal == Goal::Speed || flow.incoming[block].iter().all(|it| number(it).is_some());
+        let longest = test_length + if may_grow { 2 } else { 0 };
         if body.len() > longest || body.iter().any(|&value| act[value].op.has_effect()) {
             continue;
         }
@@ -41,66 +46,25 @@ pub fn run(act: &mut Act, goal: Goal) -> bool {
         if entries().count() > 1 && entries().count() < flow.incoming[block].len() {
             continue;
         }
-        edges.extend(entries().filter(|&&(from, index)| {
-            act.as_number(act[from].exit.edges()[index].arguments[position]).is_some()
-        }));
+        // A loop that counts at its bottom keeps the form that `unroll` and `induction` look for.
+        if let [(from, index), (latch, _)] = flow.incoming[block][..]
+            && Counter::of(act, &act[from].exit.edges()[index], latch).is_some()
+        {
+            continue;
+        }
+        edges.extend(entries().filter_map(|edge| Some((*edge, block, number(edge)?))));
     }
     if edges.is_empty() {
         return false;
     }
-    let targets: Vec<BlockId> =
-        edges.iter().map(|&(from, index)| act[from].exit.edges()[index].target).collect();
-    pass_through_slots(act, &targets);
-    for (&(from, index), &target) in edges.iter().zip(&targets) {
-        act[from].exit.edges_mut()[index].target = copy_block(act, target);
+    duplicate::pass_through_slots(act, edges.iter().map(|it| std::slice::from_ref(&it.1)));
+    let mut copies = FxHashMap::default();
+    for ((from, index), target, number) in edges {
+        let copy = copies
+            .entry((target, number))
+            .or_insert_with(|| duplicate::copy_blocks(act, &[target]));
+        act[from].exit.edges_mut()[index].target = *copy;
     }
     promote::run(act);
     true
-}
-
-/// Once a block has a copy, what it defines has two definitions. So its values reach other blocks
-/// through variables, and `promote` works out where the two meet.
-fn pass_through_slots(act: &mut Act, blocks: &[BlockId]) {
-    let mut is_copied = act.block_table(false);
-    blocks.iter().for_each(|&block| is_copied[block] = true);
-    let defined_in = act.defining_blocks();
-    let mut addresses: FxHashMap<Value, Value> = FxHashMap::default();
-    for block in act.blocks.indices() {
-        let is_outside = |value: &Value| {
-            defined_in.get(*value).is_some_and(|&home| is_copied[home] && home != block)
-        };
-        let mut loads: FxHashMap<Value, Value> = FxHashMap::default();
-        for value in act.uses_in(block).filter(is_outside).collect::<Vec<_>>() {
-            let (size, span) = (act.size(value), act[value].span);
-            let address = *addresses.entry(value).or_insert_with(|| {
-                let slot = act.add_slot("passed", size.bytes());
-                let address = act.address(Object::Slot(slot));
-                let store = act.create(Op::Store(None), &[value, address], None, span);
-                act[defined_in[value]].body.push(store);
-                address
-            });
-            loads.entry(value).or_insert_with(|| {
-                let load = act.create(Op::Load(None), &[address], Some(size), span);
-                act[block].body.insert(0, load);
-                load
-            });
-        }
-        if !loads.is_empty() {
-            act.map_uses_in(block, |value| loads.get(&value).copied().unwrap_or(value));
-        }
-    }
-}
-
-fn copy_block(act: &mut Act, block: BlockId) -> BlockId {
-    let mut copy = act[block].clone();
-    let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
-    for value in copy.parameters.iter_mut().chain(&mut copy.body) {
-        let fresh = act.values.push(act[*value].clone());
-        copies.insert(std::mem::replace(value, fresh), fresh);
-    }
-    let copied = |it: &Holder| Some(Holder { value: *copies.get(&it.value)?, ..it.clone() });
-    act.holders.extend(act.holders.iter().filter_map(copied).collect::<Vec<_>>());
-    let id = act.blocks.push(copy);
-    act.map_uses_in(id, |value| copies.get(&value).copied().unwrap_or(value));
-    id
 }

@@ -1,0 +1,63 @@
+//! Divides by a positive constant in place, where a routine would look at the signs of both
+//! operands. Only the dividend's is tested, and each arm is left to `fold` as an unsigned division.
+//!
+//! ```text
+//!                                      b0: if Less(v0, 32768) b1() else b2()
+//! v1 = SignedDivide(v0, 8)        =>   b1: goto b3(Divide(v0, 8))
+//!                                      b2: goto b3(Subtract(0, Divide(Subtract(0, v0), 8)))
+//! ```
+
+use crate::ir::{Act, Binary, BlockId, BlockName, Edge, Exit, Op, Shape, Value};
+
+/// A division that is guessed to run less often than this stays a call, which is shorter.
+const OFTEN: f32 = 4.0;
+/// The most that one act gets, which bounds its growth.
+const MOST_DIVISIONS: usize = 16;
+
+/// `frequency` is that of the act. Returns whether anything changed.
+pub fn run(act: &mut Act, shape: &Shape, frequency: f32) -> bool {
+    let mut count = 0;
+    for &block in &shape.flow.order {
+        if frequency * shape.frequencies.block[block] < OFTEN {
+            continue;
+        }
+        // The last goes first, so that splitting the block moves no other.
+        for index in (0..act[block].body.len()).rev() {
+            let value = act[block].body[index];
+            let (op, dividend, divisor) = match act.as_with_number(value) {
+                Some((Binary::SignedDivide, a, b)) => (Binary::Divide, a, b),
+                Some((Binary::SignedRemainder, a, b)) => (Binary::Remainder, a, b),
+                _ => continue,
+            };
+            if (1..act.size(dividend).sign_bit()).contains(&divisor) && count < MOST_DIVISIONS {
+                expand(act, block, index, op, dividend);
+                count += 1;
+            }
+        }
+    }
+    count > 0
+}
+
+fn expand(act: &mut Act, block: BlockId, index: usize, op: Binary, dividend: Value) {
+    let name = BlockName { construct: "divide", number: 0, part: "divided" };
+    let rest = act.split_block(block, index + 1, name);
+    let result = act[block].body.remove(index);
+    let (size, span, divisor) = (act.size(result), act[result].span, act[result].operands[1]);
+    // The result becomes the parameter that receives it, so its uses stay as they are.
+    (act[result].op, act[block].span) = (Op::Parameter, span);
+    act[result].operands.clear();
+    act[rest].parameters.push(result);
+
+    let [natural, negative] =
+        ["natural", "negative"].map(|part| act.add_block(name.part(part), span));
+    let [zero, sign] = [0, size.sign_bit()].map(|number| act.number(number, size));
+    let test = act.append_binary(block, Binary::Less, dividend, sign);
+    act[block].exit = Exit::Branch(test, [Edge::to(natural), Edge::to(negative)]);
+
+    let plain = act.append_binary(natural, op, dividend, divisor);
+    act[natural].exit = Exit::Jump(Edge::passing(rest, &[plain]));
+    let magnitude = act.append_binary(negative, Binary::Subtract, zero, dividend);
+    let divided = act.append_binary(negative, op, magnitude, divisor);
+    let negated = act.append_binary(negative, Binary::Subtract, zero, divided);
+    act[negative].exit = Exit::Jump(Edge::passing(rest, &[negated]));
+}

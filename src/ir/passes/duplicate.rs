@@ -1,0 +1,70 @@
+//! Copies blocks, for the passes that give a path its own version of them.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Act, BlockId, Holder, Object, Op, Value};
+
+/// Once blocks have a copy, what they define has two definitions. So their values reach the blocks
+/// outside their group through variables, and `promote` works out where the two meet.
+pub fn pass_through_slots<'a>(act: &mut Act, groups: impl Iterator<Item = &'a [BlockId]>) {
+    let mut group_of = act.block_table(None);
+    for group in groups {
+        group.iter().for_each(|&block| group_of[block] = Some(group[0]));
+    }
+    let defined_in = act.defining_blocks();
+    let mut addresses: FxHashMap<Value, Value> = FxHashMap::default();
+    let (mut outside, mut loads) = (Vec::new(), FxHashMap::default());
+    for block in act.blocks.indices() {
+        act.for_each_use(block, |value| {
+            let group = defined_in.get(value).and_then(|&home| group_of[home]);
+            if group.is_some() && group != group_of[block] {
+                outside.push(value);
+            }
+        });
+        for value in outside.drain(..) {
+            let (size, span) = (act.size(value), act[value].span);
+            let address = *addresses.entry(value).or_insert_with(|| {
+                let slot = act.add_slot("passed", size.bytes());
+                let address = act.address(Object::Slot(slot));
+                let store = act.create(Op::Store(None), &[value, address], None, span);
+                act[defined_in[value]].body.push(store);
+                address
+            });
+            loads.entry(value).or_insert_with(|| {
+                let load = act.create(Op::Load(None), &[address], Some(size), span);
+                act[block].body.insert(0, load);
+                load
+            });
+        }
+        if !loads.is_empty() {
+            act.map_uses_in(block, |value| loads.get(&value).copied().unwrap_or(value));
+            loads.clear();
+        }
+    }
+}
+
+/// Returns the copy of the first block; the others follow in order. An edge between the blocks leads
+/// to a copy, unless it leads to the first.
+pub fn copy_blocks(act: &mut Act, blocks: &[BlockId]) -> BlockId {
+    let first = act.blocks.next_idx();
+    let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
+    for &block in blocks {
+        let mut copy = act[block].clone();
+        for value in copy.parameters.iter_mut().chain(&mut copy.body) {
+            let fresh = act.values.push(act[*value].clone());
+            copies.insert(std::mem::replace(value, fresh), fresh);
+        }
+        for edge in copy.exit.edges_mut() {
+            if let Some(index @ 1..) = blocks.iter().position(|&it| it == edge.target) {
+                edge.target = first + index;
+            }
+        }
+        act.blocks.push(copy);
+    }
+    let copied = |it: &Holder| Some(Holder { value: *copies.get(&it.value)?, ..it.clone() });
+    act.holders.extend(act.holders.iter().filter_map(copied).collect::<Vec<_>>());
+    for index in 0..blocks.len() {
+        act.map_uses_in(first + index, |value| copies.get(&value).copied().unwrap_or(value));
+    }
+    first
+}

@@ -1,0 +1,173 @@
+//! Ranges of numbers that may wrap around. `-3..=5` is the range that starts at 65533 and passes
+//! zero, so one kind of range serves signed and unsigned values alike.
+
+use super::{Act, Binary, Size, Value};
+
+/// The `span + 1` numbers from `low` up. No range is empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub low: u16,
+    pub span: u16,
+    pub size: Size,
+}
+
+/// What two ranges have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlap {
+    None,
+    One(Range),
+    /// Each reaches into both ends of the other.
+    Two,
+}
+
+impl Range {
+    pub fn full(size: Size) -> Range {
+        Range { low: 0, span: size.mask(), size }
+    }
+
+    pub fn only(number: u16, size: Size) -> Range {
+        Range { low: number, span: 0, size }
+    }
+
+    /// What the whole numbers from `low` to `high` wrap to.
+    pub fn between(low: impl Into<i64>, high: impl Into<i64>, size: Size) -> Range {
+        let low = low.into();
+        match u16::try_from(high.into() - low) {
+            Ok(span) if span < size.mask() => Range { low: low as u16 & size.mask(), span, size },
+            _ => Range::full(size),
+        }
+    }
+
+    /// The first number and the last, which is past the size's largest if the range wraps.
+    pub fn ends(self) -> (i64, i64) {
+        (self.low.into(), i64::from(self.low) + i64::from(self.span))
+    }
+
+    /// The least and the greatest.
+    pub fn unsigned(self) -> (u16, u16) {
+        match self.low.checked_add(self.span) {
+            Some(high) if high <= self.size.mask() => (self.low, high),
+            _ => (0, self.size.mask()),
+        }
+    }
+
+    pub fn signed(self) -> (i64, i64) {
+        let sign = self.size.sign_bit();
+        let (low, high) = self.plus(sign).unsigned();
+        (i64::from(low) - i64::from(sign), i64::from(high) - i64::from(sign))
+    }
+
+    pub fn contains(self, number: u16) -> bool {
+        number.wrapping_sub(self.low) & self.size.mask() <= self.span
+    }
+
+    pub fn plus(self, number: u16) -> Range {
+        let (low, high) = self.ends();
+        Range::between(low + i64::from(number), high + i64::from(number), self.size)
+    }
+
+    pub fn negated(self) -> Range {
+        let (low, high) = self.ends();
+        Range::between(-high, -low, self.size)
+    }
+
+    /// The other numbers, if there are any.
+    pub fn complement(self) -> Option<Range> {
+        let (low, high) = self.ends();
+        let last = low + i64::from(self.size.mask());
+        (high < last).then(|| Range::between(high + 1, last, self.size))
+    }
+
+    /// The shortest range that holds both.
+    pub fn union(self, other: Range) -> Range {
+        let covering = |first: Range, second: Range| {
+            let (low, high) = first.ends();
+            let reach = second.plus(first.low.wrapping_neg()).ends().1;
+            Range::between(low, high.max(low + reach), self.size)
+        };
+        covering(self, other).or_shorter(covering(other, self))
+    }
+
+    pub fn or_shorter(self, other: Range) -> Range {
+        if other.span < self.span { other } else { self }
+    }
+
+    pub fn overlap(self, other: Range) -> Overlap {
+        let (mask, span) = (i64::from(self.size.mask()), i64::from(self.span));
+        if self.span.max(other.span) == self.size.mask() {
+            return Overlap::One(self.or_shorter(other));
+        }
+        // Counted from this range's start, the other may begin inside it, or wrap around into it.
+        let (low, high) = other.plus(self.low.wrapping_neg()).ends();
+        let piece = |low: i64, high: i64| Range::between(low, high.min(span), self.size);
+        match (low <= span, high > mask) {
+            (false, false) => Overlap::None,
+            (true, false) => Overlap::One(piece(low, high).plus(self.low)),
+            (false, true) => Overlap::One(piece(0, high - mask - 1).plus(self.low)),
+            (true, true) => Overlap::Two,
+        }
+    }
+
+    /// A range for a value that is known to lie in both.
+    pub fn within(self, other: Range) -> Range {
+        match self.overlap(other) {
+            Overlap::One(common) => common,
+            Overlap::None | Overlap::Two => self.or_shorter(other),
+        }
+    }
+}
+
+impl Act {
+    /// If a test compares `x` or `x + n` with a number: `x`, and where it lies if the test holds.
+    pub fn as_range_test(&self, test: Value) -> Option<(Value, Range)> {
+        let (op, operand, number) = self.as_with_number(test)?;
+        let size = self.size(operand);
+        let range = match op {
+            Binary::Equal => Range::only(number, size),
+            Binary::NotEqual => Range::only(number, size).complement()?,
+            Binary::Less => Range::between(number, size.mask(), size).complement()?,
+            Binary::Greater => Range::between(0, number, size).complement()?,
+            _ => return None,
+        };
+        let (value, addend) = self.without_addend(operand);
+        Some((value, range.plus(addend.wrapping_neg())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn members(range: Range) -> Vec<u16> {
+        (0..=255).filter(|&number| range.contains(number)).collect()
+    }
+
+    #[test]
+    fn ranges_of_bytes_behave_as_their_members_do() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut edgy = || match random.bool() {
+            true => [0, 1, 127, 128, 254, 255][random.usize(..6)],
+            false => random.u16(..256),
+        };
+        for _ in 0..1500 {
+            let [a, b] = [(); 2]
+                .map(|()| (edgy(), edgy()))
+                .map(|(low, span)| Range::between(low, low + span, Size::Byte));
+            let common: Vec<u16> = members(a).into_iter().filter(|&it| b.contains(it)).collect();
+            match a.overlap(b) {
+                Overlap::None => assert_eq!(common, []),
+                Overlap::One(range) => assert_eq!(members(range), common),
+                Overlap::Two => assert_eq!(members(a.union(b)).len(), 256),
+            }
+            assert!(common.iter().all(|&it| a.within(b).contains(it)));
+            assert_eq!(a.complement().map_or(0, |it| members(it).len()), 256 - members(a).len());
+            for number in members(a) {
+                assert!(a.union(b).contains(number) && b.union(a).contains(number));
+                assert!(a.negated().contains(number.wrapping_neg() & 0xff));
+                assert!(a.complement().is_none_or(|it| !it.contains(number)));
+                assert!((a.unsigned().0..=a.unsigned().1).contains(&number));
+                assert!((a.signed().0..=a.signed().1).contains(&(number as i8).into()));
+            }
+        }
+    }
+}
