@@ -69,7 +69,10 @@ pub fn command_line() -> ExitCode {
 
 /// Exits after printing help, or with status 2 for bad usage.
 fn parse_arguments() -> Arguments {
-    // Help and usage errors are coloured too, so a first, forgiving pass looks for `--color`.
+    if let Ok(arguments) = Arguments::try_parse() {
+        return arguments;
+    }
+    // Help and usage errors are coloured too, so a forgiving pass looks for `--color`.
     let lenient = Arguments::command().ignore_errors(true).try_get_matches().ok();
     let colour = lenient.and_then(|matches| matches.get_one::<Colour>("color").copied());
     let matches = Arguments::command().color(colour.unwrap_or(Colour::Auto)).get_matches();

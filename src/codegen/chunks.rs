@@ -12,7 +12,7 @@ use crate::uxn::Opcode;
 pub const FIRST: ChunkId = ChunkId::from_raw_unchecked(0);
 
 /// A jump takes three bytes, so a copy of code this short is never worse.
-const JUMP_BYTES: u32 = 3;
+pub const JUMP_BYTES: u32 = 3;
 
 /// Each block becomes the chunk of the same number. Chunks for edges follow.
 pub fn build(

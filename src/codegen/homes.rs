@@ -24,8 +24,6 @@ use crate::ir::{Act, BlockId, Exit, Literal, LoopId, Op, Shape, Size, Value};
 pub const MOST_ITEMS: u32 = 8;
 /// The most values in use, besides the temporaries of an expression.
 const MOST_VARIABLES: u8 = 4;
-/// How many more there may be of those that are used up within their block.
-const MORE_LOCALS: u8 = 1;
 /// The most at which a literal bound is still worth a place among them.
 const MOST_WITH_BOUND: u8 = 3;
 /// A web that is live for longer goes to memory unexamined, which keeps the work linear.
@@ -73,9 +71,7 @@ pub struct Homes {
 struct Load {
     names: u64,
     items: u8,
-    /// Those that are not temporaries, and of them, those that live in several blocks.
     variables: u8,
-    lasting: u8,
     /// Without the result of the step before the gap.
     waiting_bytes: u16,
 }
@@ -84,8 +80,6 @@ struct Load {
 struct Candidate {
     leader: Value,
     priority: f32,
-    /// Whether it is used in its own block only, and whether just once.
-    is_local: bool,
     is_temporary: bool,
     /// The most that there may be wherever it is live, with it counted in.
     most_variables: u8,
@@ -113,15 +107,16 @@ impl Allocator<'_> {
         let mut in_memory = act.value_table(false);
         let home = |value: Value| act.as_literal(value).map_or(Home::None, Home::Literal);
         let mut of: IndexVec<Value, Home> = act.values.indices().map(home).collect();
-        let mut candidates = Vec::new();
+        let (mut candidates, mut refused) = (Vec::new(), Vec::new());
         for leader in act
             .values
             .indices()
             .filter(|&value| self.needs_home(value) && webs.leader[value] == value)
         {
             let members = &webs.members[leader];
-            if self.gaps(members).nth(MOST_GAPS).is_some() && !self.held.contains_key(&leader) {
-                members.iter().for_each(|&member| in_memory[member] = true);
+            let is_vague = members.iter().any(|member| liveness.vague.contains(member));
+            if is_vague || self.gaps(members).nth(MOST_GAPS).is_some() {
+                refused.push(leader);
             } else {
                 candidates.push(self.candidate(leader, &webs));
             }
@@ -132,10 +127,13 @@ impl Allocator<'_> {
             let members = &webs.members[candidate.leader];
             match self.take_room(&candidate, members, &mut loads) {
                 Some(name) => members.iter().for_each(|&member| of[member] = Home::Stack(name)),
-                None if let Some(&literal) = self.held.get(&candidate.leader) => {
-                    of[candidate.leader] = Home::Literal(literal);
-                }
-                None => members.iter().for_each(|&member| in_memory[member] = true),
+                None => refused.push(candidate.leader),
+            }
+        }
+        for leader in refused {
+            match self.held.get(&leader) {
+                Some(&literal) => of[leader] = Home::Literal(literal),
+                None => webs.members[leader].iter().for_each(|&member| in_memory[member] = true),
             }
         }
 
@@ -198,7 +196,7 @@ impl Allocator<'_> {
                     hottest_load = hottest_load.max(weight_of(used.block));
                 }
                 if self.is_bound(member, used) {
-                    gain += 1.0 * weight_of(used.block);
+                    gain += weight_of(used.block);
                 }
             }
         }
@@ -208,26 +206,29 @@ impl Allocator<'_> {
         if is_per_call {
             gain *= 10.0;
         } else if self.level == Level::O2 {
-            // One load can be the `LIT` that holds the cell.
+            // One load can be the `LIT` that holds the cell, though not always the hottest.
             gain -= 0.75 * hottest_load;
         }
         let busy = self.gaps(members).filter(|&(gap, _)| self.is_busy(&busy_in, gap));
         let room: f32 = busy.map(|(gap, _)| weight_of(self.steps[gap].block)).sum();
         let home = self.block_of(leader);
-        let uses = &self.liveness.uses[leader];
-        let is_local = members.len() == 1
+        let is_temporary = members.len() == 1
             && self.act[leader].op != Op::Parameter
-            && uses.iter().all(|used| used.block == home && used.passed.is_none());
-        let is_temporary = is_local && uses.len() == 1;
+            && matches!(
+                self.liveness.uses[leader][..],
+                [used] if used.block == home && used.passed.is_none()
+            );
         let most_variables = match self.held.contains_key(&leader) {
             _ if self.level == Level::O0 || is_temporary => u8::MAX,
             true => MOST_WITH_BOUND,
             _ if is_per_call => u8::MAX,
+            // A shuffle takes one byte, and a load three.
+            _ if self.level == Level::Os => MOST_VARIABLES + 1,
             _ => MOST_VARIABLES,
         };
         // A literal is nearly as cheap, so it takes only the room that is left.
         let priority = if self.held.contains_key(&leader) { 0.0 } else { gain / room };
-        Candidate { leader, priority, is_local, is_temporary, most_variables, busy_in }
+        Candidate { leader, priority, is_temporary, most_variables, busy_in }
     }
 
     /// Whether a use compares a value from outside a loop with one that goes round it. If both lie
@@ -253,8 +254,6 @@ impl Allocator<'_> {
         let with_web = |load: Load, gap: Position, waits: bool| Load {
             variables: load.variables
                 + u8::from(!candidate.is_temporary && self.is_busy(&candidate.busy_in, gap)),
-            lasting: load.lasting
-                + u8::from(!candidate.is_local && self.is_busy(&candidate.busy_in, gap)),
             names: load.names,
             items: load.items + 1,
             waiting_bytes: load.waiting_bytes + if waits { bytes } else { 0 },
@@ -265,8 +264,7 @@ impl Allocator<'_> {
             let allowance = self.waits[gap as usize].allowance;
             taken |= load.names;
             u32::from(load.items) <= MOST_ITEMS
-                && load.lasting <= candidate.most_variables
-                && load.variables <= candidate.most_variables.saturating_add(MORE_LOCALS)
+                && load.variables <= candidate.most_variables
                 && allowance
                     .is_none_or(|[working, returning]| load.waiting_bytes <= working + returning)
         });

@@ -14,7 +14,7 @@ index_vec::define_index_type! {
 }
 index_vec::define_index_type! { pub struct ChunkId = u32; }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stack {
     Working,
     Return,
@@ -57,13 +57,15 @@ impl Variable {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     Act(ActId),
     Routine(Routine),
+    /// Code that was made a routine to save bytes, and that lies in this act.
+    Piece(ActId, ChunkId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Instruction {
     Op(Opcode),
     Push(Literal, Size, Stack),

@@ -2,9 +2,11 @@
 //!
 //! A value is defined once, so its gaps are found by walking back from each use to the definition.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::steps::{Position, Steps};
@@ -13,8 +15,13 @@ use crate::ir::{Act, BlockId, Flow, Value};
 /// Sorted runs of gaps that do not touch.
 pub type Gaps = SmallVec<[Range<Position>; 1]>;
 
+/// The walk for one value stops after this many blocks, or a long act would take quadratic time.
+const MOST_BLOCKS: usize = 200;
+
 pub struct Liveness {
     pub gaps: IndexVec<Value, Gaps>,
+    /// The values whose walk was stopped. They count as live wherever they could be.
+    pub vague: FxHashSet<Value>,
     pub defined_at: IndexVec<Value, Position>,
     /// The steps that read each value. An edge's arguments count for the step after the exit, since
     /// they must outlive its test.
@@ -60,23 +67,34 @@ impl Liveness {
         let mut gaps = act.value_table(Gaps::new());
         let mut last_live_in = act.block_table(None);
         let (mut pending, mut found) = (Vec::new(), Vec::new());
+        let (cycles, mut vague) = (LazyCell::new(|| cycles(flow, steps)), FxHashSet::default());
         for value in act.values.indices().filter(|&value| !act.is_literal(value)) {
             pending.extend(uses[value].iter().map(|used| (used.block, used.end)));
-            while let Some((block, end)) = pending.pop() {
+            let mut blocks = 0;
+            while let Some((block, end)) = pending.pop().filter(|_| blocks <= MOST_BLOCKS) {
                 if steps[defined_at[value]].block == block {
                     found.push(defined_at[value]..end);
                     continue;
                 }
                 found.push(steps.of_block[block].start..end);
                 if last_live_in[block].replace(value) != Some(value) {
+                    blocks += 1;
                     pending.extend(
                         flow.predecessors(block).map(|from| (from, steps.of_block[from].end)),
                     );
                 }
             }
+            if blocks > MOST_BLOCKS {
+                let last = uses[value].iter().map(|used| used.end).max().unwrap_or(0);
+                let around = cycles.get(cycles.partition_point(|run| run.end < last));
+                let end = around.filter(|run| run.start < last).map_or(last, |run| run.end);
+                found.push(defined_at[value]..end);
+                vague.insert(value);
+                pending.clear();
+            }
             gaps[value] = merged(&mut found);
         }
-        Liveness { gaps, defined_at, uses }
+        Liveness { gaps, vague, defined_at, uses }
     }
 
     /// Whether the value is needed after the step at this position.
@@ -84,6 +102,16 @@ impl Liveness {
         let runs = &self.gaps[value];
         runs.get(runs.partition_point(|run| run.end <= gap)).is_some_and(|run| run.start <= gap)
     }
+}
+
+/// The runs of steps within which control can go back.
+fn cycles(flow: &Flow, steps: &Steps) -> Gaps {
+    let mut runs = Vec::new();
+    for &block in &flow.order {
+        let closing = flow.predecessors(block).filter(|&from| flow.goes_back(from, block));
+        runs.extend(closing.map(|from| steps.of_block[block].start..steps.of_block[from].end));
+    }
+    merged(&mut runs)
 }
 
 /// Empties a list of runs into their union.

@@ -7,20 +7,22 @@
 //! | [`bounds`], [`steps`], [`select`] | the order of a block's operations, and the opcodes of each |
 //! | [`liveness`], [`budget`], [`homes`] | which values stay on the stacks, and which go to memory |
 //! | [`stacks`] | the shuffles that bring each operation its operands |
-//! | [`chunks`], [`peephole`] | the instructions, as basic blocks |
+//! | [`chunks`], [`peephole`], [`endings`] | the instructions, as basic blocks |
 //! | [`frames`] | what each call needs its own copy of |
 //! | [`placement`], [`tails`] | the order of the blocks, and so the jumps |
 //!
-//! Then [`storage`] gives the whole program's variables their addresses, and [`output`] writes it
-//! out with the [`runtime`] routines that it needs.
+//! Then [`outline`] finds code that the whole program can share, [`storage`] gives its variables
+//! their addresses, and [`output`] writes it out with the [`runtime`] routines that it needs.
 
 mod bounds;
 mod budget;
 mod chunks;
+mod endings;
 mod frames;
 mod homes;
 mod instruction;
 mod liveness;
+mod outline;
 mod output;
 mod peephole;
 mod placement;
@@ -34,7 +36,7 @@ mod webs;
 
 use index_vec::IndexVec;
 
-use crate::ir::{Act, ActId, CallGraph, Linkage, Program, Shape, SlotId, Statics};
+use crate::ir::{Act, ActId, CallGraph, Linkage, Program, Shape, SlotId, Statics, map_acts};
 use crate::source::Span;
 use budget::Budget;
 use frames::Frame;
@@ -73,11 +75,15 @@ pub fn generate(mut program: Program, level: Level) -> Listing {
     let graph = CallGraph::of(&program);
     let frequencies = graph.frequencies(&program);
     let budget = Budget::of(&graph);
-    let used = program.acts.iter_mut_enumerated().filter(|(id, _)| graph.uses_act[*id]);
-    let mut codes: Vec<ActCode> =
-        used.map(|(id, act)| generate_act(id, act, &program.statics, &budget, level)).collect();
-    for code in codes.iter_mut().filter(|_| level == Level::O2) {
-        tails::run(&mut code.chunks, &code.order, frequencies[code.id]);
+    let mut codes = map_acts(&mut program.acts, &graph.uses_act, |id, act| {
+        let mut code = generate_act(id, act, &program.statics, &budget, level);
+        if level == Level::O2 {
+            tails::run(&mut code.chunks, &code.order, frequencies[id]);
+        }
+        code
+    });
+    if level == Level::Os {
+        outline::run(&mut codes);
     }
     let storage = storage::allocate(&mut codes, &program, &graph, &frequencies, level);
     output::write(&codes, &program, &graph, &storage, level)
@@ -127,6 +133,10 @@ fn generate_act(
         chunks::tidy(&mut chunks);
     }
     frame.expand(&mut chunks);
+    if level == Level::Os {
+        endings::share(&mut chunks);
+        chunks::tidy(&mut chunks);
+    }
     let order = placement::order(&mut chunks, level);
     ActCode { id, chunks, order, cells, slots, frame, held: variables }
 }

@@ -10,7 +10,7 @@ const TEXT: &str = include_str!("runtime.tal");
 pub const FRAME_POINTER_LABEL: &str = "ubl-frame";
 pub const END_LABEL: &str = "ubl-end";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Routine {
     Service(Service),
     SignedDivide(Size),

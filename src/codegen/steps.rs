@@ -80,7 +80,7 @@ pub fn order(act: &mut Act, blocks: &[BlockId], statics: &Statics, level: Level)
         is_in_tree: act.value_table(false),
         last_use: act.value_table(0),
         block: blocks[0],
-        steps: Vec::new(),
+        steps: Vec::with_capacity(3 * act.instructions().count() / 2 + 2 * blocks.len()),
         act,
         statics,
         level,

@@ -40,8 +40,6 @@ pub struct CallGraph {
     pub uses_data: IndexVec<DataId, bool>,
     pub address_taken: IndexVec<ActId, bool>,
     pub call_sites: IndexVec<ActId, u32>,
-    /// The acts that call each by name, each once.
-    pub callers: IndexVec<ActId, Vec<ActId>>,
     /// A group comes after all that it calls.
     pub groups: Vec<Group>,
     /// By act, with `Callee::Unknown` last.
@@ -56,7 +54,6 @@ impl CallGraph {
             uses_data: index_vec![false; program.statics.data.len()],
             address_taken: index_vec![false; count],
             call_sites: index_vec![0; count],
-            callers: index_vec![Vec::new(); count],
             groups: Vec::new(),
             group_of: vec![0; count + 1],
         };
@@ -111,9 +108,6 @@ impl CallGraph {
                         calls.push((id.index(), self.node(callee)));
                         if let Callee::Act(callee) = callee {
                             self.call_sites[callee] += 1;
-                            if self.callers[callee].last() != Some(&id) {
-                                self.callers[callee].push(id);
-                            }
                             pending.push(Object::Act(callee));
                         }
                     }

@@ -152,11 +152,12 @@ impl Frequencies {
     }
 }
 
-/// How likely a test is to hold. Two values are seldom equal.
+/// How likely a test is to hold. Two values are more often unequal than equal.
 fn chance(act: &Act, test: Value) -> f32 {
+    const EQUAL: f32 = 0.4;
     match act[test].op {
-        Op::Binary(Binary::Equal) => 0.4,
-        Op::Binary(Binary::NotEqual) => 1.0 - 0.4,
+        Op::Binary(Binary::Equal) => EQUAL,
+        Op::Binary(Binary::NotEqual) => 1.0 - EQUAL,
         _ => 0.5,
     }
 }

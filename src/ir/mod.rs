@@ -11,6 +11,7 @@ mod flow;
 mod instruction;
 mod loops;
 mod lower;
+mod parallel;
 mod passes;
 mod print;
 mod program;
@@ -27,6 +28,7 @@ pub use instruction::{Binary, Format, Instruction, Literal, Object, Op, Operands
 pub use instruction::{Service, Size, Stream, Value};
 pub use loops::{LoopId, Loops, Shape};
 pub use lower::{Checked, Lowering, lower};
+pub use parallel::map_acts;
 pub use passes::{Goal, Pass, optimise, optimise_until};
 pub use print::{BlockText, spell_act};
 pub use program::{ActId, Assembly, AssemblyId, Data, DataId, DataKind, Image};

@@ -7,6 +7,7 @@ use super::labels::Label;
 use crate::codegen::instruction::{
     ChunkId, Ending, Instruction, Stack, Target, Variable, Way, sized,
 };
+use crate::codegen::outline::PIECE;
 use crate::codegen::runtime::Routine;
 use crate::codegen::storage::{Key, Place, Storage};
 use crate::codegen::{ActCode, Level};
@@ -60,6 +61,7 @@ pub(super) struct Encoder<'a> {
 impl Encoder<'_> {
     pub fn act(mut self) -> Vec<(Atom, Span)> {
         let ActCode { chunks, order, .. } = self.code;
+        self.atoms.reserve(order.iter().map(|&id| 2 * chunks[id].lines.len() + 3).sum());
         for (index, &id) in order.iter().enumerate() {
             self.atoms.push((Atom::Define(self.label(id)), chunks[id].span));
             chunks[id]
@@ -98,6 +100,7 @@ impl Encoder<'_> {
     pub fn instruction(&mut self, instruction: Instruction, span: Span) {
         let call = |opcode: Opcode, target: Target| match target {
             Target::Act(act) => Atom::Jump(opcode, Label::Act(act)),
+            Target::Piece(act, id) => Atom::Jump(opcode, Label::Chunk(act, id, PIECE)),
             Target::Routine(routine) => Atom::Routine(opcode, routine),
         };
         let atom = match instruction {
@@ -204,8 +207,10 @@ impl Encoder<'_> {
             _ => None,
         };
         let used: FxHashSet<Label> = self.atoms.iter().filter_map(target).collect();
-        self.atoms
-            .retain(|(atom, _)| !matches!(atom, Atom::Define(label) if !used.contains(label)));
+        // Other acts may call a piece.
+        let is_used =
+            |label: &Label| used.contains(label) || matches!(label, Label::Chunk(.., PIECE));
+        self.atoms.retain(|(atom, _)| !matches!(atom, Atom::Define(label) if !is_used(label)));
     }
 
     /// `;x STA` becomes `,x STR` where `x` is an operand nearby. That only brings others nearer.

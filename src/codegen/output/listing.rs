@@ -87,6 +87,16 @@ impl Listing {
     pub(super) fn add(&mut self, style: Style, span: Span, text: impl Display) {
         let start = self.text.len();
         _ = write!(self.text, "{text}");
+        self.end_entry(style, span, start);
+    }
+
+    pub(super) fn add_pieces(&mut self, style: Style, span: Span, pieces: &[&str]) {
+        let start = self.text.len();
+        self.text.extend(pieces.iter().copied());
+        self.end_entry(style, span, start);
+    }
+
+    fn end_entry(&mut self, style: Style, span: Span, start: usize) {
         self.entries.push(Entry { text: start..self.text.len(), span, style });
         self.word_count += usize::from(style != Style::Comment);
     }

@@ -131,20 +131,26 @@ impl<'a> Writer<'a> {
     }
 
     /// A label's name as it is written in the present scope, where a sublabel starts with `&`.
-    fn spelling(&mut self, label: Label) -> String {
-        let name = self.labels.name(label);
-        match name.split_once('/') {
-            Some((scope, sublabel)) if *scope == *self.scope => format!("&{sublabel}"),
-            _ => name.to_string(),
+    fn spelling<'n>(&self, name: &'n str) -> [&'n str; 2] {
+        match name.strip_prefix(&*self.scope).and_then(|rest| rest.strip_prefix('/')) {
+            Some(sublabel) => ["&", sublabel],
+            None => ["", name],
         }
     }
 
+    fn reference(&mut self, style: Style, rune: &str, label: Label) {
+        let name = self.labels.name(label);
+        let [mark, name] = self.spelling(&name);
+        // With no rune before it, `&name` would define the label and not call it.
+        let mark = if rune.is_empty() && mark == "&" { "/" } else { mark };
+        self.listing.add_pieces(style, self.span, &[rune, mark, name]);
+    }
+
     fn define(&mut self, label: Label, style: Style) {
-        let spelling = self.spelling(label);
-        if spelling.starts_with('&') {
-            self.word(style, spelling)
-        } else {
-            self.open_scope(&spelling, style)
+        let name = self.labels.name(label);
+        match self.spelling(&name) {
+            ["", _] => self.open_scope(&name, style),
+            sublabel => self.listing.add_pieces(style, self.span, &sublabel),
         }
     }
 
@@ -196,10 +202,7 @@ impl<'a> Writer<'a> {
                 self.define(label, Style::Plain);
                 self.bare(operand);
             }
-            Atom::Jump(opcode, label) => {
-                let name = self.spelling(label);
-                self.word(Style::Code, format_args!("{}{name}", rune(opcode)));
-            }
+            Atom::Jump(opcode, label) => self.reference(Style::Code, rune(opcode), label),
             Atom::Routine(opcode, routine) => {
                 self.word(Style::Code, format_args!("{}{}", rune(opcode), routine.label()))
             }
@@ -227,8 +230,7 @@ impl<'a> Writer<'a> {
             Operand::Near(label) => (near, label),
             Operand::Absolute(label) => (absolute, label),
         };
-        let name = self.spelling(label);
-        self.word(style, format_args!("{rune}{name}"));
+        self.reference(style, rune, label);
     }
 
     fn raw(&mut self, id: AssemblyId, code: &'a ActCode, label_style: Style) {

@@ -79,6 +79,7 @@ impl<'a> Attempt<'a> {
             let mut working = layout[Stack::Working];
             if let Some(top) = working.pop()
                 && !working.is_empty()
+                && stacked > 0
                 && !self.uses_up(top)
                 && layout[Stack::Return].bytes() + top.bytes() <= MOST_PARKED_BYTES
             {

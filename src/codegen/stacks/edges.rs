@@ -3,26 +3,12 @@
 use smallvec::SmallVec;
 
 use super::Problem;
-use super::layout::{Item, Layout};
+use super::layout::{Item, Layout, Names};
 use super::model::{Model, Sink, Source};
 use super::moves::{self, Reach};
 use crate::codegen::homes::Home;
 use crate::codegen::instruction::{CellId, Cost, Instruction, Stack, Variable};
 use crate::ir::{ENTRY, Edge, Size, Value};
-
-/// Items, as a bit for each name.
-#[derive(Clone, Copy, Default)]
-struct Names(u128);
-
-impl Names {
-    fn has(self, item: Item) -> bool {
-        self.0 >> item.name() & 1 == 1
-    }
-
-    fn add(&mut self, item: Item) {
-        self.0 |= 1 << item.name();
-    }
-}
 
 /// What an edge does, whatever the layout in which it starts.
 #[derive(Default)]

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::Problem;
 use super::choices::MOST_PARKED_BYTES;
-use super::layout::Layout;
+use super::layout::{Item, Layout, Names};
 use super::traces::{Scheduler, Trace};
 use crate::codegen::Level;
 use crate::codegen::instruction::Stack;
@@ -28,22 +28,31 @@ impl Scheduler<'_> {
         let the_loop = &self.problem.shape.loops.all[id];
         let tasks: usize =
             the_loop.blocks.iter().map(|&block| self.tasks.of_block[block].len()).sum();
-        let most_trials = MOST_TASKS / (tasks + the_loop.blocks.len());
         if self.problem.level == Level::O0
             || !the_loop.is_innermost && !self.can_go_round(id)
-            || most_trials < 2
+            || tasks > MOST_TASKS / 2
             || nearest == Layout::default()
         {
             return nearest;
         }
 
+        let mut used = Names::default();
+        for &block in &the_loop.blocks {
+            let tasks = &self.tasks.all[self.tasks.of_block[block].clone()];
+            let operands = tasks.iter().flat_map(|task| &task.operands);
+            operands.for_each(|operand| used.add(operand.item));
+        }
+        let is_used = |item: Item| used.has(item);
+
         let (mut best, mut least, mut trace) = (nearest, f32::MAX, Trace::default());
+        self.tasks_tried = 0;
         let (mut tried, mut waiting) = (Vec::new(), VecDeque::from([nearest]));
-        while let Some(layout) = waiting.pop_front().filter(|_| tried.len() < most_trials) {
+        while let Some(layout) = waiting.pop_front().filter(|_| self.tasks_tried < MOST_TASKS) {
             if tried.contains(&layout) {
                 continue;
             }
             tried.push(layout);
+            self.tasks_tried += 1;
             let to_enter = self.edge_price(entry, from, &layout);
             let limit = least - to_enter;
             let price = self.try_loop(id, layout, &mut trace, limit);
@@ -51,7 +60,7 @@ impl Scheduler<'_> {
                 (best, least) = (layout, to_enter + price);
                 waiting.clear();
                 waiting.extend(self.endings.drain(..).rev());
-                add_neighbours(best, &mut waiting);
+                add_neighbours(best, is_used, &mut waiting);
             }
         }
         best
@@ -85,10 +94,16 @@ impl Scheduler<'_> {
     }
 }
 
-/// The layouts in which one item lies somewhere else. The top items are moved first.
-fn add_neighbours(layout: Layout, neighbours: &mut VecDeque<Layout>) {
+/// The layouts in which one item lies somewhere else. The top items are moved first, and those
+/// that lie under all that the loop uses are in no one's way.
+fn add_neighbours(
+    layout: Layout,
+    is_used: impl Fn(Item) -> bool,
+    neighbours: &mut VecDeque<Layout>,
+) {
     for from in Stack::BOTH {
-        for (index, item) in layout[from].items().enumerate() {
+        let buried = layout[from].rising().take_while(|&item| !is_used(item)).count();
+        for (index, item) in layout[from].items().take(layout[from].len() - buried).enumerate() {
             let mut without = layout;
             without[from].remove(index);
             for to in Stack::BOTH {

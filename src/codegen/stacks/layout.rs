@@ -35,6 +35,20 @@ impl Item {
     }
 }
 
+/// Items, as a bit for each name.
+#[derive(Clone, Copy, Default)]
+pub struct Names(pub u128);
+
+impl Names {
+    pub fn has(self, item: Item) -> bool {
+        self.0 >> item.name() & 1 == 1
+    }
+
+    pub fn add(&mut self, item: Item) {
+        self.0 |= 1 << item.name();
+    }
+}
+
 /// The items on one stack, the top in the lowest byte. An index counts from the top.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pile(u128);

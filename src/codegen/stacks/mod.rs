@@ -59,6 +59,7 @@ impl Problem<'_> {
             trial: None,
             ways: Default::default(),
             endings: Vec::new(),
+            tasks_tried: 0,
         };
         let writer = Writer { lines: &mut scheduler.code[ENTRY].lines, span: self.steps[0].span };
         let mut model = Model::new(Layout::default(), writer);

@@ -44,6 +44,8 @@ pub struct Scheduler<'a> {
     pub trial: Option<LoopId>,
     /// The layouts in which the trial's paths came back to its header.
     pub endings: Vec<Layout>,
+    /// The work of the present loop's trials so far.
+    pub tasks_tried: usize,
     pub ways: Ways,
 }
 
@@ -140,6 +142,7 @@ impl Scheduler<'_> {
             };
             for task in self.tasks.of_block[block].clone() {
                 beam.advance(&search, &mut self.ways, task);
+                self.tasks_tried += 1;
                 if beam.spent >= limit {
                     return false;
                 }
@@ -185,6 +188,9 @@ impl Scheduler<'_> {
         taken.extend(beam.best_ways());
         for (block, next, exit) in blocks.iter_mut() {
             let mut layout = self.entry[*block].expect("the trace has come here");
+            if self.trial.is_none() {
+                self.code[*block].lines.reserve(2 * self.problem.steps.of_block[*block].len());
+            }
             for task in self.tasks.of_block[*block].clone() {
                 let way = &self.ways.all[taken.pop().expect("each task has a way")];
                 if self.trial.is_none() {

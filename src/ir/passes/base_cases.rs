@@ -8,48 +8,53 @@
 //!     v2 = Call sum(v1)                         b4(v2):
 //! ```
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::inline::{matches_signature, splice};
-use crate::ir::{
-    Act, ActId, BlockId, CallGraph, ENTRY, Edge, Exit, Linkage, Literal, Object, Op, Program,
-};
+use crate::ir::{Act, ActId, CallGraph, ENTRY, Edge, Exit, Linkage, Literal, Object, Op, Program};
 
 /// The most instructions in the test and the base case together, and the most copies of them.
 const LONGEST: usize = 3;
 const MOST_CALLS: u32 = 4;
 
 /// Returns the acts that changed.
-pub fn run(program: &mut Program, graph: &CallGraph, id: ActId) -> Vec<ActId> {
-    let is_known = !graph.address_taken[id] && graph.call_sites[id] <= MOST_CALLS;
-    let act = &program.acts[id];
-    let Some(onward) = onward_edge(act).filter(|_| is_known && graph.is_recursive(id)) else {
-        return Vec::new();
-    };
+pub fn run(program: &mut Program, graph: &CallGraph) -> FxHashSet<ActId> {
+    let is_known = |id: ActId| !graph.address_taken[id] && graph.call_sites[id] <= MOST_CALLS;
+    let recursive = graph.bottom_up().filter(|&id| graph.is_recursive(id) && is_known(id));
+    let mut chosen: FxHashMap<ActId, usize> =
+        recursive.filter_map(|id| Some((id, onward_edge(&program.acts[id])?))).collect();
     let mut calls = Vec::new();
-    for &caller in &graph.callers[id] {
-        for (block, contents) in program.acts[caller].blocks.iter_enumerated() {
-            let is_call =
-                |&index: &usize| program.acts[caller][contents.body[index]].op == Op::Call(id);
-            calls.extend(
-                (0..contents.body.len()).filter(is_call).map(|index| (caller, block, index)),
-            );
+    for id in graph.bottom_up() {
+        let caller = &program.acts[id];
+        for (block, contents) in caller.blocks.iter_enumerated() {
+            for (index, &call) in contents.body.iter().enumerate() {
+                let Op::Call(callee) = caller[call].op else { continue };
+                if chosen.contains_key(&callee)
+                    && matches_signature(caller, call, &program.acts[callee])
+                {
+                    calls.push((id, block, index, callee));
+                } else {
+                    chosen.remove(&callee);
+                }
+            }
         }
     }
-    let fits = |&(caller, block, index): &(ActId, BlockId, usize)| {
-        let caller = &program.acts[caller];
-        matches_signature(caller, caller[block].body[index], act)
-    };
-    if !calls.iter().all(fits) {
-        return Vec::new();
-    }
 
-    let guard = guard(act, id, onward);
-    let act = &mut program.acts[id];
-    act[ENTRY].exit = Exit::Jump(act[ENTRY].exit.edges()[onward].clone());
-    // The last call goes first, so that splitting its block moves no other.
-    for &(caller, block, index) in calls.iter().rev() {
-        splice(&mut program.acts[caller], block, index, &guard);
+    let mut guards = FxHashMap::default();
+    for (&id, &onward) in &chosen {
+        let act = &mut program.acts[id];
+        guards.insert(id, guard(act, id, onward));
+        act[ENTRY].exit = Exit::Jump(act[ENTRY].exit.edges()[onward].clone());
     }
-    graph.callers[id].iter().copied().chain([id]).collect()
+    let mut changed: FxHashSet<ActId> = chosen.into_keys().collect();
+    // The last call goes first, so that splitting its block moves no other.
+    for (caller, block, index, callee) in calls.into_iter().rev() {
+        if let Some(guard) = guards.get(&callee) {
+            splice(&mut program.acts[caller], block, index, guard);
+            changed.insert(caller);
+        }
+    }
+    changed
 }
 
 /// If the act starts with a short test that may return at once, the test's other edge.

@@ -59,6 +59,14 @@ fn weight(act: &Act, statics: &Statics) -> usize {
     instructions.sum::<usize>() + act.blocks.len() - 1
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Inlined {
+    Nothing,
+    /// No call had an argument or a result, so neither side can learn much from the other.
+    WithoutValues,
+    WithValues,
+}
+
 pub struct Inliner<'a> {
     pub graph: &'a CallGraph,
     pub frequencies: &'a IndexVec<ActId, f32>,
@@ -67,12 +75,15 @@ pub struct Inliner<'a> {
 }
 
 impl Inliner<'_> {
-    /// Inlines into one act, whose callees have had their turn. Returns whether it did.
-    pub fn run(&self, program: &mut Program, id: ActId) -> bool {
+    /// Inlines into one act, whose callees have had their turn.
+    pub fn run(&self, program: &mut Program, id: ActId) -> Inlined {
         let chosen = self.choose(program, id);
         if chosen.is_empty() {
-            return false;
+            return Inlined::Nothing;
         }
+        let act = &program.acts[id];
+        let mut calls = chosen.iter().map(|&(block, index, _)| &act[act[block].body[index]]);
+        let passes_values = calls.any(|call| !call.operands.is_empty() || call.size.is_some());
         let placeholder = Act::new(String::new(), program.acts[id].span, Linkage::Ordinary);
         let mut caller = std::mem::replace(&mut program.acts[id], placeholder);
         // The last call goes first, so that splitting its block moves no other.
@@ -80,7 +91,7 @@ impl Inliner<'_> {
             splice(&mut caller, block, index, &program.acts[callee]);
         }
         program.acts[id] = caller;
-        true
+        if passes_values { Inlined::WithValues } else { Inlined::WithoutValues }
     }
 
     fn choose(&self, program: &Program, id: ActId) -> Vec<(BlockId, usize, ActId)> {

@@ -24,9 +24,11 @@ mod tail_recursion;
 mod thread;
 mod unroll;
 
+use std::sync::OnceLock;
+
 use super::verify::verify;
-use super::{Act, ActId, CallGraph, Flow, Program, Shape, Statics};
-use inline::{Candidate, Inliner};
+use super::{Act, ActId, CallGraph, Flow, Program, Shape, Statics, map_acts};
+use inline::{Candidate, Inlined, Inliner};
 pub use names::Pass;
 
 /// What to prefer where faster code is larger.
@@ -42,48 +44,41 @@ const ROUNDS: usize = 3;
 const UNROLLED_LEVELS: usize = 2;
 
 pub fn optimise(program: &mut Program, goal: Goal) {
-    run(program, goal, |_, _, _| {});
+    run(program, goal, &|_, _, _| {});
 }
 
 /// Leaves each act as it was just after `last` first had its turn at it.
 pub fn optimise_until(program: &mut Program, goal: Goal, last: Pass) {
-    let mut copies = program.acts.iter().map(|_| None).collect::<Vec<_>>();
-    run(program, goal, |pass, id, act| {
+    let copies: Vec<OnceLock<Act>> = program.acts.iter().map(|_| OnceLock::new()).collect();
+    run(program, goal, &|pass, id, act| {
         if pass == last {
-            copies[id.index()].get_or_insert_with(|| act.clone());
+            copies[id.index()].get_or_init(|| act.clone());
         }
     });
     for (act, copy) in program.acts.iter_mut().zip(copies) {
-        if let Some(copy) = copy {
+        if let Some(copy) = copy.into_inner() {
             *act = copy;
         }
     }
 }
 
-/// `after` is called whenever a pass has had its turn at an act.
-fn run(program: &mut Program, goal: Goal, mut after: impl FnMut(Pass, ActId, &Act)) {
+/// Is called whenever a pass has had its turn at an act.
+type After<'a> = &'a (dyn Fn(Pass, ActId, &Act) + Sync);
+
+fn run(program: &mut Program, goal: Goal, after: After) {
     program.kept.clear();
-    for id in CallGraph::of(program).bottom_up() {
-        let mut work = Work::on(program, id, goal, &mut after);
-        copies::run(work.act, goal);
-        work.did(Pass::Copies, false);
-        promote::run(work.act);
-        work.did(Pass::Promote, false);
-        work.clean_up();
-    }
+    let (is_used, statics) = (CallGraph::of(program).uses_act, &program.statics);
+    map_acts(&mut program.acts, &is_used, |id, act| Work { id, act, statics, goal, after }.begin());
 
     let mut graph = CallGraph::of(program);
-    let mut has_changed = false;
+    let moved =
+        if goal == Goal::Speed { base_cases::run(program, &graph) } else { Default::default() };
+    let mut has_changed = !moved.is_empty();
     for id in graph.bottom_up() {
-        let changed =
-            if goal == Goal::Speed { base_cases::run(program, &graph, id) } else { vec![] };
-        for &caller in &changed {
-            Work::on(program, caller, goal, &mut after).did(Pass::BaseCases, true);
-        }
-        let mut work = Work::on(program, id, goal, &mut after);
-        (work.after)(Pass::BaseCases, id, work.act);
+        let mut work = Work::on(program, id, goal, after);
+        work.did(Pass::BaseCases, moved.contains(&id));
         let loops = graph.is_recursive(id) && tail_recursion::run(work.act, id, work.statics);
-        has_changed |= work.did(Pass::TailRecursion, loops) || !changed.is_empty();
+        has_changed |= work.did(Pass::TailRecursion, loops);
     }
     if has_changed {
         graph = CallGraph::of(program);
@@ -93,28 +88,19 @@ fn run(program: &mut Program, goal: Goal, mut after: impl FnMut(Pass, ActId, &Ac
     let candidates = program.acts.iter().map(|_| None).collect();
     let mut inliner = Inliner { graph: &graph, frequencies: &frequencies, candidates, goal };
     for id in graph.bottom_up() {
-        let changed = inliner.run(program, id);
-        let mut work = Work::on(program, id, goal, &mut after);
-        work.did(Pass::Inline, changed);
+        let inlined = inliner.run(program, id);
+        let mut work = Work::on(program, id, goal, after);
+        work.did(Pass::Inline, inlined == Inlined::WithValues);
+        if inlined == Inlined::WithoutValues {
+            straighten::run(work.act);
+        }
         inliner.candidates[id] = Candidate::of(work.act, work.statics);
     }
 
-    for id in CallGraph::of(program).bottom_up() {
-        let mut work = Work::on(program, id, goal, &mut after);
-        if goal == Goal::Speed {
-            work.speed_up(frequencies[id], graph.is_recursive(id));
-        }
-        // A pass that had nothing to look at has had its turn all the same.
-        [Pass::Unroll, Pass::Divisions, Pass::Hoist, Pass::Rotate, Pass::Induction]
-            .into_iter()
-            .for_each(|pass| (work.after)(pass, id, work.act));
-        let changed = jump_tables::run(work.act, goal);
-        work.did(Pass::JumpTables, false);
-        if changed {
-            dead_code::run(work.act);
-            straighten::run(work.act);
-        }
-    }
+    let (is_used, statics) = (CallGraph::of(program).uses_act, &program.statics);
+    map_acts(&mut program.acts, &is_used, |id, act| {
+        Work { id, act, statics, goal, after }.finish(frequencies[id], graph.is_recursive(id));
+    });
 }
 
 /// One act while the passes run.
@@ -123,17 +109,37 @@ struct Work<'a> {
     act: &'a mut Act,
     statics: &'a Statics,
     goal: Goal,
-    after: &'a mut dyn FnMut(Pass, ActId, &Act),
+    after: After<'a>,
 }
 
 impl<'a> Work<'a> {
-    fn on(
-        program: &'a mut Program,
-        id: ActId,
-        goal: Goal,
-        after: &'a mut dyn FnMut(Pass, ActId, &Act),
-    ) -> Work<'a> {
+    fn on(program: &'a mut Program, id: ActId, goal: Goal, after: After<'a>) -> Work<'a> {
         Work { id, act: &mut program.acts[id], statics: &program.statics, goal, after }
+    }
+
+    /// The passes before inlining.
+    fn begin(mut self) {
+        copies::run(self.act, self.goal);
+        self.did(Pass::Copies, false);
+        promote::run(self.act);
+        self.did(Pass::Promote, true);
+    }
+
+    /// The passes after inlining. `frequency` is that of the act.
+    fn finish(mut self, frequency: f32, is_recursive: bool) {
+        if self.goal == Goal::Speed {
+            self.speed_up(frequency, is_recursive);
+        }
+        // A pass that had nothing to look at has had its turn all the same.
+        for pass in [Pass::Unroll, Pass::Divisions, Pass::Hoist, Pass::Rotate, Pass::Induction] {
+            (self.after)(pass, self.id, self.act);
+        }
+        let changed = jump_tables::run(self.act, self.goal);
+        self.did(Pass::JumpTables, false);
+        if changed {
+            dead_code::run(self.act);
+            straighten::run(self.act);
+        }
     }
 
     /// Ends a pass's turn. Returns `needs_clean_up`, once that is done.
@@ -146,7 +152,7 @@ impl<'a> Work<'a> {
         needs_clean_up
     }
 
-    /// The passes that spend bytes on what runs often. `frequency` is that of the act.
+    /// The passes that spend bytes on what runs often.
     fn speed_up(&mut self, frequency: f32, is_recursive: bool) {
         let mut shape = Shape::of(self.act);
         for _ in 0..UNROLLED_LEVELS {

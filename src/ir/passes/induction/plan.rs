@@ -11,6 +11,8 @@ const CROWDING: f32 = 1.5;
 const CONVERSION: f32 = 4.0;
 /// What a loop saves by counting to zero, where a number or a variable was its bound.
 const ZERO_TEST: f32 = 2.0;
+/// What each use of the pointer itself saves on average.
+const KEEP_MODE: f32 = 0.5;
 const MOST_POINTERS: usize = 3;
 
 /// A new variable, `scale * version + base`.
@@ -70,13 +72,11 @@ fn pointers(site: &Site, family: &Family, header: f32) -> Vec<Pointer> {
     for &(_, &Linear { scale, ref base, .. }) in wanted.iter().take(16) {
         let served = || wanted.iter().filter(|(_, linear)| linear.scale == scale);
         let saved = served().map(|&(&value, linear)| {
+            // A load in keep mode needs no copy of the pointer. Any other value is worked out for
+            // each use, or else is one more variable, which costs about the same.
             let distance = linear.base.minus(base).cost();
-            // A load in keep mode needs no copy of the pointer.
-            let each = if distance == 0.0 { 0.5 } else { 0.0 };
-            // A value with several uses is one more variable, unless it is the pointer itself.
-            let crowding = if distance > 0.0 && linear.other_uses > 1 { CROWDING } else { 0.0 };
-            let (uses, distance) = (linear.other_uses as f32, distance + crowding);
-            site.frequency(value) * (linear.cost - distance + uses * each)
+            let each_use = if distance == 0.0 { KEEP_MODE } else { -distance };
+            site.frequency(value) * (linear.cost + linear.other_uses as f32 * each_use)
         });
         let fresh = family.versions.iter().filter(|entry| matches!(entry.1, Version::Fresh));
         let spent = steps_cost(site, family, scale)
