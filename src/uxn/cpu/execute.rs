@@ -1,74 +1,46 @@
 //! What each instruction does.
 //!
-//! Each operation is written once, in [`Step::execute`], which is generic over the opcode. The loop
-//! has an arm for each of the 256, and in each arm the tests of the mode bits fold away. Everything
-//! is inlined into the loop, so that the [`Registers`] can stay in the host's own.
+//! Each operation is written once, in [`Step::execute`], which is generic over the opcode. Each of
+//! the 256 gets its own copy, in which the `match` and the tests of the mode bits fold away.
+//! Everything is inlined, so that the [`Registers`] can stay in the host's own.
 
+use std::sync::atomic::{Ordering, compiler_fence};
+
+use super::Machine;
 use super::effect::Effect;
 use super::stack::{STACK_BYTES, StackName};
-use super::{Devices, Machine, Observer};
 use crate::uxn::Opcode;
 
-/// Why the loop returned.
+/// Why the next instruction cannot simply follow.
+#[derive(Clone, Copy)]
 pub enum Pause {
     Break,
-    Device,
-    Observer,
+    /// A `DEI` is waiting for its value, for which this stack has room.
+    Input {
+        port: u8,
+        short: bool,
+        stack: StackName,
+    },
+    /// A `DEO` has a value to deliver.
+    Output {
+        port: u8,
+        short: bool,
+        value: u16,
+    },
     /// The instruction at `pc` has not run, since it would reach outside this stack's array.
     Edge(StackName),
 }
 
-struct Registers {
-    pc: u16,
+pub struct Registers {
+    pub pc: u16,
     /// Copies of each stack's `top`, which go back before a device or the caller can look.
-    tops: [usize; 2],
+    pub tops: [usize; 2],
 }
 
-impl Registers {
-    #[inline(always)]
-    fn load(machine: &Machine, pc: u16) -> Registers {
-        Registers { pc, tops: [machine.stacks[0].top, machine.stacks[1].top] }
-    }
-
-    #[inline(always)]
-    fn save(&self, machine: &mut Machine) {
-        [machine.stacks[0].top, machine.stacks[1].top] = self.tops;
-    }
-}
-
-#[inline(never)]
-pub fn run<O: Observer>(
-    machine: &mut Machine,
-    pc: &mut u16,
-    devices: &mut dyn Devices,
-    observer: &mut O,
-) -> Pause {
-    let mut registers = Registers::load(machine, *pc);
-    let mut watcher = *observer;
-    let pause = loop {
-        if !watcher.allows_step() {
-            break Pause::Observer;
-        }
-        let result = seq_macro::seq!(OPCODE in 0..=255 {
-            match machine.ram[registers.pc as usize] {
-                #(OPCODE => Step::<OPCODE>::run(machine, &mut registers, devices),)*
-            }
-        });
-        match result {
-            Ok(()) => watcher.stepped(),
-            Err(pause) => break pause,
-        }
-    };
-    if matches!(pause, Pause::Break | Pause::Device) {
-        watcher.stepped();
-    }
-    registers.save(machine);
-    (*pc, *observer) = (registers.pc, watcher);
-    pause
-}
+const STACK_NAMES: [StackName; 2] = [StackName::Working, StackName::Return];
 
 /// One instruction while it runs. Values are `u16` in both modes; a byte is cut down when pushed.
-struct Step<'a, const OPCODE: u8> {
+pub struct Step<'a, const OPCODE: u8> {
     machine: &'a mut Machine,
     registers: &'a mut Registers,
     /// The index of the next operand. In keep mode it moves while the top stays.
@@ -84,36 +56,34 @@ impl<const OPCODE: u8> Step<'_, OPCODE> {
     const OWN: usize = Opcode(OPCODE).is_return() as usize;
     const OTHER: usize = 1 - Self::OWN;
 
+    /// The stack whose array the instruction would reach outside of, if there is one.
     #[inline(always)]
-    fn run(
-        machine: &mut Machine,
-        registers: &mut Registers,
-        devices: &mut dyn Devices,
-    ) -> Result<(), Pause> {
-        const NAMES: [StackName; 2] = [StackName::Working, StackName::Return];
+    pub fn edge(registers: &Registers) -> Option<StackName> {
         let Effect { takes, grows, passes } = Self::EFFECT;
+        if !fits(registers.tops[Self::OWN], takes, grows) {
+            Some(STACK_NAMES[Self::OWN])
+        } else if !fits(registers.tops[Self::OTHER], 0, passes) {
+            Some(STACK_NAMES[Self::OTHER])
+        } else {
+            None
+        }
+    }
+
+    /// Runs the instruction, which must not meet an [edge](Self::edge).
+    #[inline(always)]
+    pub fn run(machine: &mut Machine, registers: &mut Registers) -> Result<(), Pause> {
         let operand = registers.tops[Self::OWN];
-        if !fits(operand, takes, grows) {
-            std::hint::cold_path();
-            return Err(Pause::Edge(NAMES[Self::OWN]));
-        }
-        if !fits(registers.tops[Self::OTHER], 0, passes) {
-            std::hint::cold_path();
-            return Err(Pause::Edge(NAMES[Self::OTHER]));
-        }
         registers.pc = registers.pc.wrapping_add(1);
-        Step::<OPCODE> { machine, registers, operand }.execute(devices)
+        Step::<OPCODE> { machine, registers, operand }.execute()
     }
 
     #[inline(always)]
-    fn execute(&mut self, devices: &mut dyn Devices) -> Result<(), Pause> {
+    fn execute(&mut self) -> Result<(), Pause> {
         match Self::OPERATION {
             Opcode::BRK => return Err(Pause::Break),
             Opcode::JCI => {
                 let target = self.immediate_target();
-                if self.pop_byte() != 0 {
-                    self.registers.pc = target;
-                }
+                self.jump_if_popped(target);
             }
             Opcode::JMI => self.registers.pc = self.immediate_target(),
             Opcode::JSI => {
@@ -138,12 +108,12 @@ impl<const OPCODE: u8> Step<'_, OPCODE> {
             Opcode::NIP => self.binary(|_, b| b),
             // a b -- b a
             Opcode::SWP => {
-                let (b, a) = (self.pop(), self.pop());
+                let (b, a) = (self.pop_alone(), self.pop());
                 self.push(b).push(a);
             }
             // a b c -- b c a
             Opcode::ROT => {
-                let (c, b, a) = (self.pop(), self.pop(), self.pop());
+                let (c, b, a) = (self.pop_alone(), self.pop_alone(), self.pop());
                 self.push(b).push(c).push(a);
             }
             // a -- a a
@@ -167,9 +137,7 @@ impl<const OPCODE: u8> Step<'_, OPCODE> {
             // condition target --
             Opcode::JCN => {
                 let target = self.pop_target();
-                if self.pop_byte() != 0 {
-                    self.registers.pc = target;
-                }
+                self.jump_if_popped(target);
             }
             // target -- and the return address goes on the other stack
             Opcode::JSR => {
@@ -211,19 +179,13 @@ impl<const OPCODE: u8> Step<'_, OPCODE> {
 
             // port -- value
             Opcode::DEI => {
-                let port = self.pop_byte();
-                self.registers.save(self.machine);
-                self.push(input(self.machine, devices, port, Self::SHORT));
+                let (port, stack) = (self.pop_byte(), STACK_NAMES[Self::OWN]);
+                return Err(Pause::Input { port, short: Self::SHORT, stack });
             }
             // value port --
             Opcode::DEO => {
                 let (port, value) = (self.pop_byte(), self.pop());
-                self.registers.save(self.machine);
-                let goes_on = output(self.machine, devices, port, value, Self::SHORT);
-                *self.registers = Registers::load(self.machine, self.registers.pc);
-                if !goes_on {
-                    return Err(Pause::Device);
-                }
+                return Err(Pause::Output { port, short: Self::SHORT, value });
             }
 
             Opcode::ADD => self.binary(u16::wrapping_add),
@@ -279,6 +241,15 @@ impl<const OPCODE: u8> Step<'_, OPCODE> {
         if Self::SHORT { self.pop_short() } else { self.pop_byte() as u16 }
     }
 
+    /// A pop that the optimiser may not join with the next into one wide load. Such a load would
+    /// stall, since the two values were stored one at a time, a moment ago.
+    #[inline(always)]
+    fn pop_alone(&mut self) -> u16 {
+        let value = self.pop();
+        keep_apart();
+        value
+    }
+
     #[inline(always)]
     fn push_byte_on(&mut self, stack: usize, byte: u8) {
         self.registers.tops[stack] -= 1;
@@ -319,6 +290,15 @@ impl<const OPCODE: u8> Step<'_, OPCODE> {
     #[inline(always)]
     fn pop_target(&mut self) -> u16 {
         if Self::SHORT { self.pop_short() } else { self.pop_relative() }
+    }
+
+    #[inline(always)]
+    fn jump_if_popped(&mut self, target: u16) {
+        if self.pop_byte() != 0 {
+            // This stays a branch. As a conditional move, it would make each later fetch wait.
+            keep_apart();
+            self.registers.pc = target;
+        }
     }
 
     /// Steps over the offset that follows the opcode, and gives the address that it leads to.
@@ -369,6 +349,12 @@ impl<const OPCODE: u8> Step<'_, OPCODE> {
 const ZERO_PAGE: u16 = 0x00ff;
 const ALL_MEMORY: u16 = 0xffff;
 
+/// Stops the optimiser from merging the code on either side. It is no instruction on the host.
+#[inline(always)]
+fn keep_apart() {
+    compiler_fence(Ordering::SeqCst);
+}
+
 /// Whether a stack's array has `takes` bytes from `top` on, and room for it to grow by `grows`.
 #[inline(always)]
 fn fits(top: usize, takes: usize, grows: usize) -> bool {
@@ -378,30 +364,4 @@ fn fits(top: usize, takes: usize, grows: usize) -> bool {
         // Index 0 stays free, since a pointer of one byte cannot count 256 bytes.
         _ => top > grows && top <= STACK_BYTES - takes,
     }
-}
-
-#[inline(never)]
-fn input(machine: &Machine, devices: &mut dyn Devices, port: u8, short: bool) -> u16 {
-    let first = devices.input(machine, port);
-    if !short {
-        return first.into();
-    }
-    u16::from_be_bytes([first, devices.input(machine, port.wrapping_add(1))])
-}
-
-/// Returns whether the machine may go on.
-#[inline(never)]
-fn output(
-    machine: &mut Machine,
-    devices: &mut dyn Devices,
-    port: u8,
-    value: u16,
-    short: bool,
-) -> bool {
-    let mut write = |port: u8, byte| {
-        machine.ports[usize::from(port)] = byte;
-        devices.output(machine, port).is_continue()
-    };
-    let [high, low] = value.to_be_bytes();
-    if short { write(port, high) && write(port.wrapping_add(1), low) } else { write(port, low) }
 }

@@ -1,17 +1,22 @@
 //! The processor: memory, two stacks, and a loop that runs instructions until a `BRK`.
+//!
+//! [`execute`] says what each instruction does, and [`dispatch`] how one leads to the next.
 
+mod counter;
+mod dispatch;
 mod effect;
 mod execute;
-mod observer;
 mod stack;
 #[cfg(test)]
 mod tests;
 
 use std::ops::ControlFlow;
 
-pub use observer::{Counter, Observer, Unobserved};
+pub use counter::Counter;
 pub use stack::{Stack, StackFault, StackName};
 
+use self::dispatch::{BURST_STEPS, Dispatcher};
+use self::execute::Pause;
 use super::{MEMORY_BYTES, RESET};
 
 /// Whatever is plugged into the 256 ports.
@@ -24,11 +29,12 @@ pub trait Devices {
 }
 
 pub struct Machine {
+    stacks: [Stack; 2],
     pub ram: [u8; MEMORY_BYTES],
     pub ports: [u8; 256],
-    stacks: [Stack; 2],
     /// Whether a stack that would wrap around stops the machine instead.
     pub checks_stacks: bool,
+    dispatcher: Dispatcher,
 }
 
 /// Why a vector stopped running.
@@ -36,7 +42,7 @@ pub struct Machine {
 pub enum Stop {
     Break,
     Device,
-    Observer,
+    Limit,
     Stack(StackFault),
 }
 
@@ -48,6 +54,7 @@ impl Machine {
             ports: [0; 256],
             stacks: [Stack::EMPTY; 2],
             checks_stacks: false,
+            dispatcher: Dispatcher::NEW,
         });
         let room = &mut machine.ram[RESET.into()..];
         let length = rom.len().min(room.len());
@@ -70,27 +77,65 @@ impl Machine {
     }
 
     /// Runs from `pc`, and leaves there the address of the first instruction that has not run.
-    pub fn run(
-        &mut self,
-        pc: &mut u16,
-        devices: &mut dyn Devices,
-        observer: &mut impl Observer,
-    ) -> Stop {
-        loop {
-            match execute::run(self, pc, devices, observer) {
-                execute::Pause::Break => return Stop::Break,
-                execute::Pause::Device => return Stop::Device,
-                execute::Pause::Observer => return Stop::Observer,
-                execute::Pause::Edge(name) if self.checks_stacks => {
-                    return Stop::Stack(StackFault {
-                        stack: name,
-                        overflow: self.stack(name).pointer() >= 0x80,
-                        pc: *pc,
-                        return_stack: self.stack(StackName::Return).contents(),
-                    });
+    pub fn run(&mut self, pc: &mut u16, devices: &mut dyn Devices, counter: &mut Counter) -> Stop {
+        while counter.left != 0 {
+            let steps = counter.left.min(BURST_STEPS.into()) as u32;
+            let ending = dispatch::run_burst(self, *pc, steps);
+            *pc = ending.pc;
+            counter.left -= u64::from(steps - ending.steps_left);
+            match ending.pause {
+                None => {}
+                Some(Pause::Break) => return Stop::Break,
+                Some(Pause::Input { port, short, stack }) => {
+                    self.input(devices, port, short, stack);
                 }
-                execute::Pause::Edge(name) => self.stack_mut(name).turn(),
+                Some(Pause::Output { port, short, value }) => {
+                    let ControlFlow::Continue(()) = self.output(devices, port, short, value) else {
+                        return Stop::Device;
+                    };
+                }
+                Some(Pause::Edge(stack)) if self.checks_stacks => {
+                    return Stop::Stack(self.fault(stack, *pc));
+                }
+                Some(Pause::Edge(stack)) => self.stack_mut(stack).turn(),
             }
         }
+        Stop::Limit
+    }
+
+    /// Finishes a `DEI`. Both ports are read before either byte is pushed, since a port may show a
+    /// stack's pointer.
+    fn input(&mut self, devices: &mut dyn Devices, port: u8, short: bool, stack: StackName) {
+        let first = devices.input(self, port);
+        let second = short.then(|| devices.input(self, port.wrapping_add(1)));
+        self.stack_mut(stack).push(first);
+        if let Some(second) = second {
+            self.stack_mut(stack).push(second);
+        }
+    }
+
+    /// Finishes a `DEO`.
+    fn output(
+        &mut self,
+        devices: &mut dyn Devices,
+        mut port: u8,
+        short: bool,
+        value: u16,
+    ) -> ControlFlow<()> {
+        let mut write = |port: u8, byte| {
+            self.ports[usize::from(port)] = byte;
+            devices.output(self, port)
+        };
+        let [high, low] = value.to_be_bytes();
+        if short {
+            write(port, high)?;
+            port = port.wrapping_add(1);
+        }
+        write(port, low)
+    }
+
+    fn fault(&self, stack: StackName, pc: u16) -> StackFault {
+        let overflow = self.stack(stack).pointer() >= 0x80;
+        StackFault { stack, overflow, pc, return_stack: self.stack(StackName::Return).contents() }
     }
 }

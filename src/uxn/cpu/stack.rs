@@ -60,6 +60,12 @@ impl Stack {
         (0..self.pointer()).map(|slot| self.slot(slot)).collect()
     }
 
+    /// The array must have room.
+    pub(super) fn push(&mut self, byte: u8) {
+        self.top -= 1;
+        self.bytes[self.top] = byte;
+    }
+
     /// Swaps the array's halves. Nothing changes that a program can see.
     pub(super) fn turn(&mut self) {
         let pointer = self.pointer();

@@ -89,6 +89,79 @@ fn random_code_runs_as_it_does_on_raven() {
     assert!(seen.iter().all(|&seen| seen), "some opcode never ran");
 }
 
+/// Random code with no `BRK`, so that it runs for many bursts.
+fn endless_machine(seed: u64) -> Box<Machine> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut machine = Machine::new(&[]);
+    machine.ram.fill_with(|| random.u8(1..));
+    machine
+}
+
+/// Runs for `steps` instructions, past any `BRK`, in runs of at most `stride`.
+fn run_in_strides(machine: &mut Machine, steps: u64, stride: u64) -> (u16, Ports) {
+    let (mut pc, mut ports, mut left) = (RESET, Ports::default(), steps);
+    while left > 0 {
+        let mut counter = Counter::new(left.min(stride));
+        machine.run(&mut pc, &mut ports, &mut counter);
+        left -= counter.count();
+    }
+    (pc, ports)
+}
+
+/// Single steps are compared with raven above, and this carries that over to whole bursts.
+#[test]
+fn a_long_run_equals_its_single_steps() {
+    for seed in 0..20 {
+        let (mut whole, mut stepped) = (endless_machine(seed), endless_machine(seed));
+        let steps = 5000 + seed;
+        let ends = [(&mut whole, u64::MAX), (&mut stepped, 1)]
+            .map(|(machine, stride)| run_in_strides(machine, steps, stride));
+        assert_eq!(ends[0], ends[1], "seed {seed}");
+        assert!(whole.ram == stepped.ram && whole.ports == stepped.ports, "seed {seed}");
+        for (left, right) in whole.stacks.iter().zip(&stepped.stacks) {
+            assert_eq!(left.pointer(), right.pointer(), "seed {seed}");
+            assert!((0..=255).all(|slot| left.slot(slot) == right.slot(slot)), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn counts_are_exact_on_either_side_of_a_burst() {
+    let burst = BURST_STEPS as u16;
+    for length in [0, 1, burst - 2, burst - 1, burst, burst + 1, 2 * burst] {
+        // `POPk` does nothing, and needs a byte on the stack. `POP2` then underflows.
+        for (last, checks_stacks) in [(Opcode::BRK, false), (Opcode::POP.short(), true)] {
+            let mut rom = vec![Opcode::POP.keep().0; length.into()];
+            rom.push(last.0);
+            for limit in [length.saturating_sub(1), length, length + 1, length + 2] {
+                let mut machine = Machine::new(&rom);
+                machine.checks_stacks = checks_stacks;
+                machine.stacks[0].set_pointer(1);
+                let (mut pc, mut counter) = (RESET, Counter::new(limit.into()));
+                let count = match machine.run(&mut pc, &mut Ports::default(), &mut counter) {
+                    Stop::Limit if limit <= length => limit,
+                    Stop::Break if last == Opcode::BRK => length + 1,
+                    Stop::Stack(_) if last != Opcode::BRK => length,
+                    stop => panic!("{stop:?} after {length} steps, with a limit of {limit}"),
+                };
+                assert!(count <= limit);
+                assert_eq!((counter.count(), pc), (count.into(), RESET + count));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_long_run_needs_little_of_the_hosts_stack() {
+    let run = || {
+        let mut machine = Machine::new(&[]);
+        machine.ram.fill(Opcode::ROT.short().0);
+        machine.run(&mut { RESET }, &mut Ports::default(), &mut Counter::new(200_000))
+    };
+    let thread = std::thread::Builder::new().stack_size(512 * 1024).spawn(run).unwrap();
+    assert_eq!(thread.join().unwrap(), Stop::Limit);
+}
+
 /// The check rests on the table of effects, so this compares that with what really happens.
 #[test]
 fn the_stack_check_stops_just_the_instructions_that_would_wrap() {

@@ -14,7 +14,7 @@ pub use self::system::MAX_ROM_BYTES;
 use self::system::System;
 pub use self::watch::Watch;
 use super::RESET;
-use super::cpu::{Counter, Devices, Machine, Observer, StackFault, Stop, Unobserved};
+use super::cpu::{Counter, Devices, Machine, StackFault, Stop};
 
 /// The program's standard input, output and error. None of them needs a buffer.
 pub struct Streams<'a> {
@@ -25,7 +25,7 @@ pub struct Streams<'a> {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RunOptions {
-    /// The most instructions to run. They are counted only if there is a limit, so `u64::MAX`
+    /// The most instructions to run. Their count is given only if there is a limit, so `u64::MAX`
     /// asks for the count alone.
     pub max_steps: Option<u64>,
     /// Whether a stack that would wrap around ends the run.
@@ -55,12 +55,9 @@ pub enum End {
 
 /// Runs a ROM to its end. Bytes past [`MAX_ROM_BYTES`] are not loaded.
 pub fn run(rom: &[u8], arguments: &[Vec<u8>], streams: Streams, options: RunOptions) -> Outcome {
-    let mut counter = options.max_steps.map(Counter::new);
-    let end = match &mut counter {
-        Some(counter) => run_at(counter, rom, arguments, streams, options),
-        None => run_at(&mut Unobserved, rom, arguments, streams, options),
-    };
-    Outcome { end, instructions: counter.map(|counter| counter.count()) }
+    let mut counter = Counter::new(options.max_steps.unwrap_or(u64::MAX));
+    let end = run_at(&mut counter, rom, arguments, streams, options);
+    Outcome { end, instructions: options.max_steps.map(|_| counter.count()) }
 }
 
 /// The same with no arguments, and with some of the steps shown to a watcher.
@@ -98,7 +95,7 @@ trait Pace {
     fn finish(&mut self, _: &Machine, _: &mut Varvara) {}
 }
 
-impl<O: Observer> Pace for O {
+impl Pace for Counter {
     fn run(&mut self, machine: &mut Machine, mut pc: u16, devices: &mut Varvara) -> Stop {
         machine.run(&mut pc, devices, self)
     }
@@ -180,7 +177,7 @@ impl Computer<'_> {
                 None => return ControlFlow::Continue(()),
             },
             Stop::Device => End::ClosedPipe,
-            Stop::Observer => End::StepLimit,
+            Stop::Limit => End::StepLimit,
             Stop::Stack(fault) => End::StackFault(fault),
         })
     }

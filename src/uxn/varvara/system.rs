@@ -38,7 +38,8 @@ pub fn exit_status(machine: &Machine) -> Option<u8> {
 }
 
 pub struct System {
-    /// Banks 1 to 15, end to end.
+    /// Banks 1 to 15, end to end. It grows when they are used, since few programs use any, and
+    /// zeroing them all takes longer than a short run.
     banks: Vec<u8>,
 }
 
@@ -52,11 +53,8 @@ struct Place {
 impl System {
     /// Loads the part of `rom` that does not fit in bank 0.
     pub fn new(rom: &[u8]) -> System {
-        let mut banks = vec![0; (BANKS - 1) * MEMORY_BYTES];
-        let rest = rom.get(MEMORY_BYTES - usize::from(RESET)..).unwrap_or_default();
-        let length = rest.len().min(banks.len());
-        banks[..length].copy_from_slice(&rest[..length]);
-        System { banks }
+        let rest = rom.get(MEMORY_BYTES - usize::from(RESET)..rom.len().min(MAX_ROM_BYTES));
+        System { banks: rest.unwrap_or_default().to_vec() }
     }
 
     pub fn output(&mut self, machine: &mut Machine, port: u8, console: &mut Console) {
@@ -111,7 +109,12 @@ impl System {
         let address = usize::from(place.address.wrapping_add(offset));
         match place.bank {
             0 => &mut machine.ram[address],
-            bank => &mut self.banks[(bank - 1) * MEMORY_BYTES + address],
+            bank => {
+                if self.banks.len() < bank * MEMORY_BYTES {
+                    self.banks.resize(bank * MEMORY_BYTES, 0);
+                }
+                &mut self.banks[(bank - 1) * MEMORY_BYTES + address]
+            }
         }
     }
 }

@@ -164,6 +164,12 @@ fn expansion_fills_and_copies() {
 }
 
 #[test]
+fn banks_are_zero_past_the_end_of_the_rom() {
+    assert_eq!(after_commands(&["01 0004 0001 0001 0000 =text"], b"xyz"), b"yz\0\0");
+    assert_eq!(after_commands(&["01 0004 0007 0000 0000 =text"], b"xyz"), b"\0\0\0\0");
+}
+
+#[test]
 fn overlapping_copies_go_a_byte_at_a_time() {
     let fetch = "01 0004 0001 0000 0000 =text";
     assert_eq!(after_commands(&["01 0003 0001 0000 0001 0001", fetch], b"wxyz"), b"wwww");

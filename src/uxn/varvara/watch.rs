@@ -49,11 +49,11 @@ impl Pace for Watched<'_> {
                 // The instruction did not run, and its machine has been seen.
                 self.watch.steps.end = self.watch.steps.end.min(next_stop.saturating_sub(1));
             }
-            if stop != Stop::Observer {
+            if stop != Stop::Limit {
                 return stop;
             }
         }
-        Stop::Observer
+        Stop::Limit
     }
 
     fn finish(&mut self, machine: &Machine, devices: &mut Varvara) {
