@@ -136,8 +136,10 @@ pub fn assemble(input: &Input) -> Build {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Run {
-    /// The program's exit status, or `None` if it was stopped at the limit.
+    /// The program's exit status, or `None` if it was stopped, at the limit or by a stack fault.
     pub status: Option<u8>,
+    /// Whether [`run_checked`] stopped it because a stack would have wrapped around.
+    pub stack_fault: bool,
     /// What it wrote to the Console's write port.
     pub output: Vec<u8>,
     /// What it wrote to the Console's error port.
@@ -152,13 +154,34 @@ pub struct Run {
 /// let run = ublc::run(&[0x40, 0xff, 0xfd], b"", 1000); // a jump to itself
 /// assert_eq!((run.status, run.instructions), (None, 1000));
 /// ```
-pub fn run(rom: &[u8], mut input: &[u8], max_steps: u64) -> Run {
+pub fn run(rom: &[u8], input: &[u8], max_steps: u64) -> Run {
+    run_rom(rom, input, max_steps, false)
+}
+
+/// The same, but it stops before a stack overflows or underflows, as `ublc run` does for UBL.
+///
+/// ```
+/// let run = ublc::run_checked(&[0x02], b"", 1000); // a POP of nothing
+/// assert_eq!((run.status, run.stack_fault, run.instructions), (None, true, 0));
+/// ```
+pub fn run_checked(rom: &[u8], input: &[u8], max_steps: u64) -> Run {
+    run_rom(rom, input, max_steps, true)
+}
+
+fn run_rom(rom: &[u8], mut input: &[u8], max_steps: u64, check_stacks: bool) -> Run {
     let (mut output, mut error_output) = (Vec::new(), Vec::new());
     let streams = Streams { input: &mut input, output: &mut output, error: &mut error_output };
-    let options = RunOptions { max_steps: Some(max_steps), ..RunOptions::default() };
+    let options = RunOptions { max_steps: Some(max_steps), check_stacks, ..RunOptions::default() };
     let outcome = uxn::run(rom, &[], streams, options);
     let status = if let End::Exit(status) = outcome.end { Some(status) } else { None };
-    Run { status, output, error_output, instructions: outcome.instructions.unwrap_or(0) }
+    let stack_fault = matches!(outcome.end, End::StackFault(_));
+    Run {
+        status,
+        stack_fault,
+        output,
+        error_output,
+        instructions: outcome.instructions.unwrap_or(0),
+    }
 }
 
 /// What [`check_grammar`] found.

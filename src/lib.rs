@@ -35,7 +35,7 @@ mod explore;
 mod cli;
 
 pub use api::{Build, GrammarCheck, Input, Message, Run, TableSummary};
-pub use api::{assemble, check_grammar, compile, run};
+pub use api::{assemble, check_grammar, compile, run, run_checked};
 pub use cli::command_line;
 pub use driver::{Level, Options};
 pub use workbench::method::Method;
