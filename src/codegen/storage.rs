@@ -20,7 +20,7 @@ const FIRST_FREE: usize = FRAME_POINTER as usize + 2;
 const ZERO_PAGE_BYTES: usize = RESET as usize;
 
 /// A load that runs less often than this is not worth a label and longer stores.
-pub const OFTEN: f32 = 6.0;
+const OFTEN: f32 = 6.0;
 
 /// A whole variable, with its act if it is local.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -9,8 +9,8 @@ use index_vec::IndexVec;
 
 use super::{Act, ActId};
 
-/// A thread takes about as long to start as the passes take for this many values.
-const VALUES_A_THREAD: usize = 400;
+/// With less work than this, a thread is over before the host has moved it to another core.
+const VALUES_A_THREAD: usize = 3000;
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));

@@ -155,7 +155,7 @@ mod tests {
                 .map(|(low, span)| Range::between(low, low + span, Size::Byte));
             let common: Vec<u16> = members(a).into_iter().filter(|&it| b.contains(it)).collect();
             match a.overlap(b) {
-                Overlap::None => assert_eq!(common, []),
+                Overlap::None => assert!(common.is_empty()),
                 Overlap::One(range) => assert_eq!(members(range), common),
                 Overlap::Two => assert_eq!(members(a.union(b)).len(), 256),
             }

@@ -1,6 +1,7 @@
 //! The attributes of UBL's grammar. Each is a column beside the tree, written once for a node.
 
 use super::cases::Table;
+use super::column::{Column, Sparse};
 use super::spelling::{Spell, Speller};
 use super::symbols::{Env, Kind, SymbolId};
 use super::types::TypeId;
@@ -36,9 +37,14 @@ impl Role {
     }
 }
 
+macro_rules! column_type {
+    ($ty:ty) => { Column<$ty> };
+    ($ty:ty, $column:ident) => { $column<$ty> };
+}
+
 macro_rules! attributes {
     (
-        $($flow:ident { $($(#[doc = $doc:literal])* $name:ident: $ty:ty,)* })*
+        $($flow:ident { $($(#[doc = $doc:literal])* $name:ident: $ty:ty $(as $column:ident)?,)* })*
         ;
         Intrinsic {
             $($(#[doc = $lexical_doc:literal])* $lexical:ident: $lexical_ty:ty = {
@@ -86,12 +92,12 @@ macro_rules! attributes {
 
         #[derive(Debug)]
         pub struct Attributes {
-            $($($(#[doc = $doc])* pub $name: Column<$ty>,)*)*
+            $($($(#[doc = $doc])* pub $name: column_type!($ty $(, $column)?),)*)*
         }
 
         impl Attributes {
             pub fn new(nodes: usize) -> Attributes {
-                Attributes { $($($name: Column(vec![None; nodes]),)*)* }
+                Attributes { $($($name: <column_type!($ty $(, $column)?)>::new(nodes),)*)* }
             }
 
             /// The value of an instance, in words.
@@ -132,12 +138,13 @@ macro_rules! attributes {
     };
 }
 
+// `as Sparse` marks an attribute that few nodes have. It changes only how the column is stored.
 attributes! {
     Inherited {
         /// The declarations that are visible here.
         env: Env,
         /// The table in which a member or a parameter is declared.
-        siblings: Env,
+        siblings: Env as Sparse,
         /// What its parent does with an expression.
         role: Role,
         /// The type that the context wants. An untyped expression takes it.
@@ -147,9 +154,9 @@ attributes! {
         /// The type that a declaration gives to a name.
         dtype: TypeId,
         /// Where a field starts in its struct, or a port among the devices.
-        offset: u32,
+        offset: u32 as Sparse,
         /// What stands for the `_` of `[_]T`, or for the value that an enum's member leaves out.
-        implied: Option<i64>,
+        implied: Option<i64> as Sparse,
         /// Whether an initialiser must be known before the program runs.
         needs_constant: bool,
         /// Whether `break` and `continue` have a loop to refer to.
@@ -157,7 +164,7 @@ attributes! {
         /// The result of the enclosing act.
         return_type: TypeId,
         /// The values that the earlier patterns of a `match` have taken.
-        taken: Table,
+        taken: Table as Sparse,
     }
     Synthesized {
         /// The type that an expression has by itself, which may be an untyped one.
@@ -183,9 +190,9 @@ attributes! {
         /// The type that a type expression spells.
         denotes: TypeId,
         /// How many elements an initialiser has.
-        length: Option<i64>,
+        length: Option<i64> as Sparse,
         /// The symbol table that a file, an act, a block, a `for` or a list of members opens.
-        scope: Env,
+        scope: Env as Sparse,
         /// `env`, and whatever this node declares.
         env_after: Env,
         /// Whether control can pass to what follows.
@@ -193,7 +200,7 @@ attributes! {
         /// Whether it holds a `break` that leaves the enclosing loop.
         breaks: bool,
         /// The values that the patterns of a `match` hold.
-        cases: Table,
+        cases: Table as Sparse,
     }
     ;
     // The lexer supplies these, so the tree itself is their column.
@@ -227,28 +234,5 @@ impl Flow {
             Flow::Synthesized => "synthesized",
             Flow::Intrinsic => "intrinsic",
         }
-    }
-}
-
-/// The instances of one attribute, by node.
-#[derive(Debug)]
-pub struct Column<T>(Vec<Option<T>>);
-
-impl<T: Copy> Column<T> {
-    #[inline]
-    pub fn get(&self, node: NodeId) -> Option<T> {
-        self.0[node.index()]
-    }
-
-    #[inline]
-    pub fn is_written(&self, node: NodeId) -> bool {
-        self.get(node).is_some()
-    }
-
-    #[inline]
-    #[track_caller]
-    pub fn write(&mut self, node: NodeId, value: T) {
-        debug_assert!(!self.is_written(node), "an attribute instance is written once");
-        self.0[node.index()] = Some(value);
     }
 }

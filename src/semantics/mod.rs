@@ -9,6 +9,7 @@
 //! | `rules/` | the productions, each with its equations and checks |
 //! | `types`, `symbols`, `fold`, `cases` | the semantic functions that equations call |
 //! | `pass` | the order in which top-level declarations are evaluated |
+//! | `column` | how an attribute's instances are stored |
 //! | `notation` | the macro that turns a production into code and into a table |
 //! | `messages/` | the words for each failed check |
 //! | `trace`, `record`, `spelling`, `tables` | what `ublc show` learns of the pass |
@@ -17,6 +18,7 @@ mod analysis;
 mod attributes;
 mod builtin;
 mod cases;
+mod column;
 mod fold;
 mod messages;
 mod modules;

@@ -2,7 +2,7 @@
 //! struct, an enum or a device are a table too.
 //!
 //! Searching table after table would take time in the depth of nesting. So, as LeBlanc and Cook
-//! proposed, one map leads from each name to its innermost local declaration, and closing a block
+//! proposed, one array leads from each name to its innermost local declaration, and closing a block
 //! uncovers what its declarations had shadowed.
 
 use std::num::NonZeroU32;
@@ -173,7 +173,7 @@ pub struct Symbols {
     /// The names of every table that is not a block's.
     names: FxHashMap<(ScopeId, Name), SymbolId>,
     /// The innermost declaration of each name in the blocks that are open.
-    locals: FxHashMap<Name, SymbolId>,
+    locals: Vec<Option<SymbolId>>,
 }
 
 impl Index<SymbolId> for Symbols {
@@ -197,7 +197,7 @@ fn next_id<T>(list: &[T]) -> NonZeroU32 {
 /// Building the tables.
 impl Symbols {
     pub fn new(ast: &Ast) -> Symbols {
-        let (names, locals) = Default::default();
+        let (names, locals) = (FxHashMap::default(), vec![None; ast.name_count()]);
         let mut symbols = Symbols { scopes: Vec::new(), symbols: Vec::new(), names, locals };
         symbols.open(Level::Builtins, None, None);
         symbols.add(BUILTINS, Kind::Faulty, None);
@@ -232,10 +232,7 @@ impl Symbols {
 
     pub fn close_block(&mut self, block: Env) {
         for entry in self.scopes[block.scope.0.get() as usize - 1].entries.iter().rev() {
-            match entry.shadowed {
-                Some(outer) => self.locals.insert(entry.name, outer),
-                None => self.locals.remove(&entry.name),
-            };
+            self.locals[entry.name.index()] = entry.shadowed;
         }
     }
 
@@ -256,7 +253,7 @@ impl Symbols {
         let kind = if self.rival(env, name).is_some() { Kind::Faulty } else { kind };
         let symbol = self.add(scope, kind, Some(site));
         let shadowed = match self[scope].level {
-            Level::Block => self.locals.insert(name, symbol),
+            Level::Block => self.locals[name.index()].replace(symbol),
             _ => self.names.insert((scope, name), symbol),
         };
         self.scope_mut(scope).entries.push(Entry { name, symbol, shadowed });
@@ -288,7 +285,8 @@ impl Symbols {
     /// holds because blocks are visited in order and only top-level items are visited out of turn.
     pub fn lookup(&self, env: Env, name: Name) -> SymbolId {
         let scope = &self[env.scope];
-        let local = if scope.level == Level::Block { self.locals.get(&name) } else { None };
+        let local =
+            if scope.level == Level::Block { self.locals[name.index()].as_ref() } else { None };
         let found = local.or_else(|| self.names.get(&(scope.file, name)));
         found.copied().unwrap_or_else(|| self.member(BUILTINS, name))
     }
@@ -301,7 +299,7 @@ impl Symbols {
     /// A sound declaration of `name` in the innermost table.
     pub fn rival(&self, env: Env, name: Name) -> Option<SymbolId> {
         let found = match self[env.scope].level {
-            Level::Block => self.locals.get(&name),
+            Level::Block => self.locals[name.index()].as_ref(),
             _ => self.names.get(&(env.scope, name)),
         };
         found.copied().filter(|&id| self[id].scope == env.scope && self.kind(id) != Kind::Faulty)

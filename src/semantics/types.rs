@@ -264,8 +264,13 @@ impl Types {
 /// Sizes.
 impl Types {
     /// The bytes that a value takes in memory; 0 for a type that has no values.
+    #[inline]
     pub fn size_of(&self, ty: TypeId) -> u16 {
-        self.unbounded_size(ty).and_then(|size| size.try_into().ok()).unwrap_or(0)
+        // Most types are scalars, whose size is at hand.
+        match self.entries[ty.index()].unit_size {
+            Some(size @ ..=2) => size as u16,
+            _ => self.unbounded_size(ty).and_then(|size| size.try_into().ok()).unwrap_or(0),
+        }
     }
 
     pub(super) fn unbounded_size(&self, ty: TypeId) -> Option<u32> {
@@ -362,6 +367,7 @@ impl Types {
 /// Which types go together.
 impl Types {
     /// Whether an expression of type `actual` may stand where `expected` is wanted.
+    #[inline]
     pub(super) fn agrees(&self, actual: TypeId, expected: TypeId) -> bool {
         actual == expected
             || is_untyped(actual) && is_integer(expected)
@@ -377,6 +383,7 @@ impl Types {
     }
 
     /// The type of an expression in its context.
+    #[inline]
     pub(super) fn in_context(&self, actual: TypeId, expected: TypeId) -> TypeId {
         if expected == ERROR || !self.agrees(actual, expected) {
             ERROR

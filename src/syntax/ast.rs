@@ -1,18 +1,25 @@
 //! The abstract syntax tree. The nodes of every file in a program lie in one arena and are named
 //! by index, so an attribute is a column beside it, and dropping a deep tree does not recurse.
 
+use std::num::NonZeroU32;
 use std::ops::Index;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::source::Span;
 
+/// Counts from 1, so that an `Option` of one takes no more room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(u32);
+pub struct NodeId(NonZeroU32);
 
 impl NodeId {
+    fn at(index: usize) -> NodeId {
+        NodeId(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 }
 
@@ -26,6 +33,13 @@ pub struct List {
 /// An interned name; index the [`Ast`] with it for its spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name(u32);
+
+impl Name {
+    /// Below [`Ast::name_count`].
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// The bytes of a string literal, escapes resolved, with no closing zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -256,6 +270,8 @@ pub struct Ast {
     strings: Vec<Box<[u8]>>,
     /// The outermost parentheses around a node. They leave no node of their own.
     parentheses: FxHashMap<NodeId, Span>,
+    /// The keys of `parentheses`, which spare most nodes a search of it.
+    parenthesised: FixedBitSet,
     /// In source order, a file at a time.
     pub comments: Vec<Comment>,
 }
@@ -265,9 +281,13 @@ impl Ast {
         self.nodes.len()
     }
 
+    pub fn name_count(&self) -> usize {
+        self.spellings.len()
+    }
+
     /// The nodes from an index on, in the order of their making: children before their parent.
     pub fn nodes_from(&self, first: usize) -> impl Iterator<Item = NodeId> + use<> {
-        (first as u32..self.nodes.len() as u32).map(NodeId)
+        (first..self.nodes.len()).map(NodeId::at)
     }
 
     pub fn span(&self, node: NodeId) -> Span {
@@ -275,19 +295,27 @@ impl Ast {
     }
 
     /// The node's span with any parentheses around it.
+    #[inline]
     pub fn outer_span(&self, node: NodeId) -> Span {
-        let parentheses = self.parentheses.get(&node).copied();
-        parentheses.unwrap_or(self.span(node))
+        if self.parenthesised.contains(node.index()) {
+            self.parentheses[&node]
+        } else {
+            self.span(node)
+        }
     }
 
+    #[inline]
     pub fn add(&mut self, node: Node, span: Span) -> NodeId {
         self.nodes.push(node);
         self.spans.push(span);
-        NodeId(self.nodes.len() as u32 - 1)
+        NodeId::at(self.nodes.len() - 1)
     }
 
     pub fn note_parentheses(&mut self, node: NodeId, span: Span) {
         self.parentheses.insert(node, span);
+        // It grows by doubling, since the set itself adds only the room that it is asked for.
+        self.parenthesised.grow((node.index() + 1).next_power_of_two());
+        self.parenthesised.insert(node.index());
     }
 
     pub fn add_list(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> List {

@@ -59,13 +59,9 @@ impl<'a> Scanner<'a> {
         scanner.0.bump(offset);
         scanner
     }
-}
 
-impl Iterator for Scanner<'_> {
-    type Item = Token;
-
-    fn next(&mut self) -> Option<Token> {
-        let mut kind = self.0.next()?.unwrap_or(Kind::Stray);
+    /// Reads the rest of a token of which the automaton has found only the start.
+    fn finish(&mut self, mut kind: Kind) -> Option<Token> {
         let rest = self.0.remainder();
         let through = |mark: &str| rest.find(mark).map_or(rest.len(), |at| at + mark.len());
         let more = match kind {
@@ -87,6 +83,20 @@ impl Iterator for Scanner<'_> {
         };
         self.0.bump(more);
         Some(Token::new(kind, self.0.span()))
+    }
+}
+
+impl Iterator for Scanner<'_> {
+    type Item = Token;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Token> {
+        use Kind::{BlockComment, Character, LineComment, Raw, Stray, String};
+        let kind = self.0.next()?.unwrap_or(Stray);
+        let range = self.0.span();
+        let goes_on = matches!(kind, LineComment | BlockComment | Raw | String | Character | Stray)
+            || self.0.source().as_bytes().get(range.end).is_some_and(|byte| !byte.is_ascii());
+        if goes_on { self.finish(kind) } else { Some(Token::new(kind, range)) }
     }
 }
 

@@ -26,7 +26,7 @@ pub fn integer(text: &str) -> Result<i64, BadInteger> {
     }
     let mut value = Some(0_i64);
     let mut after_digit = false;
-    for (at, character) in text.char_indices().skip(skipped) {
+    for (at, character) in text.bytes().map(char::from).enumerate().skip(skipped) {
         match character.to_digit(radix) {
             Some(digit) => {
                 value = value.and_then(|v| v.checked_mul(radix.into())?.checked_add(digit.into()));

@@ -65,7 +65,6 @@ pub fn parse(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> NodeId {
     let text = &*sources.file(file).text;
-    let first_node = ast.node_count();
     let mut problems = Problems::new(text, file);
     let tokens = tokenize(dialect, &mut ast.comments, &mut problems);
 
@@ -77,7 +76,7 @@ pub fn parse(
             _ => parser::recovering(&builder, errors::recover(tokens, &mut problems).into_iter()),
         },
     };
-    let root = root.filter(|_| errors::check_height(ast, first_node, &mut problems));
+    let root = root.filter(|_| errors::check_height(&builder, &mut problems));
     diagnostics.extend(problems.finish());
     root.unwrap_or_else(|| {
         Builder::new(ast, text, file).broken_file(errors::lost_names(text, 0)).into_root()
@@ -93,12 +92,11 @@ pub fn parse_expression(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> NodeId {
     let text = &*sources.file(file).text;
-    let first_node = ast.node_count();
     let mut problems = Problems::new(text, file);
     let tokens = tokenize(Some(dialect), &mut ast.comments, &mut problems);
-    let root =
-        dialect.parse(Unit::Expression, &Builder::new(ast, text, file), &tokens, &mut problems);
-    let root = root.filter(|_| errors::check_height(ast, first_node, &mut problems));
+    let builder = Builder::new(ast, text, file);
+    let root = dialect.parse(Unit::Expression, &builder, &tokens, &mut problems);
+    let root = root.filter(|_| errors::check_height(&builder, &mut problems));
     diagnostics.extend(problems.finish());
     let whole = Token::new(Kind::Invalid, 0..text.len());
     root.unwrap_or_else(|| Builder::new(ast, text, file).invalid(whole).into_root())

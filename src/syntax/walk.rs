@@ -8,14 +8,18 @@ trait Children {
 }
 
 impl Children for NodeId {
+    #[inline(always)]
     fn each(self, _: &Ast, visit: &mut impl FnMut(NodeId)) {
         visit(self);
     }
 }
 
 impl Children for Option<NodeId> {
+    #[inline(always)]
     fn each(self, _: &Ast, visit: &mut impl FnMut(NodeId)) {
-        self.into_iter().for_each(visit);
+        if let Some(child) = self {
+            visit(child);
+        }
     }
 }
 

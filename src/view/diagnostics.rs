@@ -1,9 +1,11 @@
 //! Draws a diagnostic for a person, as one line, or as JSON.
 
+use std::ops::Range;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
 use serde_json::{Value, json};
 
-use crate::source::{Diagnostic, FileId, Label, Severity, Sources, Span};
+use crate::source::{Diagnostic, FileId, Label, Severity, SourceFile, Sources, Span};
 
 /// The most messages that are shown for one build.
 pub const MAX_MESSAGES: usize = 100;
@@ -35,21 +37,23 @@ pub fn human(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String
     }
     for file in files {
         let here = labels.iter().filter(|(_, label)| label.span.file == file);
-        main = main.element(snippet(sources, file).annotations(here.map(|(kind, label)| {
+        let excerpt = Excerpt::around(sources, here.clone().map(|(_, label)| label.span));
+        main = main.element(excerpt.snippet().annotations(here.map(|(kind, label)| {
             let text = (!label.text.is_empty()).then_some(label.text.as_str());
-            kind.span(label.span.range()).label(text)
+            kind.span(excerpt.range(label.span)).label(text)
         })));
     }
     main = main.elements(diagnostic.notes.iter().map(|note| Level::NOTE.message(note)));
 
     let mut mended = Vec::new();
     for fix in &diagnostic.fixes {
-        let Some(first) = fix.edits.first() else {
+        if fix.edits.is_empty() {
             main = main.element(Level::HELP.message(&fix.text));
             continue;
-        };
-        let patches = fix.edits.iter().map(|edit| Patch::new(edit.span.range(), &edit.text));
-        let source = snippet(sources, first.span.file).patches(patches);
+        }
+        let excerpt = Excerpt::around(sources, fix.edits.iter().map(|edit| edit.span));
+        let patches = fix.edits.iter().map(|edit| Patch::new(excerpt.range(edit.span), &edit.text));
+        let source = excerpt.snippet().patches(patches);
         mended.push(Level::HELP.secondary_title(&fix.text).element(source));
     }
     let groups: Vec<Group> = std::iter::once(main).chain(mended).collect();
@@ -57,9 +61,34 @@ pub fn human(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String
     renderer.render(&groups)
 }
 
-fn snippet<T: Clone>(sources: &Sources, file: FileId) -> Snippet<'_, T> {
-    let file = sources.file(file);
-    Snippet::source(&*file.text).path(file.path.to_string_lossy())
+/// Some lines of a file. The renderer reads all that it is given, which for a whole large file
+/// takes longer than checking it.
+struct Excerpt<'a> {
+    file: &'a SourceFile,
+    first_line: usize,
+    bytes: Range<usize>,
+}
+
+impl<'a> Excerpt<'a> {
+    /// The lines that hold the spans, and one more on each side, which an edit may join them to.
+    fn around(sources: &'a Sources, spans: impl Iterator<Item = Span>) -> Excerpt<'a> {
+        let hull = spans.reduce(Span::hull).expect("there is a span");
+        let file = sources.file(hull.file);
+        let first_line = (file.line(hull.start as usize) - 1).max(1);
+        let last_line = file.line(hull.end as usize) + 1;
+        let bytes = file.line_start(first_line)..file.line_start(last_line + 1);
+        Excerpt { file, first_line, bytes }
+    }
+
+    fn snippet<T: Clone>(&self) -> Snippet<'a, T> {
+        Snippet::source(&self.file.text[self.bytes.clone()])
+            .line_start(self.first_line)
+            .path(self.file.path.to_string_lossy())
+    }
+
+    fn range(&self, span: Span) -> Range<usize> {
+        span.start as usize - self.bytes.start..span.end as usize - self.bytes.start
+    }
 }
 
 /// `FILE:LINE:COL: error: text`.

@@ -31,6 +31,10 @@ pub fn check(
     push_size: impl Fn(NodeId) -> usize,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> FxHashMap<NodeId, RawBlock> {
+    // Few programs have a raw block, and searching the text is much faster than walking the tree.
+    if !roots.iter().any(|&root| sources.file(ast.span(root).file).text.contains("{@")) {
+        return FxHashMap::default();
+    }
     let mut checker = Checker {
         ast,
         sources,

@@ -15,7 +15,8 @@ methods! {
     }
 
     fn one(&self, first: Tree) -> NonEmpty<Tree> {
-        vec![first]
+        // With room for a few more, most lists are allocated only once.
+        self.push(Vec::with_capacity(4), first)
     }
 
     fn push(&self, list: Vec<Tree>, next: Tree) -> NonEmpty<Tree> {

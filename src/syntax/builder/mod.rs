@@ -41,12 +41,17 @@ pub struct Builder<'a> {
     ast: RefCell<&'a mut Ast>,
     pub text: &'a str,
     file: FileId,
+    /// The index of the first node that this builder makes.
+    first: usize,
+    /// The height of each node from that one on. A leaf's is 1.
+    heights: RefCell<Vec<u16>>,
 }
 
 /// What the methods are made of.
 impl<'a> Builder<'a> {
     pub fn new(ast: &'a mut Ast, text: &'a str, file: FileId) -> Builder<'a> {
-        Builder { ast: RefCell::new(ast), text, file }
+        let first = ast.node_count();
+        Builder { ast: RefCell::new(ast), text, file, first, heights: RefCell::default() }
     }
 
     /// The tree of a file that was refused as a whole.
@@ -60,6 +65,12 @@ impl<'a> Builder<'a> {
         self.ast.borrow()
     }
 
+    /// The first node made that has more than `limit` levels.
+    pub fn first_taller_than(&self, limit: u16) -> Option<NodeId> {
+        let place = self.heights.borrow().iter().position(|&height| height > limit)?;
+        self.ast().nodes_from(self.first + place).next()
+    }
+
     fn error<const N: usize>(&self, ends: [Token; N], names: impl Iterator<Item = Token>) -> Tree {
         let names = self.list(names.map(|word| self.identifier(word)).collect::<Trees>());
         self.node(ends, Node::Error { names })
@@ -68,10 +79,18 @@ impl<'a> Builder<'a> {
     /// Adds a node, whose span is the hull of `tokens` and its children.
     #[inline]
     fn node<const N: usize>(&self, tokens: [Token; N], node: Node) -> Tree {
-        let mut ast = self.ast.borrow_mut();
-        let mut span = Span { file: self.file, start: u32::MAX, end: 0 };
-        tokens.into_iter().for_each(|token| span = span.hull(self.span(token)));
-        ast.for_each_child_of(&node, |child| span = span.hull(ast.outer_span(child)));
+        let nothing = Span { file: self.file, start: u32::MAX, end: 0 };
+        self.add(node, tokens.into_iter().fold(nothing, |span, token| span.hull(self.span(token))))
+    }
+
+    fn add(&self, node: Node, mut span: Span) -> Tree {
+        let (mut ast, mut heights) = (self.ast.borrow_mut(), self.heights.borrow_mut());
+        let mut tallest = 0;
+        ast.for_each_child_of(&node, |child| {
+            span = span.hull(ast.outer_span(child));
+            tallest = tallest.max(heights[child.index() - self.first]);
+        });
+        heights.push(tallest.saturating_add(1));
         Tree(ast.add(node, span))
     }
 

@@ -2,7 +2,7 @@
 
 use super::Problems;
 use crate::source::{Diagnostic, Span};
-use crate::syntax::ast::Ast;
+use crate::syntax::builder::Builder;
 use crate::syntax::token::Kind;
 
 pub const MAX_DEPTH: u32 = 20_000;
@@ -30,23 +30,12 @@ impl Nesting {
     }
 }
 
-/// Whether the nodes from index `first` on are within the limit. A chain of `+` has no brackets,
-/// and is a tall tree all the same.
-pub fn check_height(ast: &Ast, first: usize, problems: &mut Problems) -> bool {
-    if ast.node_count() - first <= MAX_DEPTH as usize {
-        return true;
-    }
-    let mut heights = Vec::with_capacity(ast.node_count() - first);
-    for node in ast.nodes_from(first) {
-        let mut height = 1;
-        ast.for_each_child(node, |child| height = height.max(heights[child.index() - first] + 1));
-        if height > MAX_DEPTH {
-            problems.diagnostics.push(too_deep(ast.span(node).before()));
-            return false;
-        }
-        heights.push(height);
-    }
-    true
+/// Whether the builder's nodes are within the limit. A chain of `+` has no brackets, and is a tall
+/// tree all the same.
+pub fn check_height(builder: &Builder, problems: &mut Problems) -> bool {
+    let Some(node) = builder.first_taller_than(MAX_DEPTH as u16) else { return true };
+    problems.diagnostics.push(too_deep(builder.ast().span(node).before()));
+    false
 }
 
 pub fn too_deep(span: Span) -> Diagnostic {
