@@ -1,7 +1,9 @@
-//! The programs in `benches/programs`, against the figures of a C compiler for Uxn. Instructions are
-//! counted and not timed, so the result is the same on every machine.
+//! The programs in `benches/programs`. Instructions are counted and not timed, so the result is the
+//! same on every machine.
 
 use super::*;
+
+const COUNTS: &str = "benches/programs/counts.tsv";
 
 fn run(program: &Path, level: &str) -> Ran {
     let ran = ublc(&["run", level, "--stats"], program, &[]);
@@ -9,39 +11,26 @@ fn run(program: &Path, level: &str) -> Ran {
     ran
 }
 
-/// Each program's figure at a level, over the peer's figure in a column of `figures.tsv`.
-fn ratios(level: &str, figure: &str, column: usize) -> Vec<(String, f64)> {
-    let table = fs::read_to_string("benches/programs/figures.tsv").unwrap();
-    let ratio = |row: &str| {
-        let cells: Vec<&str> = row.split('\t').collect();
-        let program = PathBuf::from(format!("benches/programs/{}.ubl", cells[0]));
-        (
-            cells[0].to_owned(),
-            run(&program, level).figure(figure) / cells[column].parse::<f64>().unwrap(),
-        )
-    };
-    table.lines().skip(1).map(ratio).collect()
+fn row(program: &Path) -> String {
+    let [fast, small] = ["-O2", "-Os"].map(|level| {
+        let ran = run(program, level);
+        format!("{}\t{}", ran.figure("instructions"), ran.figure("rom bytes"))
+    });
+    format!("{}\t{fast}\t{small}\n", program.file_stem().unwrap().display())
 }
 
-#[track_caller]
-fn check_ratios(ratios: &[(String, f64)], greatest_mean: f64) {
-    assert_eq!(ratios.len(), programs_in("benches/programs").len());
-    let mean =
-        (ratios.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-    assert!(
-        ratios.iter().all(|&(_, ratio)| ratio < 1.0) && mean <= greatest_mean,
-        "{mean} from {ratios:?}"
-    );
-}
-
+/// A gain must be recorded too, or it could be lost again unnoticed.
 #[test]
-fn optimised_code_runs_fewer_instructions_than_the_peers() {
-    check_ratios(&ratios("-O2", "instructions", 1), 0.4);
-}
-
-#[test]
-fn small_code_takes_fewer_bytes_than_the_peers() {
-    check_ratios(&ratios("-Os", "rom bytes", 2), 0.55);
+fn every_count_is_the_recorded_one() {
+    let rows: String = programs_in("benches/programs").iter().map(|it| row(it)).collect();
+    let actual = format!("name\tO2_instructions\tO2_bytes\tOs_instructions\tOs_bytes\n{rows}");
+    if std::env::var_os("UBLC_RECORD").is_some() {
+        fs::write(COUNTS, &actual).unwrap();
+    }
+    let recorded = fs::read_to_string(COUNTS).unwrap();
+    let differing = recorded.lines().zip(actual.lines()).filter(|(old, new)| old != new);
+    let changes: String = differing.map(|(old, new)| format!("was {old}\nnow {new}\n")).collect();
+    assert!(actual == recorded, "{changes}If that is meant, set UBLC_RECORD to rewrite {COUNTS}.");
 }
 
 #[test]

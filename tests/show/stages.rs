@@ -128,7 +128,7 @@ fn bad_usage() {
         "rules @/gcd.ubl",
         "ast @/gcd.ubl --act gdc",
         "cfg @/gcd.ubl --act other",
-        "cfg @/gcd.ubl --after unroll",
+        "cfg @/gcd.ubl --after vectorise",
         "cfg @/gcd.ubl -O0 --after fold",
         "attrs -e 1 --attr actual-type",
         "tokens -e 1 --parens",

@@ -11,7 +11,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inline::{matches_signature, splice};
-use crate::ir::{Act, ActId, CallGraph, ENTRY, Edge, Exit, Linkage, Literal, Object, Op, Program};
+use crate::ir::{Act, ActId, CallGraph, ENTRY, Edge, Exit, Linkage, Literal, Object, Op};
+use crate::ir::{Program, Value};
 
 /// The most instructions in the test and the base case together, and the most copies of them.
 const LONGEST: usize = 3;
@@ -21,6 +22,7 @@ const MOST_CALLS: u32 = 4;
 pub fn run(program: &mut Program, graph: &CallGraph) -> FxHashSet<ActId> {
     let is_known = |id: ActId| !graph.address_taken[id] && graph.call_sites[id] <= MOST_CALLS;
     let recursive = graph.bottom_up().filter(|&id| graph.is_recursive(id) && is_known(id));
+    let recursive = recursive.filter(|&id| !is_a_loop(&program.acts[id], id));
     let mut chosen: FxHashMap<ActId, usize> =
         recursive.filter_map(|id| Some((id, onward_edge(&program.acts[id])?))).collect();
     let mut calls = Vec::new();
@@ -49,12 +51,22 @@ pub fn run(program: &mut Program, graph: &CallGraph) -> FxHashSet<ActId> {
     let mut changed: FxHashSet<ActId> = chosen.into_keys().collect();
     // The last call goes first, so that splitting its block moves no other.
     for (caller, block, index, callee) in calls.into_iter().rev() {
-        if let Some(guard) = guards.get(&callee) {
-            splice(&mut program.acts[caller], block, index, guard);
+        if let Some((guard, call)) = guards.get_mut(&callee) {
+            let act = &mut program.acts[caller];
+            // A message about the stacks points at the call.
+            guard[*call].span = act[act[block].body[index]].span;
+            splice(act, block, index, guard);
             changed.insert(caller);
         }
     }
     changed
+}
+
+/// Whether the act's one call of itself is its last step, which is a case for `tail_recursion`.
+fn is_a_loop(act: &Act, id: ActId) -> bool {
+    let mut calls = act.instructions().filter(|&value| act[value].op == Op::Call(id));
+    let is_last = |call| act.blocks.indices().any(|block| act.tail_call(block) == Some(call));
+    calls.next().is_some_and(is_last) && calls.next().is_none()
 }
 
 /// If the act starts with a short test that may return at once, the test's other edge.
@@ -78,8 +90,8 @@ fn onward_edge(act: &Act) -> Option<usize> {
     (act.linkage == Linkage::Ordinary).then_some(1 - base_case)
 }
 
-/// An act that has the test and the base case, and otherwise calls the act.
-fn guard(act: &Act, id: ActId, onward: usize) -> Act {
+/// An act that has the test and the base case, and its call of the act for any other case.
+fn guard(act: &Act, id: ActId, onward: usize) -> (Act, Value) {
     let mut guard = act.clone();
     let base_case = act[ENTRY].exit.edges()[1 - onward].target;
     let size = act[base_case].exit.operand().map(|result| act.size(result));
@@ -89,5 +101,5 @@ fn guard(act: &Act, id: ActId, onward: usize) -> Act {
     guard[calling].exit = Exit::Return(size.map(|_| call));
     guard[ENTRY].exit.edges_mut()[onward] = Edge::to(calling);
     guard.keep_blocks(&[ENTRY, base_case, calling]);
-    guard
+    (guard, call)
 }

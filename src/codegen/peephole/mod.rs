@@ -3,6 +3,9 @@
 //! Instructions are copied one by one, and after each the rules are tried on the end of the copy.
 //! So the result of one rule can start another.
 
+#[cfg(test)]
+mod tests;
+
 use smallvec::smallvec;
 
 use super::Level;

@@ -1,0 +1,105 @@
+//! The stages of the code generator. The peephole rules and the shuffles have unit tests.
+
+use super::case;
+
+#[test]
+fn steps_computes_a_tree_with_no_shuffle() {
+    let acts = "var a, b, c: u16; act f() -> u16 { var product = a * b; return c - product; }";
+    let case = case(acts, "a = 2; b = 3; c = 10; print(call());", "4");
+    case.uxntal("-Os").has("MUL2 SUB2").lacks("SWP");
+}
+
+#[test]
+fn steps_moves_no_load_past_a_store() {
+    let acts = "var g: u16 = 1; act f(p: *u16) -> u16 { var old = g; *p = 5; return g - old; }";
+    case(acts, "print(call(&g));", "4");
+}
+
+#[test]
+fn select_has_short_forms_for_small_numbers() {
+    let acts = "act f(a: u16) -> u16 { return -((a + 2 ^ 5) * 2); }";
+    let case = case(acts, "print(call(1));", "65524");
+    case.uxntal("-O2").has("INC2 INC2");
+    case.uxntal("-O0").has("#0002 ADD2");
+}
+
+#[test]
+fn homes_keeps_a_loops_variables_on_the_stacks() {
+    let acts = "act f(a: u16, b: u16) -> u16 {
+        while b != 0 { var rest = a % b; a = b; b = rest; }
+        return a;
+    }";
+    let case = case(acts, "print(call(1071, 462));", "21");
+    case.uxntal("-O2").lacks("LD").lacks("STZ").lacks("STA");
+}
+
+#[test]
+fn homes_sends_the_rest_to_memory() {
+    let acts = "act f(a: u16, b: u16, c: u16, d: u16, e: u16, g: u16, h: u16) -> u16 {
+        while a < 99 { a += b; b += c; c += d; d += e; e += g; g += h; h += a; }
+        return a ^ h;
+    }";
+    case(acts, "print(call(1, 1, 1, 1, 1, 1, 1));", "385").uxntal("-Os").has("STZ2");
+}
+
+#[test]
+fn bounds_and_the_scheduler_leave_a_loop_three_instructions_of_its_own() {
+    let acts = "act f() { for c in 'a'..'z' { putc(c); } }";
+    let case = case(acts, "call();", "abcdefghijklmnopqrstuvwxy");
+    case.uxntal("-O2").turn("for-1-body").has("INC NEQk ?");
+}
+
+#[test]
+fn storage_makes_a_hot_variable_the_operand_of_its_load() {
+    let acts = "var total: u16; act add(n: u16) { total += n; } var later = add;
+        act f() { for i in 0..100 { later(i); total ^= 1; } }";
+    let case = case(acts, "call(); print(total);", "4950");
+    case.uxntal("-O2").has("LIT2");
+    case.uxntal("-Os").has("LDZ2");
+}
+
+#[test]
+fn frames_gives_each_call_its_own_array() {
+    let acts = "act f(n: u16) {
+        var own: [12]u16;
+        own[n] = n;
+        if n > 0 { f(n - 1); }
+        print(own[n], own[0]);
+    }";
+    case(acts, "call(3);", "00102030").uxntal("-O2").has("ubl-enter");
+}
+
+#[test]
+fn placement_moves_a_loops_test_to_its_bottom() {
+    let acts = "act f(p: *u8) { while *p != 0 { putc(*p); p = p + 1; } }";
+    let case = case(acts, "call(\"abc\"); call(\"\");", "abc");
+    case.uxntal("-O2").turn("while-1-body").lacks("!&");
+}
+
+#[test]
+fn tails_lets_each_arm_go_round_by_itself() {
+    let acts = "act f(n: u8) {
+        for _ in 0..2 { for i in 0..n { if i & 1 == 0 { putc('e'); } else { putc(i + '0'); } } }
+    }";
+    let case = case(acts, "call(4);", "e1e3e1e3");
+    case.uxntal("-O2").counts(2, "?&for-2-body");
+    case.uxntal("-Os").counts(1, "?&for-2-body");
+}
+
+#[test]
+fn endings_keeps_one_copy_of_a_common_end() {
+    let acts = "var g: u16;
+        act f(a: bool) { if a { putc('a'); g = g * 77 + 9; } else { print(1); g = g * 77 + 9; } }";
+    let case = case(acts, "call(true); call(false); print(g);", "a1702");
+    case.uxntal("-O2").counts(2, "#004d");
+    case.uxntal("-Os").counts(1, "#004d");
+}
+
+#[test]
+fn outline_makes_a_routine_of_a_repeated_run() {
+    let acts = "var g: u16; act f() { g = g * 77 + 9; print(g); g = g * 77 + 9; print(g);
+        g = g * 77 + 9; print(g); }";
+    let case = case(acts, "call();", "970254063");
+    case.uxntal("-O2").counts(3, "#004d");
+    case.uxntal("-Os").counts(1, "#004d");
+}
