@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use super::frames::Frame;
 use super::instruction::{Chunk, ChunkId, Chunks, Ending, Instruction, Line, Way};
 use super::stacks::BlockCode;
-use crate::ir::{Act, BlockId, Exit, Linkage, Shape};
+use crate::ir::{Act, BlockId, ENTRY, Exit, Linkage, Shape};
+use crate::source::Span;
 use crate::uxn::Opcode;
 
 pub const FIRST: ChunkId = ChunkId::from_raw_unchecked(0);
@@ -32,6 +33,13 @@ pub fn build(
     chunks[FIRST]
         .lines
         .splice(0..0, frame.prologue().into_iter().map(|instruction| (instruction, act.span)));
+
+    // Restoring cells is long, so the returns share it.
+    let way_out = frame.saves_cells().then(|| {
+        let (name, span) = (act[ENTRY].name.part("return"), act.span);
+        let lines = leaving(frame, span).collect();
+        chunks.push(Chunk { name, frequency: 1.0, lines, ending: Ending::Leave, span })
+    });
 
     for &block in &shape.flow.order {
         let (id, exit, span) = (ChunkId::new(block.index()), &act[block].exit, act[block].span);
@@ -68,9 +76,11 @@ pub fn build(
             Exit::Jump(_) => Ending::Jump(ways[0]),
             Exit::Branch(..) => Ending::Branch([ways[0], ways[1]]),
             Exit::Table(..) => Ending::Table(ways),
+            Exit::Return(_) if let Some(to) = way_out => {
+                Ending::Jump(Way { to, frequency: chunks[id].frequency })
+            }
             Exit::Return(_) if act.linkage != Linkage::Vector => {
-                let leaving = frame.epilogue().into_iter().chain([Instruction::RETURN]);
-                chunks[id].lines.extend(leaving.map(|instruction| (instruction, span)));
+                chunks[id].lines.extend(leaving(frame, span));
                 Ending::Leave
             }
             Exit::Return(_) | Exit::Stop | Exit::Unreachable => {
@@ -80,6 +90,11 @@ pub fn build(
         };
     }
     chunks
+}
+
+fn leaving(frame: &Frame, span: Span) -> impl Iterator<Item = Line> {
+    let code = frame.epilogue().into_iter().chain([Instruction::RETURN]);
+    code.map(move |instruction| (instruction, span))
 }
 
 /// How many ways lead to each chunk. The first has one more, and one that nothing reaches has none.

@@ -2,6 +2,8 @@
 //!
 //! They are stacked from the top of memory down, and the frame pointer holds the address of the
 //! newest. Everything else has a fixed address ([`super::storage`]), which is far cheaper to reach.
+//! So a busy cell gets a fixed address too, like a register that the callee saves: a call starts by
+//! copying its caller's value to the frame, and ends by copying it back.
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -18,11 +20,16 @@ const ADD: Instruction = Instruction::Op(Opcode::ADD.short());
 const LOAD_POINTER: Instruction =
     Instruction::Load(Variable::FramePointer, Size::Short, Stack::Working);
 
+/// With this many loads and stores, a cell costs less to save and restore than to keep in the frame.
+const BUSY: f32 = 6.0;
+
 pub struct Frame {
     size: u16,
     offsets: FxHashMap<Variable, u16>,
     /// Where a deep act keeps its return address.
     return_address: Option<Variable>,
+    /// Each busy cell, with its place in the frame and its size.
+    saved: Vec<(Variable, Variable, Size)>,
 }
 
 impl Frame {
@@ -34,10 +41,22 @@ impl Frame {
         slots: &[SlotId],
         saves_return: Option<bool>,
     ) -> Frame {
-        let add_cell = |is_per_call| {
-            cells.push(Cell { size: Size::Short, lifetime: 0..=Position::MAX, is_per_call })
+        let lasting = |size, is_per_call| Cell {
+            size,
+            lifetime: 0..=Position::MAX,
+            is_per_call,
+            accesses: 0.0,
         };
-        let return_address = saves_return.map(add_cell).map(Variable::Cell);
+        let return_address = saves_return
+            .map(|is_per_call| Variable::Cell(cells.push(lasting(Size::Short, is_per_call))));
+        let mut saved = Vec::new();
+        for id in cells.indices() {
+            if let Cell { size, is_per_call: true, accesses: BUSY.., .. } = cells[id] {
+                cells[id] = lasting(size, false);
+                let copy = cells.push(lasting(size, true));
+                saved.push((Variable::Cell(id), Variable::Cell(copy), size));
+            }
+        }
         let (packed, bytes) = homes::pack(cells, |id| cells[id].is_per_call);
         // A frame that is too large for 16 bits finds no memory, so its offsets are never used.
         let narrow = |offset: usize| u16::try_from(offset).unwrap_or(u16::MAX);
@@ -48,7 +67,12 @@ impl Frame {
             offsets.insert(Variable::Inside(Object::Slot(slot), 0), size);
             size = size.saturating_add(act.slots[slot].size);
         }
-        Frame { size, offsets, return_address }
+        Frame { size, offsets, return_address, saved }
+    }
+
+    /// Whether a cell with a fixed address must keep its value while the act is entered again.
+    pub fn saves_cells(&self) -> bool {
+        !self.saved.is_empty()
     }
 
     pub fn holds(&self, variable: Variable) -> bool {
@@ -70,11 +94,13 @@ impl Frame {
         code.extend(
             self.return_address.map(|cell| Instruction::Store(cell, Size::Short, Stack::Return)),
         );
+        code.extend(self.saved.iter().flat_map(|&(cell, copy, size)| transfer(cell, copy, size)));
         code
     }
 
     pub fn epilogue(&self) -> Code {
         let mut code = Code::new();
+        code.extend(self.saved.iter().flat_map(|&(cell, copy, size)| transfer(copy, cell, size)));
         code.extend(
             self.return_address.map(|cell| Instruction::Load(cell, Size::Short, Stack::Return)),
         );
@@ -117,6 +143,10 @@ impl Frame {
         let code = self.address(variable)?.into_iter().chain(access.map(Instruction::Op));
         Some(code.map(|instruction| instruction.on(stack)).collect())
     }
+}
+
+fn transfer(from: Variable, to: Variable, size: Size) -> [Instruction; 2] {
+    [Instruction::Load(from, size, Stack::Working), Instruction::Store(to, size, Stack::Working)]
 }
 
 /// Pushes the frame pointer plus an offset.

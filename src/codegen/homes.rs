@@ -50,6 +50,8 @@ pub struct Cell {
     pub lifetime: RangeInclusive<Position>,
     /// Whether it must keep its value while the act runs again, so that each call needs its own.
     pub is_per_call: bool,
+    /// Its loads and stores: at `-O2` those that one call is guessed to run, and else those written.
+    pub accesses: f32,
 }
 
 /// What a step's call means for the values that wait for it.
@@ -280,12 +282,22 @@ impl Allocator<'_> {
         let (act, liveness) = (self.act, self.liveness);
         let reentries: Vec<Position> =
             (0..).zip(self.waits).filter(|(_, wait)| wait.may_reenter).map(|(at, _)| at).collect();
+        // A recursion that ends makes about one call for each call, whatever its loops suggest.
+        let weight_of = |block: BlockId| self.weight(self.shape.frequencies.block[block]);
+        let calls: f32 = reentries.iter().map(|&at| weight_of(self.steps[at].block)).sum();
+        let scale = if self.level == Level::O2 { 1.0 / calls.max(1.0) } else { 1.0 };
         for leader in
             act.values.indices().filter(|&value| in_memory[value] && webs.leader[value] == value)
         {
             let (mut first, mut last, mut is_per_call) = (Position::MAX, 0, false);
+            let mut accesses = 0.0;
             for &member in &webs.members[leader] {
                 homes.of[member] = Home::Cell(homes.cells.next_idx());
+                let is_load =
+                    |used: &&Use| used.passed.is_none_or(|it| webs.leader[it.1] != leader);
+                let loads = liveness.uses[member].iter().filter(is_load).map(|used| used.block);
+                accesses +=
+                    scale * loads.chain([self.block_of(member)]).map(weight_of).sum::<f32>();
                 for run in &liveness.gaps[member] {
                     (first, last) = (first.min(run.start), last.max(run.end));
                     let from = run.start + Position::from(run.start == liveness.defined_at[member]);
@@ -299,7 +311,8 @@ impl Allocator<'_> {
                     (first, last) = (first.min(exit), last.max(exit));
                 }
             }
-            homes.cells.push(Cell { size: act.size(leader), lifetime: first..=last, is_per_call });
+            let (size, lifetime) = (act.size(leader), first..=last);
+            homes.cells.push(Cell { size, lifetime, is_per_call, accesses });
         }
     }
 }

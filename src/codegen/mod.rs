@@ -10,6 +10,7 @@
 //! | [`chunks`], [`peephole`], [`endings`] | the instructions, as basic blocks |
 //! | [`frames`] | what each call needs its own copy of |
 //! | [`placement`], [`tails`] | the order of the blocks, and so the jumps |
+//! | [`replicas`] | which cells get a copy for each load |
 //!
 //! Then [`outline`] finds code that the whole program can share, [`storage`] gives its variables
 //! their addresses, and [`output`] writes it out with the [`runtime`] routines that it needs.
@@ -26,6 +27,7 @@ mod outline;
 mod output;
 mod peephole;
 mod placement;
+mod replicas;
 mod runtime;
 mod select;
 mod stacks;
@@ -78,7 +80,8 @@ pub fn generate(mut program: Program, level: Level) -> Listing {
     let mut codes = map_acts(&mut program.acts, &graph.uses_act, |id, act| {
         let mut code = generate_act(id, act, &program.statics, &budget, level);
         if level == Level::O2 {
-            tails::run(&mut code.chunks, &code.order, frequencies[id]);
+            tails::run(&mut code.chunks, &mut code.order, frequencies[id]);
+            replicas::run(&mut code, frequencies[id]);
         }
         code
     });

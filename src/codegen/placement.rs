@@ -60,7 +60,8 @@ pub fn order(chunks: &mut Chunks, level: Level) -> Vec<ChunkId> {
     order
 }
 
-fn turn_branch(chunk: &mut Chunk, next: Option<ChunkId>) {
+/// Makes a branch fall through to the `next` chunk, or else jump the likelier way, if that is free.
+pub fn turn_branch(chunk: &mut Chunk, next: Option<ChunkId>) {
     if let Ending::Branch([yes, no]) = chunk.ending
         && next != Some(no.to)
         && (next == Some(yes.to) || no.frequency > yes.frequency)
@@ -76,7 +77,7 @@ fn turn_branch(chunk: &mut Chunk, next: Option<ChunkId>) {
 }
 
 /// Last instructions for a chunk that give the opposite answer at no more cost.
-fn opposite_test(chunk: &Chunk) -> Option<Vec<Instruction>> {
+pub fn opposite_test(chunk: &Chunk) -> Option<Vec<Instruction>> {
     let (&(Op(test), _), before) = chunk.lines.split_last()? else { return None };
     match (test.base(), before.last().map(|line| line.0)) {
         _ if test.is_return() => None,

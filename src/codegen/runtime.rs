@@ -14,6 +14,8 @@ pub const END_LABEL: &str = "ubl-end";
 pub enum Routine {
     Service(Service),
     SignedDivide(Size),
+    /// For a divisor that is known not to be negative.
+    SignedDivideByPositive(Size),
     SignedRemainder(Size),
     SignedShift(Size),
     /// Makes room for a frame, or ends the program.
@@ -41,6 +43,9 @@ impl Routine {
             Routine::Service(Service::Clear) => "ubl-clear".into(),
             Routine::Service(Service::Fail) => "ubl-fail".into(),
             Routine::SignedDivide(size) => format!("ubl-divide-{}", signed(size)),
+            Routine::SignedDivideByPositive(size) => {
+                format!("ubl-divide-{}-by-positive", signed(size))
+            }
             Routine::SignedRemainder(size) => format!("ubl-remainder-{}", signed(size)),
             Routine::SignedShift(size) => format!("ubl-shift-{}", signed(size)),
             Routine::Enter => "ubl-enter".into(),

@@ -181,6 +181,11 @@ fn with_number(
         }
         (Binary::Multiply, 2) => Pattern::keeping(&[left], &[op(Opcode::DUP), op(Opcode::ADD)]),
         (Binary::Multiply, _) if number.is_power_of_two() => shift(number.ilog2()),
+        (Binary::SignedDivide, _) if number < size.sign_bit() => {
+            let divisor = Instruction::Push(Literal::Number(number), size, Stack::Working);
+            let routine = Target::Routine(Routine::SignedDivideByPositive(size));
+            Pattern::fixed(&[left], &[divisor, Instruction::Call(routine)])
+        }
         (Binary::NotEqual, 0) if only_tested => match size {
             Size::Byte => Pattern::free(&[left], &[]),
             Size::Short => Pattern::keeping(&[left], &[Instruction::Op(Opcode::ORA)]),

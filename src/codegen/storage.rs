@@ -20,7 +20,7 @@ const FIRST_FREE: usize = FRAME_POINTER as usize + 2;
 const ZERO_PAGE_BYTES: usize = RESET as usize;
 
 /// A load that runs less often than this is not worth a label and longer stores.
-const OFTEN: f32 = 6.0;
+pub const OFTEN: f32 = 6.0;
 
 /// A whole variable, with its act if it is local.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -153,12 +153,14 @@ impl Storage {
             let members = group
                 .acts
                 .iter()
-                .filter_map(|act| codes.binary_search_by_key(act, |code| code.id).ok());
-            tops.push(
-                members
-                    .map(|index| self.place_locals(&codes[index], base, program, usages))
-                    .fold(base, highest),
-            );
+                .filter_map(|act| codes.binary_search_by_key(act, |code| code.id).ok())
+                .map(|index| &codes[index]);
+            // An act restores only its own cells, so no other of the group may share a saved one.
+            let lie_apart = members.clone().any(|code| code.frame.saves_cells());
+            tops.push(members.fold(base, |top, code| {
+                let start = if lie_apart { top } else { base };
+                highest(top, self.place_locals(code, start, program, usages))
+            }));
         }
         let (first_free, locals_bytes) = tops.into_iter().fold((FIRST_FREE, 0), highest);
         self.locals_bytes = locals_bytes;

@@ -2,12 +2,14 @@
 
 use index_vec::IndexVec;
 
-use super::{Act, Binary, BlockId, Counter, Dominators, ENTRY, Exit, Flow, Op, Value};
+use super::{Act, Binary, BlockId, Counter, Dominators, ENTRY, Edge, Exit, Flow, Op, Value};
 
 index_vec::define_index_type! { pub struct LoopId = u32; }
 
 /// How many times a loop is guessed to go round.
 const TURNS: f32 = 8.0;
+/// How likely a branch is to go into a loop, where its other way does not.
+const ENTERS_LOOP: f32 = 0.8;
 
 pub struct Loop {
     /// The one block through which the loop is entered.
@@ -130,7 +132,13 @@ impl Frequencies {
             first_edge[block] = shares.len();
             shares.extend(edges.iter().map(|edge| rare_share(edge.target).unwrap_or(common)));
             if let (0, Exit::Branch(test, _)) = (rare_count, &act[block].exit) {
-                let holds = here * chance(act, *test);
+                let enters = |edge: &Edge| enters_loop(act, flow, loops, block, edge.target);
+                let holds = here
+                    * match [enters(&edges[0]), enters(&edges[1])] {
+                        [true, false] => ENTERS_LOOP,
+                        [false, true] => 1.0 - ENTERS_LOOP,
+                        _ => chance(act, *test),
+                    };
                 shares[first_edge[block]..].copy_from_slice(&[holds, here - holds]);
             }
             for (edge, share) in edges.iter().zip(&shares[first_edge[block]..]) {
@@ -150,6 +158,13 @@ impl Frequencies {
     pub fn edge(&self, from: BlockId, index: usize) -> f32 {
         self.edges[self.first_edge[from] + index]
     }
+}
+
+/// Whether an edge leads into a loop from outside, at once or through one block.
+fn enters_loop(act: &Act, flow: &Flow, loops: &Loops, from: BlockId, to: BlockId) -> bool {
+    let enters = |from, to| loops.headed_by(to).is_some() && !flow.goes_back(from, to);
+    enters(from, to)
+        || !flow.is_join(to) && matches!(&act[to].exit, Exit::Jump(edge) if enters(to, edge.target))
 }
 
 /// How likely a test is to hold. Two values are more often unequal than equal.

@@ -6,8 +6,11 @@
 //! v1 = SignedDivide(v0, 8)        =>   b1: goto b3(Divide(v0, 8))
 //!                                      b2: goto b3(Subtract(0, Divide(Subtract(0, v0), 8)))
 //! ```
+//!
+//! A signed short that is shifted right by a variable needs no test either. It is shifted with its
+//! sign bit added, and what that adds to the result is taken off.
 
-use crate::ir::{Act, Binary, BlockId, BlockName, Edge, Exit, Op, Shape, Value};
+use crate::ir::{Act, Binary, BlockId, BlockName, Edge, Exit, Op, Shape, Size, Value};
 
 /// A division that is guessed to run less often than this stays a call, which is shorter.
 const OFTEN: f32 = 4.0;
@@ -24,6 +27,13 @@ pub fn run(act: &mut Act, shape: &Shape, frequency: f32) -> bool {
         // The last goes first, so that splitting the block moves no other.
         for index in (0..act[block].body.len()).rev() {
             let value = act[block].body[index];
+            if act[value].op == Op::Binary(Binary::SignedShiftRight)
+                && act.size(value) == Size::Short
+                && count < MOST_DIVISIONS
+            {
+                expand_shift(act, block, index);
+                count += 1;
+            }
             let (op, dividend, divisor) = match act.as_with_number(value) {
                 Some((Binary::SignedDivide, a, b)) => (Binary::Divide, a, b),
                 Some((Binary::SignedRemainder, a, b)) => (Binary::Remainder, a, b),
@@ -36,6 +46,19 @@ pub fn run(act: &mut Act, shape: &Shape, frequency: f32) -> bool {
         }
     }
     count > 0
+}
+
+fn expand_shift(act: &mut Act, block: BlockId, index: usize) {
+    let result = act[block].body[index];
+    let (number, count, span) =
+        (act[result].operands[0], act[result].operands[1], act[result].span);
+    let sign = act.number(Size::Short.sign_bit(), Size::Short);
+    let biased = act.create_binary(Binary::Add, number, sign, span);
+    let [shifted, excess] =
+        [biased, sign].map(|value| act.create_binary(Binary::ShiftRight, value, count, span));
+    act[block].body.splice(index..index, [biased, shifted, excess]);
+    act[result].op = Op::Binary(Binary::Subtract);
+    act[result].operands = [shifted, excess].into_iter().collect();
 }
 
 fn expand(act: &mut Act, block: BlockId, index: usize, op: Binary, dividend: Value) {

@@ -25,6 +25,25 @@ use crate::source::Span;
 /// An operation with its operands; a lone operand stands twice.
 type Expression = (Op, Value, Value);
 
+/// Fewer opcodes than this cost less to repeat than a value costs to carry between blocks.
+const WORTH_CARRYING: u8 = 4;
+
+#[derive(Clone, Copy)]
+struct Computed {
+    value: Value,
+    /// How many calls were met before it.
+    calls: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Origin {
+    /// The first value with the same expression. A cheap step is repeated, and through this a long
+    /// chain of such steps is still found to be an earlier one.
+    original: Value,
+    /// About how many opcodes compute it, with the temporaries that serve only it.
+    opcodes: u8,
+}
+
 pub struct Folder<'a> {
     pub act: &'a mut Act,
     pub statics: &'a Statics,
@@ -34,8 +53,9 @@ pub struct Folder<'a> {
     span: Span,
     uses: IndexVec<Value, u32>,
     defined_in: IndexVec<Value, BlockId>,
-    /// Each with the number of calls that were met before it.
-    computed: FxHashMap<Expression, (Value, u32)>,
+    /// By the expression on its operands' originals.
+    computed: FxHashMap<Expression, Computed>,
+    origins: IndexVec<Value, Origin>,
     calls: u32,
     /// A test's value throughout the blocks that a given block dominates.
     outcomes: FxHashMap<Value, (BlockId, u16)>,
@@ -57,6 +77,7 @@ pub fn run(act: &mut Act, statics: &Statics) {
             act.instructions().count() / 2,
             Default::default(),
         ),
+        origins: act.values.indices().map(|original| Origin { original, opcodes: 0 }).collect(),
         calls: 0,
         spare_body: Vec::new(),
         outcomes: FxHashMap::default(),
@@ -258,16 +279,33 @@ impl Folder<'_> {
     }
 
     fn note_computed(&mut self, expression: Expression, value: Value, range: Range) {
-        self.computed.insert(expression, (value, self.calls));
+        let (op, left, right) = expression;
+        let opcodes = |operand: Value| match self.origins.get(operand) {
+            _ if self.act.is_literal(operand) => 1,
+            Some(origin) if self.is_temporary(operand) => origin.opcodes.min(WORTH_CARRYING),
+            _ => 0,
+        };
+        let opcodes = 1 + opcodes(left) + if let Op::Binary(_) = op { opcodes(right) } else { 0 };
+        let key = self.on_originals(expression);
+        let earlier = self.computed.insert(key, Computed { value, calls: self.calls });
+        let original = earlier.map_or(value, |earlier| self.origins[earlier.value].original);
+        self.note_new_values();
+        self.origins[value] = Origin { original, opcodes };
         self.ranges.define(value, range);
+    }
+
+    fn on_originals(&self, (op, left, right): Expression) -> Expression {
+        let original = |value: Value| self.origins.get(value).map_or(value, |it| it.original);
+        (op, original(left), original(right))
     }
 
     /// An earlier instruction that computes the same, if keeping its result is worth it.
     fn find(&self, expression @ (op, _, right): Expression) -> Option<Value> {
-        let (earlier, calls) = *self.computed.get(&expression)?;
+        let Computed { value: earlier, calls } =
+            *self.computed.get(&self.on_originals(expression))?;
         let home = self.defined_in[earlier];
-        // One or two opcodes cost less to repeat than a value costs to carry between blocks.
-        let is_cheap = !matches!(op, Op::Binary(_)) || self.act.is_literal(right);
+        let is_cheap = (!matches!(op, Op::Binary(_)) || self.act.is_literal(right))
+            && self.origins[earlier].opcodes < WORTH_CARRYING;
         let is_test = self.outcomes.contains_key(&earlier);
         let is_comparison = matches!(op, Op::Binary(op) if op.is_comparison());
         let reaches = match home == self.block {
@@ -303,6 +341,8 @@ impl Folder<'_> {
     fn note_new_values(&mut self) {
         self.uses.resize(self.act.values.len(), 0);
         self.defined_in.resize(self.act.values.len(), self.block);
+        let new = (self.origins.len()..self.act.values.len()).map(Value::new);
+        self.origins.extend(new.map(|original| Origin { original, opcodes: 0 }));
     }
 
     pub fn maximum(&self, value: Value) -> u16 {
@@ -322,7 +362,6 @@ impl Folder<'_> {
             let value = self.act.create(op, operands, Some(size), self.span);
             self.act[self.block].body.push(value);
             self.note_computed(expression, value, range);
-            self.note_new_values();
             value
         })
     }

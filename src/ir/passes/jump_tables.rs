@@ -16,6 +16,7 @@ use super::Goal;
 use crate::ir::{Act, Binary, BlockId, Edge, Exit, Flow, Op, Size, Value};
 
 const FEWEST_CASES: usize = 4;
+const MOST_LEFT_OUT: usize = 4;
 /// A byte selects the entry.
 const MOST_ENTRIES: usize = 256;
 
@@ -35,7 +36,7 @@ pub fn run(act: &mut Act, goal: Goal) -> bool {
     let (mut visited, mut changed) = (act.block_table(false), false);
     for &head in &flow.order {
         let Some((first, _)) = case(act, head, &uses).filter(|_| !visited[head]) else { continue };
-        let mut chain = vec![first];
+        let (mut chain, mut blocks) = (vec![first], vec![head]);
         while let Some(last) = chain.last()
             && let next = last.outside.target
             && !flow.is_join(next)
@@ -46,8 +47,14 @@ pub fn run(act: &mut Act, goal: Goal) -> bool {
         {
             visited[next] = true;
             chain.push(case);
+            blocks.push(next);
         }
-        changed |= make_table(act, head, &chain, goal);
+        // A few tests at either end may lie far from the rest. They stay tests.
+        let mut parts = (0..=MOST_LEFT_OUT.min(chain.len() - 1))
+            .flat_map(|left_out| (0..=left_out).map(move |start| (start, left_out - start)));
+        changed |= parts.any(|(start, after)| {
+            make_table(act, blocks[start], &chain[start..chain.len() - after], goal)
+        });
     }
     for block in act.blocks.indices() {
         if let Exit::Branch(_, [yes, no]) = &act[block].exit {
