@@ -103,3 +103,37 @@ fn outline_makes_a_routine_of_a_repeated_run() {
     case.uxntal("-O2").counts(3, "#004d");
     case.uxntal("-Os").counts(1, "#004d");
 }
+
+#[test]
+fn select_divides_by_a_positive_number_with_the_shorter_routine() {
+    let acts = "act f(a: i16, b: i8) { print(a / 7, \" \", b / 7, \" \"); }";
+    let case = case(acts, "call(-32768, -128); call(20, -6);", "-4681 -18 2 0 ");
+    case.uxntal("-Os").has("ubl-divide-i16-by-positive").has("ubl-divide-i8-by-positive");
+}
+
+/// `f` and `g` call each other in a loop, and have more variables than the stacks can hold.
+#[test]
+fn frames_restores_a_busy_cell_for_the_caller() {
+    let act = |name: &str, other: &str| {
+        format!(
+            "deep act {name}(n: u16) -> u16 {{
+                var sum = n;
+                for i in 0..n {{ sum += {other}(i) + i; sum ^= n; }}
+                return sum;
+            }}"
+        )
+    };
+    let case = case(&(act("f", "g") + &act("g", "f")), "print(call(6));", "?");
+    case.uxntal("-O2").has("ubl-enter").has("STZ2");
+}
+
+#[test]
+fn replicas_makes_each_hot_load_of_a_cell_a_literal() {
+    let acts = "var g: u16; act f(a: u16, b: u16, c: u16, d: u16, e: u16, h: u16) {
+        for _ in 0..2 {
+            for i in 0..h { g = (g * a + b) * c + d ^ e; g = (g * a + b ^ i) * c + d ^ e; }
+        }
+    }";
+    let case = case(acts, "call(3, 5, 7, 9, 11, 2); print(g);", "?");
+    case.uxntal("-O2").turn("for-2-body").lacks("LDR").lacks("LDZ");
+}

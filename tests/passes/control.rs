@@ -83,3 +83,10 @@ fn jump_tables_leaves_a_sparse_match() {
     let case = case(&matching([3, 40, 50, 70, 200]), "call(3); call(4); call(200);", "a.e");
     case.graph("-O2").lacks("goto [");
 }
+
+#[test]
+fn jump_tables_keeps_a_far_case_as_a_test() {
+    let main = "for n in 2..8 { call(n); } call(200);";
+    let case = case(&matching([3, 4, 5, 6, 200]), main, ".abcd.e");
+    case.after("jump_tables").has("goto [").has("200");
+}

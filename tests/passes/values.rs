@@ -169,3 +169,20 @@ fn divisions_handles_the_most_negative_dividend() {
     let acts = "act f(n: i8) { for i in -128..n { print(i / 127, i % 127, i / 64, \" \"); } }";
     case(acts, "call(-125);", "-1-1-2 -10-1 0-126-1 ").graph("-O2").lacks("/s");
 }
+
+#[test]
+fn divisions_shifts_a_signed_short_with_no_routine() {
+    let acts = "act f(a: i16, n: u8) { for i in n..n + 4 { print(a >> i, \" \"); } }";
+    let case = case(acts, "call(-32768, 14); call(9, 0);", "-2 -1 -1 -1 9 4 2 1 ");
+    case.after("unroll").has(">>s");
+    case.after("divisions").lacks(">>s");
+}
+
+#[test]
+fn fold_carries_a_long_chain_of_cheap_steps_to_another_block() {
+    let acts = "act f(a: u16) {
+        print((a * 11 ^ 5) / 3 | 8);
+        if a > 2 { putc(' '); print((a * 11 ^ 5) / 3 | 8); }
+    }";
+    case(acts, "call(3);", "12 12").graph("-O2").counts(1, "* 11");
+}
