@@ -61,3 +61,34 @@ fn base_cases_tests_before_each_call() {
 fn base_cases_leaves_an_act_whose_callers_are_not_all_known() {
     case(FIBONACCI, "for n in 0..7 { print(call(n)); }", "0112358").graph("-O2").counts(1, "if ");
 }
+
+#[test]
+fn inline_leaves_a_large_loop_that_is_seldom_called_unless_bytes_count() {
+    let acts = format!(
+        "var g: u16; act mix(n: u16) {{ for i in 0..n {{ {} }} }} act f(n: u16) {{ mix(n); }}",
+        "g = (g ^ i) * 3 + n; putc('.');".repeat(6)
+    );
+    let case = case(&acts, "call(1);", "......");
+    case.graph("-O2").has("call mix");
+    case.graph("-Os").lacks("call mix");
+}
+
+#[test]
+fn arguments_follows_a_literal_down_a_chain_and_round_a_recursion() {
+    let acts = "var g: u16;
+        act f(p: *u16, n: u16, by: u16) { if n > 0 { f(p, n - 1, by); *p += by; } }
+        act outer(by: u16, n: u16) { f(&g, n, by); }";
+    let case = case(acts, "outer(7, 1); outer(7, 2); print(g);", "21");
+    case.after("promote").has("f(p.1, n.1, by.1):");
+    case.after("arguments").has("f(n.1):").has("+ 7");
+}
+
+#[test]
+fn arguments_keeps_a_parameter_that_can_differ() {
+    let swaps = "act f(a: u8, b: u8, n: u8) { print(a); if n > 0 { f(b, a, n - 1); } }";
+    case(swaps, "f(1, 2, 2);", "121").after("arguments").has("f(a.1, b.1, n.1):");
+    let prints = "act f(n: u8) { print(n); }";
+    case(prints, "f(1); call(2);", "12").after("arguments").has("f(n.1):");
+    let lends = "act f(p: *u8) { print(*p); } act g() { var own: u8 = 2; f(&own); }";
+    case(lends, "var own: u8 = 1; f(&own); g();", "12").after("arguments").has("f(p.1):");
+}

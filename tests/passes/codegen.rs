@@ -123,7 +123,7 @@ fn frames_restores_a_busy_cell_for_the_caller() {
             }}"
         )
     };
-    let case = case(&(act("f", "g") + &act("g", "f")), "print(call(6));", "?");
+    let case = case(&(act("f", "g") + &act("g", "f")), "print(call(6));", "91");
     case.uxntal("-O2").has("ubl-enter").has("STZ2");
 }
 
@@ -134,6 +134,6 @@ fn replicas_makes_each_hot_load_of_a_cell_a_literal() {
             for i in 0..h { g = (g * a + b) * c + d ^ e; g = (g * a + b ^ i) * c + d ^ e; }
         }
     }";
-    let case = case(acts, "call(3, 5, 7, 9, 11, 2); print(g);", "?");
+    let case = case(acts, "call(3, 5, 7, 9, 11, 2); print(g);", "22560");
     case.uxntal("-O2").turn("for-2-body").lacks("LDR").lacks("LDZ");
 }

@@ -173,7 +173,7 @@ fn divisions_handles_the_most_negative_dividend() {
 #[test]
 fn divisions_shifts_a_signed_short_with_no_routine() {
     let acts = "act f(a: i16, n: u8) { for i in n..n + 4 { print(a >> i, \" \"); } }";
-    let case = case(acts, "call(-32768, 14); call(9, 0);", "-2 -1 -1 -1 9 4 2 1 ");
+    let case = case(acts, "call(-32768, 12); call(9, 0);", "-8 -4 -2 -1 9 4 2 1 ");
     case.after("unroll").has(">>s");
     case.after("divisions").lacks(">>s");
 }

@@ -25,12 +25,14 @@ const FULL: usize = 600;
 const MOST_SLOT_BYTES: usize = 32;
 /// A call is hot if it is guessed to run this often, or half as often for an act of half the size.
 const HOT: f32 = 4.0;
+const VERY_HOT: f32 = 16.0;
 
 /// What deciding on a call needs to know of the callee.
 #[derive(Clone, Copy)]
 pub struct Candidate {
     weight: usize,
     has_slots: bool,
+    has_loop: bool,
     can_be_copied: bool,
 }
 
@@ -44,8 +46,11 @@ impl Candidate {
             Op::Assembly(id) => statics.assemblies[id].can_be_copied,
             _ => true,
         });
-        let candidate =
-            Candidate { weight: weight(act, statics), has_slots: !slots.is_empty(), can_be_copied };
+        // The passes leave the blocks in an order in which only a loop's edges go back.
+        let has_loop = (act.blocks.iter_enumerated())
+            .any(|(id, block)| block.exit.edges().iter().any(|edge| edge.target <= id));
+        let (weight, has_slots) = (weight(act, statics), !slots.is_empty());
+        let candidate = Candidate { weight, has_slots, has_loop, can_be_copied };
         (slot_bytes <= MOST_SLOT_BYTES && !is_named_by_raw_code).then_some(candidate)
     }
 }
@@ -125,7 +130,13 @@ impl Inliner<'_> {
                     weight if weight <= TINY && self.goal == Goal::Speed || weight <= 1 => true,
                     weight if total + weight > FULL => false,
                     weight if is_only_use => {
-                        weight <= CALLED_ONCE || act.linkage == Linkage::Vector
+                        // Its time goes on its loop, and the passes are quicker on two small acts.
+                        let gains_little = self.goal == Goal::Speed
+                            && candidate.has_loop
+                            && weight > SMALL_AND_HOT
+                            && !lends_a_variable(act, call)
+                            && frequency() < VERY_HOT;
+                        !gains_little && (weight <= CALLED_ONCE || act.linkage == Linkage::Vector)
                     }
                     weight => {
                         weight <= SMALL_AND_HOT
@@ -142,6 +153,13 @@ impl Inliner<'_> {
         }
         chosen
     }
+}
+
+/// Whether a call passes the address of a local variable, which can then leave memory if the call
+/// is inlined.
+fn lends_a_variable(act: &Act, call: Value) -> bool {
+    let is_local = |it| matches!(act.as_literal(it), Some(Literal::Address(Object::Slot(_), _)));
+    act[call].operands.iter().copied().any(is_local)
 }
 
 /// A cast can make a call whose arguments are not the act's. That call is left as it is.

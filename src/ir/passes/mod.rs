@@ -1,6 +1,7 @@
 //! The optimisation passes, one a file, and the order in which they run.
 
 mod algebra;
+mod arguments;
 mod base_cases;
 mod comparisons;
 mod copies;
@@ -67,8 +68,10 @@ type After<'a> = &'a (dyn Fn(Pass, ActId, &Act) + Sync);
 
 fn run(program: &mut Program, goal: Goal, after: After) {
     program.kept.clear();
-    let (is_used, statics) = (CallGraph::of(program).uses_act, &program.statics);
-    map_acts(&mut program.acts, &is_used, |id, act| Work { id, act, statics, goal, after }.begin());
+    let graph = CallGraph::of(program);
+    Work::on_each(program, &graph, goal, after, |work| work.begin());
+    arguments::run(program, &graph);
+    Work::on_each(program, &graph, goal, after, |mut work| _ = work.did(Pass::Arguments, true));
 
     let mut graph = CallGraph::of(program);
     let moved =
@@ -97,9 +100,9 @@ fn run(program: &mut Program, goal: Goal, after: After) {
         inliner.candidates[id] = Candidate::of(work.act, work.statics);
     }
 
-    let (is_used, statics) = (CallGraph::of(program).uses_act, &program.statics);
-    map_acts(&mut program.acts, &is_used, |id, act| {
-        Work { id, act, statics, goal, after }.finish(frequencies[id], graph.is_recursive(id));
+    Work::on_each(program, &CallGraph::of(program), goal, after, |work| {
+        let id = work.id;
+        work.finish(frequencies[id], graph.is_recursive(id));
     });
 }
 
@@ -117,12 +120,26 @@ impl<'a> Work<'a> {
         Work { id, act: &mut program.acts[id], statics: &program.statics, goal, after }
     }
 
-    /// The passes before inlining.
+    /// Gives a task each act that the `graph` has in use.
+    fn on_each(
+        program: &mut Program,
+        graph: &CallGraph,
+        goal: Goal,
+        after: After,
+        task: impl Fn(Work) + Sync,
+    ) {
+        let statics = &program.statics;
+        map_acts(&mut program.acts, &graph.uses_act, |id, act| {
+            task(Work { id, act, statics, goal, after })
+        });
+    }
+
+    /// The passes that take variables out of memory.
     fn begin(mut self) {
         copies::run(self.act, self.goal);
         self.did(Pass::Copies, false);
         promote::run(self.act);
-        self.did(Pass::Promote, true);
+        self.did(Pass::Promote, false);
     }
 
     /// The passes after inlining. `frequency` is that of the act.

@@ -24,6 +24,7 @@ macro_rules! passes {
 passes! {
     Copies "copies" "copies or clears a small aggregate with loads and stores",
     Promote "promote" "turns variables in memory into values that are assigned once",
+    Arguments "arguments" "removes a parameter for which every call passes the same literal",
     Straighten "straighten" "skips empty blocks, and joins a block to its only predecessor",
     Fold "fold" "propagates constants, simplifies, and computes equal expressions once",
     DeadCode "dead_code" "removes what no effect, test or result depends on",

@@ -1,0 +1,65 @@
+//! Removes a parameter for which every call passes the same literal. The act then gains most of what
+//! inlining would give it, however large it is and however many calls it has.
+//!
+//! ```text
+//! fill(v0, v1): Store(v1, v0)           fill(v1): Store(v1, &screen)
+//! main():       Call fill(&screen, 1)   =>   main():   Call fill(1)
+//!               Call fill(&screen, 2)                  Call fill(2)
+//! ```
+//!
+//! Callers go first, so a literal that is handed on reaches the end of the chain in one run.
+
+use index_vec::IndexVec;
+
+use super::substitution::Substitution;
+use crate::ir::{ActId, CallGraph, ENTRY, Literal, Object, Op, Program, Value};
+
+/// A call, with the act that makes it.
+type Call = (ActId, Value);
+
+pub fn run(program: &mut Program, graph: &CallGraph) {
+    let mut calls: IndexVec<ActId, Vec<Call>> = program.acts.iter().map(|_| Vec::new()).collect();
+    for caller in graph.bottom_up() {
+        let act = &program.acts[caller];
+        for value in act.instructions() {
+            if let Op::Call(callee) = act[value].op {
+                calls[callee].push((caller, value));
+            }
+        }
+    }
+    for id in graph.bottom_up().rev().filter(|&id| !graph.address_taken[id]) {
+        let mut substitution = Substitution::default();
+        // The last goes first, so that removing it moves no other.
+        for position in (0..program.acts[id][ENTRY].parameters.len()).rev() {
+            let Some(literal) = common_argument(program, id, position, &calls[id]) else {
+                continue;
+            };
+            for &(caller, call) in &calls[id] {
+                program.acts[caller][call].operands.remove(position);
+            }
+            let act = &mut program.acts[id];
+            let parameter = act[ENTRY].parameters.remove(position);
+            substitution.replace(parameter, act.literal(literal, act.size(parameter)));
+        }
+        substitution.apply(&mut program.acts[id]);
+    }
+}
+
+fn common_argument(
+    program: &Program,
+    id: ActId,
+    position: usize,
+    calls: &[Call],
+) -> Option<Literal> {
+    let parameter = program.acts[id][ENTRY].parameters[position];
+    let arguments =
+        calls.iter().map(|&(caller, call)| (caller, program.acts[caller][call].operands[position]));
+    // An act that hands the parameter on to itself adds no new value.
+    let mut literals = arguments
+        .filter(|&argument| argument != (id, parameter))
+        .map(|(caller, argument)| program.acts[caller].as_literal(argument));
+    let first = literals.next()??;
+    // The address of a local variable means nothing in another act.
+    let is_local = matches!(first, Literal::Address(Object::Slot(_), _));
+    (!is_local && literals.all(|other| other == Some(first))).then_some(first)
+}
