@@ -2,7 +2,7 @@
 //! inlining would give it, however large it is and however many calls it has.
 //!
 //! ```text
-//! fill(v0, v1): Store(v1, v0)           fill(v1): Store(v1, &screen)
+//! fill(v0, v1): Store(v1, v0)                fill(v1): Store(v1, &screen)
 //! main():       Call fill(&screen, 1)   =>   main():   Call fill(1)
 //!               Call fill(&screen, 2)                  Call fill(2)
 //! ```
