@@ -1,4 +1,4 @@
-//! Generates the parsers in `grammar/`.
+//! Generates the parsers in `grammar/`, and says how to link the command.
 
 use std::env;
 use std::error::Error;
@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use lalrpop::Configuration;
 
 fn main() -> Result<(), Box<dyn Error>> {
+    link_at_fixed_address()?;
+
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed=grammar");
     Configuration::new().set_out_dir(&out).process_dir("grammar")?;
@@ -17,4 +19,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         .set_features(["recovery".to_owned()])
         .set_out_dir(out.join("recovering"))
         .process_file("grammar/ubl.lalrpop")
+}
+
+/// A movable executable has its pointers patched at each start, which is a tenth of a short build.
+fn link_at_fixed_address() -> Result<(), env::VarError> {
+    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|it| it.contains("crt-static"));
+    if env::var("TARGET")?.ends_with("-linux-gnu") && !is_static {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+    Ok(())
 }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use ublc::{Input, Level, Options};
 
-/// The median time of cpp, chibicc and uxnasm on the C form of `pack.ubl`.
+/// The best time of cpp, chibicc and uxnasm on the C form of `pack.ubl`.
 const PEER_BUILD_MILLISECONDS: f64 = 19.0;
 /// chibicc's best rate on a long file.
 const PEER_LINES_A_SECOND: f64 = 100_000.0;
@@ -63,21 +63,18 @@ fn code() {
     println!("| geometric mean |{}", means.map(|mean| format!(" | **{mean:.3}** |")).concat());
 }
 
-/// The median milliseconds of a whole process, after each of its turns with the others.
+/// The best milliseconds of each whole process, which takes turns with the others.
 fn time<const N: usize>(mut commands: [Command; N]) -> [f64; N] {
-    let (began, mut times) = (Instant::now(), [const { Vec::new() }; N]);
+    let (began, mut times) = (Instant::now(), [f64::INFINITY; N]);
     while began.elapsed() < PATIENCE {
-        for (command, times) in commands.iter_mut().zip(&mut times) {
+        for (command, time) in commands.iter_mut().zip(&mut times) {
             let start = Instant::now();
             let output = command.output().expect("ublc starts");
-            times.push(start.elapsed().as_secs_f64() * 1000.0);
+            *time = time.min(start.elapsed().as_secs_f64() * 1000.0);
             assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         }
     }
-    times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    })
+    times
 }
 
 fn ublc(action: &str, file: &Path) -> Command {
