@@ -65,7 +65,9 @@ impl Counter {
         let rising = |range: Range| if self.step > 0 { range } else { range.negated() };
         let start = rising(range_of(self.start));
         let distance = match self.end {
-            End::After(turns) => i64::from(turns - 1) * i64::from(self.step.unsigned_abs()),
+            End::After(turns) => {
+                i64::from(start.span) + i64::from(turns - 1) * i64::from(self.step.unsigned_abs())
+            }
             End::At(bound) => {
                 let last = rising(range_of(bound)).plus(start.low.wrapping_neg().wrapping_sub(1));
                 match last.unsigned() {

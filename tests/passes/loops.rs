@@ -126,3 +126,13 @@ fn induction_takes_two_variables_of_a_loop_that_goes_round_on_a_false_test() {
     }";
     with_table(act, "print(call(3, 1));", "28").graph("-O2").lacks("i.");
 }
+
+#[test]
+fn a_counter_may_start_at_a_literal_that_was_made_on_another_path() {
+    let acts = "act last() -> u16 { return 1; }
+        act f(n: i16) {
+            for _: i16 in 1..=n & 3 { putc('a'); }
+            for _: u16 in 1..=last() { putc('b'); }
+        }";
+    case(acts, "call(0); call(2);", "baab");
+}

@@ -142,8 +142,10 @@ impl Generator {
                 return self.counting(names, depth);
             }
             14 => {
+                let outer = self.variables.len();
                 self.open("");
                 self.statements(1, depth);
+                self.variables.truncate(outer);
                 return self.close("");
             }
             _ => format!("{sum} ^= {} as u16;", self.pick(&names.counters)),

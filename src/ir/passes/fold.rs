@@ -2,10 +2,10 @@
 //! once, and decides the branches whose test is known.
 //!
 //! ```text
-//! v0 = Add(2, 3)
-//! v1 = Multiply(x, v0)                 v1 = Multiply(x, 5)
-//! v2 = Multiply(x, 5)             =>   goto b1(v1)
-//! if Equal(v1, v2) b1(v2) else b2()
+//! t1 = 2 + 3                             t2 = x * 5
+//! t2 = x * t1                       =>   goto B1(t2)
+//! t3 = x * 5
+//! if t2 == t3 goto B1(t3) else B2
 //! ```
 //!
 //! Blocks are visited in order and a decided branch kills its other edge at once, so one run sees
@@ -207,8 +207,9 @@ impl Folder<'_> {
         let (view, bounds) = (self.view(from), self.view(from).on_edge(index));
         let range = counter.range(|value| {
             let value = self.substitution.resolve(value);
-            let is_outside =
-                self.defined_in.get(value).is_none_or(|&it| self.dominators.dominates(it, from));
+            // A literal belongs to no block, whichever was being folded when it was made.
+            let is_outside = self.act.is_literal(value)
+                || self.defined_in.get(value).is_none_or(|&it| self.dominators.dominates(it, from));
             match bounds.iter().find(|bound| bound.0 == value) {
                 _ if !is_outside => Range::full(self.act.size(value)),
                 bound => bound.map_or_else(|| view.of(value), |bound| bound.1),
