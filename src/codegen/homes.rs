@@ -28,6 +28,8 @@ const MOST_VARIABLES: u8 = 4;
 const MOST_WITH_BOUND: u8 = 3;
 /// A web that is live for longer goes to memory unexamined, which keeps the work linear.
 const MOST_GAPS: usize = 1000;
+/// A use counts for this many of the loops around it, for the same reason.
+const MOST_LOOPS: usize = 8;
 
 /// What the scheduler calls a value on the stacks: a number from 1 to 63. The members of a web have
 /// one name, and values that are live at once have different ones.
@@ -180,7 +182,7 @@ impl Allocator<'_> {
         let (mut gain, mut hottest_load) = (0.0, 0.0_f32);
         let mut busy_in = SmallVec::new();
         let mut note_block = |block: BlockId| {
-            for around in self.shape.loops.enclosing(block) {
+            for around in self.shape.loops.enclosing(block).take(MOST_LOOPS) {
                 if busy_in.contains(&around) {
                     break;
                 }

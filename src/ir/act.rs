@@ -37,6 +37,8 @@ pub struct Holder {
     pub value: Value,
     pub declaration: Span,
     pub name: Box<str>,
+    /// Whether the value was not made for this variable, but took the place of one that was.
+    pub is_borrowed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -190,6 +192,20 @@ impl Act {
         let parameter = self.create(Op::Parameter, &[], Some(size), self[block].span);
         self[block].parameters.push(parameter);
         parameter
+    }
+
+    /// The variable after which each value is named. Of several, it is the one that the value was
+    /// made for, and else the last one declared before it.
+    pub fn namers(&self) -> FxHashMap<Value, &Holder> {
+        let mut namers: FxHashMap<Value, &Holder> = FxHashMap::default();
+        for holder in &self.holders {
+            let namer = namers.entry(holder.value).or_insert(holder);
+            let rank = |it: &Holder| (!it.is_borrowed, it.declaration <= self[it.value].span);
+            if rank(holder) > rank(namer) || rank(holder) == rank(namer) && rank(holder).1 {
+                *namer = holder;
+            }
+        }
+        namers
     }
 
     /// Makes an instruction that no block lists yet.

@@ -13,7 +13,7 @@ use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Act, ActId, Binary, BlockId, BlockName, DataKind, Edge, Exit, Flow, Linkage, Literal};
-use super::{Object, Op, Program, Service, SlotId, Stream, Value};
+use super::{Holder, Object, Op, Program, Service, SlotId, Stream, Value};
 use crate::source::Span;
 use crate::syntax::quoted;
 
@@ -149,21 +149,15 @@ impl<'a> Printer<'a> {
             *earlier += 1;
         }
 
-        // Of several variables with one value, the last one declared before it is the likeliest.
-        let mut holders = act.value_table(None);
-        for holder in &act.holders {
-            if holders[holder.value].is_none() || holder.declaration <= act[holder.value].span {
-                holders[holder.value] = Some(&*holder.name);
-            }
-        }
+        let namers = act.namers();
         let mut versions: FxHashMap<&str, usize> = FxHashMap::default();
         let mut temporaries =
             (1..).map(|number| format!("t{number}")).filter(|name| !taken.contains_key(&**name));
         let defined =
             self.order.iter().flat_map(|&id| act[id].parameters.iter().chain(&act[id].body));
         for &value in defined.filter(|&&it| act[it].size.is_some() && !self.is_operand[it]) {
-            self.names[value] = match holders[value] {
-                Some(name) => {
+            self.names[value] = match namers.get(&value) {
+                Some(Holder { name, .. }) => {
                     let version = versions.entry(name).and_modify(|it| *it += 1).or_insert(1);
                     format!("{name}.{version}")
                 }

@@ -37,6 +37,13 @@ fn tail_recursion_makes_a_loop() {
 }
 
 #[test]
+fn the_values_of_a_loop_keep_the_names_of_their_variables() {
+    let acts = "act gcd(a: u16, b: u16) -> u16 { if b == 0 { return a; } return gcd(b, a % b); }
+        act f(n: u16) -> u16 { return gcd(n, 12); }";
+    case(acts, "print(call(18));", "6").graph("-O2").has("B1(a.1, b.1)").has("= a.1 % b.1");
+}
+
+#[test]
 fn tail_recursion_keeps_a_call_that_is_given_a_variable_of_its_caller() {
     let acts = "act f(n: u16, outer: *u16) -> u16 {
         var own = n;

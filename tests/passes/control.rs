@@ -48,6 +48,17 @@ fn intervals_makes_one_test_of_two() {
 }
 
 #[test]
+fn intervals_has_its_turn_after_a_loop_is_threaded() {
+    let acts = "act f() {
+        var n: u8 = 0;
+        while n < 10 { var c = getc(); if c >= 'a' && c <= 'z' { putc(c); } n += 1; }
+    }";
+    let case = case(acts, "call();", "");
+    case.after("thread").lacks("< 26");
+    case.after("intervals").has("< 26");
+}
+
+#[test]
 fn intervals_takes_signed_bounds_and_the_outside_of_a_range() {
     let acts = "act f(x: i16) { if x < -3 || x > 4 { putc('o'); } else { putc('i'); } }";
     let main = "call(-32768); call(-4); call(-3); call(4); call(5); call(32767);";

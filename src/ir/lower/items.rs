@@ -91,7 +91,8 @@ impl Lowerer<'_> {
         if let Node::Raw { .. } = self.ast[body] {
             for (&name, &value) in names.iter().zip(&arguments) {
                 let (declaration, name) = (self.ast.span(name), self.spelling(name));
-                let holder = || Holder { value, declaration, name: name.into() };
+                let holder =
+                    || Holder { value, declaration, name: name.into(), is_borrowed: false };
                 self.b.act.holders.extend(self.program.follows_variables.then(holder));
             }
             self.b.span = self.ast.span(body);

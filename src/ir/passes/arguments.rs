@@ -2,9 +2,9 @@
 //! inlining would give it, however large it is and however many calls it has.
 //!
 //! ```text
-//! fill(v0, v1): Store(v1, v0)                fill(v1): Store(v1, &screen)
-//! main():       Call fill(&screen, 1)   =>   main():   Call fill(1)
-//!               Call fill(&screen, 2)                  Call fill(2)
+//! fill(to, x): *to = x                      fill(x): screen = x
+//! main():      call fill(&screen, 1)   =>   main():  call fill(1)
+//!              call fill(&screen, 2)                 call fill(2)
 //! ```
 //!
 //! Callers go first, so a literal that is handed on reaches the end of the chain in one run.

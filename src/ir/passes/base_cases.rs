@@ -1,11 +1,13 @@
 //! Moves a recursive act's base case to its callers. In a recursion that branches, half of all calls
-//! only find that there is nothing to do, and those calls are no longer made.
+//! only find that there is nothing to do, and those calls are no longer made. Each call changes as
+//! this one does.
 //!
 //! ```text
-//! sum(v0): if Equal(v0, 0) b1() else b2()       sum(v0): ...
-//! b1: return(0)                             =>      if Equal(v1, 0) b4(0) else b3()
-//! b2: ...                                       b3: goto b4(Call sum(v1))
-//!     v2 = Call sum(v1)                         b4(v2):
+//! size(p): if p == 0 goto B1 else B2        size(p): left = *p
+//! B1: return 0                                  if left == 0 goto B4(0) else B3
+//! B2: left = *p                        =>   B3: t2 = call size(left)
+//!     t1 = call size(left)                      goto B4(t2)
+//!     ...                                   B4(t1): ...
 //! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};

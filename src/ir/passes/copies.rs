@@ -1,8 +1,10 @@
 //! Copies or clears a small aggregate with loads and stores, in place of a routine's loop.
 //!
 //! ```text
-//!                                      Store(Load(v0), v1)
-//! Copy(v0, v1, 3)                 =>   Store(Load(Add(v0, 2)), Add(v1, 2))
+//! copy(from, to, 3)   =>   t1 = *from          a short
+//!                          *to = t1
+//!                          t2 = *(from + 2)    a byte
+//!                          *(to + 2) = t2
 //! ```
 
 use rustc_hash::FxHashSet;

@@ -1,10 +1,10 @@
 //! Removes the instructions and block parameters that no effect, test or result depends on.
 //!
 //! ```text
-//! b1(v0, v1):                          b1(v0):
-//!     v2 = Add(v1, v0)            =>       v3 = Call f(v0)
-//!     v3 = Call f(v0)                      goto b1(v3)
-//!     goto b1(v3, v2)
+//! B1(x, sum):                B1(x):
+//!     t1 = sum + x      =>       t2 = call f(x)
+//!     t2 = call f(x)             goto B1(t2)
+//!     goto B1(t2, t1)
 //! ```
 
 use crate::ir::{Act, ENTRY, Flow, Op, Value};

@@ -2,10 +2,13 @@
 //! operands. Only the dividend's is tested, and each arm is left to `fold` as an unsigned division.
 //!
 //! ```text
-//!                                      b0: if Less(v0, 32768) b1() else b2()
-//! v1 = SignedDivide(v0, 8)        =>   b1: goto b3(Divide(v0, 8))
-//!                                      b2: goto b3(Subtract(0, Divide(Subtract(0, v0), 8)))
+//! t1 = x /s 8   =>       if x < 32768 goto B1 else B2
+//!                    B1: goto B3(x / 8)
+//!                    B2: goto B3(0 - (0 - x) / 8)
+//!                    B3(t1):
 //! ```
+//!
+//! That takes more bytes, so it is done only in code that is guessed to run often, as in a loop.
 //!
 //! A signed short that is shifted right by a variable needs no test either. It is shifted with its
 //! sign bit added, and what that adds to the result is taken off.

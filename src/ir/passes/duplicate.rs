@@ -12,6 +12,8 @@ pub fn pass_through_slots<'a>(act: &mut Act, groups: impl Iterator<Item = &'a [B
         group.iter().for_each(|&block| group_of[block] = Some(group[0]));
     }
     let defined_in = act.defining_blocks();
+    let variable = |(value, it): (Value, &Holder)| (value, (it.name.clone(), it.declaration));
+    let mut variables: FxHashMap<Value, _> = act.namers().into_iter().map(variable).collect();
     let mut addresses: FxHashMap<Value, Value> = FxHashMap::default();
     let (mut outside, mut loads) = (Vec::new(), FxHashMap::default());
     for block in act.blocks.indices() {
@@ -25,6 +27,9 @@ pub fn pass_through_slots<'a>(act: &mut Act, groups: impl Iterator<Item = &'a [B
             let (size, span) = (act.size(value), act[value].span);
             let address = *addresses.entry(value).or_insert_with(|| {
                 let slot = act.add_slot("passed", size.bytes());
+                if let Some((name, declaration)) = variables.remove(&value) {
+                    (act.slots[slot].name, act.slots[slot].declaration) = (name, Some(declaration));
+                }
                 let address = act.address(Object::Slot(slot));
                 let store = act.create(Op::Store(None), &[value, address], None, span);
                 act[defined_in[value]].body.push(store);

@@ -1,10 +1,11 @@
 //! Computes what a loop does not change once, before the loop.
 //!
 //! ```text
-//! b0: goto b1(0)                       b0: v1 = Multiply(row, 48)
-//! b1(v0):                         =>       v3 = Add(v1, &table)
-//!     v1 = Multiply(row, 48)               goto b1(0)
-//!     v2 = Add(Add(v1, v0), &table)    b1(v0): v2 = Add(v0, v3)
+//!     goto B1(0)                      t1 = row * 48
+//! B1(i):                     =>       t3 = t1 + &table
+//!     t1 = row * 48                   goto B1(0)
+//!     t2 = t1 + i + &table        B1(i):
+//!                                     t2 = i + t3
 //! ```
 //!
 //! No operation or load can fail on Uxn, so one may run although the loop would have skipped it.

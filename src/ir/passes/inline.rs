@@ -2,8 +2,8 @@
 //! called often. The call itself costs little; the gain is that the other passes see both sides.
 //!
 //! ```text
-//! twice(v0): return(Add(v0, v0))
-//! main():    v1 = Call twice(21)  =>   main(): v1 = Add(21, 21)
+//! twice(x): return x + x          =>   main(): t1 = 21 + 21
+//! main():   t1 = call twice(21)
 //! ```
 
 use index_vec::IndexVec;

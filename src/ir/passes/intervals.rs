@@ -2,8 +2,8 @@
 //! the lower bound subtracted, a value that is too small wraps around and is too large.
 //!
 //! ```text
-//! b0: if Less(v0, 97) b3() else b1()          b0: v1 = Add(v0, -97)
-//! b1: if Greater(v0, 122) b3() else b2()  =>      if Less(v1, 26) b2() else b3()
+//!     if c < 97 goto B3 else B1         t1 = c - 97
+//! B1: if c > 122 goto B3 else B2   =>   if t1 < 26 goto B2 else B3
 //! ```
 
 use index_vec::IndexVec;

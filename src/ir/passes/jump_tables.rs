@@ -2,9 +2,10 @@
 //! or from `else if`.
 //!
 //! ```text
-//! b0: if Equal(v0, 1) b4() else b1()       b0: v1 = Add(v0, -1)
-//! b1: if Equal(v0, 2) b5() else b2()  =>       if Less(v1, 4) b1() else b7()
-//! b2: if Equal(v0, 4) b6() else b7()       b1: table v1 b4() b5() b7() b6()
+//!     if x == 1 goto B4 else B1            t1 = x - 1
+//! B1: if x == 2 goto B5 else B2   =>       if t1 < 5 goto B1 else B8
+//! B2: if x == 3 goto B6 else B3        B1: goto [B4, B5, B6, B8, B7][t1]
+//! B3: if x == 5 goto B7 else B8
 //! ```
 //!
 //! A chain that covers every case ends in an unreachable block. Its table needs no test of the

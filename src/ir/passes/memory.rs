@@ -2,10 +2,10 @@
 //! overwrites unread.
 //!
 //! ```text
-//! Store(v0, &seed)
-//! v1 = Load(&seed)                =>   v2 = Add(v0, 1)
-//! v2 = Add(v1, 1)                      Store(v2, &seed)
-//! Store(v2, &seed)
+//! seed = t1          t3 = t1 + 1
+//! t2 = seed     =>   seed = t3
+//! t3 = t2 + 1
+//! seed = t3
 //! ```
 
 use super::substitution::Substitution;

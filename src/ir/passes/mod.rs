@@ -1,4 +1,7 @@
 //! The optimisation passes, one a file, and the order in which they run.
+//!
+//! Each file opens with an example in the notation of `ublc show cfg`. To be short, the examples nest
+//! expressions, and write `x` for a value that would be shown as `x.1`.
 
 mod algebra;
 mod arguments;
@@ -211,9 +214,12 @@ impl<'a> Work<'a> {
             let flow = Flow::of(self.act);
             let is_threaded = thread::run(self.act, &flow, self.goal);
             self.did(Pass::Thread, false);
-            changed |= is_threaded || intervals::run(self.act, &flow);
-            self.did(Pass::Intervals, false);
-            if !changed {
+            // Threading leaves `flow` out of date, so `intervals` waits for the next round.
+            if !is_threaded {
+                changed |= intervals::run(self.act, &flow);
+                self.did(Pass::Intervals, false);
+            }
+            if !changed && !is_threaded {
                 return;
             }
         }

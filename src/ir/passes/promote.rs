@@ -3,9 +3,10 @@
 //! Zadeck: a variable needs a block parameter on the dominance frontier of its assignments.
 //!
 //! ```text
-//! b0: Store(0, &i); goto b1            b0: goto b1(0)
-//! b1: v0 = Load(&i)               =>   b1(v0):
-//!     Store(Add(v0, 1), &i); goto b1       goto b1(Add(v0, 1))
+//!     i = 0                goto B1(0)
+//!     goto B1     =>   B1(i.1):
+//! B1: i = i + 1            i.2 = i.1 + 1
+//!     goto B1              goto B1(i.2)
 //! ```
 //!
 //! A field or an element counts as a variable too, if its slot is only reached at constant offsets.
@@ -194,5 +195,5 @@ fn note_holder(act: &mut Act, variable: &Variable, value: Value) {
         true => slot.name.clone(),
         false => format!("{}@{}", slot.name, variable.offset).into(),
     };
-    act.holders.push(Holder { value, declaration, name });
+    act.holders.push(Holder { value, declaration, name, is_borrowed: false });
 }

@@ -2,9 +2,9 @@
 //! them out as it goes, and its rules use them to drop a test, a mask or the care for a sign.
 //!
 //! ```text
-//! b0: if Less(v0, 40) b1() else b2()      b0: if Less(v0, 40) b1() else b2()
-//! b1: v1 = SignedDivide(v0, 8)        =>  b1: v1 = ShiftRight(v0, 3)
-//!     if Less(v1, 5) b3() else b4()           goto b3()
+//!     if x < 40 goto B1 else B2            if x < 40 goto B1 else B2
+//! B1: t1 = x /s 8                 =>   B1: t1 = x >> 3
+//!     if t1 < 5 goto B3 else B4            goto B3
 //! ```
 
 use index_vec::IndexVec;

@@ -3,10 +3,10 @@
 //! `induction` can then ask the same of a pointer.
 //!
 //! ```text
-//! b0: goto b1(v0)                               b0: if Less(v0, v1) b2(v0) else b3()
-//! b1(v2): if Less(v2, v1) b2() else b3()    =>  b2(v2): ...
-//! b2: ...                                           v3 = Add(v2, 1)
-//!     goto b1(Add(v2, 1))                           if NotEqual(v3, v1) b2(v3) else b3()
+//!     goto B1(start)                           if start < end goto B2(start) else B3
+//! B1(i): if i < end goto B2 else B3   =>   B2(i): ...
+//! B2: ...                                      t1 = i + 1
+//!     goto B1(i + 1)                           if t1 != end goto B2(t1) else B3
 //! ```
 
 use index_vec::IndexVec;

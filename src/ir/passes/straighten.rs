@@ -2,10 +2,11 @@
 //! to its only predecessor.
 //!
 //! ```text
-//! b0: if v0 b1() else b2()             b0: if v0 b2() else b3()
-//! b1: goto b3(1)                  =>   b2: return(1)
-//! b2: Call f(); goto b3(2)             b3: Call f(); return(2)
-//! b3(v1): return(v1)
+//!     if x goto B1 else B2            if x goto B1 else B2
+//! B1: goto B3(1)                  B1: return 1
+//! B2: call f()               =>   B2: call f()
+//!     goto B3(2)                      return 2
+//! B3(t1): return t1
 //! ```
 
 use std::cell::LazyCell;

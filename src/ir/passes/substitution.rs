@@ -38,7 +38,11 @@ impl Substitution {
 
     /// A variable that held a value holds whatever has replaced it.
     pub fn move_holders(&self, act: &mut Act) {
-        act.holders.iter_mut().for_each(|holder| holder.value = self.resolve(holder.value));
+        for holder in &mut act.holders {
+            let value = self.resolve(holder.value);
+            holder.is_borrowed |= value != holder.value;
+            holder.value = value;
+        }
         act.holders.sort();
         act.holders.dedup();
     }

@@ -1,9 +1,10 @@
 //! Turns a call of the act itself, whose result is returned at once, into a jump to its start.
 //!
 //! ```text
-//! gcd(v0, v1): ...                     gcd(v0, v1): goto b1(v0, v1)
-//!     v3 = Call gcd(v1, v2)       =>   b1(v0, v1): ...
-//!     return(v3)                           goto b1(v1, v2)
+//! gcd(a, b):                         gcd(t2, t3): goto B1(t2, t3)
+//!     ...                            B1(a, b):
+//!     t1 = call gcd(b, a % b)   =>       ...
+//!     return t1                          goto B1(b, a % b)
 //! ```
 
 use super::inline::matches_signature;

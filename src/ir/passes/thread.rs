@@ -2,13 +2,13 @@
 //! kept in a flag then costs no more than one written in place.
 //!
 //! ```text
-//! b0: goto b2(0)                       b0: goto b4()
-//! b1: goto b2(v0)                 =>   b1: if v0 b3() else b4()
-//! b2(v1): if v1 b3() else b4()
+//! B1: goto B3(0)                           B1: goto B5
+//! B2: goto B3(x)                      =>   B2: if x goto B4 else B5
+//! B3(flag): if flag goto B4 else B5
 //! ```
 //!
-//! The edges that pass one number get a copy of the block, which `fold` then reduces. For the edge that enters a
-//! loop, this moves the loop's test to the bottom.
+//! The edges that pass one number get a copy of the block, which `fold` then reduces. For the edge
+//! that enters a loop, this moves the loop's test to the bottom.
 
 use rustc_hash::FxHashMap;
 

@@ -1,11 +1,12 @@
 //! Writes out a short loop whose turns are counted in advance. The counter becomes a constant in
-//! each copy, and its step and test are gone.
+//! each copy, and its step and test are gone. That takes more bytes, so it is done only for a loop
+//! that is guessed to start often, as one in another loop does.
 //!
 //! ```text
-//! b0: goto b1(0)                                b0: Store(0, &pair)
-//! b1(v0): Store(0, Add(v0, &pair))          =>      Store(0, &pair + 1)
-//!     v1 = Add(v0, 1)                               goto b2()
-//!     if NotEqual(v1, 2) b1(v1) else b2()
+//!     goto B1(0)                            pair@0 = 0
+//! B1(i): *(i + &pair) = 0              =>   pair@1 = 0
+//!     t1 = i + 1                            goto B2
+//!     if t1 != 2 goto B1(t1) else B2
 //! ```
 
 use super::{duplicate, promote};

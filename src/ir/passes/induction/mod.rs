@@ -3,12 +3,11 @@
 //! variable counts them, and `i` is gone.
 //!
 //! ```text
-//! b0: goto b1(0)                                b0: goto b1(&table)
-//! b1(v0):                                       b1(v3):
-//!     v1 = Add(Multiply(v0, 2), &table)   =>        Store(7, v3)
-//!     Store(7, v1)                                  v4 = Add(v3, 2)
-//!     v2 = Add(v0, 1)                               if NotEqual(v4, &table + 80) b1(v4) else b2()
-//!     if NotEqual(v2, 40) b1(v2) else b2()
+//!     goto B1(0)                                 goto B1(&table)
+//! B1(i):                                     B1(p):
+//!     *(i * 2 + &table) = 7             =>       *p = 7
+//!     t1 = i + 1                                 t2 = p + 2
+//!     if t1 != 40 goto B1(t1) else B2            if t2 != &table@80 goto B1(t2) else B2
 //! ```
 //!
 //! This is operator strength reduction with linear function test replacement, as in Cooper, Simpson
