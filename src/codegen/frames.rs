@@ -67,6 +67,8 @@ impl Frame {
             offsets.insert(Variable::Inside(Object::Slot(slot), 0), size);
             size = size.saturating_add(act.slots[slot].size);
         }
+        // Without a spare byte, a pointer just past the outermost frame would wrap around to 0.
+        size = size.saturating_add(u16::from(slots.iter().any(|&it| act.slots[it].escapes)));
         Frame { size, offsets, return_address, saved }
     }
 

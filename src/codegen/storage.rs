@@ -217,18 +217,17 @@ impl Storage {
                 && data.image.is_zero()
                 && !self.places.contains_key(&key)
             {
-                candidates.push((
-                    usage.accesses as f32 / f32::from(data.size),
-                    key,
-                    usize::from(data.size),
-                ));
+                candidates.push((usage.accesses as f32 / f32::from(data.size), key, data));
             }
         }
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, key, size) in candidates {
-            if free + size <= ZERO_PAGE_BYTES {
-                self.places.insert(key, Place::ZeroPage(free as u8));
-                free += size;
+        for (_, key, data) in candidates {
+            let size = usize::from(data.size);
+            // A pointer that walks down ends one element before the start, and must not wrap.
+            let start = if data.escapes { free.max(size) } else { free };
+            if start + size <= ZERO_PAGE_BYTES {
+                self.places.insert(key, Place::ZeroPage(start as u8));
+                free = start + size;
             }
         }
     }

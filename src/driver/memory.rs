@@ -6,6 +6,9 @@ use crate::codegen::{Level, Listing, PartKind};
 use crate::source::{Diagnostic, FileId, Sources, Span};
 use crate::uxn::{MEMORY_BYTES, RESET};
 
+/// The last byte stays free, so that a pointer just past the last variable does not wrap around.
+pub const END: usize = MEMORY_BYTES - 1;
+
 const MOST_PARTS_SHOWN: usize = 5;
 
 pub fn too_large(
@@ -14,10 +17,10 @@ pub fn too_large(
     main_file: FileId,
     level: Level,
 ) -> Diagnostic {
-    let room = MEMORY_BYTES - usize::from(RESET);
+    let room = END - usize::from(RESET);
     let needed = listing.size();
     let message =
-        format!("the program does not fit in memory: it needs {needed} bytes, and Uxn has {room}");
+        format!("the program does not fit in memory: it needs {needed} bytes, and may have {room}");
     let mut diagnostic =
         Diagnostic::error("program-too-large", Span::new(main_file, 0..0), message);
 

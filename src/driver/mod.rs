@@ -157,12 +157,10 @@ fn assemble(
     let file = graphs.acts[graphs.entry].span.file;
     let listing = codegen::generate(graphs, level);
     match uxn::assemble_words(listing.words()) {
-        Ok(assembly) => return Some(Program { assembly, listing }),
-        Err(errors) if errors[0].code == "rom-too-large" => {
-            diagnostics.push(memory::too_large(&listing, sources, file, level))
-        }
+        Ok(assembly) if assembly.end <= memory::END => return Some(Program { assembly, listing }),
         // A raw block's relative jump can fall short once its backquoted names have their code.
-        Err(errors) => diagnostics.extend(errors),
+        Err(errors) if errors[0].code != "rom-too-large" => diagnostics.extend(errors),
+        _ => diagnostics.push(memory::too_large(&listing, sources, file, level)),
     }
     None
 }

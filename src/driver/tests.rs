@@ -42,6 +42,20 @@ act main() {
 }
 
 #[test]
+fn no_variable_ends_at_the_top_of_memory() {
+    let end = |size: usize| {
+        let mut sources = Sources::default();
+        let text = format!("var all: [{size}]u8; act main() {{ putc(all[getc()]); all[0] = 1; }}");
+        let file = sources.add("main.ubl", &*text);
+        let built =
+            compile(&mut sources, &MemoryLoader::default(), file, None, &Options::default());
+        built.0.map(|program| program.assembly.end)
+    };
+    let largest = 60_000 + 0xffff - end(60_000).unwrap();
+    assert_eq!((end(largest), end(largest + 1)), (Some(0xffff), None));
+}
+
+#[test]
 fn stack_overflow() {
     let text = "\
 act sum(n: u16) -> u16 {

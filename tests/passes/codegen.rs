@@ -128,6 +128,28 @@ fn frames_restores_a_busy_cell_for_the_caller() {
 }
 
 #[test]
+fn frames_leaves_room_for_a_pointer_past_the_last_variable() {
+    let acts = "act f(n: u8) {
+        var own: [4]u8 = [1, 2, 3, 4];
+        var at = &own[0];
+        while at < &own[0] + 4 { print(*at); at += 1; }
+        if n > 0 { call(n - 1); }
+    }";
+    case(acts, "call(1);", "12341234").uxntal("-O2").has("ubl-enter");
+}
+
+#[test]
+fn storage_leaves_room_for_a_pointer_before_the_first_element() {
+    let acts = "var rows: [2][6]u8;
+    act f(n: u8) {
+        var at = &rows[1];
+        rows[0][0] = n;
+        while at >= &rows[0] { print((*at)[0]); at -= 1; }
+    }";
+    case(acts, "call(7);", "07").uxntal("-Os").has("STZ");
+}
+
+#[test]
 fn replicas_makes_each_hot_load_of_a_cell_a_literal() {
     let acts = "var g: u16; act f(a: u16, b: u16, c: u16, d: u16, e: u16, h: u16) {
         for _ in 0..2 {

@@ -265,9 +265,16 @@ impl Generator {
         self.open("");
         self.line(format!("var {cursor}: *{element} = {start};"));
         self.line(format!("var {end} = {cursor} + {SLICE_LENGTH};"));
-        let comparison = self.pick(&["<", "!="]);
+        let comparison = self.pick(&["<", "<", "!=", ">=", ">"]);
+        let step = if comparison.starts_with('>') {
+            // Walking down, the cursor ends one element before the start.
+            let before = u8::from(comparison == ">");
+            self.line(format!("{end} = {cursor} - {before}; {cursor} += {SLICE_LENGTH} - 1;"));
+            format!("*{cursor} += ({cursor} - {end}) as {element}; {cursor} -= 1;")
+        } else {
+            format!("*{cursor} += ({end} - {cursor}) as {element}; {cursor} += 1;")
+        };
         self.open(format!("while {cursor} {comparison} {end}"));
-        let step = format!("*{cursor} += ({end} - {cursor}) as {element}; {cursor} += 1;");
         self.loop_body(Some(step), SLICE_LENGTH, depth);
         self.close("");
         self.close("");
