@@ -46,7 +46,7 @@ fn no_variable_ends_at_the_top_of_memory() {
     let end = |size: usize| {
         let mut sources = Sources::default();
         let text = format!("var all: [{size}]u8; act main() {{ putc(all[getc()]); all[0] = 1; }}");
-        let file = sources.add("main.ubl", &*text);
+        let file = sources.add("main.ubl", &text);
         let built =
             compile(&mut sources, &MemoryLoader::default(), file, None, &Options::default());
         built.0.map(|program| program.assembly.end)
