@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use ublc::{Input, Level, Options};
 
-/// The best time of cpp, chibicc and uxnasm on the C form of `pack.ubl`.
+/// The recorded time of cpp, chibicc and uxnasm on the C form of `pack.ubl`.
 const PEER_BUILD_MILLISECONDS: f64 = 19.0;
 /// chibicc's best rate on a long file.
 const PEER_LINES_A_SECOND: f64 = 100_000.0;

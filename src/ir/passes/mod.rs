@@ -214,12 +214,13 @@ impl<'a> Work<'a> {
             let flow = Flow::of(self.act);
             let is_threaded = thread::run(self.act, &flow, self.goal);
             self.did(Pass::Thread, false);
-            // Threading leaves `flow` out of date, so `intervals` waits for the next round.
-            if !is_threaded {
-                changed |= intervals::run(self.act, &flow);
-                self.did(Pass::Intervals, false);
+            if is_threaded {
+                // `flow` is now out of date, so `intervals` waits for the next round.
+                continue;
             }
-            if !changed && !is_threaded {
+            changed |= intervals::run(self.act, &flow);
+            self.did(Pass::Intervals, false);
+            if !changed {
                 return;
             }
         }
