@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::driver::{self, Options};
 use crate::source::{Diagnostic, FileId, MemoryLoader, Sources, Span};
-use crate::uxn::{self, End, RunOptions, Streams};
+use crate::uxn::varvara::Picture;
+use crate::uxn::{self, End, Host, RunOptions};
 use crate::view::diagnostics;
 use crate::workbench::analysis::Analysis;
 use crate::workbench::faults::reduce;
@@ -146,9 +147,12 @@ pub struct Run {
     pub error_output: Vec<u8>,
     /// The instructions that ran.
     pub instructions: u64,
+    /// What the Screen showed at the end, if it used the Screen.
+    pub picture: Option<Picture>,
 }
 
-/// Runs a ROM with `input` as its standard input, for `max_steps` instructions at most.
+/// Runs a ROM with `input` as its standard input, for `max_steps` instructions at most. It gets no
+/// other events and no files, and its clock stands at the start of the year 2000.
 ///
 /// ```
 /// let run = ublc::run(&[0x40, 0xff, 0xfd], b"", 1000); // a jump to itself
@@ -170,9 +174,8 @@ pub fn run_checked(rom: &[u8], input: &[u8], max_steps: u64) -> Run {
 
 fn run_rom(rom: &[u8], mut input: &[u8], max_steps: u64, check_stacks: bool) -> Run {
     let (mut output, mut error_output) = (Vec::new(), Vec::new());
-    let streams = Streams { input: &mut input, output: &mut output, error: &mut error_output };
     let options = RunOptions { max_steps: Some(max_steps), check_stacks, ..RunOptions::default() };
-    let outcome = uxn::run(rom, &[], streams, options);
+    let outcome = uxn::run(rom, &mut input, Host::sealed(&mut output, &mut error_output), options);
     let status = if let End::Exit(status) = outcome.end { Some(status) } else { None };
     let stack_fault = matches!(outcome.end, End::StackFault(_));
     Run {
@@ -180,7 +183,8 @@ fn run_rom(rom: &[u8], mut input: &[u8], max_steps: u64, check_stacks: bool) -> 
         stack_fault,
         output,
         error_output,
-        instructions: outcome.instructions.unwrap_or(0),
+        instructions: outcome.instructions,
+        picture: outcome.picture,
     }
 }
 

@@ -38,4 +38,5 @@ pub use api::{Build, GrammarCheck, Input, Message, Run, TableSummary};
 pub use api::{assemble, check_grammar, compile, run, run_checked};
 pub use cli::command_line;
 pub use driver::{Level, Options};
+pub use uxn::varvara::Picture;
 pub use workbench::method::Method;

@@ -155,7 +155,8 @@ fn a_grammar_with_known_terminals_builds_and_does_the_same() {
     let experiment = experiments().pop().unwrap();
     let (folder, scratch) = (experiment.folder(), Path::new(env!("CARGO_TARGET_TMPDIR")));
     let project = folder.path();
-    for part in "src grammar web/page examples benches build.rs Cargo.lock README.md".split(' ') {
+    for part in "src std grammar web/page examples benches build.rs Cargo.lock README.md".split(' ')
+    {
         copy(part.as_ref(), &project.join(part));
     }
     let repeated = experiment.grammar.replace("<body:Many<Statement>>", "<body:Statement*>");

@@ -57,8 +57,8 @@ pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Failure> {
     Ok(())
 }
 
-/// A temporary file beside `target` that holds `bytes`.
-fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+/// Gives the folder of a file that could be written.
+pub fn check_target(target: &Path) -> io::Result<&Path> {
     let folder = target.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
     if !folder.is_dir() {
         return Err(io::Error::other("its folder does not exist"));
@@ -69,6 +69,12 @@ fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     if target.exists() && !target.is_file() {
         return Err(io::Error::other("it is not an ordinary file"));
     }
+    Ok(folder)
+}
+
+/// A temporary file beside `target` that holds `bytes`.
+fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = check_target(target)?;
     // `create_new` gives the usual permissions, where a temporary file's would be private.
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.as_file_mut().write_all(bytes)?;

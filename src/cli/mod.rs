@@ -1,9 +1,11 @@
-//! The `ublc` command line. This is the only part that touches the terminal or writes a file.
+//! The `ublc` command line. This is the only part that touches the terminal, a window or
+//! a speaker.
 
 mod build;
 mod check;
 mod dialect;
 mod disk;
+mod doc;
 mod explore;
 mod flags;
 mod grammar;
@@ -47,6 +49,7 @@ enum Command {
     Run(run::Run),
     Build(build::Build),
     Check(check::Check),
+    Doc(doc::Doc),
     Show(show::Show),
     Grammar(grammar::GrammarCommand),
     Explore(explore::Explore),
@@ -60,6 +63,7 @@ pub fn command_line() -> ExitCode {
         Command::Run(command) => command.execute(&mut reporter),
         Command::Build(command) => command.execute(&mut reporter).map(|()| 0),
         Command::Check(command) => command.execute(&mut reporter),
+        Command::Doc(command) => command.execute(&mut reporter).map(|()| 0),
         Command::Show(command) => command.execute(&mut reporter),
         Command::Grammar(command) => command.execute(&mut reporter),
         Command::Explore(command) => command.execute(&mut reporter).map(|()| 0),

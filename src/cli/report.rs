@@ -54,6 +54,14 @@ impl Failure {
         Failure::Message { code: "cannot-serve", file: None, text, status: 1 }
     }
 
+    pub fn no_window(program: &Path, cause: &str) -> Failure {
+        let text = format!(
+            "cannot open a window for the program's Screen: {cause}; \
+             to run with none, add `--frames 60 --screenshot screen.png`"
+        );
+        Failure::Message { code: "no-window", file: Some(program.into()), text, status: 1 }
+    }
+
     /// For whoever cannot see the terminal.
     pub fn into_text(self) -> String {
         match self {

@@ -5,13 +5,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::semantics::{Import, MAX_TYPE_BYTES, Modules};
+use crate::semantics::{Import, MAX_TYPE_BYTES, Modules, STANDARD_MODULES};
 use crate::source::{Diagnostic, Edit, FileId, LoadError, Loader, Sources, Span, nearest};
 use crate::syntax::ast::{Ast, Node, NodeId};
 use crate::syntax::{Dialect, is_name, parse};
-
-/// The name and the text of each module that `use name;` can load.
-const STANDARD_MODULES: &[(&str, &str)] = &[];
 
 /// The name of an item of another file starts with this, and a dot.
 pub fn module_name(sources: &Sources, file: FileId) -> String {
@@ -93,6 +90,7 @@ impl Loading<'_> {
             let known = self.roots.get(&Origin::Standard(name)).copied();
             return known.or_else(|| {
                 let file = self.sources.add(format!("std/{name}.ubl"), text);
+                self.modules.add_standard_file(file);
                 Some(self.add(Origin::Standard(name), file))
             });
         }

@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::*;
 use crate::source::MemoryLoader;
-use crate::uxn::{End, RunOptions, Streams};
+use crate::uxn::{End, Host, RunOptions};
 use crate::view::diagnostics::human;
 
 /// The program, and the error from building it or else from running it.
@@ -16,9 +16,9 @@ fn failure(text: &str, level: Level) -> String {
     let (program, mut diagnostics) =
         compile(&mut sources, &MemoryLoader::default(), file, None, &options);
     if let Some(program) = program {
-        let streams = Streams { input: &mut &[][..], output: &mut vec![], error: &mut vec![] };
+        let (input, output, error) = (&mut &[][..], &mut vec![], &mut vec![]);
         let options = RunOptions { check_stacks: true, ..RunOptions::default() };
-        match uxn::run(&program.assembly.rom, &[], streams, options).end {
+        match uxn::run(&program.assembly.rom, input, Host::sealed(output, error), options).end {
             End::StackFault(fault) => diagnostics.push(program.explain(&fault)),
             _ => panic!("the program ran to its end at {level:?}"),
         }

@@ -21,8 +21,12 @@ pub fn programs() -> Vec<Text> {
         "primes.ubl" "",
         "word_count.ubl" include_str!("../../examples/word_count.in"),
         "calculator.ubl" include_str!("../../examples/calculator.in"),
-        "life.ubl" "",
+        "glider.ubl" "",
         "bridge.ubl" "",
+        "search.ubl" "",
+        "game.ubl" "",
+        "paint.ubl" "",
+        "life.ubl" "",
     };
     examples.into_iter().chain([blank("new.ubl", "act main() {\n}\n")]).collect()
 }

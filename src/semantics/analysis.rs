@@ -3,6 +3,7 @@
 use super::attributes::Attributes;
 use super::builtin::Builtin;
 use super::fold;
+use super::standard::Needed;
 use super::symbols::{Kind, NO_SYMBOL, SymbolId, Symbols};
 use super::types::{ERROR, TypeId, Types, is_integer};
 use crate::syntax::ast::NodeId;
@@ -32,12 +33,18 @@ pub struct Analysis {
     pub(super) symbols: Symbols,
     pub(super) attributes: Attributes,
     pub(super) main: Option<NodeId>,
+    pub(super) needed: Needed,
 }
 
 impl Analysis {
     /// The `Act` node of `main`.
     pub fn main(&self) -> Option<NodeId> {
         self.main
+    }
+
+    /// Whether the program reaches this item of a standard module.
+    pub fn needs(&self, item: NodeId) -> bool {
+        self.needed.contains_key(&item)
     }
 
     /// The type of an expression or an initialiser in its context, of a declared `Identifier` or

@@ -9,6 +9,7 @@
 //! | `rules/` | the productions, each with its equations and checks |
 //! | `types`, `symbols`, `fold`, `cases` | the semantic functions that equations call |
 //! | `pass` | the order in which top-level declarations are evaluated |
+//! | `standard` | the standard modules, and which of their items a program needs |
 //! | `column` | how an attribute's instances are stored |
 //! | `notation` | the macro that turns a production into code and into a table |
 //! | `messages/` | the words for each failed check |
@@ -27,6 +28,7 @@ mod pass;
 mod record;
 mod rules;
 mod spelling;
+mod standard;
 mod symbols;
 mod tables;
 mod trace;
@@ -42,6 +44,7 @@ pub use modules::{Import, Modules};
 pub use notation::{Production, Rule, plain};
 pub use record::{Instance, annotate};
 pub use rules::table as productions;
+pub use standard::STANDARD_MODULES;
 pub use symbols::Kind as SymbolKind;
 pub use tables::{Declared, SymbolTable};
 pub use types::{MAX_TYPE_BYTES, Type, TypeId};

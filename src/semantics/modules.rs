@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::source::FileId;
 use crate::syntax::ast::{Name, NodeId};
 
 /// What a `use` declares.
@@ -18,6 +19,7 @@ pub struct Import {
 #[derive(Debug, Default)]
 pub struct Modules {
     roots: Vec<NodeId>,
+    standard_files: Vec<FileId>,
     imports: FxHashMap<NodeId, Import>,
     embedded: FxHashMap<NodeId, Arc<[u8]>>,
 }
@@ -25,6 +27,14 @@ pub struct Modules {
 impl Modules {
     pub fn add_root(&mut self, file: NodeId) {
         self.roots.push(file);
+    }
+
+    pub fn add_standard_file(&mut self, file: FileId) {
+        self.standard_files.push(file);
+    }
+
+    pub fn is_standard(&self, file: FileId) -> bool {
+        self.standard_files.contains(&file)
     }
 
     pub fn add_import(&mut self, item: NodeId, import: Import) {

@@ -13,10 +13,11 @@ use super::attributes::Attributes;
 use super::cases::Cases;
 use super::messages::Wording;
 use super::modules::Modules;
+use super::standard::{self, Mention, Needed};
 use super::symbols::{Kind, NO_SYMBOL, ScopeId, SymbolId, Symbols};
 use super::trace::Tracer;
 use super::types::{ERROR, TypeId, Types};
-use crate::source::{Diagnostic, Sources, has_errors};
+use crate::source::{Diagnostic, Sources, Span, has_errors};
 use crate::syntax::ast::{Ast, Name, Node, NodeId};
 
 /// Searching for a near name reads every symbol, so only this many messages get one.
@@ -49,8 +50,9 @@ pub struct Pass<'a, T> {
     /// The `ArrayType` nodes, whose sizes can be checked only once every struct is laid out.
     pub array_types: Vec<NodeId>,
     /// No vector may be assigned if `getc` is called anywhere.
-    pub getc_call: Option<NodeId>,
+    pub getc_calls: Vec<NodeId>,
     pub vector_assignments: Vec<NodeId>,
+    standard_mentions: Vec<Mention>,
     sources: &'a Sources,
     diagnostics: &'a mut Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
@@ -79,7 +81,8 @@ impl<'a, T: Tracer> Pass<'a, T> {
             symbols: Symbols::new(ast),
             cases: Cases::default(),
             array_types: Vec::new(),
-            getc_call: None,
+            getc_calls: Vec::new(),
+            standard_mentions: Vec::new(),
             vector_assignments: Vec::new(),
             sources,
             diagnostics,
@@ -112,7 +115,9 @@ impl<'a, T: Tracer> Pass<'a, T> {
         for array in std::mem::take(&mut self.array_types) {
             self.array_size(array);
         }
-        let main = self.check_program(needs_main);
+        let needed = standard::needed(ast, self.modules, &self.standard_mentions);
+        self.check_vectors(&needed);
+        let main = self.check_main(needs_main);
 
         // Half-understood code would give false warnings.
         if !has_errors(self.diagnostics) {
@@ -120,7 +125,8 @@ impl<'a, T: Tracer> Pass<'a, T> {
             self.diagnostics.append(&mut self.warnings);
         }
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span.before());
-        Analysis { types: self.types, symbols: self.symbols, attributes: self.attributes, main }
+        let Pass { types, symbols, attributes, .. } = self;
+        Analysis { types, symbols, attributes, main, needed }
     }
 
     /// Works out the header of `item`, a child of `parent` if it is an enum's member. Returns
@@ -167,24 +173,50 @@ impl<'a, T: Tracer> Pass<'a, T> {
     }
 
     /// Notes a use. An act that only calls itself is still unused.
-    pub fn mention(&mut self, symbol: SymbolId) {
-        if self.symbols[symbol].site.map(|site| site.declaration) != self.item {
+    pub fn mention(&mut self, symbol: SymbolId, name: NodeId) {
+        let declaration = self.symbols[symbol].site.map(|site| site.declaration);
+        if declaration != self.item {
             self.symbols.mark_used(symbol);
         }
+        if let Some(item) = declaration
+            && self.modules.is_standard(self.ast.span(item).file)
+            && self.symbols.is_top_level(symbol)
+            && let Some(within) = self.current_item()
+        {
+            self.standard_mentions.push(Mention { name, within, item });
+        }
+    }
+
+    fn current_item(&self) -> Option<NodeId> {
+        self.demands.last().map(|demand| demand.item).or(self.item)
     }
 
     /// One missing declaration is one mistake, however often an item uses the name.
     pub fn is_first_miss(&mut self, table: Option<ScopeId>, name: Name) -> bool {
-        let item = self.demands.last().map(|demand| demand.item).or(self.item);
-        self.unknown_names.insert((item, table, name))
+        self.unknown_names.insert((self.current_item(), table, name))
     }
 
-    /// The checks that belong to no one production. Returns `main`.
-    fn check_program(&mut self, needs_main: bool) -> Option<NodeId> {
-        if let (Some(call), Some(&assignment)) = (self.getc_call, self.vector_assignments.first()) {
+    // The checks that belong to no one production.
+
+    /// A standard module's call of `getc` is blamed on the name by which the program reaches it.
+    fn check_vectors(&mut self, needed: &Needed) {
+        let Some(&assignment) = self.vector_assignments.first() else { return };
+        let blame = |&call: &NodeId| {
+            let span = self.ast.span(call);
+            if !self.modules.is_standard(span.file) {
+                return Some(call);
+            }
+            let holds_call =
+                |item: Span| item.file == span.file && item.range().contains(&span.range().start);
+            needed.iter().find(|(item, _)| holds_call(self.ast.span(**item))).map(|(_, &name)| name)
+        };
+        if let Some(call) = self.getc_calls.iter().find_map(blame) {
             self.report(self.wording().vector_with_getc(assignment, call));
         }
+    }
 
+    /// Returns `main`.
+    fn check_main(&mut self, needs_main: bool) -> Option<NodeId> {
         let root = *self.modules.roots().first()?;
         let table = self.attributes.scope.get(root)?.table();
         let main = self.ast.find_name("main");
@@ -237,6 +269,7 @@ impl<'a, T: Tracer> Pass<'a, T> {
         Wording {
             ast: self.ast,
             sources: self.sources,
+            modules: self.modules,
             attributes: &self.attributes,
             types: &self.types,
             symbols: &self.symbols,

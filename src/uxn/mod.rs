@@ -1,16 +1,16 @@
-//! The Uxn machine: its instructions, its assembler and an interpreter. Nothing here knows UBL or
-//! touches the host.
+//! The Uxn machine: its instructions, its assembler and an interpreter. Nothing here knows UBL,
+//! and only the File and Datetime devices touch the host.
 
 pub mod assembler;
 mod cpu;
 pub mod disassembler;
 mod opcode;
-mod varvara;
+pub mod varvara;
 
 pub use assembler::{Assembly, Word, assemble_file, assemble_words};
 pub use cpu::{Machine, StackFault, StackName};
 pub use opcode::Opcode;
-pub use varvara::{End, MAX_ROM_BYTES, Outcome, RunOptions, Streams, Watch, run, run_watched};
+pub use varvara::{End, Host, MAX_ROM_BYTES, RunOptions, Watch, run, run_watched};
 
 /// The address at which a ROM is loaded and starts to run.
 pub const RESET: u16 = 0x0100;

@@ -9,6 +9,7 @@ pub mod formats;
 pub mod grammar;
 pub mod json;
 pub mod program;
+pub mod reference;
 
 use crate::workbench::read::visible;
 

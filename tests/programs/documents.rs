@@ -1,4 +1,4 @@
-//! What the manual and `examples/` show is what the compiler does.
+//! What the manual shows is what the compiler does.
 
 #[path = "../support/words.rs"]
 mod words;
@@ -47,17 +47,6 @@ fn links_in_the_manual_lead_to_files() {
         let mut files = targets.filter(|target| !target.starts_with("https:"));
         let missing = files.find(|file| !path.parent().unwrap().join(".").join(file).exists());
         missing.map_or(Ok(()), |file| Err(format!("there is no {file}")))
-    });
-}
-
-#[test]
-fn examples_print_their_output_with_no_warning() {
-    check_each(&programs_in("examples"), |program| {
-        LEVELS.into_iter().try_for_each(|level| {
-            let ran = ublc(&["run", level], program, &[]);
-            compare_output(program, &ran)?;
-            if ran.status == Some(0) && ran.stderr.is_empty() { Ok(()) } else { Err(ran.stderr) }
-        })
     });
 }
 

@@ -44,7 +44,7 @@ fn the_code_of_a_bare_rom_is_told_from_its_data() {
         lines.map(|line| line["address"].clone()).collect()
     };
     for program in
-        ["examples/calculator.ubl", "examples/life.ubl", "benches/programs/brainfuck.ubl"]
+        ["examples/calculator.ubl", "examples/glider.ubl", "benches/programs/brainfuck.ubl"]
     {
         output(&format!("build {program} -o '{}'", rom.display()), "");
         let bare = json("show dis - --as rom", fs::read(&rom).unwrap());

@@ -101,7 +101,7 @@ for (const kind of ["live", "handout"]) {
   test(`${kind}: every stage of a long program shows, at every level`, async (context) => {
     const it = await open(
       context,
-      `${kind === "live" ? "benches/programs/pack" : "examples/life"}.ubl`,
+      `${kind === "live" ? "benches/programs/pack" : "examples/glider"}.ubl`,
     );
     for (const level of ["-O0", "-O2", "-Os"]) {
       await it.choose("Optimisation", level);

@@ -4,7 +4,7 @@ use super::*;
 use crate::codegen::instruction::{CellId, ChunkId, Target, Variable, Way};
 use crate::ir::{ActId, BlockName};
 use crate::source::{Sources, Span};
-use crate::uxn::{self, End, RunOptions, Streams};
+use crate::uxn::{self, End, Host, RunOptions};
 
 const CALL: Instruction = Call(Target::Act(ActId::from_raw_unchecked(0)));
 
@@ -132,9 +132,9 @@ fn outcome(chunk: &Chunk, start: &[u8; 36]) -> Vec<u8> {
     rom.extend(Stack::BOTH.into_iter().flat_map(|stack| write(stack).repeat(8)));
 
     let mut output: Vec<u8> = Vec::new();
-    let streams = Streams { input: &mut &[][..], output: &mut output, error: &mut std::io::sink() };
+    let (input, error) = (&mut std::io::empty(), &mut std::io::sink());
     let options = RunOptions { max_steps: Some(999), check_stacks: true, ..RunOptions::default() };
-    let end = uxn::run(&rom, &[], streams, options).end;
+    let end = uxn::run(&rom, input, Host::sealed(&mut output, error), options).end;
     assert!(matches!(end, End::Exit(0)) && output.len() == 22, "{end:?} in {:?}", code_of(chunk));
     output
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::driver::Program;
 use crate::uxn::disassembler::decode;
-use crate::uxn::{self, End, Machine, Opcode, RunOptions, StackName, Streams, Watch};
+use crate::uxn::{self, End, Host, Machine, Opcode, RunOptions, StackName, Watch};
 use crate::view::json::{self, Json};
 
 /// A moment's work, after which a program is taken to be endless.
@@ -31,20 +31,18 @@ struct Moment {
 
 pub fn run(program: &Program, input: &str, window: u64) -> Json {
     let (output, read) = (&RefCell::new(Vec::new()), &Cell::new(0));
-    let streams = Streams {
-        input: &mut Trickle(input.as_bytes(), read),
-        output: &mut Transcript(output),
-        error: &mut Transcript(output),
-    };
+    let input = &mut Trickle(input.as_bytes(), read);
+    let streams = &mut (Transcript(output), Transcript(output));
+    let host = Host::sealed(&mut streams.0, &mut streams.1);
     let (mut moments, first) = (Vec::new(), window.saturating_mul(WINDOW));
     let mut look = |machine: &Machine, address: Option<u16>| {
         moments.push(moment(machine, address, output.borrow().len(), read.get()));
     };
     let watch = Watch { steps: first..first.saturating_add(WINDOW), look: &mut look };
     let options = RunOptions { max_steps: Some(MAX_STEPS), check_stacks: true, flush_lines: false };
-    let outcome = uxn::run_watched(&program.assembly.rom, streams, options, watch);
+    let outcome = uxn::run_watched(&program.assembly.rom, input, host, options, watch);
 
-    let (output, count) = (output.take(), outcome.instructions.unwrap_or_default());
+    let (output, count) = (output.take(), outcome.instructions);
     for alike in moments.chunk_by_mut(|a, b| a.written == b.written) {
         // A character shows once its last byte is written.
         let (so_far, next) = output.split_at(alike[0].written);
@@ -61,6 +59,9 @@ pub fn run(program: &Program, input: &str, window: u64) -> Json {
         End::StackFault(fault) => format!("After {steps}, {}.", program.explain(fault).message),
         _ => format!("The explorer stops the program after {steps}. It may be endless."),
     };
+    if outcome.picture.is_some() {
+        ending += " It uses the Screen, which only `ublc run` shows and gives frames to.";
+    }
     if output.len() == MOST_OUTPUT_BYTES {
         ending += &format!(" Only the first {MOST_OUTPUT_BYTES} bytes of output are kept.");
     }

@@ -1,4 +1,5 @@
 //! Top-level items: declares them all, since they may be used in any order, then lowers each.
+//! Of a standard module, only the items that the program needs are taken.
 
 use super::{Binding, Builder, Lowerer};
 use crate::ir::{Act, ActId, DataKind, ENTRY, Exit, Holder, Linkage, Object, Op, Value};
@@ -18,8 +19,12 @@ impl Lowerer<'_> {
                 Some(stem) if file != ast.span(main).file => format!("{}.", stem.display()),
                 _ => String::new(),
             };
-            ast[list].iter().for_each(|&item| self.declare(item, &module));
-            items.extend(&ast[list]);
+            let is_standard = self.modules.is_standard(file);
+            for &item in ast[list].iter().filter(|&&item| !is_standard || self.analysis.needs(item))
+            {
+                self.declare(item, &module);
+                items.push(item);
+            }
         }
         items.into_iter().for_each(|item| self.define(item));
 

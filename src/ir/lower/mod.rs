@@ -81,7 +81,8 @@ pub fn lower(checked: Checked, main: NodeId, lowering: Lowering) -> Program {
     } else {
         lowerer.items(main);
     }
-    lowerer.program.statics.has_bare_addresses |= !raw_blocks.is_empty();
+    let statics = &mut lowerer.program.statics;
+    statics.has_bare_addresses |= !statics.assemblies.is_empty();
     lowerer.program
 }
 

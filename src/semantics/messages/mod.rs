@@ -12,6 +12,7 @@ mod warnings;
 
 use unicode_ident::is_xid_continue;
 
+use super::Modules;
 use super::attributes::Attributes;
 use super::cases::Cases;
 use super::symbols::{Kind, NO_SYMBOL, SymbolId, Symbols};
@@ -22,6 +23,7 @@ use crate::syntax::ast::{Ast, Node, NodeId, Op, Prefix};
 pub struct Wording<'a> {
     pub ast: &'a Ast,
     pub sources: &'a Sources,
+    pub modules: &'a Modules,
     pub attributes: &'a Attributes,
     pub types: &'a Types,
     pub symbols: &'a Symbols,

@@ -4,6 +4,7 @@ use super::habits::{self, Habit};
 use super::*;
 use crate::semantics::builtin::Builtin;
 use crate::semantics::pass::Demand;
+use crate::semantics::standard::STANDARD_MODULES;
 use crate::semantics::symbols::{Entry, ScopeId, Site, Symbol};
 use crate::source::nearest;
 
@@ -17,6 +18,9 @@ impl Wording<'_> {
             return error.label("the grammar makes this refer to it");
         }
         let error = error.label("not declared here");
+        if let Some(edit) = self.missing_use(name) {
+            return error.fix(format!("`{text}` is a standard module, so load it"), [edit]);
+        }
         let words = Builtin::ALL.iter().map(|builtin| builtin.0).chain(["true", "false", "null"]);
         let candidates = self.visible(name).map(|entry| &self.ast[entry.name]).chain(words);
         let error = self.advise(error, name, habits::of_value(text), candidates);
@@ -28,6 +32,25 @@ impl Wording<'_> {
             }
             _ => error,
         }
+    }
+
+    /// The `use` that is lacking, if this is a standard module's name before a dot.
+    fn missing_use(&self, name: NodeId) -> Option<Edit> {
+        let (span, text) = (self.span(name), self.text(name));
+        STANDARD_MODULES.iter().find(|module| module.0 == text)?;
+        let is_base =
+            matches!(self.parent_node(name)?, Node::Member { .. } | Node::NamedType { .. });
+        let root = self.modules.roots().iter().find(|&&root| self.span(root).file == span.file)?;
+        let Node::File { futures, items } = self.ast[*root] else { return None };
+        if !is_base || self.local_namesake(name).is_some() {
+            return None;
+        }
+        let is_use = |item: &&NodeId| matches!(self.ast[**item], Node::UseStandard { .. });
+        let opening = self.ast[futures].iter().chain(self.ast[items].iter().take_while(is_use));
+        Some(match opening.last() {
+            Some(&last) => Edit::new(self.span(last).after(), format!("\nuse {text};")),
+            None => Edit::new(Span::new(span.file, 0..0), format!("use {text};\n")),
+        })
     }
 
     pub fn unknown_type(&self, ty: NodeId, name: NodeId) -> Diagnostic {
@@ -140,7 +163,11 @@ impl Wording<'_> {
             Some(Node::Device { name, .. }) => (self.quote(name), "port"),
             _ => {
                 let file = self.span(scope.owner.unwrap_or(name)).file;
-                (format!("`{}`", self.sources.file(file).path.display()), "item")
+                let path = &self.sources.file(file).path;
+                match path.file_stem().filter(|_| self.modules.is_standard(file)) {
+                    Some(module) => (format!("the module `{}`", module.display()), "item"),
+                    None => (format!("`{}`", path.display()), "item"),
+                }
             }
         };
         let message = format!("{owner} has no {part} {}", self.quote(name));
@@ -237,7 +264,12 @@ impl Wording<'_> {
                 error.note("parameters share the scope of the act's outermost block")
             }
             Kind::Act => error.note("acts are not overloaded, so each needs its own name"),
-            Kind::Module(_) => error.help("a `use` can choose another name, with `as`"),
+            Kind::Module(_) => match self.ast[self.symbols.site(first).declaration] {
+                Node::UseStandard { .. } => {
+                    error.note("a standard module always goes by its own name")
+                }
+                _ => error.help("a `use` can choose another name, with `as`"),
+            },
             _ => error,
         }
     }

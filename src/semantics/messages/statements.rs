@@ -122,8 +122,12 @@ impl Wording<'_> {
 
     pub fn vector_with_getc(&self, assignment: NodeId, call: NodeId) -> Diagnostic {
         let message = "a program that calls `getc` may assign no vector";
+        let is_direct = matches!(self.ast[call], Node::Call { .. });
         Diagnostic::error("vector-with-getc", self.span(assignment), message)
-            .related(self.span(call), "`getc` is called here")
+            .related(
+                self.span(call),
+                if is_direct { "`getc` is called here" } else { "this calls `getc`" },
+            )
             .note("`getc` suspends the program, with its stacks, until the Console's vector fires")
             .help("read the input in the Console's vector instead")
     }

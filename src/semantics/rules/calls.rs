@@ -62,7 +62,7 @@ productions! {
             self.print_call(this, callee, arguments);
         } else if builtin == Builtin::Getc {
             this.actual_type = U8;
-            self.getc_call.get_or_insert(this);
+            self.getc_calls.push(this);
         } else if builtin == Builtin::Eof {
             this.actual_type = BOOL;
         } else if builtin == Builtin::Len {

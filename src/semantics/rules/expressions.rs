@@ -36,7 +36,7 @@ productions! {
     "Expr → NAME | base . NAME"
     fn reference(self, this) {
         let kind = self.symbols.kind(this.symbol);
-        self.mention(this.symbol);
+        self.mention(this.symbol, this);
         report if !this.role.admits(kind) => not_a_value(this);
         if self.demand_symbol(this.symbol, this) {
             let (name, declaration) = self.symbols.site(this.symbol).nodes();

@@ -54,7 +54,7 @@ productions! {
     "Module → NAME"
     fn module_name(self, this) {
         this.symbol = self.symbols.lookup(this.env, this.lexeme);
-        self.mention(this.symbol);
+        self.mention(this.symbol, this);
         report if this.symbol == NO_SYMBOL && self.is_first_miss(None, this.lexeme)
             => unknown_name(this);
         report if !matches!(self.symbols.kind(this.symbol), Kind::Module(_) | Kind::Faulty)

@@ -309,6 +309,20 @@ fn modules() {
 }
 
 #[test]
+fn standard_modules() {
+    let shown = bodies(&[
+        "screen.clear(0);",
+        "use math;\n\nprint(math.abs(random.between(-5, 5)));",
+        "var _beep: audio.Sound;",
+        "use input;\nvar input: u8;\n\n",
+        "use screen;\n\nscreen.rectangel(0, 0, 8, 8, 1);",
+        "use screen;\n\nvar x: u16;\nscreen.pixel(x, 0, 1);",
+        "use input;\nuse screen;\n\nscreen.Screen.vector = main;\ninput.read_int();",
+    ]);
+    assert_snapshot!(shown);
+}
+
+#[test]
 fn warnings() {
     let shown = bodies(&[
         "var spare: u8;",

@@ -76,6 +76,12 @@ impl Machine {
         u16::from_be_bytes([byte(port), byte(port.wrapping_add(1))])
     }
 
+    pub fn set_port_short(&mut self, port: u8, value: u16) {
+        let [high, low] = value.to_be_bytes();
+        self.ports[usize::from(port)] = high;
+        self.ports[usize::from(port.wrapping_add(1))] = low;
+    }
+
     /// Runs from `pc`, and leaves there the address of the first instruction that has not run.
     pub fn run(&mut self, pc: &mut u16, devices: &mut dyn Devices, counter: &mut Counter) -> Stop {
         while counter.left != 0 {

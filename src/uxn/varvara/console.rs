@@ -1,12 +1,11 @@
 //! The Console device: arguments and standard input come in as events, and bytes go out.
 
-use std::io::{self, Write};
+use std::collections::VecDeque;
+use std::io::{self, Read, Write};
 
 use crate::uxn::cpu::Machine;
 
 pub const BASE: u8 = 0x10;
-const VECTOR: u8 = 0x10;
-const VECTOR_LOW: u8 = 0x11;
 const READ: u8 = 0x12;
 const KIND: u8 = 0x17;
 const WRITE: u8 = 0x18;
@@ -14,7 +13,7 @@ const ERROR: u8 = 0x19;
 
 const BUFFER_BYTES: usize = 8192;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
     Input = 1,
     Argument = 2,
@@ -22,20 +21,14 @@ enum Kind {
     End = 4,
 }
 
-/// One call of the Console's vector.
-#[derive(Clone, Copy)]
-pub struct Event {
+/// What one call of the Console's vector is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Character {
     byte: u8,
     kind: Kind,
 }
 
-impl Event {
-    pub const END_OF_INPUT: Event = Event { byte: 0, kind: Kind::End };
-
-    pub fn input(byte: u8) -> Event {
-        Event { byte, kind: Kind::Input }
-    }
-
+impl Character {
     pub fn store(self, machine: &mut Machine) {
         machine.ports[usize::from(READ)] = self.byte;
         machine.ports[usize::from(KIND)] = self.kind as u8;
@@ -47,12 +40,23 @@ pub fn announce_arguments(machine: &mut Machine, any: bool) {
     machine.ports[usize::from(KIND)] = any.into();
 }
 
-pub fn argument_events(arguments: &[Vec<u8>]) -> impl Iterator<Item = Event> {
+pub fn argument_characters(arguments: &[Vec<u8>]) -> impl Iterator<Item = Character> {
     arguments.iter().enumerate().flat_map(|(index, argument)| {
         let kind = if index + 1 == arguments.len() { Kind::End } else { Kind::BetweenArguments };
-        let bytes = argument.iter().map(|&byte| Event { byte, kind: Kind::Argument });
-        bytes.chain([Event { byte: b'\n', kind }])
+        let bytes = argument.iter().map(|&byte| Character { byte, kind: Kind::Argument });
+        bytes.chain([Character { byte: b'\n', kind }])
     })
+}
+
+/// Waits for some bytes. There are none at the end of the input.
+pub fn read_some(input: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut buffer = [0; BUFFER_BYTES];
+    loop {
+        match input.read(&mut buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result.map(|length| buffer[..length].to_vec()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +66,9 @@ pub enum Stream {
 }
 
 pub struct Console<'a> {
-    vector: u16,
+    /// Standard input that the program has yet to hear.
+    input: VecDeque<Character>,
+    input_has_ended: bool,
     output: &'a mut dyn Write,
     error: &'a mut dyn Write,
     /// The streams share one buffer, which is flushed when the program turns from one to the
@@ -75,19 +81,38 @@ pub struct Console<'a> {
 
 impl<'a> Console<'a> {
     pub fn new(output: &'a mut dyn Write, error: &'a mut dyn Write, flush_lines: bool) -> Self {
-        let buffer = Vec::with_capacity(BUFFER_BYTES);
-        let buffered_for = Stream::Output;
-        Console { vector: 0, output, error, buffer, buffered_for, flush_lines, failure: None }
+        Console {
+            input: VecDeque::new(),
+            input_has_ended: false,
+            output,
+            error,
+            buffer: Vec::with_capacity(BUFFER_BYTES),
+            buffered_for: Stream::Output,
+            flush_lines,
+            failure: None,
+        }
     }
 
-    pub fn vector(&self) -> u16 {
-        self.vector
+    /// No bytes are the end of the input.
+    pub fn give_input(&mut self, bytes: &[u8]) {
+        self.input.extend(bytes.iter().map(|&byte| Character { byte, kind: Kind::Input }));
+        if bytes.is_empty() {
+            self.input.push_back(Character { byte: 0, kind: Kind::End });
+            self.input_has_ended = true;
+        }
+    }
+
+    pub fn next_input(&mut self) -> Option<Character> {
+        self.input.pop_front()
+    }
+
+    pub fn has_room_for_input(&self) -> bool {
+        self.input.is_empty() && !self.input_has_ended
     }
 
     pub fn output(&mut self, machine: &Machine, port: u8) {
         let byte = machine.ports[usize::from(port)];
         match port {
-            VECTOR_LOW => self.vector = machine.port_short(VECTOR),
             WRITE => self.write(Stream::Output, byte),
             ERROR => self.write(Stream::Error, byte),
             _ => {}
@@ -121,8 +146,8 @@ impl<'a> Console<'a> {
     }
 
     /// Writes what is left, and gives the first error that any write met.
-    pub fn finish(mut self) -> io::Result<()> {
+    pub fn finish(&mut self) -> io::Result<()> {
         self.flush();
-        self.failure.map_or(Ok(()), Err)
+        self.failure.take().map_or(Ok(()), Err)
     }
 }

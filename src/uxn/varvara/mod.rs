@@ -1,32 +1,57 @@
-//! Varvara, the computer around the processor: its devices, and the events that run a program.
+//! Varvara, the computer around the processor: one file a device, and the events that run a program.
+//!
+//! A [`Computer`] never waits. Its owner sends it events and gives it time to work, so one machine
+//! serves a window, a script of events and the plain [`run`] of a program that has only a Console.
 
+mod audio;
+mod computer;
 mod console;
+mod controls;
+mod datetime;
+mod devices;
+mod file;
+mod screen;
+pub mod script;
 mod system;
 #[cfg(test)]
 mod tests;
 mod watch;
 
+use std::convert::Infallible;
 use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 
-use self::console::{Console, Event};
-pub use self::system::MAX_ROM_BYTES;
-use self::system::System;
-pub use self::watch::Watch;
-use super::RESET;
-use super::cpu::{Counter, Devices, Machine, StackFault, Stop};
+use cap_std::fs::Dir;
 
-/// The program's standard input, output and error. None of them needs a buffer.
-pub struct Streams<'a> {
-    pub input: &'a mut dyn Read,
+pub use self::audio::{SAMPLE_RATE, Sample};
+pub use self::computer::{Activity, Computer, Event, FRAME_RATE};
+pub use self::console::read_some;
+pub use self::controls::{Control, buttons};
+pub use self::datetime::Clock;
+pub use self::screen::Picture;
+pub use self::system::MAX_ROM_BYTES;
+pub use self::watch::{Watch, run_watched};
+use super::cpu::StackFault;
+
+/// What a program can reach outside the machine. The streams need no buffer.
+pub struct Host<'a> {
     pub output: &'a mut dyn Write,
     pub error: &'a mut dyn Write,
+    /// The File devices see only what is under this folder, and nothing if there is none.
+    pub folder: Option<Dir>,
+    pub clock: Clock,
+}
+
+impl<'a> Host<'a> {
+    /// A host with no files and a fixed clock, on which every run is the same.
+    pub fn sealed(output: &'a mut dyn Write, error: &'a mut dyn Write) -> Host<'a> {
+        Host { output, error, folder: None, clock: Clock::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RunOptions {
-    /// The most instructions to run. Their count is given only if there is a limit, so `u64::MAX`
-    /// asks for the count alone.
+    /// The most instructions to run.
     pub max_steps: Option<u64>,
     /// Whether a stack that would wrap around ends the run.
     pub check_stacks: bool,
@@ -37,8 +62,10 @@ pub struct RunOptions {
 #[derive(Debug)]
 pub struct Outcome {
     pub end: End,
-    /// The instructions that ran, each `BRK` included, if `max_steps` was given.
-    pub instructions: Option<u64>,
+    /// The instructions that ran, each `BRK` included.
+    pub instructions: u64,
+    /// The Screen at the end, if the program used it.
+    pub picture: Option<Picture>,
 }
 
 #[derive(Debug)]
@@ -53,132 +80,25 @@ pub enum End {
     OutputFailed(io::Error),
 }
 
-/// Runs a ROM to its end. Bytes past [`MAX_ROM_BYTES`] are not loaded.
-pub fn run(rom: &[u8], arguments: &[Vec<u8>], streams: Streams, options: RunOptions) -> Outcome {
-    let mut counter = Counter::new(options.max_steps.unwrap_or(u64::MAX));
-    let end = run_at(&mut counter, rom, arguments, streams, options);
-    Outcome { end, instructions: options.max_steps.map(|_| counter.count()) }
+/// Runs a ROM with no events but the Console's. Bytes past [`MAX_ROM_BYTES`] are not loaded.
+pub fn run(rom: &[u8], input: &mut dyn Read, host: Host, options: RunOptions) -> Outcome {
+    serve(Computer::new(rom, &[], host, options), input, &mut Computer::settle).0
 }
 
-/// The same with no arguments, and with some of the steps shown to a watcher.
-pub fn run_watched(rom: &[u8], streams: Streams, options: RunOptions, watch: Watch) -> Outcome {
-    let mut watched = watch::Watched::new(watch, options.max_steps.unwrap_or(u64::MAX));
-    let end = run_at(&mut watched, rom, &[], streams, options);
-    Outcome { end, instructions: Some(watched.count) }
-}
-
-fn run_at(
-    pace: &mut impl Pace,
-    rom: &[u8],
-    arguments: &[Vec<u8>],
-    streams: Streams,
-    options: RunOptions,
-) -> End {
-    let Streams { input, output, error } = streams;
-    let mut machine = Machine::new(rom);
-    machine.checks_stacks = options.check_stacks;
-    let console = Console::new(output, error, options.flush_lines);
-    let mut computer = Computer { machine, devices: Varvara { system: System::new(rom), console } };
-    let ControlFlow::Break(end) = computer.run(arguments, input, pace);
-    pace.finish(&computer.machine, &mut computer.devices);
-    match computer.devices.console.finish() {
-        Ok(()) => end,
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => End::ClosedPipe,
-        Err(error) => End::OutputFailed(error),
-    }
-}
-
-/// How a vector is run: in one go, or with stops on the way.
-trait Pace {
-    fn run(&mut self, machine: &mut Machine, pc: u16, devices: &mut Varvara) -> Stop;
-
-    fn finish(&mut self, _: &Machine, _: &mut Varvara) {}
-}
-
-impl Pace for Counter {
-    fn run(&mut self, machine: &mut Machine, mut pc: u16, devices: &mut Varvara) -> Stop {
-        machine.run(&mut pc, devices, self)
-    }
-}
-
-struct Varvara<'a> {
-    system: System,
-    console: Console<'a>,
-}
-
-impl Devices for Varvara<'_> {
-    fn input(&mut self, machine: &Machine, port: u8) -> u8 {
-        match port & 0xf0 {
-            system::BASE => system::input(machine, port),
-            _ => machine.ports[usize::from(port)],
+/// Lets a computer `settle` and gives it input, by turns, for as long as it wants any.
+fn serve<'a>(
+    mut computer: Computer<'a>,
+    input: &mut dyn Read,
+    settle: &mut dyn FnMut(&mut Computer<'a>) -> ControlFlow<End>,
+) -> (Outcome, Computer<'a>) {
+    let mut take_turns = || -> ControlFlow<End, Infallible> {
+        settle(&mut computer)?;
+        while computer.wants_input() {
+            computer.wait_for_input(input)?;
+            settle(&mut computer)?;
         }
-    }
-
-    fn output(&mut self, machine: &mut Machine, port: u8) -> ControlFlow<()> {
-        match port & 0xf0 {
-            system::BASE => self.system.output(machine, port, &mut self.console),
-            console::BASE => self.console.output(machine, port),
-            _ => {}
-        }
-        if self.console.has_failed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-}
-
-struct Computer<'a> {
-    machine: Box<Machine>,
-    devices: Varvara<'a>,
-}
-
-impl Computer<'_> {
-    /// Runs the reset vector, and then the Console's for each argument and each byte of input.
-    fn run(
-        &mut self,
-        arguments: &[Vec<u8>],
-        input: &mut dyn Read,
-        pace: &mut impl Pace,
-    ) -> ControlFlow<End, std::convert::Infallible> {
-        console::announce_arguments(&mut self.machine, !arguments.is_empty());
-        self.run_vector(RESET, pace)?;
-        for event in console::argument_events(arguments) {
-            self.deliver(event, pace)?;
-        }
-        let mut buffer = [0; 8192];
-        loop {
-            // The read may wait for a person, who has to see the prompt first.
-            self.devices.console.flush();
-            if self.devices.console.has_failed() {
-                return ControlFlow::Break(End::ClosedPipe);
-            }
-            match input.read(&mut buffer) {
-                Ok(0) => break,
-                Ok(length) => {
-                    let mut events = buffer[..length].iter().copied().map(Event::input);
-                    events.try_for_each(|event| self.deliver(event, pace))?;
-                }
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return ControlFlow::Break(End::InputFailed(error)),
-            }
-        }
-        self.deliver(Event::END_OF_INPUT, pace)?;
         ControlFlow::Break(End::Exit(0))
-    }
-
-    fn deliver(&mut self, event: Event, pace: &mut impl Pace) -> ControlFlow<End> {
-        event.store(&mut self.machine);
-        self.run_vector(self.devices.console.vector(), pace)
-    }
-
-    /// Continues only if the program is ready for another event.
-    fn run_vector(&mut self, pc: u16, pace: &mut impl Pace) -> ControlFlow<End> {
-        ControlFlow::Break(match pace.run(&mut self.machine, pc, &mut self.devices) {
-            Stop::Break => match system::exit_status(&self.machine) {
-                Some(status) => End::Exit(status),
-                None if self.devices.console.vector() == 0 => End::Exit(0),
-                None => return ControlFlow::Continue(()),
-            },
-            Stop::Device => End::ClosedPipe,
-            Stop::Limit => End::StepLimit,
-            Stop::Stack(fault) => End::StackFault(fault),
-        })
-    }
+    };
+    let ControlFlow::Break(end) = take_turns();
+    (computer.finish(end), computer)
 }

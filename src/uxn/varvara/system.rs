@@ -1,4 +1,5 @@
-//! The System device: banks of extra memory, the stack pointers, a debug print and the exit status.
+//! The System device: banks of extra memory, the stack pointers, the program's name, the palette,
+//! a debug print and the exit status.
 
 use super::console::{Console, Stream};
 use crate::uxn::cpu::{Machine, StackName};
@@ -9,6 +10,10 @@ const EXPANSION: u8 = 0x02;
 const EXPANSION_LOW: u8 = 0x03;
 const WORKING_POINTER: u8 = 0x04;
 const RETURN_POINTER: u8 = 0x05;
+const METADATA: u8 = 0x06;
+const RED: u8 = 0x08;
+const GREEN: u8 = 0x0a;
+const BLUE: u8 = 0x0c;
 const DEBUG: u8 = 0x0e;
 const STATE: u8 = 0x0f;
 
@@ -19,6 +24,8 @@ const COPY_BACKWARDS: u8 = 2;
 
 /// Bank 0 is the processor's own memory.
 const BANKS: usize = 16;
+
+const MOST_TITLE_BYTES: usize = 200;
 
 /// A ROM fills bank 0 from the reset address on, and then the other banks.
 pub const MAX_ROM_BYTES: usize = BANKS * MEMORY_BYTES - RESET as usize;
@@ -35,6 +42,22 @@ pub fn input(machine: &Machine, port: u8) -> u8 {
 pub fn exit_status(machine: &Machine) -> Option<u8> {
     let state = machine.ports[usize::from(STATE)];
     (state != 0).then_some(state & 0x7f)
+}
+
+/// The four colours, as red, green and blue. Each port has a nibble of each, colour 0 at the top.
+pub fn palette(machine: &Machine) -> [[u8; 3]; 4] {
+    let channels = [RED, GREEN, BLUE].map(|port| machine.port_short(port));
+    [12, 8, 4, 0].map(|shift| channels.map(|channel| (channel >> shift & 0xf) as u8 * 0x11))
+}
+
+/// The first line of the metadata's text, which follows a version byte of 0.
+pub fn title(machine: &Machine) -> Option<String> {
+    let address = machine.port_short(METADATA);
+    let text = machine.ram[address.into()..].strip_prefix(&[0]).filter(|_| address != 0)?;
+    let line =
+        text[..text.len().min(MOST_TITLE_BYTES)].split(|byte| b"\0\n".contains(byte)).next()?;
+    let title = String::from_utf8_lossy(line).replace(char::is_control, " ");
+    Some(title.trim().to_owned()).filter(|title| !title.is_empty())
 }
 
 pub struct System {

@@ -1,10 +1,11 @@
 //! Runs part of a program one instruction at a time, and the rest at full speed. A run can be
 //! repeated exactly, so going back is running again with an earlier part.
 
-use std::ops::Range;
+use std::io::Read;
+use std::ops::{ControlFlow, Range};
 
-use super::{Pace, Varvara};
-use crate::uxn::cpu::{Counter, Machine, Stop};
+use super::{Activity, Computer, End, Host, Outcome, RunOptions, serve};
+use crate::uxn::cpu::Machine;
 
 pub struct Watch<'a> {
     /// Counts of instructions that have run.
@@ -14,51 +15,39 @@ pub struct Watch<'a> {
     pub look: &'a mut dyn FnMut(&Machine, Option<u16>),
 }
 
-pub(super) struct Watched<'a> {
-    watch: Watch<'a>,
-    limit: u64,
-    pub count: u64,
+/// Like [`run`](super::run), with some of the steps shown to a watcher.
+pub fn run_watched(
+    rom: &[u8],
+    input: &mut dyn Read,
+    host: Host,
+    options: RunOptions,
+    mut watch: Watch,
+) -> Outcome {
+    let computer = Computer::new(rom, &[], host, options);
+    let (outcome, computer) = serve(computer, input, &mut |computer| watch.settle(computer));
+    // After a fault the instruction has not run, so its machine has been seen.
+    if watch.steps.contains(&outcome.instructions) && !matches!(outcome.end, End::StackFault(_)) {
+        (watch.look)(computer.machine(), None);
+    }
+    outcome
 }
 
-impl<'a> Watched<'a> {
-    pub fn new(watch: Watch<'a>, limit: u64) -> Watched<'a> {
-        Watched { watch, limit, count: 0 }
-    }
-
-    fn look(&mut self, machine: &Machine, pc: Option<u16>, devices: &mut Varvara) {
-        devices.console.flush();
-        (self.watch.look)(machine, pc);
-    }
-}
-
-impl Pace for Watched<'_> {
-    fn run(&mut self, machine: &mut Machine, mut pc: u16, devices: &mut Varvara) -> Stop {
-        while self.count < self.limit {
-            let next_stop = if self.watch.steps.contains(&self.count) {
-                self.look(machine, Some(pc), devices);
-                self.count + 1
-            } else if self.count < self.watch.steps.start {
-                self.watch.steps.start.min(self.limit)
+impl Watch<'_> {
+    fn settle(&mut self, computer: &mut Computer) -> ControlFlow<End> {
+        // No steps are enough to start the next vector.
+        let mut steps = 0;
+        while computer.work(steps)? == Activity::Busy {
+            let count = computer.instructions();
+            steps = if self.steps.contains(&count) {
+                computer.flush()?;
+                (self.look)(computer.machine(), computer.pc());
+                1
+            } else if count < self.steps.start {
+                self.steps.start - count
             } else {
-                self.limit
+                u64::MAX
             };
-            let mut counter = Counter::new(next_stop - self.count);
-            let stop = machine.run(&mut pc, devices, &mut counter);
-            self.count += counter.count();
-            if matches!(stop, Stop::Stack(_)) {
-                // The instruction did not run, and its machine has been seen.
-                self.watch.steps.end = self.watch.steps.end.min(next_stop.saturating_sub(1));
-            }
-            if stop != Stop::Limit {
-                return stop;
-            }
         }
-        Stop::Limit
-    }
-
-    fn finish(&mut self, machine: &Machine, devices: &mut Varvara) {
-        if self.watch.steps.contains(&self.count) {
-            self.look(machine, None, devices);
-        }
+        ControlFlow::Continue(())
     }
 }

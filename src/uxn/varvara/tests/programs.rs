@@ -1,20 +1,14 @@
+//! Whole runs, with the System and Console devices.
+
 use std::cell::RefCell;
 use std::path::Path;
 
 use super::*;
-use crate::source::{MemoryLoader, Sources};
-use crate::uxn::{StackName, assemble_file};
+use crate::uxn::StackName;
 
 const COUNTED: RunOptions =
     RunOptions { max_steps: Some(10_000_000), check_stacks: false, flush_lines: false };
 const CHECKED: RunOptions = RunOptions { check_stacks: true, ..COUNTED };
-
-fn assemble(text: &str) -> Vec<u8> {
-    let mut sources = Sources::default();
-    let file = sources.add("test.tal", text);
-    let (assembly, diagnostics) = assemble_file(&mut sources, &MemoryLoader::default(), file);
-    assembly.unwrap_or_else(|| panic!("{diagnostics:?}")).rom
-}
 
 struct Ran {
     outcome: Outcome,
@@ -25,8 +19,8 @@ struct Ran {
 fn run_rom(rom: &[u8], arguments: &[&str], mut input: &[u8], options: RunOptions) -> Ran {
     let (mut output, mut error) = (Vec::new(), Vec::new());
     let arguments: Vec<Vec<u8>> = arguments.iter().map(|text| text.bytes().collect()).collect();
-    let streams = Streams { input: &mut input, output: &mut output, error: &mut error };
-    let outcome = run(rom, &arguments, streams, options);
+    let computer = Computer::new(rom, &arguments, Host::sealed(&mut output, &mut error), options);
+    let outcome = serve(computer, &mut input, &mut Computer::settle).0;
     Ran { outcome, output, error: String::from_utf8(error).unwrap() }
 }
 
@@ -50,7 +44,7 @@ fn tuned_benchmarks_match_their_recorded_figures() {
         let rom = assemble(&read(format!("{name}.tal")));
         let ran = run_rom(&rom, &[], read(format!("{name}.in")).as_bytes(), COUNTED);
         assert_eq!(ran.output, read(format!("{name}.out")).as_bytes(), "{name}");
-        assert_eq!(ran.outcome.instructions, instructions.parse().ok(), "{name}");
+        assert_eq!(ran.outcome.instructions.to_string(), instructions, "{name}");
         assert_eq!(rom.len().to_string(), bytes, "{name}");
         tuned += 1;
     }
@@ -87,7 +81,7 @@ fn the_step_limit_is_exact() {
     let limit = |steps| RunOptions { max_steps: Some(steps), ..COUNTED };
     assert!(matches!(run_text("#01 POP BRK", limit(3)).outcome.end, End::Exit(0)));
     let outcome = run_text("#01 POP BRK", limit(2)).outcome;
-    assert!(matches!(outcome, Outcome { end: End::StepLimit, instructions: Some(2) }));
+    assert!(matches!(outcome, Outcome { end: End::StepLimit, instructions: 2, .. }));
 }
 
 #[test]
@@ -200,7 +194,7 @@ impl Read for Logged<'_> {
 fn log_of(text: &str, options: RunOptions) -> Vec<String> {
     let log = RefCell::default();
     let [input, output, error] = &mut ["read", "out", "err"].map(|name| Logged(name, &log));
-    run(&assemble(text), &[], Streams { input, output, error }, options);
+    run(&assemble(text), input, Host::sealed(output, error), options);
     log.take()
 }
 
@@ -217,11 +211,34 @@ fn output_is_buffered_in_order_and_flushed_before_a_read() {
 fn output_that_fails_ends_an_endless_program() {
     let rom = assemble("@again #6118 DEO !again");
     let end = |output: &mut dyn Write| {
-        let streams = Streams { input: &mut io::empty(), output, error: &mut io::sink() };
-        run(&rom, &[], streams, RunOptions::default()).end
+        run(&rom, &mut io::empty(), Host::sealed(output, &mut io::sink()), RunOptions::default())
+            .end
     };
     let (reader, mut writer) = io::pipe().unwrap();
     drop(reader);
     assert!(matches!(end(&mut writer), End::ClosedPipe));
     assert!(matches!(end(&mut [0; 10].as_mut_slice()), End::OutputFailed(_)));
+}
+
+#[test]
+fn the_title_is_the_first_line_of_the_metadata() {
+    let title = |bytes: &str| {
+        let mut title = None;
+        drive(&format!(";meta #06 DEO2 BRK @meta {bytes}"), |computer| title = computer.title());
+        title
+    };
+    assert_eq!(title("00 \"Tic 20 \"Tac 0a \"More 00 00").as_deref(), Some("Tic Tac"));
+    assert_eq!(title("00 \"a 1b \"é ff").as_deref(), Some("a é\u{fffd}"));
+    assert_eq!([title("00 0a \"More"), title("01 \"Later")], [None, None]);
+}
+
+#[test]
+fn input_waits_for_a_vector() {
+    let text =
+        ";frame #20 DEO2 BRK @frame ;one #10 DEO2 BRK @one #12 DEI #18 DEO #0000 #10 DEO2 BRK";
+    let output = drive(text, |computer| {
+        assert!(computer.give_input(Ok(b"abc".to_vec())).is_continue());
+        (0..2).for_each(|_| assert!(computer.run_frame(&mut Vec::new()).is_continue()));
+    });
+    assert_eq!(output, b"ab");
 }

@@ -1,0 +1,89 @@
+//! `ublc doc`.
+
+use std::path::{Path, PathBuf};
+
+use super::disk::Disk;
+use super::flags::CompileFlags;
+use super::input::{Input, Kind, KindFlag};
+use super::{Failure, Reporter, output};
+use crate::driver::Subject;
+use crate::driver::load::module_name;
+use crate::semantics::STANDARD_MODULES;
+use crate::source::{Sources, has_errors, nearest};
+use crate::view::reference;
+
+/// Print the public items of a file or a standard module, with their /// text, as Markdown
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ublc doc screen\n  ublc doc lib/board.ubl > board.md")]
+pub struct Doc {
+    /// A .ubl file, - for standard input, or a standard module's name; with none, all of those
+    #[arg(value_name = "FILE|MODULE")]
+    subject: Option<PathBuf>,
+
+    #[command(flatten)]
+    kind: KindFlag,
+
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+impl Doc {
+    pub fn execute(self, reporter: &mut Reporter) -> Result<(), Failure> {
+        let Some(path) = &self.subject else { return output::print(&all_standard_modules()) };
+        let page = match STANDARD_MODULES.iter().find(|module| path == module.0) {
+            Some(&(name, text)) => standard_module(name, text, 1),
+            None if path != "-" && path.extension().is_none() && !path.exists() => {
+                return Err(unknown_module(path));
+            }
+            None => self.file(path, reporter)?,
+        };
+        output::print(&page)
+    }
+
+    fn file(&self, path: &Path, reporter: &mut Reporter) -> Result<String, Failure> {
+        let input = Input::new(path, &self.kind)?;
+        if input.kind != Kind::Ubl {
+            return Err(Failure::usage(format!("`{}` is not UBL", input.path.display())));
+        }
+        let dialect = self.flags.settings()?.dialect(reporter)?;
+        let mut sources = Sources::default();
+        let file = input.read_source(&mut sources)?;
+        let subject = Subject::file(&Disk, file, dialect.as_ref());
+        let (analysed, diagnostics) = subject.analyse(&mut sources, false);
+        if has_errors(&diagnostics) {
+            reporter.report(&diagnostics, &sources);
+            return Err(Failure::Reported);
+        }
+        let name = module_name(&sources, file);
+        Ok(reference::module(&analysed.ast, &sources, analysed.root, &name, 1))
+    }
+}
+
+fn standard_module(name: &str, text: &str, level: usize) -> String {
+    let mut sources = Sources::default();
+    let file = sources.add(name, text);
+    let (parsed, _) = Subject::file(&Disk, file, None).parse(&sources);
+    reference::module(&parsed.ast, &sources, parsed.root, name, level)
+}
+
+fn all_standard_modules() -> String {
+    let links = STANDARD_MODULES.iter().map(|(name, _)| format!("[{name}](#{name})"));
+    let opening = format!(
+        "# The standard modules\n\n\
+         `use screen;` loads one, and `screen.clear(0)` names an item of it. They are written in UBL\n\
+         and built into `ublc`. What a program does not use takes no room in its ROM. This page is\n\
+         what `ublc doc` prints.\n\n{}\n",
+        links.collect::<Vec<_>>().join(" ·\n")
+    );
+    let pages = STANDARD_MODULES.iter().map(|(name, text)| standard_module(name, text, 2));
+    [opening].into_iter().chain(pages).collect::<Vec<_>>().join("\n")
+}
+
+fn unknown_module(path: &Path) -> Failure {
+    let names: Vec<&str> = STANDARD_MODULES.iter().map(|module| module.0).collect();
+    let advice = match nearest(&path.to_string_lossy(), names.iter().copied()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("the modules are {}", names.join(", ")),
+    };
+    Failure::cannot_read(path, format!("there is no such file or standard module; {advice}"))
+}

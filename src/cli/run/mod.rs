@@ -1,0 +1,146 @@
+//! `ublc run`. A program runs [`live`], with a [`window`] and a [`speaker`] if it needs them, or
+//! else [`scripted`], with neither.
+
+mod keyboard;
+mod live;
+mod media;
+mod scripted;
+#[cfg(feature = "sound")]
+mod speaker;
+mod window;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use cap_std::fs::Dir;
+use jiff::civil::DateTime;
+
+use self::scripted::ScriptFlags;
+use super::flags::CompileFlags;
+use super::input::{Input, Kind, KindFlag};
+use super::{Failure, Reporter};
+use crate::source::Sources;
+use crate::uxn::varvara::{Clock, Computer};
+use crate::uxn::{End, Host, RunOptions};
+
+/// Run a .ubl, .tal or .rom file, in a window if it uses the Screen
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ublc run examples/primes.ubl\n  \
+    ublc run examples/game.ubl --scale 3\n  \
+    ublc run examples/game.ubl --frames 300 --events examples/game.events --screenshot game.png\n  \
+    ublc run --stats --max-steps 1000000 tool.rom -- first second")]
+pub struct Run {
+    /// The program, or - for standard input
+    file: PathBuf,
+
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+
+    /// Print the instructions run and the ROM's size on standard error
+    #[arg(long)]
+    stats: bool,
+
+    /// Stop with status 124 after N instructions
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+
+    /// Make the window or the screenshot N times as large, from 1 to 8
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=8))]
+    scale: u8,
+
+    /// Start the clock at this local time, such as 2030-12-31T23:59:00; it then follows the frames
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    clock: Option<DateTime>,
+
+    #[command(flatten)]
+    kind: KindFlag,
+
+    #[command(flatten)]
+    flags: CompileFlags,
+
+    #[command(flatten)]
+    script: ScriptFlags,
+}
+
+fn parse_time(text: &str) -> Result<DateTime, &'static str> {
+    let time = text.parse().ok().filter(|time: &DateTime| time.year() >= 0);
+    time.ok_or("expected a date and a time with no zone, such as 2030-12-31T23:59:00")
+}
+
+impl Run {
+    /// Gives the program's exit status.
+    pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
+        let settings = self.flags.settings()?;
+        let input = Input::new(&self.file, &self.kind)?;
+        let script = self.script.plan(&input.path, reporter)?;
+        let mut sources = Sources::default();
+        let mut program = None;
+        let rom = match input.kind {
+            Kind::Rom => input.read_rom()?,
+            Kind::Tal => input.assemble(reporter)?.rom,
+            Kind::Ubl => program
+                .insert(input.compile(&settings, &mut sources, reporter)?)
+                .assembly
+                .rom
+                .clone(),
+        };
+
+        let (mut output, mut error) = (io::stdout().lock(), io::stderr().lock());
+        let host = Host {
+            output: &mut output,
+            error: &mut error,
+            folder: Dir::open_ambient_dir(".", cap_std::ambient_authority()).ok(),
+            clock: self.clock.map_or(Clock::Host, Clock::Fixed),
+        };
+        // Uxntal may wrap its stacks around on purpose. Compiled code never does.
+        let mut computer = self.start(&rom, host, program.is_some());
+        let (end, host_result) = match script {
+            Some(script) => script.run(&mut computer, self.scale.into()),
+            None => live::run(&mut computer, &input.path, self.scale.into()),
+        };
+        let outcome = computer.finish(end);
+        let result = match outcome.end {
+            End::Exit(status) => Ok(status),
+            End::ClosedPipe => return host_result.map(|()| 0),
+            End::StepLimit => Err(Failure::step_limit(&input.path, outcome.instructions)),
+            End::InputFailed(error) => Err(Failure::cannot_read(Path::new("<stdin>"), error)),
+            End::OutputFailed(error) => Err(Failure::cannot_write(Path::new("<stdout>"), error)),
+            End::StackFault(fault) => {
+                let explanation = program.map(|program| program.explain(&fault));
+                reporter.report(explanation.as_slice(), &sources);
+                Err(Failure::Reported)
+            }
+        };
+        if self.stats {
+            let (instructions, bytes) = (outcome.instructions, rom.len());
+            reporter.line(&format!("instructions: {instructions}\nrom bytes: {bytes}"));
+        }
+        host_result.and(result)
+    }
+
+    fn start<'a>(&self, rom: &[u8], host: Host<'a>, check_stacks: bool) -> Computer<'a> {
+        let arguments = self.arguments.iter().map(|argument| argument.as_encoded_bytes().to_vec());
+        let flush_lines = io::stdout().is_terminal();
+        let options = RunOptions { max_steps: self.max_steps, check_stacks, flush_lines };
+        Computer::new(rom, &arguments.collect::<Vec<_>>(), host, options)
+    }
+}
+
+/// A build with no sound never has a speaker.
+#[cfg(not(feature = "sound"))]
+mod speaker {
+    pub enum Speaker {}
+
+    impl Speaker {
+        pub fn open() -> Option<Speaker> {
+            None
+        }
+
+        pub fn play(&self, _: &[crate::uxn::varvara::Sample]) {}
+
+        pub fn drain(&self) {}
+    }
+}

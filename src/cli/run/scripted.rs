@@ -1,0 +1,146 @@
+//! A run with no window: so many frames at full speed, with events from a script.
+
+use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use super::media;
+use crate::cli::disk::{self, Disk};
+use crate::cli::{Failure, Reporter};
+use crate::source::{Loader, Sources};
+use crate::uxn::End;
+use crate::uxn::varvara::script::{self, Action, Cue};
+use crate::uxn::varvara::{Computer, Event, FRAME_RATE, Sample};
+
+/// An hour, which is 635 MB of sound.
+const MOST_RECORDED_FRAMES: u32 = 3600 * FRAME_RATE;
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "With no window")]
+pub struct ScriptFlags {
+    /// Run N frames at full speed; by default, 60 past the last event
+    #[arg(long, value_name = "N")]
+    frames: Option<u32>,
+
+    /// Take input from lines such as `30 controller left` and `60 mouse 100 50 left`
+    #[arg(long, value_name = "FILE")]
+    events: Option<PathBuf>,
+
+    /// Write the last frame as a picture
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+
+    /// Write the sound of all the frames
+    #[arg(long, value_name = "FILE.wav")]
+    wav: Option<PathBuf>,
+}
+
+pub struct Script<'a> {
+    flags: &'a ScriptFlags,
+    frames: u32,
+    cues: Vec<Cue>,
+}
+
+impl ScriptFlags {
+    /// `None` if no flag was given.
+    pub fn plan(
+        &self,
+        program: &Path,
+        reporter: &mut Reporter,
+    ) -> Result<Option<Script<'_>>, Failure> {
+        if *self == ScriptFlags::default() {
+            return Ok(None);
+        }
+        self.check_outputs(program)?;
+        let cues = self.events.as_deref().map_or(Ok(Vec::new()), |path| read(path, reporter))?;
+        let last_event = cues.last().map_or(0, |cue| cue.frame);
+        let frames = self.frames.unwrap_or(last_event.saturating_add(FRAME_RATE));
+        if self.wav.is_some() && frames > MOST_RECORDED_FRAMES {
+            let text =
+                format!("`--wav` records an hour at most, which is {MOST_RECORDED_FRAMES} frames");
+            return Err(Failure::usage(text));
+        }
+        Ok(Some(Script { flags: self, frames, cues }))
+    }
+
+    /// Finds before the run what would fail, or destroy an input, after it.
+    fn check_outputs(&self, program: &Path) -> Result<(), Failure> {
+        let mut taken = vec![program];
+        taken.extend(self.events.as_deref());
+        for (path, extension) in [(&self.screenshot, "png"), (&self.wav, "wav")] {
+            let Some(path) = path else { continue };
+            let shown = path.display();
+            if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)) {
+                return Err(Failure::usage(format!("`{shown}` has to end in `.{extension}`")));
+            }
+            if taken.iter().any(|input| Disk.identity(input) == Disk.identity(path)) {
+                return Err(Failure::usage(format!(
+                    "the output `{shown}` would overwrite the input"
+                )));
+            }
+            disk::check_target(path).map_err(|error| Failure::cannot_write(path, error))?;
+        }
+        Ok(())
+    }
+}
+
+fn read(path: &Path, reporter: &mut Reporter) -> Result<Vec<Cue>, Failure> {
+    let mut sources = Sources::default();
+    let loader: &dyn Loader = if path == "-" { &disk::StandardInput } else { &Disk };
+    let path = if path == "-" { Path::new("<stdin>") } else { path };
+    let file = sources.load(loader, path).map_err(|error| Failure::cannot_read(path, error))?;
+    script::read(&sources, file).map_err(|errors| {
+        reporter.report(&errors, &sources);
+        Failure::Reported
+    })
+}
+
+impl Script<'_> {
+    /// The picture and the sound are written however the run ends.
+    pub fn run(&self, computer: &mut Computer, scale: usize) -> (End, Result<(), Failure>) {
+        let mut sound = Vec::new();
+        let end = self.play(computer, &mut sound).break_value().unwrap_or(End::Exit(0));
+        (end, self.write(computer, scale, &sound))
+    }
+
+    fn play(&self, computer: &mut Computer, sound: &mut Vec<Sample>) -> ControlFlow<End> {
+        // A terminal would hold up the first frame until a person ended the input.
+        let has_own_input = self.cues.iter().any(|cue| matches!(cue.action, Action::Input(_)));
+        let reads_input = !has_own_input && !io::stdin().is_terminal();
+        let mut cues = self.cues.iter().peekable();
+        computer.settle()?;
+        for frame in 0..=self.frames {
+            while reads_input && computer.wants_input() {
+                computer.wait_for_input(&mut io::stdin())?;
+                computer.settle()?;
+            }
+            while let Some(cue) = cues.next_if(|cue| cue.frame == frame) {
+                match &cue.action {
+                    Action::Control(control) => computer.send(Event::Control(*control)),
+                    Action::Input(bytes) => computer.give_input(Ok(bytes.clone()))?,
+                }
+                computer.settle()?;
+            }
+            if frame < self.frames {
+                computer.run_frame(sound)?;
+            }
+            if self.flags.wav.is_none() {
+                sound.clear();
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn write(&self, computer: &Computer, scale: usize, sound: &[Sample]) -> Result<(), Failure> {
+        let mut files = Vec::new();
+        if let Some(path) = &self.flags.screenshot {
+            let bytes = media::png(&computer.picture(), scale);
+            files.push((path.clone(), bytes.map_err(|error| Failure::cannot_write(path, error))?));
+        }
+        if let Some(path) = &self.flags.wav {
+            let bytes = media::wav(sound);
+            files.push((path.clone(), bytes.map_err(|error| Failure::cannot_write(path, error))?));
+        }
+        disk::write_files(&files)
+    }
+}

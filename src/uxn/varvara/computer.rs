@@ -1,0 +1,227 @@
+//! The machine as a whole: a queue of events, each of which runs a vector.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::audio::{self, SAMPLE_RATE, Sample};
+use super::console::{self, Character};
+use super::controls::{self, Control};
+use super::devices::Varvara;
+use super::{End, Host, Outcome, Picture, RunOptions, screen, system};
+use crate::uxn::RESET;
+use crate::uxn::cpu::{Counter, Machine, Stop};
+
+/// How often the Screen's vector runs in a second.
+pub const FRAME_RATE: u32 = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Console(Character),
+    Control(Control),
+    Frame,
+    /// The note of this voice has come to its end.
+    NoteEnd(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    /// A vector has more instructions to run.
+    Busy,
+    /// Every event has been handled.
+    Idle,
+}
+
+pub struct Computer<'a> {
+    machine: Box<Machine>,
+    devices: Varvara<'a>,
+    events: VecDeque<Event>,
+    /// The next instruction of the vector that is running.
+    pc: Option<u16>,
+    /// The event that started that vector, unless it is the reset.
+    cause: Option<Event>,
+    instructions: u64,
+    max_steps: u64,
+}
+
+impl<'a> Computer<'a> {
+    /// A machine that is about to run its reset vector, and then to hear its arguments.
+    pub fn new(rom: &[u8], arguments: &[Vec<u8>], host: Host<'a>, options: RunOptions) -> Self {
+        let mut machine = Machine::new(rom);
+        machine.checks_stacks = options.check_stacks;
+        console::announce_arguments(&mut machine, !arguments.is_empty());
+        Computer {
+            machine,
+            devices: Varvara::new(rom, host, options.flush_lines),
+            events: console::argument_characters(arguments).map(Event::Console).collect(),
+            pc: Some(RESET),
+            cause: None,
+            instructions: 0,
+            max_steps: options.max_steps.unwrap_or(u64::MAX),
+        }
+    }
+
+    /// Queues an event. Vectors never interrupt each other, so it waits for those before it.
+    pub fn send(&mut self, event: Event) {
+        self.events.push_back(event);
+    }
+
+    /// Handles events for `steps` instructions at most.
+    pub fn work(&mut self, steps: u64) -> ControlFlow<End, Activity> {
+        let mut counter = Counter::new(steps.min(self.max_steps - self.instructions));
+        let progress = self.run_vectors(&mut counter);
+        self.instructions += counter.count();
+        match progress {
+            Continue(Activity::Busy) if self.instructions == self.max_steps => {
+                Break(End::StepLimit)
+            }
+            progress => progress,
+        }
+    }
+
+    /// Handles every event, however long that takes.
+    pub fn settle(&mut self) -> ControlFlow<End> {
+        self.work(u64::MAX).map_continue(drop)
+    }
+
+    fn run_vectors(&mut self, counter: &mut Counter) -> ControlFlow<End, Activity> {
+        loop {
+            let Some(pc) = &mut self.pc else {
+                let Some(event) = self.next_event() else { return Continue(Activity::Idle) };
+                self.cause = Some(event);
+                self.pc = self.devices.begin(&mut self.machine, event);
+                if self.pc.is_none() {
+                    self.end_vector()?;
+                }
+                continue;
+            };
+            match self.machine.run(pc, &mut self.devices, counter) {
+                Stop::Break => self.end_vector()?,
+                Stop::Limit => return Continue(Activity::Busy),
+                Stop::Device => return Break(End::ClosedPipe),
+                Stop::Stack(fault) => return Break(End::StackFault(fault)),
+            }
+        }
+    }
+
+    /// Standard input is kept until there is a vector to take it.
+    fn next_event(&mut self) -> Option<Event> {
+        self.events.pop_front().or_else(|| {
+            let is_heard = self.devices.has_vector(console::BASE);
+            is_heard.then(|| self.devices.console.next_input())?.map(Event::Console)
+        })
+    }
+
+    fn end_vector(&mut self) -> ControlFlow<End> {
+        self.pc = None;
+        if let Some(Event::Control(control)) = self.cause {
+            control.clear(&mut self.machine);
+        }
+        system::exit_status(&self.machine).map_or(Continue(()), |status| Break(End::Exit(status)))
+    }
+
+    /// Whether the program would take more of standard input.
+    pub fn wants_input(&self) -> bool {
+        self.devices.has_vector(console::BASE) && self.devices.console.has_room_for_input()
+    }
+
+    /// Queues bytes of standard input. As from a read, no bytes are its end.
+    pub fn give_input(&mut self, read: io::Result<Vec<u8>>) -> ControlFlow<End> {
+        match read {
+            Ok(bytes) => self.devices.console.give_input(&bytes),
+            Err(error) => return Break(End::InputFailed(error)),
+        }
+        Continue(())
+    }
+
+    /// The read may wait for a person, who has to see the prompt first.
+    pub fn wait_for_input(&mut self, input: &mut dyn Read) -> ControlFlow<End> {
+        self.flush()?;
+        self.give_input(console::read_some(input))
+    }
+
+    /// Writes what the Console has buffered.
+    pub fn flush(&mut self) -> ControlFlow<End> {
+        self.devices.console.flush();
+        if self.devices.console.has_failed() { Break(End::ClosedPipe) } else { Continue(()) }
+    }
+
+    /// Adds up to `most` samples of sound, and says how many. It stops early where a note ends, so
+    /// that the voice's vector can start the next with no gap.
+    pub fn mix(&mut self, most: usize, sound: &mut Vec<Sample>) -> usize {
+        let (start, events) = (sound.len(), &mut self.events);
+        let on_end = |voice| events.push_back(Event::NoteEnd(voice));
+        audio::mix(&mut self.devices.voices, &self.machine.ram, most, sound, on_end);
+        sound.len() - start
+    }
+
+    /// Lets a sixtieth of a second pass, as fast as it can be worked out.
+    pub fn run_frame(&mut self, sound: &mut Vec<Sample>) -> ControlFlow<End> {
+        self.send(Event::Frame);
+        self.settle()?;
+        let mut left = (SAMPLE_RATE / FRAME_RATE) as usize;
+        while left > 0 {
+            left -= self.mix(left, sound);
+            self.settle()?;
+        }
+        Continue(())
+    }
+
+    /// The samples until the last note ends, leaving out any that would go on for ever.
+    pub fn sound_to_come(&self) -> usize {
+        self.devices.voices.iter().filter_map(audio::Voice::samples_left).max().unwrap_or(0)
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.devices.voices.iter().any(audio::Voice::is_playing)
+    }
+
+    /// Whether the program has drawn, or has set the Screen's size or vector.
+    pub fn uses_screen(&self) -> bool {
+        self.devices.screen.is_used() || self.devices.has_vector(screen::BASE)
+    }
+
+    /// A program that listens to the Mouse draws its own pointer.
+    pub fn uses_mouse(&self) -> bool {
+        self.devices.has_vector(controls::MOUSE)
+    }
+
+    pub fn picture(&self) -> Picture {
+        self.devices.screen.picture(system::palette(&self.machine))
+    }
+
+    /// The picture, unless it must be as it was at the last call.
+    pub fn new_picture(&mut self) -> Option<Picture> {
+        let palette = system::palette(&self.machine);
+        self.devices.screen.take_change(palette).then(|| self.picture())
+    }
+
+    /// The program's name, if its metadata has one.
+    pub fn title(&self) -> Option<String> {
+        system::title(&self.machine)
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The address of the next instruction, if a vector is running.
+    pub fn pc(&self) -> Option<u16> {
+        self.pc
+    }
+
+    pub fn instructions(&self) -> u64 {
+        self.instructions
+    }
+
+    /// Writes the last output. A failure to write is the true end of any run that met one.
+    pub fn finish(&mut self, end: End) -> Outcome {
+        let end = match self.devices.console.finish() {
+            Ok(()) => end,
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => End::ClosedPipe,
+            Err(error) => End::OutputFailed(error),
+        };
+        let picture = self.uses_screen().then(|| self.picture());
+        Outcome { end, instructions: self.instructions, picture }
+    }
+}

@@ -1,0 +1,106 @@
+//! The device page: which device answers at which ports, and whose vector an event runs.
+
+use std::ops::ControlFlow;
+
+use cap_std::fs::Dir;
+
+use super::audio::{self, Voice};
+use super::console::{self, Console};
+use super::controls::Controls;
+use super::datetime::{self, Datetime};
+use super::file::{self, File};
+use super::screen::{self, Screen};
+use super::system::{self, System};
+use super::{Event, Host};
+use crate::uxn::cpu::{Devices, Machine};
+
+/// A device's ports, of which the first two are its vector.
+const PORTS: u8 = 0x10;
+const VECTOR_LOW: u8 = 1;
+
+pub struct Varvara<'a> {
+    /// By device. A vector changes when its second byte is written.
+    vectors: [u16; 16],
+    system: System,
+    pub console: Console<'a>,
+    pub screen: Screen,
+    pub voices: [Voice; 4],
+    controls: Controls,
+    folder: Option<Dir>,
+    files: [File; 2],
+    datetime: Datetime,
+}
+
+impl<'a> Varvara<'a> {
+    pub fn new(rom: &[u8], host: Host<'a>, flush_lines: bool) -> Self {
+        Varvara {
+            vectors: [0; 16],
+            system: System::new(rom),
+            console: Console::new(host.output, host.error, flush_lines),
+            screen: Screen::default(),
+            voices: Default::default(),
+            controls: Controls::default(),
+            folder: host.folder,
+            files: Default::default(),
+            datetime: Datetime::new(host.clock),
+        }
+    }
+
+    pub fn has_vector(&self, base: u8) -> bool {
+        self.vectors[nth(system::BASE, base)] != 0
+    }
+
+    /// Shows an event in the ports, with or without a vector. Gives the vector that is to run.
+    pub fn begin(&mut self, machine: &mut Machine, event: Event) -> Option<u16> {
+        let base = match event {
+            Event::Console(character) => {
+                character.store(machine);
+                console::BASE
+            }
+            Event::Control(control) => self.controls.store(machine, control)?,
+            Event::Frame => {
+                self.datetime.count_frame();
+                screen::BASE
+            }
+            Event::NoteEnd(voice) => audio::FIRST + voice as u8 * PORTS,
+        };
+        Some(self.vectors[nth(system::BASE, base)]).filter(|&vector| vector != 0)
+    }
+}
+
+/// Which device a port belongs to, counted from the one at `first`.
+fn nth(first: u8, port: u8) -> usize {
+    usize::from((port - first) / PORTS)
+}
+
+impl Devices for Varvara<'_> {
+    fn input(&mut self, machine: &Machine, port: u8) -> u8 {
+        let live = match port & 0xf0 {
+            system::BASE => return system::input(machine, port),
+            screen::BASE => self.screen.input(port),
+            audio::FIRST..=audio::LAST => self.voices[nth(audio::FIRST, port)].input(port % PORTS),
+            datetime::BASE => self.datetime.input(port),
+            _ => None,
+        };
+        live.unwrap_or(machine.ports[usize::from(port)])
+    }
+
+    fn output(&mut self, machine: &mut Machine, port: u8) -> ControlFlow<()> {
+        match port & 0xf0 {
+            base if port % PORTS == VECTOR_LOW => {
+                self.vectors[nth(system::BASE, base)] = machine.port_short(base);
+            }
+            system::BASE => self.system.output(machine, port, &mut self.console),
+            console::BASE => self.console.output(machine, port),
+            screen::BASE => self.screen.output(machine, port),
+            audio::FIRST..=audio::LAST => {
+                self.voices[nth(audio::FIRST, port)].output(machine, port)
+            }
+            file::FIRST..=file::LAST => {
+                self.files[nth(file::FIRST, port)].output(machine, port, self.folder.as_ref());
+            }
+            _ => {}
+        }
+        if self.console.has_failed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}

@@ -1,0 +1,125 @@
+//! A file's public items and their `///` text, as Markdown. That text is Markdown already.
+
+use crate::source::{Sources, Span};
+use crate::syntax::ast::{Ast, CommentKind, List, Node, NodeId};
+
+/// A longer initialiser is a table, and says little about its constant.
+const LONGEST_VALUE: usize = 40;
+
+/// `level` is that of the heading.
+pub fn module(ast: &Ast, sources: &Sources, root: NodeId, name: &str, level: usize) -> String {
+    let Node::File { items, .. } = ast[root] else { return String::new() };
+    let page = Page { ast, sources };
+    let start = Span::new(ast.span(root).file, 0..0);
+    let heading = format!("{} {}\n", "#".repeat(level), code(name));
+    let parts = [heading, page.introduction(start), page.entries(start, items, "")];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+struct Page<'a> {
+    ast: &'a Ast,
+    sources: &'a Sources,
+}
+
+impl Page<'_> {
+    /// The `//` lines with which the file opens.
+    fn introduction(&self, start: Span) -> String {
+        let lines = self.sources.file(start.file).text.lines();
+        let lines =
+            lines.map_while(|line| line.strip_prefix("//").filter(|it| !it.starts_with('/')));
+        lines.map(|line| format!("{}\n", unmarked(line))).collect()
+    }
+
+    /// A list with an entry for each public one of `nodes`, which all lie after `start`.
+    fn entries(&self, mut start: Span, nodes: List, indent: &str) -> String {
+        let mut list = String::new();
+        for &node in &self.ast[nodes] {
+            if let Some(signature) = self.signature(node) {
+                list += &format!("{indent}- {}", code(&signature));
+                let text = self.documentation(start, self.ast.span(node));
+                for (index, line) in text.into_iter().enumerate() {
+                    list += &match (index, line) {
+                        (_, "") => "\n".into(),
+                        // Two spaces end a line.
+                        (0, _) => format!("  \n{indent}  {line}"),
+                        _ => format!("\n{indent}  {line}"),
+                    };
+                }
+                list.push('\n');
+                if let Node::Struct { name, fields: members }
+                | Node::Enum { name, members }
+                | Node::Device { name, ports: members, .. } = self.ast[node]
+                {
+                    list += &self.entries(self.ast.span(name), members, "  ");
+                }
+            }
+            start = self.ast.span(node);
+        }
+        list
+    }
+
+    /// The `///` lines between two nodes.
+    fn documentation(&self, before: Span, node: Span) -> Vec<&str> {
+        let comments = &self.ast.comments;
+        let first = comments.partition_point(|comment| comment.span < before.after());
+        let between = comments[first..].iter().take_while(|comment| comment.span < node);
+        let documents = between.filter(|comment| comment.kind == CommentKind::Documentation);
+        documents.map(|comment| unmarked(&self.sources.text(comment.span)["///".len()..])).collect()
+    }
+
+    /// `None` for what other files cannot use.
+    fn signature(&self, node: NodeId) -> Option<String> {
+        let public = |name: NodeId| Some(self.text(name)).filter(|name| !name.starts_with('_'));
+        let after = |sign: &str, part: Option<NodeId>| {
+            part.map_or(String::new(), |part| format!("{sign}{}", self.text(part)))
+        };
+        let short =
+            |value: Option<NodeId>| value.filter(|&it| self.text(it).len() <= LONGEST_VALUE);
+        Some(match self.ast[node] {
+            Node::Var { names, ty, init } => {
+                let names: Vec<_> = self.ast[names].iter().filter_map(|&it| public(it)).collect();
+                names.first()?;
+                format!("var {}{}{}", names.join(", "), after(": ", ty), after(" = ", short(init)))
+            }
+            Node::Const { name, ty, init } => {
+                let value = after(" = ", short(Some(init)));
+                format!("const {}{}{value}", public(name)?, after(": ", ty))
+            }
+            Node::Struct { name, .. } => format!("struct {}", public(name)?),
+            Node::Enum { name, .. } => format!("enum {}", public(name)?),
+            Node::Device { name, base, .. } => {
+                format!("device {} = {}", public(name)?, self.text(base))
+            }
+            Node::Act { deep, name, parameters, result, .. } => {
+                let parameters = self.ast[parameters].iter().filter_map(|&it| self.signature(it));
+                let parameters = parameters.collect::<Vec<_>>().join(", ");
+                let deep = if deep { "deep " } else { "" };
+                format!("{deep}act {}({parameters}){}", public(name)?, after(" -> ", result))
+            }
+            Node::Port { name, .. } if self.text(name) == "_" => return None,
+            Node::Field { name, ty } | Node::Port { name, ty } | Node::Parameter { name, ty } => {
+                format!("{}: {}", self.text(name), self.text(ty))
+            }
+            Node::EnumMember { name, value } => self.text(name) + &after(" = ", value),
+            _ => return None,
+        })
+    }
+
+    /// A node's source, on one line.
+    fn text(&self, node: NodeId) -> String {
+        let lines = self.sources.text(self.ast.outer_span(node)).lines();
+        lines.map(str::trim).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn unmarked(comment: &str) -> &str {
+    comment.strip_prefix(' ').unwrap_or(comment).trim_end()
+}
+
+/// Code goes between more backquotes than it has in a row.
+fn code(text: &str) -> String {
+    match text.split(|character| character != '`').map(str::len).max() {
+        None | Some(0) => format!("`{text}`"),
+        Some(most) => format!("{0} {text} {0}", "`".repeat(most + 1)),
+    }
+}

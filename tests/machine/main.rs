@@ -1,0 +1,145 @@
+//! The devices, the standard modules and the examples, through the built `ublc`.
+
+mod examples;
+mod flags;
+mod modules;
+mod reference;
+#[cfg(target_os = "linux")]
+mod window;
+
+use std::fs::{self, File};
+use std::io::{BufReader, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+const LEVELS: [&str; 3] = ["-O0", "-O2", "-Os"];
+
+/// A working directory, on a host with no display and no sound server.
+struct Folder(TempDir);
+
+#[derive(Debug)]
+struct Ran {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Ran {
+    /// What a run that went well printed.
+    #[track_caller]
+    fn output(self) -> String {
+        assert_eq!((self.status, self.stderr.as_str()), (0, ""), "{}", self.stdout);
+        self.stdout
+    }
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// `line` is split at spaces, and `@` stands for the project's folder.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
+        let words = line.split_whitespace().map(|it| it.replace('@', env!("CARGO_MANIFEST_DIR")));
+        command.args(words).current_dir(self.0.path());
+        for variable in ["UBLC_FLAGS", "CLICOLOR_FORCE", "DISPLAY"] {
+            command.env_remove(variable);
+        }
+        command.env("PULSE_SERVER", self.path("pulse")).env("ALSA_CONFIG_PATH", self.path("alsa"));
+        command
+    }
+
+    fn ublc(&self, line: &str) -> Ran {
+        finish(&mut self.command(line), b"")
+    }
+
+    fn sound(&self, name: &str) -> Vec<i16> {
+        let mut file = hound::WavReader::open(self.path(name)).unwrap();
+        let format = file.spec();
+        assert_eq!((format.channels, format.sample_rate, format.bits_per_sample), (2, 44_100, 16));
+        file.samples().map(Result::unwrap).collect()
+    }
+}
+
+fn finish(command: &mut Command, input: &[u8]) -> Ran {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input).and_then(|()| file.rewind()).unwrap();
+    let output = command.stdin(file).output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    Ran { status: output.status.code().unwrap(), stdout, stderr }
+}
+
+/// The stems of the `.ubl` files in a folder of the project.
+fn stems_in(folder: &str) -> Vec<String> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let programs = paths.filter(|path| path.extension() == Some("ubl".as_ref()));
+    let mut stems: Vec<String> =
+        programs.map(|path| path.file_stem().unwrap().to_str().unwrap().into()).collect();
+    stems.sort();
+    assert!(!stems.is_empty(), "{folder} holds no programs");
+    stems
+}
+
+/// Whether reference files are to be rewritten.
+fn is_recording() -> bool {
+    std::env::var_os("UBLC_RECORD").is_some()
+}
+
+#[derive(PartialEq)]
+struct Image {
+    width: usize,
+    /// As `0xrrggbb`.
+    pixels: Vec<u32>,
+}
+
+impl Image {
+    fn open(path: &Path) -> Image {
+        let file = File::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        let mut reader = png::Decoder::new(BufReader::new(file)).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let width = reader.next_frame(&mut bytes).unwrap().width as usize;
+        let pixels = bytes.as_chunks().0.iter().map(|&[r, g, b]| u32::from_be_bytes([0, r, g, b]));
+        Image { width, pixels: pixels.collect() }
+    }
+
+    fn size(&self) -> (usize, usize) {
+        (self.width, self.pixels.len() / self.width)
+    }
+}
+
+/// On a failure, it leaves the picture and one with the differences in red.
+#[track_caller]
+fn assert_looks_like(picture: &Path, reference: &Path) {
+    if is_recording() {
+        fs::copy(picture, reference).unwrap();
+    }
+    let (actual, expected) = (Image::open(picture), Image::open(reference));
+    assert_eq!(actual.size(), expected.size(), "{}", reference.display());
+    if actual == expected {
+        return;
+    }
+    let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(reference.file_name().unwrap());
+    fs::copy(picture, &kept).unwrap();
+    let marks = actual.pixels.iter().zip(&expected.pixels).flat_map(|(actual, expected)| {
+        if actual == expected { [expected.to_be_bytes()[2] / 3; 3] } else { [255, 0, 0] }
+    });
+    let (file, (width, height)) =
+        (File::create(kept.with_extension("differences.png")), actual.size());
+    let mut encoder = png::Encoder::new(file.unwrap(), width as u32, height as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header().unwrap().write_image_data(&marks.collect::<Vec<_>>()).unwrap();
+    panic!(
+        "{} differs from {}; the differences are beside it",
+        kept.display(),
+        reference.display()
+    );
+}
