@@ -57,6 +57,20 @@ pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Failure> {
     Ok(())
 }
 
+/// Replaces a user's own file, whole or not at all, and keeps its permissions.
+pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let replace = |target: PathBuf| {
+        let permissions = fs::metadata(&target)?.permissions();
+        if permissions.readonly() {
+            return Err(io::Error::other("it is read-only"));
+        }
+        let file = stage(&target, bytes)?;
+        file.as_file().set_permissions(permissions)?;
+        file.persist(target).map(drop).map_err(|failed| failed.error)
+    };
+    replace(Disk.identity(path)).map_err(|error| Failure::cannot_write(path, error))
+}
+
 /// Gives the folder of a file that could be written.
 pub fn check_target(target: &Path) -> io::Result<&Path> {
     let folder = target.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));

@@ -3,11 +3,13 @@
 
 mod build;
 mod check;
+mod completions;
 mod dialect;
 mod disk;
 mod doc;
 mod explore;
 mod flags;
+mod fmt;
 mod grammar;
 mod input;
 mod output;
@@ -49,10 +51,12 @@ enum Command {
     Run(run::Run),
     Build(build::Build),
     Check(check::Check),
+    Fmt(fmt::Fmt),
     Doc(doc::Doc),
     Show(show::Show),
     Grammar(grammar::GrammarCommand),
     Explore(explore::Explore),
+    Completions(completions::Completions),
 }
 
 /// Runs the `ublc` command with this process's arguments and streams.
@@ -63,6 +67,8 @@ pub fn command_line() -> ExitCode {
         Command::Run(command) => command.execute(&mut reporter),
         Command::Build(command) => command.execute(&mut reporter).map(|()| 0),
         Command::Check(command) => command.execute(&mut reporter),
+        Command::Fmt(command) => command.execute(&mut reporter),
+        Command::Completions(command) => command.execute().map(|()| 0),
         Command::Doc(command) => command.execute(&mut reporter).map(|()| 0),
         Command::Show(command) => command.execute(&mut reporter),
         Command::Grammar(command) => command.execute(&mut reporter),

@@ -7,7 +7,7 @@ mod nearest;
 mod span;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Label, Severity, has_errors};
-pub use files::{SourceFile, Sources};
+pub use files::{MAX_SOURCE_BYTES, SourceFile, Sources};
 pub use loader::{LoadError, Loader, MemoryLoader, read_to_limit};
 pub use nearest::nearest;
 pub use span::{FileId, Span};

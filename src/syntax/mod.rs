@@ -6,12 +6,14 @@
 //! mends the tokens, so that there is a tree all the same.
 //!
 //! A [`dialect`] takes the parser's place, with a changed grammar that is read at run time. It can
-//! also be watched, so traces come from one. [`survey`] and [`label`] serve the views.
+//! also be watched, so traces come from one. [`survey`] and [`label`] serve the views, and
+//! the [`formatter`] prints a tree back as source.
 
 pub mod ast;
 mod builder;
 mod dialect;
 mod errors;
+mod formatter;
 mod label;
 mod lexer;
 mod literal;
@@ -31,6 +33,7 @@ pub use dialect::tests::assert_parsers_agree;
 pub use dialect::trace::{Trace, TraceStep};
 pub use dialect::{Dialect, Unfit};
 use errors::Problems;
+pub use formatter::format;
 pub use lexer::is_name;
 pub use literal::quoted;
 pub use survey::{ActSite, Lexeme, acts, highlight, lexemes};

@@ -1,0 +1,96 @@
+//! `ublc fmt`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use similar::TextDiff;
+use walkdir::WalkDir;
+
+use super::disk::{self, Disk, StandardInput};
+use super::input::Kind;
+use super::{Failure, Reporter, output};
+use crate::source::{Loader, MAX_SOURCE_BYTES, MemoryLoader, Sources};
+use crate::syntax;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// After this long, a diff settles for being correct and not the shortest.
+const DIFF_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Put UBL files into the one style, in place
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ublc fmt game.ubl\n  ublc fmt --check std examples")]
+pub struct Fmt {
+    /// .ubl files, folders to search for them, or - to go from standard input to standard output
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Change nothing; show a diff, with status 1, if a file is not formatted
+    #[arg(long)]
+    check: bool,
+}
+
+impl Fmt {
+    /// Takes every file, whatever is wrong with the ones before it.
+    pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
+        let mut status = 0;
+        for path in self.files.iter().flat_map(|path| files_under(path)) {
+            let result = path.and_then(|path| self.format(&path, reporter));
+            status = status.max(result.unwrap_or_else(|failure| reporter.fail(failure)));
+        }
+        Ok(status)
+    }
+
+    fn format(&self, path: &Path, reporter: &mut Reporter) -> Result<u8, Failure> {
+        let is_piped = path == "-";
+        let (loader, path): (&dyn Loader, _) =
+            if is_piped { (&StandardInput, Path::new("<stdin>")) } else { (&Disk, path) };
+        if matches!(Kind::of(path), Some(Kind::Tal | Kind::Rom)) {
+            return Err(Failure::usage(format!("`{}` is not UBL", path.display())));
+        }
+        let unreadable = |error| Failure::cannot_read(path, error);
+        let bytes = loader.read(path, MAX_SOURCE_BYTES).map_err(unreadable)?;
+        let mut sources = Sources::default();
+        let held = MemoryLoader::default().with(path, bytes.as_slice());
+        let file = sources.load(&held, path).map_err(unreadable)?;
+        let old = &*sources.file(file).text;
+        let new = syntax::format(&sources, file).map_err(|errors| {
+            reporter.report(&errors, &sources);
+            Failure::Reported
+        })?;
+
+        if self.check {
+            let (name, diff) = (
+                path.to_string_lossy(),
+                TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old, &new),
+            );
+            output::print(&diff.unified_diff().header(&name, &name).to_string())?;
+            return Ok((new != old).into());
+        }
+        let mark = if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) { BYTE_ORDER_MARK } else { "" };
+        if is_piped {
+            output::print(&format!("{mark}{new}"))?;
+        } else if new != old {
+            disk::rewrite(path, format!("{mark}{new}").as_bytes())?;
+        }
+        Ok(0)
+    }
+}
+
+/// The path itself, unless it is a folder. Hidden files and folders under that are passed over.
+fn files_under(path: &Path) -> Vec<Result<PathBuf, Failure>> {
+    if path == "-" || !path.is_dir() {
+        return vec![Ok(path.into())];
+    }
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
+    let shown = entries
+        .filter_entry(|it| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b"."));
+    let is_source =
+        |it: &walkdir::DirEntry| it.file_type().is_file() && Kind::of(it.path()) == Some(Kind::Ubl);
+    let sources = shown.filter(|entry| entry.as_ref().map_or(true, is_source));
+    sources
+        .map(|entry| {
+            entry.map(|it| it.into_path()).map_err(|error| Failure::cannot_read(path, error))
+        })
+        .collect()
+}

@@ -1,0 +1,322 @@
+//! Copies the tokens into a document, and places the comments in the gaps between them.
+//!
+//! A comment keeps its relation to the line: one that ended a line still does, one that had a line
+//! to itself still has, and any other stays beside the token that it touched.
+
+use pretty::{Arena, Doc, DocAllocator, DocBuilder};
+
+use super::{INDENT, WIDTH};
+use crate::syntax::ast::Ast;
+use crate::syntax::lexer::Scanner;
+use crate::syntax::token::Kind;
+
+type Document<'a> = DocBuilder<'a, Arena<'a>>;
+
+/// Deeper code is indented no further, or a file could grow with the square of its depth.
+const DEEPEST_INDENT: usize = 20 * INDENT;
+
+/// What stands between two tokens, if no comment does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Gap {
+    Nothing,
+    Space,
+    /// A new line if the group around it does not fit, and else nothing.
+    Soft,
+    /// The same, and else a space.
+    Line,
+    /// A space, or a new line if what follows does not fit.
+    Fill,
+    Newline,
+    BlankLine,
+}
+
+/// A token or a comment.
+#[derive(Clone, Copy)]
+struct Piece<'a> {
+    /// `None` at the end of the file.
+    kind: Option<Kind>,
+    text: &'a str,
+    start: u32,
+    /// The line ends between the last piece and this one.
+    newlines: usize,
+}
+
+impl Piece<'_> {
+    fn is_comment(&self) -> bool {
+        matches!(self.kind, Some(Kind::LineComment | Kind::BlockComment))
+    }
+}
+
+pub struct Printer<'a> {
+    pub ast: &'a Ast,
+    arena: &'a Arena<'a>,
+    pieces: Vec<Piece<'a>>,
+    /// The first piece that has not been printed.
+    next: usize,
+    document: Document<'a>,
+    /// In spaces, if every group around here is broken.
+    pub indent: usize,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(arena: &'a Arena<'a>, ast: &'a Ast, text: &'a str) -> Printer<'a> {
+        let mut end = 0;
+        let pieces = Scanner::new(text).map(|token| {
+            let newlines = text[end..token.range().start].matches('\n').count();
+            end = token.range().end;
+            let text = text[token.range()].trim_end();
+            Piece { kind: Some(token.kind), text, start: token.start, newlines }
+        });
+        let last = Piece { kind: None, text: "", start: u32::MAX, newlines: 1 };
+        let pieces = pieces.chain([last]).collect();
+        Printer { ast, arena, pieces, next: 0, document: arena.nil(), indent: 0 }
+    }
+
+    pub fn finish(mut self) -> String {
+        self.closing_comments();
+        let mut text = String::new();
+        _ = self.document.render_fmt(WIDTH, &mut text);
+        // The first item or comment asked for a line of its own, like any other.
+        let text = text.trim_start_matches([' ', '\n']);
+        if text.is_empty() { String::new() } else { format!("{text}\n") }
+    }
+
+    // Structure.
+
+    /// What `print` prints is all on one line, or else has all its own breaks taken.
+    pub fn group(&mut self, print: impl FnOnce(&mut Self)) {
+        let inner = self.apart(print);
+        self.add(inner.group());
+    }
+
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) {
+        let step = if self.indent < DEEPEST_INDENT { INDENT } else { 0 };
+        self.indent += step;
+        let inner = self.apart(print);
+        self.indent -= step;
+        self.add(inner.nest(step as isize));
+    }
+
+    fn apart(&mut self, print: impl FnOnce(&mut Self)) -> Document<'a> {
+        let outer = std::mem::replace(&mut self.document, self.arena.nil());
+        print(self);
+        std::mem::replace(&mut self.document, outer)
+    }
+
+    fn add(&mut self, more: Document<'a>) {
+        self.document = std::mem::replace(&mut self.document, self.arena.nil()).append(more);
+    }
+
+    // Tokens.
+
+    /// The index of the next token, past any comments.
+    fn upcoming(&self) -> usize {
+        self.next + self.pieces[self.next..].iter().take_while(|piece| piece.is_comment()).count()
+    }
+
+    pub fn is_at(&self, kind: Kind) -> bool {
+        self.pieces[self.upcoming()].kind == Some(kind)
+    }
+
+    /// Where the next token starts in the file.
+    pub fn offset(&self) -> u32 {
+        self.pieces[self.upcoming()].start
+    }
+
+    /// Whether the next gap is sure to hold a new line, for a comment's sake or as a blank one.
+    pub fn must_break(&self) -> bool {
+        let pieces = &self.pieces[self.next..=self.upcoming()];
+        pieces[0].newlines > 1 || pieces[1..].iter().any(|piece| piece.newlines > 0)
+    }
+
+    pub fn has_comments(&self) -> bool {
+        self.pieces[self.next].is_comment()
+    }
+
+    pub fn token(&mut self) {
+        if self.has_comments() {
+            self.gap(Gap::Nothing);
+        }
+        self.copy(true);
+    }
+
+    /// Prints the next piece as it is. One that `has_width` counts toward the length of its line.
+    fn copy(&mut self, has_width: bool) {
+        for (index, line) in self.pieces[self.next].text.lines().enumerate() {
+            if index > 0 {
+                self.add(self.newline().nest(-(DEEPEST_INDENT as isize)));
+            }
+            self.add(if has_width { self.arena.text(line) } else { self.weightless(line) });
+        }
+        self.next += 1;
+    }
+
+    /// Passes over a `,` or a `;`, which the caller prints, so that it comes before the comments
+    /// that end the line. The last comma of a list may be absent.
+    fn skip(&mut self, kind: Kind) {
+        self.attached_comments();
+        let at = self.upcoming();
+        if self.pieces[at].kind == Some(kind) {
+            let newlines = self.pieces[at].newlines.min(1);
+            self.pieces[at + 1].newlines = self.pieces[at + 1].newlines.max(newlines);
+            self.pieces[self.next..=at].rotate_right(1);
+            self.next += 1;
+        }
+    }
+
+    pub fn semicolon(&mut self) {
+        self.skip(Kind::Semicolon);
+        self.add(self.arena.text(";"));
+    }
+
+    pub fn comma(&mut self) {
+        self.skip(Kind::Comma);
+        self.add(self.arena.text(","));
+    }
+
+    /// It is printed only if the group around it is broken.
+    pub fn last_comma(&mut self) {
+        self.skip(Kind::Comma);
+        self.add(self.arena.text(",").flat_alt(self.arena.nil()));
+    }
+
+    pub fn drop_comma(&mut self) {
+        self.skip(Kind::Comma);
+    }
+
+    // Gaps and comments.
+
+    /// A gap within a construct, where no blank line is kept.
+    pub fn gap(&mut self, wanted: Gap) {
+        let goes_on = !matches!(
+            self.pieces[self.upcoming()].kind,
+            Some(
+                Kind::OpenBrace | Kind::Else | Kind::While | Kind::CloseParen | Kind::CloseBracket
+            )
+        );
+        if self.has_comments() && goes_on && matches!(wanted, Gap::Nothing | Gap::Space) {
+            self.indented(|this| this.fill_gap(wanted, false));
+        } else {
+            self.fill_gap(wanted, false);
+        }
+    }
+
+    /// A gap between two members of a list or a block, where a blank line is kept.
+    pub fn gap_between(&mut self, wanted: Gap) {
+        self.fill_gap(wanted, true);
+    }
+
+    fn fill_gap(&mut self, mut wanted: Gap, mut keeps_blank: bool) {
+        self.attached_comments();
+        if self.trailing_comments() && wanted != Gap::BlankLine {
+            wanted = Gap::Newline;
+        }
+        while self.line_of_comments(wanted, keeps_blank) {
+            (wanted, keeps_blank) = (Gap::Newline, true);
+        }
+        let follows_bracket =
+            self.pieces[..self.next].last().and_then(|it| it.kind).is_some_and(Kind::opens);
+        if self.has_comments() && wanted == Gap::Nothing && !follows_bracket {
+            wanted = Gap::Space;
+        }
+        self.separate(wanted, keeps_blank);
+        while self.has_comments() {
+            self.copy(true);
+            self.separate(Gap::Space, false);
+        }
+    }
+
+    /// The comments before a closing bracket, which belong inside it. Returns whether they end a line.
+    pub fn closing_comments(&mut self) -> bool {
+        self.attached_comments();
+        let upcoming = self.upcoming();
+        if !self.has_comments() {
+            return false;
+        }
+        self.pieces[upcoming].newlines = 1;
+        self.trailing_comments();
+        while self.line_of_comments(Gap::Newline, true) {}
+        true
+    }
+
+    /// How many comments follow on one line, and whether they end it.
+    fn comments_in_line(&self) -> (usize, bool) {
+        let pieces = &self.pieces[self.next..];
+        let in_line = |&(index, piece): &(usize, &Piece)| {
+            piece.is_comment() && (index == 0 || piece.newlines == 0)
+        };
+        let count = pieces.iter().enumerate().take_while(in_line).count();
+        (count, count > 0 && pieces[count].newlines > 0)
+    }
+
+    /// Those between a token and a `,`, a `;` or a closing bracket, all on one line.
+    fn attached_comments(&mut self) {
+        let (count, ends_line) = self.comments_in_line();
+        let closes = |kind: Kind| kind.closes() || matches!(kind, Kind::Comma | Kind::Semicolon);
+        if !ends_line && self.pieces[self.next + count].kind.is_some_and(closes) {
+            self.comments_after_token(count);
+        }
+    }
+
+    /// Those that follow a token and end its line. Returns whether there were any.
+    fn trailing_comments(&mut self) -> bool {
+        let (count, ends_line) = self.comments_in_line();
+        ends_line && self.comments_after_token(count)
+    }
+
+    /// They have no width, since code should not be broken to make room for a remark on it.
+    fn comments_after_token(&mut self, count: usize) -> bool {
+        let follow_token = self.pieces[self.next].newlines == 0;
+        for _ in (0..count).filter(|_| follow_token) {
+            self.add(self.weightless(" "));
+            self.copy(false);
+        }
+        follow_token
+    }
+
+    /// A line that has only comments. Returns whether there was one.
+    fn line_of_comments(&mut self, wanted: Gap, keeps_blank: bool) -> bool {
+        let (count, ends_line) = self.comments_in_line();
+        if ends_line {
+            self.separate(
+                if wanted == Gap::BlankLine { wanted } else { Gap::Newline },
+                keeps_blank,
+            );
+            for index in 0..count {
+                self.separate(if index == 0 { Gap::Nothing } else { Gap::Space }, false);
+                self.copy(false);
+            }
+        }
+        ends_line
+    }
+
+    pub fn separate(&mut self, gap: Gap, keeps_blank: bool) {
+        let is_blank = keeps_blank && self.pieces[self.next].newlines > 1;
+        self.add(match if is_blank { Gap::BlankLine } else { gap } {
+            Gap::Nothing => self.arena.nil(),
+            Gap::Space => self.arena.space(),
+            Gap::Soft => self.newline().flat_alt(self.arena.nil()),
+            Gap::Line => self.newline().flat_alt(self.arena.space()),
+            Gap::Fill => self.newline().flat_alt(self.arena.space()).group(),
+            Gap::Newline => self.newline(),
+            Gap::BlankLine => {
+                self.newline().nest(-(DEEPEST_INDENT as isize)).append(self.newline())
+            }
+        });
+    }
+
+    /// `pretty` indents a line as whatever comes next, so something of our own does.
+    fn newline(&self) -> Document<'a> {
+        self.arena.hardline().append(self.weightless(""))
+    }
+
+    fn weightless(&self, text: &'a str) -> Document<'a> {
+        DocBuilder(self.arena, Doc::RenderLen(0, self.arena.alloc(Doc::BorrowedText(text))).into())
+    }
+
+    /// The text of the token that starts at an offset.
+    pub fn text_at(&self, offset: u32) -> &'a str {
+        let later = &self.pieces[self.upcoming()..];
+        later[later.partition_point(|piece| piece.start < offset)].text
+    }
+}

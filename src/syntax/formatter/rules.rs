@@ -1,0 +1,370 @@
+//! The layout of each kind of node.
+
+use super::lists::Shape;
+use super::printer::Gap::{BlankLine, Line, Newline, Nothing, Space};
+use super::printer::{Gap, Printer};
+use crate::syntax::ast::{List, Node, NodeId, Op, Prefix};
+use crate::syntax::token::Kind;
+
+impl Printer<'_> {
+    /// Parentheses leave no node, but they are the tokens that come before one starts.
+    pub fn node(&mut self, node: NodeId) {
+        let (mut parentheses, span) = (0, self.ast.span(node));
+        while self.ast.outer_span(node) != span && self.offset() < span.start {
+            self.token();
+            self.gap(Nothing);
+            parentheses += 1;
+        }
+        stacker::maybe_grow(128 << 10, 4 << 20, || self.bare(node));
+        (0..parentheses).for_each(|_| self.token());
+    }
+
+    fn bare(&mut self, node: NodeId) {
+        let ast = self.ast;
+        match ast[node] {
+            Node::File { futures, items } => self.file(futures, items),
+            Node::Future { name } | Node::UseStandard { name } => {
+                self.keyword_and(name);
+                self.semicolon();
+            }
+            Node::UseFile { path, alias } => {
+                self.keyword_and(path);
+                self.infix(alias);
+                self.semicolon();
+            }
+            Node::Var { names, ty, init } => self.declaration(&ast[names], ty, init),
+            Node::Const { name, ty, init } => self.declaration(&[name], ty, Some(init)),
+            Node::Struct { name, fields: members } | Node::Enum { name, members } => {
+                self.keyword_and(name);
+                self.gap(Space);
+                self.list(members, Shape::Members);
+            }
+            Node::Device { name, base, ports } => {
+                self.keyword_and(name);
+                self.infix(Some(base));
+                self.gap(Space);
+                self.list(ports, Shape::Members);
+            }
+            Node::Field { name, ty }
+            | Node::Port { name, ty }
+            | Node::Parameter { name, ty }
+            | Node::FieldInit { name, init: ty } => {
+                self.node(name);
+                self.after_colon(Some(ty));
+            }
+            Node::EnumMember { name, value } => {
+                self.node(name);
+                self.infix(value);
+            }
+            Node::Act { deep, name, parameters, result, body } => {
+                if deep {
+                    self.token();
+                    self.gap(Space);
+                }
+                self.keyword_and(name);
+                self.list(parameters, Shape::Arguments);
+                self.infix(result);
+                self.gap(Space);
+                self.node(body);
+            }
+
+            Node::Elements { items } => self.list(items, self.shape_of_elements(items)),
+            Node::Fields { fields } => self.list(fields, Shape::Fields),
+            Node::Embed { path } => self.keyword_and(path),
+
+            Node::NamedType { module: Some(base), name } | Node::Member { base, name } => {
+                self.node(base);
+                self.token_and(name);
+            }
+            Node::PointerType { target } => self.token_and(target),
+            Node::ArrayType { length, element } => {
+                self.token();
+                match length {
+                    Some(length) => self.then(Nothing, length),
+                    None => self.token(),
+                }
+                self.token_and(element);
+            }
+            Node::ActType { parameters, result } => {
+                self.token();
+                self.list(parameters, Shape::Arguments);
+                self.infix(result);
+            }
+
+            Node::Block { .. } => self.block(node, Newline),
+            Node::Assign { target, value, .. } => {
+                self.node(target);
+                self.infix(Some(value));
+                self.semicolon();
+            }
+            Node::Evaluate { value } => {
+                self.node(value);
+                self.semicolon();
+            }
+            Node::If { .. } => self.if_statement(node),
+            Node::While { test, body } => self.group(|this| {
+                this.heading(test);
+                this.block(body, this.gap_in(&[body]));
+            }),
+            Node::DoWhile { body, test } => self.group(|this| {
+                this.token();
+                this.gap(Space);
+                this.block(body, this.gap_in(&[body]));
+                this.infix(Some(test));
+                this.semicolon();
+            }),
+            Node::For { name, ty, range, body } => self.group(|this| {
+                this.keyword_and(name);
+                this.after_colon(ty);
+                this.gap(Space);
+                this.heading(range);
+                this.block(body, this.gap_in(&[body]));
+            }),
+            Node::Range { low, high, .. } => {
+                self.node(low);
+                self.token_and(high);
+            }
+            Node::Match { value, arms, otherwise } => self.match_statement(value, arms, otherwise),
+            Node::Arm { patterns, body } => self.group(|this| {
+                this.filled(&ast[patterns]);
+                this.drop_comma();
+                this.arm_body(body);
+            }),
+            Node::Break | Node::Continue | Node::Return { value: None } => {
+                self.token();
+                self.semicolon();
+            }
+            Node::Return { value: Some(value) } => {
+                self.keyword_and(value);
+                self.semicolon();
+            }
+            Node::Assert { test, message } => self.group(|this| {
+                this.keyword_and(test);
+                if let Some(message) = message {
+                    this.comma();
+                    this.indented(|this| this.then(Line, message));
+                }
+                this.semicolon();
+            }),
+
+            Node::Sizeof { ty } => {
+                self.token();
+                self.token_and(ty);
+                self.token();
+            }
+            Node::Unary { op, operand } => {
+                self.token();
+                // `--` and `&&` are other tokens.
+                let would_join = op == Prefix::Negate && self.is_at(Kind::Minus)
+                    || op == Prefix::AddressOf && self.is_at(Kind::Ampersand);
+                self.then(if would_join { Space } else { Nothing }, operand);
+            }
+            Node::Binary { .. } => self.chain(node),
+            Node::Cast { value, ty } => {
+                self.node(value);
+                self.infix(Some(ty));
+            }
+            Node::Call { callee, arguments } => {
+                self.node(callee);
+                self.list(arguments, Shape::Arguments);
+            }
+            Node::Index { base, index } => {
+                self.node(base);
+                self.token_and(index);
+                self.token();
+            }
+
+            Node::Raw { .. }
+            | Node::PrimitiveType(_)
+            | Node::NamedType { module: None, .. }
+            | Node::Integer(_)
+            | Node::Character(_)
+            | Node::String(_)
+            | Node::Boolean(_)
+            | Node::Null
+            | Node::Name(_)
+            | Node::Identifier(_)
+            | Node::Wildcard => self.token(),
+            Node::RawName { .. } | Node::Error { .. } => {
+                unreachable!("a raw block is one token, and a file with errors is not formatted")
+            }
+        }
+    }
+
+    pub fn then(&mut self, gap: Gap, node: NodeId) {
+        self.gap(gap);
+        self.node(node);
+    }
+
+    /// `.name`, `*target`.
+    fn token_and(&mut self, node: NodeId) {
+        self.token();
+        self.then(Nothing, node);
+    }
+
+    /// `return value`.
+    fn keyword_and(&mut self, node: NodeId) {
+        self.token();
+        self.then(Space, node);
+    }
+
+    /// ` = value`, ` -> result`, ` as name`.
+    fn infix(&mut self, node: Option<NodeId>) {
+        if let Some(node) = node {
+            self.gap(Space);
+            self.keyword_and(node);
+        }
+    }
+
+    /// `: type`.
+    fn after_colon(&mut self, node: Option<NodeId>) {
+        node.into_iter().for_each(|node| self.keyword_and(node));
+    }
+
+    /// An act with a block has a blank line on either side.
+    fn file(&mut self, futures: List, items: List) {
+        let (ast, mut follows_act) = (self.ast, false);
+        for &item in ast[futures].iter().chain(&ast[items]) {
+            let is_act = matches!(ast[item], Node::Act { body, .. } if matches!(ast[body], Node::Block { .. }));
+            self.gap_between(if is_act || follows_act { BlankLine } else { Newline });
+            self.node(item);
+            follows_act = is_act;
+        }
+    }
+
+    fn declaration(&mut self, names: &[NodeId], ty: Option<NodeId>, init: Option<NodeId>) {
+        self.token();
+        self.gap(Space);
+        self.indented(|this| this.filled(names));
+        self.after_colon(ty);
+        self.infix(init);
+        self.semicolon();
+    }
+
+    /// A statement may stay on one line if each of its blocks has one plain statement at most.
+    fn gap_in(&self, blocks: &[NodeId]) -> Gap {
+        let ast = self.ast;
+        let is_plain = |&statement: &NodeId| {
+            use Node::*;
+            matches!(
+                ast[statement],
+                Assign { .. }
+                    | Evaluate { .. }
+                    | Return { .. }
+                    | Assert { .. }
+                    | Break
+                    | Continue
+                    | Raw { .. }
+            )
+        };
+        let is_short = |&block: &NodeId| matches!(ast[block], Node::Block { body } if ast[body].len() < 2 && ast[body].iter().all(is_plain));
+        if blocks.iter().all(is_short) { Line } else { Newline }
+    }
+
+    fn block(&mut self, block: NodeId, gap: Gap) {
+        let (ast, Node::Block { body }) = (self.ast, self.ast[block]) else {
+            return self.node(block);
+        };
+        self.braces(ast[body].len(), gap, |this, index| this.node(ast[body][index]));
+    }
+
+    fn braces(&mut self, count: usize, gap: Gap, mut print: impl FnMut(&mut Self, usize)) {
+        self.token();
+        let inner = if count > 0 {
+            gap
+        } else if self.has_comments() {
+            Space
+        } else {
+            Nothing
+        };
+        self.enclosed(inner, |this| {
+            for index in 0..count {
+                if index == 0 {
+                    this.gap(gap)
+                } else {
+                    this.gap_between(Newline)
+                }
+                print(this, index);
+            }
+        });
+    }
+
+    /// A keyword, its expression, and the gap before the block. After a condition of several lines
+    /// the brace has its own, to set the block apart.
+    fn heading(&mut self, expression: NodeId) {
+        let is_chain = matches!(self.ast[expression], Node::Binary { .. });
+        self.group(|this| {
+            this.keyword_and(expression);
+            this.gap(if is_chain { Line } else { Space });
+        });
+    }
+
+    fn if_statement(&mut self, mut node: NodeId) {
+        let Node::If { then, otherwise, .. } = self.ast[node] else { return };
+        let gap = self.gap_in(&[then, otherwise.unwrap_or(then)]);
+        self.group(|this| {
+            while let Node::If { test, then, otherwise } = this.ast[node] {
+                this.heading(test);
+                this.block(then, gap);
+                let Some(otherwise) = otherwise else { return };
+                this.gap(Space);
+                this.token();
+                this.gap(Space);
+                node = otherwise;
+            }
+            this.block(node, gap);
+        });
+    }
+
+    fn match_statement(&mut self, value: NodeId, arms: List, otherwise: Option<NodeId>) {
+        let arms = &self.ast[arms];
+        self.heading(value);
+        self.braces(arms.len() + otherwise.iter().len(), Newline, |this, index| {
+            match (arms.get(index), otherwise) {
+                (Some(&arm), _) => this.node(arm),
+                (None, body) => this.group(|this| {
+                    this.token();
+                    body.into_iter().for_each(|body| this.arm_body(body));
+                }),
+            }
+        });
+    }
+
+    fn arm_body(&mut self, body: NodeId) {
+        self.gap(Space);
+        self.token();
+        self.gap(Space);
+        self.block(body, self.gap_in(&[body]));
+    }
+
+    /// Operators of one level break together, each before its right operand.
+    fn chain(&mut self, mut node: NodeId) {
+        let (ast, mut rights, mut chain_level) = (self.ast, Vec::new(), None);
+        while let Node::Binary { op, left, right } = ast[node]
+            && *chain_level.get_or_insert(level(op)) == level(op)
+            && (rights.is_empty() || ast.outer_span(node) == ast.span(node))
+        {
+            rights.push(right);
+            node = left;
+        }
+        self.group(|this| {
+            this.indented(|this| {
+                this.node(node);
+                for &right in rights.iter().rev() {
+                    this.gap(Line);
+                    this.keyword_and(right);
+                }
+            });
+        });
+    }
+}
+
+/// Stands for an operator's level of precedence.
+fn level(op: Op) -> Op {
+    match op {
+        Op::Subtract => Op::Add,
+        Op::Divide | Op::Remainder => Op::Multiply,
+        Op::ShiftRight => Op::ShiftLeft,
+        _ => op,
+    }
+}
