@@ -32,7 +32,7 @@ impl Doc {
         let Some(path) = &self.subject else { return output::print(&all_standard_modules()) };
         let page = match STANDARD_MODULES.iter().find(|module| path == module.0) {
             Some(&(name, text)) => standard_module(name, text, 1),
-            None if path != "-" && path.extension().is_none() && !path.exists() => {
+            None if path != "-" && Kind::of(path).is_none() && !path.exists() => {
                 return Err(unknown_module(path));
             }
             None => self.file(path, reporter)?,
@@ -81,7 +81,13 @@ fn all_standard_modules() -> String {
 
 fn unknown_module(path: &Path) -> Failure {
     let names: Vec<&str> = STANDARD_MODULES.iter().map(|module| module.0).collect();
-    let advice = match nearest(&path.to_string_lossy(), names.iter().copied()) {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let advice = match names
+        .iter()
+        .copied()
+        .find(|&name| stem == name)
+        .or_else(|| nearest(&stem, names.iter().copied()))
+    {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("the modules are {}", names.join(", ")),
     };

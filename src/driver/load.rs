@@ -10,6 +10,11 @@ use crate::source::{Diagnostic, Edit, FileId, LoadError, Loader, Sources, Span, 
 use crate::syntax::ast::{Ast, Node, NodeId};
 use crate::syntax::{Dialect, is_name, parse};
 
+/// The standard module that a path may have been meant as.
+fn standard_name(path: &Path) -> Option<&'static str> {
+    STANDARD_MODULES.iter().map(|module| module.0).find(|&name| path.ends_with(name))
+}
+
 /// The name of an item of another file starts with this, and a dot.
 pub fn module_name(sources: &Sources, file: FileId) -> String {
     sources.file(file).path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
@@ -181,6 +186,9 @@ impl Loading<'_> {
                 Ok(_) | Err(LoadError::TooLarge { .. }) => {
                     let quote = Span { start: span.end - 1, ..span };
                     diagnostic.fix("a path has its extension", [Edit::new(quote.before(), ".ubl")])
+                }
+                Err(_) if let Some(name) = standard_name(path) => {
+                    diagnostic.fix("a standard module has no quotes", [Edit::new(span, name)])
                 }
                 Err(_) => diagnostic.note("a path is relative to the file that it is written in"),
             };

@@ -3,7 +3,7 @@
 use super::{Analysed, Options, Program, analyse, assemble, expression, goal, load};
 use crate::ir::{self, Lowering, Pass};
 use crate::semantics::{self, Analysis, Instance, Modules};
-use crate::source::{Diagnostic, FileId, Loader, Sources};
+use crate::source::{Diagnostic, FileId, Loader, Sources, Span};
 use crate::syntax::ast::{Ast, NodeId};
 use crate::syntax::{self, ActSite, Dialect, Lexeme, Unit};
 
@@ -98,6 +98,17 @@ impl Analysed {
             }));
         }
         all
+    }
+
+    /// The items of standard modules that give the program no code and no data.
+    pub fn unneeded_items(&self) -> Vec<Span> {
+        let standard = self
+            .modules
+            .roots()
+            .iter()
+            .filter(|&&root| self.modules.is_standard(self.ast.span(root).file));
+        let items = standard.flat_map(|&root| self.ast.items(root));
+        items.filter(|&&item| !self.analysis.needs(item)).map(|&item| self.ast.span(item)).collect()
     }
 
     /// The control-flow graphs from which code is generated, or else as pass `after` left them.

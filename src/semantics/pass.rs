@@ -96,11 +96,11 @@ impl<'a, T: Tracer> Pass<'a, T> {
 
     pub fn run(mut self, needs_main: bool) -> Analysis {
         let (ast, roots) = (self.ast, self.modules.roots());
-        let items = || roots.iter().flat_map(|&root| items_of(ast, root)).copied();
+        let items = || roots.iter().flat_map(|&root| ast.items(root)).copied();
 
         // A `use` refers to another file's table, so all are opened before any is filled.
         roots.iter().for_each(|&root| self.open_file(root));
-        roots.iter().for_each(|&root| self.file(root, items_of(ast, root)));
+        roots.iter().for_each(|&root| self.file(root, ast.items(root)));
         // Structs go first, so that the expressions in other headers can know their sizes.
         for item in items().filter(|&item| matches!(ast[item], Node::Struct { .. })) {
             self.demand(item, item, item);
@@ -224,7 +224,7 @@ impl<'a, T: Tracer> Pass<'a, T> {
         let Some(site) = self.symbols[main].site else {
             // A syntax error may have swallowed it.
             let is_broken = |&item: &NodeId| matches!(self.ast[item], Node::Error { .. });
-            if needs_main && !items_of(self.ast, root).iter().any(is_broken) {
+            if needs_main && !self.ast.items(root).iter().any(is_broken) {
                 self.report(self.wording().missing_main(root, table));
             }
             return None;
@@ -245,7 +245,7 @@ impl<'a, T: Tracer> Pass<'a, T> {
         let roots = self.modules.roots().iter().copied();
         // Their labels and macros serve the whole program, without the module's name.
         let with_uxntal: FxHashSet<NodeId> =
-            roots.filter(|&root| items_of(self.ast, root).iter().any(is_raw)).collect();
+            roots.filter(|&root| self.ast.items(root).iter().any(is_raw)).collect();
 
         for entry in self.symbols.entries().filter(|entry| !self.symbols[entry.symbol].is_used) {
             let (symbol, name) = (&self.symbols[entry.symbol], &self.ast[entry.name]);
@@ -284,10 +284,6 @@ impl<'a, T: Tracer> Pass<'a, T> {
         let list = if diagnostic.is_error() { &mut *self.diagnostics } else { &mut self.warnings };
         list.push(diagnostic);
     }
-}
-
-fn items_of(ast: &Ast, root: NodeId) -> &[NodeId] {
-    if let Node::File { items, .. } = ast[root] { &ast[items] } else { &[] }
 }
 
 /// Runs a visit that may recurse as deeply as the program nests, on a new stack if need be.

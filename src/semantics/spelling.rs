@@ -84,12 +84,18 @@ impl Spell for Table {
 
 impl Spell for TypeId {
     fn spell(self, speller: &Speller) -> String {
-        match self {
+        speller.analysis.spell_type(self, speller.ast)
+    }
+}
+
+impl Analysis {
+    pub fn spell_type(&self, ty: TypeId, ast: &Ast) -> String {
+        match ty {
             types::NATURAL => "untyped".into(),
             types::NEGATIVE => "untyped negative".into(),
             types::CHARACTER => "untyped character".into(),
             types::INEXACT => "untyped inexact".into(),
-            _ => speller.analysis.types.spell(self, speller.ast),
+            _ => self.types.spell(ty, ast),
         }
     }
 }

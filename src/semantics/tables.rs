@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::Analysis;
-use super::spelling::{Spell, Speller, item_name};
-use super::symbols::{Entry, Kind, Level, ScopeId};
+use super::spelling::item_name;
+use super::symbols::{Entry, Kind, Level, ScopeId, SymbolId};
 use super::types::ERROR;
 use crate::source::{Sources, Span};
-use crate::syntax::ast::{Ast, CommentKind};
+use crate::syntax::ast::Ast;
 
 pub struct SymbolTable {
     /// What opened it: `file`, `act`, `block`, `for`, `struct`, `enum` or `device`.
@@ -24,6 +24,8 @@ pub struct Declared {
     pub name: String,
     /// The name's place in its declaration.
     pub span: Span,
+    /// The whole of that declaration.
+    pub whole: Span,
     pub kind: Kind,
     pub ty: Option<String>,
     /// In bytes, if it takes any.
@@ -40,9 +42,6 @@ pub struct Declared {
 impl Analysis {
     /// Every table that the program opens, in the order of the source.
     pub fn tables(&self, ast: &Ast, sources: &Sources) -> Vec<SymbolTable> {
-        let speller = Speller::new(ast, self);
-        let documentation = ast.comments.iter().filter(|it| it.kind == CommentKind::Documentation);
-        let comments: Vec<Span> = documentation.map(|comment| comment.span).collect();
         let mut scopes: Vec<_> = self
             .symbols
             .scopes()
@@ -61,11 +60,8 @@ impl Analysis {
                 file = index;
             }
             let outside = scope.parent.and_then(|env| indices.get(&env.table()).copied());
-            let declared = |entry: &Entry| {
-                let declaration = self.symbols.site(entry.symbol).declaration;
-                let documentation = comments_before(ast.span(declaration), &comments, sources);
-                Declared { documentation, ..self.declared(entry, &speller) }
-            };
+            let declared =
+                |entry: &Entry| self.declared(entry.symbol, &ast[entry.name], ast, sources);
             tables.push(SymbolTable {
                 kind: ast.kind(owner).to_lowercase(),
                 name: item_name(ast, owner).map(String::from),
@@ -77,38 +73,32 @@ impl Analysis {
         tables
     }
 
-    fn declared(&self, entry: &Entry, speller: &Speller) -> Declared {
-        let (ast, kind) = (speller.ast, self.symbols.kind(entry.symbol));
-        let (name, declaration) = self.symbols.site(entry.symbol).nodes();
+    pub(super) fn declared(
+        &self,
+        symbol: SymbolId,
+        spelling: &str,
+        ast: &Ast,
+        sources: &Sources,
+    ) -> Declared {
+        let kind = self.symbols.kind(symbol);
+        let (name, declaration) = self.symbols.site(symbol).nodes();
         let ty = self.attributes.dtype.get(name).filter(|&ty| ty != ERROR);
         let size = ty.map(|ty| self.types.size_of(ty)).filter(|&size| size > 0);
         Declared {
-            name: ast[entry.name].into(),
+            name: spelling.into(),
             span: ast.span(name),
+            whole: ast.span(declaration),
             kind,
-            ty: ty.map(|ty| ty.spell(speller)),
+            ty: ty.map(|ty| self.spell_type(ty, ast)),
             size: size.filter(|_| kind != Kind::Act),
             is_aggregate: ty.is_some_and(|ty| self.types.is_aggregate(ty)),
             value: self.attributes.value.get(declaration).flatten().filter(|_| kind.is_constant()),
             offset: self.attributes.offset.get(declaration),
-            documentation: Vec::new(),
+            documentation: ast
+                .documentation(declaration, sources)
+                .into_iter()
+                .map(String::from)
+                .collect(),
         }
     }
-}
-
-/// The run of `comments` that has only white space between it and a declaration.
-fn comments_before(declaration: Span, comments: &[Span], sources: &Sources) -> Vec<String> {
-    let earlier = &comments[..comments.partition_point(|&comment| comment < declaration)];
-    let (mut lines, mut next) = (Vec::new(), declaration);
-    for &comment in earlier.iter().rev() {
-        let gap = Span { start: comment.end, end: next.start, ..next };
-        if comment.file != next.file || gap.start > gap.end || !sources.text(gap).trim().is_empty()
-        {
-            break;
-        }
-        lines.push(sources.text(comment).trim_start_matches('/').trim().to_owned());
-        next = comment;
-    }
-    lines.reverse();
-    lines
 }

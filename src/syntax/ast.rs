@@ -290,6 +290,11 @@ impl Ast {
         (first..self.nodes.len()).map(NodeId::at)
     }
 
+    /// The items of a `File` node.
+    pub fn items(&self, root: NodeId) -> &[NodeId] {
+        if let Node::File { items, .. } = self[root] { &self[items] } else { &[] }
+    }
+
     pub fn span(&self, node: NodeId) -> Span {
         self.spans[node.index()]
     }

@@ -1,7 +1,8 @@
-//! What a node is called, where a tree is shown.
+//! What a node is called, and what its author says of it, where a tree is shown.
 
-use super::ast::{Ast, Node, NodeId};
+use super::ast::{Ast, CommentKind, Node, NodeId};
 use super::literal;
+use crate::source::{Sources, Span};
 
 impl Ast {
     /// The name of the node's variant of [`Node`].
@@ -26,6 +27,28 @@ impl Ast {
             Node::Binary { op, .. } => op.symbol().into(),
             _ => return None,
         })
+    }
+
+    /// The `///` lines among the comments that stand just before a declaration.
+    pub fn documentation<'a>(&self, declaration: NodeId, sources: &'a Sources) -> Vec<&'a str> {
+        let (mut lines, mut next) = (Vec::new(), self.span(declaration));
+        let earlier = &self.comments[..self.comments.partition_point(|it| it.span < next)];
+        for comment in earlier.iter().rev() {
+            let gap = Span { start: comment.span.end, end: next.start, ..next };
+            if comment.span.file != next.file
+                || gap.start > gap.end
+                || !sources.text(gap).trim_start().is_empty()
+            {
+                break;
+            }
+            if comment.kind == CommentKind::Documentation {
+                let text = sources.text(comment.span).trim_start_matches('/');
+                lines.push(text.strip_prefix(' ').unwrap_or(text).trim_end());
+            }
+            next = comment.span;
+        }
+        lines.reverse();
+        lines
     }
 
     /// `Binary +`, or `While`.

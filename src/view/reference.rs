@@ -1,7 +1,7 @@
 //! A file's public items and their `///` text, as Markdown. That text is Markdown already.
 
-use crate::source::{Sources, Span};
-use crate::syntax::ast::{Ast, CommentKind, List, Node, NodeId};
+use crate::source::{FileId, Sources};
+use crate::syntax::ast::{Ast, List, Node, NodeId};
 
 /// A longer initialiser is a table, and says little about its constant.
 const LONGEST_VALUE: usize = 40;
@@ -10,9 +10,8 @@ const LONGEST_VALUE: usize = 40;
 pub fn module(ast: &Ast, sources: &Sources, root: NodeId, name: &str, level: usize) -> String {
     let Node::File { items, .. } = ast[root] else { return String::new() };
     let page = Page { ast, sources };
-    let start = Span::new(ast.span(root).file, 0..0);
     let heading = format!("{} {}\n", "#".repeat(level), code(name));
-    let parts = [heading, page.introduction(start), page.entries(start, items, "")];
+    let parts = [heading, page.introduction(ast.span(root).file), page.entries(items, "")];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
@@ -23,20 +22,22 @@ struct Page<'a> {
 
 impl Page<'_> {
     /// The `//` lines with which the file opens.
-    fn introduction(&self, start: Span) -> String {
-        let lines = self.sources.file(start.file).text.lines();
+    fn introduction(&self, file: FileId) -> String {
+        let lines = self.sources.file(file).text.lines();
         let lines =
             lines.map_while(|line| line.strip_prefix("//").filter(|it| !it.starts_with('/')));
-        lines.map(|line| format!("{}\n", unmarked(line))).collect()
+        lines
+            .map(|line| format!("{}\n", line.strip_prefix(' ').unwrap_or(line).trim_end()))
+            .collect()
     }
 
-    /// A list with an entry for each public one of `nodes`, which all lie after `start`.
-    fn entries(&self, mut start: Span, nodes: List, indent: &str) -> String {
+    /// A list with an entry for each public one of `nodes`, with its members under it.
+    fn entries(&self, nodes: List, indent: &str) -> String {
         let mut list = String::new();
         for &node in &self.ast[nodes] {
             if let Some(signature) = self.signature(node) {
                 list += &format!("{indent}- {}", code(&signature));
-                let text = self.documentation(start, self.ast.span(node));
+                let text = self.ast.documentation(node, self.sources);
                 for (index, line) in text.into_iter().enumerate() {
                     list += &match (index, line) {
                         (_, "") => "\n".into(),
@@ -46,25 +47,15 @@ impl Page<'_> {
                     };
                 }
                 list.push('\n');
-                if let Node::Struct { name, fields: members }
-                | Node::Enum { name, members }
-                | Node::Device { name, ports: members, .. } = self.ast[node]
+                if let Node::Struct { fields: members, .. }
+                | Node::Enum { members, .. }
+                | Node::Device { ports: members, .. } = self.ast[node]
                 {
-                    list += &self.entries(self.ast.span(name), members, "  ");
+                    list += &self.entries(members, "  ");
                 }
             }
-            start = self.ast.span(node);
         }
         list
-    }
-
-    /// The `///` lines between two nodes.
-    fn documentation(&self, before: Span, node: Span) -> Vec<&str> {
-        let comments = &self.ast.comments;
-        let first = comments.partition_point(|comment| comment.span < before.after());
-        let between = comments[first..].iter().take_while(|comment| comment.span < node);
-        let documents = between.filter(|comment| comment.kind == CommentKind::Documentation);
-        documents.map(|comment| unmarked(&self.sources.text(comment.span)["///".len()..])).collect()
     }
 
     /// `None` for what other files cannot use.
@@ -90,6 +81,7 @@ impl Page<'_> {
             Node::Device { name, base, .. } => {
                 format!("device {} = {}", public(name)?, self.text(base))
             }
+            Node::Act { name, .. } if self.text(name) == "main" => return None,
             Node::Act { deep, name, parameters, result, .. } => {
                 let parameters = self.ast[parameters].iter().filter_map(|&it| self.signature(it));
                 let parameters = parameters.collect::<Vec<_>>().join(", ");
@@ -110,10 +102,6 @@ impl Page<'_> {
         let lines = self.sources.text(self.ast.outer_span(node)).lines();
         lines.map(str::trim).collect::<Vec<_>>().join(" ")
     }
-}
-
-fn unmarked(comment: &str) -> &str {
-    comment.strip_prefix(' ').unwrap_or(comment).trim_end()
 }
 
 /// Code goes between more backquotes than it has in a row.

@@ -74,6 +74,7 @@ fn search_reads_files_of_any_size() {
     let search =
         |arguments: &str| folder.ublc(&format!("run @/examples/search.ubl -- {arguments}"));
     assert_eq!(search("-n needle long short").output(), "long:20001:a needle\nshort:1:needle\n");
+    assert_eq!(search("-v -- -n short").output(), "needle\n");
     let statuses = ["pin short", "needle missing short", "-x a", ""].map(|it| search(it).status);
     assert_eq!(statuses, [1, 2, 2, 2]);
 }

@@ -84,6 +84,14 @@ fn a_recording_lasts_as_long_as_its_frames() {
 }
 
 #[test]
+fn a_run_that_ends_sooner_than_was_meant_says_why() {
+    let folder =
+        Folder::with(&[("hum.tal", "#013b DEO #3c3f DEO"), ("keys.tal", "#0100 #80 DEO2")]);
+    assert!(folder.ublc("run hum.tal --wav a.wav").stderr.contains("`--frames` can record"));
+    assert!(folder.ublc("run keys.tal").stderr.contains("need a window"));
+}
+
+#[test]
 fn with_no_audio_device_a_program_runs_on_in_silence() {
     let endless =
         "use audio; const HUM: audio.Sound = { wave: audio.SAW, length: 32, volume: 0xff };

@@ -71,6 +71,14 @@ fn an_item_brings_only_what_it_needs() {
 }
 
 #[test]
+fn the_views_show_only_the_items_that_are_needed() {
+    let folder = Folder::with(&[("main.ubl", "use math; act main() { print(math.max(1, 2)); }")]);
+    let symbols = folder.ublc("show symbols main.ubl").output();
+    assert!(symbols.contains("act max") && !symbols.contains("sqrt"), "{symbols}");
+    assert!(folder.ublc("show cfg main.ubl --act math.sqrt").output().contains("never called"));
+}
+
+#[test]
 fn a_file_may_have_the_name_of_a_standard_module() {
     let main =
         "use \"math.ubl\" as own; use math; act main() { print(own.max(1), math.max(2, 3)); }";
@@ -119,11 +127,20 @@ fn input_reads_numbers_words_and_lines() {
     let expected = "12 true|-32768 true|5 true|0 false|0 false|0 false|65535|trueword|\
         <line><><too l><end>0falsefalse";
     let folder = Folder::with(&[("main.ubl", main)]);
-    for input in [input.clone(), input.replace('\n', "\r\n") + "\r\n"] {
+    for input in [input.clone(), format!("\u{feff}{}\r\n", input.replace('\n', "\r\n"))] {
         assert_eq!(
             finish(&mut folder.command("run main.ubl"), input.as_bytes()).output(),
             expected
         );
+    }
+}
+
+#[test]
+fn input_that_only_starts_like_a_byte_order_mark_is_kept() {
+    let main = "use input; var text: [9]u8; act main() { input.read_line(text, 9); print(text); }";
+    let folder = Folder::with(&[("main.ubl", main)]);
+    for text in ["\u{fefb}a", "\u{ff21}", "a", ""] {
+        assert_eq!(finish(&mut folder.command("run main.ubl"), text.as_bytes()).output(), text);
     }
 }
 

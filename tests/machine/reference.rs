@@ -43,6 +43,7 @@ fn what_cannot_be_documented_is_refused() {
     let folder = Folder::with(&[("bad.ubl", "act f( {}"), ("a.tal", "")]);
     for (subject, status, cause) in [
         ("scren", 1, "did you mean `screen`?"),
+        ("screen.line", 1, "did you mean `screen`?"),
         ("bad.ubl", 1, "bad.ubl:1:"),
         ("a.tal", 2, "is not UBL"),
     ] {

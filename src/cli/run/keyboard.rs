@@ -86,14 +86,13 @@ impl Keyboard {
         self.held.iter().fold(0, |held, &key| held | button(key))
     }
 
-    /// With Ctrl, hosts differ in the character that a letter gives. With Alt too, it is AltGr.
+    /// With Ctrl, hosts differ in the character that a key gives. With Alt too, it is AltGr.
     fn is_shortcut(&self) -> bool {
         self.buttons() & (buttons::A | buttons::B) == buttons::A
     }
 
     /// The byte of a key whose character, if the host gives it one, is not taken.
     fn byte_of(&self, key: Key) -> Option<u8> {
-        let letter = (key as u8).checked_sub(Key::A as u8).filter(|&place| place < 26);
         match key {
             Key::Backspace => Some(0x08),
             Key::Tab => Some(0x09),
@@ -101,18 +100,39 @@ impl Keyboard {
             Key::Escape => Some(0x1b),
             Key::Delete => Some(0x7f),
             _ if !self.is_shortcut() => None,
-            Key::Space => Some(b' '),
-            _ if self.buttons() & buttons::SELECT != 0 => letter.map(|place| b'A' + place),
-            _ => letter.map(|place| b'a' + place),
+            _ if self.buttons() & buttons::SELECT == 0 => legend(key),
+            _ => legend(key).map(|byte| byte.to_ascii_uppercase()),
         }
     }
 
     fn is_typed(&self, character: char) -> bool {
         // macOS gives the arrows and the function keys characters from here.
         let is_private = ('\u{f700}'..='\u{f8ff}').contains(&character);
-        let is_taken = self.is_shortcut() && (character.is_ascii_alphabetic() || character == ' ');
+        let is_taken = self.is_shortcut() && character.is_ascii();
         !character.is_control() && !is_private && !is_taken
     }
+}
+
+/// The character on a key, without Shift.
+fn legend(key: Key) -> Option<u8> {
+    use Key::*;
+    let signs = [
+        Space,
+        Apostrophe,
+        Backquote,
+        Backslash,
+        Comma,
+        Equal,
+        LeftBracket,
+        Minus,
+        Period,
+        RightBracket,
+        Semicolon,
+        Slash,
+    ];
+    // minifb numbers the digits from 0, and then the letters.
+    let digit_or_letter = char::from_digit(key as u32, 36).map(|character| character as u8);
+    digit_or_letter.or_else(|| Some(b" '`\\,=[-.];/"[signs.iter().position(|&sign| sign == key)?]))
 }
 
 fn button(key: Key) -> u8 {
@@ -160,6 +180,10 @@ mod tests {
         for character in ['\x13', 's'] {
             let strokes = [Down(Key::LeftCtrl), Down(Key::S), Character(character)];
             assert_eq!(after(&strokes).controls(), [Control::Buttons(1), Control::Key(b's')]);
+        }
+        for (key, character, byte) in [(Key::Key3, '\x1b', b'3'), (Key::Slash, '/', b'/')] {
+            let strokes = [Down(Key::LeftCtrl), Down(key), Character(character)];
+            assert_eq!(after(&strokes).controls(), [Control::Buttons(1), Control::Key(byte)]);
         }
         let strokes = [Down(Key::Enter), Character('\r'), Down(Key::E), Character('é')];
         assert_eq!(after(&strokes).controls(), [0x0d, 0xc3, 0xa9].map(Control::Key));

@@ -97,11 +97,19 @@ impl Run {
         };
         // Uxntal may wrap its stacks around on purpose. Compiled code never does.
         let mut computer = self.start(&rom, host, program.is_some());
-        let (end, host_result) = match script {
+        let (end, host_result) = match &script {
             Some(script) => script.run(&mut computer, self.scale.into()),
             None => live::run(&mut computer, &input.path, self.scale.into()),
         };
         let outcome = computer.finish(end);
+        if script.is_none() && computer.awaits_controls() && !computer.uses_screen() {
+            reporter
+                .remark("keys and the mouse need a window, which opens only if the Screen is used");
+        }
+        if script.is_some_and(|script| script.cuts_sound_short(&computer)) {
+            reporter
+                .remark("a note was still playing at the end; `--frames` can record for longer");
+        }
         let result = match outcome.end {
             End::Exit(status) => Ok(status),
             End::ClosedPipe => return host_result.map(|()| 0),

@@ -103,6 +103,11 @@ impl Script<'_> {
         (end, self.write(computer, scale, &sound))
     }
 
+    /// Whether the default number of frames has turned out too few.
+    pub fn cuts_sound_short(&self, computer: &Computer) -> bool {
+        self.flags.wav.is_some() && self.flags.frames.is_none() && computer.is_playing()
+    }
+
     fn play(&self, computer: &mut Computer, sound: &mut Vec<Sample>) -> ControlFlow<End> {
         // A terminal would hold up the first frame until a person ended the input.
         let has_own_input = self.cues.iter().any(|cue| matches!(cue.action, Action::Input(_)));

@@ -55,12 +55,17 @@ impl Window {
         self.open.as_ref().is_some_and(|open| !open.window.is_open())
     }
 
-    /// What a person has done since the last call.
-    pub fn poll(&mut self) -> Vec<Control> {
+    /// minifb gives only the mouse's present state, so a click is seen only by looking during it.
+    pub fn look(&mut self) {
         if let Some(open) = &mut self.open {
             open.window.update();
             open.take_input(&mut self.mouse, &mut self.keyboard);
         }
+    }
+
+    /// What a person has done since the last call.
+    pub fn poll(&mut self) -> Vec<Control> {
+        self.look();
         self.keyboard.controls().into_iter().chain(self.mouse.drain(..)).collect()
     }
 

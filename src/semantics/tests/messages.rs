@@ -314,6 +314,7 @@ fn standard_modules() {
         "screen.clear(0);",
         "use math;\n\nprint(math.abs(random.between(-5, 5)));",
         "var _beep: audio.Sound;",
+        "use \"screen\";\n\nscreen.clear(0);",
         "use input;\nvar input: u8;\n\n",
         "use screen;\n\nscreen.rectangel(0, 0, 8, 8, 1);",
         "use screen;\n\nvar x: u16;\nscreen.pixel(x, 0, 1);",

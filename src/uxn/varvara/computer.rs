@@ -186,6 +186,11 @@ impl<'a> Computer<'a> {
         self.devices.has_vector(controls::MOUSE)
     }
 
+    /// Whether it has a vector that only a window's events would run.
+    pub fn awaits_controls(&self) -> bool {
+        self.uses_mouse() || self.devices.has_vector(controls::CONTROLLER)
+    }
+
     pub fn picture(&self) -> Picture {
         self.devices.screen.picture(system::palette(&self.machine))
     }

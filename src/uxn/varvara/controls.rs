@@ -2,7 +2,7 @@
 
 use crate::uxn::cpu::Machine;
 
-const CONTROLLER: u8 = 0x80;
+pub const CONTROLLER: u8 = 0x80;
 const BUTTON: u8 = 0x82;
 const KEY: u8 = 0x83;
 

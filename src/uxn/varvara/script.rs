@@ -79,10 +79,10 @@ fn input_after_its_end(cues: &[Cue]) -> Option<Diagnostic> {
 }
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[^\S\n]+")]
-#[logos(skip(r"#[^\n]*", allow_greedy = true))]
+#[logos(skip r"[^\S\r\n]+")]
+#[logos(skip(r"#[^\r\n]*", allow_greedy = true))]
 enum Token {
-    #[token("\n")]
+    #[regex("[\r\n]")]
     LineEnd,
     #[regex(r#"[^\s#"]+"#)]
     #[regex(r#""([^"\\\r\n]|\\[^\r\n])*["\\]?"#)]
@@ -173,8 +173,9 @@ impl<'a> Line<'a> {
     fn buttons(&mut self, known: &[(&str, u8)]) -> Reading<u8> {
         let names: Vec<&str> = known.iter().map(|button| button.0).collect();
         let mut held = known[self.choice("a button", &names)?].1;
-        while !self.words.is_empty() {
-            held |= known[self.choice("a button", &names)?].1;
+        // `none` is the last of them, and stands alone.
+        while held != 0 && !self.words.is_empty() {
+            held |= known[self.choice("a button", &names[..names.len() - 1])?].1;
         }
         Ok(held)
     }

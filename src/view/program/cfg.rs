@@ -50,6 +50,9 @@ impl<'a> CfgView<'a> {
 
     pub fn document(&self) -> Document {
         let mut document = Vec::new();
+        if self.acts.is_empty() {
+            document.push(Block::Paragraph("The act has no graph: it is never called.".into()));
+        }
         for act in &self.acts {
             document.push(Block::Graph(act.graph()));
             if !act.is_used {

@@ -22,6 +22,8 @@ const DOCUMENTATION_WIDTH: u16 = 30;
 pub struct SymbolsView<'a> {
     focus: Focus<'a>,
     tables: Vec<SymbolTable>,
+    /// The items of standard modules that the program does not reach.
+    left_out: Vec<Span>,
     /// `None` if no code could be generated.
     locations: Option<FxHashMap<Span, Vec<Location>>>,
     pool: Vec<Pooled>,
@@ -37,15 +39,22 @@ impl<'a> SymbolsView<'a> {
         let (locations, pool) = program.map(Program::places).unzip();
         let mut pool = pool.unwrap_or_else(|| written_strings(focus, analysed));
         pool.retain(|constant| focus.holds(constant.span));
-        let tables = match analysed.ast[analysed.root] {
+        let mut tables = match analysed.ast[analysed.root] {
             Node::File { .. } => analysed.analysis.tables(&analysed.ast, focus.sources),
             _ => Vec::new(),
         };
-        SymbolsView { focus, tables, locations, pool }
+        let left_out = if focus.act.is_none() { analysed.unneeded_items() } else { Vec::new() };
+        for table in &mut tables {
+            table.entries.retain(|entry| !left_out.iter().any(|item| item.contains(entry.span)));
+        }
+        SymbolsView { focus, tables, left_out, locations, pool }
     }
 
     fn shown(&self) -> impl Iterator<Item = (usize, &SymbolTable)> {
-        self.tables.iter().enumerate().filter(|(_, table)| self.focus.holds(table.span))
+        self.tables.iter().enumerate().filter(|(_, table)| {
+            self.focus.holds(table.span)
+                && !self.left_out.iter().any(|item| item.contains(table.span))
+        })
     }
 
     /// `act main`, or `for at 25:5`.

@@ -47,6 +47,7 @@ fn every_form_is_read_in_the_order_of_its_frames() {
     expected.extend([(6, Action::Input(b"a \"b\"\n".into())), (7, Action::Input(Vec::new()))]);
     assert_eq!(actions(EVERY_FORM), expected);
     assert_eq!(actions(&format!("\u{feff}{}", EVERY_FORM.replace('\n', " \r\n"))), expected);
+    assert_eq!(actions(&EVERY_FORM.replace('\n', "\r")), expected);
     assert_eq!(actions(""), []);
 }
 
@@ -67,6 +68,7 @@ fn faulty_lines() {
 10 console "\q"
 11 console end
 12 console "more"
+13 controller none up
 "#;
     let mut sources = Sources::default();
     let file = sources.add("test.events", text);
