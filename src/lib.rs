@@ -32,6 +32,8 @@ mod api;
 
 mod explore;
 
+mod lsp;
+
 mod cli;
 
 pub use api::{Build, GrammarCheck, Input, Message, Run, TableSummary};

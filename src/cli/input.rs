@@ -8,8 +8,12 @@ use super::disk::{Disk, StandardInput};
 use super::flags::Settings;
 use super::{Failure, Reporter};
 use crate::driver::{self, Program};
-use crate::source::{FileId, Loader, Sources};
+use crate::source::{FileId, LoadError, Loader, Sources};
+use crate::uxn::assembler::Symbol;
+use crate::uxn::disassembler::read_symbols;
 use crate::uxn::{self, Assembly};
+
+const MAX_SYMBOL_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Kind {
@@ -66,6 +70,17 @@ impl Input {
         match self.loader().read(&self.path, uxn::MAX_ROM_BYTES) {
             Ok(rom) if rom.is_empty() => Err(Failure::cannot_read(&self.path, "it is empty")),
             rom => rom.map_err(|error| Failure::cannot_read(&self.path, error)),
+        }
+    }
+
+    /// Those in a ROM's `.sym` file, if it has one.
+    pub fn labels_beside(&self) -> Result<Vec<Symbol>, Failure> {
+        let path = self.path.with_added_extension("sym");
+        match Disk.read(&path, MAX_SYMBOL_BYTES) {
+            _ if self.is_standard_input => Ok(Vec::new()),
+            Err(LoadError::Missing) => Ok(Vec::new()),
+            Err(error) => Err(Failure::cannot_read(&path, error)),
+            Ok(bytes) => read_symbols(&bytes).map_err(|error| Failure::cannot_read(&path, error)),
         }
     }
 

@@ -12,10 +12,13 @@ mod flags;
 mod fmt;
 mod grammar;
 mod input;
+mod lsp;
 mod output;
+mod repl;
 mod report;
 mod run;
 mod show;
+mod test;
 
 use std::process::ExitCode;
 
@@ -51,11 +54,15 @@ enum Command {
     Run(run::Run),
     Build(build::Build),
     Check(check::Check),
+    Eval(repl::eval::Eval),
+    Repl(repl::Repl),
+    Test(test::Test),
     Fmt(fmt::Fmt),
     Doc(doc::Doc),
     Show(show::Show),
     Grammar(grammar::GrammarCommand),
     Explore(explore::Explore),
+    Lsp(lsp::Lsp),
     Completions(completions::Completions),
 }
 
@@ -67,6 +74,10 @@ pub fn command_line() -> ExitCode {
         Command::Run(command) => command.execute(&mut reporter),
         Command::Build(command) => command.execute(&mut reporter).map(|()| 0),
         Command::Check(command) => command.execute(&mut reporter),
+        Command::Eval(command) => command.execute(&mut reporter),
+        Command::Repl(command) => command.execute(&mut reporter),
+        Command::Test(command) => command.execute(&mut reporter),
+        Command::Lsp(command) => command.execute(&mut reporter),
         Command::Fmt(command) => command.execute(&mut reporter),
         Command::Completions(command) => command.execute().map(|()| 0),
         Command::Doc(command) => command.execute(&mut reporter).map(|()| 0),

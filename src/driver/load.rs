@@ -30,11 +30,25 @@ pub fn load(
     dialect: Option<&Dialect>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Modules {
+    let root = parse(ast, sources, main, dialect, diagnostics);
+    load_around(ast, sources, loader, root, dialect, diagnostics)
+}
+
+/// The same for a main file that has its tree already.
+pub fn load_around(
+    ast: &mut Ast,
+    sources: &mut Sources,
+    loader: &dyn Loader,
+    root: NodeId,
+    dialect: Option<&Dialect>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Modules {
     let (modules, roots, embedded) = Default::default();
-    let origin = Origin::File(loader.identity(&sources.file(main).path));
+    let origin = Origin::File(loader.identity(&sources.file(ast.span(root).file).path));
     let mut loading =
         Loading { ast, sources, loader, dialect, diagnostics, modules, roots, embedded };
-    loading.add(origin, main);
+    loading.modules.add_root(root);
+    loading.roots.insert(origin, root);
     let mut next = 0;
     while let Some(&root) = loading.modules.roots().get(next) {
         loading.follow_uses(root);
@@ -142,8 +156,8 @@ impl Loading<'_> {
 
     fn follow_embeds(&mut self, root: NodeId) {
         // Few files embed anything, and searching the text is much faster than walking the tree.
-        let text = &self.sources.file(self.ast.span(root).file).text;
-        if self.dialect.is_none() && !text.contains("embed") {
+        let may_embed = |&item: &NodeId| self.sources.text(self.ast.span(item)).contains("embed");
+        if self.dialect.is_none() && !self.ast.items(root).iter().any(may_embed) {
             return;
         }
         let mut waiting = vec![root];

@@ -5,8 +5,10 @@ pub mod load;
 mod memory;
 mod origins;
 mod raw;
+pub mod session;
 mod stack_fault;
 mod stages;
+mod testing;
 
 #[cfg(test)]
 mod tests;
@@ -24,6 +26,7 @@ use crate::syntax::ast::{Ast, Node, NodeId};
 use crate::uxn::{self, Assembly};
 pub use origins::{Origin, TalLine, disassemble_rom};
 pub use stages::{Parsed, Subject};
+pub use testing::Test;
 
 /// How to compile. The default is what `ublc build` does with no flag.
 #[derive(Clone, Debug)]
@@ -60,7 +63,7 @@ pub struct Analysed {
     /// The main file's `File` node, or the expression if the program is only that.
     pub root: NodeId,
     pub analysis: Analysis,
-    modules: Modules,
+    pub modules: Modules,
     raw_blocks: FxHashMap<NodeId, RawBlock>,
 }
 
@@ -74,6 +77,18 @@ fn analyse(
 ) -> (Analysed, Vec<Diagnostic>) {
     let (mut ast, mut diagnostics) = (Ast::default(), Vec::new());
     let modules = load::load(&mut ast, sources, loader, file, dialect, &mut diagnostics);
+    analyse_tree(ast, sources, modules, dialect, diagnostics, pass)
+}
+
+/// Checks files that have been loaded, and adds to the `diagnostics` of that.
+fn analyse_tree(
+    ast: Ast,
+    sources: &Sources,
+    modules: Modules,
+    dialect: Option<&Dialect>,
+    mut diagnostics: Vec<Diagnostic>,
+    pass: impl FnOnce(&Ast, &Sources, &Modules, &mut Vec<Diagnostic>) -> Analysis,
+) -> (Analysed, Vec<Diagnostic>) {
     let first_semantic = diagnostics.len();
     let analysis = pass(&ast, sources, &modules, &mut diagnostics);
     if let Some(dialect) = dialect {
@@ -114,14 +129,22 @@ pub fn compile(
     options: &Options,
 ) -> (Option<Program>, Vec<Diagnostic>) {
     let (analysed, mut diagnostics) = Subject::file(loader, file, dialect).analyse(sources, true);
-    let lowering = Lowering { assertions: options.assertions, follows_variables: false };
-    let Some(mut graphs) = analysed.lower(sources, lowering, &diagnostics) else {
-        return (None, diagnostics);
-    };
-    if let Some(goal) = goal(options.level) {
+    let graphs = analysed.lower(sources, Lowering::new(options.assertions), &diagnostics);
+    let program = graphs.and_then(|graphs| build(graphs, sources, options.level, &mut diagnostics));
+    (program, diagnostics)
+}
+
+/// The back end.
+fn build(
+    mut graphs: ir::Program,
+    sources: &Sources,
+    level: Level,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Program> {
+    if let Some(goal) = goal(level) {
         ir::optimise(&mut graphs, goal);
     }
-    (assemble(graphs, sources, options.level, &mut diagnostics), diagnostics)
+    assemble(graphs, sources, level, diagnostics)
 }
 
 impl Analysed {
@@ -132,8 +155,23 @@ impl Analysed {
         lowering: Lowering,
         diagnostics: &[Diagnostic],
     ) -> Option<ir::Program> {
-        let Analysed { ast, root, modules, analysis, raw_blocks } = self;
-        let main = if let Node::File { .. } = ast[*root] { analysis.main()? } else { *root };
+        let is_file = matches!(self.ast[self.root], Node::File { .. });
+        self.lower_from(
+            if is_file { self.analysis.main()? } else { self.root },
+            sources,
+            lowering,
+            diagnostics,
+        )
+    }
+
+    fn lower_from(
+        &self,
+        main: NodeId,
+        sources: &Sources,
+        lowering: Lowering,
+        diagnostics: &[Diagnostic],
+    ) -> Option<ir::Program> {
+        let Analysed { ast, modules, analysis, raw_blocks, .. } = self;
         let checked = ir::Checked { sources, ast, modules, analysis, raw_blocks };
         (!has_errors(diagnostics)).then(|| ir::lower(checked, main, lowering))
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Program;
 use crate::codegen::{ListingLine, Location, Part, PartKind, Pooled};
+use crate::ir::Object;
 use crate::source::{Sources, Span};
 use crate::uxn::assembler::Symbol;
 use crate::uxn::disassembler::{self, Hints, Line};
@@ -82,6 +83,11 @@ impl Program {
     /// program from [`Analysed::compile`](super::Analysed::compile) knows.
     pub fn places(&self) -> (FxHashMap<Span, Vec<Location>>, Vec<Pooled>) {
         self.listing.places.resolve(&self.assembly)
+    }
+
+    /// The address of each act and each piece of data, which only such a program knows too.
+    pub(super) fn addresses(&self) -> Vec<(u16, Object)> {
+        self.listing.places.addresses(&self.assembly)
     }
 }
 

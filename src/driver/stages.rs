@@ -120,7 +120,7 @@ impl Analysed {
         after: Option<Pass>,
         diagnostics: &[Diagnostic],
     ) -> Option<ir::Program> {
-        let lowering = Lowering { assertions: options.assertions, follows_variables: true };
+        let lowering = Lowering { follows_variables: true, ..Lowering::new(options.assertions) };
         let mut graphs = self.lower(sources, lowering, diagnostics)?;
         match (goal(options.level), after) {
             (None, _) => {}

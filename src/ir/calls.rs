@@ -81,6 +81,7 @@ impl CallGraph {
         let statics = &program.statics;
         let mut calls = Vec::new();
         let mut pending = program.kept.clone();
+        pending.extend(program.lasting.iter().copied().map(Object::Data));
         pending.push(Object::Act(program.entry));
         let top_level = program.top_level_assemblies.iter();
         let mut named: Vec<Object> =

@@ -137,6 +137,8 @@ pub struct Program {
     pub top_level_assemblies: Vec<AssemblyId>,
     /// What goes into the ROM whether or not anything uses it.
     pub kept: Vec<Object>,
+    /// Variables that are read from outside after the run, so that no pass may drop them.
+    pub lasting: Vec<DataId>,
     /// Whether each variable is followed from its declaration to where it is stored, to be shown.
     pub follows_variables: bool,
 }

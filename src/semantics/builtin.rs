@@ -16,7 +16,7 @@ pub enum Builtin {
 }
 
 impl Builtin {
-    pub(super) const ALL: [(&str, Builtin); 11] = [
+    pub const ALL: [(&str, Builtin); 11] = [
         ("print", Builtin::Print),
         ("println", Builtin::Println),
         ("eprint", Builtin::Eprint),
@@ -29,6 +29,27 @@ impl Builtin {
         ("exit", Builtin::Exit),
         ("len", Builtin::Len),
     ];
+
+    /// How it is called, and what it does.
+    pub fn manual(self) -> (&'static str, &'static str) {
+        match self {
+            Builtin::Print => {
+                ("print(…)", "Writes each argument in turn: integers, `bool`s and texts.")
+            }
+            Builtin::Println => ("println(…)", "Writes each argument in turn, and then a newline."),
+            Builtin::Eprint => ("eprint(…)", "`print`, on the error port."),
+            Builtin::Eprintln => ("eprintln(…)", "`println`, on the error port."),
+            Builtin::Chr => ("chr(c: u8)", "As an argument of `print`, writes the byte itself."),
+            Builtin::Hex => ("hex(n)", "As an argument of `print`, writes two or four hex digits."),
+            Builtin::Putc => ("putc(c: u8)", "Writes one byte."),
+            Builtin::Getc => {
+                ("getc() -> u8", "Waits for a byte of standard input; 0 after its end.")
+            }
+            Builtin::Eof => ("eof() -> bool", "Whether `getc` has met the end of the input."),
+            Builtin::Exit => ("exit(status: u8)", "Ends the program at once."),
+            Builtin::Len => ("len(array)", "The number of elements, as an exact value."),
+        }
+    }
 
     /// Whether this is the name of one whose call has no result.
     pub fn gives_nothing(name: &str) -> bool {

@@ -13,6 +13,7 @@
 //! | `column` | how an attribute's instances are stored |
 //! | `notation` | the macro that turns a production into code and into a table |
 //! | `messages/` | the words for each failed check |
+//! | `index`, `shape` | what an editor and the REPL learn of it |
 //! | `trace`, `record`, `spelling`, `tables` | what `ublc show` learns of the pass |
 
 mod analysis;
@@ -21,12 +22,14 @@ mod builtin;
 mod cases;
 mod column;
 mod fold;
+pub mod index;
 mod messages;
 mod modules;
 mod notation;
 mod pass;
 mod record;
 mod rules;
+mod shape;
 mod spelling;
 mod standard;
 mod symbols;
@@ -44,8 +47,9 @@ pub use modules::{Import, Modules};
 pub use notation::{Production, Rule, plain};
 pub use record::{Instance, annotate};
 pub use rules::table as productions;
+pub use shape::Shape;
 pub use standard::STANDARD_MODULES;
-pub use symbols::Kind as SymbolKind;
+pub use symbols::{Kind as SymbolKind, SymbolId};
 pub use tables::{Declared, SymbolTable};
 pub use types::{MAX_TYPE_BYTES, Type, TypeId};
 

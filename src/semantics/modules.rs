@@ -59,7 +59,7 @@ impl Modules {
         self.embedded.get(&embed).map(|bytes| bytes.len() as i64)
     }
 
-    pub(super) fn import(&self, item: NodeId) -> Option<Import> {
+    pub fn import(&self, item: NodeId) -> Option<Import> {
         self.imports.get(&item).copied()
     }
 }

@@ -7,7 +7,7 @@ use super::spelling::item_name;
 use super::symbols::{Entry, Kind, Level, ScopeId, SymbolId};
 use super::types::ERROR;
 use crate::source::{Sources, Span};
-use crate::syntax::ast::Ast;
+use crate::syntax::ast::{Ast, NodeId};
 
 pub struct SymbolTable {
     /// What opened it: `file`, `act`, `block`, `for`, `struct`, `enum` or `device`.
@@ -25,7 +25,7 @@ pub struct Declared {
     /// The name's place in its declaration.
     pub span: Span,
     /// The whole of that declaration.
-    pub whole: Span,
+    pub declaration: NodeId,
     pub kind: Kind,
     pub ty: Option<String>,
     /// In bytes, if it takes any.
@@ -87,7 +87,7 @@ impl Analysis {
         Declared {
             name: spelling.into(),
             span: ast.span(name),
-            whole: ast.span(declaration),
+            declaration,
             kind,
             ty: ty.map(|ty| self.spell_type(ty, ast)),
             size: size.filter(|_| kind != Kind::Act),

@@ -429,16 +429,21 @@ impl Types {
     /// The type as a program would spell it.
     pub(super) fn spell(&self, ty: TypeId, ast: &Ast) -> String {
         const LEVELS: usize = 8;
-        self.spell_to_depth(ty, ast, LEVELS)
+        self.spell_to_depth(ty, &|named| ast[named.name].into(), LEVELS)
     }
 
-    fn spell_to_depth(&self, ty: TypeId, ast: &Ast, depth: usize) -> String {
-        let inner = |ty| self.spell_to_depth(ty, ast, depth - 1);
+    pub(super) fn spell_to_depth(
+        &self,
+        ty: TypeId,
+        name: &dyn Fn(Named) -> String,
+        depth: usize,
+    ) -> String {
+        let inner = |ty| self.spell_to_depth(ty, name, depth - 1);
         match self[ty] {
             _ if depth == 0 => "…".into(),
             Type::Integer(primitive) => primitive.name().into(),
             Type::Bool => "bool".into(),
-            Type::Enum(named) | Type::Struct(named) => ast[named.name].into(),
+            Type::Enum(named) | Type::Struct(named) => name(named),
             Type::Pointer(target) => format!("*{}", inner(target)),
             Type::Array { length, element } => format!("[{length}]{}", inner(element)),
             Type::Act { ref parameters, result } => {

@@ -107,6 +107,12 @@ impl Diagnostic {
         self
     }
 
+    pub fn move_spans(&mut self, moved: impl Fn(Span) -> Span) {
+        let labels = self.related.iter_mut().chain([&mut self.primary]).map(|it| &mut it.span);
+        let edits = self.fixes.iter_mut().flat_map(|fix| &mut fix.edits).map(|it| &mut it.span);
+        labels.chain(edits).for_each(|span| *span = moved(*span));
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -295,6 +295,17 @@ impl Ast {
         if let Node::File { items, .. } = self[root] { &self[items] } else { &[] }
     }
 
+    /// The names of the variables that an act declares outside any inner block.
+    pub fn outermost_variables(&self, act: NodeId) -> Vec<NodeId> {
+        let Node::Act { body, .. } = self[act] else { return Vec::new() };
+        let Node::Block { body } = self[body] else { return Vec::new() };
+        let names = |&statement: &NodeId| match self[statement] {
+            Node::Var { names, .. } => &self[names],
+            _ => &[],
+        };
+        self[body].iter().flat_map(names).copied().collect()
+    }
+
     pub fn span(&self, node: NodeId) -> Span {
         self.spans[node.index()]
     }

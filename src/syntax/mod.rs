@@ -11,7 +11,9 @@
 
 pub mod ast;
 mod builder;
+pub mod cursor;
 mod dialect;
+pub mod entry;
 mod errors;
 mod formatter;
 mod label;
@@ -36,7 +38,7 @@ use errors::Problems;
 pub use formatter::format;
 pub use lexer::is_name;
 pub use literal::quoted;
-pub use survey::{ActSite, Lexeme, acts, highlight, lexemes};
+pub use survey::{ActSite, Class, Lexeme, acts, declares_main, highlight, keywords, lexemes};
 use token::{Kind, Token};
 
 /// The grammar from which the parser was generated.

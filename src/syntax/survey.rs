@@ -67,6 +67,31 @@ pub fn highlight(text: &str, dialect: Option<&Dialect>) -> Vec<(Range<usize>, Cl
     found
 }
 
+/// Whether the text has `act main`, and so is meant as a program and not as a module.
+pub fn declares_main(text: &str) -> bool {
+    let starts_act = |(at, _): (usize, &str)| {
+        let before = text[..at].trim_end();
+        let line = &before[before.rfind('\n').map_or(0, |end| end + 1)..];
+        let name = Scanner::starting_at(text, at).next().map(|token| &text[token.range()]);
+        name == Some("main") && Scanner::new(line).last().is_some_and(|it| it.kind == Kind::Act)
+    };
+    text.match_indices("main").any(starts_act)
+}
+
+/// The keywords and the types, as the grammar spells them.
+pub fn keywords() -> Vec<&'static str> {
+    let quoted = super::GRAMMAR.split('"').skip(1).step_by(2);
+    let is_keyword = |word: &&str| {
+        Scanner::new(word)
+            .next()
+            .is_some_and(|it| it.kind.is_keyword() && it.range().len() == word.len())
+    };
+    let mut words: Vec<&str> = quoted.filter(is_keyword).collect();
+    words.sort_unstable();
+    words.dedup();
+    words
+}
+
 /// A token as the parser is given it.
 pub struct Lexeme {
     /// The grammar's name for it: `NAME`, `INTEGER`, or its own spelling.

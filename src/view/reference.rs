@@ -9,28 +9,31 @@ const LONGEST_VALUE: usize = 40;
 /// `level` is that of the heading.
 pub fn module(ast: &Ast, sources: &Sources, root: NodeId, name: &str, level: usize) -> String {
     let Node::File { items, .. } = ast[root] else { return String::new() };
-    let page = Page { ast, sources };
+    let page = Page { ast, sources, shows_private: false };
     let heading = format!("{} {}\n", "#".repeat(level), code(name));
-    let parts = [heading, page.introduction(ast.span(root).file), page.entries(items, "")];
+    let parts = [heading, introduction(sources, ast.span(root).file), page.entries(items, "")];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// The `//` lines with which the file opens.
+pub fn introduction(sources: &Sources, file: FileId) -> String {
+    let lines = sources.file(file).text.lines();
+    let lines = lines.map_while(|line| line.strip_prefix("//").filter(|it| !it.starts_with('/')));
+    lines.map(|line| format!("{}\n", line.strip_prefix(' ').unwrap_or(line).trim_end())).collect()
+}
+
+/// A declaration on one line, without its body or its members.
+pub fn signature(ast: &Ast, sources: &Sources, node: NodeId) -> Option<String> {
+    Page { ast, sources, shows_private: true }.signature(node)
 }
 
 struct Page<'a> {
     ast: &'a Ast,
     sources: &'a Sources,
+    shows_private: bool,
 }
 
 impl Page<'_> {
-    /// The `//` lines with which the file opens.
-    fn introduction(&self, file: FileId) -> String {
-        let lines = self.sources.file(file).text.lines();
-        let lines =
-            lines.map_while(|line| line.strip_prefix("//").filter(|it| !it.starts_with('/')));
-        lines
-            .map(|line| format!("{}\n", line.strip_prefix(' ').unwrap_or(line).trim_end()))
-            .collect()
-    }
-
     /// A list with an entry for each public one of `nodes`, with its members under it.
     fn entries(&self, nodes: List, indent: &str) -> String {
         let mut list = String::new();
@@ -60,7 +63,10 @@ impl Page<'_> {
 
     /// `None` for what other files cannot use.
     fn signature(&self, node: NodeId) -> Option<String> {
-        let public = |name: NodeId| Some(self.text(name)).filter(|name| !name.starts_with('_'));
+        let public = |name: NodeId| {
+            Some(self.text(name))
+                .filter(|name| self.shows_private || !name.starts_with('_') && name != "main")
+        };
         let after = |sign: &str, part: Option<NodeId>| {
             part.map_or(String::new(), |part| format!("{sign}{}", self.text(part)))
         };
@@ -81,7 +87,6 @@ impl Page<'_> {
             Node::Device { name, base, .. } => {
                 format!("device {} = {}", public(name)?, self.text(base))
             }
-            Node::Act { name, .. } if self.text(name) == "main" => return None,
             Node::Act { deep, name, parameters, result, .. } => {
                 let parameters = self.ast[parameters].iter().filter_map(|&it| self.signature(it));
                 let parameters = parameters.collect::<Vec<_>>().join(", ");

@@ -3,12 +3,14 @@
 
 mod keyboard;
 mod live;
+mod loaded;
 mod media;
 mod scripted;
 #[cfg(feature = "sound")]
 mod speaker;
 mod window;
 
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -16,19 +18,21 @@ use std::path::{Path, PathBuf};
 use cap_std::fs::Dir;
 use jiff::civil::DateTime;
 
+use self::loaded::Loaded;
 use self::scripted::ScriptFlags;
 use super::flags::CompileFlags;
-use super::input::{Input, Kind, KindFlag};
+use super::input::{Input, KindFlag};
 use super::{Failure, Reporter};
-use crate::source::Sources;
 use crate::uxn::varvara::{Clock, Computer};
-use crate::uxn::{End, Host, RunOptions};
+use crate::uxn::{End, Host, MEMORY_BYTES, RunOptions};
+use crate::view::formats::{self, Format};
 
 /// Run a .ubl, .tal or .rom file, in a window if it uses the Screen
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ublc run examples/primes.ubl\n  \
     ublc run examples/game.ubl --scale 3\n  \
     ublc run examples/game.ubl --frames 300 --events examples/game.events --screenshot game.png\n  \
+    ublc run --profile examples/primes.ubl\n  \
     ublc run --stats --max-steps 1000000 tool.rom -- first second")]
 pub struct Run {
     /// The program, or - for standard input
@@ -41,6 +45,14 @@ pub struct Run {
     /// Print the instructions run and the ROM's size on standard error
     #[arg(long)]
     stats: bool,
+
+    /// Print the instructions run in each act, and on the busiest lines, on standard error
+    #[arg(long)]
+    profile: bool,
+
+    /// Print each instruction, with its act, its line and both stacks, on standard error
+    #[arg(long)]
+    trace: bool,
 
     /// Stop with status 124 after N instructions
     #[arg(long, value_name = "N")]
@@ -76,17 +88,10 @@ impl Run {
         let settings = self.flags.settings()?;
         let input = Input::new(&self.file, &self.kind)?;
         let script = self.script.plan(&input.path, reporter)?;
-        let mut sources = Sources::default();
-        let mut program = None;
-        let rom = match input.kind {
-            Kind::Rom => input.read_rom()?,
-            Kind::Tal => input.assemble(reporter)?.rom,
-            Kind::Ubl => program
-                .insert(input.compile(&settings, &mut sources, reporter)?)
-                .assembly
-                .rom
-                .clone(),
-        };
+        let is_observed = self.trace || self.profile;
+        let loaded = Loaded::new(&input, &settings, is_observed, reporter)?;
+        let map = is_observed.then(|| loaded.map());
+        let counts = RefCell::new(vec![0; if self.profile { MEMORY_BYTES } else { 0 }]);
 
         let (mut output, mut error) = (io::stdout().lock(), io::stderr().lock());
         let host = Host {
@@ -96,7 +101,17 @@ impl Run {
             clock: self.clock.map_or(Clock::Host, Clock::Fixed),
         };
         // Uxntal may wrap its stacks around on purpose. Compiled code never does.
-        let mut computer = self.start(&rom, host, program.is_some());
+        let mut computer = self.start(&loaded.rom, host, loaded.program.is_some());
+        if let Some(map) = &map {
+            computer.observe(Box::new(|machine, address, text| {
+                if self.trace {
+                    map.trace(machine, address, text);
+                }
+                if self.profile {
+                    counts.borrow_mut()[usize::from(address)] += 1;
+                }
+            }));
+        }
         let (end, host_result) = match &script {
             Some(script) => script.run(&mut computer, self.scale.into()),
             None => live::run(&mut computer, &input.path, self.scale.into()),
@@ -117,13 +132,17 @@ impl Run {
             End::InputFailed(error) => Err(Failure::cannot_read(Path::new("<stdin>"), error)),
             End::OutputFailed(error) => Err(Failure::cannot_write(Path::new("<stdout>"), error)),
             End::StackFault(fault) => {
-                let explanation = program.map(|program| program.explain(&fault));
-                reporter.report(explanation.as_slice(), &sources);
+                let explanation = loaded.program.as_ref().map(|program| program.explain(&fault));
+                reporter.report(explanation.as_slice(), &loaded.sources);
                 Err(Failure::Reported)
             }
         };
+        if let Some(map) = map.as_ref().filter(|_| self.profile) {
+            let profile = formats::write(&map.profile(&counts.borrow()), Format::Text);
+            reporter.line(profile.unwrap_or_default().trim_end());
+        }
         if self.stats {
-            let (instructions, bytes) = (outcome.instructions, rom.len());
+            let (instructions, bytes) = (outcome.instructions, loaded.rom.len());
             reporter.line(&format!("instructions: {instructions}\nrom bytes: {bytes}"));
         }
         host_result.and(result)

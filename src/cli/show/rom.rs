@@ -1,17 +1,13 @@
 //! `ublc show dis`, for a file that is not UBL.
 
 use super::{Show, unknown_act};
-use crate::cli::disk::Disk;
 use crate::cli::input::{Input, Kind};
 use crate::cli::{Failure, Reporter};
 use crate::driver::disassemble_rom;
-use crate::source::{LoadError, Loader, Sources};
-use crate::uxn::assembler::Symbol;
-use crate::uxn::disassembler::{Line, disassemble, read_symbols};
+use crate::source::Sources;
+use crate::uxn::disassembler::{Line, disassemble};
 use crate::view::program::Focus;
 use crate::view::program::dis::DisView;
-
-const MAX_SYMBOL_BYTES: usize = 16 << 20;
 
 impl Show {
     /// A damaged `.sym` is an error, but the ROM is shown all the same.
@@ -23,7 +19,7 @@ impl Show {
         let (mut lines, damage) = if input.kind == Kind::Tal {
             (disassemble(&input.assemble(reporter)?), None)
         } else {
-            let (rom, labels) = (input.read_rom()?, labels_beside(input));
+            let (rom, labels) = (input.read_rom()?, input.labels_beside());
             (disassemble_rom(&rom, labels.as_deref().unwrap_or_default()), labels.err())
         };
         if let Some(name) = self.act.as_ref().filter(|_| damage.is_none()) {
@@ -33,16 +29,6 @@ impl Show {
         let view = DisView::of_lines(Focus { sources: &sources, act: None }, lines);
         self.print(reporter, || view.document(), || view.json())?;
         damage.map_or(Ok(0), Err)
-    }
-}
-
-fn labels_beside(input: &Input) -> Result<Vec<Symbol>, Failure> {
-    let path = input.path.with_added_extension("sym");
-    match Disk.read(&path, MAX_SYMBOL_BYTES) {
-        _ if input.is_standard_input => Ok(Vec::new()),
-        Err(LoadError::Missing) => Ok(Vec::new()),
-        Err(error) => Err(Failure::cannot_read(&path, error)),
-        Ok(bytes) => read_symbols(&bytes).map_err(|error| Failure::cannot_read(&path, error)),
     }
 }
 

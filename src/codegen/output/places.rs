@@ -45,6 +45,7 @@ pub struct Pooled {
 }
 
 /// An address, before the assembler has run.
+#[derive(Clone)]
 enum Address {
     Known(Option<u16>),
     Label(Box<str>),
@@ -58,20 +59,32 @@ pub struct Places {
     names: Vec<(Span, Area, Address)>,
     /// Their addresses are not known yet, and their bytes are all zero.
     pool: Vec<Pooled>,
+    /// All the data and the acts that are in the program.
+    objects: Vec<(Object, Address)>,
+}
+
+fn resolver(assembly: &Assembly) -> impl Fn(&Address) -> Option<u16> {
+    let labels: FxHashMap<&str, u16> =
+        assembly.labels.iter().map(|label| (&*label.name, label.address)).collect();
+    move |address| match address {
+        Address::Known(address) => *address,
+        Address::Label(name) => labels.get(&**name).copied(),
+        Address::BeforeEnd(distance) => Some((assembly.end - distance) as u16),
+    }
 }
 
 impl Places {
+    pub fn addresses(&self, assembly: &Assembly) -> Vec<(u16, Object)> {
+        let resolve = resolver(assembly);
+        self.objects.iter().filter_map(|(object, at)| Some((resolve(at)?, *object))).collect()
+    }
+
     /// The places of each name that has any, and the constant pool.
     pub fn resolve(&self, assembly: &Assembly) -> (FxHashMap<Span, Vec<Location>>, Vec<Pooled>) {
-        let labels: FxHashMap<&str, u16> =
-            assembly.labels.iter().map(|label| (&*label.name, label.address)).collect();
+        let resolve = resolver(assembly);
         let mut names: FxHashMap<Span, Vec<Location>> = FxHashMap::default();
         for &(span, area, ref address) in &self.names {
-            let address = match address {
-                Address::Known(address) => *address,
-                Address::Label(name) => labels.get(&**name).copied(),
-                Address::BeforeEnd(distance) => Some((assembly.end - distance) as u16),
-            };
+            let address = resolve(address);
             names.entry(span).or_default().push(Location { area, address });
         }
         for locations in names.values_mut() {
@@ -80,7 +93,8 @@ impl Places {
         }
         let mut pool = self.pool.clone();
         for constant in &mut pool {
-            constant.address = constant.label.as_deref().and_then(|it| labels.get(it)).copied();
+            constant.address =
+                constant.label.as_deref().and_then(|it| resolve(&Address::Label(it.into())));
             let memory = (constant.address.unwrap_or(0)..=u16::MAX).map(|at| assembly.byte(at));
             constant.bytes.iter_mut().zip(memory).for_each(|(byte, stored)| *byte = stored);
         }
@@ -95,6 +109,7 @@ impl Writer<'_> {
         for (id, data) in self.used_data() {
             let key = Key::global(Object::Data(id));
             let (area, address) = self.address_of(key);
+            places.objects.push((Object::Data(id), address.clone()));
             places.names.push((data.span, area, address));
             if data.kind != DataKind::Variable {
                 places.pool.push(Pooled {
@@ -110,8 +125,9 @@ impl Writer<'_> {
             let act = &program.acts[code.id];
             let is_inlined_main = code.id == program.entry && !self.graph.uses_act[program.main];
             if act.linkage != Linkage::Vector || is_inlined_main {
-                let label = self.labels.name(Label::Act(code.id));
-                places.names.push((act.span, Area::Code, Address::Label((*label).into())));
+                let address = Address::Label((*self.labels.name(Label::Act(code.id))).into());
+                places.objects.push((Object::Act(code.id), address.clone()));
+                places.names.push((act.span, Area::Code, address));
             }
             let slots = code.slots.iter().filter_map(|&slot| {
                 Some((act.slots[slot].declaration?, Some(Variable::Inside(Object::Slot(slot), 0))))

@@ -1,19 +1,19 @@
 //! A run of a program, with the machine before each instruction in one window of it.
 
 use std::cell::{Cell, RefCell};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
 use serde::Serialize;
 
 use crate::driver::Program;
 use crate::uxn::disassembler::decode;
+use crate::uxn::varvara::{MOST_KEPT_BYTES, Transcript};
 use crate::uxn::{self, End, Host, Machine, Opcode, RunOptions, StackName, Watch};
 use crate::view::json::{self, Json};
 
 /// A moment's work, after which a program is taken to be endless.
 const MAX_STEPS: u64 = 10_000_000;
 const WINDOW: u64 = 1000;
-const MOST_OUTPUT_BYTES: usize = 64 << 10;
 
 #[derive(Serialize)]
 struct Moment {
@@ -32,7 +32,7 @@ struct Moment {
 pub fn run(program: &Program, input: &str, window: u64) -> Json {
     let (output, read) = (&RefCell::new(Vec::new()), &Cell::new(0));
     let input = &mut Trickle(input.as_bytes(), read);
-    let streams = &mut (Transcript(output), Transcript(output));
+    let streams = &mut (Transcript::of_the_start(output), Transcript::of_the_start(output));
     let host = Host::sealed(&mut streams.0, &mut streams.1);
     let (mut moments, first) = (Vec::new(), window.saturating_mul(WINDOW));
     let mut look = |machine: &Machine, address: Option<u16>| {
@@ -62,8 +62,8 @@ pub fn run(program: &Program, input: &str, window: u64) -> Json {
     if outcome.picture.is_some() {
         ending += " It uses the Screen, which only `ublc run` shows and gives frames to.";
     }
-    if output.len() == MOST_OUTPUT_BYTES {
-        ending += &format!(" Only the first {MOST_OUTPUT_BYTES} bytes of output are kept.");
+    if output.len() == MOST_KEPT_BYTES {
+        ending += &format!(" Only the first {MOST_KEPT_BYTES} bytes of output are kept.");
     }
     json::object! {
         "instructions": count,
@@ -110,21 +110,5 @@ impl Read for Trickle<'_> {
         let count = self.0.by_ref().take(1).read(buffer)?;
         self.1.update(|read| read + count);
         Ok(count)
-    }
-}
-
-/// Both of the program's streams, as a terminal would mix them.
-struct Transcript<'a>(&'a RefCell<Vec<u8>>);
-
-impl Write for Transcript<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut kept = self.0.borrow_mut();
-        let room = MOST_OUTPUT_BYTES - kept.len();
-        kept.extend(bytes.iter().take(room));
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

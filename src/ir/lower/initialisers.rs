@@ -1,7 +1,7 @@
 //! Declarations in a block, and the initialisers of aggregates.
 
 use super::{Binding, Lowerer, descend};
-use crate::ir::{Image, Object, Op, Service, Size, Value};
+use crate::ir::{DataKind, Image, Object, Op, Service, Size, Value};
 use crate::semantics::{Type, TypeId};
 use crate::syntax::ast::{Node, NodeId};
 
@@ -65,6 +65,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn declare_local(&mut self, name: NodeId) -> Object {
+        if self.entry_variables.as_ref().is_some_and(|names| names.contains(&name)) {
+            return Object::Data(self.declare_data(name, "", DataKind::Variable));
+        }
         let id = self.b.act.add_slot(self.spelling(name), self.bytes(name));
         self.b.act.slots[id].declaration =
             self.program.follows_variables.then(|| self.ast.span(name));

@@ -19,9 +19,8 @@ impl Lowerer<'_> {
                 Some(stem) if file != ast.span(main).file => format!("{}.", stem.display()),
                 _ => String::new(),
             };
-            let is_standard = self.modules.is_standard(file);
-            for &item in ast[list].iter().filter(|&&item| !is_standard || self.analysis.needs(item))
-            {
+            let is_sifted = self.modules.is_standard(file) && self.entry_variables.is_none();
+            for &item in ast[list].iter().filter(|&&item| !is_sifted || self.analysis.needs(item)) {
                 self.declare(item, &module);
                 items.push(item);
             }

@@ -41,11 +41,20 @@ pub struct Lowering {
     pub assertions: bool,
     /// See [`Program::follows_variables`].
     pub follows_variables: bool,
+    /// Whether `main` is an entry of a session. Its outermost variables are then data, which outlast
+    /// it, and any item of a standard module may be wanted by a value from an earlier entry.
+    pub is_entry: bool,
+}
+
+impl Lowering {
+    pub fn new(assertions: bool) -> Lowering {
+        Lowering { assertions, follows_variables: false, is_entry: false }
+    }
 }
 
 /// Lowers a whole program, which starts at the act `main`, or else is that one expression.
 pub fn lower(checked: Checked, main: NodeId, lowering: Lowering) -> Program {
-    let Lowering { assertions, follows_variables } = lowering;
+    let Lowering { assertions, follows_variables, is_entry } = lowering;
     let is_lone = !matches!(checked.ast[main], Node::Act { .. });
     let Checked { sources, ast, modules, analysis, raw_blocks } = checked;
     let mut acts = index_vec::IndexVec::new();
@@ -59,6 +68,7 @@ pub fn lower(checked: Checked, main: NodeId, lowering: Lowering) -> Program {
         raw_blocks,
         assertions,
         is_lone,
+        entry_variables: is_entry.then(|| ast.outermost_variables(main)),
         program: Program {
             acts,
             statics,
@@ -66,6 +76,7 @@ pub fn lower(checked: Checked, main: NodeId, lowering: Lowering) -> Program {
             main: entry,
             top_level_assemblies: vec![],
             kept: vec![],
+            lasting: vec![],
             follows_variables,
         },
         bindings: FxHashMap::default(),
@@ -110,6 +121,8 @@ struct Lowerer<'a> {
     assertions: bool,
     /// Whether the program is one expression.
     is_lone: bool,
+    /// See [`Lowering::is_entry`].
+    entry_variables: Option<Vec<NodeId>>,
     program: Program,
     /// By the node of the name in its declaration.
     bindings: FxHashMap<NodeId, Binding>,

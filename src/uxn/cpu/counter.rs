@@ -12,6 +12,12 @@ impl Counter {
         Counter { limit, left: limit }
     }
 
+    /// Counts one instruction, and gives a counter that allows just that one.
+    pub fn take_one(&mut self) -> Option<Counter> {
+        self.left = self.left.checked_sub(1)?;
+        Some(Counter::new(1))
+    }
+
     pub fn count(&self) -> u64 {
         self.limit - self.left
     }

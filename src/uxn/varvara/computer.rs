@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::audio::{self, SAMPLE_RATE, Sample};
-use super::console::{self, Character};
+use super::console::{self, Character, Stream};
 use super::controls::{self, Control};
 use super::devices::Varvara;
 use super::{End, Host, Outcome, Picture, RunOptions, screen, system};
@@ -42,6 +42,32 @@ pub struct Computer<'a> {
     cause: Option<Event>,
     instructions: u64,
     max_steps: u64,
+    observer: Option<Observer<'a>>,
+}
+
+/// Sees the machine and the address before each instruction. Text that it adds goes to standard error,
+/// in its place among the program's own output.
+pub type Observer<'a> = Box<dyn FnMut(&Machine, u16, &mut String) + 'a>;
+
+fn run_observed(
+    machine: &mut Machine,
+    pc: &mut u16,
+    devices: &mut Varvara,
+    counter: &mut Counter,
+    observer: &mut Observer,
+) -> Stop {
+    let mut text = String::new();
+    while let Some(mut one) = counter.take_one() {
+        observer(machine, *pc, &mut text);
+        text.bytes().for_each(|byte| devices.console.write(Stream::Error, byte));
+        text.clear();
+        match machine.run(pc, devices, &mut one) {
+            _ if devices.console.has_failed() => return Stop::Device,
+            Stop::Limit => {}
+            stop => return stop,
+        }
+    }
+    Stop::Limit
 }
 
 impl<'a> Computer<'a> {
@@ -58,7 +84,23 @@ impl<'a> Computer<'a> {
             cause: None,
             instructions: 0,
             max_steps: options.max_steps.unwrap_or(u64::MAX),
+            observer: None,
         }
+    }
+
+    pub fn observe(&mut self, observer: Observer<'a>) {
+        self.observer = Some(observer);
+    }
+
+    /// Starts another program, which takes the memory below `end`. The devices keep their state and the
+    /// rest of memory its bytes, but no vector is set.
+    pub fn reload(&mut self, rom: &[u8], end: usize) {
+        let old = std::mem::replace(&mut self.machine, Machine::new(rom));
+        self.machine.ram[end..].copy_from_slice(&old.ram[end..]);
+        (self.machine.ports, self.machine.checks_stacks) = (old.ports, old.checks_stacks);
+        self.devices.restart(&mut self.machine);
+        self.events.clear();
+        (self.pc, self.cause, self.instructions) = (Some(RESET), None, 0);
     }
 
     /// Queues an event. Vectors never interrupt each other, so it waits for those before it.
@@ -84,6 +126,25 @@ impl<'a> Computer<'a> {
         self.work(u64::MAX).map_continue(drop)
     }
 
+    /// Runs to the end with no events but the Console's: lets the machine `settle` and gives it input,
+    /// by turns, for as long as it wants any.
+    pub fn serve(
+        &mut self,
+        input: &mut dyn Read,
+        settle: &mut dyn FnMut(&mut Self) -> ControlFlow<End>,
+    ) -> Outcome {
+        let mut take_turns = || {
+            settle(self)?;
+            while self.wants_input() {
+                self.wait_for_input(input)?;
+                settle(self)?;
+            }
+            Continue(())
+        };
+        let end = take_turns().break_value().unwrap_or(End::Exit(0));
+        self.finish(end)
+    }
+
     fn run_vectors(&mut self, counter: &mut Counter) -> ControlFlow<End, Activity> {
         loop {
             let Some(pc) = &mut self.pc else {
@@ -95,7 +156,13 @@ impl<'a> Computer<'a> {
                 }
                 continue;
             };
-            match self.machine.run(pc, &mut self.devices, counter) {
+            let stop = match &mut self.observer {
+                None => self.machine.run(pc, &mut self.devices, counter),
+                Some(observer) => {
+                    run_observed(&mut self.machine, pc, &mut self.devices, counter, observer)
+                }
+            };
+            match stop {
                 Stop::Break => self.end_vector()?,
                 Stop::Limit => return Continue(Activity::Busy),
                 Stop::Device => return Break(End::ClosedPipe),

@@ -102,6 +102,10 @@ impl<'a> Console<'a> {
         }
     }
 
+    pub fn reopen_input(&mut self) {
+        self.input_has_ended = false;
+    }
+
     pub fn next_input(&mut self) -> Option<Character> {
         self.input.pop_front()
     }

@@ -46,6 +46,14 @@ impl<'a> Varvara<'a> {
         }
     }
 
+    /// Forgets what belonged to the last program: its vectors, its exit, and that its input had ended.
+    pub fn restart(&mut self, machine: &mut Machine) {
+        self.vectors = [0; 16];
+        machine.set_port_short(console::BASE, 0);
+        system::clear_exit_status(machine);
+        self.console.reopen_input();
+    }
+
     pub fn has_vector(&self, base: u8) -> bool {
         self.vectors[nth(system::BASE, base)] != 0
     }

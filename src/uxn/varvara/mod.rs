@@ -15,11 +15,10 @@ pub mod script;
 mod system;
 #[cfg(test)]
 mod tests;
+mod transcript;
 mod watch;
 
-use std::convert::Infallible;
 use std::io::{self, Read, Write};
-use std::ops::ControlFlow;
 
 use cap_std::fs::Dir;
 
@@ -30,6 +29,7 @@ pub use self::controls::{Control, buttons};
 pub use self::datetime::Clock;
 pub use self::screen::Picture;
 pub use self::system::MAX_ROM_BYTES;
+pub use self::transcript::{MOST_KEPT_BYTES, Transcript};
 pub use self::watch::{Watch, run_watched};
 use super::cpu::StackFault;
 
@@ -82,23 +82,5 @@ pub enum End {
 
 /// Runs a ROM with no events but the Console's. Bytes past [`MAX_ROM_BYTES`] are not loaded.
 pub fn run(rom: &[u8], input: &mut dyn Read, host: Host, options: RunOptions) -> Outcome {
-    serve(Computer::new(rom, &[], host, options), input, &mut Computer::settle).0
-}
-
-/// Lets a computer `settle` and gives it input, by turns, for as long as it wants any.
-fn serve<'a>(
-    mut computer: Computer<'a>,
-    input: &mut dyn Read,
-    settle: &mut dyn FnMut(&mut Computer<'a>) -> ControlFlow<End>,
-) -> (Outcome, Computer<'a>) {
-    let mut take_turns = || -> ControlFlow<End, Infallible> {
-        settle(&mut computer)?;
-        while computer.wants_input() {
-            computer.wait_for_input(input)?;
-            settle(&mut computer)?;
-        }
-        ControlFlow::Break(End::Exit(0))
-    };
-    let ControlFlow::Break(end) = take_turns();
-    (computer.finish(end), computer)
+    Computer::new(rom, &[], host, options).serve(input, &mut Computer::settle)
 }

@@ -44,6 +44,10 @@ pub fn exit_status(machine: &Machine) -> Option<u8> {
     (state != 0).then_some(state & 0x7f)
 }
 
+pub fn clear_exit_status(machine: &mut Machine) {
+    machine.ports[usize::from(STATE)] = 0;
+}
+
 /// The four colours, as red, green and blue. Each port has a nibble of each, colour 0 at the top.
 pub fn palette(machine: &Machine) -> [[u8; 3]; 4] {
     let channels = [RED, GREEN, BLUE].map(|port| machine.port_short(port));

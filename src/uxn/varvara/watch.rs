@@ -4,7 +4,7 @@
 use std::io::Read;
 use std::ops::{ControlFlow, Range};
 
-use super::{Activity, Computer, End, Host, Outcome, RunOptions, serve};
+use super::{Activity, Computer, End, Host, Outcome, RunOptions};
 use crate::uxn::cpu::Machine;
 
 pub struct Watch<'a> {
@@ -23,8 +23,8 @@ pub fn run_watched(
     options: RunOptions,
     mut watch: Watch,
 ) -> Outcome {
-    let computer = Computer::new(rom, &[], host, options);
-    let (outcome, computer) = serve(computer, input, &mut |computer| watch.settle(computer));
+    let mut computer = Computer::new(rom, &[], host, options);
+    let outcome = computer.serve(input, &mut |computer| watch.settle(computer));
     // After a fault the instruction has not run, so its machine has been seen.
     if watch.steps.contains(&outcome.instructions) && !matches!(outcome.end, End::StackFault(_)) {
         (watch.look)(computer.machine(), None);

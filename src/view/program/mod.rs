@@ -4,6 +4,7 @@ pub mod ast;
 pub mod attrs;
 pub mod cfg;
 pub mod dis;
+pub mod execution;
 pub mod fit;
 mod parens;
 pub mod rules;

@@ -19,8 +19,9 @@ struct Ran {
 fn run_rom(rom: &[u8], arguments: &[&str], mut input: &[u8], options: RunOptions) -> Ran {
     let (mut output, mut error) = (Vec::new(), Vec::new());
     let arguments: Vec<Vec<u8>> = arguments.iter().map(|text| text.bytes().collect()).collect();
-    let computer = Computer::new(rom, &arguments, Host::sealed(&mut output, &mut error), options);
-    let outcome = serve(computer, &mut input, &mut Computer::settle).0;
+    let host = Host::sealed(&mut output, &mut error);
+    let outcome =
+        Computer::new(rom, &arguments, host, options).serve(&mut input, &mut Computer::settle);
     Ran { outcome, output, error: String::from_utf8(error).unwrap() }
 }
 

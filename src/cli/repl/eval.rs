@@ -1,0 +1,52 @@
+//! `ublc eval`.
+
+use std::io;
+
+use super::runner::{Ending, Runner, Streams};
+use crate::cli::disk::Disk;
+use crate::cli::flags::CompileFlags;
+use crate::cli::{Failure, Reporter, output};
+use crate::driver::session::{Session, Step};
+
+/// Compile and run one expression, and print its value and type
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ublc eval '200 as u8 + 100'\n  ublc eval 'math.sqrt(1000)'")]
+pub struct Eval {
+    /// It may name the standard modules
+    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
+    expression: String,
+
+    /// Stop with status 124 after N instructions
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+impl Eval {
+    pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
+        let settings = self.flags.settings()?;
+        let (grammar, is_dialect) =
+            (super::grammar(&settings, reporter)?, settings.grammar.is_some());
+        let mut session =
+            Session::new("<expression>", &Disk, &grammar, is_dialect, settings.options);
+        let mut job = match session.evaluate(&self.expression) {
+            Step::Run(job) => job,
+            Step::Refused(messages) | Step::Declared(messages) => {
+                reporter.report(&messages.diagnostics, &messages.sources);
+                return Err(Failure::Reported);
+            }
+        };
+        let mut streams = Streams::new();
+        let mut runner = Runner::new(&mut streams, self.max_steps);
+        if let Ending::Exit(status) = runner.run(&mut job, &mut io::stdin(), reporter)? {
+            return Ok(status);
+        }
+        if let Some(value) = session.finish(*job, runner.ram()) {
+            runner.end_line()?;
+            output::print(&(value + "\n"))?;
+        }
+        Ok(0)
+    }
+}

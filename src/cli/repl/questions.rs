@@ -1,0 +1,148 @@
+//! The REPL's commands, which start with a colon.
+
+use std::ops::ControlFlow;
+
+use super::Conversation;
+use crate::cli::disk::Disk;
+use crate::cli::{Failure, output};
+use crate::driver::Subject;
+use crate::driver::session::{Draft, Step};
+use crate::source::{Sources, has_errors, nearest};
+use crate::syntax::Unit;
+use crate::view::document::Document;
+use crate::view::formats::{self, Format};
+use crate::view::program::Focus;
+use crate::view::program::ast::{AstView, Shape};
+use crate::view::program::attrs::{AttrsView, Selection};
+use crate::view::program::tal::TalView;
+use crate::workbench::read::visible;
+
+/// Each with its argument and its purpose. The start of a name is enough.
+const COMMANDS: [(&str, &str, &str); 8] = [
+    ("type", "EXPR", "its type"),
+    ("ast", "EXPR", "its abstract syntax tree"),
+    ("attrs", "EXPR", "its attributes, in the order of their evaluation"),
+    ("tal", "EXPR", "its Uxntal, or that of the act that it names"),
+    ("list", "", "what has been declared"),
+    ("reset", "", "forgets it all"),
+    ("help", "", "this list"),
+    ("quit", "", "leaves, as Ctrl-D does"),
+];
+
+fn print(document: &Document) -> Result<(), Failure> {
+    output::print(&formats::write(document, Format::Text).unwrap_or_default())
+}
+
+fn help() -> String {
+    let commands = COMMANDS.map(|(name, argument, purpose)| {
+        format!("  {:<12} {purpose}\n", format!(":{name} {argument}"))
+    });
+    format!(
+        "Enter an expression, a statement or a declaration; the last `;` can be left out. A name that is\n\
+         declared again replaces the old one. Ctrl-C stops an entry, and undoes what it did to variables.\n\n{}",
+        commands.concat()
+    )
+}
+
+impl Conversation<'_> {
+    pub(super) fn command(&mut self, line: &str) -> Result<ControlFlow<()>, Failure> {
+        let (word, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let argument = argument.trim().trim_end_matches(';');
+        let Some(&(name, wanted, _)) =
+            COMMANDS.iter().find(|it| !word.is_empty() && it.0.starts_with(word))
+        else {
+            let advice = nearest(word, COMMANDS.iter().map(|it| it.0));
+            let advice =
+                advice.map_or("`:help` lists them".into(), |it| format!("did you mean `:{it}`?"));
+            return Err(Failure::usage(format!(
+                "there is no command `:{}`; {advice}",
+                visible(word)
+            )));
+        };
+        if argument.is_empty() != wanted.is_empty() {
+            let what = if wanted.is_empty() { "nothing more" } else { "an expression" };
+            return Err(Failure::usage(format!("`:{name}` takes {what}")));
+        }
+        match name {
+            "type" => self.show_type(argument)?,
+            "ast" => self.show_ast(argument)?,
+            "attrs" => self.show_attributes(argument)?,
+            "tal" => self.show_uxntal(argument)?,
+            "list" => output::print(
+                &self.session.items().map(|item| format!("{item}\n")).collect::<String>(),
+            )?,
+            "reset" => self.session.reset(),
+            "help" => output::print(&help())?,
+            _ => return Ok(ControlFlow::Break(())),
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn report(&mut self, draft: Draft) {
+        let messages = draft.into_messages();
+        self.reporter.report(&messages.diagnostics, &messages.sources);
+    }
+
+    /// The expression, with none of the session's names around it.
+    fn alone(&self, text: &str) -> (Subject<'_>, Sources) {
+        let mut sources = Sources::default();
+        let file = sources.add("<repl>", text);
+        (
+            Subject { loader: &Disk, file, dialect: Some(self.grammar), unit: Unit::Expression },
+            sources,
+        )
+    }
+
+    fn show_type(&mut self, text: &str) -> Result<(), Failure> {
+        let draft = self.session.draft_expression(text).0;
+        let ty = draft.spelt_type();
+        self.report(draft);
+        ty.map_or(Ok(()), |ty| output::print(&(ty + "\n")))
+    }
+
+    fn show_ast(&mut self, text: &str) -> Result<(), Failure> {
+        let (subject, sources) = self.alone(text);
+        let (parsed, diagnostics) = subject.parse(&sources);
+        self.reporter.report(&diagnostics, &sources);
+        if has_errors(&diagnostics) {
+            return Err(Failure::Reported);
+        }
+        print(
+            &AstView::new(Focus { sources: &sources, act: None }, &parsed.ast, parsed.root)
+                .document(Shape::Plain),
+        )
+    }
+
+    fn show_attributes(&mut self, text: &str) -> Result<(), Failure> {
+        let (mut draft, record) = self.session.draft_expression(text);
+        draft.analysed.root = draft.expression.unwrap_or(draft.analysed.root);
+        let focus = Focus { sources: &draft.sources, act: None };
+        print(&AttrsView::new(focus, &draft.analysed, &record, Selection::Telling).document())?;
+        self.report(draft);
+        Ok(())
+    }
+
+    fn show_uxntal(&mut self, text: &str) -> Result<(), Failure> {
+        // An expression that needs no names is not folded, so that there is code to look at.
+        let (subject, mut sources) = self.alone(text);
+        let (analysed, mut diagnostics) = subject.analyse(&mut sources, false);
+        if let Some(program) = analysed.compile(&sources, &self.settings.options, &mut diagnostics)
+        {
+            return print(
+                &TalView::new(Focus { sources: &sources, act: None }, &program).document(),
+            );
+        }
+        match self.session.evaluate(text) {
+            Step::Run(job) => {
+                let Draft { sources, analysed, .. } = &job.draft;
+                let named = analysed.acts(sources).into_iter().find(|act| act.name == text);
+                let focus = Focus { sources, act: named.map(|act| act.span).or(job.entry_span()) };
+                print(&TalView::new(focus, &job.program).document())
+            }
+            Step::Refused(messages) | Step::Declared(messages) => {
+                self.reporter.report(&messages.diagnostics, &messages.sources);
+                Err(Failure::Reported)
+            }
+        }
+    }
+}

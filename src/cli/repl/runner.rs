@@ -1,0 +1,151 @@
+//! Runs one entry after another on the same machine, so that its devices keep their state.
+
+use std::cell::Cell;
+use std::io::{self, IsTerminal, Read, Stderr, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::process;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use cap_std::fs::Dir;
+
+use crate::cli::{Failure, Reporter, output};
+use crate::driver::session::Job;
+use crate::uxn::varvara::{Activity, Clock, Computer};
+use crate::uxn::{End, Host, RunOptions};
+
+/// The instructions between two looks for Ctrl-C.
+const SLICE: u64 = 1 << 18;
+
+/// What a shell gives a process that Ctrl-C has ended.
+const INTERRUPTED: i32 = 130;
+
+static IS_RUNNING: AtomicBool = AtomicBool::new(false);
+
+pub enum Ending {
+    Finished,
+    Exit(u8),
+    Interrupted,
+}
+
+pub struct Streams {
+    output: Output,
+    error: Stderr,
+}
+
+/// Standard output, with a note of whether its last line is unfinished.
+struct Output(Rc<Cell<bool>>);
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let count = io::stdout().write(bytes)?;
+        if let Some(&last) = bytes[..count].last() {
+            self.0.set(last != b'\n');
+        }
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
+
+impl Streams {
+    pub fn new() -> Streams {
+        Streams { output: Output(Rc::default()), error: io::stderr() }
+    }
+}
+
+pub struct Runner<'a> {
+    computer: Computer<'a>,
+    is_in_line: Rc<Cell<bool>>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(streams: &'a mut Streams, max_steps: Option<u64>) -> Runner<'a> {
+        let is_in_line = streams.output.0.clone();
+        let folder = Dir::open_ambient_dir(".", cap_std::ambient_authority()).ok();
+        let host = Host {
+            output: &mut streams.output,
+            error: &mut streams.error,
+            folder,
+            clock: Clock::Host,
+        };
+        let options =
+            RunOptions { max_steps, check_stacks: true, flush_lines: io::stdout().is_terminal() };
+        Runner { computer: Computer::new(&[], &[], host, options), is_in_line }
+    }
+
+    /// Makes Ctrl-C stop the entry that is running. At any other time it ends the process, as ever.
+    pub fn interruptible(self) -> Self {
+        // Without a handler, that is all that Ctrl-C can do.
+        _ = ctrlc::set_handler(|| {
+            if !IS_RUNNING.swap(false, Ordering::Relaxed) {
+                process::exit(INTERRUPTED);
+            }
+        });
+        self
+    }
+
+    pub fn ram(&self) -> &[u8] {
+        &self.computer.machine().ram
+    }
+
+    pub fn end_line(&mut self) -> Result<(), Failure> {
+        if self.is_in_line.take() { output::print("\n") } else { Ok(()) }
+    }
+
+    pub fn run(
+        &mut self,
+        job: &mut Job,
+        input: &mut dyn Read,
+        reporter: &mut Reporter,
+    ) -> Result<Ending, Failure> {
+        reporter.report(&job.draft.take_diagnostics(), &job.draft.sources);
+        for name in job.cleared.drain(..) {
+            reporter
+                .remark(&format!("the type of `{name}` has changed, so it starts again from zero"));
+        }
+        self.computer.reload(&job.program.assembly.rom, job.program.assembly.end);
+        IS_RUNNING.store(true, Ordering::Relaxed);
+        let flow = self.work(input);
+        IS_RUNNING.store(false, Ordering::Relaxed);
+        let ending = match (self.computer.flush(), flow) {
+            (ControlFlow::Break(end), _) | (_, ControlFlow::Break(end)) => {
+                self.computer.finish(end)
+            }
+            (_, ControlFlow::Continue(ending)) => return Ok(ending),
+        };
+        match ending.end {
+            End::Exit(status) => Ok(Ending::Exit(status)),
+            End::ClosedPipe => Ok(Ending::Exit(0)),
+            End::InputFailed(error) if error.kind() == io::ErrorKind::ConnectionAborted => {
+                Ok(Ending::Interrupted)
+            }
+            End::InputFailed(error) => Err(Failure::cannot_read(Path::new("<stdin>"), error)),
+            End::OutputFailed(error) => Err(Failure::cannot_write(Path::new("<stdout>"), error)),
+            End::StepLimit => {
+                Err(Failure::step_limit(Path::new("<expression>"), ending.instructions))
+            }
+            End::StackFault(fault) => {
+                job.draft.diagnostics.push(job.program.explain(&fault));
+                reporter.report(&job.draft.take_diagnostics(), &job.draft.sources);
+                Err(Failure::Reported)
+            }
+        }
+    }
+
+    fn work(&mut self, input: &mut dyn Read) -> ControlFlow<End, Ending> {
+        while IS_RUNNING.load(Ordering::Relaxed) {
+            match self.computer.work(SLICE)? {
+                Activity::Busy => self.computer.flush()?,
+                Activity::Idle if self.computer.wants_input() => {
+                    self.computer.wait_for_input(input)?
+                }
+                Activity::Idle => return ControlFlow::Continue(Ending::Finished),
+            }
+        }
+        ControlFlow::Continue(Ending::Interrupted)
+    }
+}

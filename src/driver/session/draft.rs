@@ -1,0 +1,282 @@
+//! Puts an entry and the session's items together as one program, and checks it.
+
+use std::path::Path;
+
+use super::{Item, Messages, Session, replace};
+use crate::driver::{Analysed, analyse_tree, expression, load};
+use crate::semantics::{self, Instance, STANDARD_MODULES};
+use crate::source::{Diagnostic, FileId, Sources, Span, has_errors};
+use crate::syntax::ast::{Ast, Node, NodeId};
+use crate::syntax::{parse, parse_expression};
+
+/// What comes before statements. It has no line end, so that their lines keep their numbers.
+const OPENING: &str = "act _entry() { ";
+
+/// A program that has been checked, with or without success.
+pub struct Draft {
+    pub sources: Sources,
+    pub analysed: Analysed,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The entry as it was typed, and as it was parsed. Statements have an act around them there.
+    typed: FileId,
+    parsed: FileId,
+    /// The act that holds the entry, unless it is items or does not parse.
+    pub(super) act: Option<NodeId>,
+    pub expression: Option<NodeId>,
+    /// The session's items, if the entry succeeds.
+    pub(super) items: Vec<Item>,
+}
+
+/// A program that is being put together.
+#[derive(Default)]
+struct Parts {
+    sources: Sources,
+    ast: Ast,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Session<'_> {
+    pub(super) fn draft_items(&self, text: &str) -> Draft {
+        let mut parts = Parts::default();
+        let file = parts.sources.add(self.name, text);
+        let root =
+            parse(&mut parts.ast, &parts.sources, file, self.dialect(), &mut parts.diagnostics);
+        let new = contents(&parts.ast, root);
+        let item = |&node: &NodeId| Item {
+            names: declared_names(&parts.ast, node),
+            text: parts.sources.text(parts.ast.span(node)).into(),
+            is_generated: false,
+        };
+        let items = new.iter().map(item).collect();
+        self.check(parts, [file; 2], new, items).0
+    }
+
+    pub(super) fn draft_statements(&self, text: &str) -> Draft {
+        let mut parts = Parts::default();
+        let typed = parts.sources.add(self.name, text);
+        let parsed = parts.sources.add(self.name, &format!("{OPENING}{text}\n}}"));
+        let root =
+            parse(&mut parts.ast, &parts.sources, parsed, self.dialect(), &mut parts.diagnostics);
+        let new = contents(&parts.ast, root);
+        let act = new.first().copied();
+        let mut draft = Draft { act, ..self.check(parts, [typed, parsed], new, Vec::new()).0 };
+        if !has_errors(&draft.diagnostics) {
+            self.promote_variables(&mut draft);
+        }
+        draft
+    }
+
+    /// Also gives the record of the attributes.
+    pub fn draft_expression(&self, text: &str) -> (Draft, Vec<Instance>) {
+        let draft = |keeps_value: bool| {
+            let mut parts = Parts::default();
+            let file = parts.sources.add(self.name, text);
+            let Parts { sources, ast, diagnostics } = &mut parts;
+            let node = parse_expression(ast, sources, file, self.grammar, diagnostics);
+            let act = expression::act_around(ast, node, keeps_value);
+            let (draft, record) = self.check(parts, [file; 2], vec![act], Vec::new());
+            (Draft { act: Some(act), expression: Some(node), ..draft }, record)
+        };
+        // Only the checker knows whether a call has a result.
+        let with_value = draft(true);
+        let Draft { analysed, expression, diagnostics, .. } = &with_value.0;
+        let is_call = expression.is_some_and(|it| matches!(analysed.ast[it], Node::Call { .. }));
+        if is_call && has_errors(diagnostics) { draft(false) } else { with_value }
+    }
+
+    /// Writes a top-level declaration for each of the entry's own variables, with the type that it has
+    /// now. It replaces any item of that name, which other items have to accept.
+    fn promote_variables(&self, draft: &mut Draft) {
+        let Analysed { ast, analysis, root, .. } = &draft.analysed;
+        let declaration = |name: NodeId| {
+            let (spelling, ty) =
+                (ast.detail(name)?, analysis.written_type(analysis.type_of(name), ast, *root));
+            Some(Item {
+                text: format!("var {spelling}: {ty};"),
+                names: vec![spelling],
+                is_generated: true,
+            })
+        };
+        let new: Vec<Item> = draft.variables().into_iter().filter_map(declaration).collect();
+        if new.is_empty() {
+            return;
+        }
+        let items = replace(&draft.items, new);
+        let mut parts = Parts::default();
+        let nothing = parts.sources.add(self.name, "");
+        let later = self.link(parts, [nothing; 2], Vec::new(), items.clone(), items).0;
+        if has_errors(&later.diagnostics) {
+            *draft = later;
+        } else {
+            draft.items = later.items;
+        }
+    }
+
+    /// `new` are the entry's nodes, and `items` are those of them that are to be kept.
+    fn check(
+        &self,
+        parts: Parts,
+        files: [FileId; 2],
+        new: Vec<NodeId>,
+        items: Vec<Item>,
+    ) -> (Draft, Vec<Instance>) {
+        let count = items.len();
+        let mut all = replace(&self.items, items);
+        let uses = missing_uses(&parts.ast, &all);
+        all.splice(0..0, uses);
+        let old = all[..all.len() - count].to_vec();
+        self.link(parts, files, new, old, all)
+    }
+
+    fn link(
+        &self,
+        parts: Parts,
+        [typed, parsed]: [FileId; 2],
+        new: Vec<NodeId>,
+        old: Vec<Item>,
+        items: Vec<Item>,
+    ) -> (Draft, Vec<Instance>) {
+        let Parts { mut sources, mut ast, mut diagnostics } = parts;
+        let mut nodes = Vec::new();
+        // An entry that does not parse has replaced nothing, so what would follow from that is noise.
+        let syntax_errors = has_errors(&diagnostics).then(|| diagnostics.clone());
+        for item in &old {
+            let (file, dialect) =
+                (sources.add(self.name, &item.text), self.dialect().filter(|_| !item.is_generated));
+            let root = parse(&mut ast, &sources, file, dialect, &mut diagnostics);
+            nodes.extend(contents(&ast, root));
+        }
+        let (futures, nodes): (Vec<_>, Vec<_>) = nodes
+            .into_iter()
+            .chain(new)
+            .partition(|&node| matches!(ast[node], Node::Future { .. }));
+        let file = Node::File { futures: ast.add_list(futures), items: ast.add_list(nodes) };
+        let root = ast.add(file, Span::new(parsed, 0..sources.file(parsed).text.len()));
+        let modules = load::load_around(
+            &mut ast,
+            &mut sources,
+            self.loader,
+            root,
+            self.dialect(),
+            &mut diagnostics,
+        );
+
+        let mut record = Vec::new();
+        let (analysed, diagnostics) = analyse_tree(
+            ast,
+            &sources,
+            modules,
+            self.dialect(),
+            diagnostics,
+            |ast, sources, modules, diagnostics| {
+                let analysis;
+                (analysis, record) = semantics::annotate(ast, sources, modules, false, diagnostics);
+                analysis
+            },
+        );
+        let mut diagnostics = syntax_errors.unwrap_or(diagnostics);
+        let is_earlier = |file| file != parsed && sources.file(file).path == Path::new(self.name);
+        for diagnostic in diagnostics.iter_mut().filter(|it| is_earlier(it.primary.span.file)) {
+            let note =
+                "this was entered earlier and would no longer compile, so nothing has changed";
+            diagnostic.notes.push(note.into());
+        }
+        (
+            Draft {
+                sources,
+                analysed,
+                diagnostics,
+                typed,
+                parsed,
+                act: None,
+                expression: None,
+                items,
+            },
+            record,
+        )
+    }
+}
+
+impl Draft {
+    /// The names that the outermost block of the entry's act declares as variables.
+    pub(super) fn variables(&self) -> Vec<NodeId> {
+        self.act.map_or(Vec::new(), |act| self.analysed.ast.outermost_variables(act))
+    }
+
+    /// The expression's type, if it is one and has no errors.
+    pub fn spelt_type(&self) -> Option<String> {
+        let Analysed { ast, analysis, root, .. } = &self.analysed;
+        let expression = self.expression.filter(|_| !has_errors(&self.diagnostics))?;
+        Some(analysis.written_type(analysis.type_of(expression), ast, *root))
+    }
+
+    /// Takes the messages about the entry, and any error elsewhere, as they are to be shown.
+    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        let mut diagnostics = std::mem::take(&mut self.diagnostics);
+        // Whatever is declared here is for later entries to use.
+        diagnostics.retain(|it| {
+            it.is_error() || it.primary.span.file == self.parsed && !it.code.starts_with("unused-")
+        });
+        diagnostics.iter_mut().for_each(|it| it.move_spans(|span| self.as_typed(span)));
+        diagnostics
+    }
+
+    fn as_typed(&self, span: Span) -> Span {
+        if span.file != self.parsed || self.parsed == self.typed {
+            return span;
+        }
+        let length = self.sources.file(self.typed).text.len();
+        let [start, end] = [span.start, span.end]
+            .map(|at| (at as usize).saturating_sub(OPENING.len()).min(length));
+        Span::new(self.typed, start..end)
+    }
+
+    pub fn into_messages(mut self) -> Messages {
+        Messages { diagnostics: self.take_diagnostics(), sources: self.sources }
+    }
+}
+
+/// A file's flags and items.
+fn contents(ast: &Ast, root: NodeId) -> Vec<NodeId> {
+    let mut children = Vec::new();
+    ast.for_each_child(root, |child| children.push(child));
+    children
+}
+
+fn declared_names(ast: &Ast, item: NodeId) -> Vec<String> {
+    match ast[item] {
+        Node::Var { names, .. } => ast[names].iter().filter_map(|&name| ast.detail(name)).collect(),
+        Node::UseFile { path, alias: None } => match ast[path] {
+            Node::String(bytes) => {
+                let path = String::from_utf8_lossy(&ast[bytes]);
+                Path::new(&*path).file_stem().iter().map(|it| it.to_string_lossy().into()).collect()
+            }
+            _ => Vec::new(),
+        },
+        Node::UseFile { alias: Some(name), .. }
+        | Node::Future { name }
+        | Node::UseStandard { name }
+        | Node::Const { name, .. }
+        | Node::Struct { name, .. }
+        | Node::Enum { name, .. }
+        | Node::Device { name, .. }
+        | Node::Act { name, .. } => ast.detail(name).into_iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// A `use` for each standard module that is named before a dot, and whose name is free.
+fn missing_uses(ast: &Ast, items: &[Item]) -> Vec<Item> {
+    let qualifier = |node| match ast[node] {
+        Node::Member { base, .. } | Node::NamedType { module: Some(base), .. } => ast.detail(base),
+        _ => None,
+    };
+    let qualifiers: Vec<String> = ast.nodes_from(0).filter_map(qualifier).collect();
+    let names = STANDARD_MODULES.iter().map(|module| module.0.to_owned());
+    let missing = names.filter(|name| {
+        qualifiers.contains(name) && !items.iter().any(|item| item.names.contains(name))
+    });
+    missing
+        .map(|name| Item { text: format!("use {name};"), names: vec![name], is_generated: true })
+        .collect()
+}

@@ -1,0 +1,92 @@
+//! The acts that `ublc test` runs. Each is compiled as a program of its own, in the place of `main`.
+
+use super::{Analysed, Options, Program, build};
+use crate::ir::Lowering;
+use crate::source::{Diagnostic, Sources, Span};
+use crate::syntax::ast::{Node, NodeId};
+
+pub struct Test {
+    pub name: String,
+    /// That of its name.
+    pub span: Span,
+    act: NodeId,
+}
+
+impl Analysed {
+    /// Those of the main file, in order.
+    pub fn tests(&self, diagnostics: &mut Vec<Diagnostic>) -> Vec<Test> {
+        let mut tests = Vec::new();
+        for &act in self.ast.items(self.root) {
+            let Node::Act { name, parameters, result, .. } = self.ast[act] else { continue };
+            let span = self.ast.span(name);
+            let Some(name) = self.ast.detail(name).filter(|it| it.starts_with("test_")) else {
+                continue;
+            };
+            if let Some(&extra) = self.ast[parameters].first().or(result.as_ref()) {
+                let message =
+                    format!("`{name}` is a test, so it takes no parameters and gives no result");
+                let error = Diagnostic::error("unfit-test", self.ast.span(extra), message);
+                diagnostics.push(
+                    error.help(
+                        "if it is not a test, give it a name that does not start with `test_`",
+                    ),
+                );
+            }
+            tests.push(Test { name, span, act });
+        }
+        tests
+    }
+
+    /// There is a program unless `diagnostics` has an error, or gains one.
+    pub fn compile_test(
+        &self,
+        test: &Test,
+        sources: &Sources,
+        options: &Options,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Program> {
+        let graphs =
+            self.lower_from(test.act, sources, Lowering::new(options.assertions), diagnostics)?;
+        build(graphs, sources, options.level, diagnostics)
+    }
+
+    /// The assertion that wrote the last of a program's error output, if one did.
+    pub fn failed_assertion(
+        &self,
+        test: &Test,
+        error_output: &str,
+        sources: &Sources,
+    ) -> Option<Diagnostic> {
+        let reported_at = |node: NodeId| {
+            let Node::Assert { test: condition, message } = self.ast[node] else { return None };
+            let (span, start) = (self.ast.outer_span(condition), self.ast.span(node));
+            let name = sources.file(span.file).path.file_name()?.to_string_lossy();
+            let ending = match message.map(|message| self.ast[message]) {
+                Some(Node::String(bytes)) => {
+                    format!(": {}", String::from_utf8_lossy(&self.ast[bytes]))
+                }
+                _ => String::new(),
+            };
+            let report =
+                format!("{name}:{}: assertion failed{ending}\n", sources.position(start).line);
+            error_output.ends_with(&report).then_some((report.len(), span, ending))
+        };
+        let mut found: Vec<_> = self.ast.nodes_from(0).filter_map(reported_at).collect();
+        let longest = found.iter().map(|it| it.0).max()?;
+        found.retain(|it| it.0 == longest);
+        let ((_, span, ending), others) = found.split_first()?;
+        let message = format!(
+            "an assertion failed in `{}`{}",
+            test.name,
+            ending.replace(char::is_control, " ")
+        );
+        let error = Diagnostic::error("assertion-failed", *span, message);
+        // The report names only a line, which may hold several.
+        let label = if others.is_empty() { "this is false" } else { "this is false, or else" };
+        Some(
+            others
+                .iter()
+                .fold(error.label(label), |error, other| error.related(other.1, "this is")),
+        )
+    }
+}

@@ -1,0 +1,78 @@
+//! What could be typed at the cursor. The editor filters the list by what has been typed so far.
+
+use gen_lsp_types::{
+    CompletionItem, CompletionItemKind as ItemKind, Documentation, TextDocumentPositionParams,
+};
+
+use super::names::{markdown, signature};
+use super::workspace::Workspace;
+use crate::semantics::index::Index;
+use crate::semantics::{Builtin, Declared, STANDARD_MODULES, SymbolKind as Kind};
+use crate::syntax::cursor::{Cursor, Typing};
+use crate::syntax::keywords;
+
+pub fn complete(
+    workspace: &Workspace,
+    at: TextDocumentPositionParams,
+) -> Option<Vec<CompletionItem>> {
+    let (checked, place) = workspace.place(&at)?;
+    let (index, text) = (checked.index(), &checked.sources.file(checked.file).text);
+    let cursor = Cursor::at(text, place.range().start);
+    let declared = |all: Vec<Declared>| all.into_iter().map(|it| of_declared(index, it)).collect();
+    let mut items: Vec<CompletionItem> = match &cursor.typing {
+        Typing::Unknown => Vec::new(),
+        Typing::Module => {
+            STANDARD_MODULES.iter().map(|module| word(module.0, ItemKind::Module)).collect()
+        }
+        Typing::Member { first, steps } => {
+            declared(index.members_at(&cursor, first, steps).unwrap_or_default())
+        }
+        Typing::Name => {
+            let mut items: Vec<CompletionItem> = declared(index.names_at(&cursor));
+            let builtins = Builtin::ALL
+                .into_iter()
+                .filter(|builtin| !items.iter().any(|it| it.label == builtin.0));
+            let builtins: Vec<_> = builtins
+                .map(|(name, it)| described(name, ItemKind::Function, it.manual().0, it.manual().1))
+                .collect();
+            items.extend(builtins);
+            items.extend(keywords().into_iter().map(|keyword| word(keyword, ItemKind::Keyword)));
+            items
+        }
+    };
+    // The nearest declarations come first, and members in their own order.
+    items
+        .iter_mut()
+        .enumerate()
+        .for_each(|(rank, item)| item.sort_text = Some(format!("{rank:06}")));
+    Some(items)
+}
+
+fn word(label: &str, kind: ItemKind) -> CompletionItem {
+    CompletionItem { label: label.into(), kind: Some(kind), ..CompletionItem::default() }
+}
+
+fn described(label: &str, kind: ItemKind, detail: &str, text: &str) -> CompletionItem {
+    let documentation =
+        (!text.is_empty()).then(|| Documentation::MarkupContent(markdown(text.into())));
+    CompletionItem { detail: Some(detail.into()), documentation, ..word(label, kind) }
+}
+
+fn of_declared(index: Index, declared: Declared) -> CompletionItem {
+    let kind = match declared.kind {
+        Kind::Act => ItemKind::Function,
+        Kind::Constant => ItemKind::Constant,
+        Kind::Struct(_) | Kind::Device(_) => ItemKind::Struct,
+        Kind::Enum(_) => ItemKind::Enum,
+        Kind::EnumMember => ItemKind::EnumMember,
+        Kind::Field | Kind::Port => ItemKind::Field,
+        Kind::Module(_) => ItemKind::Module,
+        _ => ItemKind::Variable,
+    };
+    described(
+        &declared.name,
+        kind,
+        &signature(index, &declared),
+        &declared.documentation.join("\n"),
+    )
+}

@@ -1,0 +1,137 @@
+//! What a name is, and where it is declared.
+
+use gen_lsp_types::{
+    Contents, DocumentSymbol, DocumentSymbolParams, Hover, Location, MarkupContent, MarkupKind,
+    SymbolKind, TextDocumentPositionParams,
+};
+
+use super::positions::range;
+use super::workspace::{Checked, Workspace};
+use crate::semantics::index::{Index, Outline};
+use crate::semantics::{Declared, SymbolId, SymbolKind as Kind};
+use crate::source::Span;
+use crate::view::{counted, reference};
+
+pub fn markdown(value: String) -> MarkupContent {
+    MarkupContent { kind: MarkupKind::Markdown, value }
+}
+
+pub fn hover(workspace: &Workspace, at: TextDocumentPositionParams) -> Option<Hover> {
+    let (checked, place) = workspace.place(&at)?;
+    let index = checked.index();
+    let (span, paragraphs) = match index.occurrence_at(place) {
+        Some(name) => (name.span, about_symbol(index, name.symbol)?),
+        None => {
+            let facts = index.facts_at(place)?;
+            (
+                facts.span,
+                [
+                    code(&facts.ty),
+                    figures(facts.size, facts.value, &facts.ty).join(", "),
+                    String::new(),
+                ],
+            )
+        }
+    };
+    let text = paragraphs.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n\n");
+    Some(Hover {
+        contents: Contents::MarkupContent(markdown(text)),
+        range: Some(range(&checked.sources, span)),
+    })
+}
+
+/// Its declaration, its figures and its documentation.
+fn about_symbol(index: Index, symbol: SymbolId) -> Option<[String; 3]> {
+    if let Some((signature, purpose)) = index.builtin(symbol).map(|it| it.manual()) {
+        return Some([code(signature), "built in".into(), purpose.into()]);
+    }
+    let declared = index.declared(symbol)?;
+    let mut figures =
+        figures(declared.size, declared.value, declared.ty.as_deref().unwrap_or_default());
+    figures.extend(declared.offset.map(|offset| match declared.kind {
+        Kind::Port => format!("port {offset:#04x}"),
+        _ => format!("offset {offset}"),
+    }));
+    let documentation = match index.module(symbol) {
+        Some(root) => reference::introduction(index.sources, index.ast.span(root).file),
+        None => declared.documentation.join("\n"),
+    };
+    Some([code(&signature(index, &declared)), figures.join(", "), documentation])
+}
+
+/// A declaration with its type written out, and with no body or value.
+pub fn signature(index: Index, declared: &Declared) -> String {
+    let Declared { name, kind, ty, .. } = declared;
+    let typed = ty.as_ref().map_or(name.clone(), |ty| format!("{name}: {ty}"));
+    match kind {
+        Kind::Variable => format!("var {typed}"),
+        Kind::Constant => format!("const {typed}"),
+        Kind::Act | Kind::Device(_) => {
+            reference::signature(index.ast, index.sources, declared.declaration).unwrap_or(typed)
+        }
+        Kind::Struct(_) | Kind::Enum(_) | Kind::Module(_) => format!("{} {name}", kind.name()),
+        _ => typed,
+    }
+}
+
+fn code(text: &str) -> String {
+    format!("```ubl\n{text}\n```")
+}
+
+fn figures(size: Option<u16>, value: Option<i64>, ty: &str) -> Vec<String> {
+    let value = value.map(|value| match value {
+        _ if ty == "bool" => format!("value {}", value != 0),
+        10.. => format!("value {value} ({value:#x})"),
+        _ => format!("value {value}"),
+    });
+    size.map(|size| counted(size.into(), "byte")).into_iter().chain(value).collect()
+}
+
+/// That of a module is the start of its file.
+pub fn definition(workspace: &Workspace, at: TextDocumentPositionParams) -> Option<Location> {
+    let (checked, place) = workspace.place(&at)?;
+    let index = checked.index();
+    let symbol = index.occurrence_at(place)?.symbol;
+    let module = index.module(symbol).map(|root| Span::new(index.ast.span(root).file, 0..0));
+    workspace.location(checked, module.or(index.site(symbol))?)
+}
+
+pub fn symbols(
+    workspace: &Workspace,
+    request: DocumentSymbolParams,
+) -> Option<Vec<DocumentSymbol>> {
+    let checked = workspace.checked(&request.text_document.uri)?;
+    let with_members = |Outline { declared, members }| {
+        symbol(
+            checked,
+            declared,
+            members.into_iter().map(|it| symbol(checked, it, Vec::new())).collect(),
+        )
+    };
+    Some(checked.index().outline().into_iter().map(with_members).collect())
+}
+
+#[expect(deprecated, reason = "the struct has to be given its old field too")]
+fn symbol(checked: &Checked, declared: Declared, children: Vec<DocumentSymbol>) -> DocumentSymbol {
+    let whole = checked.analysed.ast.span(declared.declaration).hull(declared.span);
+    DocumentSymbol {
+        kind: match declared.kind {
+            Kind::Act => SymbolKind::Function,
+            Kind::Constant => SymbolKind::Constant,
+            Kind::Struct(_) => SymbolKind::Struct,
+            Kind::Enum(_) => SymbolKind::Enum,
+            Kind::EnumMember => SymbolKind::EnumMember,
+            Kind::Device(_) => SymbolKind::Object,
+            Kind::Field | Kind::Port => SymbolKind::Field,
+            Kind::Module(_) => SymbolKind::Module,
+            _ => SymbolKind::Variable,
+        },
+        detail: declared.ty.filter(|_| declared.kind.is_value()),
+        name: declared.name,
+        tags: None,
+        deprecated: None,
+        range: range(&checked.sources, whole),
+        selection_range: range(&checked.sources, declared.span),
+        children: Some(children),
+    }
+}

@@ -1,0 +1,109 @@
+//! A type as plain data, with which the bytes of a value can be read after its tree is gone.
+
+use super::Analysis;
+use super::symbols::{Kind, ScopeId};
+use super::types::{Named, Type, TypeId, U8};
+use crate::syntax::ast::{Ast, NodeId};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Integer {
+        size: u16,
+        is_signed: bool,
+    },
+    Bool,
+    /// The enum's name, and each member's with its value.
+    Enum(String, Vec<(String, u8)>),
+    /// A pointer or an act. A `*u8` may lead to a text.
+    Address {
+        may_be_text: bool,
+    },
+    Array(u16, Box<Shape>),
+    Struct(Vec<(String, Shape)>),
+}
+
+impl Shape {
+    pub fn size(&self) -> u16 {
+        match self {
+            Shape::Integer { size, .. } => *size,
+            Shape::Bool | Shape::Enum(..) => 1,
+            Shape::Address { .. } => 2,
+            Shape::Array(length, element) => length * element.size(),
+            Shape::Struct(fields) => fields.iter().map(|field| field.1.size()).sum(),
+        }
+    }
+
+    /// The offset of each address in a value.
+    pub fn addresses(&self) -> Vec<u16> {
+        match self {
+            Shape::Address { .. } => vec![0],
+            Shape::Array(length, element) => {
+                let (inner, size) = (element.addresses(), element.size());
+                (0..*length)
+                    .flat_map(|index| inner.iter().map(move |at| index * size + at))
+                    .collect()
+            }
+            Shape::Struct(fields) => {
+                let (mut all, mut start) = (Vec::new(), 0);
+                for (_, field) in fields {
+                    all.extend(field.addresses().into_iter().map(|at| start + at));
+                    start += field.size();
+                }
+                all
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The most levels of a type that a [`Shape`] is made for, which bounds every walk over one.
+const MAX_SHAPE_DEPTH: usize = 100;
+
+impl Analysis {
+    /// `None` if the type has no values, or nests too deeply.
+    pub fn shape(&self, ty: TypeId, ast: &Ast) -> Option<Shape> {
+        self.shape_to_depth(ty, ast, MAX_SHAPE_DEPTH)
+    }
+
+    fn shape_to_depth(&self, ty: TypeId, ast: &Ast, depth: usize) -> Option<Shape> {
+        let inner = |ty| self.shape_to_depth(ty, ast, depth.checked_sub(1)?);
+        let members = |named: Named| {
+            let entries = self.symbols[named.members].entries.iter();
+            entries.map(|entry| (String::from(&ast[entry.name]), self.symbols.site(entry.symbol)))
+        };
+        Some(match self.types[ty] {
+            Type::Integer(_) => {
+                Shape::Integer { size: self.types.size_of(ty), is_signed: self.types.is_signed(ty) }
+            }
+            Type::Bool => Shape::Bool,
+            Type::Enum(named) => {
+                let value = |declaration| Some(self.attributes.value.get(declaration)?? as u8);
+                let members =
+                    members(named).map(|(name, site)| Some((name, value(site.declaration)?)));
+                Shape::Enum(ast[named.name].into(), members.collect::<Option<_>>()?)
+            }
+            Type::Pointer(target) => Shape::Address { may_be_text: target == U8 },
+            Type::Act { .. } => Shape::Address { may_be_text: false },
+            Type::Array { length, element } => Shape::Array(length, inner(element)?.into()),
+            Type::Struct(named) => {
+                let fields = members(named)
+                    .map(|(name, site)| Some((name, inner(self.type_of(site.identifier))?)));
+                Shape::Struct(fields.collect::<Option<_>>()?)
+            }
+            Type::Void | Type::Untyped(_) | Type::Null | Type::Error => return None,
+        })
+    }
+
+    /// The type as the file `root` would write it, with its names for the modules.
+    pub fn written_type(&self, ty: TypeId, ast: &Ast, root: NodeId) -> String {
+        let file_of = |table: ScopeId| self.symbols[table].owner.map(|owner| ast.span(owner).file);
+        let table = self.attributes.scope.get(root).map(|env| &self.symbols[env.table()]);
+        let qualified = |named: Named| {
+            let module = table.into_iter().flat_map(|table| &table.entries).find(|entry| {
+                matches!(self.symbols.kind(entry.symbol), Kind::Module(it) if file_of(it) == file_of(named.members))
+            });
+            module.map_or(String::new(), |it| format!("{}.", &ast[it.name])) + &ast[named.name]
+        };
+        self.types.spell_to_depth(ty, &qualified, MAX_SHAPE_DEPTH + 1)
+    }
+}
