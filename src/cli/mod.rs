@@ -90,12 +90,14 @@ pub fn command_line() -> ExitCode {
 
 /// Exits after printing help, or with status 2 for bad usage.
 fn parse_arguments() -> Arguments {
-    if let Ok(arguments) = Arguments::try_parse() {
+    let words = repl::eval::with_levels_apart(std::env::args_os());
+    if let Ok(arguments) = Arguments::try_parse_from(&words) {
         return arguments;
     }
     // Help and usage errors are coloured too, so a forgiving pass looks for `--color`.
-    let lenient = Arguments::command().ignore_errors(true).try_get_matches().ok();
+    let lenient = Arguments::command().ignore_errors(true).try_get_matches_from(&words).ok();
     let colour = lenient.and_then(|matches| matches.get_one::<Colour>("color").copied());
-    let matches = Arguments::command().color(colour.unwrap_or(Colour::Auto)).get_matches();
+    let matches =
+        Arguments::command().color(colour.unwrap_or(Colour::Auto)).get_matches_from(&words);
     Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }

@@ -16,8 +16,11 @@ pub fn complete(
     at: TextDocumentPositionParams,
 ) -> Option<Vec<CompletionItem>> {
     let (checked, place) = workspace.place(&at)?;
-    let (index, text) = (checked.index(), &checked.sources.file(checked.file).text);
-    let cursor = Cursor::at(text, place.range().start);
+    let file = checked.sources.file(checked.file);
+    let (cursor, mut files) = (Cursor::at(&file.text, place.range().start), workspace.overlay());
+    files.texts.insert(&file.path, &cursor.mended);
+    let mended = workspace.check(&files, &file.path)?;
+    let index = mended.index();
     let declared = |all: Vec<Declared>| all.into_iter().map(|it| of_declared(index, it)).collect();
     let mut items: Vec<CompletionItem> = match &cursor.typing {
         Typing::Unknown => Vec::new(),

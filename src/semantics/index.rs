@@ -147,11 +147,7 @@ impl<'a> Index<'a> {
     fn visible(self, cursor: &Cursor) -> Vec<&'a Entry> {
         let (symbols, file, at) =
             (&self.analysis.symbols, self.ast.span(self.root).file, cursor.anchor);
-        let is_around = |owner: Span| {
-            owner.file == file
-                && owner.start < at
-                && (at < owner.end || at == owner.end && !cursor.follows_block)
-        };
+        let is_around = |owner: Span| owner.file == file && owner.start < at && at < owner.end;
         let blocks = symbols.scopes().filter(|(_, scope)| {
             scope.level == Level::Block
                 && scope.owner.is_some_and(|it| is_around(self.ast.span(it)))

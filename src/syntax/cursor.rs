@@ -27,10 +27,11 @@ pub enum Typing<'a> {
 
 pub struct Cursor<'a> {
     pub typing: Typing<'a>,
-    /// An offset that is in the same blocks as the cursor: the end of the token before the word.
+    /// The text with the same names in scope, and without what is likely to be broken: the rest of the
+    /// cursor's item is left out from the start of its statement, and the open blocks are closed.
+    pub mended: String,
+    /// Where that statement was.
     pub anchor: u32,
-    /// Whether that token is a `}`, so that a block that ends there is over.
-    pub follows_block: bool,
 }
 
 impl<'a> Cursor<'a> {
@@ -74,12 +75,45 @@ impl<'a> Cursor<'a> {
             }
             _ => Typing::Name,
         };
-        Cursor {
-            typing,
-            anchor: tokens.last().map_or(0, |token| token.end),
-            follows_block: last == Some(Kind::CloseBrace),
+        let ends_statement =
+            |kind| matches!(kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace | Kind::Raw);
+        tokens
+            .truncate(tokens.iter().rposition(|it| ends_statement(it.kind)).map_or(0, |at| at + 1));
+        let anchor = tokens.last().map_or(0, |token| token.end);
+        let mended =
+            [&text[..anchor as usize], &closers(&tokens), "\n", later_items(text, offset)].concat();
+        Cursor { typing, mended, anchor }
+    }
+}
+
+/// What ends the braces that are open.
+fn closers(tokens: &[Token]) -> String {
+    let mut open = Vec::new();
+    for pair in tokens.windows(2) {
+        match (pair[0].kind, pair[1].kind) {
+            (Kind::Do, Kind::OpenBrace) => open.push(" } while true;"),
+            (Kind::Equal, Kind::OpenBrace) => open.push(" };"),
+            (_, Kind::OpenBrace) => open.push(" }"),
+            (_, Kind::CloseBrace) => _ = open.pop(),
+            _ => {}
         }
     }
+    open.into_iter().rev().collect()
+}
+
+/// The text from the next line that starts with an item's keyword. A declaration is one only if it is
+/// not indented.
+fn later_items(text: &str, offset: usize) -> &str {
+    let next_line = text[offset..].find('\n').map_or(text.len(), |end| offset + end + 1);
+    let starts_item = |token: &Token| {
+        let before = &text[..token.range().start];
+        let indent = &before[before.rfind('\n').map_or(0, |end| end + 1)..];
+        token.kind.starts_item() && indent.trim().is_empty()
+            || token.kind.starts_declaration() && indent.is_empty()
+    };
+    let mut keywords =
+        Scanner::starting_at(text, next_line).filter(|token| token.kind.is_keyword());
+    &text[keywords.find(starts_item).map_or(text.len(), |token| token.range().start)..]
 }
 
 /// Reads backwards over the postfix expression with which `tokens` end.

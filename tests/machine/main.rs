@@ -2,80 +2,29 @@
 
 mod examples;
 mod flags;
+#[path = "../support/folder.rs"]
+mod folder;
 mod modules;
 mod reference;
 #[cfg(target_os = "linux")]
 mod window;
 
 use std::fs::{self, File};
-use std::io::{BufReader, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::io::{BufReader, Write};
+use std::path::Path;
 use std::process::Command;
 
-use tempfile::TempDir;
+use folder::{Folder, Ran, finish};
 
 const LEVELS: [&str; 3] = ["-O0", "-O2", "-Os"];
 
-/// A working directory, on a host with no display and no sound server.
-struct Folder(TempDir);
-
-#[derive(Debug)]
-struct Ran {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Ran {
-    /// What a run that went well printed.
-    #[track_caller]
-    fn output(self) -> String {
-        assert_eq!((self.status, self.stderr.as_str()), (0, ""), "{}", self.stdout);
-        self.stdout
-    }
-}
-
 impl Folder {
-    fn with(files: &[(&str, &str)]) -> Folder {
-        let folder = Folder(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
-        folder
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    /// `line` is split at spaces, and `@` stands for the project's folder.
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
-        let words = line.split_whitespace().map(|it| it.replace('@', env!("CARGO_MANIFEST_DIR")));
-        command.args(words).current_dir(self.0.path());
-        for variable in ["UBLC_FLAGS", "CLICOLOR_FORCE", "DISPLAY"] {
-            command.env_remove(variable);
-        }
-        command.env("PULSE_SERVER", self.path("pulse")).env("ALSA_CONFIG_PATH", self.path("alsa"));
-        command
-    }
-
-    fn ublc(&self, line: &str) -> Ran {
-        finish(&mut self.command(line), b"")
-    }
-
     fn sound(&self, name: &str) -> Vec<i16> {
         let mut file = hound::WavReader::open(self.path(name)).unwrap();
         let format = file.spec();
         assert_eq!((format.channels, format.sample_rate, format.bits_per_sample), (2, 44_100, 16));
         file.samples().map(Result::unwrap).collect()
     }
-}
-
-fn finish(command: &mut Command, input: &[u8]) -> Ran {
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(input).and_then(|()| file.rewind()).unwrap();
-    let output = command.stdin(file).output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    Ran { status: output.status.code().unwrap(), stdout, stderr }
 }
 
 /// The stems of the `.ubl` files in a folder of the project.

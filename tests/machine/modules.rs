@@ -24,13 +24,9 @@ fn the_tests_in_ubl_pass_at_every_level() {
     for (module, level) in
         stems_in("tests/std").iter().flat_map(|it| LEVELS.map(|level| (it, level)))
     {
-        let text = fs::read_to_string(format!("tests/std/{module}.ubl")).unwrap();
-        let tests = text.split("\nact test_").skip(1).map(|rest| rest.split('(').next().unwrap());
-        let calls: String = tests.map(|test| format!("test_{test}(); ")).collect();
-        assert!(!calls.is_empty());
-        let file = format!("{module}.ubl");
-        let folder = Folder::with(&[(&file, &format!("{text}act main() {{ {calls} }}"))]);
-        folder.ublc(&format!("run {level} {file} --frames 0")).output();
+        let report =
+            Folder::with(&[]).ublc(&format!("test {level} @/tests/std/{module}.ubl")).output();
+        assert!(report.starts_with("ok") && report.ends_with(" passed, 0 failed\n"), "{report}");
     }
 }
 

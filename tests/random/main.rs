@@ -9,6 +9,7 @@
 //! | `UBLC_KEEP` | a folder in which to keep each program as `SEED.ubl`, with its input and output |
 
 mod expressions;
+mod formatter;
 mod generator;
 mod loops;
 mod statements;

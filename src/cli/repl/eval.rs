@@ -1,5 +1,6 @@
 //! `ublc eval`.
 
+use std::ffi::OsString;
 use std::io;
 
 use super::runner::{Ending, Runner, Streams};
@@ -22,6 +23,22 @@ pub struct Eval {
 
     #[command(flatten)]
     flags: CompileFlags,
+}
+
+/// An expression may start with `-`, so clap would take `-O0` for one. It knows `-O 0` for a flag.
+pub fn with_levels_apart(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let (mut apart, mut is_eval, mut flags_ended) = (Vec::new(), false, false);
+    for word in words {
+        is_eval |= word == "eval";
+        flags_ended |= word == "--";
+        match word.to_str() {
+            Some(level @ ("-O0" | "-O2" | "-Os")) if is_eval && !flags_ended => {
+                apart.extend(["-O", &level[2..]].map(OsString::from));
+            }
+            _ => apart.push(word),
+        }
+    }
+    apart
 }
 
 impl Eval {

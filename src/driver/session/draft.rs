@@ -98,7 +98,8 @@ impl Session<'_> {
             })
         };
         let new: Vec<Item> = draft.variables().into_iter().filter_map(declaration).collect();
-        if new.is_empty() {
+        // A variable with no shape is refused when the entry is compiled.
+        if new.is_empty() || draft.shapes().is_err() {
             return;
         }
         let items = replace(&draft.items, new);

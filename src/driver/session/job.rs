@@ -52,7 +52,7 @@ impl Session<'_> {
 
 impl Draft {
     /// The shape of each variable that lasts, by the place of its name; or the place of one with none.
-    fn shapes(&self) -> Result<FxHashMap<Span, Shape>, Span> {
+    pub(super) fn shapes(&self) -> Result<FxHashMap<Span, Shape>, Span> {
         let Analysed { ast, analysis, modules, .. } = &self.analysed;
         let items = modules.roots().iter().flat_map(|&root| ast.items(root));
         let top_level = items.flat_map(|&item| match ast[item] {

@@ -67,8 +67,8 @@ impl Printer<'_> {
                     return;
                 }
                 // A comment that has a line above the first item is about that item alone.
-                let shares_line =
-                    matches!(shape, Shape::Arguments | Shape::Fields) && !this.must_break();
+                let shares_line = matches!(shape, Shape::Arguments | Shape::Fields)
+                    && !this.has_comment_that_ends_line();
                 this.gap(edge);
                 if shares_line {
                     this.group(|this| this.items(items, shape));

@@ -68,7 +68,9 @@ impl<'a> Printer<'a> {
             Piece { kind: Some(token.kind), text, start: token.start, newlines }
         });
         let last = Piece { kind: None, text: "", start: u32::MAX, newlines: 1 };
-        let pieces = pieces.chain([last]).collect();
+        let mut pieces: Vec<Piece> = pieces.chain([last]).collect();
+        // It follows no token, so it starts its line.
+        pieces[0].newlines = 1;
         Printer { ast, arena, pieces, next: 0, document: arena.nil(), indent: 0 }
     }
 
@@ -125,8 +127,11 @@ impl<'a> Printer<'a> {
 
     /// Whether the next gap is sure to hold a new line, for a comment's sake or as a blank one.
     pub fn must_break(&self) -> bool {
-        let pieces = &self.pieces[self.next..=self.upcoming()];
-        pieces[0].newlines > 1 || pieces[1..].iter().any(|piece| piece.newlines > 0)
+        self.pieces[self.next].newlines > 1 || self.has_comment_that_ends_line()
+    }
+
+    pub fn has_comment_that_ends_line(&self) -> bool {
+        self.pieces[self.next..=self.upcoming()][1..].iter().any(|piece| piece.newlines > 0)
     }
 
     pub fn has_comments(&self) -> bool {
@@ -249,7 +254,7 @@ impl<'a> Printer<'a> {
         (count, count > 0 && pieces[count].newlines > 0)
     }
 
-    /// Those between a token and a `,`, a `;` or a closing bracket, all on one line.
+    /// Those that touch a `,`, a `;` or a closing bracket, and are all that the gap has.
     fn attached_comments(&mut self) {
         let (count, ends_line) = self.comments_in_line();
         let closes = |kind: Kind| kind.closes() || matches!(kind, Kind::Comma | Kind::Semicolon);
@@ -261,17 +266,17 @@ impl<'a> Printer<'a> {
     /// Those that follow a token and end its line. Returns whether there were any.
     fn trailing_comments(&mut self) -> bool {
         let (count, ends_line) = self.comments_in_line();
-        ends_line && self.comments_after_token(count)
+        let are_trailing = ends_line && self.pieces[self.next].newlines == 0;
+        self.comments_after_token(if are_trailing { count } else { 0 });
+        are_trailing
     }
 
     /// They have no width, since code should not be broken to make room for a remark on it.
-    fn comments_after_token(&mut self, count: usize) -> bool {
-        let follow_token = self.pieces[self.next].newlines == 0;
-        for _ in (0..count).filter(|_| follow_token) {
+    fn comments_after_token(&mut self, count: usize) {
+        for _ in 0..count {
             self.add(self.weightless(" "));
             self.copy(false);
         }
-        follow_token
     }
 
     /// A line that has only comments. Returns whether there was one.

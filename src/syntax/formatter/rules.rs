@@ -102,24 +102,22 @@ impl Printer<'_> {
                 self.semicolon();
             }
             Node::If { .. } => self.if_statement(node),
-            Node::While { test, body } => self.group(|this| {
-                this.heading(test);
-                this.block(body, this.gap_in(&[body]));
-            }),
-            Node::DoWhile { body, test } => self.group(|this| {
-                this.token();
-                this.gap(Space);
-                this.block(body, this.gap_in(&[body]));
-                this.infix(Some(test));
-                this.semicolon();
-            }),
-            Node::For { name, ty, range, body } => self.group(|this| {
-                this.keyword_and(name);
-                this.after_colon(ty);
-                this.gap(Space);
-                this.heading(range);
-                this.block(body, this.gap_in(&[body]));
-            }),
+            Node::While { test, body } => {
+                self.heading(test);
+                self.node(body);
+            }
+            Node::DoWhile { body, test } => {
+                self.keyword_and(body);
+                self.infix(Some(test));
+                self.semicolon();
+            }
+            Node::For { name, ty, range, body } => {
+                self.keyword_and(name);
+                self.after_colon(ty);
+                self.gap(Space);
+                self.heading(range);
+                self.node(body);
+            }
             Node::Range { low, high, .. } => {
                 self.node(low);
                 self.token_and(high);
@@ -241,7 +239,7 @@ impl Printer<'_> {
         self.semicolon();
     }
 
-    /// A statement may stay on one line if each of its blocks has one plain statement at most.
+    /// An `if` or an arm may stay on one line if each of its blocks has one plain statement at most.
     fn gap_in(&self, blocks: &[NodeId]) -> Gap {
         let ast = self.ast;
         let is_plain = |&statement: &NodeId| {

@@ -28,6 +28,7 @@ fn drive(text: &str, drive: impl FnOnce(&mut Computer)) -> Vec<u8> {
     drive(&mut computer);
     assert!(computer.settle().is_continue());
     computer.finish(End::Exit(0));
+    drop(computer);
     output
 }
 

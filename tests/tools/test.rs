@@ -1,0 +1,80 @@
+use serde_json::Value;
+
+use super::*;
+
+const SUITE: &str = r#"use "lib.ubl";
+var count: u8;
+act test_first() { count += 1; println("hidden"); assert count == 1; }
+act test_fresh_machine() { count += 1; assert count == 1 && getc() == 0; }
+act test_fails() {
+    print("shown ");
+    assert count == 1, "why";
+}
+act test_fails_elsewhere() { lib.need(false); }
+act test_exits() { exit(3); }
+act test_loops() {
+    while true { count += 1; }
+}
+act helper() { assert false; }
+act main() { assert false; }
+"#;
+
+fn folder() -> Folder {
+    let lib = "act need(it: bool) { assert it; }\nact test_of_a_module() { assert false; }";
+    Folder::with(&[
+        ("a.ubl", SUITE),
+        ("lib.ubl", lib),
+        ("unfit.ubl", "act test_sum(a: u8) -> u8 { return a; }"),
+    ])
+}
+
+#[test]
+fn failures_have_their_place_and_their_output() {
+    let line = "test a.ubl unfit.ubl --max-steps 1000 -O0";
+    let ran = folder().ublc(line);
+    let json = folder().ublc(&format!("{line} --message-format json")).stderr;
+    let codes: String = json
+        .lines()
+        .map(|it| {
+            format!("[{}]\n", serde_json::from_str::<Value>(it).unwrap()["code"].as_str().unwrap())
+        })
+        .collect();
+    assert_eq!(ran.status, 124);
+    insta::assert_snapshot!(format!("{}\n{}{codes}", ran.stdout, ran.stderr));
+}
+
+#[test]
+fn a_filter_picks_tests_at_every_level() {
+    for level in LEVELS {
+        let output = folder().ublc(&format!("test a.ubl {level} --filter fresh")).output();
+        assert_eq!(output, "ok     a.ubl test_fresh_machine\n1 passed, 0 failed, 5 filtered out\n");
+        let ran =
+            folder().ublc(&format!("test a.ubl {level} --filter fails --message-format short"));
+        let places: Vec<_> =
+            ran.stderr.lines().map(|line| line.split(": ").next().unwrap()).collect();
+        assert_eq!((ran.status, places), (1, vec!["a.ubl:7:12", "lib.ubl:1:29"]));
+    }
+}
+
+#[test]
+fn a_run_that_tests_nothing_says_so() {
+    let folder =
+        Folder::with(&[("none.ubl", "act f() {}"), ("a.ubl", "act test_a() { assert false; }")]);
+    assert!(folder.ublc("test none.ubl").stderr.contains("there is none"));
+    assert!(folder.ublc("test a.ubl --no-assert").stderr.contains("left the assertions out"));
+}
+
+#[test]
+fn only_the_end_of_a_long_output_is_kept() {
+    let folder = Folder::with(&[(
+        "a.ubl",
+        "act test_a() { for i in 0..30000 { println(i); } assert false; }",
+    )]);
+    let ran = folder.ublc("test a.ubl");
+    assert!(
+        ran.stdout.contains("    …\n")
+            && ran.stdout.contains("    29999\n")
+            && !ran.stdout.contains(" 1000\n")
+    );
+    assert!(ran.stderr.contains("an assertion failed in `test_a`"), "{}", ran.stderr);
+}
