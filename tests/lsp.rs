@@ -443,7 +443,7 @@ fn odd_requests_get_answers_and_the_end_has_its_status() {
 /// `UBLC_TYPE=FILE` types another program.
 #[test]
 fn a_program_is_typed_from_its_first_character_to_its_last() {
-    let path = std::env::var("UBLC_TYPE").unwrap_or("examples/glider.ubl".into());
+    let path = std::env::var("UBLC_TYPE").unwrap_or("examples/word_count.ubl".into());
     for text in [fs::read_to_string(path).unwrap(), MAIN.into()] {
         let mut project = Project::new();
         let (uri, mut diagnostics) = (project.uri("typed.ubl"), project.edit("typed.ubl", ""));
@@ -458,9 +458,10 @@ fn a_program_is_typed_from_its_first_character_to_its_last() {
                 "textDocument": { "uri": uri }, "position": after, "range": { "start": before, "end": after },
                 "context": { "diagnostics": [], "includeDeclaration": true }, "options": { "tabSize": 4, "insertSpaces": true },
             });
-            let slower =
-                ["references", "formatting", "semanticTokens/full", "documentSymbol"][at % 4];
-            for method in ["hover", "definition", "completion", "codeAction", slower] {
+            // These parse the text again, so they take turns.
+            let slow = ["completion", "references", "formatting", "documentSymbol"];
+            let slow = slow[if character == '.' { 0 } else { at % slow.len() }];
+            for method in ["hover", "definition", "codeAction", "semanticTokens/full", slow] {
                 let answer =
                     project.editor.request(&format!("textDocument/{method}"), parameters.clone());
                 let answer = answer.unwrap_or_else(|error| panic!("{error} after {}", &text[..at]));

@@ -15,5 +15,9 @@ exports.activate = async (context) => {
     { documentSelector, synchronize: { fileEvents } },
   );
   context.subscriptions.push(fileEvents, client);
-  await client.start();
+  await client.start().catch(() => {
+    vscode.window.showErrorMessage(
+      `"${command} lsp" did not start. Put ublc on the PATH, or give its path in the setting ubl.command.`,
+    );
+  });
 };
