@@ -36,6 +36,10 @@ mod lsp;
 
 mod cli;
 
+// No ordinary build has this, so it is no promise.
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
+
 pub use api::{Build, GrammarCheck, Input, Message, Run, TableSummary};
 pub use api::{assemble, check_grammar, compile, run, run_checked};
 pub use cli::command_line;

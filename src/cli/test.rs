@@ -11,12 +11,11 @@ use super::flags::{CompileFlags, Settings};
 use super::input::{Input, Kind, KindFlag};
 use super::{Failure, Reporter, output};
 use crate::driver::{self, Analysed, Program, Subject};
+use crate::source::wording::{counted, visible};
 use crate::source::{Diagnostic, Sources, has_errors};
 use crate::syntax::Dialect;
 use crate::uxn::varvara::{Computer, MOST_KEPT_BYTES, Transcript};
 use crate::uxn::{End, Host, RunOptions};
-use crate::view::counted;
-use crate::workbench::read::visible;
 
 /// Run each act whose name starts with test_, on a fresh machine
 #[derive(clap::Args)]

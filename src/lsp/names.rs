@@ -10,7 +10,8 @@ use super::workspace::{Checked, Workspace};
 use crate::semantics::index::{Index, Outline};
 use crate::semantics::{Declared, SymbolId, SymbolKind as Kind};
 use crate::source::Span;
-use crate::view::{counted, reference};
+use crate::source::wording::counted;
+use crate::view::reference;
 
 pub fn markdown(value: String) -> MarkupContent {
     MarkupContent { kind: MarkupKind::Markdown, value }
@@ -84,7 +85,7 @@ fn figures(size: Option<u16>, value: Option<i64>, ty: &str) -> Vec<String> {
         10.. => format!("value {value} ({value:#x})"),
         _ => format!("value {value}"),
     });
-    size.map(|size| counted(size.into(), "byte")).into_iter().chain(value).collect()
+    size.map(|size| counted(size, "byte")).into_iter().chain(value).collect()
 }
 
 /// That of a module is the start of its file.

@@ -8,6 +8,7 @@ use super::builtin::Builtin;
 use super::cases::Table;
 use super::symbols::{Env, Kind, Level, NO_SYMBOL, ScopeId, SymbolId};
 use super::types::{self, TypeId};
+use crate::source::wording::counted;
 use crate::syntax::ast::{Ast, Name, Node, NodeId};
 
 pub struct Speller<'a> {
@@ -124,6 +125,6 @@ impl Spell for Env {
             (_, (Some(act), outer)) => (act, outer + self.declared()),
             (_, (None, _)) => return "built-ins".into(),
         };
-        format!("{owner}, {count} name{}", if count == 1 { "" } else { "s" })
+        format!("{owner}, {}", counted(count, "name"))
     }
 }

@@ -5,6 +5,7 @@ mod files;
 mod loader;
 mod nearest;
 mod span;
+pub mod wording;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Label, Severity, has_errors};
 pub use files::{MAX_SOURCE_BYTES, SourceFile, Sources};

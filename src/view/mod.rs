@@ -10,18 +10,3 @@ pub mod grammar;
 pub mod json;
 pub mod program;
 pub mod reference;
-
-use crate::workbench::read::visible;
-
-/// A user's text, on one line of at most about `longest` characters.
-fn clipped(text: &str, longest: usize) -> String {
-    match text.char_indices().nth(longest) {
-        Some((end, _)) => visible(&text[..end]) + "…",
-        None => visible(text),
-    }
-}
-
-/// `1 state`, `2 states`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -3,7 +3,6 @@
 mod benchmarks;
 mod conformance;
 mod documents;
-mod mutations;
 mod sizes;
 mod uxntal;
 

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::{Answer, File, Session};
 use crate::cli::Failure;
 use crate::cli::output::Format;
-use crate::view::counted;
+use crate::source::wording::counted;
 use crate::view::document::{Block, Table};
 use crate::view::grammar::diff::DiffView;
 use crate::view::grammar::{rules_json, sentences_json};

@@ -7,6 +7,7 @@ use crate::cli::disk::Disk;
 use crate::cli::{Failure, output};
 use crate::driver::Subject;
 use crate::driver::session::{Draft, Step};
+use crate::source::wording::visible;
 use crate::source::{Sources, has_errors, nearest};
 use crate::syntax::Unit;
 use crate::view::document::Document;
@@ -15,7 +16,6 @@ use crate::view::program::Focus;
 use crate::view::program::ast::{AstView, Shape};
 use crate::view::program::attrs::{AttrsView, Selection};
 use crate::view::program::tal::TalView;
-use crate::workbench::read::visible;
 
 /// Each with its argument and its purpose. The start of a name is enough.
 const COMMANDS: [(&str, &str, &str); 8] = [

@@ -16,13 +16,13 @@ use super::{Failure, Reporter};
 use crate::driver::{Level, Subject};
 use crate::ir::Pass;
 use crate::semantics::Attribute;
+use crate::source::wording::visible;
 use crate::source::{Sources, has_errors, nearest};
 use crate::syntax::{Dialect, Unit};
 use crate::view::document::Document;
 use crate::view::json::Json;
 use crate::view::program::fit::fit;
 use crate::view::program::rules::RulesView;
-use crate::workbench::read::visible;
 use stages::Showing;
 
 /// Text with more lines than this gets a hint on how to have fewer.

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::semantics::builtin::Builtin;
+use crate::source::wording::counted;
 
 impl Wording<'_> {
     pub fn not_callable(&self, call: NodeId, callee: NodeId) -> Diagnostic {
@@ -30,7 +31,7 @@ impl Wording<'_> {
         arity: usize,
     ) -> Diagnostic {
         let (name, given) = (self.quote(callee), arguments.len());
-        let message = format!("{name} takes {}, but is given {given}", count(arity, "argument"));
+        let message = format!("{name} takes {}, but is given {given}", counted(arity, "argument"));
         let (span, label) = match arguments.get(arity..) {
             Some([first, .., last]) => {
                 (self.span(*first).hull(self.span(*last)), "too many".into())

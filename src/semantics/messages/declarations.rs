@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::semantics::cases::Clash;
+use crate::source::wording::counted;
 
 impl Wording<'_> {
     pub fn late_declaration(&self, declaration: NodeId, block: &[NodeId]) -> Diagnostic {
@@ -135,7 +136,7 @@ impl Wording<'_> {
 
     pub fn too_many_elements(&self, init: NodeId, items: &[NodeId], extra: NodeId) -> Diagnostic {
         let ty = self.describe(self.expected(init));
-        let message = format!("{} do not fit in {ty}", count(items.len(), "element"));
+        let message = format!("{} do not fit in {ty}", counted(items.len(), "element"));
         Diagnostic::error("too-many-elements", self.span(extra), message)
             .label("there is no room for this one")
     }
@@ -147,7 +148,7 @@ impl Wording<'_> {
         let error = Diagnostic::error("no-room", self.span(init), message);
         let error = match self.ast[init] {
             Node::String(_) => {
-                error.label(format!("{} and a closing zero", count(length - 1, "byte")))
+                error.label(format!("{} and a closing zero", counted(length - 1, "byte")))
             }
             _ => error,
         };
@@ -189,7 +190,7 @@ impl Wording<'_> {
 
     pub fn port_outside(&self, port: NodeId) -> Diagnostic {
         let offset = self.attributes.offset.get(port).unwrap_or(0);
-        let size = count(self.attributes.size.get(port).unwrap_or(0), "byte");
+        let size = counted(self.attributes.size.get(port).unwrap_or(0), "byte");
         Diagnostic::error("port-outside", self.span(port), "this port runs past the last, 0xff")
             .label(format!("it takes {size} from {offset:#04x}"))
     }

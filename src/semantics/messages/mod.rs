@@ -17,6 +17,7 @@ use super::attributes::Attributes;
 use super::cases::Cases;
 use super::symbols::{Kind, NO_SYMBOL, SymbolId, Symbols};
 use super::types::*;
+use crate::source::wording::series;
 use crate::source::{Diagnostic, Edit, Sources, Span};
 use crate::syntax::ast::{Ast, Node, NodeId, Op, Prefix};
 
@@ -184,12 +185,6 @@ fn noun(kind: Kind) -> &'static str {
     }
 }
 
-/// `1 byte`, `2 bytes`.
-fn count(number: impl ToString, noun: &str) -> String {
-    let number = number.to_string();
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
-}
-
 /// `` `a`, `b` and `c` ``, cut short if there are many.
 fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 6;
@@ -198,6 +193,5 @@ fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     if names.len() > SHOWN {
         names[SHOWN] = "others".into();
     }
-    let last = names.pop().unwrap_or_default();
-    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+    series(names, "and")
 }

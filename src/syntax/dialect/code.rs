@@ -2,6 +2,7 @@
 
 use index_vec::IndexVec;
 
+use crate::source::wording::counted;
 use crate::source::{Diagnostic, Edit, Sources, Span, nearest};
 use crate::syntax::ast::{Op, Prefix};
 use crate::syntax::builder::signature::Method;
@@ -144,8 +145,7 @@ fn call(name: &str, span: Span, given: usize) -> Result<Step, Box<Diagnostic>> {
     let method = method.ok_or_else(|| unknown_method(name, span))?;
     let wanted = method.parameters.len();
     if given != wanted {
-        let plural = if wanted == 1 { "" } else { "s" };
-        let message = format!("`b.{name}` takes {wanted} argument{plural}, not {given}");
+        let message = format!("`b.{name}` takes {}, not {given}", counted(wanted, "argument"));
         return Err(Diagnostic::error("method-arguments", span, message)
             .note(signature(method))
             .into());

@@ -4,6 +4,7 @@ use super::lexical::stray_character;
 use super::outline::Holds;
 use super::site::Site;
 use crate::source::Diagnostic;
+use crate::source::wording::series;
 use crate::syntax::token::Kind;
 
 pub fn message(site: &Site) -> Diagnostic {
@@ -80,10 +81,6 @@ fn list(site: &Site) -> String {
 }
 
 /// `a, b or c`.
-pub fn either(mut words: Vec<String>) -> String {
-    match (words.pop(), words.join(", ")) {
-        (Some(last), others) if others.is_empty() => last,
-        (Some(last), others) => format!("{others} or {last}"),
-        (None, _) => "something else".to_owned(),
-    }
+pub fn either(words: Vec<String>) -> String {
+    if words.is_empty() { "something else".into() } else { series(words, "or") }
 }

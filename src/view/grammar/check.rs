@@ -2,7 +2,7 @@
 
 use super::conflicts::ConflictView;
 use crate::source::Sources;
-use crate::view::counted;
+use crate::source::wording::counted;
 use crate::view::document::{Block, Document, Table};
 use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::table::{row_name, row_title};
 use super::{indented, tree, tree_json};
+use crate::source::wording::counted;
 use crate::source::{Diagnostic, Severity, Sources};
+use crate::view::diagnostics;
 use crate::view::document::Block;
 use crate::view::json::{self, Json};
-use crate::view::{counted, diagnostics};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::conflicts::{Cause, Choice, Clash, Conflict, Fix, Row, Verdict, items_of};
 use crate::workbench::context::Example;

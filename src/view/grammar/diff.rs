@@ -1,7 +1,7 @@
 //! How two grammars differ.
 
 use super::sentences_json;
-use crate::view::counted;
+use crate::source::wording::counted;
 use crate::view::document::{Block, Document};
 use crate::view::json::{self, Json};
 use crate::workbench::diff::Side;

@@ -13,9 +13,9 @@ mod trace;
 
 use super::document::{Block, Tree, TreeNode};
 use super::json::{self, Json};
+use crate::source::wording::visible;
 use crate::workbench::derivation::Derivation;
 use crate::workbench::grammar::{Grammar, Symbol, Terminal};
-use crate::workbench::read::visible;
 
 /// `texts` are the input's tokens. One that says more than its terminal's name is shown with it.
 fn tree(grammar: &Grammar, derivation: &Derivation, title: String, texts: &[&str]) -> Tree {

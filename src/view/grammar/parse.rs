@@ -2,8 +2,8 @@
 
 use super::trace::{Trace, derivation};
 use super::{indented, tree, tree_json};
+use crate::source::wording::counted;
 use crate::source::{Diagnostic, Span};
-use crate::view::counted;
 use crate::view::document::{Block, Document};
 use crate::view::json::{self, Json};
 use crate::workbench::derivation::Derivation;

@@ -1,9 +1,9 @@
 //! The abstract syntax tree: as it is, as a binary tree, and with brackets.
 
 use super::parens;
-use super::{Focus, LONGEST_LABEL, clipped};
+use super::{Focus, LONGEST_LABEL};
+use crate::source::wording::{clipped, counted};
 use crate::syntax::ast::{Ast, Node, NodeId};
-use crate::view::counted;
 use crate::view::document::{Block, Document, Tree, TreeNode};
 use crate::view::json::{self, Json};
 

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::ast::AstView;
-use super::{Focus, LONGEST_LABEL, clipped};
+use super::{Focus, LONGEST_LABEL};
 use crate::driver::Analysed;
 use crate::semantics::{Attribute, Flow, Instance, Production, plain};
+use crate::source::wording::{clipped, counted};
 use crate::syntax::ast::{Node, NodeId};
-use crate::view::counted;
 use crate::view::document::{Block, Document, Overlay, Table, Tree, Vertex, vertex_numbers};
 use crate::view::json::{self, Json};
 

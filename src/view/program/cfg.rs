@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Focus, clipped, wrapped};
+use super::{Focus, wrapped};
 use crate::ir::{ActId, BlockText, CallGraph, Pass, Program, spell_act};
 use crate::source::Span;
+use crate::source::wording::{clipped, visible};
 use crate::view::document::{Block, Document, Edge, Graph, GraphNode, Table};
 use crate::view::json::{self, Json};
-use crate::workbench::read::visible;
 
 /// The width at which an instruction is broken.
 const WIDTH: usize = 72;

@@ -1,8 +1,9 @@
 //! A ROM as addresses, bytes, labels and instructions.
 
 use super::tal::narrow;
-use super::{Focus, LONGEST_LABEL, clipped};
+use super::{Focus, LONGEST_LABEL};
 use crate::driver::{Origin, Program};
+use crate::source::wording::clipped;
 use crate::uxn::disassembler::{Line, disassemble, hex};
 use crate::view::document::{Block, Document, Table};
 use crate::view::json::{self, Json};

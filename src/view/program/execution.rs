@@ -6,12 +6,12 @@ use std::fmt::Write;
 use indexmap::IndexMap;
 
 use crate::driver::Program;
+use crate::source::wording::clipped;
 use crate::source::{Sources, Span};
 use crate::syntax::ActSite;
 use crate::uxn::assembler::Symbol;
 use crate::uxn::disassembler::decode;
 use crate::uxn::{MEMORY_BYTES, Machine, RESET, StackName};
-use crate::view::clipped;
 use crate::view::document::{Block, Document, Table};
 
 const MOST_LINES: usize = 20;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::view::counted;
+use crate::source::wording::counted;
 use crate::view::document::{Block, Graph, Table, Tree, TreeNode};
 
 const MOST_ROWS: usize = 300;

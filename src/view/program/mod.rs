@@ -19,7 +19,6 @@ mod tests;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::clipped;
 use super::json::{self, Json};
 use crate::source::{Sources, Span};
 

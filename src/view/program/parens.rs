@@ -1,10 +1,10 @@
 //! The source, with each expression written out again from its tree, fully bracketed.
 
 use super::Focus;
+use crate::source::wording::visible;
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{Ast, Node, NodeId};
 use crate::view::document::Block;
-use crate::workbench::read::visible;
 
 enum Piece<'a> {
     Text(&'a str),

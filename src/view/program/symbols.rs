@@ -2,11 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Focus, LONGEST_LABEL, clipped};
+use super::{Focus, LONGEST_LABEL};
 use crate::codegen::{Area, Location, Pooled};
 use crate::driver::{Analysed, Program};
 use crate::semantics::{Declared, SymbolKind, SymbolTable};
 use crate::source::Span;
+use crate::source::wording::clipped;
 use crate::syntax::ast::Node;
 use crate::syntax::quoted;
 use crate::uxn::disassembler::hex;

@@ -2,9 +2,9 @@
 
 use super::Focus;
 use crate::driver::{Origin, Program, TalLine};
+use crate::source::wording::visible;
 use crate::view::document::{Block, Document, Table};
 use crate::view::json::{self, Json};
-use crate::workbench::read::visible;
 
 const INLINED: &str =
     "the act has no code of its own, so this is what is left of it in its callers";

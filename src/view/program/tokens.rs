@@ -1,8 +1,8 @@
 //! The tokens that the lexer gives the parser.
 
-use super::{Focus, LONGEST_LABEL, clipped};
+use super::{Focus, LONGEST_LABEL};
+use crate::source::wording::{clipped, counted};
 use crate::syntax::Lexeme;
-use crate::view::counted;
 use crate::view::document::{Block, Document, Table};
 use crate::view::json::{self, Json};
 

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Focus, LONGEST_LABEL, clipped};
+use super::{Focus, LONGEST_LABEL};
 use crate::source::Span;
+use crate::source::wording::{clipped, counted};
 use crate::syntax::{Dialect, Trace, TraceStep};
-use crate::view::counted;
 use crate::view::document::{Block, Document, Table};
 use crate::view::json::{self, Json};
 use crate::workbench::grammar::END;

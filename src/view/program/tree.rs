@@ -1,9 +1,9 @@
 //! The parse tree, which the parser never builds: a node for each shift and each reduction.
 
+use super::LONGEST_LABEL;
 use super::trace::TraceView;
-use super::{LONGEST_LABEL, clipped};
 use crate::source::Span;
-use crate::view::counted;
+use crate::source::wording::{clipped, counted};
 use crate::view::document::{Block, Document, Tree, TreeNode};
 use crate::view::json::{self, Json};
 use crate::workbench::grammar::{RuleId, Symbol};

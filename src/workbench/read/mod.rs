@@ -156,10 +156,3 @@ fn associativity_of(directive: &str) -> Option<Associativity> {
         _ => None,
     }
 }
-
-/// A terminal's name is its text, with escapes for what cannot be seen.
-pub fn visible(text: &str) -> String {
-    let shown =
-        |it: char| if it.is_control() { it.escape_default().to_string() } else { it.into() };
-    text.chars().map(shown).collect()
-}

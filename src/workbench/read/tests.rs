@@ -1,6 +1,5 @@
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
 use insta::assert_snapshot;
 
 use super::*;
@@ -49,27 +48,7 @@ fn a_terminal_keeps_its_quotes_only_where_it_would_be_mistaken() {
     check_rules("grammar; pub S = \"!\" ! r\"x\" \"x\";", &["S → \"!\" ! r\"x\" \"x\""]);
 }
 
-const YACC: &str = r#"
-%{ char *s = "%%"; %}
-%code requires { struct x { int a; }; /* } */ }
-%define api.value.type {std::vector<int>}
-%name-prefix="x"
-%union { int n; }
-%left "+"
-%token <std::vector<int32_t>> NUM 300 _("number") PLUS "+"
-%token END 0 "end of file"
-%destructor { free($$); } <*>
-%expect 1
-%%
-top.level: sum[left] "end of file"
-sum [result] // the colon can wait
-  : sum "+" { a('}'); "\"}"; } <n>{ } a-term { $$ = 1; } %dprec 1 %merge <f>
-  ; | %empty { }
-%left '\x41';
-a-term: "number" | error 'A' %prec PLUS
-%%
-int main() { ' }
-"#;
+const YACC: &str = include_str!("../../../fuzz/seeds/features.y");
 
 #[test]
 fn yacc_files_are_read_whole() {
@@ -89,21 +68,7 @@ fn yacc_files_are_read_whole() {
     assert_eq!((levels.len(), grammar.declarations.expected_shift_reduce), (2, 1));
 }
 
-const LALRPOP: &str = r##"
-#![allow(unused)]
-use std::{a, b};
-#[LALR] grammar<'input, T: Clone>(x: &'input mut Vec<T>) where T: Fn(u8) -> [u8; 2];
-extern { type Location = usize; enum Tok<'input> { "," => Tok::C, NAME => Tok::N(<&'input str>), } }
-/* a /* nested */ comment */
-pub(crate) Top: Result<Vec<T>, ()> = {
-    <l:@L> <mut xs:List<Item<"a">>> <(a, b):`odd name`> =>? f(',', r#"}"#, |x: &'a u8| { x; }),
-    #[cfg(feature = "extra")] "extra",
-    #[cfg(not(any(feature = "extra")))] ! =>@L,
-};
-List<X> = (<X> ",")* X?;
-Item<Mode> = { NAME if Mode == "a", "," if Mode !~ "a|b" };
-#[inline] `odd name`: () = => ();
-"##;
+const LALRPOP: &str = include_str!("../../../fuzz/seeds/features.lalrpop");
 
 #[test]
 fn lalrpop_files_are_expanded() {
@@ -302,24 +267,4 @@ fn lalrpop_messages() {
         ],
     );
     assert_snapshot!(shown.replace(&deep, "(201 brackets)"));
-}
-
-#[test]
-fn damaged_files_get_a_grammar_or_an_error() {
-    let textbook =
-        "%token n /[0-9]+/\n%left + '|'\n(1) <e x> → <e x> + E' %prec + | ‘é’ || ε\nE' -> n // c\n";
-    let marks: Vec<char> = "{}()[]<>'\"`\\/*%|;:,=!?#@r \né‘→".chars().collect();
-    let mut random = Rng::with_seed(1);
-    for _ in 0..std::env::var("UBLC_MUTATIONS").map_or(1500, |count| count.parse().unwrap()) {
-        let (name, text) =
-            random.choice([("g.txt", textbook), ("g.y", YACC), ("g.lalrpop", LALRPOP)]).unwrap();
-        let mut characters: Vec<char> = text.chars().collect();
-        for _ in 0..random.usize(1..=3) {
-            let start = random.usize(..=characters.len());
-            let end = characters.len().min(start + random.choice([0, 1, 1, 3, 1000]).unwrap());
-            characters.splice(start..end, random.choice(&marks).copied().filter(|_| random.bool()));
-        }
-        let (sources, diagnostics) = diagnostics(name, &String::from_iter(characters));
-        diagnostics.iter().for_each(|it| assert!(human(it, &sources, false).contains('^')));
-    }
 }

@@ -86,25 +86,3 @@ fn a_cycle_may_need_an_astronomically_long_input() {
         (1, &json!("circular"), &Value::Null)
     );
 }
-
-#[test]
-fn a_damaged_definition_gets_a_result_or_a_message() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let pieces =
-        ["{", "}", "'", "\"", "·", "₁", "[1]", "<", ">", ";", "|", "\n", "ε", "1", "-", "%prec"];
-    let cases = [("assignment.sdd", "A = B + C"), ("ast_ll.sdd", "1+2"), ("binary.sdd", "1.1")];
-    for (file, input) in cases.into_iter().cycle().take(60) {
-        let mut text: Vec<char> = example(file).chars().collect();
-        for _ in 0..random.usize(1..4) {
-            let at = random.usize(..text.len() - 3);
-            text.splice(at..at + random.usize(..3), random.choice(pieces).unwrap().chars());
-        }
-        let text: String = text.into_iter().collect();
-        let ran = grammar_with("eval -", &[input], &text);
-        assert!(
-            ran.status == 0 || ran.status == 1 && ran.stderr.contains("error"),
-            "{text}\n{}",
-            ran.stderr
-        );
-    }
-}

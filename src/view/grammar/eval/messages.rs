@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::instances::Instances;
 use super::{EvalView, shown};
+use crate::source::wording::visible;
 use crate::source::{Diagnostic, Span};
 use crate::workbench::derivation::Derivation;
 use crate::workbench::parse::Scanned;
-use crate::workbench::read::visible;
 use crate::workbench::sdd::class::Class;
 use crate::workbench::sdd::definition::Operator;
 use crate::workbench::sdd::graph::InstanceId;

@@ -8,11 +8,11 @@ mod stack;
 
 use super::parse::ParseView;
 use super::tree;
+use crate::source::wording::visible;
 use crate::source::{Sources, Span};
 use crate::view::document::{Block, Document, Tree};
 use crate::workbench::derivation::Derivation;
 use crate::workbench::parse::Scanned;
-use crate::workbench::read::visible;
 use crate::workbench::sdd::class::Class;
 use crate::workbench::sdd::definition::{Definition, EquationId, HEAD};
 use crate::workbench::sdd::order::Order;
@@ -207,5 +207,5 @@ fn shown(heap: &Heap, value: Option<Value>) -> String {
 /// An equation or a token may be shown at many steps, so a huge one is cut short.
 fn clipped(text: &str) -> String {
     const LONGEST: usize = 200;
-    crate::view::clipped(text, LONGEST)
+    crate::source::wording::clipped(text, LONGEST)
 }

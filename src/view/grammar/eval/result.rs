@@ -1,9 +1,9 @@
 //! What an evaluation comes to: the attributes of the root, the effects and the failed checks.
 
 use super::section;
+use crate::source::wording::visible;
 use crate::view::document::{Block, Document, Tree, TreeNode};
 use crate::view::grammar::indented;
-use crate::workbench::read::visible;
 use crate::workbench::sdd::definition::Definition;
 use crate::workbench::sdd::run::Annotated;
 use crate::workbench::sdd::value::{Heap, Value};

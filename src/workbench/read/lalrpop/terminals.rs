@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::ast::MatchEntry;
 use super::{Kind, Token, lexer};
+use crate::source::wording::visible;
 use crate::workbench::grammar::{Lexeme, Terminal};
 use crate::workbench::parse::compile_pattern;
-use crate::workbench::read::{Fatal, Reader, code, messages, visible};
+use crate::workbench::read::{Fatal, Reader, code, messages};
 
 #[derive(Default)]
 pub struct Terminals {

@@ -7,8 +7,9 @@ mod slips;
 use lalrpop_util::{ParseError, lalrpop_mod};
 use rustc_hash::FxHashMap;
 
-use super::{Fatal, Reader, associativity_of, code, located, messages, visible};
+use super::{Fatal, Reader, associativity_of, code, located, messages};
 use crate::source::Span;
+use crate::source::wording::visible;
 use crate::workbench::grammar::{Rule, Symbol, Terminal};
 use crate::workbench::parse::compile_pattern;
 pub use lexer::Kind;

@@ -5,7 +5,8 @@ mod lexer;
 use lalrpop_util::lalrpop_mod;
 use rustc_hash::FxHashMap;
 
-use super::{Fatal, Reader, associativity_of, code, located, messages, visible};
+use super::{Fatal, Reader, associativity_of, code, located, messages};
+use crate::source::wording::visible;
 use crate::source::{Diagnostic, Span};
 use crate::workbench::grammar::{END, Nonterminal, Rule, Symbol, Terminal};
 pub use lexer::Kind;

@@ -1,0 +1,111 @@
+//! The three notations of grammars, and syntax-directed definitions.
+
+use super::{choose, open, report, write};
+use crate::source::Sources;
+use crate::view::grammar::check::CheckView;
+use crate::view::grammar::eval::{EvalView, Part};
+use crate::view::grammar::parse::ParseView;
+use crate::view::grammar::{sets, table};
+use crate::workbench::analysis::Analysis;
+use crate::workbench::conflicts::explain;
+use crate::workbench::faults::{Reduced, reduce};
+use crate::workbench::grammar::{Grammar, Notation};
+use crate::workbench::limits::{Limits, Refusal};
+use crate::workbench::method::Method;
+use crate::workbench::parse::{Scanned, every_tree, parse, scan_text};
+use crate::workbench::print::print;
+use crate::workbench::read::equations::read_definition;
+use crate::workbench::read::read;
+use crate::workbench::sdd::class::Class;
+use crate::workbench::sdd::run::run;
+use crate::workbench::sentences;
+use crate::workbench::transform::{Transformation, transform};
+
+const SMALL: Limits = Limits { states: 200, rules: 300, steps: 3000, ..Limits::USUAL };
+
+pub fn grammar(name: &str, bytes: &[u8]) {
+    let Some((sources, file, _)) = open(name, bytes) else { return };
+    let (grammar, diagnostics) = read(&sources, file, None, &SMALL);
+    report(&diagnostics, &sources);
+    let Some(grammar) = grammar else { return };
+    match reduce(&grammar) {
+        Ok(reduced) => {
+            report(&reduced.warnings(), &sources);
+            printing_can_be_read_back(bytes, &reduced.grammar);
+            _ = analyse(bytes, &reduced, &sources);
+        }
+        Err(error) => report(&[*error], &sources),
+    }
+    use Transformation::{LeftFactor, LeftRecursion, Reduce, Stratify};
+    _ = transform(&grammar, choose(bytes, &[Reduce, LeftRecursion, LeftFactor, Stratify]), &SMALL);
+}
+
+fn printing_can_be_read_back(bytes: &[u8], grammar: &Grammar) {
+    let (notation, name) = choose(
+        bytes,
+        &[(Notation::Textbook, "g.txt"), (Notation::Yacc, "g.y"), (Notation::Lalrpop, "g.lalrpop")],
+    );
+    let (text, mut sources) = (print(grammar, notation), Sources::default());
+    let file = sources.add(name, &text);
+    let (again, diagnostics) = read(&sources, file, None, &Limits::USUAL);
+    let rules = again.map(|it| it.own_rules().count());
+    assert_eq!(rules, Some(grammar.own_rules().count()), "{text}\n{diagnostics:?}");
+}
+
+fn analyse(bytes: &[u8], reduced: &Reduced, sources: &Sources) -> Result<(), Refusal> {
+    let (grammar, method) = (&reduced.grammar, choose(bytes, &Method::ALL));
+    let analysis = &Analysis::new(grammar, SMALL);
+    write(bytes, &sets::document(analysis, false));
+    let options = table::Options { method, is_blank: false, may_list: true };
+    write(bytes, &table::document(analysis, options)?);
+
+    let conflicts = &explain(analysis, method)?;
+    let table = (method != Method::Ll1).then(|| analysis.table(method)).transpose()?;
+    let view = CheckView { analysis, reduced, sources, method, table, conflicts, ladder: &[] };
+    write(bytes, &view.document(false));
+    view.json();
+
+    for input in &sentences::random(analysis, 1, 8, 0)? {
+        let (parse, texts) = (parse(analysis, method, input)?, &vec![""; input.len()]);
+        let trees = every_tree(analysis, input, 3)?;
+        assert!(!trees.is_empty(), "a sentence has a tree");
+        let all = Some((&trees[..], false));
+        write(
+            bytes,
+            &ParseView { grammar, method, input, texts, parse: Some(&parse), all }.document(),
+        );
+    }
+    Ok(())
+}
+
+pub fn definition(bytes: &[u8]) {
+    let Some((mut sources, file, _)) = open("g.sdd", bytes) else { return };
+    let (definition, diagnostics) = read_definition(&sources, file, None);
+    report(&diagnostics, &sources);
+    let Some(definition) = &definition else { return };
+
+    let file = sources.add("<input>", &some_input(&definition.grammar, bytes.len() as u64));
+    let (text, sources) = (sources.file(file).text.clone(), &sources);
+    let input = scan_text(&definition.grammar, &text, file)
+        .map(|tokens| Scanned::new(text.clone(), file, &tokens))
+        .map_err(|error| report(&[*error], sources))
+        .ok();
+    let class = Class::of(definition, &SMALL).ok();
+    let run = input.as_ref().and_then(|it| run(definition, Method::Lalr, it, None, &SMALL).ok());
+    let view = EvalView {
+        definition,
+        sources,
+        class: class.as_ref(),
+        run: input.as_ref().zip(run.as_ref()),
+    };
+    report(&view.errors(), sources);
+    write(bytes, &view.document(&Part::ALL));
+    view.json();
+}
+
+/// A random sentence. Most terminals can be written as their names.
+fn some_input(grammar: &Grammar, seed: u64) -> String {
+    let Ok(Reduced { grammar, .. }) = &reduce(grammar) else { return String::new() };
+    let found = sentences::random(&Analysis::new(grammar, SMALL), 1, 8, seed).unwrap_or_default();
+    grammar.names(found.concat()).join(" ").replace("num", "12")
+}

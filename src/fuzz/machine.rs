@@ -1,0 +1,56 @@
+//! The assembler, the disassembler, the machine and its scripts.
+
+use std::io;
+
+use super::{open, report};
+use crate::driver::disassemble_rom;
+use crate::uxn::disassembler::{disassemble, read_symbols};
+use crate::uxn::varvara::script::{self, Action, Cue};
+use crate::uxn::varvara::{Computer, Event};
+use crate::uxn::{self, Host, RunOptions};
+
+pub fn uxntal(bytes: &[u8]) {
+    let Some((mut sources, file, loader)) = open("main.tal", bytes) else { return };
+    let (assembly, diagnostics) = uxn::assemble_file(&mut sources, &loader, file);
+    report(&diagnostics, &sources);
+    if let Some(assembly) = assembly {
+        disassemble(&assembly);
+        read_symbols(&assembly.symbol_file()).expect("our own symbols can be read");
+    }
+}
+
+/// The bytes are its symbol file and its standard input too.
+pub fn rom(bytes: &[u8]) {
+    disassemble_rom(bytes, &read_symbols(bytes).unwrap_or_default());
+    play(bytes, vec![Action::Input(bytes.into()), Action::Input(Vec::new())]);
+}
+
+pub fn events(bytes: &[u8]) {
+    // It sets the vectors of the Console, the Controller and the Mouse to the `BRK` at 0.
+    const LISTENER: &[u8] = b"\xa0\x00\x01\x80\x10\xb7\x02\x80\x80\xb7\x02\x80\x90\x37";
+    let Some((sources, file, _)) = open("play.events", bytes) else { return };
+    match script::read(&sources, file) {
+        Ok(cues) => play(LISTENER, cues.into_iter().map(|Cue { action, .. }| action).collect()),
+        Err(errors) => report(&errors, &sources),
+    }
+}
+
+/// It has no folder, so the File devices fail.
+fn play(rom: &[u8], actions: Vec<Action>) {
+    let (mut output, mut error) = (io::sink(), io::sink());
+    let options = RunOptions { max_steps: Some(2000), ..RunOptions::default() };
+    let mut computer = Computer::new(rom, &[], Host::sealed(&mut output, &mut error), options);
+    let mut session = || {
+        computer.settle()?;
+        for action in &actions {
+            match action {
+                Action::Control(control) => computer.send(Event::Control(*control)),
+                Action::Input(bytes) => computer.give_input(Ok(bytes.clone()))?,
+            }
+            computer.settle()?;
+        }
+        (0..2).try_for_each(|_| computer.run_frame(&mut Vec::new()))
+    };
+    _ = session();
+    _ = (computer.title(), computer.new_picture());
+}

@@ -1,0 +1,84 @@
+//! UBL, from the lexer to the machine.
+
+use std::cell::LazyCell;
+use std::io;
+
+use super::{choose, open, report, write};
+use crate::driver::session::{Session, Step};
+use crate::driver::{Level, Options, Subject};
+use crate::source::{FileId, MemoryLoader, Sources, has_errors};
+use crate::syntax::{self, Dialect, entry};
+use crate::uxn::varvara::Computer;
+use crate::uxn::{self, End, Host, RunOptions};
+use crate::view::program::Focus;
+use crate::view::program::ast::{AstView, Shape};
+use crate::view::program::attrs::{AttrsView, Selection};
+use crate::view::program::dis::DisView;
+use crate::view::program::symbols::SymbolsView;
+
+const RUN: RunOptions =
+    RunOptions { max_steps: Some(5000), check_stacks: true, flush_lines: false };
+
+fn options(bytes: &[u8]) -> Options {
+    Options { level: choose(bytes, &[Level::O0, Level::O2, Level::Os]), assertions: true }
+}
+
+pub fn ubl(bytes: &[u8]) {
+    let Some((mut sources, file, loader)) = open("main.ubl", bytes) else { return };
+    let (analysed, record, mut diagnostics) =
+        Subject::file(&loader, file, None).annotate(&mut sources);
+    let program = analysed.compile(&sources, &options(bytes), &mut diagnostics);
+    report(&diagnostics, &sources);
+
+    let focus = Focus { sources: &sources, act: None };
+    let view = match (choose(bytes, &[0, 1, 2, 3, 4]), &program) {
+        (0, _) => AttrsView::new(focus, &analysed, &record, Selection::Telling).document(),
+        (1, _) => SymbolsView::new(focus, &analysed, program.as_ref()).document(),
+        (2, Some(program)) => DisView::of_program(focus, program).document(),
+        _ => AstView::new(focus, &analysed.ast, analysed.root).document(Shape::Parens),
+    };
+    write(bytes, &view);
+
+    if !has_errors(&diagnostics) {
+        formatting_is_stable(&sources, file);
+    }
+    let Some(program) = program else { return };
+    let (mut output, mut error) = (io::sink(), io::sink());
+    let host = Host::sealed(&mut output, &mut error);
+    if let End::StackFault(fault) = uxn::run(&program.assembly.rom, &mut &*bytes, host, RUN).end {
+        report(&[program.explain(&fault)], &sources);
+    }
+    let written = sources.add("main.tal", &program.uxntal(&sources));
+    let again = uxn::assemble_file(&mut sources, &loader, written).0;
+    assert!(again.is_some_and(|it| it.rom == program.assembly.rom), "the Uxntal gives another ROM");
+}
+
+fn formatting_is_stable(sources: &Sources, file: FileId) {
+    let once = syntax::format(sources, file).expect("a valid file can be formatted");
+    let mut sources = Sources::default();
+    let file = sources.add("main.ubl", &once);
+    assert_eq!(syntax::format(&sources, file), Ok(once));
+}
+
+/// Each line is an entry.
+pub fn repl(bytes: &[u8]) {
+    thread_local!(static GRAMMAR: LazyCell<Dialect> = LazyCell::new(Dialect::ubl));
+    let Ok(text) = str::from_utf8(bytes) else { return };
+    GRAMMAR.with(|grammar| {
+        let loader = MemoryLoader::default();
+        let mut session = Session::new("<repl>", &loader, grammar, false, options(bytes));
+        for part in text.lines().flat_map(|line| entry::split(line, None)) {
+            match session.enter(part) {
+                Step::Declared(it) | Step::Refused(it) => report(&it.diagnostics, &it.sources),
+                Step::Run(job) => {
+                    let (mut output, mut error) = (io::sink(), io::sink());
+                    let host = Host::sealed(&mut output, &mut error);
+                    let mut computer = Computer::new(&job.program.assembly.rom, &[], host, RUN);
+                    if computer.settle().is_continue() {
+                        session.finish(*job, &computer.machine().ram);
+                    }
+                }
+            }
+        }
+    });
+}
