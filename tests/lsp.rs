@@ -305,6 +305,7 @@ fn a_rename_that_would_do_harm_is_refused() {
             "var a: u8; act f(‸b: u8) -> u8 { return a + b; }",
             "would change what a use of `a` refers to",
         ),
+        ("act ‸main() {}", "a program starts at `main`"),
         ("var ‸b: u8; act f() { b b b; }", "mend that first"),
     ] {
         let refusal =

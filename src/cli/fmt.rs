@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use similar::TextDiff;
-use walkdir::WalkDir;
 
 use super::disk::{self, Disk, StandardInput};
-use super::input::Kind;
+use super::input::{Kind, files_under};
 use super::{Failure, Reporter, output};
 use crate::source::{Loader, MAX_SOURCE_BYTES, MemoryLoader, Sources};
 use crate::syntax;
@@ -75,22 +74,4 @@ impl Fmt {
         }
         Ok(0)
     }
-}
-
-/// The path itself, unless it is a folder. Hidden files and folders under that are passed over.
-fn files_under(path: &Path) -> Vec<Result<PathBuf, Failure>> {
-    if path == "-" || !path.is_dir() {
-        return vec![Ok(path.into())];
-    }
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
-    let shown = entries
-        .filter_entry(|it| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b"."));
-    let is_source =
-        |it: &walkdir::DirEntry| it.file_type().is_file() && Kind::of(it.path()) == Some(Kind::Ubl);
-    let sources = shown.filter(|entry| entry.as_ref().map_or(true, is_source));
-    sources
-        .map(|entry| {
-            entry.map(|it| it.into_path()).map_err(|error| Failure::cannot_read(path, error))
-        })
-        .collect()
 }

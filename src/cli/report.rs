@@ -7,6 +7,7 @@ pub use clap::ColorChoice as Colour;
 use clap::ValueEnum;
 use clap::builder::styling::AnsiColor;
 
+use crate::source::wording::visible;
 use crate::source::{Diagnostic, Sources};
 use crate::view::diagnostics::{self, MAX_MESSAGES};
 use crate::view::formats::{self, Format};
@@ -159,9 +160,9 @@ impl Reporter {
             }
             MessageFormat::Human if severity == "error" => {
                 let style = AnsiColor::BrightRed.on_default().bold();
-                format!("{style}error{style:#}: {text}")
+                format!("{style}error{style:#}: {}", visible(text))
             }
-            _ => format!("{severity}: {text}"),
+            _ => format!("{severity}: {}", visible(text)),
         });
     }
 

@@ -8,7 +8,7 @@ use cap_std::fs::Dir;
 
 use super::disk::Disk;
 use super::flags::{CompileFlags, Settings};
-use super::input::{Input, Kind, KindFlag};
+use super::input::{Input, Kind, KindFlag, files_under};
 use super::{Failure, Reporter, output};
 use crate::driver::{self, Analysed, Program, Subject};
 use crate::source::wording::{counted, visible};
@@ -20,10 +20,10 @@ use crate::uxn::{End, Host, RunOptions};
 /// Run each act whose name starts with test_, on a fresh machine
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  ublc test tests/std/str.ubl\n  ublc test --filter copy tests/std/*.ubl"
+    after_help = "Examples:\n  ublc test tests/std/str.ubl\n  ublc test --filter copy tests/std"
 )]
 pub struct Test {
-    /// .ubl files, which need no `main`, or - for standard input
+    /// .ubl files, which need no `main`, folders to search for them, or - for standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -62,8 +62,8 @@ impl Test {
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
         let settings = self.flags.settings()?;
         let (dialect, mut tally) = (settings.dialect(reporter)?, Tally::default());
-        for path in &self.files {
-            let tested = Input::new(path, &self.kind).and_then(|input| {
+        for path in self.files.iter().flat_map(|path| files_under(path)) {
+            let tested = path.and_then(|path| Input::new(&path, &self.kind)).and_then(|input| {
                 self.file(&input, &settings, dialect.as_ref(), &mut tally, reporter)
             });
             if let Err(failure) = tested {

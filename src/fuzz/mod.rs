@@ -41,7 +41,8 @@ fn choose<T: Copy>(bytes: &[u8], choices: &[T]) -> T {
 
 fn report(diagnostics: &[Diagnostic], sources: &Sources) {
     for diagnostic in diagnostics::most_important(diagnostics) {
-        diagnostics::human(diagnostic, sources, false);
+        let drawn = diagnostics::human(diagnostic, sources, false);
+        assert!(!drawn.contains('\x1b'), "the terminal would obey this: {drawn:?}");
         diagnostics::json(diagnostic, sources);
         let line = diagnostics::short(diagnostic, sources);
         assert!(!line.contains(char::is_control), "a short message is one plain line: {line:?}");

@@ -114,7 +114,8 @@ pub fn quick_fixes(workspace: &Workspace, request: CodeActionParams) -> Option<V
         let changes =
             HashMap::from([(workspace.uri(&workspace.path(checked, file)?)?, edits.collect())]);
         Some(CodeAction {
-            title: fix.text.clone(),
+            // In a menu, "add it" has no message above it.
+            title: format!("{} ({})", fix.text.trim_start_matches("or "), diagnostic.message),
             kind: Some(CodeActionKind::QuickFix),
             diagnostics: Some(vec![convert(workspace, checked, diagnostic)]),
             is_preferred: Some(diagnostic.fixes.len() == 1),

@@ -129,6 +129,9 @@ pub fn prepare_rename(
         {
             Err("an item of a standard module cannot be renamed".into())
         }
+        _ if index.analysis.main() == Some(declared.declaration) => {
+            Err("a program starts at `main`, so that cannot be renamed".into())
+        }
         Node::UseStandard { .. } => Err("a standard module always goes by its own name".into()),
         Node::UseFile { alias: None, .. } => {
             Err("this module has the name of its file; `as` in its `use` gives it another".into())

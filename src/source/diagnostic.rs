@@ -1,6 +1,7 @@
 //! An error or a warning, as data. Each stage words its own; `view` draws them.
 
 use super::Span;
+use super::wording::visible;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -51,7 +52,8 @@ pub struct Diagnostic {
     /// Names the kind of message, such as `unknown-name`. Always a literal at the call, because
     /// the test that every kind has a snapshot finds the kinds by reading the source.
     pub code: &'static str,
-    /// One line that makes sense alone, since the short format prints nothing else.
+    /// One line that makes sense alone, since the short format prints nothing else. It may quote any
+    /// text, so control characters are escaped.
     pub message: String,
     /// Where the caret goes.
     pub primary: Label,
@@ -65,7 +67,7 @@ impl Diagnostic {
         Diagnostic {
             severity: Severity::Error,
             code,
-            message: message.into(),
+            message: visible(&message.into()),
             primary: Label { span, text: String::new() },
             related: Vec::new(),
             notes: Vec::new(),

@@ -105,6 +105,10 @@ impl Sources {
         Ok(self.add(path, text))
     }
 
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
     }

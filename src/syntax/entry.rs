@@ -96,6 +96,10 @@ pub fn is_complete(text: &str) -> bool {
     }
 }
 
+pub fn starts_with_else(text: &str) -> bool {
+    tokens(text).first().is_some_and(|token| token.kind == Kind::Else)
+}
+
 /// The parts of a text, which are taken one at a time. Items in a row are one, so that they can refer
 /// to each other. There is no telling where a dialect's statements end.
 pub fn split<'a>(text: &'a str, dialect: Option<&Dialect>) -> Vec<&'a str> {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
 use serde_json::{Value, json};
 
+use crate::source::wording::visible;
 use crate::source::{Diagnostic, FileId, Label, Severity, SourceFile, Sources, Span};
 
 /// The most messages that are shown for one build.
@@ -43,22 +44,28 @@ pub fn human(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String
             kind.span(excerpt.range(label.span)).label(text)
         })));
     }
-    main = main.elements(diagnostic.notes.iter().map(|note| Level::NOTE.message(note)));
+    main = main.elements(diagnostic.notes.iter().map(|note| Level::NOTE.message(inert(note))));
 
     let mut mended = Vec::new();
     for fix in &diagnostic.fixes {
-        if fix.edits.is_empty() {
-            main = main.element(Level::HELP.message(&fix.text));
+        let spans = fix.edits.iter().map(|edit| edit.span);
+        let excerpt = (!fix.edits.is_empty()).then(|| Excerpt::around(sources, spans));
+        let Some(excerpt) = excerpt.filter(Excerpt::is_narrow) else {
+            main = main.element(Level::HELP.message(inert(&fix.text)));
             continue;
-        }
-        let excerpt = Excerpt::around(sources, fix.edits.iter().map(|edit| edit.span));
+        };
         let patches = fix.edits.iter().map(|edit| Patch::new(excerpt.range(edit.span), &edit.text));
         let source = excerpt.snippet().patches(patches);
-        mended.push(Level::HELP.secondary_title(&fix.text).element(source));
+        mended.push(Level::HELP.secondary_title(inert(&fix.text)).element(source));
     }
     let groups: Vec<Group> = std::iter::once(main).chain(mended).collect();
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&groups)
+}
+
+/// The renderer would pass an escape sequence in a note on to the terminal.
+fn inert(text: &str) -> String {
+    text.split('\n').map(visible).collect::<Vec<_>>().join("\n")
 }
 
 /// Some lines of a file. The renderer reads all that it is given, which for a whole large file
@@ -80,6 +87,12 @@ impl<'a> Excerpt<'a> {
         Excerpt { file, first_line, bytes }
     }
 
+    /// The renderer cuts a long line that has a caret, but would print a mended one whole, twice.
+    fn is_narrow(&self) -> bool {
+        const LONGEST_LINE: usize = 400;
+        self.file.text[self.bytes.clone()].lines().all(|line| line.len() <= LONGEST_LINE)
+    }
+
     fn snippet<T: Clone>(&self) -> Snippet<'a, T> {
         Snippet::source(&self.file.text[self.bytes.clone()])
             .line_start(self.first_line)
@@ -94,7 +107,8 @@ impl<'a> Excerpt<'a> {
 /// `FILE:LINE:COL: error: text`.
 pub fn short(diagnostic: &Diagnostic, sources: &Sources) -> String {
     let span = diagnostic.primary.span;
-    let (path, at) = (sources.file(span.file).path.display(), sources.position(span));
+    let (path, at) =
+        (visible(&sources.file(span.file).path.to_string_lossy()), sources.position(span));
     let (severity, message) = (diagnostic.severity.name(), &diagnostic.message);
     format!("{path}:{}:{}: {severity}: {message}", at.line, at.column)
 }

@@ -22,7 +22,7 @@ fn comments_anywhere_are_kept_and_the_tree_is_the_same() {
         let (path, text) =
             (folder.path().join(format!("{seed}.ubl")), generate(seed, Form::Raw) + NO_PROBE);
         fs::write(&path, &text).unwrap();
-        let tree = ublc(&["show", "ast", "--parens"], &path);
+        let tree = ublc(&["show", "ast"], &path);
         let tokens: Value =
             serde_json::from_str(&ublc(&["show", "tokens", "--format", "json"], &path)).unwrap();
 
@@ -39,7 +39,7 @@ fn comments_anywhere_are_kept_and_the_tree_is_the_same() {
         fs::write(&path, commented).unwrap();
         ublc(&["fmt"], &path);
         ublc(&["fmt", "--check"], &path);
-        assert!(ublc(&["show", "ast", "--parens"], &path) == tree, "seed {seed}");
+        assert!(ublc(&["show", "ast"], &path) == tree, "seed {seed}");
         let formatted = fs::read_to_string(&path).unwrap();
         let kept = formatted
             .split(" #c")

@@ -53,6 +53,7 @@ fn eval_prints_a_value_and_its_type() {
         ("getc() + 200", "64: u8\n"),
         ("\"a\\né\"", "\"a\\né\": *u8\n"),
         ("0xf000 as *u16 + 1", "0xf002: *u16\n"),
+        ("0x100 as *u16", "0x0100: *u16\n"),
         ("math.sqrt(1000)", "31: u16\n"),
         ("datetime.Weekday.Monday", "Weekday.Monday: datetime.Weekday\n"),
         ("println(1, \" \", 2)", "1 2\n"),
@@ -184,6 +185,37 @@ fn an_entry_that_fails_changes_nothing() {
         ! unknown name `y`
         exit(0)
         x",
+    );
+}
+
+#[test]
+fn an_entry_of_several_parts_is_undone_as_a_whole() {
+    check(
+        "var x = 1
+        x = 9; var y = 2; assert false
+        ! assertion failed
+        ! the variables are as they were
+        x = 9; nope()
+        ! unknown name `nope`
+        if x == 1 { x = 2; }
+        else { x = 3; }
+        ! an `else` goes on the line of the `}`
+        x
+        = 2: u16
+        y
+        ! unknown name `y`",
+    );
+}
+
+#[test]
+fn raw_blocks_last_too() {
+    check(
+        "{@ %two { #02 } @double DUP ADD JMP2r @}
+        act four() -> u8 {@ two double @}
+        four()
+        = 4: u8
+        four() + 1
+        = 5: u8",
     );
 }
 

@@ -57,6 +57,12 @@ fn a_filter_picks_tests_at_every_level() {
 }
 
 #[test]
+fn a_folder_stands_for_its_files() {
+    let folder = Folder::with(&[("a.ubl", "act test_a() {}"), ("b.ubl", "act test_b() {}")]);
+    assert!(folder.ublc("test .").output().ends_with("2 passed, 0 failed\n"));
+}
+
+#[test]
 fn a_run_that_tests_nothing_says_so() {
     let folder =
         Folder::with(&[("none.ubl", "act f() {}"), ("a.ubl", "act test_a() { assert false; }")]);

@@ -1,5 +1,6 @@
 //! The lines of a session: from a terminal, with editing and a history, or else from a pipe.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, Cursor, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,8 @@ pub enum Line {
 pub struct Lines {
     editor: Option<DefaultEditor>,
     count: usize,
+    /// The editor gives pasted lines all at once.
+    pasted: VecDeque<String>,
     /// What a program has yet to get of the last line that it asked for.
     rest: Cursor<Vec<u8>>,
 }
@@ -44,7 +47,7 @@ impl Lines {
             rustyline::Result::Ok(editor)
         };
         let editor = io::stdin().is_terminal().then(open).transpose().map_err(unreadable)?;
-        Ok(Lines { editor, count: 0, rest: Cursor::default() })
+        Ok(Lines { editor, count: 0, pasted: VecDeque::new(), rest: Cursor::default() })
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -54,8 +57,14 @@ impl Lines {
     /// Only a terminal is prompted.
     pub fn read(&mut self, prompt: &str) -> Result<Line, Failure> {
         self.count += 1;
+        if let Some(line) = self.pasted.pop_front() {
+            return Ok(Line::Text(line));
+        }
         match self.editor.as_mut().map(|editor| editor.readline(prompt)) {
-            Some(Ok(line)) => Ok(Line::Text(line)),
+            Some(Ok(text)) => {
+                self.pasted = text.lines().map(String::from).collect();
+                Ok(Line::Text(self.pasted.pop_front().unwrap_or_default()))
+            }
             Some(Err(ReadlineError::Interrupted)) => Ok(Line::Interrupted),
             Some(Err(ReadlineError::Eof)) => Ok(Line::End),
             Some(Err(error)) => Err(unreadable(error)),

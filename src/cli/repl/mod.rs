@@ -72,6 +72,7 @@ impl Repl {
 impl Conversation<'_> {
     fn hold(&mut self) -> Result<(), Failure> {
         while let Some(text) = self.read_entry()? {
+            let before = self.session.clone();
             let flow = match text.trim_start().strip_prefix(':') {
                 Some(command) => self.command(command.trim_end()),
                 None => self.enter(&text),
@@ -79,7 +80,10 @@ impl Conversation<'_> {
             match flow {
                 Ok(ControlFlow::Break(())) => break,
                 Ok(ControlFlow::Continue(())) => {}
-                Err(failure) => _ = self.reporter.fail(failure),
+                Err(failure) => {
+                    self.reporter.fail(failure);
+                    self.session = before;
+                }
             }
         }
         Ok(())
@@ -105,6 +109,10 @@ impl Conversation<'_> {
 
     /// Takes the parts of an entry in turn, up to the first that fails.
     fn enter(&mut self, text: &str) -> Result<ControlFlow<()>, Failure> {
+        if entry::starts_with_else(text) {
+            let text = "the `if` has run already; an `else` goes on the line of the `}` before it";
+            return Err(Failure::usage(text.into()));
+        }
         for part in entry::split(text, self.settings.grammar.as_ref().map(|_| self.grammar)) {
             let mut job = match self.session.enter(part) {
                 Step::Run(job) => job,
@@ -130,7 +138,7 @@ impl Conversation<'_> {
                 Ending::Interrupted => "the entry was interrupted".into(),
             };
             self.reporter.remark(&format!("{why}, and the variables are as they were before it"));
-            break;
+            return Err(Failure::Reported);
         }
         Ok(ControlFlow::Continue(()))
     }

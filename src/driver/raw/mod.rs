@@ -32,7 +32,7 @@ pub fn check(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> FxHashMap<NodeId, RawBlock> {
     // Few programs have a raw block, and searching the text is much faster than walking the tree.
-    if !roots.iter().any(|&root| sources.file(ast.span(root).file).text.contains("{@")) {
+    if !sources.files().iter().any(|file| file.text.contains("{@")) {
         return FxHashMap::default();
     }
     let mut checker = Checker {

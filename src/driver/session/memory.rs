@@ -12,7 +12,7 @@ use crate::semantics::Shape;
 use crate::source::Span;
 
 /// The data of the last program, with what it held at the end. Addresses refer to that program.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Memory {
     data: Vec<(DataId, Piece)>,
     acts: FxHashMap<ActId, String>,
@@ -158,10 +158,10 @@ impl Layout {
         (address - start < size).then_some((object, address - start))
     }
 
-    /// The name of the act that is at an address.
+    /// The name of the act that is at an address, unless it is the one that holds the entry.
     pub fn act_at(&self, address: u16) -> Option<&str> {
         let (Object::Act(id), _) = self.object_at(address)? else { return None };
-        Some(&self.plan.acts[id.index()])
+        Some(&*self.plan.acts[id.index()]).filter(|name| !["_", "_entry"].contains(name))
     }
 
     /// The data that an address is in, its shape if it is a variable, and how far in that is.

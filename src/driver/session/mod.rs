@@ -27,6 +27,7 @@ struct Item {
     is_generated: bool,
 }
 
+#[derive(Clone)]
 pub struct Session<'a> {
     /// What messages call an entry.
     name: &'static str,

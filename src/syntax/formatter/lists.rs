@@ -1,10 +1,13 @@
 //! Lists with commas. One that does not fit on its line has its brackets on lines of their own, and
 //! a comma after its last item.
 
-use super::WIDTH;
+use unicode_width::UnicodeWidthStr;
+
 use super::printer::Gap::{Fill, Line, Newline, Nothing, Soft, Space};
 use super::printer::{Gap, Printer};
+use super::{INDENT, WIDTH};
 use crate::syntax::ast::{List, Node, NodeId};
+use crate::syntax::lexer::Scanner;
 
 /// How the items of a broken list are laid out.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,13 +22,16 @@ pub enum Shape {
     Table,
     /// Numbers of this one width, in columns.
     Grid(usize),
-    /// Binary numbers are the rows of a picture. They are one a line even if the list would fit.
-    Picture,
+    /// This many to a line, even if the list would fit on one.
+    Rows(usize),
 }
 
 impl Printer<'_> {
-    pub fn shape_of_elements(&self, items: List) -> Shape {
+    pub fn shape_of_elements(&self, list: NodeId, items: List) -> Shape {
         let (ast, items) = (self.ast, &self.ast[items]);
+        if let Some(length) = self.authors_rows(list, items) {
+            return Shape::Rows(length);
+        }
         let is_large = |&item: &NodeId| {
             matches!(
                 ast[item],
@@ -35,19 +41,64 @@ impl Printer<'_> {
         let digits = |&item: &NodeId| {
             let is_bare =
                 matches!(ast[item], Node::Integer(_)) && ast.outer_span(item) == ast.span(item);
-            is_bare.then(|| self.text_at(ast.span(item).start))
+            is_bare.then(|| &self.text[ast.span(item).range()])
         };
         let numbers: Option<Vec<&str>> = items.iter().map(digits).collect();
         match numbers.filter(|all| all.len() > 1 && all.iter().all(|it| it.len() == all[0].len())) {
+            // Binary numbers are the rows of a picture.
             Some(all)
                 if all.iter().all(|it| it.starts_with("0b") && it.len() >= "0b00000000".len()) =>
             {
-                Shape::Picture
+                Shape::Rows(1)
             }
             Some(all) => Shape::Grid(all[0].len()),
             None if items.iter().any(is_large) => Shape::Arguments,
             None => Shape::Table,
         }
+    }
+
+    /// The length of the rows of a map or a matrix, which only its author knows. The rows are lines of
+    /// equally many plain values that fit, or else lists of such values, one a line.
+    fn authors_rows(&self, list: NodeId, items: &[NodeId]) -> Option<usize> {
+        let ast = self.ast;
+        let between =
+            |a: NodeId, b: NodeId| ast.outer_span(a).after().hull(ast.outer_span(b).before());
+        let lines: Vec<&[NodeId]> =
+            items.chunk_by(|&a, &b| !self.text[between(a, b).range()].contains('\n')).collect();
+        let length = lines.first()?.len();
+        let fits = |line: &&[NodeId]| {
+            let (values, brackets) = match (line, ast[line[0]]) {
+                ([row], Node::Elements { items }) if self.is_on_one_line(*row) => (&ast[items], 2),
+                ([_], _) => return false,
+                _ => (*line, 0),
+            };
+            let widths = values.iter().map(|&it| Some(self.plain_width(it)? + ", ".len()));
+            widths
+                .sum::<Option<usize>>()
+                .is_some_and(|sum| self.indent + INDENT + brackets + sum <= WIDTH + 1)
+        };
+        let is_table =
+            lines.len() > 1 && lines.iter().all(|line| line.len() == length && fits(line));
+        (is_table && !self.has_comments_before(ast.span(list).end)).then_some(length)
+    }
+
+    fn is_on_one_line(&self, node: NodeId) -> bool {
+        !self.text[self.ast.span(node).range()].contains('\n')
+    }
+
+    /// That of a number, a character, a name or a member, with any sign.
+    fn plain_width(&self, node: NodeId) -> Option<usize> {
+        let ast = self.ast;
+        let is_word = |it| {
+            use Node::{Boolean, Character, Integer, Name};
+            matches!(ast[it], Integer(_) | Character(_) | Name(_) | Boolean(_))
+        };
+        let is_plain = match ast[node] {
+            Node::Unary { operand: word, .. } | Node::Member { base: word, .. } => is_word(word),
+            _ => is_word(node),
+        };
+        let text = &self.text[ast.outer_span(node).range()];
+        is_plain.then(|| Scanner::new(text).map(|token| text[token.range()].width()).sum())
     }
 
     pub fn list(&mut self, items: List, shape: Shape) {
@@ -59,7 +110,7 @@ impl Printer<'_> {
                 _ if items.is_empty() && this.has_comments() => Space,
                 _ if items.is_empty() => Nothing,
                 Shape::Fields | Shape::Members => Line,
-                Shape::Picture => Newline,
+                Shape::Rows(_) => Newline,
                 _ => Soft,
             };
             this.enclosed(edge, |this| {
@@ -89,6 +140,7 @@ impl Printer<'_> {
                 self.gap_between(match shape {
                     Shape::Table => Fill,
                     Shape::Grid(width) if column % self.columns(width) != 0 => Space,
+                    Shape::Rows(length) if column % length != 0 => Space,
                     _ => Line,
                 });
             }

@@ -49,6 +49,7 @@ impl Piece<'_> {
 
 pub struct Printer<'a> {
     pub ast: &'a Ast,
+    pub text: &'a str,
     arena: &'a Arena<'a>,
     pieces: Vec<Piece<'a>>,
     /// The first piece that has not been printed.
@@ -71,7 +72,7 @@ impl<'a> Printer<'a> {
         let mut pieces: Vec<Piece> = pieces.chain([last]).collect();
         // It follows no token, so it starts its line.
         pieces[0].newlines = 1;
-        Printer { ast, arena, pieces, next: 0, document: arena.nil(), indent: 0 }
+        Printer { ast, text, arena, pieces, next: 0, document: arena.nil(), indent: 0 }
     }
 
     pub fn finish(mut self) -> String {
@@ -166,6 +167,19 @@ impl<'a> Printer<'a> {
             self.pieces[at + 1].newlines = self.pieces[at + 1].newlines.max(newlines);
             self.pieces[self.next..=at].rotate_right(1);
             self.next += 1;
+        }
+    }
+
+    /// An operator starts its line, so it moves past the comments between it and a line's end.
+    pub fn defer_operator(&mut self) {
+        let at = self.upcoming();
+        let comments = self.pieces[at + 1..].iter().take_while(|it| it.is_comment()).count();
+        let later = at + 2..=at + 1 + comments;
+        if let Some(line) = later.rev().find(|&index| self.pieces[index].newlines > 0) {
+            self.pieces[at + 1].newlines =
+                self.pieces[at + 1].newlines.max(self.pieces[at].newlines);
+            (self.pieces[at].newlines, self.pieces[line].newlines) = (1, 0);
+            self.pieces[at..line].rotate_left(1);
         }
     }
 
@@ -319,9 +333,8 @@ impl<'a> Printer<'a> {
         DocBuilder(self.arena, Doc::RenderLen(0, self.arena.alloc(Doc::BorrowedText(text))).into())
     }
 
-    /// The text of the token that starts at an offset.
-    pub fn text_at(&self, offset: u32) -> &'a str {
-        let later = &self.pieces[self.upcoming()..];
-        later[later.partition_point(|piece| piece.start < offset)].text
+    /// Whether a comment stands between the next token and an offset.
+    pub fn has_comments_before(&self, end: u32) -> bool {
+        self.pieces[self.upcoming()..].iter().take_while(|it| it.start < end).any(Piece::is_comment)
     }
 }

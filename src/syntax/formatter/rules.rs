@@ -68,7 +68,7 @@ impl Printer<'_> {
                 self.node(body);
             }
 
-            Node::Elements { items } => self.list(items, self.shape_of_elements(items)),
+            Node::Elements { items } => self.list(items, self.shape_of_elements(node, items)),
             Node::Fields { fields } => self.list(fields, Shape::Fields),
             Node::Embed { path } => self.keyword_and(path),
 
@@ -290,7 +290,11 @@ impl Printer<'_> {
     /// A keyword, its expression, and the gap before the block. After a condition of several lines
     /// the brace has its own, to set the block apart.
     fn heading(&mut self, expression: NodeId) {
-        let is_chain = matches!(self.ast[expression], Node::Binary { .. });
+        let is_chain = |node| matches!(self.ast[node], Node::Binary { .. });
+        let is_chain = match self.ast[expression] {
+            Node::Range { low, high, .. } => is_chain(low) || is_chain(high),
+            _ => is_chain(expression),
+        };
         self.group(|this| {
             this.keyword_and(expression);
             this.gap(if is_chain { Line } else { Space });
@@ -349,6 +353,7 @@ impl Printer<'_> {
             this.indented(|this| {
                 this.node(node);
                 for &right in rights.iter().rev() {
+                    this.defer_operator();
                     this.gap(Line);
                     this.keyword_and(right);
                 }

@@ -58,6 +58,21 @@ fn punctuation_moves_before_a_comment_that_ends_the_line() {
 }
 
 #[test]
+fn an_operator_moves_after_a_comment_that_ends_the_line() {
+    becomes("var a = b && // one\n c;", "var a = b // one\n    && c;\n");
+}
+
+#[test]
+fn the_rows_of_a_table_are_kept_if_they_are_even() {
+    becomes("var k = [-1,0,\n8,T.A];", "var k = [\n    -1, 0,\n    8, T.A,\n];\n");
+    becomes("var k = [[1,2],\n[3,4]];", "var k = [\n    [1, 2],\n    [3, 4],\n];\n");
+    becomes("var k = [1,2,\n3];", "var k = [1, 2, 3];\n");
+    becomes("var k = [1,\n2];", "var k = [1, 2];\n");
+    let row = "1, ".repeat(40);
+    assert!(formatted(&format!("var k = [{row}\n{row}];")).lines().all(|it| it.len() <= WIDTH));
+}
+
+#[test]
 fn the_limit_counts_columns_and_not_bytes() {
     let call = |length| format!("var s = f(\"{}\");\n", "é".repeat(length));
     becomes(&call(86), &call(86));
