@@ -192,13 +192,18 @@ fn assemble(
     level: Level,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Program> {
-    let file = graphs.acts[graphs.entry].span.file;
-    let listing = codegen::generate(graphs, level);
-    match uxn::assemble_words(listing.words()) {
+    let span = graphs.acts[graphs.entry].span;
+    let mut listing = codegen::generate(graphs, level);
+    let mut assembled = uxn::assemble_words(listing.words());
+    if assembled.as_ref().is_ok_and(|it| it.rom.is_empty()) {
+        listing.keep_from_being_empty(span);
+        assembled = uxn::assemble_words(listing.words());
+    }
+    match assembled {
         Ok(assembly) if assembly.end <= memory::END => return Some(Program { assembly, listing }),
         // A raw block's relative jump can fall short once its backquoted names have their code.
         Err(errors) if errors[0].code != "rom-too-large" => diagnostics.extend(errors),
-        _ => diagnostics.push(memory::too_large(&listing, sources, file, level)),
+        _ => diagnostics.push(memory::too_large(&listing, sources, span.file, level)),
     }
     None
 }

@@ -3,6 +3,7 @@
 mod diagnostic;
 mod files;
 mod loader;
+pub mod lookalikes;
 mod nearest;
 mod span;
 pub mod wording;

@@ -90,6 +90,12 @@ impl Listing {
         self.end_entry(style, span, start);
     }
 
+    /// A ROM leaves off its last zeros, `BRK` is zero, and no emulator loads an empty file.
+    pub fn keep_from_being_empty(&mut self, span: Span) {
+        self.add(Style::First, span, "01");
+        self.add(Style::Comment, span, "( a ROM cannot be empty )");
+    }
+
     pub(super) fn add_pieces(&mut self, style: Style, span: Span, pieces: &[&str]) {
         let start = self.text.len();
         self.text.extend(pieces.iter().copied());

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use unicode_ident::is_xid_continue;
 
-use super::{Problems, depth, lookalikes, stand_ins};
+use super::{Problems, depth, stand_ins};
+use crate::source::lookalikes;
 use crate::source::{Diagnostic, Edit, Span};
 use crate::syntax::is_name;
 use crate::syntax::literal::{self, BadInteger};

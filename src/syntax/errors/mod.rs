@@ -21,7 +21,6 @@ mod depth;
 mod expected;
 mod habits;
 mod lexical;
-mod lookalikes;
 mod outline;
 mod repair;
 mod site;

@@ -1,6 +1,6 @@
 //! Characters that slides, word processors and input methods put in the place of ASCII ones.
 
-use crate::source::{Diagnostic, Edit, Span};
+use super::{Diagnostic, Edit, Span};
 
 /// The name of a character that resembles ASCII, and its twin.
 fn describe(character: char) -> Option<(&'static str, &'static str)> {
