@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::disk::{self, Disk};
+use super::disk::{self, Disk, DiskWithout};
 use super::flags::CompileFlags;
 use super::input::{Input, Kind, KindFlag};
 use super::{Failure, Reporter};
@@ -36,6 +36,7 @@ impl Build {
         let settings = self.flags.settings()?;
         let input = Input::new(&self.file, &self.kind)?;
         let output = self.output_path(&input, settings.grammar.as_deref())?;
+        let input = Input { others: DiskWithout(Some(output.clone())), ..input };
         let mut sources = Sources::default();
         match (input.kind, Kind::of(&output)) {
             (Kind::Rom, _) => {

@@ -29,6 +29,23 @@ impl Loader for Disk {
     }
 }
 
+/// The disk, but for a file that is about to be written, so that no input is lost.
+#[derive(Default)]
+pub struct DiskWithout(pub Option<PathBuf>);
+
+impl Loader for DiskWithout {
+    fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, LoadError> {
+        if self.0.as_ref().is_some_and(|output| Disk.identity(output) == Disk.identity(path)) {
+            return Err(LoadError::Host(io::Error::other("the output would overwrite it")));
+        }
+        Disk.read(path, limit)
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        Disk.identity(path)
+    }
+}
+
 /// Gives standard input, whatever path is asked for.
 pub struct StandardInput;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use walkdir::WalkDir;
 
-use super::disk::{Disk, StandardInput};
+use super::disk::{Disk, DiskWithout, StandardInput};
 use super::flags::Settings;
 use super::{Failure, Reporter};
 use crate::driver::{self, Program};
@@ -42,13 +42,16 @@ pub struct Input {
     pub path: PathBuf,
     pub kind: Kind,
     pub is_standard_input: bool,
+    /// Gives the files that it uses, embeds or includes.
+    pub others: DiskWithout,
 }
 
 impl Input {
     pub fn new(path: &Path, flag: &KindFlag) -> Result<Input, Failure> {
+        let others = DiskWithout::default();
         if path == "-" {
             let kind = flag.kind.unwrap_or(Kind::Ubl);
-            return Ok(Input { path: "<stdin>".into(), kind, is_standard_input: true });
+            return Ok(Input { path: "<stdin>".into(), kind, is_standard_input: true, others });
         }
         let Some(kind) = flag.kind.or(Kind::of(path)) else {
             // That the path is a folder or is missing says more than its extension does.
@@ -60,7 +63,7 @@ impl Input {
                 format!("`{path}` is not a `.ubl`, `.tal` or `.rom`; `--as` can say which it is");
             return Err(Failure::usage(text));
         };
-        Ok(Input { path: path.into(), kind, is_standard_input: false })
+        Ok(Input { path: path.into(), kind, is_standard_input: false, others })
     }
 
     fn loader(&self) -> &dyn Loader {
@@ -97,7 +100,7 @@ impl Input {
         if sources.file(file).text.is_empty() {
             return Err(Failure::cannot_read(&self.path, "it is empty"));
         }
-        let (assembly, diagnostics) = uxn::assemble_file(&mut sources, &Disk, file);
+        let (assembly, diagnostics) = uxn::assemble_file(&mut sources, &self.others, file);
         reporter.report(&diagnostics, &sources);
         assembly.ok_or(Failure::Reported)
     }
@@ -112,7 +115,7 @@ impl Input {
         let dialect = settings.dialect(reporter)?;
         let file = self.read_source(sources)?;
         let (program, diagnostics) =
-            driver::compile(sources, &Disk, file, dialect.as_ref(), &settings.options);
+            driver::compile(sources, &self.others, file, dialect.as_ref(), &settings.options);
         reporter.report(&diagnostics, sources);
         program.ok_or(Failure::Reported)
     }

@@ -8,6 +8,7 @@ mod dialect;
 mod disk;
 mod doc;
 mod explore;
+mod fault;
 mod flags;
 mod fmt;
 mod grammar;
@@ -69,6 +70,7 @@ enum Command {
 /// Runs the `ublc` command with this process's arguments and streams.
 pub fn command_line() -> ExitCode {
     let arguments = parse_arguments();
+    fault::own_up_to_panics(arguments.message_format, arguments.color);
     let mut reporter = Reporter::new(arguments.message_format, arguments.color);
     let result = match arguments.command {
         Command::Run(command) => command.execute(&mut reporter),

@@ -103,7 +103,11 @@ impl Reporter {
         let colour = self.has_colour();
         for diagnostic in diagnostics::most_important(diagnostics) {
             self.line(&match self.format {
-                MessageFormat::Human => diagnostics::human(diagnostic, sources, colour) + "\n",
+                MessageFormat::Human => {
+                    let drawn = diagnostics::human(diagnostic, sources, colour);
+                    // A blank line sets apart a message of several.
+                    if drawn.contains('\n') { drawn + "\n" } else { drawn }
+                }
                 MessageFormat::Short => diagnostics::short(diagnostic, sources),
                 MessageFormat::Json => diagnostics::json(diagnostic, sources),
             });

@@ -1,7 +1,7 @@
 //! An error or a warning, as data. Each stage words its own; `view` draws them.
 
 use super::Span;
-use super::wording::visible;
+use super::wording::{LONGEST_MESSAGE, clipped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -67,7 +67,7 @@ impl Diagnostic {
         Diagnostic {
             severity: Severity::Error,
             code,
-            message: visible(&message.into()),
+            message: clipped(&message.into(), LONGEST_MESSAGE),
             primary: Label { span, text: String::new() },
             related: Vec::new(),
             notes: Vec::new(),

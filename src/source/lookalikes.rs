@@ -83,3 +83,39 @@ pub fn curly_quotes(line: &str, opening: Span) -> (Diagnostic, usize) {
     let length = closing.unwrap_or(opening).end - opening.start;
     (message(first, opening).fix("type straight quotes", edits), length as usize)
 }
+
+/// The first lookalike in a span that is `unwanted`, as an error whose fix is its twin.
+pub fn find(text: &str, span: Span, unwanted: impl Fn(char) -> bool) -> Option<Diagnostic> {
+    let mut characters = text[span.range()].char_indices().filter(|it| unwanted(it.1));
+    let (at, character, twin) = characters.find_map(|(at, it)| Some((at, it, describe(it)?.1)))?;
+    let start = span.start as usize + at;
+    let span = Span::new(span.file, start..start + character.len_utf8());
+    let advice = if twin.is_empty() { "remove it" } else { "type it in ASCII" };
+    Some(message(character, span).fix(advice, [Edit::new(span, twin)]))
+}
+
+/// Whether its twin would part two words, or is nothing.
+pub fn is_blank(character: char) -> bool {
+    matches!(describe(character), Some((_, "" | " ")))
+}
+
+/// An error about one word that holds a lookalike becomes an error about that. One that has a
+/// lookalike earlier on its line also points there. Signs that the notation `accepts` are passed over.
+pub fn blame(error: Diagnostic, text: &str, accepts: impl Fn(char) -> bool) -> Diagnostic {
+    const LOOK_BACK: usize = 200;
+    let (span, unwanted) = (error.primary.span, |character| !accepts(character));
+    if !error.is_error() || error.code == "lookalike-character" {
+        return error;
+    }
+    let is_word = !text[span.range()].contains([' ', '\n']);
+    if let Some(cause) = find(text, span, unwanted).filter(|_| is_word) {
+        return cause;
+    }
+    let end = span.start as usize;
+    let near = text.floor_char_boundary(end.saturating_sub(LOOK_BACK));
+    let start = text[near..end].rfind('\n').map_or(near, |at| near + at);
+    match find(text, Span::new(span.file, start..end), unwanted) {
+        Some(suspect) => error.related(suspect.primary.span, suspect.message),
+        None => error,
+    }
+}

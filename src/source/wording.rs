@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 
+/// In characters. A message may quote a name, and a name may be as long as its file.
+pub const LONGEST_MESSAGE: usize = 1000;
+
 /// `1 state`, `2 states`.
 pub fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
@@ -16,9 +19,14 @@ pub fn series(mut words: Vec<String>, conjunction: &str) -> String {
 
 /// A user's text, with escapes for what cannot be seen.
 pub fn visible(text: &str) -> String {
-    let shown =
-        |it: char| if it.is_control() { it.escape_default().to_string() } else { it.into() };
-    text.chars().map(shown).collect()
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character.is_control() {
+            true => shown.extend(character.escape_default()),
+            false => shown.push(character),
+        }
+    }
+    shown
 }
 
 /// The same, cut short after `longest` characters.

@@ -1,12 +1,11 @@
 //! Draws a diagnostic for a person, as one line, or as JSON.
 
-use std::ops::Range;
-
-use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Patch, Renderer};
 use serde_json::{Value, json};
 
-use crate::source::wording::visible;
-use crate::source::{Diagnostic, FileId, Label, Severity, SourceFile, Sources, Span};
+use super::excerpt::Excerpt;
+use crate::source::wording::{LONGEST_MESSAGE, clipped, visible};
+use crate::source::{Diagnostic, FileId, Label, Severity, Sources, Span};
 
 /// The most messages that are shown for one build.
 pub const MAX_MESSAGES: usize = 100;
@@ -26,11 +25,18 @@ pub fn human(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
     };
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    let file = sources.file(diagnostic.primary.span.file);
+    // There is nothing for a caret to point at.
+    if file.text.trim_ascii().is_empty() && file.path.extension().is_some() {
+        let title = format!("`{}` is empty: {}", file.path.display(), diagnostic.message);
+        return renderer.render(&[Group::with_title(level.primary_title(title))]);
+    }
     let mut main = Group::with_title(level.primary_title(&diagnostic.message));
     let primary = std::iter::once((AnnotationKind::Primary, &diagnostic.primary));
     let related = diagnostic.related.iter().map(|label| (AnnotationKind::Context, label));
     let labels: Vec<(AnnotationKind, &Label)> = primary.chain(related).collect();
-    let mut files: Vec<FileId> = Vec::new();
+    let (mut groups, mut files) = (Vec::new(), Vec::<FileId>::new());
     for (_, label) in &labels {
         if !files.contains(&label.span.file) {
             files.push(label.span.file);
@@ -38,77 +44,65 @@ pub fn human(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String
     }
     for file in files {
         let here = labels.iter().filter(|(_, label)| label.span.file == file);
-        let excerpt = Excerpt::around(sources, here.clone().map(|(_, label)| label.span));
-        main = main.element(excerpt.snippet().annotations(here.map(|(kind, label)| {
-            let text = (!label.text.is_empty()).then_some(label.text.as_str());
-            kind.span(excerpt.range(label.span)).label(text)
-        })));
+        main = with_source(&mut groups, main, sources, &here.copied().collect::<Vec<_>>());
     }
     main = main.elements(diagnostic.notes.iter().map(|note| Level::NOTE.message(inert(note))));
 
     let mut mended = Vec::new();
     for fix in &diagnostic.fixes {
-        let spans = fix.edits.iter().map(|edit| edit.span);
-        let excerpt = (!fix.edits.is_empty()).then(|| Excerpt::around(sources, spans));
-        let Some(excerpt) = excerpt.filter(Excerpt::is_narrow) else {
+        let Some(excerpt) = Excerpt::around(sources, fix.edits.iter().map(|edit| edit.span)) else {
             main = main.element(Level::HELP.message(inert(&fix.text)));
             continue;
         };
         let patches = fix.edits.iter().map(|edit| Patch::new(excerpt.range(edit.span), &edit.text));
-        let source = excerpt.snippet().patches(patches);
+        let source = excerpt.snippet().path(path_of(sources, fix.edits[0].span)).patches(patches);
         mended.push(Level::HELP.secondary_title(inert(&fix.text)).element(source));
     }
-    let groups: Vec<Group> = std::iter::once(main).chain(mended).collect();
-    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    groups.push(main);
+    groups.extend(mended);
     renderer.render(&groups)
+}
+
+/// Adds the lines of some labels, which are all in one file. Gives the group that is then open.
+fn with_source<'a>(
+    finished: &mut Vec<Group<'a>>,
+    group: Group<'a>,
+    sources: &'a Sources,
+    labels: &[(AnnotationKind, &'a Label)],
+) -> Group<'a> {
+    let mark = |excerpt: &Excerpt, &(kind, label): &(AnnotationKind, &'a Label)| {
+        let text = (!label.text.is_empty()).then(|| inert(&label.text));
+        kind.span(excerpt.range(label.span)).label(text)
+    };
+    let first = labels[0].1.span;
+    let path = path_of(sources, first);
+    if let Some(excerpt) = Excerpt::around(sources, labels.iter().map(|(_, label)| label.span)) {
+        let marks = labels.iter().map(|label| mark(&excerpt, label));
+        return group.element(excerpt.snippet().path(path).annotations(marks));
+    }
+    // The renderer would count the column from the start of the glimpse.
+    let at = sources.position(first);
+    let origin = Origin::path(path).line(at.line).char_column(at.column);
+    labels.iter().fold(group.element(origin), |open, label| {
+        finished.push(open);
+        let excerpt = Excerpt::glimpse(sources, label.1.span);
+        Group::with_level(Level::ERROR).element(excerpt.snippet().annotation(mark(&excerpt, label)))
+    })
+}
+
+fn path_of(sources: &Sources, span: Span) -> String {
+    visible(&sources.file(span.file).path.to_string_lossy())
 }
 
 /// The renderer would pass an escape sequence in a note on to the terminal.
 fn inert(text: &str) -> String {
-    text.split('\n').map(visible).collect::<Vec<_>>().join("\n")
-}
-
-/// Some lines of a file. The renderer reads all that it is given, which for a whole large file
-/// takes longer than checking it.
-struct Excerpt<'a> {
-    file: &'a SourceFile,
-    first_line: usize,
-    bytes: Range<usize>,
-}
-
-impl<'a> Excerpt<'a> {
-    /// The lines that hold the spans, and one more on each side, which an edit may join them to.
-    fn around(sources: &'a Sources, spans: impl Iterator<Item = Span>) -> Excerpt<'a> {
-        let hull = spans.reduce(Span::hull).expect("there is a span");
-        let file = sources.file(hull.file);
-        let first_line = (file.line(hull.start as usize) - 1).max(1);
-        let last_line = file.line(hull.end as usize) + 1;
-        let bytes = file.line_start(first_line)..file.line_start(last_line + 1);
-        Excerpt { file, first_line, bytes }
-    }
-
-    /// The renderer cuts a long line that has a caret, but would print a mended one whole, twice.
-    fn is_narrow(&self) -> bool {
-        const LONGEST_LINE: usize = 400;
-        self.file.text[self.bytes.clone()].lines().all(|line| line.len() <= LONGEST_LINE)
-    }
-
-    fn snippet<T: Clone>(&self) -> Snippet<'a, T> {
-        Snippet::source(&self.file.text[self.bytes.clone()])
-            .line_start(self.first_line)
-            .path(self.file.path.to_string_lossy())
-    }
-
-    fn range(&self, span: Span) -> Range<usize> {
-        span.start as usize - self.bytes.start..span.end as usize - self.bytes.start
-    }
+    text.split('\n').map(|line| clipped(line, LONGEST_MESSAGE)).collect::<Vec<_>>().join("\n")
 }
 
 /// `FILE:LINE:COL: error: text`.
 pub fn short(diagnostic: &Diagnostic, sources: &Sources) -> String {
     let span = diagnostic.primary.span;
-    let (path, at) =
-        (visible(&sources.file(span.file).path.to_string_lossy()), sources.position(span));
+    let (path, at) = (path_of(sources, span), sources.position(span));
     let (severity, message) = (diagnostic.severity.name(), &diagnostic.message);
     format!("{path}:{}:{}: {severity}: {message}", at.line, at.column)
 }

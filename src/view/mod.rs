@@ -5,6 +5,7 @@
 
 pub mod diagnostics;
 pub mod document;
+mod excerpt;
 pub mod formats;
 pub mod grammar;
 pub mod json;

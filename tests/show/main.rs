@@ -1,6 +1,8 @@
 //! `ublc show`, through the built program.
 
 mod agreement;
+#[path = "../support/folder.rs"]
+mod folder;
 mod formats;
 mod limits;
 mod roms;
@@ -9,31 +11,18 @@ mod stages;
 #[path = "../support/words.rs"]
 mod words;
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
+use folder::{Ran, finish};
 use serde_json::Value;
 
 /// Those that take a program.
 const STAGES: [&str; 9] =
     ["tokens", "trace", "tree", "ast", "symbols", "attrs", "cfg", "tal", "dis"];
 
-struct Ran {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
 fn run(program: &str, arguments: &[String], input: &[u8]) -> Ran {
     let mut command = Command::new(program);
-    command.args(arguments).env_remove("CLICOLOR_FORCE").env_remove("UBLC_FLAGS");
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
-    // A command that is refused may end before it reads.
-    _ = child.stdin.take().unwrap().write_all(input);
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    Ran { status: output.status.code().unwrap(), stdout, stderr }
+    finish(command.args(arguments).env_remove("CLICOLOR_FORCE").env_remove("UBLC_FLAGS"), input)
 }
 
 /// `@/` stands for the folder of these tests' programs.

@@ -1,4 +1,5 @@
 //! Runs the built `ublc` in a folder of its own.
+#![allow(dead_code, reason = "each test program uses a part")]
 
 use std::fs;
 use std::io::{Seek, Write};
@@ -29,7 +30,7 @@ impl Ran {
 impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
@@ -37,12 +38,29 @@ impl Folder {
         self.0.path().join(name)
     }
 
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     /// `line` is split at spaces, and `@` stands for the project's folder.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
         let words = line.split_whitespace().map(|it| it.replace('@', env!("CARGO_MANIFEST_DIR")));
         command.args(words).current_dir(self.0.path());
-        for variable in ["UBLC_FLAGS", "CLICOLOR_FORCE", "DISPLAY"] {
+        for variable in ["UBLC_FLAGS", "NO_COLOR", "CLICOLOR_FORCE", "DISPLAY"] {
             command.env_remove(variable);
         }
         command.env("PULSE_SERVER", self.path("pulse")).env("ALSA_CONFIG_PATH", self.path("alsa"));
@@ -52,12 +70,21 @@ impl Folder {
     pub fn ublc(&self, line: &str) -> Ran {
         finish(&mut self.command(line), b"")
     }
+
+    /// Checks that a command fails with one line, which holds `cause`.
+    #[track_caller]
+    pub fn refuses(&self, line: &str, status: i32, cause: &str) {
+        let ran = self.ublc(line);
+        assert_eq!((ran.status, ran.stderr.lines().count()), (status, 1), "{line}: {}", ran.stderr);
+        assert!(ran.stderr.contains(cause), "{line}: {}", ran.stderr);
+    }
 }
 
 pub fn finish(command: &mut Command, input: &[u8]) -> Ran {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input).and_then(|()| file.rewind()).unwrap();
-    let output = command.stdin(file).output().unwrap();
+    let output = command.stdin(file).output();
+    let output = output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
     Ran { status: output.status.code().unwrap(), stdout, stderr }
 }

@@ -4,30 +4,22 @@ mod bison;
 mod commands;
 mod counts;
 mod definitions;
+#[path = "../support/folder.rs"]
+mod folder;
 mod formats;
 mod limits;
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
+use folder::{Ran, finish};
 use serde_json::Value;
-
-struct Ran {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
 
 fn run(program: &str, arguments: &[&str], input: &str) -> Ran {
     let mut command = Command::new(program);
-    command.args(arguments).env_remove("CLICOLOR_FORCE");
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
-    // A command that is refused may end before it reads.
-    _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    Ran { status: output.status.code().unwrap(), stdout, stderr }
+    finish(
+        command.args(arguments).env_remove("CLICOLOR_FORCE").env_remove("UBLC_FLAGS"),
+        input.as_bytes(),
+    )
 }
 
 /// Runs `ublc grammar` with the words of `line`, then `more`, and with `input` on standard input.

@@ -38,6 +38,10 @@ pub struct Run {
     /// The program, or - for standard input
     file: PathBuf,
 
+    /// Arguments that lack their `--`, which clap would refuse with no advice.
+    #[arg(hide = true)]
+    strays: Vec<OsString>,
+
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
@@ -85,6 +89,12 @@ fn parse_time(text: &str) -> Result<DateTime, &'static str> {
 impl Run {
     /// Gives the program's exit status.
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
+        if let Some(stray) = self.strays.first() {
+            let (file, stray) = (self.file.display(), stray.display());
+            let text =
+                format!("a program's own arguments go after `--`: `ublc run {file} -- {stray}`");
+            return Err(Failure::usage(text));
+        }
         let settings = self.flags.settings()?;
         let input = Input::new(&self.file, &self.kind)?;
         let script = self.script.plan(&input.path, reporter)?;

@@ -60,7 +60,7 @@ pub fn check(
         blocks.insert(block.node, checker.finish(&words));
     }
     checker.link(&fragments);
-    diagnostics.extend(checker.problems.into_sorted());
+    diagnostics.extend(checker.problems.into_explained(sources));
     blocks
 }
 

@@ -93,7 +93,7 @@ pub fn assemble_file(
 
     let assembly = layout.link(&mut problems);
     if problems.has_errors() {
-        return (None, problems.into_sorted());
+        return (None, problems.into_explained(sources));
     }
     if assembly.rom.is_empty() {
         return (None, vec![messages::empty_rom(Span::new(file, 0..0))]);

@@ -1,7 +1,7 @@
 //! Splits Uxntal into words, and drops its comments.
 
 use super::messages::{self, Problems};
-use crate::source::{Sources, Span};
+use crate::source::{Diagnostic, Sources, Span, lookalikes};
 
 /// A run of characters between spaces, and the place that a message about it points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,10 @@ pub fn split<'a>(sources: &'a Sources, stretch: Span, problems: &mut Problems) -
             "(" if depth > 0 => depth += 1,
             ")" if depth > 0 => depth -= 1,
             _ if depth > 0 => {}
+            _ if !problems.allows_word(span) => return Vec::new(),
+            _ if let Some(error) = hidden_space(sources, Word { text, span }) => {
+                problems.report_lost_text(error);
+            }
             _ if text.starts_with('(') => (comment, depth) = (span, 1),
             _ => words.push(Word { text, span }),
         }
@@ -42,4 +46,11 @@ pub fn split<'a>(sources: &'a Sources, stretch: Span, problems: &mut Problems) -
         problems.report_lost_text(messages::unclosed_comment(comment));
     }
     words
+}
+
+/// It would join two words into one name, with no other sign. In a string it is just text.
+fn hidden_space(sources: &Sources, word: Word) -> Option<Diagnostic> {
+    let is_suspect = !word.text.is_ascii() && !word.text.starts_with('"');
+    let text = is_suspect.then(|| &sources.file(word.span.file).text)?;
+    lookalikes::find(text, word.span, lookalikes::is_blank)
 }

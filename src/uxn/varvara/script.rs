@@ -14,7 +14,11 @@ use std::str::FromStr;
 use logos::Logos;
 
 use super::{Control, buttons};
-use crate::source::{Diagnostic, Edit, FileId, Sources, Span, nearest};
+use crate::source::{Diagnostic, Edit, FileId, Sources, Span, lookalikes, nearest};
+
+/// Over two hours of a mouse that moves in every frame.
+const MAX_EVENTS: usize = 1_000_000;
+const MAX_ERRORS: usize = 100;
 
 const DEVICES: [&str; 3] = ["controller", "mouse", "console"];
 
@@ -55,14 +59,19 @@ pub struct Cue {
 /// The cues in the order in which they happen, or an error for each faulty line.
 pub fn read(sources: &Sources, file: FileId) -> Result<Vec<Cue>, Vec<Diagnostic>> {
     let text = &*sources.file(file).text;
-    let tokens: Vec<_> = Token::lexer(text).spanned().collect();
+    let mut tokens = Token::lexer(text).spanned().peekable();
     let (mut cues, mut errors) = (Vec::new(), Vec::new());
-    for words in tokens.split(|(token, _)| *token == Ok(Token::LineEnd)) {
-        let words: Vec<Span> = words.iter().map(|(_, at)| Span::new(file, at.clone())).collect();
+    while tokens.peek().is_some() && errors.len() < MAX_ERRORS {
+        let line = tokens.by_ref().take_while(|(token, _)| *token != Ok(Token::LineEnd));
+        let words: Vec<Span> = line.map(|(_, at)| Span::new(file, at)).collect();
         let Some(&last) = words.last() else { continue };
         match (Line { sources, words: &words, last }).cues() {
             Ok(more) => cues.extend(more),
-            Err(error) => errors.push(*error),
+            Err(error) => errors.push(lookalikes::blame(*error, text, |_| false)),
+        }
+        if cues.len() > MAX_EVENTS {
+            let message = format!("a script may have {MAX_EVENTS} events at most");
+            return Err(vec![Diagnostic::error("too-many-events", last, message)]);
         }
     }
     cues.sort_by_key(|cue| cue.frame);
@@ -105,7 +114,7 @@ impl<'a> Line<'a> {
         let control = Action::Control;
         let actions = match (DEVICES[device], self.peek()) {
             ("controller", text) if text.starts_with('"') => {
-                self.text()?.bytes().map(Control::Key).map(control).collect()
+                self.text()?.bytes().take(MAX_EVENTS + 1).map(Control::Key).map(control).collect()
             }
             ("controller", _) => {
                 vec![control(Control::Buttons(self.buttons(&CONTROLLER_BUTTONS)?))]

@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use lalrpop_util::ParseError;
 
 use super::Token;
+use crate::source::wording::series;
 use crate::source::{Diagnostic, FileId, Span, nearest};
 use crate::workbench::grammar::Notation;
 use crate::workbench::limits::Refusal;
@@ -29,11 +30,8 @@ pub fn syntax<K>(error: ParseError<usize, Token<K>, Infallible>, file: FileId) -
     let names = expected.iter().map(|name| name.trim_matches('"'));
     let words: Vec<String> =
         names.filter(|name| !["<name>", "quoted name"].contains(name)).map(describe).collect();
-    let message = match &words[..] {
-        [only] => format!("expected {only}, found {found}"),
-        [others @ .., last] if words.len() <= MOST_EXPECTED => {
-            format!("expected {} or {last}, found {found}", others.join(", "))
-        }
+    let message = match words.len() {
+        1..=MOST_EXPECTED => format!("expected {}, found {found}", series(words, "or")),
         _ => format!("{found} cannot stand here"),
     };
     let span = token.map_or(Span::new(file, at..at), |token| token.span);
@@ -129,4 +127,8 @@ pub fn bad_pattern(span: Span, cause: &str) -> Diagnostic {
 
 pub fn too_large(span: Span, refusal: &Refusal) -> Diagnostic {
     Diagnostic::error("grammar-too-large", span, refusal.to_string())
+}
+
+pub fn past_limit(span: Span, limit: usize, unit: &str) -> Diagnostic {
+    Diagnostic::error("grammar-limit", span, format!("a grammar may have {limit} {unit} at most"))
 }

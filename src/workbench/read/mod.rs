@@ -14,8 +14,14 @@ mod tests;
 use super::draft::Draft;
 use super::grammar::{Associativity, Grammar, Notation, Precedence, Terminal};
 use super::limits::Limits;
-use crate::source::{Diagnostic, FileId, SourceFile, Sources, Span, has_errors};
+use crate::source::{Diagnostic, FileId, SourceFile, Sources, Span, has_errors, lookalikes};
 pub use messages::too_large;
+
+/// Four times PostgreSQL's grammar.
+const MAX_GRAMMAR_BYTES: usize = 2 << 20;
+
+/// Each set of terminals has a bit for every one, so memory grows with the square of their number.
+const MAX_TERMINALS: usize = 20_000;
 
 /// There is a grammar unless one of the diagnostics is an error. `start` overrides the file's choice.
 pub fn read(
@@ -26,17 +32,15 @@ pub fn read(
 ) -> (Option<Grammar>, Vec<Diagnostic>) {
     let source = sources.file(file);
     let notation = notation_of(source);
-    let draft = Draft::new(notation, Span::new(file, 0..0));
-    let mut reader = Reader { text: &source.text, file, start, draft, diagnostics: Vec::new() };
-    let result = match notation {
-        Notation::Textbook => textbook::read(&mut reader, is_definition(source)).map(drop),
-        Notation::Yacc => yacc::read(&mut reader),
-        Notation::Lalrpop => lalrpop::read(&mut reader, limits),
-    };
-    let Reader { draft, mut diagnostics, .. } = reader;
-    diagnostics.extend(result.err().map(|error| *error));
-    diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);
-    ((!has_errors(&diagnostics)).then(|| draft.finish()), diagnostics)
+    let mut reader = Reader::new(sources, file, notation, start);
+    let result = reader.within_limits(|reader| match notation {
+        _ if source.text.trim().is_empty() => reader.choose_start(None),
+        Notation::Textbook => textbook::read(reader, is_definition(source)).map(drop),
+        Notation::Yacc => yacc::read(reader),
+        Notation::Lalrpop => lalrpop::read(reader, limits),
+    });
+    let diagnostics = reader.conclude(result.err());
+    ((!has_errors(&diagnostics)).then(|| reader.draft.finish()), diagnostics)
 }
 
 /// Each notation has a line that the others cannot have, so standard input needs no flag. A file that
@@ -104,8 +108,36 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    fn new(sources: &'a Sources, file: FileId, notation: Notation, start: Option<&'a str>) -> Self {
+        let draft = Draft::new(notation, Span::new(file, 0..0));
+        Reader { text: &sources.file(file).text, file, start, draft, diagnostics: Vec::new() }
+    }
+
+    fn within_limits<T>(&mut self, read: impl FnOnce(&mut Self) -> Fatal<T>) -> Fatal<T> {
+        let top = Span::new(self.file, 0..0);
+        if self.text.len() > MAX_GRAMMAR_BYTES {
+            return Err(messages::past_limit(top, MAX_GRAMMAR_BYTES, "bytes").into());
+        }
+        let result = read(self)?;
+        // The end marker is not the file's.
+        if self.draft.terminals.len() - 1 > MAX_TERMINALS {
+            return Err(messages::past_limit(top, MAX_TERMINALS, "terminals").into());
+        }
+        Ok(result)
+    }
+
     fn token<K>(&self, kind: K, range: std::ops::Range<usize>) -> Token<'a, K> {
         Token { kind, text: &self.text[range.clone()], span: Span::new(self.file, range) }
+    }
+
+    /// Takes all the messages, in the order of the file.
+    fn conclude(&mut self, fatal: Option<Box<Diagnostic>>) -> Vec<Diagnostic> {
+        let is_textbook = self.draft.declarations.notation == Notation::Textbook;
+        let accepts = |character| is_textbook && textbook::is_own_sign(character);
+        let all = self.diagnostics.drain(..).chain(fatal.map(|error| *error));
+        let mut all: Vec<_> = all.map(|it| lookalikes::blame(it, self.text, accepts)).collect();
+        all.sort_by_key(|diagnostic| diagnostic.primary.span);
+        all
     }
 
     /// Sets the start symbol: the one that was asked for, or else the file's own.

@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use super::textbook::productions::Production;
 use super::{Fatal, Reader, located, messages, textbook};
 use crate::source::{Diagnostic, Edit, FileId, Sources, Span, has_errors};
-use crate::workbench::draft::Draft;
 use crate::workbench::faults::reduce;
 use crate::workbench::grammar::Notation;
 use crate::workbench::sdd::attributes::{self, Written};
@@ -33,13 +32,12 @@ pub fn read_definition(
     file: FileId,
     start: Option<&str>,
 ) -> (Option<Definition>, Vec<Diagnostic>) {
-    let draft = Draft::new(Notation::Textbook, Span::new(file, 0..0));
-    let text = &sources.file(file).text;
-    let mut reader = Reader { text, file, start, draft, diagnostics: Vec::new() };
-    let result = read(&mut reader);
-    let mut diagnostics = reader.diagnostics;
-    let definition = result.map_err(|error| diagnostics.push(*error)).ok();
-    diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);
+    let mut reader = Reader::new(sources, file, Notation::Textbook, start);
+    let (definition, fatal) = match reader.within_limits(read) {
+        Ok(definition) => (Some(definition), None),
+        Err(error) => (None, Some(error)),
+    };
+    let diagnostics = reader.conclude(fatal);
     (definition.filter(|_| !has_errors(&diagnostics)), diagnostics)
 }
 

@@ -40,16 +40,21 @@ pub enum Kind {
 pub fn tokenize<'a>(reader: &Reader<'a>, is_definition: bool) -> Fatal<Vec<Token<'a>>> {
     let mut lexer = Kind::lexer(reader.text);
     let (mut tokens, mut line) = (Vec::new(), Vec::<Token>::new());
+    // These are kept, since a search for each token would be slow on a long line.
+    let (mut line_end, mut has_arrow) = (0, false);
     while let Some(kind) = lexer.next() {
         let start = lexer.span().start;
-        let rest_of_line = || reader.text[start..].split(['\r', '\n']).next().unwrap_or_default();
+        if line_end <= start {
+            line_end =
+                reader.text[start..].find(['\r', '\n']).map_or(reader.text.len(), |it| start + it);
+        }
+        let rest_of_line = || &reader.text[start..line_end];
         let touches = |kind| {
             line.last().is_some_and(|last| last.kind == kind && last.span.range().end == start)
         };
         let is_joined = touches(Kind::Word);
         let ends_name = is_joined && reader.text[..start].ends_with(char::is_alphanumeric);
         let is_directive = line.first().is_some_and(|first| first.text.starts_with('%'));
-        let has_arrow = || line.iter().any(|token| matches!(token.kind, Kind::Arrow | Kind::Bar));
         let subscript = match is_definition && touches(Kind::Bracketed) {
             true => productions::subscript_length(&reader.text[start..]),
             false => 0,
@@ -57,6 +62,7 @@ pub fn tokenize<'a>(reader: &Reader<'a>, is_definition: bool) -> Fatal<Vec<Token
         let (kind, length) = match kind.unwrap_or(Kind::Word) {
             Kind::LineEnd => {
                 end_line(std::mem::take(&mut line), &mut tokens, reader);
+                has_arrow = false;
                 continue;
             }
             Kind::Comment if !is_joined => {
@@ -87,7 +93,7 @@ pub fn tokenize<'a>(reader: &Reader<'a>, is_definition: bool) -> Fatal<Vec<Token
             Kind::Word if is_definition && lexer.slice() == "·" => (Kind::Single, '·'.len_utf8()),
             Kind::Word if subscript > 0 => (Kind::Word, subscript),
             Kind::Bracketed if ends_name => (Kind::Word, lexer.slice().len()),
-            Kind::Arrow if is_directive || is_joined && has_arrow() => {
+            Kind::Arrow if is_directive || is_joined && has_arrow => {
                 (Kind::Word, lexer.slice().len())
             }
             Kind::Bar
@@ -107,6 +113,7 @@ pub fn tokenize<'a>(reader: &Reader<'a>, is_definition: bool) -> Fatal<Vec<Token
             Some(last) => reader.token(last.kind, last.span.range().start..start + length),
             None => reader.token(kind, start..start + length),
         };
+        has_arrow |= matches!(token.kind, Kind::Arrow | Kind::Bar);
         line.push(token);
     }
     end_line(line, &mut tokens, reader);
@@ -116,10 +123,12 @@ pub fn tokenize<'a>(reader: &Reader<'a>, is_definition: bool) -> Fatal<Vec<Token
 /// Slides have curly quotes, which have no escapes. Nor has `'\'`.
 fn quoted(line: &str) -> Option<usize> {
     let through = |closing: char| Some(line.find(closing)? + closing.len_utf8());
+    let is_lone_backslash = matches!(line.get(..3), Some(r"'\'" | r#""\""#))
+        && line[3..].chars().next().is_none_or(char::is_whitespace);
     match line.chars().next()? {
         '‘' => through('’'),
         '“' => through('”'),
-        _ if matches!(line.split_whitespace().next()?, r"'\'" | r#""\""#) => Some(3),
+        _ if is_lone_backslash => Some(3),
         _ => code::quoted(line),
     }
 }

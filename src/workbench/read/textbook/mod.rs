@@ -112,7 +112,7 @@ pub(super) fn read(reader: &mut Reader, is_definition: bool) -> Fatal<Vec<Produc
     }
     let start = start.map(|token| (name(&token), token.span));
     reader.choose_start(start.as_ref().map(|(name, span)| (name.as_str(), *span)))?;
-    reader.diagnostics.extend(slips::find(&lines, is_definition));
+    reader.diagnostics.extend(slips::find(reader.text, &lines, is_definition));
     Ok(productions)
 }
 
@@ -198,4 +198,9 @@ impl Symbols<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// Books print these, so the notation takes them as they are.
+pub fn is_own_sign(character: char) -> bool {
+    character.is_whitespace() || "→⇒×÷−≤≥≠…“”‘’".contains(character)
 }

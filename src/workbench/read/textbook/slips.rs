@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::productions::subscript_length;
-use super::{Alternative, Kind, Line, Token, name};
-use crate::source::{Diagnostic, Edit};
+use super::{Alternative, Kind, Line, Token, is_own_sign, name};
+use crate::source::{Diagnostic, Edit, Severity, lookalikes};
 use crate::workbench::read::messages::suggest;
 
 /// Looking at each word takes time in the number of nonterminals.
 const MOST_WORDS: usize = 500;
 
-pub fn find(lines: &[Line], has_subscripts: bool) -> Vec<Diagnostic> {
+pub fn find(text: &str, lines: &[Line], has_subscripts: bool) -> Vec<Diagnostic> {
     let (mut heads, mut declared, mut words) =
         (BTreeSet::new(), BTreeSet::new(), Vec::<Token>::new());
     for line in lines {
@@ -51,7 +51,11 @@ pub fn find(lines: &[Line], has_subscripts: bool) -> Vec<Diagnostic> {
     for ((word, name), split) in words.iter().zip(&names).zip(splits) {
         let is_capital = name.trim_end_matches('\'').chars().count() == 1
             && name.starts_with(char::is_uppercase);
-        if let Some(warning) = other_convention(word, lines) {
+        if let Some(error) = lookalikes::find(text, word.span, |it| !is_own_sign(it)) {
+            let warning = Diagnostic { severity: Severity::Warning, ..error };
+            warnings
+                .push(warning.note("it is read as part of a terminal; if that is meant, quote it"));
+        } else if let Some(warning) = other_convention(word, lines) {
             warnings.push(warning);
         } else if word.kind == Kind::Bracketed
             || name.ends_with('\'') && heads.contains(name.trim_end_matches('\''))

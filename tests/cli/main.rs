@@ -1,117 +1,34 @@
 //! Drives the built `ublc` as a user would, in a folder of its own.
 
-use std::fs;
-use std::io::{Read, Write};
-use std::process::{Command, Stdio};
+mod files;
+#[path = "../support/folder.rs"]
+mod folder;
+mod limits;
 
+use std::fs;
+use std::io::Read;
+use std::process::Stdio;
+
+use folder::{Folder, finish};
 use serde_json::Value;
-use tempfile::TempDir;
 
 const HELLO: &str = "|100 @on-reset #6818 DEO #6918 DEO BRK";
 const HELLO_ROM: &[u8] = b"\xa0h\x18\x17\xa0i\x18\x17";
 const ECHO: &str = ";on-byte #10 DEO2 BRK @on-byte #12 DEI #18 DEO BRK";
 const FAULTY: &str = "#01\n  ;nowhere #1";
 
-struct Folder(TempDir);
-
-struct Ran {
-    status: i32,
-    stdout: Vec<u8>,
-    stderr: String,
-}
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Folder {
-        let folder = Folder(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text.as_bytes()));
-        folder
-    }
-
-    fn write(&self, name: &str, bytes: &[u8]) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn names(&self) -> Vec<String> {
-        let entries = fs::read_dir(self.0.path()).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
-    }
-
-    /// `line` is split at spaces.
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
-        command.args(line.split_whitespace()).current_dir(self.0.path());
-        for variable in ["UBLC_FLAGS", "NO_COLOR", "CLICOLOR_FORCE"] {
-            command.env_remove(variable);
-        }
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command
-    }
-
-    fn ublc(&self, line: &str) -> Ran {
-        finish(&mut self.command(line), b"")
-    }
-
-    /// Checks that a command fails with one line, which holds `cause`.
-    #[track_caller]
-    fn refuses(&self, line: &str, status: i32, cause: &str) {
-        let ran = self.ublc(line);
-        assert_eq!((ran.status, ran.stderr.lines().count()), (status, 1), "{}", ran.stderr);
-        assert!(ran.stderr.contains(cause), "{}", ran.stderr);
-    }
-}
-
-fn finish(command: &mut Command, input: &[u8]) -> Ran {
-    let mut child = command.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    let output = child.wait_with_output().unwrap();
-    let stderr = String::from_utf8(output.stderr).unwrap();
-    Ran { status: output.status.code().unwrap(), stdout: output.stdout, stderr }
-}
-
-#[test]
-fn every_help_has_an_example() {
-    for line in ["--help", "run --help", "build --help", "check -h"] {
-        let ran = Folder::with(&[]).ublc(line);
-        let help = String::from_utf8(ran.stdout).unwrap();
-        assert!(ran.status == 0 && help.contains("Example"), "{help}");
-    }
-}
-
 #[test]
 fn bad_usage_has_status_2() {
     let folder = Folder::with(&[("a.tal", HELLO), ("a.rom", "x"), ("notes.txt", "x")]);
-    for line in ["", "fly", "run", "run a.tal extra", "run -O1 a.tal", "run --max-steps x a.tal"] {
+    for line in ["", "fly", "run", "run -O1 a.tal", "run --max-steps x a.tal"] {
         assert_eq!(folder.ublc(line).status, 2, "{line}");
     }
+    folder.refuses("run a.tal extra", 2, "`ublc run a.tal -- extra`");
     folder.refuses("run notes.txt", 2, "is not a `.ubl`, `.tal` or `.rom`");
     folder.refuses("build a.rom", 2, "is a ROM already");
     folder.refuses("check a.rom", 2, "only sources");
     folder.refuses("build a.tal -o b.ubl", 2, "a source's name");
     folder.refuses("build - --as tal", 2, "`-o`");
-}
-
-#[test]
-fn files_that_cannot_be_read_get_one_line() {
-    let folder = Folder::with(&[("lib/a.tal", HELLO), ("empty.rom", ""), ("empty.tal", "")]);
-    folder.write("latin.tal", b"01\n( \xe9 )");
-    folder.write("huge.rom", &vec![0; 16 * 65536 - 255]);
-    folder.refuses("run gone.tal", 1, "no such file");
-    folder.refuses("run lib", 1, "is a folder");
-    folder.refuses("run empty.rom", 1, "is empty");
-    folder.refuses("build empty.tal", 1, "is empty");
-    folder.refuses("run huge.rom", 1, "larger than the limit");
-    folder.refuses("check latin.tal", 1, "line 2 is not UTF-8");
-    folder.write("largest.rom", &vec![0; 16 * 65536 - 256]);
-    assert_eq!(folder.ublc("run largest.rom").status, 0);
 }
 
 #[test]
@@ -122,15 +39,15 @@ fn build_writes_a_rom_and_its_symbols() {
     assert_eq!(folder.names(), ["hello.rom", "hello.rom.sym", "hello.tal"]);
     assert_eq!(folder.read("hello.rom"), HELLO_ROM);
     assert_eq!(folder.read("hello.rom.sym"), b"\x01\x00on-reset\0");
-    assert_eq!(folder.ublc("run hello.rom").stdout, b"hi");
-    assert_eq!(folder.ublc("build hello.tal -o -").stdout, HELLO_ROM);
+    assert_eq!(folder.ublc("run hello.rom").stdout, "hi");
+    assert_eq!(folder.command("build hello.tal -o -").output().unwrap().stdout, HELLO_ROM);
 }
 
 #[test]
 #[cfg(unix)]
 fn a_device_gets_the_rom_and_no_symbols() {
     let folder = Folder::with(&[("hello.tal", HELLO)]);
-    std::os::unix::fs::symlink("/dev/null", folder.0.path().join("sink")).unwrap();
+    std::os::unix::fs::symlink("/dev/null", folder.path("sink")).unwrap();
     assert_eq!(folder.ublc("build hello.tal -o sink").status, 0);
     assert_eq!(folder.names(), ["hello.tal", "sink"]);
 }
@@ -148,22 +65,16 @@ fn a_build_that_fails_changes_no_file() {
 }
 
 #[test]
-fn a_file_saved_on_windows_runs() {
-    let text = format!("\u{feff}( 인사 )\r\n{}\r\n", HELLO.replace(' ', "\t"));
-    assert_eq!(Folder::with(&[("인사.TAL", &text)]).ublc("run 인사.TAL").stdout, b"hi");
-}
-
-#[test]
 fn includes_start_from_the_working_directory() {
     let folder = Folder::with(&[("src/main.tal", "~src/hello.tal"), ("src/hello.tal", HELLO)]);
-    assert_eq!(folder.ublc("run src/main.tal").stdout, b"hi");
+    assert_eq!(folder.ublc("run src/main.tal").stdout, "hi");
 }
 
 #[test]
 fn a_dash_is_standard_input() {
     let folder = Folder::with(&[]);
-    assert_eq!(finish(&mut folder.command("run --as tal -"), HELLO.as_bytes()).stdout, b"hi");
-    assert_eq!(finish(&mut folder.command("run --as rom -"), HELLO_ROM).stdout, b"hi");
+    assert_eq!(finish(&mut folder.command("run --as tal -"), HELLO.as_bytes()).stdout, "hi");
+    assert_eq!(finish(&mut folder.command("run --as rom -"), HELLO_ROM).stdout, "hi");
     let ran = finish(&mut folder.command("check --as tal - --message-format short"), b"#1");
     assert_eq!(ran.stderr, "<stdin>:1:1: error: `#1` is not a number\n");
 }
@@ -172,7 +83,7 @@ fn a_dash_is_standard_input() {
 fn the_program_gets_its_arguments_and_input_and_sets_the_status() {
     let folder = Folder::with(&[("echo.tal", ECHO), ("fail.tal", "#2119 DEO #870f DEO")]);
     let ran = finish(&mut folder.command("run echo.tal -- -a --help"), b"text");
-    assert_eq!(ran.stdout, b"-a\n--help\ntext\0");
+    assert_eq!(ran.stdout, "-a\n--help\ntext\0");
     let ran = folder.ublc("run fail.tal");
     assert_eq!((ran.status, &*ran.stderr), (7, "!"));
 }
@@ -180,7 +91,13 @@ fn the_program_gets_its_arguments_and_input_and_sets_the_status() {
 #[test]
 fn a_prompt_shows_before_the_program_waits() {
     let folder = Folder::with(&[("ask.tal", &format!("#3f18 DEO {ECHO}"))]);
-    let mut child = folder.command("run ask.tal").spawn().unwrap();
+    let mut child = folder
+        .command("run ask.tal")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut prompt = [0];
     child.stdout.as_mut().unwrap().read_exact(&mut prompt).unwrap();
     assert_eq!(&prompt, b"?");
@@ -197,7 +114,13 @@ fn stats_and_the_step_limit() {
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let folder = Folder::with(&[("yes.tal", "@yes #7918 DEO !yes")]);
-    let mut child = folder.command("run yes.tal").spawn().unwrap();
+    let mut child = folder
+        .command("run yes.tal")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
@@ -279,9 +202,9 @@ const ASSERTS: &str = "act main() { assert false; }";
 fn a_ubl_program_runs_from_a_file_or_standard_input() {
     let folder = Folder::with(&[("GREET.UBL", GREETING)]);
     for line in ["run GREET.UBL", "run -O0 GREET.UBL", "run -Os GREET.UBL"] {
-        assert_eq!(folder.ublc(line).stdout, b"hi 42\n", "{line}");
+        assert_eq!(folder.ublc(line).stdout, "hi 42\n", "{line}");
     }
-    assert_eq!(finish(&mut folder.command("run -"), GREETING.as_bytes()).stdout, b"hi 42\n");
+    assert_eq!(finish(&mut folder.command("run -"), GREETING.as_bytes()).stdout, "hi 42\n");
 }
 
 #[test]
@@ -291,7 +214,7 @@ fn the_uxntal_that_is_built_assembles_to_the_same_rom() {
         assert_eq!(folder.ublc(line).status, 0, "{line}");
     }
     assert_eq!(folder.read("greet.rom"), folder.read("copy.rom"));
-    assert_eq!(folder.ublc("run greet.rom").stdout, b"hi 42\n");
+    assert_eq!(folder.ublc("run greet.rom").stdout, "hi 42\n");
 }
 
 #[test]
@@ -303,7 +226,10 @@ fn the_command_line_wins_over_the_default_flags() {
     assert_eq!(with("--no-assert", "run asserts.ubl").status, 0);
     assert_eq!(with("--no-assert", "run --assert asserts.ubl").status, 1);
 
-    let rom = |defaults, flags| with(defaults, &format!("build {flags} greet.ubl -o -")).stdout;
+    let rom = |defaults, flags| {
+        with(defaults, &format!("build {flags} greet.ubl")).output();
+        folder.read("greet.rom")
+    };
     assert_ne!(rom("", "-O0"), rom("", ""));
     assert_eq!(rom("-O0", ""), rom("", "-O0"));
     assert_eq!(rom("-O0", "-O2"), rom("", ""));
@@ -325,6 +251,6 @@ fn a_stack_overflow_stops_ubl_and_names_the_act() {
     let text = "act dive(n: u16) { if n != 0 { dive(n - 1); putc('.'); } }\n\
         act main() { print(\"in\"); dive(1000); }";
     let ran = Folder::with(&[("dive.ubl", text)]).ublc("run dive.ubl");
-    assert_eq!((ran.status, &*ran.stdout), (1, b"in".as_slice()));
+    assert_eq!((ran.status, &*ran.stdout), (1, "in"));
     assert!(ran.stderr.contains("`dive`") && ran.stderr.contains("deep"), "{}", ran.stderr);
 }
