@@ -18,17 +18,6 @@ pub struct Access {
     size: Size,
 }
 
-impl Act {
-    /// The address and size of a load or a store.
-    pub fn access(&self, value: Value) -> Option<(Value, Size)> {
-        match (self[value].op, self[value].operands.as_slice()) {
-            (Op::Load(_), &[address]) => Some((address, self.size(value))),
-            (Op::Store(_), &[stored, address]) => Some((address, self.size(stored))),
-            _ => None,
-        }
-    }
-}
-
 impl Access {
     pub fn of(act: &Act, value: Value) -> Option<Access> {
         let (Op::Load(within) | Op::Store(within)) = act[value].op else { return None };

@@ -32,16 +32,15 @@ impl Counter {
             return None;
         }
         let (op, left, right) = act.as_binary(*test)?;
-        let mut passed = act[entry.target].parameters.iter().zip(&edges[back_edge].arguments);
-        passed.by_ref().zip(&entry.arguments).find_map(|((&parameter, &next), &start)| {
+        let passed = act[entry.target].parameters.iter().zip(&edges[back_edge].arguments);
+        passed.zip(&entry.arguments).find_map(|((&parameter, &next), &start)| {
             let (stepped, step) = act.without_addend(next);
             let (size, step) = (act.size(next), act.size(next).signed(step));
             if stepped != parameter || step == 0 {
                 return None;
             }
             let turns = || {
-                let (tested, holds) = act.as_range_test(*test)?;
-                let goes_on = if back_edge == 0 { holds } else { holds.complement()? };
+                let (tested, goes_on) = act.range_on_edge(*test, back_edge)?;
                 let goes_on = match tested {
                     _ if tested == next => goes_on.plus(step.wrapping_neg() as u16),
                     _ => (tested == parameter).then_some(goes_on)?,

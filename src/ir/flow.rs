@@ -1,14 +1,11 @@
-//! The shape of a control-flow graph: an order for its blocks, their predecessors and dominators.
+//! An order for a graph's blocks, their predecessors and their dominators.
 //!
 //! Dominators are found as in Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
 
 use index_vec::IndexVec;
 use smallvec::SmallVec;
 
-use super::{Act, BlockId, ENTRY};
-
-/// An edge, by the block that it leaves and its index among that block's edges.
-pub type EdgeId = (BlockId, usize);
+use super::{Act, BlockId, ENTRY, EdgeId};
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -65,6 +62,10 @@ impl Flow {
 
     pub fn predecessors(&self, block: BlockId) -> impl DoubleEndedIterator<Item = BlockId> + '_ {
         self.incoming[block].iter().map(|&(from, _)| from)
+    }
+
+    pub fn is_loop_top(&self, block: BlockId) -> bool {
+        self.predecessors(block).any(|from| self.goes_back(from, block))
     }
 
     pub fn is_join(&self, block: BlockId) -> bool {

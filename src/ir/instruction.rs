@@ -95,6 +95,10 @@ impl Binary {
         matches!(self, Binary::Equal | Binary::NotEqual | Binary::Less | Binary::Greater)
     }
 
+    pub fn result_size(self, left: Size) -> Size {
+        if self.is_comparison() { Size::Byte } else { left }
+    }
+
     /// The operator that gives the same result from swapped operands.
     pub fn mirrored(self) -> Option<Binary> {
         use Binary::*;
@@ -205,6 +209,10 @@ impl Op {
     /// Whether the result depends on the operands alone, and nothing else happens.
     pub fn is_pure(self) -> bool {
         matches!(self, Op::Binary(_) | Op::Not | Op::Widen | Op::Narrow)
+    }
+
+    pub fn is_call(self) -> bool {
+        matches!(self, Op::Call(_) | Op::CallIndirect)
     }
 
     /// Whether the instruction must run even if its result is not used.

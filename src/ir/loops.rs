@@ -1,15 +1,10 @@
-//! Natural loops, and an estimate of how often each block runs.
+//! Natural loops, and how they lie inside each other.
 
 use index_vec::IndexVec;
 
-use super::{Act, Binary, BlockId, Counter, Dominators, ENTRY, Edge, Exit, Flow, Op, Value};
+use super::{Act, BlockId, Dominators, Flow};
 
 index_vec::define_index_type! { pub struct LoopId = u32; }
-
-/// How many times a loop is guessed to go round.
-const TURNS: f32 = 8.0;
-/// How likely a branch is to go into a loop, where its other way does not.
-const ENTERS_LOOP: f32 = 0.8;
 
 pub struct Loop {
     /// The one block through which the loop is entered.
@@ -77,128 +72,7 @@ impl Loops {
     }
 
     /// The outermost loop that an edge leaves.
-    fn left_by(&self, from: BlockId, to: BlockId) -> Option<LoopId> {
+    pub fn left_by(&self, from: BlockId, to: BlockId) -> Option<LoopId> {
         self.enclosing(from).take_while(|&id| !self.contains(id, to)).last()
-    }
-}
-
-/// How often each block and edge runs for one call of the act: a loop goes round a few times, the
-/// arms of a branch are about as likely, and a path that ends the program is rare.
-pub struct Frequencies {
-    pub block: IndexVec<BlockId, f32>,
-    first_edge: IndexVec<BlockId, usize>,
-    edges: Vec<f32>,
-}
-
-impl Frequencies {
-    pub fn of(act: &Act, flow: &Flow, loops: &Loops) -> Frequencies {
-        // A block that calls an act before it ends the program may well be the program's work.
-        let ends = |block: BlockId| {
-            matches!(act[block].exit, Exit::Stop | Exit::Unreachable)
-                && !act[block].body.iter().any(|&value| matches!(act[value].op, Op::Call(_)))
-        };
-        let mut exits: IndexVec<LoopId, f32> = loops.all.iter().map(|_| 0.0).collect();
-        for &block in &flow.order {
-            for edge in act[block].exit.edges().iter().filter(|edge| !ends(edge.target)) {
-                if let Some(left) = loops.left_by(block, edge.target) {
-                    exits[left] += 1.0;
-                }
-            }
-        }
-
-        let mut frequency = act.block_table(0.0_f32);
-        let (mut first_edge, mut shares) = (act.block_table(0), Vec::new());
-        frequency[ENTRY] = 1.0;
-        for &block in &flow.order {
-            let turns = if loops.headed_by(block).is_some() { TURNS } else { 1.0 };
-            let here = (frequency[block] * turns).clamp(1e-4, 1e7);
-            frequency[block] = here;
-            let edges = act[block].exit.edges();
-            // The exits of a loop share what enters it, so the code after it is no hotter than before.
-            let rare_share = |target: BlockId| match loops.left_by(block, target) {
-                _ if edges.len() == 1 => None,
-                _ if ends(target) => Some(here / 100.0),
-                Some(left) => {
-                    let entries = frequency[loops.all[left].header] / TURNS;
-                    Some((entries / exits[left]).min(here / edges.len() as f32))
-                }
-                None => None,
-            };
-            let rare = edges.iter().filter_map(|edge| rare_share(edge.target));
-            let (rare_count, rare_sum) =
-                rare.fold((0, 0.0), |(n, sum), share| (n + 1, sum + share));
-            let common =
-                (here - rare_sum).max(here / 2.0) / (edges.len() - rare_count).max(1) as f32;
-            first_edge[block] = shares.len();
-            shares.extend(edges.iter().map(|edge| rare_share(edge.target).unwrap_or(common)));
-            if let (0, Exit::Branch(test, _)) = (rare_count, &act[block].exit) {
-                let enters = |edge: &Edge| enters_loop(act, flow, loops, block, edge.target);
-                let holds = here
-                    * match [enters(&edges[0]), enters(&edges[1])] {
-                        [true, false] => ENTERS_LOOP,
-                        [false, true] => 1.0 - ENTERS_LOOP,
-                        _ => chance(act, *test),
-                    };
-                shares[first_edge[block]..].copy_from_slice(&[holds, here - holds]);
-            }
-            for (edge, share) in edges.iter().zip(&shares[first_edge[block]..]) {
-                if !flow.goes_back(block, edge.target) {
-                    frequency[edge.target] += share;
-                }
-            }
-        }
-        Frequencies { block: frequency, first_edge, edges: shares }
-    }
-
-    /// How often the loop with this header is entered.
-    pub fn starts(&self, header: BlockId) -> f32 {
-        self.block[header] / TURNS
-    }
-
-    pub fn edge(&self, from: BlockId, index: usize) -> f32 {
-        self.edges[self.first_edge[from] + index]
-    }
-}
-
-/// Whether an edge leads into a loop from outside, at once or through one block.
-fn enters_loop(act: &Act, flow: &Flow, loops: &Loops, from: BlockId, to: BlockId) -> bool {
-    let enters = |from, to| loops.headed_by(to).is_some() && !flow.goes_back(from, to);
-    enters(from, to)
-        || !flow.is_join(to) && matches!(&act[to].exit, Exit::Jump(edge) if enters(to, edge.target))
-}
-
-/// How likely a test is to hold. Two values are more often unequal than equal.
-fn chance(act: &Act, test: Value) -> f32 {
-    const EQUAL: f32 = 0.4;
-    match act[test].op {
-        Op::Binary(Binary::Equal) => EQUAL,
-        Op::Binary(Binary::NotEqual) => 1.0 - EQUAL,
-        _ => 0.5,
-    }
-}
-
-/// Every analysis of an act's graph, for the passes that need them all.
-pub struct Shape {
-    pub flow: Flow,
-    pub dominators: Dominators,
-    pub loops: Loops,
-    pub frequencies: Frequencies,
-}
-
-impl Shape {
-    pub fn of(act: &Act) -> Shape {
-        let flow = Flow::of(act);
-        let dominators = Dominators::of(act, &flow);
-        let loops = Loops::of(act, &flow, &dominators);
-        let frequencies = Frequencies::of(act, &flow, &loops);
-        Shape { flow, dominators, loops, frequencies }
-    }
-
-    pub fn counter(&self, act: &Act, id: LoopId) -> Option<Counter> {
-        let [(from, index), (latch, _)] = self.flow.incoming[self.loops.all[id].header][..] else {
-            return None;
-        };
-        let is_simple = !self.loops.contains(id, from) && self.loops.around[latch] == Some(id);
-        Counter::of(act, &act[from].exit.edges()[index], latch).filter(|_| is_simple)
     }
 }

@@ -1,13 +1,24 @@
 //! The intermediate representation: each act as a control-flow graph, with no types but two sizes.
 //!
-//! [`lower`] makes it from the tree and its attributes, in the same way at every level.
+//! [`lower()`] makes it from the tree and its attributes, in the same way at every level.
 //! [`optimise`] then rewrites it, one pass after another.
+//!
+//! | Files | Hold |
+//! | --- | --- |
+//! | [`program`], [`act`], [`block`], [`instruction`] | the representation itself |
+//! | [`values`] | the making and matching of instructions |
+//! | [`flow`], [`loops`], [`frequencies`], [`counter`], [`shape`] | analyses of one act's graph |
+//! | [`alias`], [`range`], [`calls`] | analyses of memory, of numbers, and of calls |
+//! | [`mod@print`], [`holders`] | a graph as text, with the names of the source |
 
 mod act;
 mod alias;
+mod block;
 mod calls;
 mod counter;
 mod flow;
+mod frequencies;
+mod holders;
 mod instruction;
 mod loops;
 mod lower;
@@ -17,20 +28,27 @@ mod print;
 mod program;
 mod range;
 pub mod raw;
+mod shape;
+mod values;
 mod verify;
 
-pub use act::{Act, BlockId, BlockName, ENTRY, Edge, Exit, Holder, Linkage, SlotId};
-pub use alias::{Access, may_alias};
+pub use act::{Act, Linkage, SlotId};
+pub use alias::Access;
+use alias::may_alias;
+pub use block::{Block, BlockId, BlockName, ENTRY, Edge, EdgeId, Exit};
 pub use calls::{CallGraph, Callee};
-pub use counter::{Counter, End};
-pub use flow::{Dominators, EdgeId, Flow};
+use counter::{Counter, End};
+pub use flow::{Dominators, Flow};
+use frequencies::Frequencies;
+use holders::Holder;
 pub use instruction::{Binary, Format, Instruction, Literal, Object, Op, Operands};
 pub use instruction::{Service, Size, Stream, Value};
-pub use loops::{LoopId, Loops, Shape};
+pub use loops::{LoopId, Loops};
 pub use lower::{Checked, Lowering, lower};
 pub use parallel::map_acts;
 pub use passes::{Goal, Pass, optimise, optimise_until};
 pub use print::{BlockText, spell_act};
 pub use program::{ActId, Assembly, AssemblyId, Data, DataId, DataKind, Image};
 pub use program::{MAX_ARGUMENT_BYTES, Program, Statics, Word};
-pub use range::{Overlap, Range};
+use range::{Overlap, Range};
+pub use shape::Shape;

@@ -13,7 +13,7 @@ use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Act, ActId, Binary, BlockId, BlockName, DataKind, Edge, Exit, Flow, Linkage, Literal};
-use super::{Holder, Object, Op, Program, Service, SlotId, Stream, Value};
+use super::{Holder, Object, Op, Program, Service, SlotId, Stream, Value, Word};
 use crate::source::Span;
 use crate::syntax::quoted;
 
@@ -241,8 +241,8 @@ impl<'a> Printer<'a> {
                 let words = self.program.map_or(&[][..], |it| &it.statics.assemblies[id].words);
                 let mut shown: Vec<String> = (words.iter().take(MOST_RAW_WORDS))
                     .map(|(word, _)| match word {
-                        super::Word::Text(text) => format!("{text} "),
-                        super::Word::Push(literal, _) => format!("{} ", self.literal(*literal)),
+                        Word::Text(text) => format!("{text} "),
+                        Word::Push(literal, _) => format!("{} ", self.literal(*literal)),
                     })
                     .collect();
                 shown.extend((words.len() > MOST_RAW_WORDS).then(|| "… ".into()));

@@ -54,7 +54,7 @@ impl Image {
             .fold(self.bytes.len(), usize::max)
     }
 
-    pub fn byte(&self, offset: usize) -> u8 {
+    fn byte(&self, offset: usize) -> u8 {
         self.bytes.get(offset).copied().unwrap_or(0)
     }
 

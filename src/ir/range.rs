@@ -1,7 +1,7 @@
 //! Ranges of numbers that may wrap around. `-3..=5` is the range that starts at 65533 and passes
 //! zero, so one kind of range serves signed and unsigned values alike.
 
-use super::{Act, Binary, Size, Value};
+use super::Size;
 
 /// The `span + 1` numbers from `low` up. No range is empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,23 +114,6 @@ impl Range {
             Overlap::One(common) => common,
             Overlap::None | Overlap::Two => self.or_shorter(other),
         }
-    }
-}
-
-impl Act {
-    /// If a test compares `x` or `x + n` with a number: `x`, and where it lies if the test holds.
-    pub fn as_range_test(&self, test: Value) -> Option<(Value, Range)> {
-        let (op, operand, number) = self.as_with_number(test)?;
-        let size = self.size(operand);
-        let range = match op {
-            Binary::Equal => Range::only(number, size),
-            Binary::NotEqual => Range::only(number, size).complement()?,
-            Binary::Less => Range::between(number, size.mask(), size).complement()?,
-            Binary::Greater => Range::between(0, number, size).complement()?,
-            _ => return None,
-        };
-        let (value, addend) = self.without_addend(operand);
-        Some((value, range.plus(addend.wrapping_neg())))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A raw block, checked and ready to be copied into the program's Uxntal.
+//! A raw block as the driver has checked it. Lowering takes this, and resolves its names.
 
 use crate::source::Span;
 use crate::syntax::ast::NodeId;

@@ -29,28 +29,26 @@ pub fn verify(act: &Act, after: &str) {
             check(act.size(test) == Size::Byte, "a branch tests a short");
         }
         for edge in block.exit.edges() {
-            let sizes = |values: &[Value]| values.iter().map(|&v| act.size(v)).collect::<Vec<_>>();
             let parameters = &act[edge.target].parameters;
-            check(
-                sizes(&edge.arguments) == sizes(parameters),
-                "an edge passes the wrong arguments",
-            );
+            let agree = sizes(act, &edge.arguments) == sizes(act, parameters);
+            check(agree, "an edge passes the wrong arguments");
         }
     }
+}
+
+fn sizes(act: &Act, values: &[Value]) -> Vec<Size> {
+    values.iter().map(|&value| act.size(value)).collect()
 }
 
 fn sizes_agree(act: &Act, value: Value) -> bool {
     use Binary::{ShiftLeft, ShiftRight, SignedShiftRight};
     use Size::{Byte, Short};
-    let operands: Vec<Size> =
-        act[value].operands.iter().map(|&operand| act.size(operand)).collect();
+    let operands = sizes(act, &act[value].operands);
     match (act[value].op, operands.as_slice(), act[value].size) {
         (Op::Binary(ShiftLeft | ShiftRight | SignedShiftRight), &[a, count], size) => {
             count == Byte && size == Some(a)
         }
-        (Op::Binary(op), &[a, b], size) => {
-            a == b && size == Some(if op.is_comparison() { Byte } else { a })
-        }
+        (Op::Binary(op), &[a, b], size) => a == b && size == Some(op.result_size(a)),
         (Op::Not, [Byte], Some(Byte)) | (Op::Widen, [Byte], Some(Short)) => true,
         (Op::Narrow, [Short], Some(Byte)) | (Op::Load(_), [Short], Some(_)) => true,
         (Op::Store(_), [_, Short], None) => true,

@@ -149,7 +149,7 @@ fn memory_reads_again_after_a_store_that_may_alias() {
 }
 
 #[test]
-fn memory_reads_a_constant_at_compile_time() {
+fn fold_reads_a_constant_at_compile_time() {
     let acts = "const PRIMES: [4]u16 = [2, 3, 5, 7]; act f() -> u16 { return PRIMES[2]; }";
     case(acts, "print(call());", "5").graph("-O2").has("return 5");
 }

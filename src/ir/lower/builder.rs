@@ -1,6 +1,6 @@
 //! Appends instructions and blocks to the act that is being lowered.
 
-use crate::ir::{Act, Binary, BlockId, BlockName, ENTRY, Edge, Exit, Flow, Literal, Object, Op};
+use crate::ir::{Act, Binary, BlockId, BlockName, ENTRY, Edge, Exit, Flow, Object, Op};
 use crate::ir::{Size, Value};
 use crate::source::Span;
 
@@ -81,16 +81,14 @@ impl Builder {
     }
 
     pub fn add(&mut self, op: Op, operands: &[Value], size: Option<Size>) -> Value {
-        let (block, value) = (self.open_block(), self.act.create(op, operands, size, self.span));
-        self.act[block].body.push(value);
-        value
+        self.act.append(self.open_block(), op, operands, size, self.span)
     }
 
     /// `left op right`. The source's own constant expressions have their value by now, so what is
     /// folded here is only the arithmetic that lowering adds.
     pub fn binary(&mut self, op: Binary, left: Value, right: Value) -> Value {
         let size = self.act.size(left);
-        let result_size = if op.is_comparison() { Size::Byte } else { size };
+        let result_size = op.result_size(size);
         match (self.act.as_number(left), self.act.as_number(right)) {
             (Some(a), Some(b)) => self.act.number(op.apply(size, a, b), result_size),
             _ => self.add(Op::Binary(op), &[left, right], Some(result_size)),
@@ -124,17 +122,13 @@ impl Builder {
         }
     }
 
-    pub fn address(&mut self, object: Object, offset: u16) -> Value {
-        self.act.literal(Literal::Address(object, offset), Size::Short)
-    }
-
     pub fn load(&mut self, object: Object, offset: u16, size: Size) -> Value {
-        let address = self.address(object, offset);
+        let address = self.act.address(object, offset);
         self.add(Op::Load(Some(object)), &[address], Some(size))
     }
 
     pub fn store(&mut self, value: Value, object: Object, offset: u16) {
-        let address = self.address(object, offset);
+        let address = self.act.address(object, offset);
         self.add(Op::Store(Some(object)), &[value, address], None);
     }
 }

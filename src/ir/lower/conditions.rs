@@ -1,14 +1,17 @@
 //! Conditions as jumping code: each inherits the block to go to if it holds, and the one if not.
 
-use super::{Lowerer, descend};
+use super::Lowerer;
 use crate::ir::{self, Binary, BlockId, Edge, Exit, Size, Value};
 use crate::syntax::ast::{Node, NodeId, Op, Prefix};
 
 impl Lowerer<'_> {
     /// Ends the open block with a jump to `yes` or to `no`.
     pub(super) fn condition(&mut self, node: NodeId, yes: BlockId, no: BlockId) {
-        let outer = std::mem::replace(&mut self.b.span, self.ast.span(node));
-        descend(|| match self.ast[node] {
+        self.within(node, |this| this.jumping_code(node, yes, no));
+    }
+
+    fn jumping_code(&mut self, node: NodeId, yes: BlockId, no: BlockId) {
+        match self.ast[node] {
             Node::Unary { op: Prefix::Not, operand } => self.condition(operand, no, yes),
             Node::Binary { op: op @ (Op::And | Op::Or), left, right } => {
                 let name = self.b.construct(if op == Op::And { "and" } else { "or" });
@@ -24,8 +27,7 @@ impl Lowerer<'_> {
                 (test, true) => self.b.branch(test, yes, no),
                 (test, false) => self.b.branch(test, no, yes),
             },
-        });
-        self.b.span = outer;
+        }
     }
 
     /// The value of `&&` or `||`.

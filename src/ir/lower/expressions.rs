@@ -1,15 +1,12 @@
 //! Expressions that give a scalar. Operands run left to right.
 
-use super::{Binding, Lowerer, descend};
+use super::{Binding, Lowerer};
 use crate::ir::{Binary, Literal, Object, Size, Value};
 use crate::syntax::ast::{Node, NodeId, Op, Prefix};
 
 impl Lowerer<'_> {
     pub(super) fn value(&mut self, node: NodeId) -> Value {
-        let outer = std::mem::replace(&mut self.b.span, self.ast.span(node));
-        let value = descend(|| self.compute(node));
-        self.b.span = outer;
-        value
+        self.within(node, |this| this.compute(node))
     }
 
     fn compute(&mut self, node: NodeId) -> Value {
@@ -77,7 +74,7 @@ impl Lowerer<'_> {
             return self.b.with_number(Binary::Divide, distance, element_bytes);
         }
         let b = self.right_operand(op, left, right);
-        self.arithmetic(op, a, b, self.is_signed(left))
+        self.b.binary(machine_operator(op, self.is_signed(left)), a, b)
     }
 
     /// The right operand in the form that the machine's operation takes.
@@ -94,16 +91,6 @@ impl Lowerer<'_> {
             }
             _ => value,
         }
-    }
-
-    pub(super) fn arithmetic(
-        &mut self,
-        op: Op,
-        left: Value,
-        right: Value,
-        is_signed: bool,
-    ) -> Value {
-        self.b.binary(machine_operator(op, is_signed), left, right)
     }
 }
 

@@ -37,12 +37,8 @@ impl<'a> Lowerer<'a> {
         descend(|| match (ast[init], &types[ty]) {
             (Node::Elements { items }, &Type::Array { element, .. }) => {
                 for (index, &item) in ast[items].iter().enumerate() {
-                    self.gather_parts(
-                        item,
-                        element,
-                        offset + index as u16 * types.size_of(element),
-                        parts,
-                    );
+                    let at = offset + index as u16 * types.size_of(element);
+                    self.gather_parts(item, element, at, parts);
                 }
             }
             (Node::Fields { fields }, _) => {
@@ -121,7 +117,7 @@ impl<'a> Lowerer<'a> {
         let length = image.length() as u16;
         if length > 0 {
             let constant = self.constant(image, length);
-            let (from, to) = (self.b.address(constant, 0), self.pointer_into(object, offset));
+            let (from, to) = (self.b.act.address(constant, 0), self.pointer_into(object, offset));
             self.copy(from, to, length);
         }
         length
@@ -129,7 +125,7 @@ impl<'a> Lowerer<'a> {
 
     fn pointer_into(&mut self, object: Object, offset: u16) -> Value {
         self.note_escape(Some(object));
-        self.b.address(object, offset)
+        self.b.act.address(object, offset)
     }
 
     pub(super) fn copy(&mut self, from: Value, to: Value, length: u16) {

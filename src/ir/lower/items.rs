@@ -45,11 +45,8 @@ impl Lowerer<'_> {
             Node::Act { deep, name, .. } => {
                 let linkage = if deep { Linkage::Deep } else { Linkage::Ordinary };
                 let full_name = format!("{module}{}", self.spelling(name));
-                let act = Object::Act(self.program.acts.push(Act::new(
-                    full_name,
-                    ast.span(name),
-                    linkage,
-                )));
+                let id = self.program.acts.push(Act::new(full_name, ast.span(name), linkage));
+                let act = Object::Act(id);
                 self.bindings.insert(name, Binding::Object(act));
                 self.program.kept.push(act);
             }
@@ -114,8 +111,7 @@ impl Lowerer<'_> {
             self.b.span = self.ast.span(body).after();
             self.b.exit(if result.is_some() { Exit::Unreachable } else { Exit::Return(None) });
         }
-        let empty = Builder::new(self.program.acts[id].clone());
-        self.program.acts[id] = std::mem::replace(&mut self.b, empty).finish();
+        self.finish_act(id);
     }
 
     fn receive_arguments(&mut self, names: &[NodeId]) -> Vec<Value> {
@@ -144,6 +140,6 @@ impl Lowerer<'_> {
             let vector = self.vector_for(act);
             self.vectors.insert(act, self.program.acts.push(vector));
         }
-        self.b.address(Object::Act(self.vectors[&act]), 0)
+        self.b.act.address(Object::Act(self.vectors[&act]), 0)
     }
 }

@@ -3,9 +3,9 @@
 //! It has no variables, so nearly all of it has a `value` attribute, and the usual lowering would
 //! give one literal. Here the operators are lowered all the same, so that there is code to look at.
 
+use super::Lowerer;
 use super::conditions::machine_test;
 use super::expressions::machine_operator;
-use super::{Builder, Lowerer, descend};
 use crate::ir::{self, Binary, Exit, Size, Value};
 use crate::syntax::ast::{Node, NodeId, Op, Prefix};
 
@@ -15,16 +15,13 @@ impl Lowerer<'_> {
         let value = if self.bytes(node) == 0 { self.call(node) } else { Some(self.value(node)) };
         self.b.act.name = "on-reset".into();
         self.b.exit(Exit::Return(value));
-        let entry = &mut self.program.acts[self.program.entry];
-        *entry = std::mem::replace(&mut self.b, Builder::new(entry.clone())).finish();
+        self.finish_act(self.program.entry);
     }
 
     /// A constant expression as the operations that it spells, wherever the machine's arithmetic in
     /// `size` gives the same answer. That of the checker may have 64 bits.
     pub(super) fn unfolded(&mut self, node: NodeId, size: Size) -> Value {
-        let outer = std::mem::replace(&mut self.b.span, self.ast.span(node));
-        let value = descend(|| self.operations(node, size));
-        self.b.span = outer;
+        let value = self.within(node, |this| this.operations(node, size));
         let constant = self.analysis.value(node).expect("the expression is constant");
         value.unwrap_or_else(|| self.b.act.number(constant as u16, size))
     }

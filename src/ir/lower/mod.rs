@@ -3,6 +3,15 @@
 //! It is the plain translation of the textbooks. Every variable is a slot in memory, every read a
 //! load and every assignment a store. Types are read from the attributes, never worked out again,
 //! and nothing here can fail.
+//!
+//! ```text
+//! while n != 0 { n -= 1; }   =>       goto B1
+//!                                 B1: t1 = n != 0
+//!                                     if t1 goto B2 else B3
+//!                                 B2: t2 = n - 1
+//!                                     n = t2
+//!                                     goto B1
+//! ```
 
 mod builder;
 mod calls;
@@ -132,7 +141,7 @@ struct Lowerer<'a> {
     vectors: FxHashMap<ActId, ActId>,
     /// Holds the arguments that do not go on the stack.
     argument_buffer: Option<DataId>,
-    /// The act being lowered.
+    /// The builder of the act being lowered.
     b: Builder,
     loops: Vec<LoopExits>,
 }
@@ -143,6 +152,20 @@ fn descend<T>(level: impl FnOnce() -> T) -> T {
 }
 
 impl<'a> Lowerer<'a> {
+    /// Lowers a node, with its span as the source of the instructions.
+    fn within<T>(&mut self, node: NodeId, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.b.span, self.ast.span(node));
+        let result = descend(|| lower(self));
+        self.b.span = outer;
+        result
+    }
+
+    /// Puts the act that has been built in the place that was kept for it.
+    fn finish_act(&mut self, id: ActId) {
+        let empty = Builder::new(self.program.acts[id].clone());
+        self.program.acts[id] = std::mem::replace(&mut self.b, empty).finish();
+    }
+
     fn type_of(&self, node: NodeId) -> &'a Type {
         &self.analysis.types[self.analysis.type_of(node)]
     }

@@ -1,5 +1,6 @@
 //! Places: what can be assigned to, or have its address taken.
 
+use super::expressions::machine_operator;
 use super::{Binding, Lowerer, descend};
 use crate::ir::{Binary, Literal, Object, Op, Size, Value};
 use crate::semantics::{Meaning, Type};
@@ -50,7 +51,7 @@ impl Lowerer<'_> {
     fn location(&mut self, node: NodeId) -> Location {
         descend(|| match (self.ast[node], self.binding(node), self.analysis.meaning(node)) {
             (_, Some(Binding::Object(object)), _) => {
-                Location { address: self.b.address(object, 0), within: Some(object) }
+                Location { address: self.b.act.address(object, 0), within: Some(object) }
             }
             (Node::Member { base, .. }, _, Meaning::Field { offset }) => {
                 let start = self.start_of(base);
@@ -84,7 +85,7 @@ impl Lowerer<'_> {
             (Some(Literal::Address(object, at)), Some(offset))
                 if offset <= act.object_size(object, &self.program.statics) - at =>
             {
-                self.b.address(object, at + offset)
+                self.b.act.address(object, at + offset)
             }
             _ => self.b.binary(Binary::Add, start.address, offset),
         };
@@ -114,7 +115,7 @@ impl Lowerer<'_> {
         let place = self.place(target);
         if let Some(op) = op {
             let old = self.read(place, self.size(target));
-            value = self.arithmetic(op, old, value, self.is_signed(target));
+            value = self.b.binary(machine_operator(op, self.is_signed(target)), old, value);
         }
         self.write(place, value);
     }

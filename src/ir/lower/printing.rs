@@ -55,11 +55,8 @@ impl Lowerer<'_> {
             _ => {
                 let is_signed = self.is_signed(node);
                 let value = self.b.resize(value, Size::Short, is_signed);
-                self.print_as(
-                    if is_signed { Format::Signed } else { Format::Unsigned },
-                    value,
-                    stream,
-                );
+                let format = if is_signed { Format::Signed } else { Format::Unsigned };
+                self.print_as(format, value, stream);
             }
         }
     }

@@ -12,9 +12,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inline::{matches_signature, splice};
-use crate::ir::{Act, ActId, CallGraph, ENTRY, Edge, Exit, Linkage, Literal, Object, Op};
-use crate::ir::{Program, Value};
+use super::splice::{matches_signature, splice};
+use crate::ir::{Act, ActId, CallGraph, ENTRY, Edge, Exit, Linkage, Op, Program, Value};
 
 /// The most instructions in the test and the base case together, and the most copies of them.
 const LONGEST: usize = 3;
@@ -77,10 +76,7 @@ fn onward_edge(act: &Act) -> Option<usize> {
     let is_base_case = |edge: &Edge| {
         let mut uses_slot = false;
         for block in [ENTRY, edge.target] {
-            act.for_each_use(block, |value| {
-                uses_slot |=
-                    matches!(act.as_literal(value), Some(Literal::Address(Object::Slot(_), _)));
-            });
+            act.for_each_use(block, |value| uses_slot |= act.as_slot_address(value).is_some());
         }
         let work = || act[ENTRY].body.iter().chain(&act[edge.target].body);
         matches!(act[edge.target].exit, Exit::Return(_))
@@ -98,8 +94,7 @@ fn guard(act: &Act, id: ActId, onward: usize) -> (Act, Value) {
     let base_case = act[ENTRY].exit.edges()[1 - onward].target;
     let size = act[base_case].exit.operand().map(|result| act.size(result));
     let calling = guard.add_block(act[ENTRY].name.part("call"), act[ENTRY].span);
-    let call = guard.create(Op::Call(id), &act[ENTRY].parameters, size, act[ENTRY].span);
-    guard[calling].body.push(call);
+    let call = guard.append(calling, Op::Call(id), &act[ENTRY].parameters, size, act[ENTRY].span);
     guard[calling].exit = Exit::Return(size.map(|_| call));
     guard[ENTRY].exit.edges_mut()[onward] = Edge::to(calling);
     guard.keep_blocks(&[ENTRY, base_case, calling]);

@@ -32,9 +32,7 @@ pub fn run(act: &mut Act) {
         pending.extend(&act[value].operands);
         if act[value].op == Op::Parameter {
             let (block, position) = parameter_of[value];
-            let edges =
-                flow.incoming[block].iter().map(|&(from, index)| &act[from].exit.edges()[index]);
-            pending.extend(edges.map(|edge| edge.arguments[position]));
+            pending.extend(flow.incoming[block].iter().map(|&it| act.edge(it).arguments[position]));
         }
     }
 
@@ -44,9 +42,9 @@ pub fn run(act: &mut Act) {
             continue;
         }
         let parameters = std::mem::take(&mut act[id].parameters);
-        for &(from, index) in &flow.incoming[id] {
+        for &edge in &flow.incoming[id] {
             let mut kept = parameters.iter().map(|&parameter| live[parameter]);
-            act[from].exit.edges_mut()[index].arguments.retain(|_| kept.next() == Some(true));
+            act.edge_mut(edge).arguments.retain(|_| kept.next() == Some(true));
         }
         act[id].parameters = parameters.into_iter().filter(|&parameter| live[parameter]).collect();
     }

@@ -13,7 +13,7 @@
 //! A signed short that is shifted right by a variable needs no test either. It is shifted with its
 //! sign bit added, and what that adds to the result is taken off.
 
-use crate::ir::{Act, Binary, BlockId, BlockName, Edge, Exit, Op, Shape, Size, Value};
+use crate::ir::{Act, Binary, BlockId, BlockName, Edge, Exit, Op, Shape, Size};
 
 /// A division that is guessed to run less often than this stays a call, which is shorter.
 const OFTEN: f32 = 4.0;
@@ -43,7 +43,7 @@ pub fn run(act: &mut Act, shape: &Shape, frequency: f32) -> bool {
                 _ => continue,
             };
             if (1..act.size(dividend).sign_bit()).contains(&divisor) && count < MOST_DIVISIONS {
-                expand(act, block, index, op, dividend);
+                expand_division(act, block, index, op);
                 count += 1;
             }
         }
@@ -64,15 +64,13 @@ fn expand_shift(act: &mut Act, block: BlockId, index: usize) {
     act[result].operands = [shifted, excess].into_iter().collect();
 }
 
-fn expand(act: &mut Act, block: BlockId, index: usize, op: Binary, dividend: Value) {
-    let name = BlockName { construct: "divide", number: 0, part: "divided" };
-    let rest = act.split_block(block, index + 1, name);
-    let result = act[block].body.remove(index);
-    let (size, span, divisor) = (act.size(result), act[result].span, act[result].operands[1]);
-    // The result becomes the parameter that receives it, so its uses stay as they are.
-    (act[result].op, act[block].span) = (Op::Parameter, span);
-    act[result].operands.clear();
-    act[rest].parameters.push(result);
+/// `op` is the unsigned form of the operation.
+fn expand_division(act: &mut Act, block: BlockId, index: usize, op: Binary) {
+    let (result, name) = (act[block].body[index], BlockName::new("divide", "divided"));
+    let (size, span) = (act.size(result), act[result].span);
+    let (rest, operands) = act.split_at_result(block, index, name);
+    let (dividend, divisor) = (operands[0], operands[1]);
+    act[block].span = span;
 
     let [natural, negative] =
         ["natural", "negative"].map(|part| act.add_block(name.part(part), span));

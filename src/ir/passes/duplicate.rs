@@ -30,9 +30,8 @@ pub fn pass_through_slots<'a>(act: &mut Act, groups: impl Iterator<Item = &'a [B
                 if let Some((name, declaration)) = variables.remove(&value) {
                     (act.slots[slot].name, act.slots[slot].declaration) = (name, Some(declaration));
                 }
-                let address = act.address(Object::Slot(slot));
-                let store = act.create(Op::Store(None), &[value, address], None, span);
-                act[defined_in[value]].body.push(store);
+                let address = act.address(Object::Slot(slot), 0);
+                act.append(defined_in[value], Op::Store(None), &[value, address], None, span);
                 address
             });
             loads.entry(value).or_insert_with(|| {
@@ -66,8 +65,7 @@ pub fn copy_blocks(act: &mut Act, blocks: &[BlockId]) -> BlockId {
         }
         act.blocks.push(copy);
     }
-    let copied = |it: &Holder| Some(Holder { value: *copies.get(&it.value)?, ..it.clone() });
-    act.holders.extend(act.holders.iter().filter_map(copied).collect::<Vec<_>>());
+    act.holders.extend(act.holders_of_copies(|value| copies.get(&value).copied()));
     for index in 0..blocks.len() {
         act.map_uses_in(first + index, |value| copies.get(&value).copied().unwrap_or(value));
     }

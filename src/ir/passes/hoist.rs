@@ -13,37 +13,8 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Act, Binary, BlockId, Dominators, Edge, Exit, Flow, LoopId, Loops, Object, Op};
+use crate::ir::{Act, Binary, BlockId, Instruction, LoopId, Loops, Object, Op};
 use crate::ir::{Shape, Statics, Value, may_alias};
-
-/// Gives each loop a block that runs once before it, and returns the shape of the result.
-pub fn add_preheaders(act: &mut Act) -> Shape {
-    let flow = Flow::of(act);
-    let is_header =
-        |&block: &BlockId| flow.predecessors(block).any(|from| flow.goes_back(from, block));
-    let headers: Vec<BlockId> = flow.order.iter().copied().filter(is_header).collect();
-    let dominators = Dominators::of(act, &flow);
-    for header in headers {
-        let preheader = act.add_block(act[header].name.part("start"), act[header].span);
-        let mut arguments = Vec::new();
-        let entries: Vec<_> = flow.incoming[header]
-            .iter()
-            .filter(|edge| !dominators.dominates(header, edge.0))
-            .collect();
-        for &&(from, index) in &entries {
-            let edge = &mut act[from].exit.edges_mut()[index];
-            edge.target = preheader;
-            if entries.len() == 1 {
-                arguments.extend(edge.arguments.drain(..));
-            }
-        }
-        for index in arguments.len()..act[header].parameters.len() {
-            arguments.push(act.add_parameter(preheader, act.size(act[header].parameters[index])));
-        }
-        act[preheader].exit = Exit::Jump(Edge::passing(header, &arguments));
-    }
-    Shape::of(act)
-}
 
 /// In place of a count of uses, for a sum whose one use now takes its terms.
 const TAKEN_APART: u32 = u32::MAX;
@@ -52,7 +23,20 @@ const TAKEN_APART: u32 = u32::MAX;
 #[derive(Clone, Default)]
 struct Writes {
     anywhere: bool,
+    /// `None` stands for the stores through a pointer.
     objects: FxHashSet<Option<Object>>,
+}
+
+impl Writes {
+    /// Whether they may change what a load reads from within an object, or through a pointer.
+    fn may_change(&self, within: Option<Object>, act: &Act, statics: &Statics) -> bool {
+        let meets = |store| self.objects.contains(&store) && may_alias(within, store, act, statics);
+        match within {
+            _ if self.anywhere => true,
+            Some(_) => meets(within) || meets(None),
+            None => !self.objects.is_empty(),
+        }
+    }
 }
 
 struct Hoister<'a> {
@@ -109,22 +93,12 @@ impl Hoister<'_> {
         let body = std::mem::take(&mut self.act[block].body);
         for value in body {
             self.regroup(block, value);
-            let can_move = match self.act[value].op {
-                Op::Load(within) => {
-                    let meets =
-                        |&other: &Option<Object>| may_alias(within, other, self.act, statics);
-                    !written.anywhere
-                        && match within {
-                            Some(_) => ![within, None]
-                                .iter()
-                                .any(|o| written.objects.contains(o) && meets(o)),
-                            None => written.objects.is_empty(),
-                        }
-                }
-                op => op.is_pure(),
+            let Instruction { op, ref operands, .. } = self.act[value];
+            let can_move = match op {
+                Op::Load(within) => !written.may_change(within, self.act, statics),
+                _ => op.is_pure(),
             };
-            let is_invariant =
-                can_move && self.act[value].operands.iter().all(|&v| self.is_invariant(v));
+            let is_invariant = can_move && operands.iter().all(|&it| self.is_invariant(it));
             self.act[value].is_speculative |= is_invariant;
             self.place(value, if is_invariant { self.preheader } else { block });
         }

@@ -6,13 +6,13 @@
 //! main():   t1 = call twice(21)
 //! ```
 
+use std::cell::LazyCell;
+
 use index_vec::IndexVec;
 
 use super::Goal;
-use crate::ir::{
-    Act, ActId, BlockId, BlockName, CallGraph, ENTRY, Edge, Exit, Holder, Linkage, Literal,
-};
-use crate::ir::{Object, Op, Program, Shape, SlotId, Statics, Value};
+use super::splice::{matches_signature, splice};
+use crate::ir::{Act, ActId, BlockId, CallGraph, Linkage, Op, Program, Shape, Statics, Value};
 
 // Limits on `weight`.
 const TINY: usize = 3;
@@ -99,33 +99,28 @@ impl Inliner<'_> {
         if passes_values { Inlined::WithValues } else { Inlined::WithoutValues }
     }
 
+    /// The calls to replace: the block and index of each, and its callee.
     fn choose(&self, program: &Program, id: ActId) -> Vec<(BlockId, usize, ActId)> {
         let act = &program.acts[id];
         let mut total = weight(act, &program.statics);
-        let mut shape = None;
+        let shape = LazyCell::new(|| Shape::of(act));
         let mut chosen = Vec::new();
         for (block, contents) in act.blocks.iter_enumerated() {
+            let frequency = || {
+                let guess = self.frequencies[id] * shape.frequencies.block[block];
+                // One arm among many is guessed to be rare, but some arm runs in each turn.
+                if shape.loops.around[block].is_some() { guess.max(HOT / 2.0) } else { guess }
+            };
             for (index, &call) in contents.body.iter().enumerate() {
                 let Op::Call(callee) = act[call].op else { continue };
                 let Some(candidate) = self.candidates[callee] else { continue };
-                let body = &program.acts[callee];
                 let is_only_use =
                     self.graph.call_sites[callee] == 1 && !self.graph.address_taken[callee];
                 // Slots cost more in the frame of a recursive act than a call saves.
                 let is_allowed = !self.graph.is_recursive(callee)
                     && (candidate.can_be_copied || is_only_use)
                     && !(candidate.has_slots && self.graph.is_recursive(id))
-                    && matches_signature(act, call, body);
-                let mut frequency = || {
-                    let shape = shape.get_or_insert_with(|| Shape::of(act));
-                    let frequency = self.frequencies[id] * shape.frequencies.block[block];
-                    // One arm among many is guessed to be rare, but some arm runs in each turn.
-                    if shape.loops.around[block].is_some() {
-                        frequency.max(HOT / 2.0)
-                    } else {
-                        frequency
-                    }
-                };
+                    && matches_signature(act, call, &program.acts[callee]);
                 let is_worth_it = match candidate.weight {
                     weight if weight <= TINY && self.goal == Goal::Speed || weight <= 1 => true,
                     weight if total + weight > FULL => false,
@@ -158,77 +153,5 @@ impl Inliner<'_> {
 /// Whether a call passes the address of a local variable, which can then leave memory if the call
 /// is inlined.
 fn lends_a_variable(act: &Act, call: Value) -> bool {
-    let is_local = |it| matches!(act.as_literal(it), Some(Literal::Address(Object::Slot(_), _)));
-    act[call].operands.iter().copied().any(is_local)
-}
-
-/// A cast can make a call whose arguments are not the act's. That call is left as it is.
-pub fn matches_signature(caller: &Act, call: Value, callee: &Act) -> bool {
-    let passed = caller[call].operands.iter().map(|&argument| caller.size(argument));
-    let taken = callee[ENTRY].parameters.iter().map(|&parameter| callee.size(parameter));
-    passed.eq(taken)
-        && callee.blocks.iter().all(|block| match block.exit {
-            Exit::Return(result) => result.map(|value| callee.size(value)) == caller[call].size,
-            _ => true,
-        })
-}
-
-/// Replaces the call at `index` of `block` by a copy of the callee.
-pub fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
-    let name = BlockName { construct: "call", number: 0, part: "end" };
-    let rest = caller.split_block(block, index + 1, name);
-    let call = caller[block].body.remove(index);
-    let arguments = std::mem::take(&mut caller[call].operands);
-    // The call's value becomes the parameter that receives the result, so its uses stay as they are.
-    if caller[call].size.is_some() {
-        caller[call].op = Op::Parameter;
-        caller[rest].parameters.push(call);
-    }
-
-    let first_block = caller.blocks.next_idx();
-    // Only the slots still in use are copied. The dead ones would double with each level of calls.
-    let mut slots: IndexVec<SlotId, Option<SlotId>> = callee.slots.iter().map(|_| None).collect();
-    let mut object = |caller: &mut Act, object: Object| match object {
-        Object::Slot(slot) => Object::Slot(
-            *slots[slot].get_or_insert_with(|| caller.slots.push(callee.slots[slot].clone())),
-        ),
-        other => other,
-    };
-    let mut copies: IndexVec<Value, Option<Value>> = callee.value_table(None);
-    for original in &callee.blocks {
-        let id = caller.blocks.push(original.clone());
-        for &value in original.parameters.iter().chain(&original.body) {
-            let mut instruction = callee[value].clone();
-            if let Op::Load(Some(within)) | Op::Store(Some(within)) = &mut instruction.op {
-                *within = object(caller, *within);
-            }
-            copies[value] = Some(caller.values.push(instruction));
-        }
-        let copy = &mut caller[id];
-        for value in copy.parameters.iter_mut().chain(&mut copy.body) {
-            *value = copies[*value].expect("it was just copied");
-        }
-        copy.exit.edges_mut().iter_mut().for_each(|edge| edge.target += first_block);
-        if let Exit::Return(result) = copy.exit {
-            copy.exit = Exit::Jump(Edge::passing(rest, result.as_slice()));
-        }
-    }
-    let copied = |holder: &Holder| Some(Holder { value: copies[holder.value]?, ..holder.clone() });
-    caller.holders.extend(callee.holders.iter().filter_map(copied));
-    let mut copy_literal = |value: Value| {
-        let literal = match callee.as_literal(value) {
-            Some(Literal::Address(named, offset)) => {
-                Literal::Address(object(caller, named), offset)
-            }
-            Some(number) => number,
-            None => return,
-        };
-        copies[value] = Some(caller.literal(literal, callee.size(value)));
-    };
-    callee.blocks.indices().for_each(|id| callee.for_each_use(id, &mut copy_literal));
-    for id in callee.blocks.indices() {
-        caller
-            .map_uses_in(first_block + id, |value| copies[value].expect("a used value is defined"));
-    }
-    caller[block].exit = Exit::Jump(Edge { target: first_block, arguments });
+    act[call].operands.iter().any(|&argument| act.as_slot_address(argument).is_some())
 }

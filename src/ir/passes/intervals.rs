@@ -8,7 +8,7 @@
 
 use index_vec::IndexVec;
 
-use crate::ir::{Access, Act, Binary, BlockId, Exit, Flow, Op, Overlap, Range, Value};
+use crate::ir::{Access, Act, Binary, BlockId, Exit, Flow, Overlap, Range, Value};
 
 /// The second test may have an address, a load and an addend of its own.
 const LONGEST_TEST: usize = 4;
@@ -54,11 +54,8 @@ fn common_range(
         return None;
     }
     let inside = 1 - second_edges.iter().position(|edge| *edge == first_edges[1 - index])?;
-    let on_edge = |test: Value, index: usize| {
-        let (value, holds) = act.as_range_test(test)?;
-        Some((value, if index == 0 { holds } else { holds.complement()? }))
-    };
-    let ((value, a), (again, b)) = (on_edge(*first_test, index)?, on_edge(*second_test, inside)?);
+    let (value, a) = act.range_on_edge(*first_test, index)?;
+    let (again, b) = act.range_on_edge(*second_test, inside)?;
     let is_loaded_again = || {
         let mut since = act[first].body.iter().rev().take_while(|&&it| !act[it].op.has_effect());
         let accesses = Access::of(act, value).zip(Access::of(act, again));
@@ -83,6 +80,5 @@ fn only_tests(act: &Act, block: BlockId, uses: &IndexVec<Value, u32>) -> bool {
         operands.filter(|&&operand| operand == value).count() as u32
     };
     let is_private = |value: Value| uses.get(value).is_none_or(|&count| count <= uses_here(value));
-    let is_harmless = |op: Op| !op.has_effect();
-    body.len() <= LONGEST_TEST && body.iter().all(|&it| is_harmless(act[it].op) && is_private(it))
+    body.len() <= LONGEST_TEST && body.iter().all(|&it| !act[it].op.has_effect() && is_private(it))
 }

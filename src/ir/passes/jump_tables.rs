@@ -130,8 +130,7 @@ fn make_table(act: &mut Act, head: BlockId, chain: &[Case], goal: Goal) -> bool 
         act[head].exit = Exit::Branch(test, [Edge::to(block), otherwise.clone()]);
     }
     if size == Size::Short {
-        index = act.create(Op::Narrow, &[index], Some(Size::Byte), act[head].span);
-        act[block].body.push(index);
+        index = act.append(block, Op::Narrow, &[index], Some(Size::Byte), act[head].span);
     }
     act[block].exit = Exit::Table(index, edges);
     true

@@ -9,7 +9,7 @@
 //! ```
 
 use super::substitution::Substitution;
-use crate::ir::{Access, Act, DataKind, Literal, Object, Op, Statics, Value};
+use crate::ir::{Access, Act, Op, Statics, Value};
 
 /// How many recent accesses are remembered, which keeps the pass linear.
 const WINDOW: usize = 12;
@@ -41,15 +41,14 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
                 continue;
             };
             let same = known.iter().find(|entry| entry.access.is_same(&access));
+            let overlaps = |entry: &Known| entry.access.may_overlap(&access, act, statics);
             match (op, same) {
                 (Op::Load(_), Some(entry)) => {
                     substitution.replace(value, entry.value);
                     dropped[value] = true;
                 }
                 (Op::Load(_), None) => {
-                    for entry in
-                        known.iter_mut().filter(|e| e.access.may_overlap(&access, act, statics))
-                    {
+                    for entry in known.iter_mut().filter(|entry| overlaps(entry)) {
                         entry.unread_store = None;
                     }
                     known.push(Known { access, value, unread_store: None });
@@ -58,12 +57,9 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
                     if let Some(store) = same.and_then(|entry| entry.unread_store) {
                         dropped[store] = true;
                     }
-                    known.retain(|entry| !entry.access.may_overlap(&access, act, statics));
-                    known.push(Known {
-                        access,
-                        value: act[value].operands[0],
-                        unread_store: Some(value),
-                    });
+                    known.retain(|entry| !overlaps(entry));
+                    let stored = act[value].operands[0];
+                    known.push(Known { access, value: stored, unread_store: Some(value) });
                 }
             }
             if known.len() > WINDOW {
@@ -74,21 +70,4 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
     }
     substitution.apply(act);
     dropped.iter().any(|&dropped| dropped)
-}
-
-/// Notes which object a literal address lies in, and reads a constant's bytes at compile time.
-pub fn fold_access(act: &mut Act, statics: &Statics, value: Value) -> Option<Value> {
-    let (address, size) = act.access(value)?;
-    let Literal::Address(object, offset) = act.as_literal(address)? else { return None };
-    if act.object_size(object, statics) - offset < size.bytes() {
-        return None;
-    }
-    let (Op::Load(within) | Op::Store(within)) = &mut act[value].op else { return None };
-    *within = Some(object);
-    match (act[value].op, object) {
-        (Op::Load(_), Object::Data(id)) if statics.data[id].kind != DataKind::Variable => {
-            Some(act.literal(statics.data[id].image.read(offset, size)?, size))
-        }
-        _ => None,
-    }
 }

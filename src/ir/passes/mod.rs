@@ -1,12 +1,11 @@
-//! The optimisation passes, one a file, and the order in which they run.
+//! The optimisation passes, and the order in which they run. [`names`] lists them. The other
+//! modules are their tools: [`duplicate`], [`preheaders`], [`splice`] and [`substitution`].
 //!
-//! Each file opens with an example in the notation of `ublc show cfg`. To be short, the examples nest
+//! Each pass opens with an example in the notation of `ublc show cfg`. To be short, the examples nest
 //! expressions, and write `x` for a value that would be shown as `x.1`.
 
-mod algebra;
 mod arguments;
 mod base_cases;
-mod comparisons;
 mod copies;
 mod dead_code;
 mod divisions;
@@ -19,9 +18,10 @@ mod intervals;
 mod jump_tables;
 mod memory;
 mod names;
+mod preheaders;
 mod promote;
-mod ranges;
 mod rotate;
+mod splice;
 mod straighten;
 mod substitution;
 mod tail_recursion;
@@ -188,12 +188,12 @@ impl<'a> Work<'a> {
         if !has_loops {
             return;
         }
-        shape = hoist::add_preheaders(self.act);
+        shape = preheaders::add(self.act);
         hoist::run(self.act, self.statics, &shape, is_recursive);
         self.did(Pass::Hoist, false);
         let changed = rotate::run(self.act, &shape);
         if self.did(Pass::Rotate, changed) {
-            shape = hoist::add_preheaders(self.act);
+            shape = preheaders::add(self.act);
         }
         induction::run(self.act, self.statics, &shape, is_recursive);
         self.did(Pass::Induction, false);

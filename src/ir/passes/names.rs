@@ -9,7 +9,7 @@ macro_rules! passes {
             /// In the order in which each first has its turn.
             pub const ALL: &[Pass] = &[$(Pass::$variant),*];
 
-            /// That of its file.
+            /// That of its module.
             pub fn name(self) -> &'static str {
                 match self { $(Pass::$variant => $name,)* }
             }

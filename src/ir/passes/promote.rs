@@ -15,7 +15,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::substitution::Substitution;
-use crate::ir::{Act, BlockId, Dominators, Flow, Holder, Literal, Object, Op, Size, SlotId, Value};
+use crate::ir::{Act, BlockId, Dominators, Flow, Holder, Op, Size, SlotId, Value};
 
 struct Variable {
     size: Size,
@@ -54,17 +54,11 @@ pub fn run(act: &mut Act) -> bool {
     true
 }
 
-fn slot_at(act: &Act, address: Value) -> Option<(SlotId, u16)> {
-    match act.as_literal(address)? {
-        Literal::Address(Object::Slot(slot), offset) => Some((slot, offset)),
-        _ => None,
-    }
-}
-
 fn find_variables(act: &Act) -> Variables {
+    // Each access to a slot: the offset, the bytes, and the literal that is its address.
     let mut pieces: Vec<(SlotId, u16, u16, Value)> = Vec::new();
     for (address, size) in act.instructions().filter_map(|value| act.access(value)) {
-        if let Some((slot, offset)) = slot_at(act, address) {
+        if let Some((slot, offset)) = act.as_slot_address(address) {
             pieces.push((slot, offset, size.bytes(), address));
         }
     }
@@ -76,9 +70,10 @@ fn find_variables(act: &Act) -> Variables {
     pieces.sort_unstable();
     pieces.dedup();
 
+    // A slot stays in memory if its address has any other use, or if two of its pieces overlap.
     let mut stays: IndexVec<SlotId, bool> = act.slots.iter().map(|slot| slot.pinned).collect();
     for (address, _) in other_uses.iter_enumerated().filter(|(_, count)| **count > 0) {
-        if let Some((slot, _)) = slot_at(act, address) {
+        if let Some((slot, _)) = act.as_slot_address(address) {
             stays[slot] = true;
         }
     }
@@ -130,7 +125,7 @@ fn place_parameters(
     }
 
     let mut parameters: IndexVec<BlockId, Vec<(usize, Value)>> = act.block_table(Vec::new());
-    for (index, variable) in variables.all.iter().enumerate().filter(|(_, v)| v.crosses_blocks) {
+    for (index, variable) in variables.all.iter().enumerate().filter(|(_, it)| it.crosses_blocks) {
         let mut pending = variable.assigned_in.clone();
         while let Some(block) = pending.pop() {
             for &join in &frontier[block] {
@@ -152,7 +147,7 @@ fn rename(
     flow: &Flow,
     dominators: &Dominators,
 ) {
-    let mut current: Vec<Value> = variables.all.iter().map(|v| act.number(0, v.size)).collect();
+    let mut current: Vec<Value> = variables.all.iter().map(|it| act.number(0, it.size)).collect();
     let mut undo: Vec<(BlockId, usize, Value)> = Vec::new();
     let mut substitution = Substitution::default();
     for block in dominators.preorder(flow) {

@@ -63,33 +63,29 @@ fn test(
     let (op @ (Binary::Less | Binary::Greater), a, b) = act.as_binary(*test)? else { return None };
     let is_inside = |block: BlockId| shape.loops.contains(id, block);
     let goes_on = edges.iter().position(|edge| is_inside(edge.target))?;
-    let (body, bound) = (&act[header].body, usize::from(is_inside(defined_in[a])));
+    let counter_is_left = is_inside(defined_in[a]);
+    let (counted, bound) = if counter_is_left { (a, b) } else { (b, a) };
+    let body = &act[header].body;
     if is_inside(edges[1 - goes_on].target)
         || edges[goes_on].target == header
         || !shape.loops.all[id].is_innermost
         || body.len() > LONGEST_HEADER
         || body.iter().any(|&value| act[value].op.has_effect())
-        || is_inside(defined_in[[a, b][bound]])
+        || is_inside(defined_in[bound])
     {
         return None;
     }
 
-    let (counter, addend) = act.without_addend([a, b][1 - bound]);
+    let (counter, addend) = act.without_addend(counted);
     let position = act[header].parameters.iter().position(|&parameter| parameter == counter)?;
-    let rises = ((op == Binary::Less) == (bound == 1)) == (goes_on == 0);
-    let (mask, step) = (act.size(counter).mask(), if rises { 1 } else { act.size(counter).mask() });
+    let rises = ((op == Binary::Less) == counter_is_left) == (goes_on == 0);
+    let mask = act.size(counter).mask();
+    let (step, last) = if rises { (1, mask) } else { (mask, 0) };
     let mut closing = shape.flow.incoming[header].iter().filter(|edge| is_inside(edge.0));
-    let steps = closing.all(|&(from, index)| {
-        act.without_addend(act[from].exit.edges()[index].arguments[position]) == (counter, step)
-    });
+    let steps = closing
+        .all(|&edge| act.without_addend(act.edge(edge).arguments[position]) == (counter, step));
     // `i <= n` never ends if `n` is the largest number, so that must be ruled out.
-    let can_pass =
-        || act.as_number([a, b][bound]).is_some_and(|it| it != if rises { mask } else { 0 });
+    let can_pass = || act.as_number(bound).is_some_and(|number| number != last);
     let past = if goes_on == 0 { 0 } else { can_pass().then_some(step)? };
-    steps.then_some(Test {
-        counter,
-        bound: [a, b][bound],
-        past: past.wrapping_sub(addend),
-        goes_on,
-    })
+    steps.then_some(Test { counter, bound, past: past.wrapping_sub(addend), goes_on })
 }

@@ -14,8 +14,10 @@ use std::cell::LazyCell;
 use index_vec::IndexVec;
 
 use super::substitution::Substitution;
-use crate::ir::act::Block;
-use crate::ir::{Act, BlockId, Edge, Exit, Flow, Size, Value};
+use crate::ir::{Act, Block, BlockId, Edge, Exit, Flow, Size, Value};
+
+/// Matching parameters to arguments is quadratic in their number.
+const MOST_PARAMETERS: usize = 64;
 
 /// Returns whether anything changed.
 pub fn run(act: &mut Act) -> bool {
@@ -31,10 +33,10 @@ fn skip_empty_blocks(act: &mut Act, flow: &Flow) -> bool {
     // any exit changes, while the counts still hold.
     let can_skip = |block: &Block| {
         let uses_in_exit =
-            |parameter: Value| block.exit.values().filter(|&v| v == parameter).count();
+            |parameter: Value| block.exit.values().filter(|&it| it == parameter).count();
         block.body.is_empty()
             && block.parameters.len() <= MOST_PARAMETERS
-            && block.parameters.iter().all(|&p| counts[p] as usize == uses_in_exit(p))
+            && block.parameters.iter().all(|&it| counts[it] as usize == uses_in_exit(it))
     };
     let is_empty: IndexVec<BlockId, bool> = act.blocks.iter().map(can_skip).collect();
     let mut changed = false;
@@ -70,9 +72,6 @@ fn skip_empty_blocks(act: &mut Act, flow: &Flow) -> bool {
     }
     changed
 }
-
-/// Matching parameters to arguments is quadratic in their number.
-const MOST_PARAMETERS: usize = 64;
 
 /// The exit of the edge's target, with the edge's arguments for the parameters.
 fn exit_through(act: &Act, edge: &Edge) -> Exit {

@@ -7,7 +7,7 @@
 //!     return t1                          goto B1(b, a % b)
 //! ```
 
-use super::inline::matches_signature;
+use super::splice::matches_signature;
 use crate::ir::{Act, ActId, BlockId, BlockName, ENTRY, Edge, Exit, Op, Statics};
 
 /// Returns whether anything changed.
@@ -22,7 +22,7 @@ pub fn run(act: &mut Act, id: ActId, statics: &Statics) -> bool {
     {
         return false;
     }
-    let start = act.split_block(ENTRY, 0, BlockName { construct: "act", number: 0, part: "again" });
+    let start = act.split_block(ENTRY, 0, BlockName::new("act", "again"));
     act[start].parameters = std::mem::take(&mut act[ENTRY].parameters);
     for index in 0..act[start].parameters.len() {
         act.add_parameter(ENTRY, act.size(act[start].parameters[index]));

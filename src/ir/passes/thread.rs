@@ -27,12 +27,10 @@ pub fn run(act: &mut Act, flow: &Flow, goal: Goal) -> bool {
             }
             _ => (test, 0),
         };
-        let Some(position) = act[block].parameters.iter().position(|&p| p == tested) else {
+        let Some(position) = act[block].parameters.iter().position(|&it| it == tested) else {
             continue;
         };
-        let number = |&(from, index): &EdgeId| {
-            act.as_number(act[from].exit.edges()[index].arguments[position])
-        };
+        let number = |&edge: &EdgeId| act.as_number(act.edge(edge).arguments[position]);
         // If every edge decides the test, the block itself goes.
         let may_grow =
             goal == Goal::Speed || flow.incoming[block].iter().all(|it| number(it).is_some());
@@ -47,8 +45,8 @@ pub fn run(act: &mut Act, flow: &Flow, goal: Goal) -> bool {
             continue;
         }
         // A loop that counts at its bottom keeps the form that `unroll` and `induction` look for.
-        if let [(from, index), (latch, _)] = flow.incoming[block][..]
-            && Counter::of(act, &act[from].exit.edges()[index], latch).is_some()
+        if let [entry, (latch, _)] = flow.incoming[block][..]
+            && Counter::of(act, act.edge(entry), latch).is_some()
         {
             continue;
         }
@@ -59,11 +57,11 @@ pub fn run(act: &mut Act, flow: &Flow, goal: Goal) -> bool {
     }
     duplicate::pass_through_slots(act, edges.iter().map(|it| std::slice::from_ref(&it.1)));
     let mut copies = FxHashMap::default();
-    for ((from, index), target, number) in edges {
+    for (edge, target, number) in edges {
         let copy = copies
             .entry((target, number))
             .or_insert_with(|| duplicate::copy_blocks(act, &[target]));
-        act[from].exit.edges_mut()[index].target = *copy;
+        act.edge_mut(edge).target = *copy;
     }
     promote::run(act);
     true

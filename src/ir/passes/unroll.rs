@@ -64,7 +64,8 @@ fn weight(act: &Act, statics: &Statics, shape: &Shape, id: LoopId) -> Option<usi
         Op::Assembly(id) => {
             statics.assemblies[id].can_be_copied && statics.assemblies[id].words.len() < 4
         }
-        op => !matches!(op, Op::Call(_) | Op::CallIndirect | Op::Service(_)),
+        Op::Service(_) => false,
+        op => !op.is_call(),
     });
     (the_loop.is_innermost && is_plain).then(|| instructions().count() + the_loop.blocks.len())
 }

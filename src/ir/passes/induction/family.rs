@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Site;
-use super::linear::Sum;
+use super::sum::Sum;
 use crate::ir::{Act, Binary, Counter, End, Op, Size, Value};
 
 /// How a version of the variable comes about.
@@ -82,9 +82,7 @@ impl Family {
             // Another of the loop's variables has a family of its own.
             (Some(position), _) if block != site.header || self.versions.is_empty() => {
                 let edges = site.shape.flow.incoming[block].iter();
-                pending.extend(
-                    edges.map(|&(from, at)| act[from].exit.edges()[at].arguments[position]),
-                );
+                pending.extend(edges.map(|&edge| act.edge(edge).arguments[position]));
                 Version::Parameter(position)
             }
             (_, Some((earlier, amount))) => {

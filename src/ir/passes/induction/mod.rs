@@ -15,9 +15,9 @@
 //! [`rewrite`] does it.
 
 mod family;
-mod linear;
 mod plan;
 mod rewrite;
+mod sum;
 
 use index_vec::IndexVec;
 

@@ -2,8 +2,8 @@
 
 use super::Site;
 use super::family::{Family, Linear, Version};
-use super::linear::Sum;
-use crate::ir::{Act, Counter, End, Exit, Op, Size, Statics, Value};
+use super::sum::Sum;
+use crate::ir::{Act, Counter, End, Op, Size, Statics, Value};
 
 /// What one more variable is guessed to cost each turn, in shuffles.
 const CROWDING: f32 = 1.5;
@@ -14,6 +14,8 @@ const ZERO_TEST: f32 = 2.0;
 /// What each use of the pointer itself saves on average.
 const KEEP_MODE: f32 = 0.5;
 const MOST_POINTERS: usize = 3;
+/// Each candidate for a pointer is weighed against all the values, so only the first few are tried.
+const MOST_CANDIDATES: usize = 16;
 
 /// A new variable, `scale * version + base`.
 #[derive(Clone)]
@@ -68,8 +70,7 @@ fn pointers(site: &Site, family: &Family, header: f32) -> Vec<Pointer> {
         |entry: &(&Value, &Linear)| entry.1.other_uses > 0 && entry.1.version != *entry.0;
     let wanted: Vec<(&Value, &Linear)> = family.linear.iter().filter(is_wanted).collect();
     let mut pointers: Vec<Pointer> = Vec::new();
-    // Each candidate is weighed against all the values, so only the first few are tried.
-    for &(_, &Linear { scale, ref base, .. }) in wanted.iter().take(16) {
+    for &(_, &Linear { scale, ref base, .. }) in wanted.iter().take(MOST_CANDIDATES) {
         let served = || wanted.iter().filter(|(_, linear)| linear.scale == scale);
         let saved = served().map(|&(&value, linear)| {
             // A load in keep mode needs no copy of the pointer. Any other value is worked out for
@@ -114,9 +115,7 @@ fn is_needed(act: &Act, site: &Site, family: &Family) -> bool {
         uses += family.linear[&value].other_uses;
         if let Version::Parameter(position) = *version {
             let edges = site.shape.flow.incoming[site.defined_in[value]].iter();
-            own += edges
-                .filter(|&&(from, at)| is_own(act[from].exit.edges()[at].arguments[position]))
-                .count();
+            own += edges.filter(|&&edge| is_own(act.edge(edge).arguments[position])).count();
         }
     }
     let is_tested =
@@ -160,7 +159,7 @@ fn stays_in_an_object(
         let may_stop = |&value: &Value| {
             matches!(act[value].op, Op::Call(_) | Op::CallIndirect | Op::Assembly(_))
         };
-        let exit: &Exit = &act[block].exit;
+        let exit = &act[block].exit;
         act[block].body.iter().any(may_stop)
             || block != counter.latch && !exit.edges().iter().all(|edge| is_inside(edge.target))
     });

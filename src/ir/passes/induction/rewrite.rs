@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::Site;
 use super::family::{Family, Version};
-use super::linear::{Sum, Term};
 use super::plan::{Plan, Pointer};
-use crate::ir::{Act, Binary, BlockId, Counter, End, Exit, Op, Size, Value};
+use super::sum::{Sum, Term};
+use crate::ir::{Act, Binary, BlockId, Counter, EdgeId, End, Exit, Op, Size, Value};
 
 struct Rewriter<'a, 'b> {
     act: &'a mut Act,
@@ -31,6 +31,7 @@ pub fn run(act: &mut Act, site: &mut Site, family: &Family, plan: &Plan) {
 }
 
 impl Rewriter<'_, '_> {
+    /// Keeps the tables of the site up to date with a new instruction.
     fn note(&mut self, value: Value, block: BlockId) -> Value {
         self.site.defined_in.resize(self.act.values.len(), self.site.preheader);
         self.site.uses.resize(self.act.values.len(), 0);
@@ -42,8 +43,7 @@ impl Rewriter<'_, '_> {
     /// Adds an instruction to the end of the preheader.
     fn prepare(&mut self, op: Op, operands: &[Value], size: Size) -> Value {
         let block = self.site.preheader;
-        let value = self.act.create(op, operands, Some(size), self.act[block].span);
-        self.act[block].body.push(value);
+        let value = self.act.append(block, op, operands, Some(size), self.act[block].span);
         self.note(value, block)
     }
 
@@ -56,12 +56,13 @@ impl Rewriter<'_, '_> {
         self.note(value, block)
     }
 
+    /// Computes a sum in the preheader, in the plainest way, since `fold` runs afterwards.
     fn before_loop(&mut self, sum: &Sum) -> Value {
         let mut total = self.act.number(sum.number, Size::Short);
         for &(term, factor) in sum.terms.iter().rev() {
             let mut value = match term {
                 Term::Value(value) => value,
-                Term::Address(object) => self.act.address(object),
+                Term::Address(object) => self.act.address(object, 0),
             };
             if self.act.size(value) == Size::Byte {
                 value = self.prepare(Op::Widen, &[value], Size::Short);
@@ -77,8 +78,8 @@ impl Rewriter<'_, '_> {
         total
     }
 
-    fn pass(&mut self, from: BlockId, edge: usize, argument: Value) {
-        self.act[from].exit.edges_mut()[edge].arguments.push(argument);
+    fn pass(&mut self, edge: EdgeId, argument: Value) {
+        self.act.edge_mut(edge).arguments.push(argument);
         self.site.uses.resize(self.act.values.len(), 0);
         self.site.uses[argument] += 1;
     }
@@ -110,12 +111,12 @@ impl Rewriter<'_, '_> {
         }
         for (&value, version) in &family.versions {
             let Version::Parameter(position) = *version else { continue };
-            for &(from, edge) in &self.site.shape.flow.incoming[self.site.defined_in[value]] {
-                let old = self.act[from].exit.edges()[edge].arguments[position];
+            for &edge in &self.site.shape.flow.incoming[self.site.defined_in[value]] {
+                let old = self.act.edge(edge).arguments[position];
                 let new = moved.get(&old).copied().unwrap_or_else(|| {
                     self.before_loop(&pointer.base.plus(pointer.scale, &Sum::of(self.act, old)))
                 });
-                self.pass(from, edge, new);
+                self.pass(edge, new);
             }
         }
         for &value in &pointer.serves {
@@ -170,8 +171,8 @@ impl Rewriter<'_, '_> {
         self.note(parameter, self.site.header);
         let [zero, one] = [0, 1].map(|number| self.act.number(number, size));
         let next = self.after(counter.next, Binary::Add, parameter, one);
-        self.pass(self.site.preheader, 0, start);
-        self.pass(counter.latch, counter.back_edge, next);
+        self.pass((self.site.preheader, 0), start);
+        self.pass((counter.latch, counter.back_edge), next);
         self.count_with(counter, next, zero);
     }
 }

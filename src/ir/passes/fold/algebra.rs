@@ -1,13 +1,18 @@
 //! Identities of wrapping arithmetic. Each rule gives a simpler value or moves a literal outward
 //! and to the right, where the next rule can merge it with another.
+//!
+//! ```text
+//! t1 = x + 1          t1 = x * 2
+//! t2 = t1 * 2    =>   t3 = t1 + 5
+//! t3 = t2 + 3
+//! ```
 
-use super::comparisons;
-use super::fold::Folder;
+use super::{Folder, comparisons};
 use crate::ir::Binary::{self, *};
 use crate::ir::{Literal, Op, Size, Value};
 
 /// A better form of a pure operation, if a rule knows one.
-pub fn simplify(f: &mut Folder, op: Op, left: Value, right: Value) -> Option<Value> {
+pub(super) fn simplify(f: &mut Folder, op: Op, left: Value, right: Value) -> Option<Value> {
     // A rule builds its result through these same rules, once for each term of a long sum.
     stacker::maybe_grow(64 << 10, 1 << 20, || match op {
         Op::Binary(op) => binary(f, op, left, right),
@@ -26,8 +31,7 @@ fn binary(f: &mut Folder, op: Binary, a: Value, b: Value) -> Option<Value> {
         Some(Literal::Number(_)) => 2,
     };
     if let (Some(a), Some(b)) = (f.act.as_number(a), f.act.as_number(b)) {
-        let result_size = if op.is_comparison() { Size::Byte } else { size };
-        return Some(f.act.number(op.apply(size, a, b), result_size));
+        return Some(f.act.number(op.apply(size, a, b), op.result_size(size)));
     }
     if let Some(mirrored) = op.mirrored().filter(|_| rank(a) > rank(b)) {
         return Some(f.binary(mirrored, b, a));

@@ -1,6 +1,12 @@
 //! Identities of comparisons, which `algebra` hands over.
+//!
+//! ```text
+//! t1 = x + 1
+//! t2 = t1 == 5   =>   t3 = x != 4
+//! t3 = !t2
+//! ```
 
-use super::fold::Folder;
+use super::Folder;
 use crate::ir::Binary::{self, *};
 use crate::ir::{Literal, Op, Size, Value};
 
@@ -8,7 +14,7 @@ fn outcome(f: &mut Folder, holds: bool) -> Value {
     f.act.number(u16::from(holds), Size::Byte)
 }
 
-pub fn not(f: &mut Folder, test: Value) -> Option<Value> {
+pub(super) fn not(f: &mut Folder, test: Value) -> Option<Value> {
     if let Some(number) = f.act.as_number(test) {
         return Some(outcome(f, number == 0));
     }
@@ -28,7 +34,7 @@ pub fn not(f: &mut Folder, test: Value) -> Option<Value> {
 }
 
 /// If either operand is a literal, it is `b`.
-pub fn compare(f: &mut Folder, op: Binary, a: Value, b: Value) -> Option<Value> {
+pub(super) fn compare(f: &mut Folder, op: Binary, a: Value, b: Value) -> Option<Value> {
     let size = f.act.size(a);
     match (f.act.as_literal(a), f.act.as_literal(b)) {
         _ if a == b => return Some(outcome(f, op == Equal)),

@@ -1,0 +1,66 @@
+//! Puts a copy of an act's graph in the place of a call, for the passes that remove calls.
+
+use index_vec::IndexVec;
+
+use crate::ir::{Act, BlockId, BlockName, ENTRY, Edge, Exit, Literal, Object, Op, SlotId, Value};
+
+/// A cast can make a call whose arguments are not the act's. That call is left as it is.
+pub fn matches_signature(caller: &Act, call: Value, callee: &Act) -> bool {
+    let passed = caller[call].operands.iter().map(|&argument| caller.size(argument));
+    let taken = callee[ENTRY].parameters.iter().map(|&parameter| callee.size(parameter));
+    passed.eq(taken)
+        && callee.blocks.iter().all(|block| match block.exit {
+            Exit::Return(result) => result.map(|value| callee.size(value)) == caller[call].size,
+            _ => true,
+        })
+}
+
+/// Replaces the call at `index` of `block` by a copy of the callee.
+pub fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
+    let (rest, arguments) = caller.split_at_result(block, index, BlockName::new("call", "end"));
+    let first_block = caller.blocks.next_idx();
+    // Only the slots still in use are copied. The dead ones would double with each level of calls.
+    let mut slots: IndexVec<SlotId, Option<SlotId>> = callee.slots.iter().map(|_| None).collect();
+    let mut object = |caller: &mut Act, object: Object| match object {
+        Object::Slot(slot) => Object::Slot(
+            *slots[slot].get_or_insert_with(|| caller.slots.push(callee.slots[slot].clone())),
+        ),
+        other => other,
+    };
+    let mut copies: IndexVec<Value, Option<Value>> = callee.value_table(None);
+    for original in &callee.blocks {
+        let id = caller.blocks.push(original.clone());
+        for &value in original.parameters.iter().chain(&original.body) {
+            let mut instruction = callee[value].clone();
+            if let Op::Load(Some(within)) | Op::Store(Some(within)) = &mut instruction.op {
+                *within = object(caller, *within);
+            }
+            copies[value] = Some(caller.values.push(instruction));
+        }
+        let copy = &mut caller[id];
+        for value in copy.parameters.iter_mut().chain(&mut copy.body) {
+            *value = copies[*value].expect("it was just copied");
+        }
+        copy.exit.edges_mut().iter_mut().for_each(|edge| edge.target += first_block);
+        if let Exit::Return(result) = copy.exit {
+            copy.exit = Exit::Jump(Edge::passing(rest, result.as_slice()));
+        }
+    }
+    caller.holders.extend(callee.holders_of_copies(|value| copies[value]));
+    let mut copy_literal = |value: Value| {
+        let literal = match callee.as_literal(value) {
+            Some(Literal::Address(named, offset)) => {
+                Literal::Address(object(caller, named), offset)
+            }
+            Some(number) => number,
+            None => return,
+        };
+        copies[value] = Some(caller.literal(literal, callee.size(value)));
+    };
+    callee.blocks.indices().for_each(|id| callee.for_each_use(id, &mut copy_literal));
+    for id in callee.blocks.indices() {
+        caller
+            .map_uses_in(first_block + id, |value| copies[value].expect("a used value is defined"));
+    }
+    caller[block].exit = Exit::Jump(Edge { target: first_block, arguments });
+}
