@@ -29,8 +29,8 @@ pub fn hold(act: &mut Act, shape: &Shape) -> Held {
         {
             let test = *test;
             let parameter = act.add_parameter(the_loop.header, act.size(bound));
-            act[entry.0].exit.edges_mut()[entry.1].arguments.push(bound);
-            act[latch].exit.edges_mut()[back_edge].arguments.push(parameter);
+            act.edge_mut(entry).arguments.push(bound);
+            act.edge_mut((latch, back_edge)).arguments.push(parameter);
             act[test].operands[1] = parameter;
             held.insert(parameter, literal);
         }

@@ -1,4 +1,9 @@
 //! Turns scheduled blocks into chunks: gives the code on each edge a place, and adds the ways out.
+//!
+//! ```text
+//! B1: t1 = x > y                        GTHk ?&then    the block
+//!     if t1 goto B2 else B3     =>      POP !&end      its edge to B3, which drops `y`
+//! ```
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
@@ -11,9 +16,6 @@ use crate::source::Span;
 use crate::uxn::Opcode;
 
 pub const FIRST: ChunkId = ChunkId::from_raw_unchecked(0);
-
-/// A jump takes three bytes, so a copy of code this short is never worse.
-pub const JUMP_BYTES: u32 = 3;
 
 /// Each block becomes the chunk of the same number. Chunks for edges follow.
 pub fn build(
@@ -30,9 +32,8 @@ pub fn build(
         span: act[id].span,
     };
     let mut chunks: Chunks = blocks.iter_mut_enumerated().map(chunk_for).collect();
-    chunks[FIRST]
-        .lines
-        .splice(0..0, frame.prologue().into_iter().map(|instruction| (instruction, act.span)));
+    let prologue = frame.prologue().into_iter().map(|instruction| (instruction, act.span));
+    chunks[FIRST].lines.splice(0..0, prologue);
 
     // Restoring cells is long, so the returns share it.
     let way_out = frame.saves_cells().then(|| {
@@ -108,53 +109,4 @@ pub fn entrances(chunks: &Chunks) -> IndexVec<ChunkId, u32> {
         }
     }
     counts
-}
-
-/// Removes the jumps that the graph's own passes could not see to be needless.
-pub fn tidy(chunks: &mut Chunks) {
-    skip_empty(chunks);
-    let mut counts = entrances(chunks);
-    for id in chunks.indices() {
-        while let Ending::Jump(Way { to, .. }) = chunks[id].ending
-            && counts[id] > 0
-            && to != id
-        {
-            let lines = match counts[to] {
-                1 => std::mem::take(&mut chunks[to].lines),
-                _ if is_short_way_out(&chunks[to]) => chunks[to].lines.clone(),
-                _ => break,
-            };
-            counts[to] -= 1;
-            chunks[id].lines.extend(lines);
-            (chunks[id].ending, chunks[id].span) = (chunks[to].ending.clone(), chunks[to].span);
-        }
-    }
-}
-
-fn is_short_way_out(chunk: &Chunk) -> bool {
-    let bytes = |line: &Line| {
-        if let Instruction::Assembly(_) = line.0 { JUMP_BYTES + 1 } else { line.0.cost().bytes }
-    };
-    matches!(chunk.ending, Ending::Leave)
-        && chunk.lines.iter().take(4).map(bytes).sum::<u32>() <= JUMP_BYTES
-}
-
-/// Makes each way lead past the chunks that do nothing but jump.
-fn skip_empty(chunks: &mut Chunks) {
-    let mut goal: IndexVec<ChunkId, Option<ChunkId>> = index_vec![None; chunks.len()];
-    for start in chunks.indices() {
-        let (mut at, mut passed) = (start, Vec::new());
-        // A chunk is its own goal while it is being passed, which ends an empty loop.
-        while goal[at].is_none() {
-            goal[at] = Some(at);
-            passed.push(at);
-            if let (Ending::Jump(way), []) = (&chunks[at].ending, &chunks[at].lines[..]) {
-                at = way.to;
-            }
-        }
-        passed.into_iter().for_each(|id| goal[id] = goal[at]);
-    }
-    for way in chunks.iter_mut().flat_map(|chunk| chunk.ending.ways_mut()) {
-        way.to = goal[way.to].unwrap_or(way.to);
-    }
 }

@@ -8,8 +8,8 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::chunks::{JUMP_BYTES, entrances};
-use super::instruction::{Chunk, ChunkId, Chunks, Ending, Instruction, Way};
+use super::chunks::entrances;
+use super::instruction::{Chunk, ChunkId, Chunks, Ending, Instruction, JUMP, Way};
 
 /// What is left of the chunks may end alike again, a few times over.
 const ROUNDS: usize = 3;
@@ -49,7 +49,7 @@ fn split(chunks: &mut Chunks, group: &[ChunkId]) {
         (lines.iter().map(|line| line.0.cost().bytes).sum::<u32>(), group.len() as u32 - 1);
     // A chunk that left by itself now needs a jump. Otherwise, only one that fell through may.
     let jumps = if let Ending::Leave = first.ending { others } else { 1 };
-    if bytes * others <= jumps * JUMP_BYTES {
+    if bytes * others <= jumps * JUMP.bytes {
         return;
     }
     let frequency = group.iter().map(|&id| chunks[id].frequency).sum();

@@ -4,6 +4,10 @@
 //! newest. Everything else has a fixed address ([`super::storage`]), which is far cheaper to reach.
 //! So a busy cell gets a fixed address too, like a register that the callee saves: a call starts by
 //! copying its caller's value to the frame, and ends by copying it back.
+//!
+//! ```text
+//! ;&x LDA2     =>     .ubl-frame LDZ2 #0004 ADD2 LDA2
+//! ```
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -13,7 +17,7 @@ use super::homes::{self, Cell};
 use super::instruction::{CellId, Chunks, Code, Instruction, Stack, Target, Variable, sized};
 use super::runtime::Routine;
 use super::steps::Position;
-use crate::ir::{Act, Literal, Object, Size, SlotId};
+use crate::ir::{Act, Size, SlotId};
 use crate::uxn::Opcode;
 
 const ADD: Instruction = Instruction::Op(Opcode::ADD.short());
@@ -33,22 +37,24 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// A frame for these slots, and for the cells that each call needs. `saves_return` asks for
-    /// one more cell, for the return address, and says whether it is such a cell.
+    /// A frame for the cells that each call needs its own copy of, and for every slot if the act
+    /// `is_recursive`. `saves_return` asks for one more cell, for the return address.
     pub fn new(
         act: &Act,
         cells: &mut IndexVec<CellId, Cell>,
         slots: &[SlotId],
-        saves_return: Option<bool>,
+        is_recursive: bool,
+        saves_return: bool,
     ) -> Frame {
+        let slots = if is_recursive { slots } else { &[] };
         let lasting = |size, is_per_call| Cell {
             size,
             lifetime: 0..=Position::MAX,
             is_per_call,
             accesses: 0.0,
         };
-        let return_address = saves_return
-            .map(|is_per_call| Variable::Cell(cells.push(lasting(Size::Short, is_per_call))));
+        let return_address =
+            saves_return.then(|| Variable::Cell(cells.push(lasting(Size::Short, is_recursive))));
         let mut saved = Vec::new();
         for id in cells.indices() {
             if let Cell { size, is_per_call: true, accesses: BUSY.., .. } = cells[id] {
@@ -64,7 +70,7 @@ impl Frame {
             packed.into_iter().map(|(id, at)| (Variable::Cell(id), narrow(at))).collect();
         let mut size = narrow(bytes);
         for &slot in slots {
-            offsets.insert(Variable::Inside(Object::Slot(slot), 0), size);
+            offsets.insert(Variable::slot(slot), size);
             size = size.saturating_add(act.slots[slot].size);
         }
         // Without a spare byte, a pointer just past the outermost frame would wrap around to 0.
@@ -75,10 +81,6 @@ impl Frame {
     /// Whether a cell with a fixed address must keep its value while the act is entered again.
     pub fn saves_cells(&self) -> bool {
         !self.saved.is_empty()
-    }
-
-    pub fn holds(&self, variable: Variable) -> bool {
-        self.offsets.contains_key(&variable.split().0)
     }
 
     pub fn offset(&self, variable: Variable) -> Option<u16> {
@@ -130,19 +132,14 @@ impl Frame {
     }
 
     fn expansion(&self, instruction: Instruction) -> Option<Code> {
-        let (variable, access, stack) = match instruction {
-            Instruction::Load(variable, size, stack) => {
-                (variable, Some(sized(Opcode::LDA, size)), stack)
-            }
-            Instruction::Store(variable, size, stack) => {
-                (variable, Some(sized(Opcode::STA, size)), stack)
-            }
-            Instruction::Push(Literal::Address(object, offset), _, stack) => {
-                (Variable::Inside(object, offset), None, stack)
-            }
+        let (access, stack) = match instruction {
+            Instruction::Load(_, size, stack) => (Some(sized(Opcode::LDA, size)), stack),
+            Instruction::Store(_, size, stack) => (Some(sized(Opcode::STA, size)), stack),
+            Instruction::Push(.., stack) => (None, stack),
             _ => return None,
         };
-        let code = self.address(variable)?.into_iter().chain(access.map(Instruction::Op));
+        let address = self.address(instruction.variable()?)?;
+        let code = address.into_iter().chain(access.map(Instruction::Op));
         Some(code.map(|instruction| instruction.on(stack)).collect())
     }
 }

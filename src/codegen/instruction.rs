@@ -1,10 +1,10 @@
-//! Uxn instructions as data. Addresses stay symbolic until the last step.
+//! Uxn instructions as data, and the chunks that hold them. Addresses stay symbolic until the end.
 
 use index_vec::IndexVec;
 use smallvec::SmallVec;
 
 use super::runtime::Routine;
-use crate::ir::{ActId, AssemblyId, BlockName, Literal, Object, Size};
+use crate::ir::{ActId, AssemblyId, BlockName, Literal, Object, Size, SlotId};
 use crate::source::Span;
 use crate::uxn::Opcode;
 
@@ -48,6 +48,10 @@ pub enum Variable {
 }
 
 impl Variable {
+    pub fn slot(slot: SlotId) -> Variable {
+        Variable::Inside(Object::Slot(slot), 0)
+    }
+
     /// The start of what this is part of, and the distance from there.
     pub fn split(self) -> (Variable, u16) {
         match self {
@@ -103,6 +107,17 @@ impl Instruction {
         }
     }
 
+    /// The variable that it loads or stores, or whose address it pushes.
+    pub fn variable(self) -> Option<Variable> {
+        match self {
+            Instruction::Load(variable, ..) | Instruction::Store(variable, ..) => Some(variable),
+            Instruction::Push(Literal::Address(object, offset), ..) => {
+                Some(Variable::Inside(object, offset))
+            }
+            _ => None,
+        }
+    }
+
     /// An estimate, since the place of a variable is not chosen yet.
     pub fn cost(self) -> Cost {
         let (instructions, bytes) = match self {
@@ -122,6 +137,9 @@ pub struct Cost {
     pub instructions: u32,
     pub bytes: u32,
 }
+
+/// A jump, a branch or a call.
+pub const JUMP: Cost = Cost { instructions: 1, bytes: 3 };
 
 impl std::ops::AddAssign for Cost {
     fn add_assign(&mut self, other: Cost) {
@@ -180,6 +198,21 @@ pub struct Chunk {
     pub ending: Ending,
     /// The source of the ending.
     pub span: Span,
+}
+
+impl Chunk {
+    /// The bytes of a copy of its lines, unless they are more than `most` or hold raw code.
+    pub fn bytes_to_copy(&self, most: u32) -> Option<u32> {
+        self.lines.iter().try_fold(0, |bytes, line| match line.0 {
+            Instruction::Assembly(_) => None,
+            instruction => Some(bytes + instruction.cost().bytes).filter(|&sum| sum <= most),
+        })
+    }
+
+    /// Whether it leaves the act in so few bytes that a copy is never worse than a jump to it.
+    pub fn is_short_way_out(&self) -> bool {
+        matches!(self.ending, Ending::Leave) && self.bytes_to_copy(JUMP.bytes).is_some()
+    }
 }
 
 /// An act's code. It starts at the first chunk.

@@ -1,6 +1,12 @@
 //! Where each value is live: in which gaps between steps some later step may still need it.
 //!
 //! A value is defined once, so its gaps are found by walking back from each use to the definition.
+//!
+//! ```text
+//! f(x, y):            x y
+//!     t1 = y - x      y t1       the values that are live after each line
+//!     t2 = t1 / y     t2
+//! ```
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -31,6 +37,7 @@ pub struct Liveness {
 #[derive(Clone, Copy)]
 pub struct Use {
     pub block: BlockId,
+    /// The value is live in the gaps before this step.
     pub end: Position,
     /// For an edge's argument: the edge's index, and the parameter that it is passed to.
     pub passed: Option<(u32, Value)>,
@@ -42,10 +49,9 @@ impl Liveness {
         let mut uses: IndexVec<Value, SmallVec<[Use; 2]>> = act.value_table(SmallVec::new());
         for &block in &flow.order {
             let positions = steps.of_block[block].clone();
-            act[block]
-                .parameters
-                .iter()
-                .for_each(|&parameter| defined_at[parameter] = positions.start);
+            for &parameter in &act[block].parameters {
+                defined_at[parameter] = positions.start;
+            }
             for position in positions.clone() {
                 let step = &steps[position];
                 step.result.into_iter().for_each(|result| defined_at[result] = position);
@@ -115,7 +121,7 @@ fn cycles(flow: &Flow, steps: &Steps) -> Gaps {
 }
 
 /// Empties a list of runs into their union.
-pub fn merged(runs: &mut Vec<Range<Position>>) -> Gaps {
+fn merged(runs: &mut Vec<Range<Position>>) -> Gaps {
     runs.sort_unstable_by_key(|run| run.start);
     let mut union = Gaps::new();
     for run in runs.drain(..) {

@@ -1,13 +1,13 @@
 //! Code generation: from control-flow graphs to the words of an Uxntal program.
 //!
-//! Each act goes through these stages, one a file:
+//! Each act goes through these stages, which make the data of [`instruction`]:
 //!
 //! | Stage | Decides |
 //! | --- | --- |
 //! | [`bounds`], [`steps`], [`select`] | the order of a block's operations, and the opcodes of each |
 //! | [`liveness`], [`budget`], [`homes`] | which values stay on the stacks, and which go to memory |
 //! | [`stacks`] | the shuffles that bring each operation its operands |
-//! | [`chunks`], [`peephole`], [`endings`] | the instructions, as basic blocks |
+//! | [`chunks`], [`jumps`], [`peephole`], [`endings`] | the instructions, as basic blocks |
 //! | [`frames`] | what each call needs its own copy of |
 //! | [`placement`], [`tails`] | the order of the blocks, and so the jumps |
 //! | [`replicas`] | which cells get a copy for each load |
@@ -22,6 +22,7 @@ mod endings;
 mod frames;
 mod homes;
 mod instruction;
+mod jumps;
 mod liveness;
 mod outline;
 mod output;
@@ -34,16 +35,15 @@ mod stacks;
 mod steps;
 mod storage;
 mod tails;
-mod webs;
 
 use index_vec::IndexVec;
 
 use crate::ir::{Act, ActId, CallGraph, Linkage, Program, Shape, SlotId, Statics, map_acts};
 use crate::source::Span;
-use budget::Budget;
+use budget::{Budget, Wait};
 use frames::Frame;
-use homes::{Allocator, Cell, Home, Wait};
-use instruction::{CellId, ChunkId, Chunks};
+use homes::{Allocator, Cell, Home};
+use instruction::{CellId, ChunkId, Chunks, Variable};
 use liveness::Liveness;
 pub use output::{Area, Listing, ListingLine, Location, Part, PartKind, Pooled};
 
@@ -70,7 +70,14 @@ struct ActCode {
     slots: Vec<SlotId>,
     frame: Frame,
     /// The declaration of each variable that has no slot, with a home of one of its values.
-    held: Vec<(Span, Home)>,
+    variables: Vec<(Span, Home)>,
+}
+
+impl ActCode {
+    /// The slots that lie in no frame, and so need an address.
+    fn fixed_slots(&self) -> impl Iterator<Item = SlotId> {
+        self.slots.iter().copied().filter(|&slot| self.frame.offset(Variable::slot(slot)).is_none())
+    }
 }
 
 pub fn generate(mut program: Program, level: Level) -> Listing {
@@ -106,10 +113,7 @@ fn generate_act(
     let held = &if level == Level::O2 { bounds::hold(act, shape) } else { Default::default() };
     let steps = &steps::order(act, &shape.flow.order, statics, level);
     let liveness = &Liveness::of(act, &shape.flow, steps);
-    let wait_for = |callee| Wait {
-        allowance: budget.allowance(id, act.linkage, callee),
-        may_reenter: budget.graph.may_reenter(id, callee),
-    };
+    let wait_for = |callee| budget.wait(id, act.linkage, callee);
     let waits: Vec<Wait> =
         steps.all.iter().map(|step| step.callee.map(wait_for).unwrap_or_default()).collect();
     let homes = Allocator { act, shape, steps, liveness, waits: &waits, held, level }.run();
@@ -123,23 +127,18 @@ fn generate_act(
     let is_recursive = budget.graph.is_recursive(id);
     let saves_return =
         act.linkage == Linkage::Deep && waits.iter().any(|wait| wait.allowance.is_some());
-    let frame = Frame::new(
-        act,
-        &mut cells,
-        if is_recursive { &slots } else { &[] },
-        saves_return.then_some(is_recursive),
-    );
+    let frame = Frame::new(act, &mut cells, &slots, is_recursive, saves_return);
     let mut chunks = chunks::build(act, shape, blocks, &frame);
     if level != Level::O0 {
-        chunks::tidy(&mut chunks);
+        jumps::tidy(&mut chunks);
         chunks.iter_mut().for_each(|chunk| peephole::run(chunk, level));
-        chunks::tidy(&mut chunks);
+        jumps::tidy(&mut chunks);
     }
     frame.expand(&mut chunks);
     if level == Level::Os {
         endings::share(&mut chunks);
-        chunks::tidy(&mut chunks);
+        jumps::tidy(&mut chunks);
     }
     let order = placement::order(&mut chunks, level);
-    ActCode { id, chunks, order, cells, slots, frame, held: variables }
+    ActCode { id, chunks, order, cells, slots, frame, variables }
 }

@@ -14,17 +14,16 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::ActCode;
-use super::chunks::JUMP_BYTES;
 use super::instruction::Instruction::{Call, Load, Op, Push, Store, TailCall};
-use super::instruction::{Chunk, ChunkId, Ending, Instruction, Line, Stack, Target, Variable};
+use super::instruction::{Chunk, ChunkId, Ending, Instruction, JUMP, Line, Stack, Target};
 use super::storage::Key;
-use crate::ir::{ActId, BlockName, Literal, Size};
+use crate::ir::{ActId, BlockName, Size};
 use crate::uxn::Opcode;
 
 /// The most instructions in a run.
 const LONGEST: usize = 12;
 
-pub const PIECE: BlockName = BlockName { construct: "act", number: 0, part: "piece" };
+pub const PIECE: BlockName = BlockName::new("act", "piece");
 
 /// The instructions of the whole program, end to end.
 #[derive(Default)]
@@ -114,7 +113,7 @@ impl Text {
         let bytes = lines.iter().map(|line| i64::from(line.0.cost().bytes)).sum::<i64>()
             - pairs.sum::<i64>();
         let returning = i64::from(!matches!(lines[length - 1].0, Call(_)));
-        (bytes - i64::from(JUMP_BYTES)) * starts.len() as i64 - bytes - returning
+        (bytes - i64::from(JUMP.bytes)) * starts.len() as i64 - bytes - returning
     }
 
     /// Leaves the occurrences that overlap neither a routine nor each other.
@@ -165,9 +164,5 @@ fn can_move(instruction: Instruction) -> bool {
 
 /// The act that an instruction belongs to, if it names one of its variables.
 fn owner(instruction: Instruction, act: ActId) -> Option<ActId> {
-    match instruction {
-        Load(variable, ..) | Store(variable, ..) => Key::of(act, variable).0.act,
-        Push(Literal::Address(object, at), ..) => Key::of(act, Variable::Inside(object, at)).0.act,
-        _ => None,
-    }
+    Key::of(act, instruction.variable()?).0.act
 }

@@ -2,6 +2,12 @@
 //!
 //! Chunks are joined into chains along the most valuable ways first, as in Pettis and Hansen,
 //! "Profile Guided Code Positioning". A loop's test thereby moves to its bottom.
+//!
+//! ```text
+//! &test LDAk ?&body !&end               !&test
+//! &body ... INC2 !&test         =>      &body ... INC2
+//! &end                                  &test LDAk ?&body
+//! ```
 
 use index_vec::{IndexVec, index_vec};
 

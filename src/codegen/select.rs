@@ -1,4 +1,9 @@
 //! Instruction selection: the opcodes for each operation, given its operands on top of a stack.
+//!
+//! ```text
+//! t1 = x * 8     =>   #30 SFT2
+//! t2 = t1 + 1         INC2
+//! ```
 
 use smallvec::smallvec;
 
@@ -71,13 +76,12 @@ pub fn select(act: &mut Act, value: Value, only_tested: bool, level: Level) -> P
             let minus_one = Instruction::Push(Literal::Number(size.mask()), size, Stack::Working);
             Pattern::free(&operands[1..], &[minus_one, op(Opcode::MUL, size)])
         }
-        Op::Binary(binary) => match act.as_number(operands[1]) {
-            Some(number) => {
-                with_number(binary, operands[0], act.size(operands[0]), number, only_tested, level)
-            }
-            None => None,
+        Op::Binary(binary) => {
+            let (left, size) = (operands[0], act.size(operands[0]));
+            act.as_number(operands[1])
+                .and_then(|number| with_number(binary, left, size, number, only_tested, level))
+                .unwrap_or_else(|| binary_pattern(binary, &operands, size))
         }
-        .unwrap_or_else(|| binary_pattern(binary, &operands, act.size(operands[0]))),
         Op::Not => Pattern::free(&operands, &[Instruction::byte(0), Instruction::Op(Opcode::EQU)]),
         // A zero under a byte makes a short, with no opcode at all.
         Op::Widen => Pattern::free(&[act.number(0, Size::Byte), operands[0]], &[]),

@@ -2,6 +2,11 @@
 //!
 //! A value with one use is computed just before that use, where nothing forbids it. It then lies on
 //! top of the stack when it is wanted, and an expression tree needs no shuffling at all.
+//!
+//! ```text
+//! t1 = a * b     =>   c a b * -
+//! t2 = c - t1
+//! ```
 
 use std::ops::Range;
 
@@ -26,6 +31,7 @@ pub enum Action {
     Prepare {
         value: Value,
         user: Position,
+        /// Whether no other step reads the value between this one and its user.
         is_only_use: bool,
     },
 }

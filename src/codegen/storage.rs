@@ -4,6 +4,10 @@
 //! act's lie just above those of all that it calls, both in the zero page and in the larger area
 //! after the program's data. A variable that is read often becomes the operand of the `LIT` that
 //! reads it most, which then needs no load at all.
+//!
+//! ```text
+//! ;total LDA2 #0001 EOR2 ;total STA2     =>     LIT2 &total 0000 #0001 EOR2 ,&total STR2
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -11,11 +15,11 @@ use index_vec::IndexVec;
 
 use super::instruction::{ChunkId, Instruction, Variable};
 use super::{ActCode, Level, homes};
-use crate::ir::{ActId, CallGraph, DataKind, Literal, Object, Program};
+use crate::ir::{ActId, CallGraph, DataKind, Object, Program};
 use crate::uxn::RESET;
 
 /// No object lies at address 0, and the frame pointer comes next.
-pub const FRAME_POINTER: u8 = 1;
+const FRAME_POINTER: u8 = 1;
 const FIRST_FREE: usize = FRAME_POINTER as usize + 2;
 const ZERO_PAGE_BYTES: usize = RESET as usize;
 
@@ -96,6 +100,7 @@ pub(super) fn allocate(
     storage
 }
 
+/// How the code uses each variable.
 fn survey(
     codes: &[ActCode],
     program: &Program,
@@ -106,13 +111,10 @@ fn survey(
         for &chunk in &code.order {
             let frequency = frequencies[code.id] * code.chunks[chunk].frequency;
             for (line, &(instruction, _)) in code.chunks[chunk].lines.iter().enumerate() {
-                let (variable, size) = match instruction {
-                    Instruction::Load(variable, size, _)
-                    | Instruction::Store(variable, size, _) => (variable, Some(size)),
-                    Instruction::Push(Literal::Address(object, offset), ..) => {
-                        (Variable::Inside(object, offset), None)
-                    }
-                    _ => continue,
+                let Some(variable) = instruction.variable() else { continue };
+                let size = match instruction {
+                    Instruction::Load(_, size, _) | Instruction::Store(_, size, _) => Some(size),
+                    _ => None,
                 };
                 let usage = usages.entry(Key::of(code.id, variable).0).or_default();
                 usage.accesses += usize::from(size.is_some());
@@ -167,6 +169,7 @@ impl Storage {
         first_free
     }
 
+    /// Places one act's, from these starts in the two areas. Returns where they end.
     fn place_locals(
         &mut self,
         code: &ActCode,
@@ -191,12 +194,9 @@ impl Storage {
         }
         *(if fits { &mut page } else { &mut area }) += bytes;
 
-        for &slot in &code.slots {
-            let variable = Variable::Inside(Object::Slot(slot), 0);
-            if !code.frame.holds(variable) {
-                self.places.insert(key(variable), Place::Locals(area));
-                area += usize::from(program.acts[code.id].slots[slot].size);
-            }
+        for slot in code.fixed_slots() {
+            self.places.insert(key(Variable::slot(slot)), Place::Locals(area));
+            area += usize::from(program.acts[code.id].slots[slot].size);
         }
         (page, area)
     }

@@ -6,8 +6,7 @@
 //! &next INC2 NEQ2k ?&loop &end          =>      &next INC2 NEQ2k ?&loop &end
 //! ```
 
-use super::chunks::JUMP_BYTES;
-use super::instruction::{Chunk, ChunkId, Chunks, Ending, Instruction, Way};
+use super::instruction::{Chunk, ChunkId, Chunks, Ending, JUMP, Way};
 use super::placement::{opposite_test, turn_branch};
 
 /// The most bytes that are copied for each time that the jump is guessed to run, and in all.
@@ -45,6 +44,7 @@ pub fn run(chunks: &mut Chunks, order: &mut Vec<ChunkId>, frequency: f32) {
 /// Whether a copy should take the place of a jump that stands before the `next` chunk.
 fn pays(chunks: &Chunks, jump: Way, next: Option<ChunkId>, frequency: f32) -> bool {
     let tail = &chunks[jump.to];
+    // The share of its runs in which the copy saves a jump.
     let saved = match tail.ending {
         _ if next == Some(jump.to) => return false,
         Ending::Jump(_) | Ending::Table(_) => return false,
@@ -59,13 +59,7 @@ fn pays(chunks: &Chunks, jump: Way, next: Option<ChunkId>, frequency: f32) -> bo
             }
         }
     };
-    let bytes = |line: &(Instruction, _)| match line.0 {
-        Instruction::Assembly(_) => MOST_BYTES + 1,
-        instruction => instruction.cost().bytes,
-    };
-    let bytes: u32 = tail.lines.iter().take(MOST_BYTES as usize + 1).map(bytes).sum();
-    let is_free = matches!(tail.ending, Ending::Leave) && bytes <= JUMP_BYTES;
     let runs = frequency * jump.frequency * saved;
-    is_free
-        || bytes <= MOST_BYTES && (bytes + JUMP_BYTES) as f32 <= runs * BYTES_A_RUN && saved > 0.5
+    let is_worth = |bytes: u32| (bytes + JUMP.bytes) as f32 <= runs * BYTES_A_RUN;
+    tail.is_short_way_out() || saved > 0.5 && tail.bytes_to_copy(MOST_BYTES).is_some_and(is_worth)
 }

@@ -4,9 +4,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::labels::Label;
-use crate::codegen::instruction::{
-    ChunkId, Ending, Instruction, Stack, Target, Variable, Way, sized,
-};
+use crate::codegen::instruction::{ChunkId, Ending, Instruction, Stack, Target};
+use crate::codegen::instruction::{Variable, Way, sized};
 use crate::codegen::outline::PIECE;
 use crate::codegen::runtime::Routine;
 use crate::codegen::storage::{Key, Place, Storage};
@@ -38,7 +37,7 @@ pub enum Atom {
     /// Two bytes that one `LIT2` pushes.
     Pair(Operand, Operand, Stack),
     /// A `LIT` whose operand is a variable, with its first value.
-    Holder(Label, Operand, Stack),
+    Variable(Label, Operand, Stack),
     /// `JCI`, `JMI` or `JSI`.
     Jump(Opcode, Label),
     Routine(Opcode, Routine),
@@ -64,10 +63,9 @@ impl Encoder<'_> {
         self.atoms.reserve(order.iter().map(|&id| 2 * chunks[id].lines.len() + 3).sum());
         for (index, &id) in order.iter().enumerate() {
             self.atoms.push((Atom::Define(self.label(id)), chunks[id].span));
-            chunks[id]
-                .lines
-                .iter()
-                .for_each(|&(instruction, span)| self.instruction(instruction, span));
+            for &(instruction, span) in &chunks[id].lines {
+                self.instruction(instruction, span);
+            }
             self.ending(id, order.get(index + 1).copied());
         }
         self.drop_unused_labels();
@@ -121,7 +119,7 @@ impl Encoder<'_> {
                     }
                     _ => None,
                 };
-                Atom::Holder(
+                Atom::Variable(
                     self.memory(variable),
                     self.literal(first.unwrap_or(Literal::Number(0)), size),
                     stack,
@@ -173,6 +171,7 @@ impl Encoder<'_> {
         self.atoms.extend(atoms.into_iter().map(|atom| (atom, chunk.span)));
     }
 
+    /// A table of jumps is the quickest. One of addresses is shorter, and reaches farther.
     fn table(&self, id: ChunkId, ways: &[Way]) -> Vec<Atom> {
         use Atom::Op;
         let byte = |byte: u8| Atom::Push(Operand::Byte(byte), Stack::Working);
@@ -215,15 +214,15 @@ impl Encoder<'_> {
 
     /// `;x STA` becomes `,x STR` where `x` is an operand nearby. That only brings others nearer.
     fn shorten_addresses(&mut self) {
-        let (mut address, mut addresses, mut holders) = (0, Vec::new(), FxHashMap::default());
+        let (mut address, mut addresses, mut variables) = (0, Vec::new(), FxHashMap::default());
         for &(atom, _) in &self.atoms {
             addresses.push(address);
             address += match atom {
                 Atom::Op(_) => 1,
                 Atom::Address(_) => 2,
                 Atom::Push(operand, _) => 1 + usize::from(operand.size().bytes()),
-                Atom::Holder(label, operand, _) => {
-                    holders.insert(label, address);
+                Atom::Variable(label, operand, _) => {
+                    variables.insert(label, address);
                     1 + usize::from(operand.size().bytes())
                 }
                 Atom::Pair(..) | Atom::Jump(..) | Atom::Routine(..) => 3,
@@ -234,7 +233,7 @@ impl Encoder<'_> {
         for (index, address) in addresses.into_iter().enumerate() {
             if let [(push, _), (Atom::Op(access), _), ..] = &mut self.atoms[index..]
                 && let Atom::Push(Operand::Absolute(label), stack) = *push
-                && holders.get(&label).is_some_and(|holder| holder.abs_diff(address + 2) < REACH)
+                && variables.get(&label).is_some_and(|at| at.abs_diff(address + 2) < REACH)
             {
                 *push = Atom::Push(Operand::Near(label), stack);
                 access.0 -= Opcode::LDA.0 - Opcode::LDR.0;

@@ -9,7 +9,6 @@ use super::labels::Label;
 use super::listing::{LONGEST_WORD, Style};
 use super::{PartKind, Writer};
 use crate::codegen::ActCode;
-use crate::codegen::instruction::Variable;
 use crate::codegen::storage::{Key, Place};
 use crate::ir::{Data, DataId, DataKind, Image, Object};
 
@@ -65,11 +64,7 @@ impl<'a> Writer<'a> {
 
         for code in codes {
             let act = &self.program.acts[code.id];
-            let fixed = code
-                .slots
-                .iter()
-                .filter(|&&slot| !code.frame.holds(Variable::Inside(Object::Slot(slot), 0)));
-            let bytes = fixed.map(|&slot| usize::from(act.slots[slot].size)).sum();
+            let bytes = code.fixed_slots().map(|slot| usize::from(act.slots[slot].size)).sum();
             self.listing.add_part(
                 PartKind::Locals { act: act.name.clone(), bytes },
                 act.span,

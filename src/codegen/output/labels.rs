@@ -44,6 +44,11 @@ impl<'a> Labels<'a> {
         Labels { program, storage, is_main_inlined, names, taken, offsets }
     }
 
+    /// Whether this is the entry, and the code of `main` lies in it.
+    pub fn is_inlined_main(&self, act: ActId) -> bool {
+        act == self.program.entry && self.is_main_inlined
+    }
+
     pub fn offsets(&self, key: Key) -> Vec<u16> {
         self.offsets.get(&key).into_iter().flatten().copied().collect()
     }
@@ -60,10 +65,8 @@ impl<'a> Labels<'a> {
                 let prefix = if act.linkage == Linkage::Vector { "ubl-on" } else { "act" };
                 self.unique(&format!("{prefix}-{}", plain(&act.name)), LONGEST_SCOPE)
             }
-            Label::Chunk(act, _, BlockName { construct, number, part }) => match number {
-                0 => self.sublabel(act, part),
-                _ => self.sublabel(act, &format!("{construct}-{number}-{part}")),
-            },
+            Label::Chunk(act, _, BlockName { number: 0, part, .. }) => self.sublabel(act, part),
+            Label::Chunk(act, _, name) => self.sublabel(act, &name.to_string()),
             Label::Table(act, _) => self.sublabel(act, "addresses"),
             Label::Memory(key, offset) => self.memory(key, offset),
         };
@@ -106,8 +109,8 @@ impl<'a> Labels<'a> {
     }
 
     fn sublabel(&mut self, act: ActId, name: &str) -> Rc<str> {
-        let is_main = act == self.program.entry && self.is_main_inlined;
-        let scope = self.name(Label::Act(if is_main { self.program.main } else { act }));
+        let owner = if self.is_inlined_main(act) { self.program.main } else { act };
+        let scope = self.name(Label::Act(owner));
         self.unique(&format!("{scope}/{name}"), LONGEST_NAME)
     }
 

@@ -10,9 +10,9 @@ use crate::uxn::{Word, assembler};
 
 /// Lines of code are broken before this column.
 const WIDTH: usize = 80;
-/// The most characters of a source line that a comment quotes, and the most bytes of one word
-/// that the reference assembler reads.
+/// The most characters of a source line that a comment quotes.
 const LONGEST_QUOTE: usize = 100;
+/// The most bytes of one word that the reference assembler reads.
 pub const LONGEST_WORD: usize = 47;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,12 +90,6 @@ impl Listing {
         self.end_entry(style, span, start);
     }
 
-    /// A ROM leaves off its last zeros, `BRK` is zero, and no emulator loads an empty file.
-    pub fn keep_from_being_empty(&mut self, span: Span) {
-        self.add(Style::First, span, "01");
-        self.add(Style::Comment, span, "( a ROM cannot be empty )");
-    }
-
     pub(super) fn add_pieces(&mut self, style: Style, span: Span, pieces: &[&str]) {
         let start = self.text.len();
         self.text.extend(pieces.iter().copied());
@@ -114,6 +108,12 @@ impl Listing {
     /// Makes a part of the words from `start` on.
     pub(super) fn add_part(&mut self, kind: PartKind, span: Span, start: usize) {
         self.parts.push(Part { kind, span, words: start..self.word_count });
+    }
+
+    /// A ROM leaves off its last zeros, `BRK` is zero, and no emulator loads an empty file.
+    pub fn keep_from_being_empty(&mut self, span: Span) {
+        self.add(Style::First, span, "01");
+        self.add(Style::Comment, span, "( a ROM cannot be empty )");
     }
 
     pub fn words(&self) -> impl Iterator<Item = Word<'_>> {

@@ -123,16 +123,15 @@ impl Writer<'_> {
         }
         for code in codes {
             let act = &program.acts[code.id];
-            let is_inlined_main = code.id == program.entry && !self.graph.uses_act[program.main];
-            if act.linkage != Linkage::Vector || is_inlined_main {
+            if act.linkage != Linkage::Vector || self.labels.is_inlined_main(code.id) {
                 let address = Address::Label((*self.labels.name(Label::Act(code.id))).into());
                 places.objects.push((Object::Act(code.id), address.clone()));
                 places.names.push((act.span, Area::Code, address));
             }
             let slots = code.slots.iter().filter_map(|&slot| {
-                Some((act.slots[slot].declaration?, Some(Variable::Inside(Object::Slot(slot), 0))))
+                Some((act.slots[slot].declaration?, Some(Variable::slot(slot))))
             });
-            let values = code.held.iter().filter_map(|&(declaration, home)| match home {
+            let values = code.variables.iter().filter_map(|&(declaration, home)| match home {
                 Home::Stack(_) => Some((declaration, None)),
                 Home::Cell(cell) => Some((declaration, Some(Variable::Cell(cell)))),
                 Home::Literal(_) | Home::None => None,

@@ -2,6 +2,10 @@
 //!
 //! Instructions are copied one by one, and after each the rules are tried on the end of the copy.
 //! So the result of one rule can start another.
+//!
+//! ```text
+//! #03 SFT2 #20 SFT2     =>     #23 SFT2
+//! ```
 
 #[cfg(test)]
 mod tests;

@@ -55,7 +55,7 @@ fn chunk(code: &[Instruction], branches: bool) -> Chunk {
     let span = Span::new(Sources::default().add("", ""), 0..0);
     let way = |index| Way { to: ChunkId::new(index), frequency: 1.0 };
     Chunk {
-        name: BlockName { construct: "act", number: 0, part: "start" },
+        name: BlockName::new("act", "start"),
         frequency: 1.0,
         lines: code.iter().map(|&instruction| (instruction, span)).collect(),
         ending: if branches { Ending::Branch([way(0), way(1)]) } else { Ending::Leave },

@@ -22,7 +22,7 @@ impl Item {
         Item::new(u64::BITS as Name + index as Name, size)
     }
 
-    pub fn name(self) -> Name {
+    fn name(self) -> Name {
         self.0.get() >> 1
     }
 
@@ -64,17 +64,13 @@ impl Pile {
         self.0 == 0
     }
 
-    pub fn top(self) -> Option<Item> {
-        NonZeroU8::new(self.0 as u8).map(Item)
-    }
-
     pub fn push(&mut self, item: Item) {
         debug_assert!(self.len() < Pile::CAPACITY);
         self.0 = self.0 << 8 | u128::from(item.0.get());
     }
 
     pub fn pop(&mut self) -> Option<Item> {
-        let top = self.top();
+        let top = NonZeroU8::new(self.0 as u8).map(Item);
         self.0 >>= 8;
         top
     }

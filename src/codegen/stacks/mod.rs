@@ -1,5 +1,10 @@
 //! Stack scheduling: the `DUP`s, `SWP`s and `ROT`s that bring each step its operands.
 //!
+//! ```text
+//! f(x, y): t1 = y - x     =>     DUP2 ROT2 SUB2     ( x y -- y t1 )
+//!          t2 = t1 / y           SWP2 DIV2          ( y t1 -- t2 )
+//! ```
+//!
 //! The scheduler keeps a [`model`] of both stacks. Each of the [`tasks`] can be carried out in several
 //! ways ([`choices`]), which leave different layouts, and a search ([`beam`]) finds the cheapest run
 //! of them along a path through the blocks ([`traces`]). Where paths meet they must agree
@@ -22,7 +27,8 @@ mod ways;
 use index_vec::IndexVec;
 
 use super::Level;
-use super::homes::{Homes, Wait};
+use super::budget::Wait;
+use super::homes::Homes;
 use super::instruction::Cost;
 use super::liveness::Liveness;
 use super::steps::Steps;

@@ -30,6 +30,7 @@ pub struct Operand {
     pub load: Option<u32>,
     /// Whether it must still lie on a stack after the task, or after it was fetched for this place.
     pub stays: bool,
+    /// Whether a later operand needs it again, other than by repeating it.
     pub recurs: bool,
     /// Whether it is the operand before it again.
     pub repeats: bool,
@@ -75,7 +76,7 @@ impl Tasks {
 
 impl Problem<'_> {
     /// Whether a value must still lie on a stack after a step.
-    pub fn stays(&self, value: Value, position: Position) -> bool {
+    fn stays(&self, value: Value, position: Position) -> bool {
         matches!(self.homes.of[value], Home::Stack(_)) && self.liveness.is_live(value, position)
     }
 

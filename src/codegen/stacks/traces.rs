@@ -12,7 +12,7 @@ use super::model::{Model, Writer};
 use super::tasks::Tasks;
 use super::ways::{Search, Ways};
 use crate::codegen::Level;
-use crate::codegen::instruction::{Cost, Line};
+use crate::codegen::instruction::{Cost, JUMP, Line};
 use crate::ir::{BlockId, EdgeId, Exit, LoopId};
 
 /// How many layouts the search follows in a loop, elsewhere, and while it only tries a loop out.
@@ -21,8 +21,6 @@ const COLD_WIDTH: usize = 3;
 const TRIAL_WIDTH: usize = 3;
 /// How many of the layouts in which a trial ends are tried next.
 const ENDINGS: usize = 2;
-
-const JUMP: Cost = Cost { instructions: 1, bytes: 3 };
 
 /// The code of a block, and of each of its edges.
 #[derive(Clone, Default)]

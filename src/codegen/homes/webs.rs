@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use index_vec::IndexVec;
 use smallvec::{SmallVec, smallvec};
 
-use super::liveness::Liveness;
-use super::steps::Position;
+use crate::codegen::liveness::Liveness;
+use crate::codegen::steps::Position;
 use crate::ir::{Act, Shape, Value};
 
 pub struct Webs<'a> {
@@ -32,11 +32,8 @@ impl<'a> Webs<'a> {
                 if let Some((edge, parameter)) = used.passed
                     && !liveness.gaps[parameter].is_empty()
                 {
-                    pairs.push((
-                        shape.frequencies.edge(used.block, edge as usize),
-                        value,
-                        parameter,
-                    ));
+                    let frequency = shape.frequencies.edge(used.block, edge as usize);
+                    pairs.push((frequency, (value, parameter)));
                 }
             }
         }
@@ -46,11 +43,12 @@ impl<'a> Webs<'a> {
             leader: act.values.indices().collect(),
             members: act.values.indices().map(|value| smallvec![value]).collect(),
             runs: act.value_table(BTreeMap::new()),
-            pairs: pairs
-                .into_iter()
-                .map(|(_, argument, parameter)| (argument, parameter))
-                .collect(),
+            pairs: pairs.into_iter().map(|(_, pair)| pair).collect(),
         }
+    }
+
+    pub fn leaders(&self) -> impl Iterator<Item = Value> {
+        self.leader.indices().filter(|&value| self.leader[value] == value)
     }
 
     /// Joins the webs of each argument and parameter that `is_wanted`, unless both are live at once.
