@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Problem;
+use super::copies::{self, Half};
 use super::layout::{Item, Layout, Names};
 use super::model::{Model, Sink, Source};
 use super::moves::{self, Reach};
@@ -65,28 +66,24 @@ impl Problem<'_> {
         passing.is_plain = pairs().all(|(&to, &from)| homes[to] == homes[from]);
         passing.through = Names(through.into());
         passing.wanted.0 |= passing.through.0;
-        passing.copying = self.copying(copies);
+        passing.copying = self.copying(&copies);
         passing
     }
 
-    /// The copies happen as if at once, so a cell is read before it is written. In a cycle, one
-    /// value waits on the stack until the others have moved.
-    fn copying(&self, mut pending: Vec<(CellId, Value)>) -> Vec<Instruction> {
-        let (mut code, mut waiting) = (Vec::new(), None);
-        while !pending.is_empty() {
-            let is_unread =
-                |cell: CellId| pending.iter().all(|it| self.homes.of[it.1] != Home::Cell(cell));
-            let ready = pending.iter().rposition(|&(cell, _)| is_unread(cell));
-            if ready.is_none() {
-                code.extend(waiting.take());
+    /// The code that gives these cells these values, from memory or from literals.
+    fn copying(&self, copies: &[(CellId, Value)]) -> Vec<Instruction> {
+        let cells = copies.iter().map(|&(to, value)| match self.homes.of[value] {
+            Home::Cell(from) => (to, Some(from)),
+            _ => (to, None),
+        });
+        let instruction = |half: Half| match half {
+            Half::Load(index) => self.source(copies[index].1, 0).load,
+            Half::Store(index) => {
+                let (cell, value) = copies[index];
+                Some(store(cell, self.act.size(value), Stack::Working))
             }
-            let (cell, value) = pending.remove(ready.unwrap_or(0));
-            code.extend(self.source(value, 0).load);
-            let store = store(cell, self.act.size(value), Stack::Working);
-            if ready.is_some() { code.push(store) } else { waiting = Some(store) }
-        }
-        code.extend(waiting);
-        code
+        };
+        copies::order(&cells.collect::<Vec<_>>()).into_iter().filter_map(instruction).collect()
     }
 
     /// Takes the act's arguments from the working stack, and leaves there those that live there.

@@ -15,6 +15,7 @@
 
 mod beam;
 mod choices;
+mod copies;
 mod edges;
 mod headers;
 mod layout;
