@@ -25,7 +25,6 @@ fn main() {
     code();
     build_time(folder.path());
     check_rate(folder.path());
-    growth(folder.path());
 }
 
 /// A program's instructions run and ROM bytes.
@@ -105,18 +104,5 @@ fn check_rate(folder: &Path) {
         let [time] = time([ublc("check", &file)]);
         let rate = text.lines().count() as f64 / time * 1000.0;
         println!("| {name} | {time:.0} | {rate:.0} | {:.1} |", rate / PEER_LINES_A_SECOND);
-    }
-}
-
-fn growth(folder: &Path) {
-    println!("\n| `build` | 1,000 lines, ms | 10,000 lines, ms | Growth |");
-    println!("| --- | ---: | ---: | ---: |");
-    for (name, shape) in sources::SHAPES {
-        let [short, long] = time([1_000, 10_000].map(|lines| {
-            let file = folder.join(format!("{lines}.ubl"));
-            fs::write(&file, shape(lines)).expect("the folder can be written");
-            build(&file, folder)
-        }));
-        println!("| {name} | {short:.1} | {long:.1} | {:.1} |", long / short);
     }
 }
