@@ -7,6 +7,7 @@ use std::ops::Index;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
+pub use super::operator::{Op, Prefix};
 use crate::source::Span;
 
 /// Counts from 1, so that an `Option` of one takes no more room.
@@ -44,95 +45,6 @@ impl Name {
 /// The bytes of a string literal, escapes resolved, with no closing zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bytes(u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Op {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    BitAnd,
-    BitOr,
-    BitXor,
-    ShiftLeft,
-    ShiftRight,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-    And,
-    Or,
-}
-
-impl Op {
-    #[rustfmt::skip]
-    pub const ALL: [Op; 18] = {
-        use Op::*;
-        [
-            Add, Subtract, Multiply, Divide, Remainder, BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight,
-            Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, And, Or,
-        ]
-    };
-
-    pub fn is_shift(self) -> bool {
-        matches!(self, Op::ShiftLeft | Op::ShiftRight)
-    }
-
-    pub fn is_comparison(self) -> bool {
-        use Op::*;
-        matches!(self, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
-    }
-
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Op::Add => "+",
-            Op::Subtract => "-",
-            Op::Multiply => "*",
-            Op::Divide => "/",
-            Op::Remainder => "%",
-            Op::BitAnd => "&",
-            Op::BitOr => "|",
-            Op::BitXor => "^",
-            Op::ShiftLeft => "<<",
-            Op::ShiftRight => ">>",
-            Op::Equal => "==",
-            Op::NotEqual => "!=",
-            Op::Less => "<",
-            Op::LessOrEqual => "<=",
-            Op::Greater => ">",
-            Op::GreaterOrEqual => ">=",
-            Op::And => "&&",
-            Op::Or => "||",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Prefix {
-    Negate,
-    Not,
-    Complement,
-    Dereference,
-    AddressOf,
-}
-
-impl Prefix {
-    pub const ALL: [Prefix; 5] =
-        [Prefix::Negate, Prefix::Not, Prefix::Complement, Prefix::Dereference, Prefix::AddressOf];
-
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Prefix::Negate => "-",
-            Prefix::Not => "!",
-            Prefix::Complement => "~",
-            Prefix::Dereference => "*",
-            Prefix::AddressOf => "&",
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Primitive {
@@ -320,6 +232,10 @@ impl Ast {
         }
     }
 
+    pub fn has_parentheses(&self, node: NodeId) -> bool {
+        self.outer_span(node) != self.span(node)
+    }
+
     #[inline]
     pub fn add(&mut self, node: Node, span: Span) -> NodeId {
         self.nodes.push(node);
@@ -327,7 +243,7 @@ impl Ast {
         NodeId::at(self.nodes.len() - 1)
     }
 
-    pub fn note_parentheses(&mut self, node: NodeId, span: Span) {
+    pub(super) fn note_parentheses(&mut self, node: NodeId, span: Span) {
         self.parentheses.insert(node, span);
         // It grows by doubling, since the set itself adds only the room that it is asked for.
         self.parenthesised.grow((node.index() + 1).next_power_of_two());
@@ -341,7 +257,7 @@ impl Ast {
         List { start, length }
     }
 
-    pub fn add_bytes(&mut self, bytes: Vec<u8>) -> Bytes {
+    pub(super) fn add_bytes(&mut self, bytes: Vec<u8>) -> Bytes {
         self.strings.push(bytes.into());
         Bytes(self.strings.len() as u32 - 1)
     }

@@ -43,47 +43,31 @@ impl<'a> Cursor<'a> {
         {
             tokens.pop();
         }
-        tokens.retain(|token| !matches!(token.kind, Kind::LineComment | Kind::BlockComment));
-        let last = tokens.last().map(|token| token.kind);
-        let typing = match (touched, last) {
-            (
-                Some(
-                    Kind::LineComment
-                    | Kind::BlockComment
-                    | Kind::String
-                    | Kind::Character
-                    | Kind::Integer
-                    | Kind::Raw,
-                ),
-                _,
-            )
-            | (
-                _,
-                Some(
-                    Kind::Var
-                    | Kind::Const
-                    | Kind::Act
-                    | Kind::Struct
-                    | Kind::Enum
-                    | Kind::Device
-                    | Kind::For,
-                ),
-            ) => Typing::Unknown,
-            (_, Some(Kind::Use)) => Typing::Module,
-            (_, Some(Kind::Dot)) => {
-                path(&tokens[..tokens.len() - 1], text).unwrap_or(Typing::Unknown)
+        tokens.retain(|token| !token.kind.is_comment());
+        let is_outside_code = touched.is_some_and(|kind| {
+            use Kind::{Character, Integer, Raw, String};
+            kind.is_comment() || matches!(kind, Character | Integer | Raw | String)
+        });
+        let typing = match tokens.split_last() {
+            _ if is_outside_code => Typing::Unknown,
+            Some((last, _)) if introduces_name(last.kind) => Typing::Unknown,
+            Some((last, _)) if last.kind == Kind::Use => Typing::Module,
+            Some((last, before)) if last.kind == Kind::Dot => {
+                path(before, text).unwrap_or(Typing::Unknown)
             }
             _ => Typing::Name,
         };
-        let ends_statement =
-            |kind| matches!(kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace | Kind::Raw);
-        tokens
-            .truncate(tokens.iter().rposition(|it| ends_statement(it.kind)).map_or(0, |at| at + 1));
+        tokens.truncate(tokens.iter().rposition(|it| it.kind.is_boundary()).map_or(0, |at| at + 1));
         let anchor = tokens.last().map_or(0, |token| token.end);
         let mended =
             [&text[..anchor as usize], &closers(&tokens), "\n", later_items(text, offset)].concat();
         Cursor { typing, mended, anchor }
     }
+}
+
+fn introduces_name(keyword: Kind) -> bool {
+    use Kind::*;
+    matches!(keyword, Act | Const | Device | Enum | For | Struct | Var)
 }
 
 /// What ends the braces that are open.

@@ -1,7 +1,7 @@
 //! What a person types into the REPL: whether it is finished, where its parts end, and what each is.
 
 use super::ast::Ast;
-use super::lexer::Scanner;
+use super::lexer::{Scanner, lacks_end};
 use super::token::{Kind, Token};
 use super::{Dialect, parse, parse_expression};
 use crate::source::Sources;
@@ -13,15 +13,11 @@ pub enum Entry {
     Expression(String),
 }
 
-fn tokens(text: &str) -> Vec<Token> {
-    Scanner::new(text)
-        .filter(|it| !matches!(it.kind, Kind::LineComment | Kind::BlockComment))
-        .collect()
-}
-
-/// The tokens that are in no brackets, the outermost brackets included.
+/// The tokens that are in no brackets, the outermost brackets included, and how many
+/// brackets are left open.
 fn outermost(text: &str) -> (Vec<Token>, usize) {
-    let (mut tokens, mut depth) = (tokens(text), 0usize);
+    let mut tokens: Vec<Token> = Scanner::new(text).without_comments().collect();
+    let mut depth = 0_usize;
     tokens.retain(|token| {
         depth = depth.saturating_sub(token.kind.closes().into());
         let is_outermost = depth == 0;
@@ -38,10 +34,6 @@ fn ends_with_block(first: Kind) -> bool {
         first,
         Act | Deep | Device | Enum | Struct | For | If | Match | While | OpenBrace | Raw
     )
-}
-
-fn is_assignment(kind: Kind) -> bool {
-    (Kind::Equal as u8..=Kind::GreaterGreaterEqual as u8).contains(&(kind as u8))
 }
 
 /// Labels and macros can be defined only at the top level.
@@ -74,30 +66,22 @@ fn parts(outermost: &[Token]) -> Vec<&[Token]> {
 
 /// Whether the text could be all that was meant. If not, another line is to follow.
 pub fn is_complete(text: &str) -> bool {
-    let is_open = |token: Token| match token.kind {
-        Kind::BlockComment => {
-            token.range().len() < "/**/".len() || !text[token.range()].ends_with("*/")
-        }
-        Kind::Raw => token.range().len() < "{@@}".len() || !text[token.range()].ends_with("@}"),
-        _ => false,
-    };
     let (outermost, depth) = outermost(text);
-    if depth > 0 || Scanner::new(text).last().is_some_and(is_open) {
+    if depth > 0 || Scanner::new(text).last().is_some_and(|last| lacks_end(last, text)) {
         return false;
     }
     let Some(&part) = parts(&outermost).last() else { return true };
     let (first, last) = (part[0].kind, part[part.len() - 1].kind);
-    let is_operator = (Kind::Plus as u8..=Kind::GreaterGreaterEqual as u8).contains(&(last as u8));
     match last {
         Kind::Semicolon | Kind::Raw => true,
         Kind::CloseBrace => first != Kind::Do,
         Kind::Comma | Kind::Colon | Kind::Dot | Kind::As => false,
-        _ => !is_operator && !ends_with_block(first),
+        _ => !last.is_operator() && !ends_with_block(first),
     }
 }
 
 pub fn starts_with_else(text: &str) -> bool {
-    tokens(text).first().is_some_and(|token| token.kind == Kind::Else)
+    Scanner::new(text).without_comments().next().is_some_and(|token| token.kind == Kind::Else)
 }
 
 /// The parts of a text, which are taken one at a time. Items in a row are one, so that they can refer
@@ -130,7 +114,7 @@ impl Entry {
         let ended = if is_ended { text.into() } else { format!("{whole};") };
         let is_statement = first.kind.starts_statement()
             || matches!(first.kind, Kind::Var | Kind::OpenBrace | Kind::Raw | Kind::Else)
-            || outermost.iter().any(|token| is_assignment(token.kind));
+            || outermost.iter().any(|token| token.kind.is_assignment());
         match dialect {
             _ if starts_item(first, text) => Entry::Items(ended),
             Some(dialect) if first.kind == Kind::Name => {

@@ -13,8 +13,23 @@ pub fn is_name(text: &str) -> bool {
     Scanner::new(text).next() == Some(Token::new(Kind::Name, 0..text.len()))
 }
 
+/// How many bytes at the start of `text` could go on a name.
+pub fn word_length(text: &str) -> usize {
+    text.find(|character| !is_xid_continue(character)).unwrap_or(text.len())
+}
+
+/// Whether it is a block comment or a raw block that the end of the text has cut short.
+pub fn lacks_end(token: Token, text: &str) -> bool {
+    let (opening, closing) = match token.kind {
+        Kind::BlockComment => ("/*", "*/"),
+        Kind::Raw => ("{@", "@}"),
+        _ => return false,
+    };
+    !text[token.range()][opening.len()..].ends_with(closing)
+}
+
 /// The tokens that the parser is given. Comments go to a side list, and a faulty token is reported
-/// and gives way to a stand-in. `respell` may change a token's kind, and lengthen it.
+/// and gives way to a stand-in.
 pub fn tokenize(
     text: &str,
     file: FileId,
@@ -24,11 +39,7 @@ pub fn tokenize(
 ) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(text.len() / 4);
     let mut scanner = Scanner::new(text);
-    while let Some(scanned) = scanner.next() {
-        let token = respell(scanned);
-        if token.end != scanned.end {
-            scanner = Scanner::starting_at(text, token.end as usize);
-        }
+    while let Some(token) = scanner.next_respelt(&respell) {
         if let Some(end) = problems.check_token(token, &mut tokens) {
             scanner = Scanner::starting_at(text, end);
             continue;
@@ -60,6 +71,21 @@ impl<'a> Scanner<'a> {
         scanner
     }
 
+    pub fn without_comments(self) -> impl Iterator<Item = Token> {
+        self.filter(|token| !token.kind.is_comment())
+    }
+
+    /// The next token as a dialect sees it. `respell` may change its kind, and lengthen it.
+    #[inline(always)]
+    pub fn next_respelt(&mut self, respell: impl Fn(Token) -> Token) -> Option<Token> {
+        let scanned = self.next()?;
+        let token = respell(scanned);
+        if token.end > scanned.end {
+            self.0.bump((token.end - scanned.end) as usize);
+        }
+        Some(token)
+    }
+
     /// Reads the rest of a token of which the automaton has found only the start.
     fn finish(&mut self, mut kind: Kind) -> Option<Token> {
         let rest = self.0.remainder();
@@ -73,7 +99,7 @@ impl<'a> Scanner<'a> {
             // The automaton knows only ASCII letters, which keeps it small.
             _ if kind == Kind::Stray || rest.as_bytes().first().is_some_and(|b| !b.is_ascii()) => {
                 let first = self.0.slice().chars().next()?;
-                let more = rest.find(|c| !is_xid_continue(c)).unwrap_or(rest.len());
+                let more = word_length(rest);
                 if (is_xid_start(first) || first == '_') && (more > 0 || kind == Kind::Stray) {
                     kind = Kind::Name;
                 }

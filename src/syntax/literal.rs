@@ -75,9 +75,15 @@ fn escape(text: &str) -> (Option<u8>, usize) {
 
 /// The words of the raw block `text[block]` that start with a backquote, outside its comments.
 pub fn backquoted_words(text: &str, block: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let mut next = block.start + "{@".len();
+    let inside = block.start + "{@".len()..block.end - "@}".len();
+    uxntal_words(text, inside).filter(|word| text[word.clone()].starts_with('`'))
+}
+
+/// The words of the Uxntal `text[within]`, outside its comments.
+pub fn uxntal_words(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut next = within.start;
     let mut comment_depth = 0_usize;
-    text[next..block.end - "@}".len()].split(|c| c <= ' ').filter_map(move |word| {
+    text[within].split(|c| c <= ' ').filter_map(move |word| {
         let range = next..next + word.len();
         next = range.end + 1;
         match word {
@@ -85,8 +91,8 @@ pub fn backquoted_words(text: &str, block: Range<usize>) -> impl Iterator<Item =
             ")" if comment_depth > 0 => comment_depth -= 1,
             _ if comment_depth > 0 => {}
             _ if word.starts_with('(') => comment_depth = 1,
-            _ if word.starts_with('`') => return Some(range),
-            _ => {}
+            "" => {}
+            _ => return Some(range),
         }
         None
     })

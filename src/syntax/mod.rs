@@ -6,8 +6,8 @@
 //! mends the tokens, so that there is a tree all the same.
 //!
 //! A [`dialect`] takes the parser's place, with a changed grammar that is read at run time. It can
-//! also be watched, so traces come from one. [`survey`] and [`label`] serve the views, and
-//! the [`formatter`] prints a tree back as source.
+//! also be watched, so traces come from one. [`survey`] and [`label`] serve the views, [`cursor`]
+//! the editor and [`entry`] the REPL. The [`formatter`] prints a tree back as source.
 
 pub mod ast;
 mod builder;
@@ -19,6 +19,7 @@ mod formatter;
 mod label;
 mod lexer;
 mod literal;
+mod operator;
 mod parser;
 mod survey;
 mod token;

@@ -1,4 +1,4 @@
-//! What can be told of a text however broken it is: its tokens, and where its acts are.
+//! What can be told of a text however broken it is: its tokens, and which acts it has.
 
 use std::ops::Range;
 
@@ -57,11 +57,8 @@ impl Class {
 /// Every token and comment, in order. It only scans, so it looks for no fault inside a token.
 pub fn highlight(text: &str, dialect: Option<&Dialect>) -> Vec<(Range<usize>, Class)> {
     let (mut scanner, mut found) = (Scanner::new(text), Vec::new());
-    while let Some(scanned) = scanner.next() {
-        let token = dialect.map_or(scanned, |dialect| dialect.respell(scanned, text));
-        if token.end != scanned.end {
-            scanner = Scanner::starting_at(text, token.end as usize);
-        }
+    let respell = |token| dialect.map_or(token, |dialect| dialect.respell(token, text));
+    while let Some(token) = scanner.next_respelt(respell) {
         found.push((token.range(), Class::of(token, text)));
     }
     found
@@ -133,9 +130,8 @@ pub struct ActSite {
 
 /// The acts of a file, in order. One that a syntax error has swallowed is found by its `act NAME`.
 pub fn acts(ast: &Ast, root: NodeId, sources: &Sources) -> Vec<ActSite> {
-    let Node::File { items, .. } = ast[root] else { return Vec::new() };
     let mut acts = Vec::new();
-    for &item in &ast[items] {
+    for &item in ast.items(root) {
         let span = ast.span(item);
         match ast[item] {
             Node::Act { name, .. } => {
@@ -151,8 +147,8 @@ pub fn acts(ast: &Ast, root: NodeId, sources: &Sources) -> Vec<ActSite> {
 /// Each runs up to the next word that can only start an item.
 fn acts_in_tokens(text: &str, within: Span) -> Vec<ActSite> {
     let tokens = Scanner::starting_at(text, within.start as usize)
-        .take_while(|token| token.start < within.end)
-        .filter(|token| Class::of(*token, text) != Class::Comment);
+        .without_comments()
+        .take_while(|token| token.start < within.end);
     let (mut tokens, mut acts, mut is_open) = (tokens.peekable(), Vec::<ActSite>::new(), false);
     while let Some(token) = tokens.next() {
         let name = tokens.peek().filter(|next| token.kind == Kind::Act && next.kind == Kind::Name);

@@ -120,21 +120,48 @@ impl Kind {
     /// How many are terminals of UBL's grammar. They come first.
     pub const TERMINALS: usize = Kind::LineComment as usize;
 
+    /// In the order of declaration, with both ends included.
+    fn is_among(self, first: Kind, last: Kind) -> bool {
+        (first as u8..=last as u8).contains(&(self as u8))
+    }
+
     pub fn is_terminal(self) -> bool {
         (self as usize) < Kind::TERMINALS
     }
 
     /// Whether it is spelled like a name, and is not one.
     pub fn is_keyword(self) -> bool {
-        (Kind::Act as u8..=Kind::While as u8).contains(&(self as u8))
+        self.is_among(Kind::Act, Kind::While)
     }
 
     pub fn is_primitive_type(self) -> bool {
         matches!(self, Kind::U8 | Kind::U16 | Kind::I8 | Kind::I16 | Kind::Bool)
     }
 
+    pub fn is_comment(self) -> bool {
+        matches!(self, Kind::LineComment | Kind::BlockComment)
+    }
+
+    /// Assignments count too.
+    pub fn is_operator(self) -> bool {
+        self.is_among(Kind::Plus, Kind::GreaterGreaterEqual)
+    }
+
+    pub fn is_prefix(self) -> bool {
+        matches!(self, Kind::Minus | Kind::Bang | Kind::Tilde | Kind::Star | Kind::Ampersand)
+    }
+
+    pub fn is_assignment(self) -> bool {
+        self.is_among(Kind::Equal, Kind::GreaterGreaterEqual)
+    }
+
     pub fn is_comparison(self) -> bool {
-        (Kind::EqualEqual as u8..=Kind::GreaterEqual as u8).contains(&(self as u8))
+        self.is_among(Kind::EqualEqual, Kind::GreaterEqual)
+    }
+
+    /// Whether a statement or an item can start straight after it.
+    pub fn is_boundary(self) -> bool {
+        matches!(self, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace | Kind::Raw)
     }
 
     pub fn opens(self) -> bool {

@@ -39,7 +39,7 @@ pub struct Dialect {
     grammar: Grammar,
     translator: Translator,
     codes: IndexVec<RuleId, Code>,
-    /// The text of each of those that does more than pass a value up.
+    /// The text of each action that does more than pass a value up.
     texts: IndexVec<RuleId, Option<String>>,
     terminals: Terminals,
     phrases: Phrases,
@@ -183,7 +183,7 @@ impl Dialect {
                 && stuck.expected.iter().any(|&it| terminals.name(it) == name)
         };
         let plain = phrases.message(unit, &stuck, tokens, terminals, problems);
-        errors::stop(tokens, stuck.at, also_expects, plain, problems);
+        errors::report_for_dialect(tokens, stuck.at, also_expects, plain, problems);
         None
     }
 }

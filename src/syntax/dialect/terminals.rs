@@ -22,12 +22,13 @@ const CLASSES: [(&str, Kind, Sort); 6] = [
 ];
 
 pub struct Terminals {
-    /// The name of each, and the sort of its value.
+    /// The name of each terminal, and the sort of its value.
     all: IndexVec<Terminal, (String, Sort)>,
     /// Those that the rules use and UBL's lexer knows.
     known: FxHashMap<Kind, Terminal>,
+    /// Those that it does not know, by their spelling.
     added: FxHashMap<String, Terminal>,
-    /// Those of the added ones, longest first.
+    /// The lengths of those spellings, longest first.
     lengths: Vec<usize>,
 }
 

@@ -7,7 +7,6 @@ use index_vec::IndexVec;
 
 use super::code::{Code, Step};
 use super::terminals::Terminals;
-use crate::syntax::ast::Op;
 use crate::syntax::builder::signature::{Holder, Slot, Sort};
 use crate::workbench::grammar::{Grammar, Nonterminal, RuleId, Symbol};
 use crate::workbench::scheme::Scheme;
@@ -104,7 +103,7 @@ pub struct Values<'a> {
     pub scheme: &'a Scheme,
     pub codes: &'a IndexVec<RuleId, Code>,
     terminals: &'a Terminals,
-    /// The scheme's rules for each.
+    /// The scheme's rules for each nonterminal.
     pub rules_of: IndexVec<Nonterminal, Vec<RuleId>>,
     pub of_nonterminal: IndexVec<Nonterminal, Set>,
 }
@@ -148,9 +147,7 @@ impl Values<'_> {
                 Symbol::Terminal(terminal) => one(self.terminals.sort(terminal)),
                 Symbol::Nonterminal(nonterminal) => self.of_nonterminal[nonterminal],
             },
-            Step::Op(op) if op.is_comparison() || matches!(op, Op::And | Op::Or) => {
-                one(Sort::Condition)
-            }
+            Step::Op(op) if op.is_comparison() || op.is_logical() => one(Sort::Condition),
             Step::Op(_) => one(Sort::Arithmetic),
             Step::Prefix(_) => one(Sort::Prefix),
             Step::Boolean(_) => one(Sort::bool),

@@ -2,6 +2,7 @@
 //! the next item or the end of the file; the indentation shows it at once.
 
 use super::site::Site;
+use super::trial::Trial;
 use super::{Change, Mend};
 use crate::source::{Diagnostic, Edit};
 use crate::syntax::token::Kind;
@@ -23,7 +24,7 @@ pub fn by_indentation(site: &Site) -> Option<Mend> {
         1.. => item,
         _ => (0..site.at.min(item + 1)).rev().find(is_item).unwrap_or(0),
     };
-    let trial = site.trials_from(first);
+    let trial = Trial::new(site, first);
     let mend = |diagnostic, edit| Mend {
         diagnostic,
         change: Change { edits: vec![edit], doubts: vec![site.span(first).start] },
@@ -34,8 +35,7 @@ pub fn by_indentation(site: &Site) -> Option<Mend> {
     let mut statement = line;
     for index in first..site.tokens.len().min(site.at + 1) {
         line = site.indentation(index).unwrap_or(line);
-        let follows = site.kind(index.wrapping_sub(1));
-        if matches!(follows, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace | Kind::Raw) {
+        if site.kind(index.wrapping_sub(1)).is_boundary() {
             statement = line;
         }
         if let Some(block) = open.last().filter(|_| site.unclosed_braces > 0)

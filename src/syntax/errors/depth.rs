@@ -5,7 +5,7 @@ use crate::source::{Diagnostic, Span};
 use crate::syntax::builder::Builder;
 use crate::syntax::token::Kind;
 
-pub const MAX_DEPTH: u32 = 20_000;
+const MAX_DEPTH: u32 = 20_000;
 
 /// How deep the tokens so far have gone. This is known before parsing starts.
 #[derive(Default)]
@@ -19,9 +19,7 @@ impl Nesting {
     #[inline]
     pub fn overflows_at(&mut self, kind: Kind) -> bool {
         match kind {
-            Kind::Minus | Kind::Bang | Kind::Tilde | Kind::Star | Kind::Ampersand => {
-                self.prefixes += 1;
-            }
+            _ if kind.is_prefix() => self.prefixes += 1,
             _ if kind.opens() => self.brackets += 1,
             _ if kind.closes() => self.brackets = self.brackets.saturating_sub(1),
             _ => self.prefixes = 0,

@@ -1,5 +1,7 @@
 //! Syntax errors: their words, and how parsing goes on after one.
 //!
+//! A fault inside one token is [`lexical`], and is found before parsing starts.
+//!
 //! An LR parser stops at the first token that no valid file could have in its place. At that
 //! [`site`], the first of these that applies explains the error and mends the tokens:
 //!
@@ -166,7 +168,7 @@ pub fn recover(written: Vec<Token>, problems: &mut Problems) -> Vec<Token> {
 /// Reports where a dialect's parser stopped, at index `at`. Its grammar may mend nothing as UBL's
 /// does, so there is no recovery. UBL's own message is taken if the text so far is UBL, and has the
 /// same error there, and the dialect `also_expects` all that UBL would. Else `plain` is.
-pub fn stop(
+pub fn report_for_dialect(
     tokens: &[Token],
     at: usize,
     also_expects: impl Fn(&str) -> bool,

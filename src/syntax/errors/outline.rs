@@ -25,8 +25,18 @@ pub struct Level {
     pub statement: usize,
     /// The same, or past the statement's last block if it has had one, as before an `else`.
     pub clause: usize,
-    /// Where this level starts in the summary, and where its unfinished statement does.
-    summary: (usize, usize),
+    /// Where this level starts in the summary.
+    summary_start: usize,
+    /// Where its unfinished statement does.
+    summary_statement: usize,
+}
+
+impl Level {
+    /// `first` is the index of its first token, and `summary_start` that token's place in the summary.
+    fn new(holds: Holds, first: usize, summary_start: usize) -> Level {
+        let (opener, summary_statement) = (first.saturating_sub(1), summary_start);
+        Level { holds, opener, statement: first, clause: first, summary_start, summary_statement }
+    }
 }
 
 pub struct Outline {
@@ -49,16 +59,15 @@ impl Outline {
         end: usize,
         mut finished: impl FnMut(Range<usize>, Holds),
     ) -> Outline {
-        let file =
-            Level { holds: Holds::Items, opener: 0, statement: 0, clause: 0, summary: (0, 0) };
+        let file = Level::new(Holds::Items, 0, 0);
         let mut outline = Outline { levels: vec![file], summary: Vec::new() };
         for index in 0..end {
             if outline.advance(tokens, index) {
                 let Outline { levels, summary } = &mut outline;
                 let level = levels.last_mut().expect("the file's level is never closed");
                 finished(level.statement..index + 1, level.holds);
-                summary.drain(level.summary.0..level.summary.1);
-                level.summary.1 = summary.len();
+                summary.drain(level.summary_start..level.summary_statement);
+                level.summary_statement = summary.len();
                 (level.statement, level.clause) = (index + 1, index + 1);
             }
         }
@@ -79,7 +88,7 @@ impl Outline {
         if token.kind.closes() && depth > 0 {
             self.levels.pop();
             if level.holds != Holds::Parts {
-                self.summary.truncate(level.summary.0);
+                self.summary.truncate(level.summary_start);
                 self.levels[depth - 1].clause = index + 1;
             }
             self.summary.push(token);
@@ -98,14 +107,7 @@ impl Outline {
                 Kind::Match => Holds::Arms,
                 _ => Holds::Statements,
             };
-            let (next, summary) = (index + 1, (self.summary.len(), self.summary.len()));
-            self.levels.push(Level {
-                holds,
-                opener: index,
-                statement: next,
-                clause: next,
-                summary,
-            });
+            self.levels.push(Level::new(holds, index + 1, self.summary.len()));
         }
         matches!(token.kind, Kind::Semicolon | Kind::Raw)
     }

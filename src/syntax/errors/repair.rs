@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::outline::Holds;
-use super::site::{Site, Trial, brace_count};
+use super::site::{Site, brace_count};
+use super::trial::Trial;
 use super::{Change, Mend, braces, expected};
 use crate::source::{Diagnostic, Edit, nearest};
 use crate::syntax::lexer::Scanner;
@@ -16,6 +17,9 @@ const LOOK_BACK: usize = 12;
 /// Any name or number would do for these.
 const SOME_NAME: &str = "x";
 const SOME_NUMBER: &str = "0";
+
+/// How many at the start of each list below are left out often enough to try putting them in.
+const OFTEN_MISSING: usize = 12;
 
 const PUNCTUATION: [&str; 15] =
     [")", "]", ",", ":", "=", ";", "{", "}", "=>", "->", "in", "..", "(", "[", "."];
@@ -54,7 +58,7 @@ pub fn search(site: &Site) -> Option<Mend> {
     repairs.retain(|repair| imbalance(repair) <= site.unclosed_braces.abs());
     repairs.sort_by_key(imbalance);
 
-    let trial = site.trials_from(site.clause);
+    let trial = Trial::new(site, site.clause);
     let mut tried = Vec::new();
     for repair in repairs {
         let reach = trial.reach(repair.replaced.clone(), repair.text);
@@ -91,7 +95,7 @@ fn candidates(site: &Site) -> Vec<Repair> {
     }
 
     repairs.extend([SOME_NUMBER, SOME_NAME].map(|text| Repair::insert(at, text)));
-    repairs.extend(PUNCTUATION[..12].iter().map(|text| Repair::insert(at, text)));
+    repairs.extend(PUNCTUATION[..OFTEN_MISSING].iter().map(|text| Repair::insert(at, text)));
     repairs.push(Repair::replace(at, ""));
     for index in near().take(2) {
         repairs.extend(PUNCTUATION.map(|text| Repair::replace(index, text)));
@@ -101,7 +105,7 @@ fn candidates(site: &Site) -> Vec<Repair> {
         repairs.push(Repair::replace(index, ""));
         repairs.extend([")", "]", "(", "[", "{", "}"].map(|text| Repair::insert(index, text)));
     }
-    for keyword in &KEYWORDS[..12] {
+    for keyword in &KEYWORDS[..OFTEN_MISSING] {
         repairs.extend([Repair::insert, Repair::replace].map(|make| make(site.clause, keyword)));
     }
     repairs

@@ -3,18 +3,17 @@
 use std::ops::Range;
 
 use super::outline::{Holds, Outline};
-use super::stand_ins;
 use super::trial::Trials;
 use crate::source::{Edit, Span};
 use crate::syntax::token::{Kind, Token};
 
-/// How many tokens past the error a trial looks.
-const HORIZON: usize = 60;
+/// In brackets. LALRPOP's recovery takes time in the square of the depth.
+const DEEPEST_MEND: usize = 200;
 
 /// Tokens are named by index. One that is out of range is an empty token at the end of the file.
 pub struct Site<'a> {
-    trials: &'a Trials<'a>,
-    pub text: &'a str,
+    pub trials: &'a Trials<'a>,
+    text: &'a str,
     pub tokens: &'a [Token],
     /// The token that does not fit.
     pub at: usize,
@@ -57,9 +56,8 @@ impl<'a> Site<'a> {
         })
     }
 
-    /// LALRPOP's recovery takes time in the square of the depth.
     pub fn is_too_deep_to_mend(&self) -> bool {
-        self.outline.levels.len() > 200
+        self.outline.levels.len() > DEEPEST_MEND
     }
 
     pub fn expects(&self, terminal: &str) -> bool {
@@ -158,40 +156,6 @@ impl<'a> Site<'a> {
 
     pub fn insert_after(&self, index: usize, text: impl Into<String>) -> Edit {
         Edit::new(self.span(index).after(), text)
-    }
-
-    /// Prepares to try changes to the tokens from `start` on.
-    pub fn trials_from(&self, start: usize) -> Trial<'_> {
-        Trial { site: self, start, summary: Outline::before(self.tokens, start).summary }
-    }
-}
-
-pub struct Trial<'a> {
-    site: &'a Site<'a>,
-    start: usize,
-    summary: Vec<Token>,
-}
-
-impl Trial<'_> {
-    /// What [`Trial::reach`] gives when there is no error in sight.
-    pub const CLEAR: usize = usize::MAX;
-
-    /// The token at which the parser stops, once those at `replaced` give way to `text`.
-    pub fn reach(&self, replaced: Range<usize>, text: &str) -> usize {
-        let Site { trials, tokens, at, .. } = *self.site;
-        let end = tokens.len().min(at.max(replaced.end) + HORIZON);
-        if !trials.afford(self.summary.len() + end - self.start) {
-            return 0;
-        }
-        let inserted: Vec<Token> = stand_ins(text, self.site.span(replaced.start)).collect();
-        let head = [&self.summary[..], &tokens[self.start..replaced.start], &inserted];
-        let head_length: usize = head.iter().map(|part| part.len()).sum();
-        let all = head.into_iter().flatten().chain(&tokens[replaced.end..end]);
-        let Some(stuck) = trials.parse(all.copied()) else { return Trial::CLEAR };
-        match stuck.at.checked_sub(head_length).map(|past| replaced.end + past) {
-            Some(stop) if stop == end && end < tokens.len() => Trial::CLEAR,
-            stop => stop.unwrap_or(0),
-        }
     }
 }
 

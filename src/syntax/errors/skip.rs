@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::Change;
 use super::outline::Holds;
 use super::site::{Site, brace_count};
+use super::trial::Trial;
 use crate::syntax::token::Kind;
 
 /// One of these fits wherever a clause can stand.
@@ -46,7 +47,7 @@ fn give_up() -> Change {
 
 /// Replaces the tokens up to `end` with the text that gets the parser furthest.
 fn stand_in(site: &Site, end: usize, texts: &[&str]) -> Option<Change> {
-    let trial = site.trials_from(site.clause);
+    let trial = Trial::new(site, site.clause);
     let reaches = texts.iter().map(|&text| (trial.reach(site.clause..end, text), text));
     let (reach, text) = reaches.min_by_key(|&(reach, _)| Reverse(reach))?;
     // A header that leads to an error in its block's first line is probably not a header.

@@ -39,8 +39,7 @@ impl Printer<'_> {
             )
         };
         let digits = |&item: &NodeId| {
-            let is_bare =
-                matches!(ast[item], Node::Integer(_)) && ast.outer_span(item) == ast.span(item);
+            let is_bare = matches!(ast[item], Node::Integer(_)) && !ast.has_parentheses(item);
             is_bare.then(|| &self.text[ast.span(item).range()])
         };
         let numbers: Option<Vec<&str>> = items.iter().map(digits).collect();
@@ -86,7 +85,7 @@ impl Printer<'_> {
         !self.text[self.ast.span(node).range()].contains('\n')
     }
 
-    /// That of a number, a character, a name or a member, with any sign.
+    /// The width of a number, a character, a name or a member, with any sign.
     fn plain_width(&self, node: NodeId) -> Option<usize> {
         let ast = self.ast;
         let is_word = |it| {

@@ -1,5 +1,5 @@
-//! The formatter. It has one style, so its result depends on the tokens, the comments and the blank
-//! lines, and on nothing else of how the file was laid out.
+//! The formatter. It has one style, so its result depends on the tokens, the comments, the blank
+//! lines and the rows of tables, and on nothing else of how the file was laid out.
 //!
 //! [`rules`] and [`lists`] walk the tree and say where a line may break. They spell nothing: the
 //! [`printer`] copies each token from the file when its turn comes, with the comments around it. So

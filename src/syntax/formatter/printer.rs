@@ -43,7 +43,7 @@ struct Piece<'a> {
 
 impl Piece<'_> {
     fn is_comment(&self) -> bool {
-        matches!(self.kind, Some(Kind::LineComment | Kind::BlockComment))
+        self.kind.is_some_and(Kind::is_comment)
     }
 }
 

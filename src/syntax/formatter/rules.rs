@@ -10,7 +10,7 @@ impl Printer<'_> {
     /// Parentheses leave no node, but they are the tokens that come before one starts.
     pub fn node(&mut self, node: NodeId) {
         let (mut parentheses, span) = (0, self.ast.span(node));
-        while self.ast.outer_span(node) != span && self.offset() < span.start {
+        while self.ast.has_parentheses(node) && self.offset() < span.start {
             self.token();
             self.gap(Nothing);
             parentheses += 1;
@@ -222,8 +222,9 @@ impl Printer<'_> {
     /// An act with a block has a blank line on either side.
     fn file(&mut self, futures: List, items: List) {
         let (ast, mut follows_act) = (self.ast, false);
+        let is_block = |node: NodeId| matches!(ast[node], Node::Block { .. });
         for &item in ast[futures].iter().chain(&ast[items]) {
-            let is_act = matches!(ast[item], Node::Act { body, .. } if matches!(ast[body], Node::Block { .. }));
+            let is_act = matches!(ast[item], Node::Act { body, .. } if is_block(body));
             self.gap_between(if is_act || follows_act { BlankLine } else { Newline });
             self.node(item);
             follows_act = is_act;
@@ -255,7 +256,10 @@ impl Printer<'_> {
                     | Raw { .. }
             )
         };
-        let is_short = |&block: &NodeId| matches!(ast[block], Node::Block { body } if ast[body].len() < 2 && ast[body].iter().all(is_plain));
+        let is_short = |&block: &NodeId| match ast[block] {
+            Node::Block { body } => ast[body].len() < 2 && ast[body].iter().all(is_plain),
+            _ => false,
+        };
         if blocks.iter().all(is_short) { Line } else { Newline }
     }
 
@@ -344,7 +348,7 @@ impl Printer<'_> {
         let (ast, mut rights, mut chain_level) = (self.ast, Vec::new(), None);
         while let Node::Binary { op, left, right } = ast[node]
             && *chain_level.get_or_insert(level(op)) == level(op)
-            && (rights.is_empty() || ast.outer_span(node) == ast.span(node))
+            && (rights.is_empty() || !ast.has_parentheses(node))
         {
             rights.push(right);
             node = left;

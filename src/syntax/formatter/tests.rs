@@ -101,10 +101,9 @@ fn contents(text: &str) -> Option<[Vec<String>; 3]> {
         nodes.push(format!("{} {}", ast.label(node), waiting.len() - before));
     }
     let text = &*sources.file(file).text;
-    let (comments, tokens) =
-        Scanner::new(text).filter(|token| token.kind != Kind::Comma).partition::<Vec<_>, _>(
-            |token| matches!(token.kind, Kind::LineComment | Kind::BlockComment),
-        );
+    let (comments, tokens): (Vec<_>, Vec<_>) = Scanner::new(text)
+        .filter(|token| token.kind != Kind::Comma)
+        .partition(|token| token.kind.is_comment());
     let [tokens, comments] = [tokens, comments].map(|all| {
         all.iter().map(|it| text[it.range()].trim_end().replace("\r\n", "\n")).collect()
     });

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use super::{parse, programs};
 use crate::syntax::errors::MAX_ERRORS;
 use crate::syntax::lexer::Scanner;
-use crate::syntax::token::{Kind, Token};
+use crate::syntax::token::Token;
 use crate::view::diagnostics::human;
 
 #[track_caller]
@@ -123,8 +123,7 @@ fn nonsense_is_survived() {
 
 /// Deletes, doubles, replaces or inserts one token.
 fn mutate(text: &str, random: &mut Rng) -> String {
-    let is_code = |token: &Token| !matches!(token.kind, Kind::LineComment | Kind::BlockComment);
-    let tokens: Vec<Token> = Scanner::new(text).filter(is_code).collect();
+    let tokens: Vec<Token> = Scanner::new(text).without_comments().collect();
     let [place, other] = [(); 2].map(|()| random.choice(&tokens).unwrap().range());
     let (word, other) = (&text[place.clone()], &text[other]);
     let choices =

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Habit, Mend, Site, guessed, skipped, sure};
+use super::{Habit, Mend, Site, guessed, patched, skipped, sure};
 use crate::source::{Diagnostic, Edit};
 use crate::syntax::token::Kind;
 
@@ -108,10 +108,7 @@ fn conditional(site: &Site) -> Option<Mend> {
     let end = site.find(site.at, |kind| kind == Kind::Semicolon)?;
     site.find(site.at, |kind| kind == Kind::Else).filter(|&otherwise| otherwise < end)?;
     let value = if site.expects("INTEGER") { "0" } else { "" };
-    let mut mend = skipped(site, diagnostic)?;
-    mend.change.edits = vec![site.replace(site.at..end, value)];
-    mend.change.doubts = vec![site.span(site.clause).start];
-    Some(mend)
+    patched(site, diagnostic, site.replace(site.at..end, value), site.clause)
 }
 
 /// `if x = 1`, `a = b = 0;`.
@@ -186,9 +183,7 @@ fn foreign_cast(site: &Site) -> Option<Mend> {
 
 /// The last token of the operand at `start`, with its prefixes and suffixes.
 fn last_of_operand(site: &Site, start: usize) -> Option<usize> {
-    use Kind::{Ampersand, Bang, Minus, Star, Tilde};
-    let atom =
-        (start..).find(|&i| !matches!(site.kind(i), Ampersand | Bang | Minus | Star | Tilde))?;
+    let atom = (start..).find(|&index| !site.kind(index).is_prefix())?;
     let mut last = match site.kind(atom) {
         Kind::OpenParen => site.closer(atom)?,
         Kind::Name | Kind::Integer | Kind::Character | Kind::String => atom,

@@ -10,7 +10,7 @@ mod types;
 
 use super::site::Site;
 use super::{Change, Mend, skip};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Edit};
 
 type Habit = fn(&Site) -> Option<Mend>;
 
@@ -30,6 +30,12 @@ fn guessed(site: &Site, diagnostic: Diagnostic) -> Option<Mend> {
     let mut mend = sure(diagnostic)?;
     mend.change.doubts.push(site.span(site.clause).start);
     Some(mend)
+}
+
+/// The message has no fix, so `edit` only lets the parser go on. The statement at `doubt` is given up.
+fn patched(site: &Site, diagnostic: Diagnostic, edit: Edit, doubt: usize) -> Option<Mend> {
+    let change = Change { edits: vec![edit], doubts: vec![site.span(doubt).start] };
+    Some(Mend { diagnostic, change })
 }
 
 /// The rest of the clause is passed over.

@@ -1,7 +1,7 @@
 //! Habits in statements.
 
-use super::{Habit, Mend, Site, guessed, skipped, skipped_with_block, sure};
-use crate::source::{Diagnostic, Edit};
+use super::{Habit, Mend, Site, guessed, patched, skipped, skipped_with_block, sure};
+use crate::source::{Diagnostic, Edit, Span};
 use crate::syntax::errors::braces::{closing_line, width};
 use crate::syntax::errors::outline::Holds;
 use crate::syntax::token::Kind;
@@ -45,6 +45,10 @@ fn switch(site: &Site) -> Option<Mend> {
     skipped_with_block(site, diagnostic)
 }
 
+fn foreign_loop(span: Span) -> Diagnostic {
+    Diagnostic::error("foreign-loop", span, "a `for` loop runs over a range, as in `for i in 0..n`")
+}
+
 /// `for (i = 0; i < n; i++)`, `for (;;)`, `for (i in 0..n)`.
 fn c_for(site: &Site) -> Option<Mend> {
     if !site.reads(site.clause, &[Kind::For, Kind::OpenParen]) {
@@ -53,8 +57,7 @@ fn c_for(site: &Site) -> Option<Mend> {
     let open = site.clause + 1;
     let close = site.closer(open)?;
     let header = site.clause..close + 1;
-    let message = "a `for` loop runs over a range, as in `for i in 0..n`";
-    let diagnostic = Diagnostic::error("foreign-loop", site.spans(open..close + 1), message);
+    let diagnostic = foreign_loop(site.spans(open..close + 1));
     if site.kind(open + 2) == Kind::In {
         let edits = [site.replace(open..open + 1, ""), site.replace(close..close + 1, "")];
         return sure(diagnostic.fix("leave out the parentheses", edits));
@@ -65,10 +68,8 @@ fn c_for(site: &Site) -> Option<Mend> {
     if let Some(counting) = counting_loop(site, open, close) {
         return guessed(site, diagnostic.fix("give the range", [site.replace(header, counting)]));
     }
-    let mut mend = skipped(site, diagnostic.help("for any other loop, use `while`"))?;
-    mend.change.edits = vec![site.replace(header, "while true")];
-    mend.change.doubts = vec![site.span(site.clause).start];
-    Some(mend)
+    let diagnostic = diagnostic.help("for any other loop, use `while`");
+    patched(site, diagnostic, site.replace(header, "while true"), site.clause)
 }
 
 /// UBL's header for a C loop that counts up by one.
@@ -96,8 +97,7 @@ fn for_each(site: &Site) -> Option<Mend> {
     if !site.reads(site.clause, &[Kind::For, Kind::Name, Kind::In, Kind::Name]) || !is_over {
         return None;
     }
-    let message = "a `for` loop runs over a range, as in `for i in 0..n`";
-    let diagnostic = Diagnostic::error("foreign-loop", site.spans(source..end), message);
+    let diagnostic = foreign_loop(site.spans(source..end));
     let whole = site.words(source..end);
     let (advice, range) = match whole.strip_prefix("range(").and_then(|s| s.strip_suffix(')')) {
         Some(bounds) => match bounds.split(',').map(str::trim).collect::<Vec<_>>()[..] {
@@ -161,10 +161,8 @@ fn arm_after_else(site: &Site) -> Option<Mend> {
     }
     let message = "no arm can follow the `else` arm";
     let diagnostic = Diagnostic::error("arm-after-else", site.spans(site.at..arrow), message);
-    let mut mend = skipped(site, diagnostic.help("move the `else` arm to the end"))?;
-    mend.change.edits = vec![site.replace(site.at..site.find(arrow, Kind::closes)?, "")];
-    mend.change.doubts = vec![site.span(site.opener()?).start];
-    Some(mend)
+    let removal = site.replace(site.at..site.find(arrow, Kind::closes)?, "");
+    patched(site, diagnostic.help("move the `else` arm to the end"), removal, site.opener()?)
 }
 
 /// `assert(test, "message");`.

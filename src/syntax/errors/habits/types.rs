@@ -14,6 +14,10 @@ pub const HABITS: &[Habit] = &[
     assigned_initialiser,
 ];
 
+fn names_type(kind: Kind) -> bool {
+    kind.is_primitive_type() || kind == Kind::Name
+}
+
 fn foreign_type(site: &Site, start: usize, end: usize, spelling: String) -> Option<Mend> {
     let message = format!("UBL writes this type as `{spelling}`");
     let diagnostic = Diagnostic::error("foreign-type", site.spans(start..end), message);
@@ -24,8 +28,9 @@ fn foreign_type(site: &Site, start: usize, end: usize, spelling: String) -> Opti
 /// `u8[4]`, `u8*`.
 fn type_suffix(site: &Site) -> Option<Mend> {
     let base = site.previous();
-    let is_type = site.kind(base).is_primitive_type() || site.kind(base) == Kind::Name;
-    if !is_type || !matches!(site.kind(base.wrapping_sub(1)), Kind::Colon | Kind::Arrow) {
+    if !names_type(site.kind(base))
+        || !matches!(site.kind(base.wrapping_sub(1)), Kind::Colon | Kind::Arrow)
+    {
         return None;
     }
     let (mut end, mut prefix) = (site.at, String::new());
@@ -54,8 +59,7 @@ fn name_suffix(site: &Site) -> Option<Mend> {
     }
     let colon = site.closer(site.at)? + 1;
     let element = site.word(colon + 1);
-    let is_type = site.kind(colon + 1).is_primitive_type() || site.kind(colon + 1) == Kind::Name;
-    if site.kind(colon) != Kind::Colon || !is_type {
+    if site.kind(colon) != Kind::Colon || !names_type(site.kind(colon + 1)) {
         return None;
     }
     let ty = format!("{}{element}", site.words(site.at..colon));
@@ -86,16 +90,11 @@ fn rust_array(site: &Site) -> Option<Mend> {
             foreign_type(site, open, close + 1, format!("[{length}]{element}"))
         }
         Kind::Equal => {
-            let (place, message) =
-                (site.spans(open..close + 1), "an element cannot be repeated with `;`");
-            let diagnostic = Diagnostic::error("foreign-initialiser", place, message);
-            guessed(
-                site,
-                diagnostic.fix(
-                    "elements that are left out are zero",
-                    [site.replace(open..close + 1, "[]")],
-                ),
-            )
+            let message = "an element cannot be repeated with `;`";
+            let place = site.spans(open..close + 1);
+            let diagnostic = Diagnostic::error("foreign-initialiser", place, message)
+                .fix("elements that are left out are zero", [Edit::new(place, "[]")]);
+            guessed(site, diagnostic)
         }
         _ => None,
     }
@@ -104,7 +103,7 @@ fn rust_array(site: &Site) -> Option<Mend> {
 /// `&u8`, `&mut u8`.
 fn reference(site: &Site) -> Option<Mend> {
     let end = site.at + 1 + usize::from(site.word(site.at + 1) == "mut");
-    let has_target = site.kind(end).is_primitive_type() || site.kind(end) == Kind::Name;
+    let has_target = names_type(site.kind(end));
     if site.kind(site.at) != Kind::Ampersand || !site.expects("u8") || !has_target {
         return None;
     }
