@@ -3,8 +3,9 @@
 use super::attributes::Attributes;
 use super::builtin::Builtin;
 use super::fold;
+use super::kind::Kind;
 use super::standard::Needed;
-use super::symbols::{Kind, NO_SYMBOL, SymbolId, Symbols};
+use super::symbols::{NO_SYMBOL, SymbolId, Symbols};
 use super::types::{ERROR, TypeId, Types, is_integer};
 use crate::syntax::ast::NodeId;
 

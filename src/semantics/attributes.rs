@@ -2,8 +2,9 @@
 
 use super::cases::Table;
 use super::column::{Column, Sparse};
+use super::kind::Kind;
 use super::spelling::{Spell, Speller};
-use super::symbols::{Env, Kind, SymbolId};
+use super::symbols::{Env, SymbolId};
 use super::types::TypeId;
 use crate::syntax::ast::{Ast, Name, Node, NodeId};
 
@@ -74,7 +75,7 @@ macro_rules! attributes {
                 }
             }
 
-            /// Its comment below.
+            /// The comment on its declaration.
             pub fn meaning(self) -> &'static str {
                 match self {
                     $($(Attribute::$name => concat!($($doc),*).trim(),)*)*

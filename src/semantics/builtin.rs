@@ -30,6 +30,10 @@ impl Builtin {
         ("len", Builtin::Len),
     ];
 
+    pub(super) fn named(name: &str) -> Option<Builtin> {
+        Builtin::ALL.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+    }
+
     /// How it is called, and what it does.
     pub fn manual(self) -> (&'static str, &'static str) {
         match self {
@@ -53,10 +57,8 @@ impl Builtin {
 
     /// Whether this is the name of one whose call has no result.
     pub fn gives_nothing(name: &str) -> bool {
-        let found = Builtin::ALL.iter().find(|entry| entry.0 == name);
-        found.is_some_and(|&(_, it)| {
-            it.arity().is_none() || matches!(it, Builtin::Putc | Builtin::Exit)
-        })
+        Builtin::named(name)
+            .is_some_and(|it| it.arity().is_none() || matches!(it, Builtin::Putc | Builtin::Exit))
     }
 
     /// How many arguments it takes; `None` for the printing acts, which take any number.

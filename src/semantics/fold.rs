@@ -27,7 +27,7 @@ pub fn divides_by_zero(op: Op, right: Option<i64>) -> bool {
 }
 
 pub fn shifts_too_far(op: Op, right: Option<i64>, limit: i64) -> bool {
-    matches!(op, Op::ShiftLeft | Op::ShiftRight) && right > Some(limit)
+    op.is_shift() && right > Some(limit)
 }
 
 /// The result in 64 bits; also `None` if there is none or it overflows.

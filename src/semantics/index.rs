@@ -3,7 +3,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::symbols::{Entry, Kind, Level, NO_SYMBOL, ScopeId, SymbolId};
+use super::kind::Kind;
+use super::symbols::{Entry, Level, NO_SYMBOL, ScopeId, SymbolId};
 use super::types::{ERROR, Type, TypeId, VOID};
 use super::{Analysis, Builtin, Declared};
 use crate::source::{Sources, Span};
@@ -15,7 +16,7 @@ pub struct Index<'a> {
     pub ast: &'a Ast,
     pub sources: &'a Sources,
     pub analysis: &'a Analysis,
-    /// The main file's.
+    /// The `File` node of the main file.
     pub root: NodeId,
 }
 
@@ -41,7 +42,7 @@ pub struct Outline {
 }
 
 impl<'a> Index<'a> {
-    /// Those of every file, in order.
+    /// The names of every file, in order.
     pub fn occurrences(self) -> Vec<Occurrence> {
         let Analysis { symbols, attributes, .. } = self.analysis;
         let declarations =
@@ -100,7 +101,7 @@ impl<'a> Index<'a> {
     }
 
     fn describe(self, entry: &Entry) -> Declared {
-        self.analysis.declared(entry.symbol, &self.ast[entry.name], self.ast, self.sources)
+        self.analysis.declared(entry, self.ast, self.sources)
     }
 
     /// The innermost expression or type at a place.
@@ -154,10 +155,8 @@ impl<'a> Index<'a> {
         });
         let is_declared = |entry: &&Entry| {
             let (name, declaration) = symbols.site(entry.symbol).nodes();
-            self.ast
-                .span(if symbols.kind(entry.symbol) == Kind::Counter { name } else { declaration })
-                .end
-                <= at
+            let is_counter = symbols.kind(entry.symbol) == Kind::Counter;
+            self.ast.span(if is_counter { name } else { declaration }).end <= at
         };
         let mut entries: Vec<&Entry> =
             blocks.flat_map(|(_, scope)| &scope.entries).filter(is_declared).collect();
@@ -195,10 +194,7 @@ impl<'a> Index<'a> {
                 _ => return None,
             };
         }
-        let public = symbols[table_of(reached)?]
-            .entries
-            .iter()
-            .filter(|it| !symbols.is_private(it.symbol, &self.ast[it.name]));
+        let public = symbols.public_entries(table_of(reached)?, self.ast);
         Some(public.map(|entry| self.describe(entry)).collect())
     }
 }

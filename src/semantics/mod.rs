@@ -7,15 +7,19 @@
 //! | --- | --- |
 //! | `attributes` | every attribute, declared as inherited, synthesized or intrinsic |
 //! | `rules/` | the productions, each with its equations and checks |
-//! | `types`, `symbols`, `fold`, `cases` | the semantic functions that equations call |
+//! | `types`, `agreement`, `fold`, `cases` | the semantic functions on types and values that equations call |
+//! | `symbols`, `kind`, `builtin` | the symbol tables, and what is entered in them |
 //! | `pass` | the order in which top-level declarations are evaluated |
-//! | `standard` | the standard modules, and which of their items a program needs |
+//! | `whole_program` | the few checks that no production can make |
+//! | `modules`, `standard` | the program's files, and which items of the standard ones it needs |
+//! | `analysis` | the result, as later stages read it |
 //! | `column` | how an attribute's instances are stored |
 //! | `notation` | the macro that turns a production into code and into a table |
 //! | `messages/` | the words for each failed check |
 //! | `index`, `shape` | what an editor and the REPL learn of it |
 //! | `trace`, `record`, `spelling`, `tables` | what `ublc show` learns of the pass |
 
+mod agreement;
 mod analysis;
 mod attributes;
 mod builtin;
@@ -23,6 +27,7 @@ mod cases;
 mod column;
 mod fold;
 pub mod index;
+mod kind;
 mod messages;
 mod modules;
 mod notation;
@@ -36,6 +41,7 @@ mod symbols;
 mod tables;
 mod trace;
 mod types;
+mod whole_program;
 
 #[cfg(test)]
 mod tests;
@@ -43,13 +49,14 @@ mod tests;
 pub use analysis::{Analysis, Meaning};
 pub use attributes::{Attribute, Flow};
 pub use builtin::Builtin;
+pub use kind::Kind as SymbolKind;
 pub use modules::{Import, Modules};
 pub use notation::{Production, Rule, plain};
 pub use record::{Instance, annotate};
 pub use rules::table as productions;
 pub use shape::Shape;
 pub use standard::STANDARD_MODULES;
-pub use symbols::{Kind as SymbolKind, SymbolId};
+pub use symbols::SymbolId;
 pub use tables::{Declared, SymbolTable};
 pub use types::{MAX_TYPE_BYTES, Type, TypeId};
 

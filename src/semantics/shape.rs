@@ -1,7 +1,8 @@
 //! A type as plain data, with which the bytes of a value can be read after its tree is gone.
 
 use super::Analysis;
-use super::symbols::{Kind, ScopeId};
+use super::kind::Kind;
+use super::symbols::ScopeId;
 use super::types::{Named, Type, TypeId, U8};
 use crate::syntax::ast::{Ast, NodeId};
 

@@ -1,4 +1,4 @@
-//! The values of attributes, as a person reads them.
+//! Types and the other values of attributes, as a person reads them.
 
 use rustc_hash::FxHashMap;
 
@@ -6,8 +6,9 @@ use super::Analysis;
 use super::attributes::Role;
 use super::builtin::Builtin;
 use super::cases::Table;
-use super::symbols::{Env, Kind, Level, NO_SYMBOL, ScopeId, SymbolId};
-use super::types::{self, TypeId};
+use super::kind::Kind;
+use super::symbols::{Env, Level, NO_SYMBOL, ScopeId, SymbolId};
+use super::types::{self, Named, Type, TypeId, Types, VOID};
 use crate::source::wording::counted;
 use crate::syntax::ast::{Ast, Name, Node, NodeId};
 
@@ -90,6 +91,7 @@ impl Spell for TypeId {
 }
 
 impl Analysis {
+    /// Unlike a message, this tells the untyped types apart.
     pub fn spell_type(&self, ty: TypeId, ast: &Ast) -> String {
         match ty {
             types::NATURAL => "untyped".into(),
@@ -97,6 +99,40 @@ impl Analysis {
             types::CHARACTER => "untyped character".into(),
             types::INEXACT => "untyped inexact".into(),
             _ => self.types.spell(ty, ast),
+        }
+    }
+}
+
+impl Types {
+    /// The type as a program would spell it.
+    pub(super) fn spell(&self, ty: TypeId, ast: &Ast) -> String {
+        const LEVELS: usize = 8;
+        self.spell_to_depth(ty, &|named| ast[named.name].into(), LEVELS)
+    }
+
+    pub(super) fn spell_to_depth(
+        &self,
+        ty: TypeId,
+        name: &dyn Fn(Named) -> String,
+        depth: usize,
+    ) -> String {
+        let inner = |ty| self.spell_to_depth(ty, name, depth - 1);
+        match self[ty] {
+            _ if depth == 0 => "…".into(),
+            Type::Integer(primitive) => primitive.name().into(),
+            Type::Bool => "bool".into(),
+            Type::Enum(named) | Type::Struct(named) => name(named),
+            Type::Pointer(target) => format!("*{}", inner(target)),
+            Type::Array { length, element } => format!("[{length}]{}", inner(element)),
+            Type::Act { ref parameters, result } => {
+                let parameters: Vec<String> = parameters.iter().map(|&ty| inner(ty)).collect();
+                let arrow = (result != VOID).then(|| format!(" -> {}", inner(result)));
+                format!("act({}){}", parameters.join(", "), arrow.unwrap_or_default())
+            }
+            Type::Untyped(_) => "untyped integer".into(),
+            Type::Null => "null".into(),
+            Type::Void => "no value".into(),
+            Type::Error => "unknown".into(),
         }
     }
 }

@@ -11,6 +11,7 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 
 use super::builtin::Builtin;
+use super::kind::Kind;
 use crate::syntax::ast::{Ast, Name, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,76 +36,9 @@ impl Env {
         self.scope
     }
 
+    /// How many of that table's names had been declared.
     pub fn declared(self) -> usize {
         self.declared as usize
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Variable,
-    Parameter,
-    /// A parameter of an act whose body is raw Uxntal. It lies on the stack, and has no address.
-    RawParameter,
-    /// The variable of a `for`.
-    Counter,
-    Constant,
-    Act,
-    Builtin(Builtin),
-    Struct(ScopeId),
-    Field,
-    Enum(ScopeId),
-    EnumMember,
-    Device(ScopeId),
-    Port,
-    Module(ScopeId),
-    /// A name whose declaration is faulty, or missing. Its uses give no further message.
-    Faulty,
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Kind::Variable => "variable",
-            Kind::Parameter | Kind::RawParameter => "parameter",
-            Kind::Counter => "counter",
-            Kind::Constant => "constant",
-            Kind::Act => "act",
-            Kind::Builtin(_) => "built-in",
-            Kind::Struct(_) => "struct",
-            Kind::Field => "field",
-            Kind::Enum(_) => "enum",
-            Kind::EnumMember => "member",
-            Kind::Device(_) => "device",
-            Kind::Port => "port",
-            Kind::Module(_) => "module",
-            Kind::Faulty => "faulty",
-        }
-    }
-
-    pub fn is_variable(self) -> bool {
-        matches!(self, Kind::Variable | Kind::Parameter)
-    }
-
-    pub fn is_constant(self) -> bool {
-        matches!(self, Kind::Constant | Kind::EnumMember)
-    }
-
-    pub fn is_type(self) -> bool {
-        matches!(self, Kind::Struct(_) | Kind::Enum(_))
-    }
-
-    pub fn is_value(self) -> bool {
-        !self.is_type()
-            && !matches!(self, Kind::Builtin(_) | Kind::Device(_) | Kind::Module(_) | Kind::Faulty)
-    }
-
-    /// The table that `name.` leads into.
-    pub fn namespace(self) -> Option<ScopeId> {
-        match self {
-            Kind::Module(table) | Kind::Enum(table) | Kind::Device(table) => Some(table),
-            _ => None,
-        }
     }
 }
 
@@ -161,6 +95,7 @@ pub struct Scope {
 pub struct Entry {
     pub name: Name,
     pub symbol: SymbolId,
+    /// The local that closing the block uncovers.
     shadowed: Option<SymbolId>,
 }
 
@@ -179,15 +114,20 @@ pub struct Symbols {
 impl Index<SymbolId> for Symbols {
     type Output = Symbol;
     fn index(&self, id: SymbolId) -> &Symbol {
-        &self.symbols[id.0.get() as usize - 1]
+        &self.symbols[position(id.0)]
     }
 }
 
 impl Index<ScopeId> for Symbols {
     type Output = Scope;
     fn index(&self, id: ScopeId) -> &Scope {
-        &self.scopes[id.0.get() as usize - 1]
+        &self.scopes[position(id.0)]
     }
+}
+
+/// Ids count from 1, so that an `Option` of one takes no more room.
+fn position(id: NonZeroU32) -> usize {
+    id.get() as usize - 1
 }
 
 fn next_id<T>(list: &[T]) -> NonZeroU32 {
@@ -200,6 +140,7 @@ impl Symbols {
         let (names, locals) = (FxHashMap::default(), vec![None; ast.name_count()]);
         let mut symbols = Symbols { scopes: Vec::new(), symbols: Vec::new(), names, locals };
         symbols.open(Level::Builtins, None, None);
+        // The first symbol is `NO_SYMBOL`.
         symbols.add(BUILTINS, Kind::Faulty, None);
         for (spelling, builtin) in Builtin::ALL {
             if let Some(name) = ast.find_name(spelling) {
@@ -231,13 +172,13 @@ impl Symbols {
     }
 
     pub fn close_block(&mut self, block: Env) {
-        for entry in self.scopes[block.scope.0.get() as usize - 1].entries.iter().rev() {
+        for entry in self.scopes[position(block.scope.0)].entries.iter().rev() {
             self.locals[entry.name.index()] = entry.shadowed;
         }
     }
 
     fn scope_mut(&mut self, id: ScopeId) -> &mut Scope {
-        &mut self.scopes[id.0.get() as usize - 1]
+        &mut self.scopes[position(id.0)]
     }
 
     fn add(&mut self, scope: ScopeId, kind: Kind, site: Option<Site>) -> SymbolId {
@@ -275,7 +216,7 @@ impl Symbols {
     }
 
     pub fn mark_used(&mut self, id: SymbolId) {
-        self.symbols[id.0.get() as usize - 1].is_used = true;
+        self.symbols[position(id.0)].is_used = true;
     }
 }
 
@@ -322,6 +263,15 @@ impl Symbols {
     pub fn is_private(&self, id: SymbolId, spelling: &str) -> bool {
         self.is_top_level(id)
             && (spelling.starts_with('_') || matches!(self.kind(id), Kind::Module(_)))
+    }
+
+    /// The entries of a table that `name.` may select.
+    pub fn public_entries<'a>(
+        &'a self,
+        table: ScopeId,
+        ast: &'a Ast,
+    ) -> impl Iterator<Item = &'a Entry> + Clone {
+        self[table].entries.iter().filter(|entry| !self.is_private(entry.symbol, &ast[entry.name]))
     }
 
     pub fn is_in_block(&self, env: Env) -> bool {

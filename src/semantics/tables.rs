@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Analysis;
+use super::kind::Kind;
 use super::spelling::item_name;
-use super::symbols::{Entry, Kind, Level, ScopeId, SymbolId};
+use super::symbols::{Entry, Level, ScopeId};
 use super::types::ERROR;
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{Ast, NodeId};
@@ -31,9 +32,9 @@ pub struct Declared {
     /// In bytes, if it takes any.
     pub size: Option<u16>,
     pub is_aggregate: bool,
-    /// That of a scalar constant or an enum's member.
+    /// Only for a scalar constant or an enum's member.
     pub value: Option<i64>,
-    /// That of a field in its struct, or of a port among the devices.
+    /// Where a field starts in its struct, or a port among the devices.
     pub offset: Option<u32>,
     /// Its `///` comments, a line each.
     pub documentation: Vec<String>,
@@ -60,32 +61,24 @@ impl Analysis {
                 file = index;
             }
             let outside = scope.parent.and_then(|env| indices.get(&env.table()).copied());
-            let declared =
-                |entry: &Entry| self.declared(entry.symbol, &ast[entry.name], ast, sources);
             tables.push(SymbolTable {
                 kind: ast.kind(owner).to_lowercase(),
                 name: item_name(ast, owner).map(String::from),
                 span: ast.span(owner),
                 parent: outside.filter(|&it| it < index).or((index != file).then_some(file)),
-                entries: scope.entries.iter().map(declared).collect(),
+                entries: scope.entries.iter().map(|it| self.declared(it, ast, sources)).collect(),
             });
         }
         tables
     }
 
-    pub(super) fn declared(
-        &self,
-        symbol: SymbolId,
-        spelling: &str,
-        ast: &Ast,
-        sources: &Sources,
-    ) -> Declared {
-        let kind = self.symbols.kind(symbol);
-        let (name, declaration) = self.symbols.site(symbol).nodes();
+    pub(super) fn declared(&self, entry: &Entry, ast: &Ast, sources: &Sources) -> Declared {
+        let kind = self.symbols.kind(entry.symbol);
+        let (name, declaration) = self.symbols.site(entry.symbol).nodes();
         let ty = self.attributes.dtype.get(name).filter(|&ty| ty != ERROR);
         let size = ty.map(|ty| self.types.size_of(ty)).filter(|&size| size > 0);
         Declared {
-            name: spelling.into(),
+            name: ast[entry.name].into(),
             span: ast.span(name),
             declaration,
             kind,

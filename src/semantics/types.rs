@@ -6,7 +6,7 @@ use std::ops::{Index, RangeInclusive};
 use rustc_hash::FxHashMap;
 
 use super::symbols::ScopeId;
-use crate::syntax::ast::{Ast, Name, Op, Primitive};
+use crate::syntax::ast::{Name, Primitive};
 
 /// No type is larger than this.
 pub const MAX_TYPE_BYTES: usize = u16::MAX as usize;
@@ -120,46 +120,6 @@ pub fn is_number(ty: TypeId) -> bool {
 /// Whether an expression of this type waits for its context to give it one.
 pub fn needs_context(ty: TypeId) -> bool {
     is_untyped(ty) || ty == NULL
-}
-
-/// The type of an exact expression with this value.
-pub fn exact_type(value: Option<i64>) -> TypeId {
-    value.map_or(ERROR, |value| if value < 0 { NEGATIVE } else { NATURAL })
-}
-
-/// The type that an expression takes where its context expects none.
-pub fn default_type(ty: TypeId) -> TypeId {
-    match ty {
-        NATURAL | INEXACT => U16,
-        NEGATIVE => I16,
-        CHARACTER => U8,
-        NULL => ERROR,
-        _ => ty,
-    }
-}
-
-/// The type that two untyped expressions take when they must share one.
-pub fn pair_type(left: TypeId, right: TypeId) -> TypeId {
-    match (left, right) {
-        (NEGATIVE, _) | (_, NEGATIVE) => I16,
-        (CHARACTER, _) | (_, CHARACTER) => U8,
-        _ => U16,
-    }
-}
-
-/// The type of a shift's count.
-pub fn count_type(ty: TypeId) -> TypeId {
-    only_if(matches!(default_type(ty), U8 | U16), default_type(ty))
-}
-
-/// `ty` if the condition holds, and otherwise the type of a mistake.
-pub fn only_if(condition: bool, ty: TypeId) -> TypeId {
-    if condition { ty } else { ERROR }
-}
-
-/// `ty`, unless one of the types that it is made from is a mistake.
-pub fn unless_error(ty: TypeId, left: TypeId, right: TypeId) -> TypeId {
-    only_if(left != ERROR && right != ERROR, ty)
 }
 
 /// The values of an integer type; for any other, of the byte that holds a `bool` or an enum.
@@ -361,100 +321,5 @@ impl Types {
 
     pub(super) fn result(&self, ty: TypeId) -> TypeId {
         if let Type::Act { result, .. } = self[ty] { result } else { ERROR }
-    }
-}
-
-/// Which types go together.
-impl Types {
-    /// Whether an expression of type `actual` may stand where `expected` is wanted.
-    #[inline]
-    pub(super) fn agrees(&self, actual: TypeId, expected: TypeId) -> bool {
-        actual == expected
-            || is_untyped(actual) && is_integer(expected)
-            || actual == NULL && self.is_address(expected)
-            || self.decays(actual, expected)
-            || actual == ERROR
-            || expected == ERROR
-    }
-
-    /// Whether an array becomes a pointer to its first element.
-    pub(super) fn decays(&self, actual: TypeId, expected: TypeId) -> bool {
-        self.is_array(actual) && self.element(actual) == self.target(expected)
-    }
-
-    /// The type of an expression in its context.
-    #[inline]
-    pub(super) fn in_context(&self, actual: TypeId, expected: TypeId) -> TypeId {
-        if expected == ERROR || !self.agrees(actual, expected) {
-            ERROR
-        } else if needs_context(actual) {
-            expected
-        } else {
-            actual
-        }
-    }
-
-    /// Whether the comparison is defined on each type. That they are one type is checked later.
-    pub(super) fn compares(&self, op: Op, left: TypeId, right: TypeId) -> bool {
-        let is_ordering = !matches!(op, Op::Equal | Op::NotEqual);
-        let suits = |ty, other| match self[ty] {
-            Type::Array { .. } | Type::Struct(_) | Type::Error => false,
-            Type::Bool | Type::Act { .. } => !is_ordering,
-            Type::Null => !needs_context(other),
-            _ => true,
-        };
-        suits(left, right) && suits(right, left)
-    }
-
-    /// Whether `left - right` is a distance between pointers.
-    pub(super) fn subtracts(&self, left: TypeId, right: TypeId) -> bool {
-        let suits = |ty, other| self.is_pointer(ty) || ty == NULL && self.is_pointer(other);
-        suits(left, right) && suits(right, left)
-    }
-
-    pub(super) fn prints(&self, ty: TypeId) -> bool {
-        is_integer(ty) || ty == BOOL || self.agrees(ty, STRING)
-    }
-
-    /// Whether `as` converts `from` to `to`.
-    pub(super) fn converts(&self, from: TypeId, to: TypeId) -> bool {
-        let holds_address = |ty| ty == U16 || self.is_address(ty);
-        from == to
-            || is_integer(to) && self.has_constants(from)
-            || self.is_enum(to) && is_integer(from)
-            || holds_address(from) && holds_address(to)
-            || self.is_array(from) && self.is_pointer(to)
-    }
-
-    /// The type as a program would spell it.
-    pub(super) fn spell(&self, ty: TypeId, ast: &Ast) -> String {
-        const LEVELS: usize = 8;
-        self.spell_to_depth(ty, &|named| ast[named.name].into(), LEVELS)
-    }
-
-    pub(super) fn spell_to_depth(
-        &self,
-        ty: TypeId,
-        name: &dyn Fn(Named) -> String,
-        depth: usize,
-    ) -> String {
-        let inner = |ty| self.spell_to_depth(ty, name, depth - 1);
-        match self[ty] {
-            _ if depth == 0 => "…".into(),
-            Type::Integer(primitive) => primitive.name().into(),
-            Type::Bool => "bool".into(),
-            Type::Enum(named) | Type::Struct(named) => name(named),
-            Type::Pointer(target) => format!("*{}", inner(target)),
-            Type::Array { length, element } => format!("[{length}]{}", inner(element)),
-            Type::Act { ref parameters, result } => {
-                let parameters: Vec<String> = parameters.iter().map(|&ty| inner(ty)).collect();
-                let arrow = (result != VOID).then(|| format!(" -> {}", inner(result)));
-                format!("act({}){}", parameters.join(", "), arrow.unwrap_or_default())
-            }
-            Type::Untyped(_) => "untyped integer".into(),
-            Type::Null => "null".into(),
-            Type::Void => "no value".into(),
-            Type::Error => "unknown".into(),
-        }
     }
 }

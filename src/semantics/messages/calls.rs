@@ -10,7 +10,7 @@ impl Wording<'_> {
         let message = format!("cannot call {name}, which is {}", self.describe(ty));
         let error = self
             .declared_here(Diagnostic::error("not-callable", self.span(callee), message), callee);
-        if Builtin::ALL.iter().any(|builtin| builtin.0 == self.text(callee)) {
+        if Builtin::named(self.text(callee)).is_some() {
             return error.note(format!("that declaration hides the built-in act {name}"));
         }
         match self.ast[call] {
@@ -40,7 +40,7 @@ impl Wording<'_> {
             _ => (self.closing(call), format!("needs {} more", arity - given)),
         };
         let error = Diagnostic::error("argument-count", span, message).label(label);
-        match self.declaration(callee).map(|act| self.ast[act]) {
+        match self.declaration_node(callee) {
             Some(Node::Act { name, parameters, .. }) => {
                 let last = self.ast[parameters].last().map_or(name, |&last| last);
                 error.related(self.span(name).hull(self.span(last)), "declared here")
@@ -57,7 +57,7 @@ impl Wording<'_> {
             let advice = "to hand over the act itself, leave out the call";
             return error.fix(advice, self.replace(call, self.text(callee)));
         }
-        match self.declaration(callee).map(|act| self.ast[act]) {
+        match self.declaration_node(callee) {
             Some(Node::Act { name, .. }) => error.related(self.span(name), "declared with no `->`"),
             _ => error,
         }

@@ -37,12 +37,14 @@ impl Wording<'_> {
         match (subject, self.ast[ty]) {
             ("a named port", _) => error.note("a port is one or two bytes; `_` skips any number"),
             ("a result", _) => error.help("take a pointer to it as a parameter, and fill that in"),
-            (_, Node::ArrayType { element, .. }) => {
-                let pointer = format!("*{}", self.text(element));
-                error.fix("take a pointer to its first element", self.replace(ty, pointer))
-            }
+            (_, Node::ArrayType { element, .. }) => self.pass_by_pointer(error, ty, element),
             _ => error.fix("take a pointer to it", [Edit::new(self.span(ty).before(), "*")]),
         }
+    }
+
+    fn pass_by_pointer(&self, error: Diagnostic, array: NodeId, element: NodeId) -> Diagnostic {
+        let pointer = format!("*{}", self.text(element));
+        error.fix("take a pointer to its first element", self.replace(array, pointer))
     }
 
     pub fn open_length(&self, ty: NodeId) -> Diagnostic {
@@ -51,8 +53,7 @@ impl Wording<'_> {
                 .note("`[_]` can only open the type of a declaration with an initialiser");
         match (self.parent_node(ty), self.ast[ty]) {
             (Some(Node::Parameter { .. }), Node::ArrayType { element, .. }) => {
-                let pointer = format!("*{}", self.text(element));
-                error.fix("take a pointer to its first element", self.replace(ty, pointer))
+                self.pass_by_pointer(error, ty, element)
             }
             _ => error.help("write the length in place of `_`"),
         }
@@ -159,13 +160,6 @@ impl Wording<'_> {
         let message = format!("the field {} is given twice", self.quote(self.member_name(field)));
         Diagnostic::error("field-twice", self.span(field), message)
             .related(self.span(first), "first given here")
-    }
-
-    pub(super) fn member_name(&self, member: NodeId) -> NodeId {
-        match self.ast[member] {
-            Node::EnumMember { name, .. } | Node::FieldInit { name, .. } => name,
-            _ => member,
-        }
     }
 
     pub fn equal_members(&self, member: NodeId, Clash { earlier, value }: Clash) -> Diagnostic {

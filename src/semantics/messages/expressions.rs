@@ -30,8 +30,8 @@ impl Wording<'_> {
             _ => error.note(holds),
         };
         // Wrapping is worth offering only where it loses no bits, as with -1 for all ones.
-        let span = highest - lowest + 1;
-        if !(-span / 2..span).contains(&value) {
+        let count = highest - lowest + 1;
+        if !(-count / 2..count).contains(&value) {
             return error;
         }
         let advice = format!("for the same bits, which mean {}, convert it", fold::wrap(value, ty));
@@ -133,8 +133,7 @@ impl Wording<'_> {
         } else if op == Op::Add && either(&|ty| ty == STRING) && !is_number(first) {
             error.note("strings cannot be joined; `print` takes any number of arguments")
         } else if symbol == "+" && self.types.is_array(first) && is_number(second) {
-            let [array, index] = [left, right].map(|node| self.ast.outer_span(node));
-            let element = format!("&{}[{}]", self.sources.text(array), self.sources.text(index));
+            let element = format!("&{}[{}]", self.outer_text(left), self.outer_text(right));
             error.fix("take the address of an element", self.replace(node, element))
         } else if either(&|ty| self.types.is_aggregate(ty)) {
             error.note("operators take scalars; work on the elements or fields one at a time")
@@ -199,7 +198,7 @@ impl Wording<'_> {
         let message = format!("`*` needs a pointer, not {}", self.describe(ty));
         let error = Diagnostic::error("not-a-pointer", self.span(operand), message);
         if self.types.is_array(ty) {
-            let first = format!("{}[0]", self.sources.text(self.ast.outer_span(operand)));
+            let first = format!("{}[0]", self.outer_text(operand));
             return error.fix("index the array", self.replace(node, first));
         }
         let before = self.sources.text(Span { start: 0, ..self.span(node).before() });

@@ -70,7 +70,7 @@ impl Wording<'_> {
 
     /// Says why a variable has a type that nobody wrote.
     fn with_origin(&self, error: Diagnostic, name: NodeId, wanted: TypeId) -> Diagnostic {
-        let (declared, source) = match self.declaration(name).map(|node| self.ast[node]) {
+        let (declared, source) = match self.declaration_node(name) {
             Some(Node::Var { names, ty: None, init: Some(init) }) => (self.ast[names][0], init),
             Some(Node::For { name, ty: None, range, .. }) => (name, range),
             _ => return error,
@@ -90,7 +90,7 @@ impl Wording<'_> {
     pub fn type_mismatch(&self, parent: NodeId, child: NodeId) -> Diagnostic {
         let (actual, expected) = (self.actual(child), self.expected(child));
         let is_test = match self.ast[parent] {
-            Node::Binary { op, .. } => op == Op::And || op == Op::Or,
+            Node::Binary { op, .. } => op.is_logical(),
             Node::If { .. } | Node::While { .. } | Node::DoWhile { .. } => true,
             Node::Assert { .. } | Node::Unary { op: Prefix::Not, .. } => true,
             _ => false,
@@ -147,7 +147,7 @@ impl Wording<'_> {
                 else {
                     return None;
                 };
-                let subject = self.sources.text(self.ast.outer_span(subject));
+                let subject = self.outer_text(subject);
                 let start = self.ast.outer_span(test).before();
                 let edit = Edit::new(start, format!("{subject} {} ", op.symbol()));
                 Some(("each side is a whole comparison", vec![edit]))
@@ -230,16 +230,14 @@ impl Wording<'_> {
             Node::Return { .. } => {
                 self.result_type().map(|result| (result, format!("the result is {ty}")))
             }
-            Node::Call { callee, arguments } => {
-                match self.declaration(callee).map(|act| self.ast[act]) {
-                    Some(Node::Act { parameters, .. }) => {
-                        (self.ast[arguments].binary_search(&child).ok())
-                            .and_then(|position| declared_type(self.ast[parameters][position]))
-                            .map(|declared| (declared, format!("the parameter is {ty}")))
-                    }
-                    _ => Some((callee, format!("this takes {ty}"))),
+            Node::Call { callee, arguments } => match self.declaration_node(callee) {
+                Some(Node::Act { parameters, .. }) => {
+                    (self.ast[arguments].binary_search(&child).ok())
+                        .and_then(|position| declared_type(self.ast[parameters][position]))
+                        .map(|declared| (declared, format!("the parameter is {ty}")))
                 }
-            }
+                _ => Some((callee, format!("this takes {ty}"))),
+            },
             _ => self.other_operand(parent, child).map(|other| (other, ty)),
         };
         match reason {
@@ -313,18 +311,5 @@ impl Wording<'_> {
     /// A string's address is hardly ever wanted as a number.
     fn is_text(&self, node: NodeId) -> bool {
         self.actual(node) == STRING && is_integer(self.expected(node))
-    }
-
-    /// A character literal as a string, or a string of one byte as a character literal.
-    pub(super) fn requoted(&self, literal: NodeId) -> String {
-        let text = self.text(literal);
-        let quote = if text.starts_with('"') { "'" } else { "\"" };
-        let inside = text.get(1..text.len().saturating_sub(1)).unwrap_or_default();
-        format!("{quote}{}{inside}{quote}", if inside == quote { "\\" } else { "" })
-    }
-
-    /// The type expression after the `->` of the enclosing act.
-    pub(super) fn result_type(&self) -> Option<NodeId> {
-        if let Node::Act { result, .. } = self.ast[self.item?] { result } else { None }
     }
 }

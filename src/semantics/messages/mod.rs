@@ -8,14 +8,17 @@ mod habits;
 mod mismatches;
 mod names;
 mod statements;
+mod unknown;
 mod warnings;
 
 use unicode_ident::is_xid_continue;
 
 use super::Modules;
+use super::agreement::default_type;
 use super::attributes::Attributes;
 use super::cases::Cases;
-use super::symbols::{Kind, NO_SYMBOL, SymbolId, Symbols};
+use super::kind::Kind;
+use super::symbols::{NO_SYMBOL, SymbolId, Symbols};
 use super::types::*;
 use crate::source::wording::series;
 use crate::source::{Diagnostic, Edit, Sources, Span};
@@ -31,7 +34,7 @@ pub struct Wording<'a> {
     pub cases: &'a Cases,
     /// The item whose body is being visited.
     pub item: Option<NodeId>,
-    /// Whether there is time to search for what was meant.
+    /// Whether there is time for advice that takes a search.
     pub suggests: bool,
 }
 
@@ -44,12 +47,23 @@ impl Wording<'_> {
         self.sources.text(self.span(node))
     }
 
+    /// With any parentheses around it.
+    fn outer_text(&self, node: NodeId) -> &str {
+        self.sources.text(self.ast.outer_span(node))
+    }
+
     /// The start of a node's text, in backquotes.
     fn quote(&self, node: NodeId) -> String {
         const WIDTH: usize = 40;
         let text = self.text(node);
         let shown: String = text.chars().take(WIDTH).take_while(|c| !c.is_control()).collect();
         format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
+    }
+
+    /// As much of a node as is on its first line.
+    fn first_line(&self, node: NodeId) -> Span {
+        let (span, line) = (self.span(node), self.text(node).lines().next().unwrap_or_default());
+        Span { end: span.start + line.len() as u32, ..span }
     }
 
     /// The span of the keyword that opens a node. In a dialect it may be in any script, or a sign.
@@ -90,6 +104,18 @@ impl Wording<'_> {
         self.parent(node).map(|parent| self.ast[parent])
     }
 
+    fn member_name(&self, member: NodeId) -> NodeId {
+        match self.ast[member] {
+            Node::EnumMember { name, .. } | Node::FieldInit { name, .. } => name,
+            _ => member,
+        }
+    }
+
+    /// The type expression after the `->` of the enclosing act.
+    fn result_type(&self) -> Option<NodeId> {
+        if let Node::Act { result, .. } = self.ast[self.item?] { result } else { None }
+    }
+
     fn actual(&self, node: NodeId) -> TypeId {
         self.attributes.actual_type.get(node).unwrap_or(ERROR)
     }
@@ -117,6 +143,10 @@ impl Wording<'_> {
     /// The `Var`, `Act` or other node that declares what `node` names.
     fn declaration(&self, node: NodeId) -> Option<NodeId> {
         Some(self.symbols[self.symbol(node)].site?.declaration)
+    }
+
+    fn declaration_node(&self, node: NodeId) -> Option<Node> {
+        self.declaration(node).map(|declaration| self.ast[declaration])
     }
 
     /// Points at the declaration of what `node` names, if the program has one.
@@ -150,10 +180,18 @@ impl Wording<'_> {
             _ => false,
         };
         let (open, close) =
-            if binds_loosely && span == self.span(node) { ("(", ")") } else { ("", "") };
+            if binds_loosely && !self.ast.has_parentheses(node) { ("(", ")") } else { ("", "") };
         let opening = Edit::new(span.before(), format!("{before}{open}"));
         let closing = Edit::new(span.after(), format!("{close}{after}"));
         [opening, closing].into_iter().filter(|edit| !edit.text.is_empty()).collect()
+    }
+
+    /// A character literal as a string, or a string of one byte as a character literal.
+    fn requoted(&self, literal: NodeId) -> String {
+        let text = self.text(literal);
+        let quote = if text.starts_with('"') { "'" } else { "\"" };
+        let inside = text.get(1..text.len().saturating_sub(1)).unwrap_or_default();
+        format!("{quote}{}{inside}{quote}", if inside == quote { "\\" } else { "" })
     }
 
     fn cast_edits(&self, node: NodeId, to: TypeId) -> Vec<Edit> {

@@ -4,12 +4,6 @@ use super::*;
 use crate::semantics::cases::Clash;
 
 impl Wording<'_> {
-    /// As much of a node as is on its first line.
-    pub(super) fn first_line(&self, node: NodeId) -> Span {
-        let (span, line) = (self.span(node), self.text(node).lines().next().unwrap_or_default());
-        Span { end: span.start + line.len() as u32, ..span }
-    }
-
     /// The name of the enclosing act.
     fn act_name(&self) -> String {
         match self.item.map(|item| self.ast[item]) {

@@ -31,8 +31,8 @@ productions! {
         self.reference(this);
     }
 
-    /// The one place where a value's attributes come from outside its production: from the
-    /// declaration that `this.symbol` leads to.
+    /// These attributes come from outside the production: from the declaration that `this.symbol`
+    /// leads to.
     "Expr → NAME | base . NAME"
     fn reference(self, this) {
         let kind = self.symbols.kind(this.symbol);

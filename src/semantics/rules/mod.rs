@@ -12,12 +12,14 @@ mod statements;
 mod type_expressions;
 
 use self::context::accepted;
+use super::agreement::*;
 use super::attributes::{Attribute, Role};
 use super::builtin::Builtin;
 use super::fold;
+use super::kind::Kind;
 use super::notation::{Production, Rule, code, productions, rows, text};
 use super::pass::{Pass, with_room};
-use super::symbols::{Kind, NO_SYMBOL, ScopeId, Site};
+use super::symbols::{NO_SYMBOL, ScopeId, Site};
 use super::trace::Tracer;
 use super::types::*;
 use crate::syntax::ast::{Name, Node, NodeId, Op, Prefix};
@@ -70,14 +72,7 @@ impl<T: Tracer> Pass<'_, T> {
             Node::Enum { name, members } => self.enum_values(this, name, &ast[members]),
             Node::EnumMember { name, value: Some(value) } => self.given_member(this, name, value),
             Node::EnumMember { name, value: None } => {
-                let Node::Enum { members, .. } = ast[parent] else { unreachable!("not an enum") };
-                let members = &ast[members];
-                // They are in the order of the text, unless a dialect's actions have changed it.
-                let found = members.binary_search_by_key(&ast.span(this), |&it| ast.span(it));
-                let place = found.ok().filter(|&at| members[at] == this);
-                let place =
-                    place.or_else(|| members.iter().position(|&it| it == this)).unwrap_or(0);
-                self.next_member(parent, members[..place].last().copied(), this);
+                self.next_member(parent, self.previous_member(parent, this), this);
                 self.counted_member(this, name);
             }
             _ => {}
@@ -115,43 +110,6 @@ impl<T: Tracer> Pass<'_, T> {
             Node::Embed { .. } => self.bytes(init),
             _ => self.initial_value(this, init),
         });
-    }
-
-    /// Whether an initialiser is one of those that are not expressions.
-    fn is_compound(&self, init: NodeId) -> bool {
-        matches!(self.ast[init], Node::Elements { .. } | Node::Fields { .. } | Node::Embed { .. })
-    }
-
-    fn is_string(&self, node: NodeId) -> bool {
-        matches!(self.ast[node], Node::String(_))
-    }
-
-    /// Whether it is a number or a character, with or without a sign.
-    fn is_literal(&self, node: NodeId) -> bool {
-        let unsigned = match self.ast[node] {
-            Node::Unary { op: Prefix::Negate, operand } => operand,
-            _ => node,
-        };
-        matches!(self.ast[unsigned], Node::Integer(_) | Node::Character(_))
-    }
-
-    /// Whether it is `a | b` with no parentheses, which as a pattern looks like two.
-    fn is_bare_or(&self, node: NodeId) -> bool {
-        matches!(self.ast[node], Node::Binary { op: Op::BitOr, .. })
-            && self.ast.outer_span(node) == self.ast.span(node)
-    }
-
-    fn spelling(&self, name: Name) -> &str {
-        &self.ast[name]
-    }
-
-    /// The number of elements that are written in an initialiser.
-    fn written_length(&self, init: NodeId) -> Option<i64> {
-        match self.ast[init] {
-            Node::Elements { items } => Some(self.ast[items].len() as i64),
-            Node::String(bytes) => Some(self.ast[bytes].len() as i64 + 1),
-            _ => self.modules.embedded_length(init),
-        }
     }
 
     /// Visits a type expression that has its `env`.
@@ -234,6 +192,46 @@ impl<T: Tracer> Pass<'_, T> {
             _ => unreachable!("only operators are inexact"),
         });
     }
+}
+
+/// Questions about the tree, since a production cannot `match` on a node.
+impl<T: Tracer> Pass<'_, T> {
+    /// Whether an initialiser is one of those that are not expressions.
+    fn is_compound(&self, init: NodeId) -> bool {
+        matches!(self.ast[init], Node::Elements { .. } | Node::Fields { .. } | Node::Embed { .. })
+    }
+
+    fn is_string(&self, node: NodeId) -> bool {
+        matches!(self.ast[node], Node::String(_))
+    }
+
+    /// Whether it is a number or a character, with or without a sign.
+    fn is_literal(&self, node: NodeId) -> bool {
+        let unsigned = match self.ast[node] {
+            Node::Unary { op: Prefix::Negate, operand } => operand,
+            _ => node,
+        };
+        matches!(self.ast[unsigned], Node::Integer(_) | Node::Character(_))
+    }
+
+    /// Whether it is `a | b` with no parentheses, which as a pattern looks like two.
+    fn is_bare_or(&self, node: NodeId) -> bool {
+        matches!(self.ast[node], Node::Binary { op: Op::BitOr, .. })
+            && !self.ast.has_parentheses(node)
+    }
+
+    fn spelling(&self, name: Name) -> &str {
+        &self.ast[name]
+    }
+
+    /// The number of elements that are written in an initialiser.
+    fn written_length(&self, init: NodeId) -> Option<i64> {
+        match self.ast[init] {
+            Node::Elements { items } => Some(self.ast[items].len() as i64),
+            Node::String(bytes) => Some(self.ast[bytes].len() as i64 + 1),
+            _ => self.modules.embedded_length(init),
+        }
+    }
 
     /// The `name` and `ty` of a `Field`, a `Port` or a `Parameter`.
     fn name_and_type(&self, node: NodeId) -> (NodeId, NodeId) {
@@ -249,6 +247,17 @@ impl<T: Tracer> Pass<'_, T> {
     fn ends(&self, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
         let Node::Range { low, high, inclusive } = self.ast[node] else { return None };
         Some((low, high, inclusive))
+    }
+
+    fn previous_member(&self, enumeration: NodeId, member: NodeId) -> Option<NodeId> {
+        let ast = self.ast;
+        let Node::Enum { members, .. } = ast[enumeration] else { unreachable!("not an enum") };
+        let members = &ast[members];
+        // They are in the order of the text, unless a dialect's actions have changed it.
+        let found = members.binary_search_by_key(&ast.span(member), |&it| ast.span(it));
+        let place = found.ok().filter(|&at| members[at] == member);
+        let place = place.or_else(|| members.iter().position(|&it| it == member))?;
+        members[..place].last().copied()
     }
 
     /// The children of a `FieldInit`.

@@ -1,0 +1,180 @@
+//! Names that are not declared, and what they may have been meant to be.
+
+use super::habits::{self, Habit};
+use super::*;
+use crate::semantics::builtin::Builtin;
+use crate::semantics::standard::STANDARD_MODULES;
+use crate::semantics::symbols::{Entry, ScopeId, Symbol};
+use crate::source::nearest;
+
+impl Wording<'_> {
+    pub fn unknown_name(&self, name: NodeId) -> Diagnostic {
+        let text =
+            if let Node::Name(it) = self.ast[name] { &self.ast[it] } else { self.text(name) };
+        let error =
+            Diagnostic::error("unknown-name", self.span(name), format!("unknown name `{text}`"));
+        if text != self.text(name) {
+            return error.label("the grammar makes this refer to it");
+        }
+        let error = error.label("not declared here");
+        if let Some(edit) = self.missing_use(name) {
+            return error.fix(format!("`{text}` is a standard module, so load it"), [edit]);
+        }
+        let words = Builtin::ALL.iter().map(|builtin| builtin.0).chain(["true", "false", "null"]);
+        let candidates = self.visible(name).map(|entry| &self.ast[entry.name]).chain(words);
+        let error = self.advise(error, name, habits::of_value(text), candidates);
+        match self.parent_node(name) {
+            Some(Node::Assign { op: None, target, .. })
+                if target == name && error.fixes.is_empty() =>
+            {
+                error.help(format!("a variable is declared before it is used: `var {text} = …;`"))
+            }
+            _ => error,
+        }
+    }
+
+    /// The `use` that is lacking, if this is a standard module's name before a dot.
+    fn missing_use(&self, name: NodeId) -> Option<Edit> {
+        let (span, text) = (self.span(name), self.text(name));
+        STANDARD_MODULES.iter().find(|module| module.0 == text)?;
+        let is_base =
+            matches!(self.parent_node(name)?, Node::Member { .. } | Node::NamedType { .. });
+        let root = self.modules.roots().iter().find(|&&root| self.span(root).file == span.file)?;
+        let Node::File { futures, items } = self.ast[*root] else { return None };
+        if !is_base || self.local_namesake(name).is_some() {
+            return None;
+        }
+        let is_use = |item: &&NodeId| matches!(self.ast[**item], Node::UseStandard { .. });
+        let opening = self.ast[futures].iter().chain(self.ast[items].iter().take_while(is_use));
+        Some(match opening.last() {
+            Some(&last) => Edit::new(self.span(last).after(), format!("\nuse {text};")),
+            None => Edit::new(Span::new(span.file, 0..0), format!("use {text};\n")),
+        })
+    }
+
+    pub fn unknown_type(&self, ty: NodeId, name: NodeId) -> Diagnostic {
+        let text = self.text(name);
+        let error =
+            Diagnostic::error("unknown-type", self.span(name), format!("unknown type `{text}`"));
+        let declared = self.visible(ty).filter(|entry| self.symbols.kind(entry.symbol).is_type());
+        let candidates = declared.map(|entry| &self.ast[entry.name]);
+        let candidates = candidates.chain(["u8", "u16", "i8", "i16", "bool"]);
+        self.advise(error, name, habits::of_type(text), candidates)
+    }
+
+    fn visible(&self, node: NodeId) -> impl Iterator<Item = &Entry> {
+        let entries =
+            self.attributes.env.get(node).into_iter().flat_map(|env| self.symbols.visible(env));
+        entries.filter(|entry| self.symbols.kind(entry.symbol) != Kind::Faulty)
+    }
+
+    /// Adds the best guess at what an unknown name was meant to be.
+    fn advise<'a>(
+        &self,
+        error: Diagnostic,
+        name: NodeId,
+        habit: Option<Habit>,
+        candidates: impl Iterator<Item = &'a str>,
+    ) -> Diagnostic {
+        if let Some(error) = self.declared_elsewhere(&error, name) {
+            return error;
+        }
+        match habit {
+            Some(Habit::Spelt(word)) => {
+                error.fix(format!("UBL spells it `{word}`"), self.replace(name, word))
+            }
+            Some(Habit::Advice(advice)) => error.help(advice),
+            None => self.did_you_mean(&error, name, candidates).unwrap_or(error),
+        }
+    }
+
+    fn did_you_mean<'a>(
+        &self,
+        error: &Diagnostic,
+        name: NodeId,
+        candidates: impl Iterator<Item = &'a str>,
+    ) -> Option<Diagnostic> {
+        let near = self.suggests.then(|| nearest(self.text(name), candidates))??;
+        Some(error.clone().fix(format!("did you mean `{near}`?"), self.replace(name, near)))
+    }
+
+    /// The name is declared, but in a block that has ended, or in a table that must be named.
+    fn declared_elsewhere(&self, error: &Diagnostic, name: NodeId) -> Option<Diagnostic> {
+        if !self.suggests {
+            return None;
+        }
+        let (span, spelling) = (self.span(name), self.attributes.lexeme(self.ast, name));
+        if let Some(declared) = self.local_namesake(name) {
+            let (label, help) = if declared < span {
+                ("visible only in its own block", "declare it in a block that holds both places")
+            } else {
+                (
+                    "it is visible only from here on",
+                    "a local name can be used only after its declaration",
+                )
+            };
+            return Some(error.clone().related(declared, label).help(help));
+        }
+        let owner = self.symbols.entries().find(|entry| {
+            let Symbol { kind, site, .. } = self.symbols[entry.symbol];
+            site.is_some_and(|site| self.span(site.identifier).file == span.file)
+                && kind.namespace().is_some_and(|table| {
+                    let member = self.symbols.member(table, spelling);
+                    member != NO_SYMBOL && !self.symbols.is_private(member, self.text(name))
+                })
+        })?;
+        let owner = &self.ast[owner.name];
+        let edit = Edit::new(span.before(), format!("{owner}."));
+        Some(error.clone().fix(format!("it belongs to `{owner}`, so name that first"), [edit]))
+    }
+
+    /// The nearest declaration of the name in the same act, which has ended or is yet to come.
+    fn local_namesake(&self, name: NodeId) -> Option<Span> {
+        let (spelling, at) = (self.attributes.lexeme(self.ast, name), self.span(name).start);
+        let (mut waiting, mut declared) = (vec![self.item?], Vec::new());
+        while let Some(node) = waiting.pop() {
+            match self.ast[node] {
+                Node::Var { names, .. } => {
+                    declared.extend(self.ast[names].iter().map(|&name| (name, node)));
+                }
+                Node::Const { name, .. } | Node::For { name, .. } => declared.push((name, node)),
+                _ => {}
+            }
+            self.ast.for_each_child(node, |child| waiting.push(child));
+        }
+        declared.retain(|&(name, _)| self.ast[name] == Node::Identifier(spelling));
+        let (name, declaration) =
+            declared.into_iter().min_by_key(|&(name, _)| self.span(name).start.abs_diff(at))?;
+        let (name, whole) = (self.span(name), self.span(declaration));
+        // In its own initialiser, a name is yet to come: it arrives at the declaration's end.
+        Some(if whole.range().contains(&(at as usize)) && name.start < at {
+            self.closing(declaration)
+        } else {
+            name
+        })
+    }
+
+    pub fn unknown_member(&self, table: ScopeId, name: NodeId) -> Diagnostic {
+        let scope = &self.symbols[table];
+        let (owner, part) = match scope.owner.map(|owner| self.ast[owner]) {
+            Some(Node::Struct { name, .. }) => (self.quote(name), "field"),
+            Some(Node::Enum { name, .. }) => (self.quote(name), "member"),
+            Some(Node::Device { name, .. }) => (self.quote(name), "port"),
+            _ => {
+                let file = self.span(scope.owner.unwrap_or(name)).file;
+                let path = &self.sources.file(file).path;
+                match path.file_stem().filter(|_| self.modules.is_standard(file)) {
+                    Some(module) => (format!("the module `{}`", module.display()), "item"),
+                    None => (format!("`{}`", path.display()), "item"),
+                }
+            }
+        };
+        let message = format!("{owner} has no {part} {}", self.quote(name));
+        let error = Diagnostic::error("unknown-member", self.span(name), message);
+        let names = self.symbols.public_entries(table, self.ast).map(|entry| &self.ast[entry.name]);
+        self.did_you_mean(&error, name, names.clone()).unwrap_or_else(|| match list(names) {
+            names if names.is_empty() => error,
+            names => error.note(format!("it has {names}")),
+        })
+    }
+}
