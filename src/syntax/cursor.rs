@@ -91,9 +91,9 @@ fn later_items(text: &str, offset: usize) -> &str {
     let next_line = text[offset..].find('\n').map_or(text.len(), |end| offset + end + 1);
     let starts_item = |token: &Token| {
         let before = &text[..token.range().start];
-        let indent = &before[before.rfind('\n').map_or(0, |end| end + 1)..];
-        token.kind.starts_item() && indent.trim().is_empty()
-            || token.kind.starts_declaration() && indent.is_empty()
+        let unindented = before.trim_end_matches(|it: char| it != '\n' && it.is_whitespace());
+        token.kind.starts_item() && unindented.ends_with('\n')
+            || token.kind.starts_declaration() && before.ends_with('\n')
     };
     let mut keywords =
         Scanner::starting_at(text, next_line).filter(|token| token.kind.is_keyword());

@@ -99,11 +99,12 @@ impl<'a> Scanner<'a> {
             // The automaton knows only ASCII letters, which keeps it small.
             _ if kind == Kind::Stray || rest.as_bytes().first().is_some_and(|b| !b.is_ascii()) => {
                 let first = self.0.slice().chars().next()?;
-                let more = word_length(rest);
-                if (is_xid_start(first) || first == '_') && (more > 0 || kind == Kind::Stray) {
+                let starts_name = is_xid_start(first) || first == '_';
+                let more = if starts_name || kind == Kind::Integer { word_length(rest) } else { 0 };
+                if starts_name && (more > 0 || kind == Kind::Stray) {
                     kind = Kind::Name;
                 }
-                if matches!(kind, Kind::Name | Kind::Integer) { more } else { 0 }
+                more
             }
             _ => 0,
         };

@@ -66,13 +66,10 @@ pub fn highlight(text: &str, dialect: Option<&Dialect>) -> Vec<(Range<usize>, Cl
 
 /// Whether the text has `act main`, and so is meant as a program and not as a module.
 pub fn declares_main(text: &str) -> bool {
-    let starts_act = |(at, _): (usize, &str)| {
-        let before = text[..at].trim_end();
-        let line = &before[before.rfind('\n').map_or(0, |end| end + 1)..];
-        let name = Scanner::starting_at(text, at).next().map(|token| &text[token.range()]);
-        name == Some("main") && Scanner::new(line).last().is_some_and(|it| it.kind == Kind::Act)
-    };
-    text.match_indices("main").any(starts_act)
+    let mut previous = None;
+    Scanner::new(text).without_comments().any(|token| {
+        previous.replace(token.kind) == Some(Kind::Act) && &text[token.range()] == "main"
+    })
 }
 
 /// The keywords and the types, as the grammar spells them.

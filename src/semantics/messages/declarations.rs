@@ -12,7 +12,7 @@ impl Wording<'_> {
         let is_statement = |&&node: &&NodeId| {
             !matches!(self.ast[node], Node::Var { .. } | Node::Const { .. } | Node::Error { .. })
         };
-        let error = match block.iter().find(is_statement) {
+        let error = match self.suggests.then(|| block.iter().find(is_statement)).flatten() {
             Some(&first) => error.related(self.first_line(first), "the first statement"),
             None => error,
         };

@@ -359,6 +359,13 @@ fn one_run_reports_every_mistake_in_the_order_of_the_text() {
 }
 
 #[test]
+fn only_the_first_of_many_late_declarations_search_their_block() {
+    let body: String = (0..200).map(|index| format!("println(); var v{index}: u8;")).collect();
+    let errors = Checked::program(&format!("act main() {{ {body} }}")).diagnostics;
+    assert_eq!((errors.len(), errors[0].related.len(), errors[199].related.len()), (200, 1, 0));
+}
+
+#[test]
 fn a_leading_underscore_silences_the_warnings_of_disuse() {
     let text = "use \"board.ubl\" as _b; act _f(_n: u8) {} act main() { var _x: u8; }";
     assert_eq!(Checked::program(text).diagnostics, []);

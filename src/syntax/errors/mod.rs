@@ -49,6 +49,8 @@ pub struct Problems<'a> {
     pub text: &'a str,
     pub file: FileId,
     diagnostics: Vec<Diagnostic>,
+    /// Kept apart, since they do not count toward [`MAX_ERRORS`].
+    warnings: Vec<Diagnostic>,
     /// Offsets of mistakes that may upset the rest of their clause, which so gets no message.
     explained: Vec<u32>,
     /// Keywords that were reported for being used as names.
@@ -66,6 +68,7 @@ impl<'a> Problems<'a> {
             text,
             file,
             diagnostics: Vec::new(),
+            warnings: Vec::new(),
             explained: Vec::new(),
             misused_keywords: Vec::new(),
             lookalikes: Vec::new(),
@@ -81,6 +84,7 @@ impl<'a> Problems<'a> {
     /// The messages, in the order of the text.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         let overflow = self.diagnostics.split_off(self.diagnostics.len().min(MAX_ERRORS));
+        self.diagnostics.append(&mut self.warnings);
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);
         self.diagnostics.extend(overflow.first().map(|next| {
             let message = format!("stopping after {MAX_ERRORS} syntax errors in this file");

@@ -1,3 +1,4 @@
+mod long_lines;
 mod messages;
 mod recovery;
 mod trees;

@@ -88,6 +88,13 @@ fn messages_are_capped() {
     }
 }
 
+#[test]
+fn warnings_do_not_count_toward_the_cap() {
+    let parsed = parse(&("// a\rb\n".repeat(MAX_ERRORS + 1) + "use m;"));
+    assert_eq!(parsed.codes(), ["lone-carriage-return"; MAX_ERRORS + 1]);
+    assert_eq!(parsed.items(), "(UseStandard m)");
+}
+
 /// Whatever the text, its messages can be drawn and a file without any has no error node.
 #[track_caller]
 fn check_any(text: &str) -> usize {

@@ -37,7 +37,7 @@ impl Problems<'_> {
             Kind::Character | Kind::String => self.quoted(span)?,
             Kind::Raw => self.raw(token)?,
             Kind::LineComment => {
-                self.diagnostics.extend(self.lone_return(span));
+                self.warnings.extend(self.lone_return(span));
                 return None;
             }
             Kind::BlockComment if lacks_end(token, self.text) => unclosed_comment(span),
