@@ -1,6 +1,7 @@
 //! Finds the brace that is missing or one too many. The parser notices that only much later, at
 //! the next item or the end of the file; the indentation shows it at once.
 
+use super::expected::quote;
 use super::site::Site;
 use super::trial::Trial;
 use super::{Change, Mend};
@@ -98,20 +99,20 @@ pub fn closing_line(site: &Site, before: usize, indentation: &str) -> Edit {
 
 /// The bracket at `opener` should have been closed before the token at `before`.
 pub fn unclosed(site: &Site, opener: usize, before: usize, edit: Edit) -> Diagnostic {
-    let message = format!("this `{}` is never closed", site.word(opener));
+    let message = format!("this {} is never closed", quote(site.word(opener)));
     let diagnostic = Diagnostic::error("unclosed-bracket", site.span(opener), message);
     let closer = edit.text.trim().to_owned();
     if edit.span.range().is_empty() {
         let place = site.span(before - 1).after();
         diagnostic.related(place, format!("expected `{closer}`")).fix("close it", [edit])
     } else {
-        let label = format!("`{}` does not match it", site.word(before));
+        let label = format!("{} does not match it", quote(site.word(before)));
         diagnostic.related(edit.span, label).fix(format!("close it with `{closer}`"), [edit])
     }
 }
 
 pub fn unopened(site: &Site, closer: usize) -> Diagnostic {
-    let message = format!("this `{}` has no bracket to close", site.word(closer));
+    let message = format!("this {} has no bracket to close", quote(site.word(closer)));
     Diagnostic::error("unopened-bracket", site.span(closer), message)
         .fix("remove it", [site.replace(closer..closer + 1, "")])
 }

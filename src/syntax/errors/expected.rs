@@ -4,8 +4,11 @@ use super::lexical::stray_character;
 use super::outline::Holds;
 use super::site::Site;
 use crate::source::Diagnostic;
-use crate::source::wording::series;
+use crate::source::wording::{clipped, series};
 use crate::syntax::token::Kind;
+
+/// The most characters of a file that a message quotes.
+const LONGEST_QUOTE: usize = 40;
 
 pub fn message(site: &Site) -> Diagnostic {
     if site.word(site.at) == "?" {
@@ -31,11 +34,16 @@ pub fn found(site: &Site, index: usize) -> String {
     }
 }
 
+/// Even a bracket's text may be long, since a token that a mend made up covers all that it replaced.
+pub fn quote(text: &str) -> String {
+    format!("`{}`", clipped(text, LONGEST_QUOTE))
+}
+
 pub fn describe_token(kind: Kind, text: &str) -> String {
     match kind {
         Kind::String => "a string".to_owned(),
         Kind::Raw => "a raw block".to_owned(),
-        _ if text.len() > 40 => "a long word".to_owned(),
+        _ if text.len() > LONGEST_QUOTE => "a long word".to_owned(),
         _ => format!("`{text}`"),
     }
 }

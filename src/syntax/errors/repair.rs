@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::expected::quote;
 use super::outline::Holds;
 use super::site::{Site, brace_count};
 use super::trial::Trial;
@@ -196,7 +197,7 @@ fn replacement(site: &Site, index: usize, text: &str, edit: Edit) -> Diagnostic 
                 .help("for something that is never used, choose a name such as `_unused`")
         }
         (SOME_NAME, _) if kind.is_keyword() => {
-            let message = format!("`{word}` is a keyword, so it cannot be a name");
+            let message = format!("{} is a keyword, so it cannot be a name", quote(word));
             Diagnostic::error("keyword-as-name", span, message)
                 .fix("choose another", [Edit::new(span, format!("{word}_"))])
         }
@@ -219,7 +220,7 @@ fn replacement(site: &Site, index: usize, text: &str, edit: Edit) -> Diagnostic 
         }
         ("", _) if index == site.at => expected::message(site).fix("remove it", [edit]),
         ("", _) if kind.opens() && site.opener() == Some(index) => {
-            let message = format!("this `{word}` is never closed");
+            let message = format!("this {} is never closed", quote(word));
             Diagnostic::error("unclosed-bracket", span, message)
         }
         _ if index == site.at && PUNCTUATION.contains(&text) => {

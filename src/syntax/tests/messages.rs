@@ -35,6 +35,24 @@ fn a_python_function_gets_one_message_for_each_habit() {
 }
 
 #[test]
+fn long_text_is_quoted_only_in_part() {
+    let long = "long".repeat(100);
+    for text in [
+        format!(
+            "act f() {{\n    match a {{\n        1 => '{long} {{ f(); }}\n        else => {{}}\n    }}\n}}"
+        ),
+        format!("var {long};"),
+        format!("act f({long}) {{}}"),
+        format!("var a: u8[{long}];"),
+        format!("let /* {long} */ mut a = 1;"),
+    ] {
+        let messages = Vec::from_iter(parse(&text).diagnostics.into_iter().map(|it| it.message));
+        assert!(messages.iter().any(|message| message.contains("…`")), "{messages:?}");
+        assert!(messages.iter().all(|message| message.len() < 100), "{messages:?}");
+    }
+}
+
+#[test]
 fn line_ends() {
     assert_snapshot!(messages(&["// Saved with CR.\ract main() {}\r"]).replace('\r', "<CR>"));
 }

@@ -1,6 +1,6 @@
 //! Habits in declarations and items.
 
-use super::{Habit, Mend, Site, guessed, skipped, skipped_with_block, sure};
+use super::{Habit, Mend, Site, guessed, quote, respelling, skipped, skipped_with_block, sure};
 use crate::source::{Diagnostic, Edit};
 use crate::syntax::errors::outline::Holds;
 use crate::syntax::token::Kind;
@@ -41,7 +41,7 @@ fn foreign_keyword(site: &Site) -> Option<Mend> {
         ("import" | "include" | "mod", _) => ("use", "a module is loaded with `use`"),
         _ => return None,
     };
-    let message = format!("UBL writes `{keyword}`, not `{}`", site.words(first..end));
+    let message = respelling(keyword, site.words(first..end));
     let diagnostic = Diagnostic::error("foreign-keyword", site.spans(first..end), message);
     if keyword != "var" && site.among != Holds::Items && site.unclosed_braces == 0 {
         let note = format!("`{keyword}` can only stand at the top level");
@@ -192,7 +192,8 @@ fn c_declaration(site: &Site) -> Option<Mend> {
             guessed(site, diagnostic.fix("write the name first", edits))
         }
         Kind::Comma => {
-            skipped(site, diagnostic.help(format!("write `var a, b: {};`", declarator.ty)))
+            let example = quote(&format!("var a, b: {};", declarator.ty));
+            skipped(site, diagnostic.help(format!("write {example}")))
         }
         _ => None,
     }
@@ -250,7 +251,7 @@ fn bare_variable(site: &Site) -> Option<Mend> {
     if !site.reads(first, &[Kind::Var, Kind::Name, Kind::Semicolon]) {
         return None;
     }
-    let message = format!("`{}` needs a type or a first value", site.word(first + 1));
+    let message = format!("{} needs a type or a first value", quote(site.word(first + 1)));
     let diagnostic = Diagnostic::error("variable-without-type", site.span(first + 1), message);
     guessed(site, diagnostic.fix("give it a type", [site.insert_after(first + 1, ": u16")]))
 }
@@ -270,7 +271,7 @@ fn bare_parameter(site: &Site) -> Option<Mend> {
         return None;
     }
     let names = (site.previous()..close).filter(|&index| is_bare(index));
-    let message = format!("the parameter `{}` needs a type", site.word(site.previous()));
+    let message = format!("the parameter {} needs a type", quote(site.word(site.previous())));
     let diagnostic =
         Diagnostic::error("parameter-without-type", site.span(site.previous()), message);
     guessed(
@@ -348,7 +349,7 @@ fn misplaced_item(site: &Site) -> Option<Mend> {
     let message = match keyword {
         Kind::Future => "`future` must come before everything else in the file".to_owned(),
         _ if site.unclosed_braces > 0 || site.kind(site.at + 2) == Kind::Colon => return None,
-        _ => format!("`{}` can only stand at the top level", site.word(site.at)),
+        _ => format!("{} can only stand at the top level", quote(site.word(site.at))),
     };
     skipped_with_block(site, Diagnostic::error("misplaced-item", span, message))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Habit, Mend, Site, guessed, patched, skipped, sure};
+use super::{Habit, Mend, Site, guessed, patched, respelling, skipped, sure};
 use crate::source::{Diagnostic, Edit};
 use crate::syntax::token::Kind;
 
@@ -43,7 +43,7 @@ fn foreign_operator(site: &Site) -> Option<Mend> {
     let follows_operand = site.expects("||") && !site.starts_line(at);
     let has_name = |index| site.kind(index) == Kind::Name;
     let respell = |tokens: Range<usize>, spelling: &str| {
-        let message = format!("UBL writes `{spelling}`, not `{}`", site.words(tokens.clone()));
+        let message = respelling(spelling, site.words(tokens.clone()));
         Diagnostic::error("foreign-operator", site.spans(tokens.clone()), message)
             .fix(format!("use `{spelling}`"), [site.replace(tokens, spelling)])
     };

@@ -8,6 +8,7 @@ mod expressions;
 mod statements;
 mod types;
 
+use super::expected::quote;
 use super::site::Site;
 use super::{Change, Mend, skip};
 use crate::source::{Diagnostic, Edit};
@@ -17,6 +18,10 @@ type Habit = fn(&Site) -> Option<Mend>;
 pub fn recognise(site: &Site) -> Option<Mend> {
     let habits = [declarations::HABITS, types::HABITS, expressions::HABITS, statements::HABITS];
     habits.into_iter().flatten().find_map(|habit| habit(site))
+}
+
+fn respelling(ours: &str, written: &str) -> String {
+    format!("UBL writes `{ours}`, not {}", quote(written))
 }
 
 /// The message's fix is what was meant, so the checker can be given the result.

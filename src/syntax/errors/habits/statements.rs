@@ -1,6 +1,8 @@
 //! Habits in statements.
 
-use super::{Habit, Mend, Site, guessed, patched, skipped, skipped_with_block, sure};
+use super::{
+    Habit, Mend, Site, guessed, patched, quote, respelling, skipped, skipped_with_block, sure,
+};
 use crate::source::{Diagnostic, Edit, Span};
 use crate::syntax::errors::braces::{closing_line, width};
 use crate::syntax::errors::outline::Holds;
@@ -30,7 +32,7 @@ fn foreign_keyword(site: &Site) -> Option<Mend> {
         "loop" if site.kind(first + 1) == Kind::OpenBrace => "while true",
         _ => return None,
     };
-    let message = format!("UBL writes `{spelling}`, not `{}`", site.word(first));
+    let message = respelling(spelling, site.word(first));
     let diagnostic = Diagnostic::error("foreign-keyword", site.span(first), message);
     sure(diagnostic.fix(format!("use `{spelling}`"), [site.replace(first..first + 1, spelling)]))
 }
@@ -39,7 +41,7 @@ fn switch(site: &Site) -> Option<Mend> {
     if site.word(site.clause) != "switch" {
         return None;
     }
-    let message = "UBL writes `match`, not `switch`";
+    let message = respelling("match", "switch");
     let diagnostic = Diagnostic::error("foreign-keyword", site.span(site.clause), message)
         .help("write `match x { 1, 2 => { … } else => { … } }`; one arm runs, with no `break`");
     skipped_with_block(site, diagnostic)
@@ -207,7 +209,7 @@ fn body_without_braces(site: &Site) -> Option<Mend> {
     let header_end = site.span(site.previous()).after();
     let opening = if has_colon { header_end.hull(site.span(site.at)) } else { header_end };
     let keyword = if site.kind(site.clause) == Act { "act" } else { site.word(site.clause) };
-    let message = format!("the body of `{keyword}` needs braces");
+    let message = format!("the body of {} needs braces", quote(keyword));
     let diagnostic = Diagnostic::error("body-without-braces", site.span(site.at), message)
         .label("expected `{`")
         .fix("put it in braces", [Edit::new(opening, " {"), closing]);

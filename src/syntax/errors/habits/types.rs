@@ -1,6 +1,6 @@
 //! Habits in types and initialisers.
 
-use super::{Habit, Mend, Site, guessed, skipped, sure};
+use super::{Habit, Mend, Site, guessed, quote, skipped, sure};
 use crate::source::{Diagnostic, Edit};
 use crate::syntax::token::Kind;
 
@@ -19,7 +19,7 @@ fn names_type(kind: Kind) -> bool {
 }
 
 fn foreign_type(site: &Site, start: usize, end: usize, spelling: String) -> Option<Mend> {
-    let message = format!("UBL writes this type as `{spelling}`");
+    let message = format!("UBL writes this type as {}", quote(&spelling));
     let diagnostic = Diagnostic::error("foreign-type", site.spans(start..end), message);
     let advice = "a type reads from left to right, with the element or the target last";
     guessed(site, diagnostic.fix(advice, [site.replace(start..end, spelling)]))
