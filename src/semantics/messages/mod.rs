@@ -5,6 +5,7 @@ mod calls;
 mod declarations;
 mod expressions;
 mod habits;
+mod hangul;
 mod mismatches;
 mod names;
 mod statements;

@@ -94,8 +94,26 @@ impl Wording<'_> {
         name: NodeId,
         candidates: impl Iterator<Item = &'a str>,
     ) -> Option<Diagnostic> {
-        let near = self.suggests.then(|| nearest(self.text(name), candidates))??;
+        let (text, candidates) =
+            (self.text(name), self.suggests.then(|| Vec::from_iter(candidates))?);
+        if let Some(twin) = candidates.iter().find(|it| hangul::are_twins(text, it)) {
+            return Some(self.encoded_differently(error.clone(), name, twin));
+        }
+        let near = nearest(text, candidates)?;
         Some(error.clone().fix(format!("did you mean `{near}`?"), self.replace(name, near)))
+    }
+
+    /// The headline changes too, since alone it would deny what the reader can see.
+    fn encoded_differently(&self, mut error: Diagnostic, name: NodeId, twin: &str) -> Diagnostic {
+        error.message += "; the one that looks the same is encoded differently";
+        let form = match hangul::is_decomposed(self.text(name)) {
+            true => "as separate letters (NFD)",
+            false => "as whole syllables (NFC)",
+        };
+        error
+            .label(format!("this Hangul is stored {form}"))
+            .note("names are compared character by character")
+            .fix("encode it as its declaration does", self.replace(name, twin))
     }
 
     /// The name is declared, but in a block that has ended, or in a table that must be named.

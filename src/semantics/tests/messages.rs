@@ -183,6 +183,18 @@ fn names() {
 }
 
 #[test]
+fn hangul_in_two_encodings() {
+    let (whole, letters) = ("합계", "\u{1112}\u{1161}\u{11b8}\u{1100}\u{1168}");
+    let shown = bodies(&[
+        &format!("var {whole}: u8;\n{letters} = 1;"),
+        &format!("var {letters}: u8;\nprint({whole});"),
+        &format!("struct {whole} {{ x: u8 }}\n\nvar p: {letters};"),
+        &format!("struct P {{ {whole}: u8 }}\n\nvar p: P;\np.{letters} = 1;"),
+    ]);
+    assert_snapshot!(shown);
+}
+
+#[test]
 fn calls() {
     let shown = bodies(&[
         "var a: [4]u8;\nprint(a(1));",
@@ -395,6 +407,7 @@ fn a_broken_declaration_gives_no_message_where_it_is_used() {
         "var len: u8 = ; act main() { print(len); }",
         "act exit(n u16) -> u16 { return n; } act main() { print(exit(999)); }",
         "act () {} act other() {}",
+        "use screen as s; act main() { s.clear(0); screen.clear(0); }",
     ] {
         assert_eq!(Checked::program(text).errors().len(), 1, "{text}");
     }

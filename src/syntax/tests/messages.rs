@@ -39,7 +39,7 @@ fn long_text_is_quoted_only_in_part() {
     let long = "long".repeat(100);
     for text in [
         format!(
-            "act f() {{\n    match a {{\n        1 => '{long} {{ f(); }}\n        else => {{}}\n    }}\n}}"
+            "act f() {{\n    match a {{ 1 => '{long} {{ f(); }}\n        else => {{}}\n    }}\n}}"
         ),
         format!("var {long};"),
         format!("act f({long}) {{}}"),
@@ -155,6 +155,7 @@ fn items() {
         "act f();\nact f() {}",
         "pub act f() {}",
         "import screen;",
+        "use screen as s;",
         "#include <stdio.h>",
         "#include \"board.ubl\"",
         "#define SIZE 10",

@@ -15,6 +15,7 @@ pub const HABITS: &[Habit] = &[
     bare_parameter,
     unfinished_declaration,
     shared_initialiser,
+    renamed_module,
     empty_item,
     misplaced_item,
     misplaced_statement,
@@ -316,6 +317,21 @@ fn shared_initialiser(site: &Site) -> Option<Mend> {
     let message = "names that are declared together share one type and have no first value";
     let diagnostic = Diagnostic::error("shared-declaration", site.span(site.at), message);
     skipped(site, diagnostic.help("declare each name by itself"))
+}
+
+/// `use screen as s;`.
+fn renamed_module(site: &Site) -> Option<Mend> {
+    let (name, alias) = (site.clause + 1, site.clause + 3);
+    let shape = [Kind::Use, Kind::Name, Kind::As, Kind::Name];
+    if !site.reads(site.clause, &shape) || site.at != name + 1 {
+        return None;
+    }
+    let message = "a standard module goes by its own name";
+    let diagnostic = Diagnostic::error("renamed-module", site.spans(site.at..alias + 1), message)
+        .note("only a file can be given another, as in `use \"board.ubl\" as b;`");
+    let advice = format!("leave this out, and write {} in full", quote(site.word(name)));
+    let removal = Edit::new(site.span(name).after().hull(site.span(alias)), "");
+    guessed(site, diagnostic.fix(advice, [removal]))
 }
 
 /// `struct Nothing {}`.
