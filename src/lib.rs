@@ -10,6 +10,8 @@
 #![recursion_limit = "512"]
 
 // Each module uses only the modules above it.
+mod stack;
+
 mod source;
 
 mod uxn;

@@ -17,6 +17,7 @@ use super::Level;
 use super::select::{Pattern, select};
 use crate::ir::{Access, Act, BlockId, Callee, Exit, Op, Statics, Value};
 use crate::source::Span;
+use crate::stack::with_room;
 
 /// A step's place in the act, and the gap after it.
 pub type Position = u32;
@@ -156,9 +157,7 @@ impl Orderer<'_> {
         let is_test = matches!(self.act[self.block].exit, Exit::Branch(test, _) if test == value);
         let pattern = select(self.act, value, is_test && self.uses[value] == 1, self.level);
         let result = self.act[value].size.map(|_| value);
-        stacker::maybe_grow(64 << 10, 1 << 20, || {
-            self.add_step(pattern, result, self.act[value].span)
-        });
+        with_room(|| self.add_step(pattern, result, self.act[value].span));
         let last = self.steps.len() - 1;
         self.steps[last].callee = Callee::of(self.act[value].op, self.statics);
     }

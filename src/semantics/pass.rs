@@ -19,6 +19,7 @@ use super::symbols::{ScopeId, SymbolId, Symbols};
 use super::trace::Tracer;
 use super::types::{TypeId, Types};
 use crate::source::{Diagnostic, Sources, has_errors};
+use crate::stack::with_room;
 use crate::syntax::ast::{Ast, Name, Node, NodeId};
 
 /// Advice may take a search of the whole program, so only this many messages get such advice.
@@ -216,10 +217,4 @@ impl<'a, T: Tracer> Pass<'a, T> {
         let list = if diagnostic.is_error() { &mut *self.diagnostics } else { &mut self.warnings };
         list.push(diagnostic);
     }
-}
-
-/// Runs a visit that may recurse as deeply as the program nests, on a new stack if need be.
-#[inline]
-pub fn with_room(visit: impl FnOnce()) {
-    stacker::maybe_grow(256 << 10, 4 << 20, visit);
 }

@@ -1,4 +1,4 @@
-//! Cuts a file into tokens. It never fails: bad text becomes a token too.
+//! Cuts a file into tokens. Bad text becomes a token too.
 
 use logos::Logos;
 use unicode_ident::{is_xid_continue, is_xid_start};
@@ -7,6 +7,9 @@ use super::ast::{Comment, CommentKind};
 use super::errors::Problems;
 use super::token::{Kind, Token};
 use crate::source::FileId;
+
+/// Some 400,000 lines. It bounds the memory that a file can take before it is refused for its depth.
+const MAX_TOKENS: usize = 3_000_000;
 
 /// Whether `text` is one name, and no keyword.
 pub fn is_name(text: &str) -> bool {
@@ -36,7 +39,7 @@ pub fn tokenize(
     comments: &mut Vec<Comment>,
     problems: &mut Problems,
     respell: impl Fn(Token) -> Token,
-) -> Vec<Token> {
+) -> Option<Vec<Token>> {
     let mut tokens = Vec::with_capacity(text.len() / 4);
     let mut scanner = Scanner::new(text);
     while let Some(token) = scanner.next_respelt(&respell) {
@@ -51,10 +54,14 @@ pub fn tokenize(
             }
             Kind::LineComment => comment(CommentKind::Line),
             Kind::BlockComment => comment(CommentKind::Block),
+            _ if tokens.len() >= MAX_TOKENS => {
+                problems.refuse_length(token, MAX_TOKENS);
+                return None;
+            }
             _ => tokens.push(token),
         }
     }
-    tokens
+    Some(tokens)
 }
 
 /// The tokens of a text, comments and faulty ones included.
@@ -75,7 +82,8 @@ impl<'a> Scanner<'a> {
         self.filter(|token| !token.kind.is_comment())
     }
 
-    /// The next token as a dialect sees it. `respell` may change its kind, and lengthen it.
+    /// The next token as a dialect sees it. `respell` may change its kind, and lengthen it. `None` if
+    /// there are too many.
     #[inline(always)]
     pub fn next_respelt(&mut self, respell: impl Fn(Token) -> Token) -> Option<Token> {
         let scanned = self.next()?;

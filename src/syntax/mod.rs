@@ -75,13 +75,13 @@ pub fn parse(
     let tokens = tokenize(dialect, &mut ast.comments, &mut problems);
 
     let builder = Builder::new(ast, text, file);
-    let root = match dialect {
+    let root = tokens.and_then(|tokens| match dialect {
         Some(dialect) => dialect.parse(Unit::File, &builder, &tokens, &mut problems),
         None => match parser::strict(&builder, tokens.iter().copied()) {
             Ok(root) if !problems.text_is_lost() => Some(root),
             _ => parser::recovering(&builder, errors::recover(tokens, &mut problems).into_iter()),
         },
-    };
+    });
     let root = root.filter(|_| errors::check_height(&builder, &mut problems));
     diagnostics.extend(problems.finish());
     root.unwrap_or_else(|| {
@@ -101,7 +101,7 @@ pub fn parse_expression(
     let mut problems = Problems::new(text, file);
     let tokens = tokenize(Some(dialect), &mut ast.comments, &mut problems);
     let builder = Builder::new(ast, text, file);
-    let root = dialect.parse(Unit::Expression, &builder, &tokens, &mut problems);
+    let root = tokens.and_then(|it| dialect.parse(Unit::Expression, &builder, &it, &mut problems));
     let root = root.filter(|_| errors::check_height(&builder, &mut problems));
     diagnostics.extend(problems.finish());
     let whole = Token::new(Kind::Invalid, 0..text.len());
@@ -112,7 +112,7 @@ fn tokenize(
     dialect: Option<&Dialect>,
     comments: &mut Vec<Comment>,
     problems: &mut Problems,
-) -> Vec<Token> {
+) -> Option<Vec<Token>> {
     let Problems { text, file, .. } = *problems;
     let respell = |token| dialect.map_or(token, |dialect| dialect.respell(token, text));
     lexer::tokenize(text, file, comments, problems, respell)

@@ -103,7 +103,7 @@ pub fn lexemes(
 ) -> Vec<Lexeme> {
     let text = &*sources.file(file).text;
     let mut problems = Problems::new(text, file);
-    let tokens = tokenize(dialect, &mut Vec::new(), &mut problems);
+    let tokens = tokenize(dialect, &mut Vec::new(), &mut problems).unwrap_or_default();
     problems.refuse_leftovers(&tokens);
     diagnostics.extend(problems.finish());
     let lexeme = |token: Token| {

@@ -40,6 +40,17 @@ fn bytes_of_a_source() {
     check("check a.ubl", 16 << 20, "cannot-read", |size| padded("act main() {} //", size));
 }
 
+/// Parentheses leave no node, so they are the quickest tokens to check.
+#[test]
+fn tokens_of_a_source() {
+    let constant = |n| format!("const _C{n} = {}1{};", "(".repeat(4995), ")".repeat(4995));
+    let most: String = (0..300).map(constant).collect();
+    let rest: String = (0..300).map(|n| format!("const _D{n} = 1;")).collect();
+    check("check --module long.ubl", 0, "too-many-tokens", |more| {
+        format!("{most}{rest}{}", ";".repeat(more))
+    });
+}
+
 #[test]
 fn bytes_of_a_rom() {
     check("run a.rom", 1_048_320, "cannot-read", |size| "\0".repeat(size));

@@ -1,8 +1,9 @@
 //! Declarations in a block, and the initialisers of aggregates.
 
-use super::{Binding, Lowerer, descend};
+use super::{Binding, Lowerer};
 use crate::ir::{DataKind, Image, Object, Op, Service, Size, Value};
 use crate::semantics::{Type, TypeId};
+use crate::stack::with_room;
 use crate::syntax::ast::{Node, NodeId};
 
 /// With more constant parts than this, copying an image takes fewer bytes than storing each.
@@ -34,7 +35,7 @@ impl<'a> Lowerer<'a> {
         parts: &mut Vec<(u16, Part<'a>)>,
     ) {
         let (ast, types) = (self.ast, &self.analysis.types);
-        descend(|| match (ast[init], &types[ty]) {
+        with_room(|| match (ast[init], &types[ty]) {
             (Node::Elements { items }, &Type::Array { element, .. }) => {
                 for (index, &item) in ast[items].iter().enumerate() {
                     let at = offset + index as u16 * types.size_of(element);

@@ -32,6 +32,7 @@ use super::raw::RawBlock;
 use super::{Act, ActId, BlockId, DataId, Image, Linkage, Object, Program, Size, Statics};
 use crate::semantics::{Analysis, Meaning, Modules, Type};
 use crate::source::Sources;
+use crate::stack::with_room;
 use crate::syntax::ast::{Ast, Node, NodeId};
 use builder::Builder;
 
@@ -146,16 +147,11 @@ struct Lowerer<'a> {
     loops: Vec<LoopExits>,
 }
 
-/// Runs one level of a walk over the tree, on a fresh stack if this one is nearly full.
-fn descend<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, level)
-}
-
 impl<'a> Lowerer<'a> {
     /// Lowers a node, with its span as the source of the instructions.
     fn within<T>(&mut self, node: NodeId, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.b.span, self.ast.span(node));
-        let result = descend(|| lower(self));
+        let result = with_room(|| lower(self));
         self.b.span = outer;
         result
     }

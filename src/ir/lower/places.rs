@@ -1,9 +1,10 @@
 //! Places: what can be assigned to, or have its address taken.
 
 use super::expressions::machine_operator;
-use super::{Binding, Lowerer, descend};
+use super::{Binding, Lowerer};
 use crate::ir::{Binary, Literal, Object, Op, Size, Value};
 use crate::semantics::{Meaning, Type};
+use crate::stack::with_room;
 use crate::syntax::ast::{self, Node, NodeId, Prefix};
 
 /// An address, and the object that it lies in unless it came through a pointer.
@@ -49,7 +50,7 @@ impl Lowerer<'_> {
     }
 
     fn location(&mut self, node: NodeId) -> Location {
-        descend(|| match (self.ast[node], self.binding(node), self.analysis.meaning(node)) {
+        with_room(|| match (self.ast[node], self.binding(node), self.analysis.meaning(node)) {
             (_, Some(Binding::Object(object)), _) => {
                 Location { address: self.b.act.address(object, 0), within: Some(object) }
             }

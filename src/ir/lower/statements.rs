@@ -1,15 +1,16 @@
 //! Statements. Each construct becomes blocks whose names say which part of it they are.
 
-use super::{LoopExits, Lowerer, descend};
+use super::{LoopExits, Lowerer};
 use crate::ir::{Binary, BlockId, Edge, Exit, Object, Op, Service, Size, Value};
 use crate::semantics::Type;
+use crate::stack::with_room;
 use crate::syntax::ast::{Node, NodeId};
 
 impl Lowerer<'_> {
     pub(super) fn statement(&mut self, node: NodeId) {
         let ast = self.ast;
         self.b.span = ast.span(node);
-        descend(|| match ast[node] {
+        with_room(|| match ast[node] {
             Node::Block { body } => ast[body].iter().for_each(|&inner| self.statement(inner)),
             Node::Var { names, init, .. } => {
                 ast[names].iter().for_each(|&name| self.local_variable(name, init));

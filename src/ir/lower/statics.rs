@@ -1,10 +1,11 @@
 //! What is known before the program runs: top-level variables, constants and strings.
 
 use super::initialisers::Part;
-use super::{Binding, Lowerer, descend};
+use super::{Binding, Lowerer};
 use crate::ir::{Data, DataId, DataKind, Image, Literal, Object, Size};
 use crate::semantics::{Meaning, Type};
 use crate::source::Span;
+use crate::stack::with_room;
 use crate::syntax::ast::{Node, NodeId, Prefix};
 
 impl Lowerer<'_> {
@@ -87,7 +88,7 @@ impl Lowerer<'_> {
         if let Some(value) = self.analysis.value(node) {
             return Some(Literal::Number(value as u16));
         }
-        descend(|| match (self.ast[node], self.binding(node)) {
+        with_room(|| match (self.ast[node], self.binding(node)) {
             _ if self.is_aggregate(node) => self.static_pointer(node),
             (_, Some(Binding::Scalar(init))) => self.static_value(init),
             (_, Some(Binding::Object(act @ Object::Act(_)))) => Some(Literal::Address(act, 0)),
@@ -110,7 +111,7 @@ impl Lowerer<'_> {
             Type::Pointer(_) => None,
             _ => self.static_place(base).map(|(object, start)| (object, start + offset)),
         };
-        descend(|| match (self.ast[node], self.binding(node), self.analysis.meaning(node)) {
+        with_room(|| match (self.ast[node], self.binding(node), self.analysis.meaning(node)) {
             (_, Some(Binding::Object(data @ Object::Data(_))), _) => Some((data, 0)),
             (Node::Member { base, .. }, _, Meaning::Field { offset }) => inside(base, offset),
             (Node::Index { base, index }, ..) => {

@@ -18,10 +18,11 @@ use super::builtin::Builtin;
 use super::fold;
 use super::kind::Kind;
 use super::notation::{Production, Rule, code, productions, rows, text};
-use super::pass::{Pass, with_room};
+use super::pass::Pass;
 use super::symbols::{NO_SYMBOL, ScopeId, Site};
 use super::trace::Tracer;
 use super::types::*;
+use crate::stack::with_room;
 use crate::syntax::ast::{Name, Node, NodeId, Op, Prefix};
 
 /// The static table: every production, with its equations and checks.

@@ -39,7 +39,8 @@ impl Dialect {
     /// Parses up to the first error. Its message comes from [`parse`](crate::syntax::parse).
     pub fn trace(&self, sources: &Sources, file: FileId, unit: Unit) -> Trace {
         let text = &*sources.file(file).text;
-        let tokens = tokenize(Some(self), &mut Vec::new(), &mut Problems::new(text, file));
+        let tokens = tokenize(Some(self), &mut Vec::new(), &mut Problems::new(text, file))
+            .unwrap_or_default();
         let (mut ast, mut steps, mut last_node) = (Ast::default(), Vec::<TraceStep>::new(), None);
         let builder = Builder::new(&mut ast, text, file);
         let outcome = self.translate(unit, &builder, &tokens, |operation, value| {

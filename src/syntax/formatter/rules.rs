@@ -3,6 +3,7 @@
 use super::lists::Shape;
 use super::printer::Gap::{BlankLine, Line, Newline, Nothing, Space};
 use super::printer::{Gap, Printer};
+use crate::stack::with_room;
 use crate::syntax::ast::{List, Node, NodeId, Op, Prefix};
 use crate::syntax::token::Kind;
 
@@ -15,7 +16,7 @@ impl Printer<'_> {
             self.gap(Nothing);
             parentheses += 1;
         }
-        stacker::maybe_grow(128 << 10, 4 << 20, || self.bare(node));
+        with_room(|| self.bare(node));
         (0..parentheses).for_each(|_| self.token());
     }
 

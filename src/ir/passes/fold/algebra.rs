@@ -10,11 +10,12 @@
 use super::{Folder, comparisons};
 use crate::ir::Binary::{self, *};
 use crate::ir::{Literal, Op, Size, Value};
+use crate::stack::with_room;
 
 /// A better form of a pure operation, if a rule knows one.
 pub(super) fn simplify(f: &mut Folder, op: Op, left: Value, right: Value) -> Option<Value> {
     // A rule builds its result through these same rules, once for each term of a long sum.
-    stacker::maybe_grow(64 << 10, 1 << 20, || match op {
+    with_room(|| match op {
         Op::Binary(op) => binary(f, op, left, right),
         Op::Not => comparisons::not(f, left),
         Op::Widen => widen(f, left),

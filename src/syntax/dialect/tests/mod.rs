@@ -86,6 +86,7 @@ pub fn assert_parsers_agree(text: &str) {
     let tokens = |dialect: Option<&Dialect>| {
         let respell = |token| dialect.map_or(token, |it| it.respell(token, text));
         lexer::tokenize(text, file, &mut Vec::new(), &mut Problems::new(text, file), respell)
+            .unwrap()
     };
     let (mut first, mut second) = (Ast::default(), Ast::default());
     let generated = parser::strict(&Builder::new(&mut first, text, file), tokens(None).into_iter());

@@ -51,6 +51,11 @@ impl Problems<'_> {
         Some(self.report_fault(fault, token.start, tokens))
     }
 
+    pub fn refuse_length(&mut self, token: Token, limit: usize) {
+        let message = format!("a file may have {limit} tokens at most");
+        self.diagnostics.push(Diagnostic::error("too-many-tokens", token.span(self.file), message));
+    }
+
     /// Reports the faulty tokens that are otherwise left to the parser, which knows better what
     /// they were meant to be.
     pub fn refuse_leftovers(&mut self, tokens: &[Token]) {
