@@ -21,7 +21,8 @@ pub struct Instance<'a> {
     pub is_faulty: bool,
 }
 
-/// The instances come in the order of evaluation. Each gives a row of seven numbers.
+/// The instances come in the order of evaluation. Each gives a row of seven numbers: its node, where
+/// its part of `needs` starts, and the indices of five texts.
 pub fn evaluation<'a>(
     tree: &Tree,
     instances: impl Iterator<Item = Instance<'a>>,

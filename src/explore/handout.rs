@@ -1,11 +1,13 @@
 //! A page that needs no server. Its texts cannot be edited, so the questions that it can ask are
 //! few enough to answer beforehand.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::question::{AstForm, GrammarTopic, LevelName, MethodName, ProgramTopic};
 use super::question::{Question, Subject, Topic};
+use super::texts::Texts;
 use super::{Desk, Folder, Start, page};
 use crate::view::json;
 
@@ -29,129 +31,151 @@ pub fn make(mut start: Start, folder: Folder) -> Handout {
     start.grammars.truncate(1);
     let (program, grammar) = (start.programs[0].clone(), start.grammars[0].clone());
     let dialect = start.dialect.then(|| grammar.text.clone());
+    let subject = Subject { file: program, dialect, drops_assertions: start.drops_assertions };
     let (keys, texts, remarks) = Default::default();
-    let mut maker = Maker { desk: Desk::new(folder), keys, texts, remarks };
-    maker.program(&Subject { file: program, dialect, drops_assertions: start.drops_assertions });
-    maker.grammar(&Subject { file: grammar, ..Subject::default() }, start.method);
+    let mut maker = Maker { desk: Desk::new(folder), subject, keys, texts, remarks };
+    maker.program();
+    maker.subject = Subject { file: grammar, ..Subject::default() };
+    maker.grammar(start.method);
 
-    let mut texts: Vec<(&String, &usize)> = maker.texts.iter().collect();
-    texts.sort_by_key(|entry| entry.1);
-    let texts: Vec<&String> = texts.into_iter().map(|entry| entry.0).collect();
-    let answers = json::object! { "keys": json::map(maker.keys), "texts": texts };
-    maker.remarks.sort();
-    maker.remarks.dedup();
-    Handout { html: page::html(&start, Some(answers)), remarks: maker.remarks }
+    let answers = json::object! { "keys": json::map(maker.keys), "texts": maker.texts.all };
+    let remarks = maker.remarks.into_iter().collect();
+    Handout { html: page::html(&start, Some(answers)), remarks }
 }
 
 struct Maker {
     desk: Desk,
-    /// Each topic, as JSON with its fields sorted, and the number of its answer.
+    /// What the questions are about: first the program, and then the grammar.
+    subject: Subject,
+    /// Each topic, as JSON with its fields sorted, and the index of its answer.
     keys: Vec<(String, usize)>,
     /// Many passes change nothing, so equal answers are kept once.
-    texts: FxHashMap<String, usize>,
-    remarks: Vec<String>,
+    texts: Texts,
+    remarks: BTreeSet<String>,
 }
 
 impl Maker {
-    fn add(&mut self, subject: &Subject, topic: Topic) -> Value {
-        let key = serde_json::to_value(&topic).expect("every key is a string").to_string();
-        let answer = self.desk.answer(&Question { subject: subject.clone(), topic });
-        let next = self.texts.len();
-        self.keys.push((key, *self.texts.entry(answer.get().into()).or_insert(next)));
+    /// Keeps the answer, and gives it too, since it may show what else the page can ask.
+    fn add(&mut self, topic: impl Into<Topic>) -> Value {
+        let question = Question { subject: self.subject.clone(), topic: topic.into() };
+        let key = serde_json::to_value(&question.topic).expect("every key is a string").to_string();
+        let answer = self.desk.answer(&question);
+        self.keys.push((key, self.texts.index(answer.get())));
         serde_json::from_str(answer.get()).unwrap_or_default()
     }
 
-    fn program(&mut self, subject: &Subject) {
-        use ProgramTopic::*;
-        let mut remarks = Vec::new();
-        let mut add = |topic| self.add(subject, Topic::Program(topic));
-        let check = add(Check);
-        if items(&check["messages"]).iter().any(|message| message["severity"] == "error") {
-            remarks.push(
-                "the program has errors, so the handout ends at the stage that has them".into(),
-            );
-        }
-        let forms = [AstForm::Plain, AstForm::Binary, AstForm::Parens].map(|form| Ast { form });
-        [Tokens, Table, Trace, Attrs { only: None }, Rules]
-            .into_iter()
-            .chain(forms)
-            .for_each(|it| _ = add(it));
+    fn remark(&mut self, text: impl Into<String>) {
+        self.remarks.insert(text.into());
+    }
 
+    fn program(&mut self) {
+        use ProgramTopic::*;
+        let check = self.add(Check);
+        if items(&check["messages"]).iter().any(|message| message["severity"] == "error") {
+            self.remark("the program has errors, so the handout ends at the stage that has them");
+        }
+        for topic in [Tokens, Table, Trace, Attrs { only: None }, Rules] {
+            self.add(topic);
+        }
+        for form in [AstForm::Plain, AstForm::Binary, AstForm::Parens] {
+            self.add(Ast { form });
+        }
         let mut acts = names(&check["acts"]);
         if acts.len() > MOST_GRAPHS {
             acts = vec!["main".into()];
-            remarks.push("the handout has the graph of `main`, and not of the other acts".into());
+            self.remark("the handout has the graph of `main`, and not of the other acts");
         }
         for &level in LevelName::ALL {
-            [Symbols { level }, Tal { level }, Dis { level }]
-                .into_iter()
-                .for_each(|it| _ = add(it));
-            for act in &acts {
-                let last = add(Cfg { level, act: act.clone(), after: String::new() });
-                if acts.len() > MOST_ACTS {
-                    remarks.push("the handout has no graphs from between the passes".into());
-                    continue;
-                }
-                for after in names(&last["passes"]) {
-                    add(Cfg { level, act: act.clone(), after });
-                }
+            for topic in [Symbols { level }, Tal { level }, Dis { level }] {
+                self.add(topic);
             }
-            let run = add(Run { level, window: 0 });
-            let Some((steps, size)) = run["instructions"].as_u64().zip(run["window"].as_u64())
-            else {
-                continue;
-            };
-            let last = steps / size;
-            for window in (1..=last).filter(|&window| window < WINDOWS || window == last) {
-                add(Run { level, window });
-            }
-            remarks.extend((last > WINDOWS).then(|| {
-                format!(
-                    "the handout steps through a run's first {} instructions, and its end",
-                    WINDOWS * size
-                )
-            }));
+            self.graphs(level, &acts);
+            self.run(level);
         }
-        self.remarks.extend(remarks);
     }
 
-    fn grammar(&mut self, subject: &Subject, chosen: MethodName) {
-        use GrammarTopic::*;
-        let mut add = |topic| self.add(subject, Topic::Grammar(topic));
-        let is_read = !add(Check)["nonterminals"].is_null();
-        add(Eval);
-        let refusal = add(Trace { method: chosen })["declined"].as_str().map(String::from);
-        let heads = items(&add(Sets)["rows"]).len();
-        let is_small = heads.max(items(&add(Table { method: chosen })["rows"]).len()) <= MOST_ROWS;
-        let mut is_whole = is_small;
-        (0..heads).filter(|_| is_small).for_each(|row| _ = add(WhySets { row }));
-        for &method in MethodName::ALL.iter().filter(|it| is_small || it.get() == chosen.get()) {
-            let views =
-                [Class { method }, Conflicts { method }, States { method }, Trace { method }];
-            views.into_iter().for_each(|topic| _ = add(topic));
-            let count = items(&add(Table { method })["rows"]).len();
-            let rows = 0..if count <= MOST_ROWS { count } else { 0 };
-            is_whole &= count <= MOST_ROWS;
-            rows.clone().for_each(|row| _ = add(WhyRow { method, row }));
-            let around = rows.map(|state| (Some(state), false));
-            for (centre, arrows) in [(None, false), (None, true)].into_iter().chain(around) {
-                for closures in [true, false] {
-                    add(Automaton { method, centre, closures, arrows });
-                }
+    fn graphs(&mut self, level: LevelName, acts: &[String]) {
+        for act in acts {
+            let graph = |after| ProgramTopic::Cfg { level, act: act.clone(), after };
+            let last = self.add(graph(String::new()));
+            if acts.len() > MOST_ACTS {
+                self.remark("the handout has no graphs from between the passes");
+                continue;
+            }
+            for pass in names(&last["passes"]) {
+                self.add(graph(pass));
             }
         }
-        self.remarks.extend(
-            (!is_read).then(|| "the grammar has errors, and the handout has just those".into()),
-        );
-        self.remarks.extend(
-            refusal.filter(|_| is_read).map(|it| format!("the handout has no parse. {it}")),
-        );
-        self.remarks.extend((!is_whole).then(|| {
-            format!("the handout has no reasons or exercises for a table of over {MOST_ROWS} rows")
-        }));
-        self.remarks.extend(
-            (!is_small).then(|| format!("the handout has only the {} table", chosen.get())),
-        );
+    }
+
+    fn run(&mut self, level: LevelName) {
+        let run = self.add(ProgramTopic::Run { level, window: 0 });
+        let (Some(steps), Some(size)) = (run["instructions"].as_u64(), run["window"].as_u64())
+        else {
+            return;
+        };
+        let last = steps / size;
+        for window in (1..=last).filter(|&window| window < WINDOWS || window == last) {
+            self.add(ProgramTopic::Run { level, window });
+        }
+        if last > WINDOWS {
+            let first = WINDOWS * size;
+            self.remark(format!(
+                "the handout steps through a run's first {first} instructions, and its end"
+            ));
+        }
+    }
+
+    fn grammar(&mut self, chosen: MethodName) {
+        use GrammarTopic::*;
+        let is_read = !self.add(Check)["nonterminals"].is_null();
+        self.add(Eval);
+        let trace = self.add(Trace { method: chosen });
+        if !is_read {
+            self.remark("the grammar has errors, and the handout has just those");
+        } else if let Some(reason) = trace["declined"].as_str() {
+            self.remark(format!("the handout has no parse. {reason}"));
+        }
+        let heads = items(&self.add(Sets)["rows"]).len();
+        let rows = items(&self.add(Table { method: chosen })["rows"]).len();
+        if heads.max(rows) > MOST_ROWS {
+            self.remark_on_large_table();
+            self.remark(format!("the handout has only the {} table", chosen.get()));
+            return self.method(chosen);
+        }
+        for row in 0..heads {
+            self.add(WhySets { row });
+        }
+        for &method in MethodName::ALL {
+            self.method(method);
+        }
+    }
+
+    fn method(&mut self, method: MethodName) {
+        use GrammarTopic::*;
+        for topic in [Class { method }, Conflicts { method }, States { method }, Trace { method }] {
+            self.add(topic);
+        }
+        let mut rows = 0..items(&self.add(Table { method })["rows"]).len();
+        if rows.len() > MOST_ROWS {
+            self.remark_on_large_table();
+            rows = 0..0;
+        }
+        for row in rows.clone() {
+            self.add(WhyRow { method, row });
+        }
+        let around = rows.map(|state| (Some(state), false));
+        for (centre, arrows) in [(None, false), (None, true)].into_iter().chain(around) {
+            for closures in [true, false] {
+                self.add(Automaton { method, centre, closures, arrows });
+            }
+        }
+    }
+
+    fn remark_on_large_table(&mut self) {
+        self.remark(format!(
+            "the handout has no reasons or exercises for a table of over {MOST_ROWS} rows"
+        ));
     }
 }
 

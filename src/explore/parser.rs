@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::drawing::{Place, Places};
 use super::texts::Texts;
-use crate::view::grammar::reasons::rule_code;
-use crate::view::grammar::table::action_code;
+use crate::view::grammar::table::{action_code, rule_code};
 use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::grammar::{END, GOAL_RULE, Grammar, Nonterminal, RuleId, Symbol, Terminal};
@@ -17,7 +16,7 @@ pub struct Columns<'a> {
     grammar: &'a Grammar,
     pub symbols: Vec<Symbol>,
     pub terminals: usize,
-    indexes: BTreeMap<Symbol, usize>,
+    indices: BTreeMap<Symbol, usize>,
 }
 
 pub struct Token<'a> {
@@ -32,12 +31,12 @@ impl<'a> Columns<'a> {
         let mut symbols: Vec<Symbol> = grammar.alphabet().iter().map(Symbol::from).collect();
         let terminals = symbols.len();
         symbols.extend(grammar.heads().map(Symbol::from));
-        let indexes = symbols.iter().copied().zip(0..).collect();
-        Columns { grammar, symbols, terminals, indexes }
+        let indices = symbols.iter().copied().zip(0..).collect();
+        Columns { grammar, symbols, terminals, indices }
     }
 
     fn of(&self, symbol: impl Into<Symbol>) -> Option<usize> {
-        self.indexes.get(&symbol.into()).copied()
+        self.indices.get(&symbol.into()).copied()
     }
 
     /// `action` gives the code that runs when a rule is reduced.
@@ -53,9 +52,7 @@ impl<'a> Columns<'a> {
                 let codes = table.actions(Cell { state, token }).map(action_code);
                 (self.of(token), codes.collect::<Vec<_>>().join("/"))
             });
-            let gotos = contents.transitions.iter().filter_map(|&(symbol, target)| {
-                Some((self.of(symbol.nonterminal()?), target.index().to_string()))
-            });
+            let gotos = contents.gotos().map(|(head, to)| (self.of(head), to.index().to_string()));
             let kernel = contents.kernel.iter().map(|&item| self.grammar.spell_item(item));
             json::object! {
                 "name": state.index().to_string(),
@@ -108,27 +105,26 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// With each step comes the value that it pushes and its label, which may be empty. Each gives a row of four numbers.
+    /// With each step come the value that it pushes and that value's label, which may be empty. Each
+    /// gives a row of four numbers: its name, its rule, the state that it pushes, and its value.
     pub fn trace<'b>(
         &self,
         tokens: impl Iterator<Item = Token<'b>>,
         steps: impl Iterator<Item = (Step, [&'b str; 2])>,
     ) -> Json {
         let (mut texts, mut rows) = (Texts::default(), Vec::new());
+        // Most steps pass a value on unchanged, which saves looking its text up again.
         let mut last = ([""; 2], texts.index(""));
         for (step, value) in steps {
-            let (name, rule, pushed) = match step.operation {
-                Operation::Shift(state) => ("shift", GOAL_RULE, state),
-                Operation::Reduce(rule, state) => ("reduce", rule, state),
-                Operation::Predict(rule) => ("predict", rule, START),
-                Operation::Match => ("match", GOAL_RULE, START),
-                Operation::Accept => ("accept", GOAL_RULE, START),
-                Operation::Reject => ("error", GOAL_RULE, START),
+            let rule = step.operation.rule().unwrap_or(GOAL_RULE);
+            let pushed = match step.operation {
+                Operation::Shift(state) | Operation::Reduce(_, state) => state,
+                _ => START,
             };
             if value != last.0 {
                 last = (value, texts.index(value.join(" ").trim_end()));
             }
-            rows.extend([texts.index(name), rule.index(), pushed.index(), last.1]);
+            rows.extend([texts.index(step.operation.name()), rule.index(), pushed.index(), last.1]);
         }
         let tokens = tokens.map(|it| (it.terminal.and_then(|it| self.of(it)), it.text, it.place));
         json::object! { "tokens": tokens.collect::<Vec<_>>(), "rows": rows, "texts": texts.all }

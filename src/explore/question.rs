@@ -53,6 +53,18 @@ pub enum Topic {
     Grammar(GrammarTopic),
 }
 
+impl From<ProgramTopic> for Topic {
+    fn from(topic: ProgramTopic) -> Topic {
+        Topic::Program(topic)
+    }
+}
+
+impl From<GrammarTopic> for Topic {
+    fn from(topic: GrammarTopic) -> Topic {
+        Topic::Grammar(topic)
+    }
+}
+
 #[derive(Deserialize, Serialize)]
 #[serde(tag = "view", rename_all = "lowercase")]
 pub enum ProgramTopic {
@@ -95,7 +107,7 @@ pub enum ProgramTopic {
 #[derive(Deserialize, Serialize)]
 #[serde(tag = "view", rename_all = "lowercase")]
 pub enum GrammarTopic {
-    /// The messages and the symbols.
+    /// The messages and the nonterminals.
     Check,
     Class {
         method: MethodName,

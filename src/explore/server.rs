@@ -17,7 +17,7 @@ use super::question::Question;
 use super::{Desk, Folder, MAX_TEXT_BYTES, Start, page};
 
 /// The same port on every machine makes one person's link work for another.
-pub const USUAL_PORT: u16 = 8642;
+const USUAL_PORT: u16 = 8642;
 /// A question has three texts, and JSON makes each a little longer.
 const MAX_REQUEST_BYTES: usize = 4 * MAX_TEXT_BYTES;
 /// So that a slow answer does not hold up those for the other panes.

@@ -6,13 +6,13 @@ use rustc_hash::FxHashMap;
 #[derive(Default)]
 pub struct Texts {
     pub all: Vec<String>,
-    indexes: FxHashMap<String, usize>,
+    indices: FxHashMap<String, usize>,
 }
 
 impl Texts {
     pub fn index(&mut self, text: &str) -> usize {
-        self.indexes.get(text).copied().unwrap_or_else(|| {
-            self.indexes.insert(text.into(), self.all.len());
+        self.indices.get(text).copied().unwrap_or_else(|| {
+            self.indices.insert(text.into(), self.all.len());
             self.all.push(text.into());
             self.all.len() - 1
         })

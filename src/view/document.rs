@@ -18,6 +18,10 @@ pub enum Block {
     Overlay(Overlay),
 }
 
+pub fn section(title: &str, block: Block) -> Document {
+    vec![Block::Heading(title.into()), block]
+}
+
 #[derive(Clone, Default)]
 pub struct Table {
     /// Names for runs of columns, each with the number that it spans. It may be empty.
@@ -27,6 +31,7 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
     /// The row and column of each cell that should stand out, in order.
     pub marked: Vec<(usize, usize)>,
+    /// The column, if any, whose cells are set to the right.
     pub right_aligned: Option<usize>,
     /// Whether long cells may be broken over several lines.
     pub wraps: bool,
@@ -77,6 +82,10 @@ pub struct TreeNode {
 impl TreeNode {
     pub fn lines(&self) -> impl Iterator<Item = &String> {
         [&self.label].into_iter().chain(&self.notes)
+    }
+
+    pub fn joined(&self, separator: &str) -> String {
+        self.lines().map(String::as_str).collect::<Vec<_>>().join(separator)
     }
 
     pub fn width(&self) -> usize {
@@ -182,6 +191,12 @@ pub struct GraphNode {
     pub is_marked: bool,
     /// The source of each line. It may be empty.
     pub spans: Vec<Option<Span>>,
+}
+
+impl GraphNode {
+    pub fn title_and_lines(&self) -> impl Iterator<Item = &String> {
+        [&self.title].into_iter().chain(&self.lines)
+    }
 }
 
 pub struct Edge {

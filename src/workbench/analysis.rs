@@ -37,6 +37,11 @@ impl<'a> Analysis<'a> {
         table.as_ref().map_err(Refusal::clone)
     }
 
+    /// The same for any method. LL(1) has none.
+    pub fn table_if_lr(&self, method: Method) -> Result<Option<&Table>, Refusal> {
+        (method != Method::Ll1).then(|| self.table(method)).transpose()
+    }
+
     /// A table that can outlive the analysis.
     pub fn lalr_table(&self) -> Result<Table, Refusal> {
         self.build(Method::Lalr)

@@ -2,10 +2,10 @@
 
 use super::analysis::Analysis;
 use super::conflicts::{Clash, Conflict, Verdict, clash};
-use super::faults::left_recursion;
 use super::limits::Refusal;
 use super::lr::{Action, Cell, Table};
 use super::method::Method;
+use super::recursion::left_recursion;
 use super::why;
 
 pub struct Rung {
@@ -23,34 +23,38 @@ pub fn ladder(analysis: &Analysis, conflicts: &[Conflict]) -> Result<Vec<Rung>, 
     for method in [Method::Lr0, Method::Slr, Method::Lalr] {
         rungs.push(measured(analysis, analysis.table(method)?, conflicts)?);
     }
-    let inferred = |holds, reason: String| Rung {
-        method: Method::Lr1,
-        holds,
-        cells: None,
-        reason: vec![reason],
-    };
-    // A verdict of `unknown` leaves open whether merging is to blame, except where there is a shift.
-    let is_lasting = |conflict: &Conflict| {
-        matches!(conflict.verdict, Verdict::Ambiguous | Verdict::Lookahead(_))
-    };
-    rungs.push(if conflicts.is_empty() {
-        inferred(Some(true), "as every LALR(1) grammar is".into())
-    } else if conflicts.iter().any(|conflict| conflict.verdict == Verdict::Ambiguous) {
-        inferred(Some(false), "the grammar is ambiguous".into())
-    } else if conflicts.iter().any(is_lasting)
-        || analysis.table(Method::Lalr)?.conflict_counts().0 > 0
-    {
-        inferred(Some(false), "splitting states leaves a conflict of LALR(1) as it is".into())
-    } else {
-        match analysis.table(Method::Lr1) {
-            Ok(table) => measured(analysis, table, conflicts)?,
-            Err(_) if conflicts.iter().all(|it| matches!(it.verdict, Verdict::Method(_))) => {
-                inferred(Some(true), "every conflict of LALR(1) comes from merging states".into())
-            }
-            Err(refusal) => inferred(None, refusal.to_string()),
-        }
-    });
+    rungs.push(canonical(analysis, conflicts)?);
     Ok(rungs)
+}
+
+/// The LR(1) automaton can be huge, so it is built only if LALR(1)'s conflicts leave the answer open.
+fn canonical(analysis: &Analysis, conflicts: &[Conflict]) -> Result<Rung, Refusal> {
+    let inferred = |holds, reason: &str| {
+        Ok(Rung { method: Method::Lr1, holds, cells: None, reason: vec![reason.into()] })
+    };
+    let verdicts = || conflicts.iter().map(|conflict| conflict.verdict);
+    if conflicts.is_empty() {
+        return inferred(Some(true), "as every LALR(1) grammar is");
+    }
+    if verdicts().any(|verdict| verdict == Verdict::Ambiguous) {
+        return inferred(Some(false), "the grammar is ambiguous");
+    }
+    // Merging changes no shift, so whatever its verdict, a shift/reduce conflict stays.
+    let (shift_reduce, _) = analysis.table(Method::Lalr)?.conflict_counts();
+    if shift_reduce > 0 || verdicts().any(|verdict| matches!(verdict, Verdict::Lookahead(_))) {
+        return inferred(Some(false), "splitting states leaves a conflict of LALR(1) as it is");
+    }
+    match analysis.table(Method::Lr1) {
+        Ok(table) => measured(analysis, table, conflicts),
+        Err(_) if are_all_from_merging(conflicts) => {
+            inferred(Some(true), "every conflict of LALR(1) comes from merging states")
+        }
+        Err(refusal) => inferred(None, &refusal.to_string()),
+    }
+}
+
+fn are_all_from_merging(conflicts: &[Conflict]) -> bool {
+    conflicts.iter().all(|conflict| matches!(conflict.verdict, Verdict::Method(_)))
 }
 
 fn predictive(analysis: &Analysis) -> Rung {
@@ -88,12 +92,11 @@ fn measured(analysis: &Analysis, table: &Table, conflicts: &[Conflict]) -> Resul
     };
     let is_own = |cell: &&Cell| next.is_some_and(|next| next.actions(**cell).count() == 1);
     let own = table.conflicts.iter().find(is_own);
-    let only_merging = method == Method::Lalr
-        && conflicts.iter().all(|it| matches!(it.verdict, Verdict::Method(_)));
+    let only_merging = method == Method::Lalr && are_all_from_merging(conflicts);
     let reason = own.or(table.conflicts.first()).map_or(Vec::new(), |&cell| {
         let actions: Vec<Action> = table.actions(cell).collect();
         let pair = [actions[0], actions[1]];
-        let [first, second] = pair.map(|action| why::spell_action(analysis, action));
+        let [first, second] = pair.map(|action| action.spell(analysis.grammar));
         let (state, token) = (cell.state.index(), analysis.grammar.name(cell.token));
         let mut lines = vec![format!("state {state} on {token}: {first}, or {second}")];
         if own.is_some() || only_merging {

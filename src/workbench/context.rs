@@ -12,9 +12,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
 use super::derivation::{Derivation, Move};
-use super::grammar::{END, GOAL_RULE, Item, Nonterminal, Symbol, Terminal};
-use super::lr::{START, StateId, Table};
-use super::shortest::{Openings, Size};
+use super::grammar::{END, GOAL_RULE, Grammar, Item, Nonterminal, Symbol, Terminal};
+use super::lr::{Action, Cell, START, StateId, Table};
+use super::openings::Openings;
+use super::shortest::Size;
 
 /// A sentence, with a point in it.
 #[derive(Clone)]
@@ -37,9 +38,15 @@ pub struct Place<'a> {
     pub next_token: Option<Terminal>,
 }
 
-impl Place<'_> {
-    pub fn anywhere(items: Vec<Item>, next_token: Option<Terminal>) -> Place<'static> {
+impl<'a> Place<'a> {
+    pub fn anywhere(items: Vec<Item>, next_token: Option<Terminal>) -> Place<'a> {
         Place { table: None, stack: vec![vec![START]], items, next_token }
+    }
+
+    /// Where the parser takes an action, with the cell's token next.
+    pub fn of_action(grammar: &Grammar, table: &'a Table, cell: Cell, action: Action) -> Place<'a> {
+        let (stack, items) = (vec![vec![cell.state]], table.items_of(grammar, cell, action));
+        Place { table: Some(table), stack, items, next_token: Some(cell.token) }
     }
 }
 
@@ -147,9 +154,9 @@ impl<'a> Context<'a> {
                 Some(openings) => openings.append(right, &mut middle),
                 None => middle.push_leaves(right),
             }
-            middle
-                .moves
-                .extend((level.item.rule != GOAL_RULE).then_some(Move::Reduce(level.item.rule)));
+            if level.item.rule != GOAL_RULE {
+                middle.moves.push(Move::Reduce(level.item.rule));
+            }
         }
         let mut outline = Derivation::default();
         starts.iter().rev().for_each(|start| outline.push_leaves(start));
@@ -208,12 +215,8 @@ impl Search<'_> {
         let distance =
             table.map_or(Some(0), |it| it.approach(&self.analysis.sets, node.state).distance);
         if let Some(tokens) = distance {
-            self.queue.push(Reverse((
-                size + Size { tokens, ..Size::default() },
-                size,
-                node,
-                level,
-            )));
+            let estimate = size + Size { tokens, ..Size::default() };
+            self.queue.push(Reverse((estimate, size, node, level)));
         }
     }
 }

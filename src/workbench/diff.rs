@@ -12,8 +12,9 @@ use super::analysis::Analysis;
 use super::conflicts::{Cause, cause_of};
 use super::context::{Context, Place};
 use super::derivation::{Derivation, Move};
-use super::grammar::{Grammar, Item, RuleId, Terminal};
+use super::grammar::{Grammar, Item, Nonterminal, RuleId, Terminal};
 use super::limits::Refusal;
+use super::lr::Action;
 use super::method::Method;
 use super::parse::accepts;
 use super::print::Printer;
@@ -59,6 +60,7 @@ pub fn compare(
         candidates.into_iter().map(|sentence| (sentence.len(), sentence)).collect();
 
     let translation = translation(own.grammar, other.grammar);
+    // A table that is too large is a refusal, where a parse that is too long only ends the trials.
     own.table(Method::Lalr).and(other.table(Method::Lalr))?;
     let budget = &mut own.limits.budget("comparing");
     let mut is_only_own = |sentence: &[Terminal]| -> Result<bool, Refusal> {
@@ -80,21 +82,23 @@ pub fn compare(
 
     let [precedence, their_precedence] = [own, other]
         .map(|it| Printer::new(it.grammar, own.grammar.declarations.notation).levels(|_| true));
-    let (mut conflicts, their_conflicts) = (causes(own, method)?, causes(other, method)?);
-    conflicts.retain(|cause, cells| their_conflicts.get(cause).is_none_or(|theirs| theirs < cells));
     Ok(Side {
         rules: changed.iter().map(|&rule| spell(own.grammar, rule)).collect(),
         precedence: if precedence == their_precedence { Vec::new() } else { precedence },
-        conflicts: conflicts
-            .into_iter()
-            .map(|(cause, cells)| {
-                (cause.clone(), cells - their_conflicts.get(&cause).unwrap_or(&0))
-            })
-            .collect(),
+        conflicts: surplus(causes(own, method)?, &causes(other, method)?),
         sentences,
         tried,
         complete_below,
     })
+}
+
+/// For each cause, the cells that one grammar has beyond the other's.
+fn surplus(own: BTreeMap<String, usize>, other: &BTreeMap<String, usize>) -> Vec<(String, usize)> {
+    let beyond = |(cause, cells): (String, usize)| {
+        let more = cells.saturating_sub(other.get(&cause).copied().unwrap_or(0));
+        (more > 0).then_some((cause, more))
+    };
+    own.into_iter().filter_map(beyond).collect()
 }
 
 fn spell(grammar: &Grammar, rule: RuleId) -> String {
@@ -102,7 +106,8 @@ fn spell(grammar: &Grammar, rule: RuleId) -> String {
     grammar.spell_rule(rule) + &marker.unwrap_or_default()
 }
 
-/// Asks for fewer sentences until they can be listed.
+/// Asks for fewer sentences until they can be listed. With them comes a length below which none is
+/// missing, unless they are all that there are.
 fn shortest_within_limits(
     analysis: &Analysis,
     mut count: usize,
@@ -138,23 +143,11 @@ fn aimed(analysis: &Analysis, changed: &[RuleId]) -> Vec<Vec<Terminal>> {
     });
     let plans = alone.take(MOST_AIMED).chain(below.take(MOST_AIMED)).chain(above.take(MOST_AIMED));
 
-    // For each nonterminal, the tokens before it and after it in a shortest sentence.
-    let mut surroundings = FxHashMap::default();
+    let mut known = FxHashMap::default();
     let sentence = |(item, inner): (Item, Option<RuleId>)| {
         let head = grammar.head(item);
-        let (before, after) = surroundings
-            .entry(head)
-            .or_insert_with(|| {
-                let place = Place::anywhere(vec![Item::new(sets.shortest.rule(head), 0)], None);
-                let example = Context::find(analysis, &place)?.example()?;
-                let (whole, own) =
-                    (example.tree.sentence(), sets.shortest.size(head.into()).tokens as usize);
-                Some((
-                    whole.get(..example.position)?.to_vec(),
-                    whole.get(example.position + own..)?.to_vec(),
-                ))
-            })
-            .as_ref()?;
+        let [before, after] =
+            known.entry(head).or_insert_with(|| surroundings(analysis, head)).as_ref()?;
         let mut form = Derivation::default();
         form.push_leaves(grammar.before_dot(item));
         if let Some(inner) = inner {
@@ -167,33 +160,32 @@ fn aimed(analysis: &Analysis, changed: &[RuleId]) -> Vec<Vec<Terminal>> {
     plans.filter_map(sentence).collect()
 }
 
+/// The tokens before a nonterminal and after it, in a shortest sentence that uses it.
+fn surroundings(analysis: &Analysis, head: Nonterminal) -> Option<[Vec<Terminal>; 2]> {
+    let shortest = &analysis.sets.shortest;
+    let place = Place::anywhere(vec![Item::new(shortest.rule(head), 0)], None);
+    let example = Context::find(analysis, &place)?.example()?;
+    let (whole, own) = (example.tree.sentence(), shortest.size(head.into()).tokens as usize);
+    Some([whole.get(..example.position)?.to_vec(), whole.get(example.position + own..)?.to_vec()])
+}
+
 /// A terminal matches the one with its name, or else one with the same spelling or pattern.
 fn translation(from: &Grammar, to: &Grammar) -> FxHashMap<Terminal, Terminal> {
-    let keys = |grammar: &Grammar| -> Vec<(String, Terminal)> {
-        let ids = grammar.terminals.indices().skip(1);
-        let lexemes = grammar
-            .declarations
-            .lexemes
-            .iter()
-            .filter_map(|it| Some((it.text.clone(), it.terminal?)));
-        let errors = ids
-            .clone()
-            .filter(|&it| grammar.terminals[it].is_error)
-            .map(|it| ("error".to_owned(), it));
-        let bare = ids.clone().map(|it| (grammar.terminals[it].name.clone(), it));
-        errors
-            .chain(ids.map(|it| (grammar.name(it).to_owned(), it)))
-            .chain(bare)
-            .chain(lexemes)
-            .collect()
-    };
-    // The earlier keys are the better, so they are entered last.
-    let targets: FxHashMap<String, Terminal> = keys(to).into_iter().rev().collect();
-    keys(from)
-        .into_iter()
-        .rev()
-        .filter_map(|(key, terminal)| Some((terminal, *targets.get(&key)?)))
-        .collect()
+    // The earlier aliases are the better, so they are entered last.
+    let targets: FxHashMap<&str, Terminal> = aliases(to).rev().collect();
+    let matched = |(alias, terminal)| Some((terminal, *targets.get(alias)?));
+    aliases(from).rev().filter_map(matched).collect()
+}
+
+/// All that each terminal may be known by.
+fn aliases(grammar: &Grammar) -> impl DoubleEndedIterator<Item = (&str, Terminal)> {
+    let terminals = || grammar.terminals.iter_enumerated().skip(1);
+    let errors = terminals().filter(|(_, it)| it.is_error).map(|(id, _)| ("error", id));
+    let shown = terminals().map(|(id, _)| (grammar.name(id), id));
+    let bare = terminals().map(|(id, it)| (it.name.as_str(), id));
+    let lexemes = grammar.declarations.lexemes.iter();
+    let spellings = lexemes.filter_map(|it| Some((it.text.as_str(), it.terminal?)));
+    errors.chain(shown).chain(bare).chain(spellings)
 }
 
 fn causes(analysis: &Analysis, method: Method) -> Result<BTreeMap<String, usize>, Refusal> {
@@ -208,14 +200,9 @@ fn causes(analysis: &Analysis, method: Method) -> Result<BTreeMap<String, usize>
     for &cell in &table.conflicts {
         let description = match cause_of(analysis, table, cell) {
             Cause::Reductions { rules, has_shift } => {
-                let reductions =
-                    rules.iter().map(|&rule| format!("reduce {}", grammar.spell_rule(rule)));
-                has_shift
-                    .then(|| "shift".to_owned())
-                    .into_iter()
-                    .chain(reductions)
-                    .collect::<Vec<_>>()
-                    .join(", or ")
+                let shift = has_shift.then(|| "shift".to_owned());
+                let reductions = rules.iter().map(|&rule| Action::Reduce(rule).spell(grammar));
+                shift.into_iter().chain(reductions).collect::<Vec<_>>().join(", or ")
             }
             Cause::Operators(head) | Cause::Prediction(head, _) => {
                 format!("the operators of {}", grammar.name(head))

@@ -1,15 +1,11 @@
-//! What can be wrong with a grammar before any table is built: useless symbols, cycles and left
-//! recursion.
-
-use std::collections::VecDeque;
+//! What can be wrong with a grammar before any table is built: useless symbols, and cycles.
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
 
-use super::grammar::{GOAL, Grammar, Item, Nonterminal, Rule, Symbol};
+use super::grammar::{GOAL, Grammar, Nonterminal, Rule};
+use super::recursion::cycles;
 use super::sets::Sets;
 use super::shortest::Shortest;
-use super::terminal_set::components;
 use crate::source::Diagnostic;
 
 /// A grammar without its useless symbols.
@@ -46,13 +42,13 @@ const ENDLESS: &str = "each of its rules needs a symbol that can never be rid of
 fn reachable(
     grammar: &Grammar,
     roots: &[Nonterminal],
-    counts: impl Fn(&Rule) -> bool,
+    is_usable: impl Fn(&Rule) -> bool,
 ) -> IndexVec<Nonterminal, bool> {
     let (mut reached, mut waiting) = (grammar.by_nonterminal(false), roots.to_vec());
     while let Some(head) = waiting.pop() {
         if !std::mem::replace(&mut reached[head], true) {
             let rules = grammar.rules_of(head).iter().map(|&rule| &grammar.rules[rule]);
-            let symbols = rules.filter(|rule| counts(rule)).flat_map(|rule| &rule.body);
+            let symbols = rules.filter(|rule| is_usable(rule)).flat_map(|rule| &rule.body);
             waiting.extend(symbols.filter_map(|symbol| symbol.nonterminal()));
         }
     }
@@ -81,65 +77,4 @@ impl Reduced {
         warnings.sort_by_key(|warning| warning.primary.span);
         warnings
     }
-}
-
-/// Nonterminals that lead to each other, with a shortest way round from the first of them.
-pub struct Circle {
-    pub members: Vec<Nonterminal>,
-    /// Each item's dot stands before the head of the next.
-    pub items: Vec<Item>,
-}
-
-impl Circle {
-    pub fn spell(&self, grammar: &Grammar) -> String {
-        const MOST_SHOWN: usize = 6;
-        let shown = self.items.iter().take(MOST_SHOWN).map(|item| grammar.spell_rule(item.rule));
-        let more = (self.items.len() > MOST_SHOWN).then(|| "…".to_owned());
-        shown.chain(more).collect::<Vec<_>>().join(", then ")
-    }
-}
-
-/// Where `A ⇒⁺ A β`.
-pub fn left_recursion(grammar: &Grammar, sets: &Sets) -> Vec<Circle> {
-    circles(grammar, sets.left_corners(grammar))
-}
-
-/// Where `A ⇒⁺ A`.
-pub fn cycles(grammar: &Grammar, sets: &Sets) -> Vec<Circle> {
-    let mut corners = sets.left_corners(grammar);
-    corners.retain(|(item, _)| sets.are_nullable(grammar.after_dot(item.advanced())));
-    circles(grammar, corners)
-}
-
-fn circles(grammar: &Grammar, corners: Vec<(Item, Symbol)>) -> Vec<Circle> {
-    let (mut edges, mut leaving) = (Vec::new(), grammar.by_nonterminal(Vec::new()));
-    for (item, next) in corners.into_iter().filter_map(|(item, it)| Some((item, it.nonterminal()?)))
-    {
-        edges.push((grammar.head(item).index(), next.index()));
-        leaving[grammar.head(item)].push((item, next));
-    }
-    let circle = |component: Vec<usize>| {
-        let mut members: Vec<Nonterminal> = component.into_iter().map(Nonterminal::new).collect();
-        members.sort();
-        let first = *members.iter().min_by_key(|&&member| grammar.rules_of(member).first())?;
-        let (mut reached_by, mut queue) = (FxHashMap::default(), VecDeque::from([first]));
-        while !reached_by.contains_key(&first) {
-            for &(item, next) in &leaving[queue.pop_front()?] {
-                if members.binary_search(&next).is_ok() && !reached_by.contains_key(&next) {
-                    reached_by.insert(next, item);
-                    queue.push_back(next);
-                }
-            }
-        }
-        let before =
-            |&item: &Item| (grammar.head(item) != first).then(|| reached_by[&grammar.head(item)]);
-        let mut items: Vec<Item> =
-            std::iter::successors(Some(reached_by[&first]), before).collect();
-        items.reverse();
-        Some(Circle { members, items })
-    };
-    let all = components(grammar.nonterminals.len(), &edges);
-    let mut circles: Vec<Circle> = all.into_iter().filter_map(circle).collect();
-    circles.sort_by_key(|circle| circle.items[0]);
-    circles
 }

@@ -2,11 +2,13 @@
 //!
 //! | Read | For |
 //! | --- | --- |
-//! | [`grammar`], [`read`] | the model, and the three notations that fill it |
-//! | [`shortest`], [`faults`], [`sets`] | nullable and useless symbols, FIRST and FOLLOW |
-//! | [`ll`], [`lr`] | the five tables |
-//! | [`parse`] | the parsers that run from them, and one for any grammar |
-//! | [`context`], [`why`], [`why_not`] | the sentence or the chain of rules behind an entry, or its absence |
+//! | [`grammar`], [`draft`], [`read`] | the model, and the three notations that fill it |
+//! | [`shortest`], [`faults`], [`load`] | nullable and useless symbols |
+//! | [`relation`], [`sets`], [`recursion`] | FIRST and FOLLOW, left recursion and cycles |
+//! | [`ll`], [`lr`], [`analysis`] | the five tables, each built when it is wanted |
+//! | [`derivation`], [`parse`] | trees, the parsers that run from the tables, and one for any grammar |
+//! | [`openings`], [`context`] | the shortest sentence around an item |
+//! | [`why`], [`why_not`] | the chain of rules behind an entry, or its absence |
 //! | [`conflicts`], [`classes`] | what is wrong with a table, and what can be done |
 //! | [`sentences`], [`diff`], [`transform`], [`print`] | the language, and changes that keep it |
 //! | [`scheme`] | a `.lalrpop` file's actions, and a parser that runs them |
@@ -23,13 +25,19 @@ pub mod diff;
 mod draft;
 pub mod faults;
 pub mod grammar;
+mod groups;
 pub mod limits;
+pub mod lists;
 mod ll;
+pub mod load;
 pub mod lr;
 pub mod method;
+mod openings;
 pub mod parse;
 pub mod print;
 pub mod read;
+pub mod recursion;
+mod relation;
 pub mod scheme;
 pub mod sdd;
 pub mod sentences;

@@ -5,8 +5,10 @@ use std::cell::OnceCell;
 use index_vec::IndexVec;
 
 use super::grammar::{END, GOAL, Grammar, Item, Nonterminal, Symbol, Terminal};
-use super::shortest::{BestOpenings, Shortest};
-use super::terminal_set::{TerminalSet, propagate};
+use super::openings::BestOpenings;
+use super::relation::propagate;
+use super::shortest::Shortest;
+use super::terminal_set::TerminalSet;
 
 pub struct Sets {
     pub shortest: Shortest,

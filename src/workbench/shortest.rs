@@ -9,11 +9,9 @@ use std::iter::Sum;
 use std::ops::Add;
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
 
 use super::derivation::{Derivation, Move};
 use super::grammar::{Grammar, Item, Nonterminal, RuleId, Symbol, Terminal};
-use super::sets::Sets;
 
 /// The most nodes of a tree that is made to be shown.
 pub const MOST_NODES: u32 = 100_000;
@@ -30,7 +28,7 @@ impl Size {
     pub const NODE: Size = Size { errors: 0, tokens: 0, nodes: 1 };
     const ENDLESS: Size = Size { errors: u32::MAX, tokens: u32::MAX, nodes: u32::MAX };
 
-    fn without(self, part: Size) -> Size {
+    pub fn without(self, part: Size) -> Size {
         Size {
             errors: self.errors - part.errors,
             tokens: self.tokens - part.tokens,
@@ -90,7 +88,7 @@ impl Shortest {
             if shortest.best[head].is_some() {
                 continue;
             }
-            let first = grammar.rules[rule].body.iter().find_map(|&symbol| shortest.first(symbol));
+            let first = shortest.first(&grammar.rules[rule].body);
             shortest.best[head] = Some(Best { size, rule, first });
             for &Item { rule: user, .. } in grammar.uses_of(head) {
                 unknowns[user] -= 1;
@@ -122,12 +120,12 @@ impl Shortest {
         self.best[head].expect("useless symbols have been removed").rule
     }
 
-    /// The first token of a symbol's shortest string, unless that is empty.
-    pub fn first(&self, symbol: Symbol) -> Option<Terminal> {
-        match symbol {
+    /// The first token of the shortest string that the symbols derive, unless that is empty.
+    pub fn first(&self, symbols: &[Symbol]) -> Option<Terminal> {
+        symbols.iter().find_map(|&symbol| match symbol {
             Symbol::Terminal(terminal) => Some(terminal),
             Symbol::Nonterminal(nonterminal) => self.best[nonterminal]?.first,
-        }
+        })
     }
 
     /// Gives each nonterminal leaf its shortest tree, unless the whole would be too large to show.
@@ -147,86 +145,5 @@ impl Shortest {
             }
         }
         Some(whole)
-    }
-}
-
-/// For one terminal, the shortest string of each nonterminal that starts with it.
-pub struct Openings<'a> {
-    grammar: &'a Grammar,
-    sets: &'a Sets,
-    pub terminal: Terminal,
-    best: &'a BestOpenings,
-}
-
-/// The item's dot stands before the symbol that holds the terminal.
-pub type BestOpenings = FxHashMap<Nonterminal, (Size, Item)>;
-
-impl<'a> Openings<'a> {
-    pub fn of(grammar: &'a Grammar, sets: &'a Sets, terminal: Terminal) -> Openings<'a> {
-        let best =
-            sets.openings[terminal].get_or_init(|| Openings::search(grammar, sets, terminal));
-        Openings { grammar, sets, terminal, best }
-    }
-
-    fn search(grammar: &Grammar, sets: &Sets, terminal: Terminal) -> BestOpenings {
-        let mut corners: FxHashMap<Symbol, Vec<Item>> = FxHashMap::default();
-        for (item, symbol) in sets.left_corners(grammar) {
-            if sets.can_start(&[symbol], terminal) {
-                corners.entry(symbol).or_default().push(item);
-            }
-        }
-        let (mut best, mut queue) = (FxHashMap::default(), BinaryHeap::new());
-        let mut reached = Some((Symbol::from(terminal), sets.shortest.size(terminal.into())));
-        while let Some((symbol, size)) = reached {
-            for &item in corners.get(&symbol).into_iter().flatten() {
-                let sides = [grammar.before_dot(item), grammar.after_dot(item.advanced())];
-                let around = sides.map(|side| sets.shortest.total(side));
-                queue.push(Reverse((size + around[0] + around[1] + Size::NODE, item)));
-            }
-            let mut cheapest = std::iter::from_fn(|| queue.pop());
-            let next = cheapest.find(|Reverse((_, item))| !best.contains_key(&grammar.head(*item)));
-            reached = next.map(|Reverse((size, item))| {
-                best.insert(grammar.head(item), (size, item));
-                (grammar.head(item).into(), size)
-            });
-        }
-        best
-    }
-
-    /// The least size of a string from `symbols` that starts with the terminal, and the position of
-    /// the symbol that supplies it.
-    pub fn measure(&self, symbols: &[Symbol]) -> Option<(Size, usize)> {
-        let shortest = &self.sets.shortest;
-        let (whole, candidates) =
-            (shortest.total(symbols), self.sets.opening(symbols).iter().enumerate());
-        let sizes = candidates.filter_map(|(position, &symbol)| {
-            let own = match symbol {
-                Symbol::Nonterminal(nonterminal) => self.best.get(&nonterminal)?.0,
-                _ if symbol == self.terminal.into() => shortest.size(symbol),
-                _ => return None,
-            };
-            Some((own + whole.without(shortest.size(symbol)), position))
-        });
-        sizes.min()
-    }
-
-    /// The rules by which `symbol` starts with the terminal, outermost first.
-    pub fn chain(&self, symbol: Symbol) -> Vec<Item> {
-        let item = |symbol: Symbol| Some(self.best.get(&symbol.nonterminal()?)?.1);
-        std::iter::successors(item(symbol), |&outer| item(self.grammar.next(outer)?)).collect()
-    }
-
-    /// Appends a tree for each of `symbols`, opened just far enough to show the terminal.
-    pub fn append(&self, symbols: &[Symbol], form: &mut Derivation) {
-        let (_, position) = self.measure(symbols).expect("the string can start with the terminal");
-        let chain = self.chain(symbols[position]);
-        form.push_leaves(&symbols[..position]);
-        chain.iter().for_each(|&item| form.push_leaves(self.grammar.before_dot(item)));
-        form.push_leaves(&[self.terminal.into()]);
-        for &item in chain.iter().rev() {
-            form.push_leaves(self.grammar.after_dot(item.advanced()));
-            form.moves.push(Move::Reduce(item.rule));
-        }
-        form.push_leaves(&symbols[position + 1..]);
     }
 }

@@ -2,25 +2,22 @@
 //! the first states the fact and each later one supports those before it.
 
 use super::analysis::Analysis;
-use super::conflicts::items_of;
 use super::context::{Context, Place};
 use super::grammar::{END, GOAL_RULE, Item, Nonterminal, RuleId, Symbol, Terminal};
-use super::lr::{Action, Cell, Closure, Settlement, StateId, Table, Winner};
+use super::lists::{at_most, some_of};
+use super::lr::{Action, Cell, Settlement, StateId, Table, Winner};
 use super::method::Method;
-use super::shortest::Openings;
+use super::openings::Openings;
 
 pub fn nullable(analysis: &Analysis, head: Nonterminal) -> Vec<String> {
     let Analysis { grammar, sets, .. } = analysis;
-    let (mut lines, mut waiting, mut seen) =
-        (Vec::new(), vec![head], grammar.by_nonterminal(false));
+    let (mut lines, mut waiting) = (Vec::new(), vec![head]);
+    let mut seen = grammar.by_nonterminal(false);
     while let Some(head) = waiting.pop() {
         if !std::mem::replace(&mut seen[head], true) {
             let rule = sets.shortest.rule(head);
-            lines.push(format!(
-                "{} is nullable, by {}",
-                grammar.name(head),
-                grammar.spell_rule(rule)
-            ));
+            let (name, spelt) = (grammar.name(head), grammar.spell_rule(rule));
+            lines.push(format!("{name} is nullable, by {spelt}"));
             waiting.extend(grammar.rules[rule].body.iter().rev().filter_map(|it| it.nonterminal()));
         }
     }
@@ -49,7 +46,8 @@ pub fn follow(analysis: &Analysis, head: Nonterminal, token: Terminal) -> Vec<St
     })
 }
 
-/// Goes up from a complete item to the rule that puts the token after it.
+/// Goes up from a complete item to the rule that puts the token after it. `fact` says of a
+/// nonterminal that the token follows it, and `spell` shows an item or just its rule.
 fn climb(
     analysis: &Analysis,
     place: &Place,
@@ -62,30 +60,18 @@ fn climb(
     };
     for pair in context.levels.windows(2) {
         let (inner, level) = (grammar.head(pair[0].item), pair[1]);
+        let (fact, name, outer) = (fact(inner), grammar.name(inner), spell(level.item));
         let rest = grammar.after_dot(level.rest);
         if level.item.rule == GOAL_RULE {
-            lines.push(format!(
-                "{}, since {} is the start symbol",
-                fact(inner),
-                grammar.name(inner)
-            ));
+            lines.push(format!("{fact}, since {name} is the start symbol"));
         } else if level.supplies_token {
-            lines.push(format!(
-                "{}, since {} comes after it in {}",
-                fact(inner),
-                grammar.spell(analysis.sets.opening(rest)),
-                spell(level.item)
-            ));
+            let next = grammar.spell(analysis.sets.opening(rest));
+            lines.push(format!("{fact}, since {next} comes after it in {outer}"));
             lines.extend(first(analysis, rest, token));
             break;
         } else {
-            lines.push(format!(
-                "{}, since {} can end {}{}",
-                fact(inner),
-                grammar.name(inner),
-                spell(level.item),
-                vanishing(analysis, rest)
-            ));
+            let vanishing = vanishing(analysis, rest);
+            lines.push(format!("{fact}, since {name} can end {outer}{vanishing}"));
         }
     }
     lines
@@ -105,31 +91,20 @@ pub fn prediction(analysis: &Analysis, rule: RuleId, token: Terminal) -> Vec<Str
     let (head, body) = (grammar.rules[rule].head, &grammar.rules[rule].body);
     let (spelt, name) = (grammar.spell_rule(rule), grammar.name(token));
     if sets.can_start(body, token) {
-        [
-            vec![format!("{spelt}, since its body can start with {name}")],
-            first(analysis, body, token),
-        ]
-        .concat()
+        let line = format!("{spelt}, since its body can start with {name}");
+        [vec![line], first(analysis, body, token)].concat()
     } else {
         let line = format!("{spelt}, since its body can be empty and {name} can follow");
         [vec![line], follow(analysis, head, token)].concat()
     }
 }
 
-pub fn spell_action(analysis: &Analysis, action: Action) -> String {
-    match action {
-        Action::Shift(target) => format!("shift {}", target.index()),
-        Action::Accept => "accept".into(),
-        Action::Reduce(rule) => format!("reduce {}", analysis.grammar.spell_rule(rule)),
-    }
-}
-
 /// Why an action is in a cell.
 pub fn action(analysis: &Analysis, table: &Table, cell: Cell, action: Action) -> Vec<String> {
     let grammar = analysis.grammar;
-    let items = items_of(analysis, table, cell, action);
-    let (spelt, token) = (grammar.spell_item(items[0]), grammar.name(cell.token));
-    let fact = format!("{}, since the state holds {spelt}", spell_action(analysis, action));
+    let place = Place::of_action(grammar, table, cell, action);
+    let (spelt, token) = (grammar.spell_item(place.items[0]), grammar.name(cell.token));
+    let fact = format!("{}, since the state holds {spelt}", action.spell(grammar));
     let support = match (action, table.method) {
         (Action::Shift(_) | Action::Accept, _) => Vec::new(),
         (_, Method::Lr0) => vec!["LR(0) reduces on every token".into()],
@@ -137,12 +112,6 @@ pub fn action(analysis: &Analysis, table: &Table, cell: Cell, action: Action) ->
             follow(analysis, grammar.rules[rule].head, cell.token)
         }
         _ => {
-            let place = Place {
-                table: Some(table),
-                stack: vec![vec![cell.state]],
-                items,
-                next_token: Some(cell.token),
-            };
             let fact = |head| format!("{token} can follow this {}", grammar.name(head));
             climb(analysis, &place, fact, |item| grammar.spell_item(item))
         }
@@ -178,7 +147,7 @@ pub fn settlements(analysis: &Analysis, table: &Table, cell: Cell) -> Vec<String
 pub fn weakness(analysis: &Analysis, method: Method, cell: Cell, pair: [Action; 2]) -> Vec<String> {
     let (grammar, token) = (analysis.grammar, analysis.grammar.name(cell.token));
     let Ok(lalr) = analysis.table(Method::Lalr) else { return Vec::new() };
-    let is_false = |action: &Action| !lalr.actions(cell).any(|other| other == *action);
+    let is_false = |&action: &Action| !lalr.allows(cell, action);
     let Some(rule) = pair.into_iter().filter(is_false).find_map(Action::rule) else {
         return vec![merger(analysis, lalr, cell, pair)];
     };
@@ -189,26 +158,25 @@ pub fn weakness(analysis: &Analysis, method: Method, cell: Cell, pair: [Action; 
             "{method} reduces on every token, but {token} is not in FOLLOW({name})"
         )];
     }
-    let real = lalr.reductions(cell.state).filter(|it| it.0 == rule).flat_map(|it| it.1.iter());
+    let real = lalr.reduction_tokens(cell.state, rule).iter();
     let conclusion =
         format!("but in this state only {} can follow {name}", some_of(&grammar.names(real)));
     [follow(analysis, head, cell.token), vec![conclusion]].concat()
 }
 
+/// Which states of canonical LR(1) the conflict was merged from.
 fn merger(analysis: &Analysis, lalr: &Table, cell: Cell, pair: [Action; 2]) -> String {
     let kernel = &lalr.automaton.states[cell.state].kernel;
-    let states = analysis.table(Method::Lr1).ok().map(|lr1| {
-        pair.map(|action| {
-            let mut alike =
-                lr1.automaton.states.iter_enumerated().filter(|it| it.1.kernel == *kernel);
-            alike
-                .find(|&(state, _)| lr1.actions(Cell { state, ..cell }).any(|it| it == action))
-                .map(|it| it.0.index())
+    let states = pair.map(|action| {
+        let lr1 = analysis.table(Method::Lr1).ok()?;
+        lr1.automaton.states.indices().find(|&state| {
+            lr1.automaton.states[state].kernel == *kernel
+                && lr1.allows(Cell { state, ..cell }, action)
         })
     });
     let (state, token) = (cell.state.index(), analysis.grammar.name(cell.token));
-    let merged = match states {
-        Some([Some(first), Some(second)]) => format!("LR(1) states {first} and {second}"),
+    let merged = match states.map(|state| state.map(StateId::index)) {
+        [Some(first), Some(second)] => format!("LR(1) states {first} and {second}"),
         _ => "LR(1) states".into(),
     };
     format!("state {state} merges {merged}, each of which reduces only one of the rules on {token}")
@@ -230,33 +198,11 @@ pub fn state(analysis: &Analysis, table: &Table, state: StateId) -> Vec<String> 
         ),
     };
     let mut is_predicted = grammar.by_nonterminal(false);
-    let predictions = Closure::of(grammar, sets, kernel).items.into_iter().filter_map(|item| {
+    let predictions = table.automaton.items(grammar, state).into_iter().filter_map(|item| {
         let next = grammar.next(item)?.nonterminal()?;
         let (name, item) = (grammar.name(next), grammar.spell_item(item));
         let is_new = !std::mem::replace(&mut is_predicted[next], true);
         is_new.then(|| format!("the closure adds the rules of {name}, for the dot in {item}"))
     });
     [vec![origin], at_most(predictions)].concat()
-}
-
-pub const MOST_SHOWN: usize = 12;
-
-/// Lines that are cut short if they are many.
-pub fn at_most(mut lines: impl Iterator<Item = String>) -> Vec<String> {
-    let mut shown: Vec<String> = lines.by_ref().take(MOST_SHOWN).collect();
-    shown.extend(Some(lines.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
-    shown
-}
-
-/// A list that is cut short if it is long.
-pub fn some_of(names: &[impl AsRef<str>]) -> String {
-    first_of(names, MOST_SHOWN)
-}
-
-pub fn first_of(names: &[impl AsRef<str>], most: usize) -> String {
-    let shown: Vec<&str> = names.iter().take(most).map(AsRef::as_ref).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(" "),
-        more => format!("{} and {more} more", shown.join(" ")),
-    }
 }

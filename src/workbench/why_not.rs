@@ -3,9 +3,10 @@
 
 use super::analysis::Analysis;
 use super::grammar::{GOAL_RULE, Item, Nonterminal, RuleId, Symbol, Terminal};
+use super::lists::{at_most, some_of};
 use super::lr::{ACCEPTING, Cell, StateId, Table};
 use super::method::Method;
-use super::why::{at_most, settlements, some_of};
+use super::why::settlements;
 
 pub fn nullable(analysis: &Analysis, head: Nonterminal) -> Vec<String> {
     let Analysis { grammar, sets, .. } = analysis;
@@ -105,8 +106,7 @@ pub fn reduction(analysis: &Analysis, table: &Table, cell: Cell, rule: RuleId) -
         let names = some_of(&grammar.names(follow.iter()));
         return format!("the state holds {item}, but {token} is not in FOLLOW({name}): {names}");
     }
-    let own = table.reductions(cell.state).filter(|it| it.0 == rule).flat_map(|it| it.1.iter());
-    let names = some_of(&grammar.names(own));
+    let names = some_of(&grammar.names(table.reduction_tokens(cell.state, rule).iter()));
     format!(
         "{token} is in FOLLOW({name}), but in this state {item} has only the lookaheads {names}"
     )

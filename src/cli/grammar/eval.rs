@@ -112,7 +112,7 @@ impl Eval {
         let parts: Vec<Part> =
             if self.only.is_empty() { Part::ALL.into() } else { parts.collect() };
         let errors = view.errors();
-        let text = session.flags.format.write(|| Ok(view.document(&parts)), || Ok(view.json()));
+        let text = session.answer(|| view.document(&parts), || view.json()).map(|it| it.text);
         let succeeds = !has_errors(&errors);
         session.diagnostics.extend(errors);
         // After an error, that nothing is left to draw is no fault of the command line.

@@ -3,6 +3,8 @@
 mod eval;
 mod language;
 mod parse;
+mod progress;
+mod rewrite;
 mod session;
 mod tables;
 
@@ -12,9 +14,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output::{self, Format};
 use super::{Failure, Reporter};
+use crate::view::document::{Block, Document, Table};
 use crate::workbench::limits::Limits;
 use crate::workbench::method::Method;
-use session::{Progress, Session};
+use progress::Progress;
+use session::Session;
 
 /// Analyse a grammar: its sets, tables, parses, conflicts and attributes
 #[derive(clap::Args)]
@@ -37,8 +41,8 @@ enum Command {
     Parse(parse::Parse),
     Eval(eval::Eval),
     Sentences(language::Sentences),
-    Transform(language::Transform),
-    Print(language::Print),
+    Transform(rewrite::Transform),
+    Print(rewrite::Print),
     Diff(language::Diff),
 }
 
@@ -94,6 +98,16 @@ impl From<String> for Answer {
     fn from(text: String) -> Answer {
         Answer { text, succeeds: true }
     }
+}
+
+/// Lines, or a table of one column for the formats that hold nothing else.
+fn listing(format: Format, header: &str, lines: impl Iterator<Item = String>) -> Document {
+    vec![match format {
+        Format::Csv | Format::Dot | Format::Svg => {
+            Block::Table(Table::new(&[header], lines.map(|line| vec![line]).collect()))
+        }
+        _ => Block::Lines(lines.collect()),
+    }]
 }
 
 impl GrammarCommand {

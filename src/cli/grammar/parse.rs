@@ -44,14 +44,15 @@ impl Parse {
         let (analysis, most) = (&Analysis::new(grammar, session.limits), self.max_trees.get());
         let trees =
             self.all.then(|| every_tree(analysis, input, most.saturating_add(1))).transpose()?;
+        // The search for every tree needs no table, so it can do without one that is too large.
         let parse = match parse(analysis, method, input) {
             Err(refusal) if !self.all => return Err(refusal.into()),
             parse => parse.ok(),
         };
         let all = trees.as_ref().map(|trees| (&trees[..trees.len().min(most)], trees.len() > most));
         let view = ParseView { grammar, method, input, texts, parse: parse.as_ref(), all };
-        session.diagnostics.extend(view.error(|index| scanned.span(index..index + 1)));
-        let text = session.flags.format.write(|| Ok(view.document()), || Ok(view.json()))?;
-        Ok(Answer { text, succeeds: view.is_accepted() })
+        session.diagnostics.extend(view.error(&scanned));
+        let answer = session.answer(|| view.document(), || view.json())?;
+        Ok(Answer { succeeds: view.is_accepted(), ..answer })
     }
 }

@@ -1,17 +1,17 @@
-//! What the grammar commands share: loading a grammar, their messages, and a sign of progress.
+//! What the grammar commands share: loading a grammar, their messages, and writing an answer.
 
 use std::path::Path;
-use std::time::Duration;
 
-use indicatif::ProgressBar;
-
-use super::Flags;
+use super::{Answer, Flags};
 use crate::cli::Failure;
 use crate::cli::disk::{StandardInput, open_grammar};
 use crate::source::{Diagnostic, FileId, Sources};
-use crate::workbench::faults::{Reduced, reduce};
+use crate::view::document::Document;
+use crate::view::json::Json;
+use crate::workbench::faults::Reduced;
 use crate::workbench::grammar::Grammar;
 use crate::workbench::limits::Limits;
+use crate::workbench::load::load;
 use crate::workbench::method::Method;
 use crate::workbench::parse::{Scanned, scan_names, scan_text};
 use crate::workbench::read::read;
@@ -68,9 +68,10 @@ impl<'a> Session<'a> {
     /// The grammar without its useless symbols, of which it warns.
     pub fn load(&mut self, path: &Path) -> Result<Reduced, Failure> {
         let file = self.open(path)?;
-        let reduced = reduce(&self.read(file)?).map_err(|error| self.fail(*error))?;
-        self.diagnostics.extend(reduced.warnings());
-        Ok(reduced)
+        let (reduced, diagnostics) =
+            load(&self.sources, file, self.flags.start.as_deref(), &self.limits);
+        self.diagnostics.extend(diagnostics);
+        reduced.ok_or(Failure::Reported)
     }
 
     /// A parser's input: text, or the names of terminals, or `-` for either on standard input.
@@ -90,30 +91,17 @@ impl<'a> Session<'a> {
         Ok(Scanned::new(text, file, &tokens))
     }
 
+    /// Builds whichever of the two the format needs.
+    pub fn answer(
+        &self,
+        document: impl FnOnce() -> Document,
+        json: impl FnOnce() -> Json,
+    ) -> Result<Answer, Failure> {
+        Ok(self.flags.format.write(|| Ok(document()), || Ok(json()))?.into())
+    }
+
     pub fn fail(&mut self, error: Diagnostic) -> Failure {
         self.diagnostics.push(error);
         Failure::Reported
-    }
-}
-
-/// A spinner on standard error, if that is a terminal and the work has gone on for a while.
-pub struct Progress(ProgressBar);
-
-impl Progress {
-    const PATIENCE: Duration = Duration::from_millis(400);
-
-    pub fn new() -> Progress {
-        Progress(ProgressBar::new_spinner())
-    }
-
-    pub fn report(&self, what: &str, count: usize) {
-        if !self.0.is_hidden() && self.0.elapsed() > Progress::PATIENCE {
-            self.0.set_message(format!("{count} {what}"));
-            self.0.inc(1);
-        }
-    }
-
-    pub fn clear(&self) {
-        self.0.finish_and_clear();
     }
 }

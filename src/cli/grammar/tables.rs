@@ -6,7 +6,7 @@ use crate::cli::output::Format;
 use crate::source::nearest;
 use crate::view::document::Block;
 use crate::view::grammar::check::CheckView;
-use crate::view::grammar::{Explanation, automaton, sets, table, why_document, why_json};
+use crate::view::grammar::{automaton, sets, table, why};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::classes::ladder;
 use crate::workbench::conflicts::{Row, explain};
@@ -29,21 +29,14 @@ impl Check {
         let (reduced, method) = (&session.load(&self.file.path)?, session.method());
         let analysis = &Analysis::new(&reduced.grammar, session.limits);
         let conflicts = &explain(analysis, method)?;
-        let table = (method != Method::Ll1).then(|| analysis.table(method)).transpose()?;
+        let table = analysis.table_if_lr(method)?;
         let ladder =
             &if session.flags.method.is_none() { ladder(analysis, conflicts)? } else { Vec::new() };
-        let view = CheckView {
-            analysis,
-            reduced,
-            sources: &session.sources,
-            method,
-            table,
-            conflicts,
-            ladder,
-        };
+        let sources = &session.sources;
+        let view = CheckView { analysis, reduced, sources, method, table, conflicts, ladder };
         let colour = session.has_colour && session.flags.format == Format::Text;
-        let text = session.flags.format.write(|| Ok(view.document(colour)), || Ok(view.json()))?;
-        Ok(Answer { text, succeeds: view.passes() })
+        let answer = session.answer(|| view.document(colour), || view.json())?;
+        Ok(Answer { succeeds: view.passes(), ..answer })
     }
 }
 
@@ -67,19 +60,15 @@ pub struct Sets {
 impl Sets {
     pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
         let grammar = &session.load(&self.file.path)?.grammar;
-        let (analysis, format) = (&Analysis::new(grammar, session.limits), session.flags.format);
-        let Some(why) = self.why else {
-            return Ok(format
-                .write(|| Ok(sets::document(analysis, self.blank)), || Ok(sets::json(analysis)))?
-                .into());
+        let analysis = &Analysis::new(grammar, session.limits);
+        let Some(names) = self.why else {
+            return session
+                .answer(|| sets::document(analysis, self.blank), || sets::json(analysis));
         };
-        let head = why.first().map(|name| nonterminal(grammar, name)).transpose()?;
-        let token = why
-            .get(1)
-            .filter(|name| *name != "ε")
-            .map(|name| terminal(grammar, name))
-            .transpose()?;
-        answer_why(format, &sets::explain(analysis, head, token)?)
+        let head = names.first().map(|name| nonterminal(grammar, name)).transpose()?;
+        let token = names.get(1).filter(|name| *name != "ε").map(|name| terminal(grammar, name));
+        let explanations = &why::of_sets(analysis, head, token.transpose()?)?;
+        session.answer(|| why::document(explanations), || why::json(explanations))
     }
 }
 
@@ -107,22 +96,19 @@ impl Table {
     pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
         let (grammar, method) = (&session.load(&self.file.path)?.grammar, session.method());
         let (analysis, format) = (&Analysis::new(grammar, session.limits), session.flags.format);
-        let Some(why) = self.why else {
+        let Some(names) = self.why else {
             let options =
                 table::Options { method, is_blank: self.blank, may_list: format == Format::Text };
-            return Ok(format
-                .write(
-                    || Ok(table::document(analysis, options)?),
-                    || Ok(table::json(analysis, options)?),
-                )?
-                .into());
+            let document = || Ok(table::document(analysis, options)?);
+            return Ok(format.write(document, || Ok(table::json(analysis, options)?))?.into());
         };
-        let row = why.first().map(|name| match method {
+        let row = names.first().map(|name| match method {
             Method::Ll1 => nonterminal(grammar, name).map(Row::Nonterminal),
             _ => state(analysis.table(method)?, name).map(Row::State),
         });
-        let token = why.get(1).map(|name| terminal(grammar, name)).transpose()?;
-        answer_why(format, &table::explain(analysis, method, row.transpose()?, token)?)
+        let token = names.get(1).map(|name| terminal(grammar, name)).transpose()?;
+        let explanations = &why::of_table(analysis, method, row.transpose()?, token)?;
+        session.answer(|| why::document(explanations), || why::json(explanations))
     }
 }
 
@@ -164,10 +150,6 @@ impl Automaton {
         let document = || Ok(vec![Block::Graph(automaton::graph(analysis, table, options)?.0)]);
         Ok(format.write(document, || Ok(automaton::json(analysis, table, centre)?))?.into())
     }
-}
-
-fn answer_why(format: Format, explanations: &[Explanation]) -> Result<Answer, Failure> {
-    Ok(format.write(|| Ok(why_document(explanations)), || Ok(why_json(explanations)))?.into())
 }
 
 fn state(table: &lr::Table, name: &str) -> Result<StateId, Failure> {

@@ -24,7 +24,7 @@ pub fn trace(analysis: &Analysis, method: Method, input: Option<&str>) -> Answer
     let (input, texts) = (&scanned.terminals, &scanned.texts());
     let parse = &parse(analysis, method, input)?;
     let view = ParseView { grammar, method, input, texts, parse: Some(parse), all: None };
-    let error = view.error(|index| scanned.span(index..index + 1));
+    let error = view.error(&scanned);
     let tokens = input.iter().zip(texts);
     let tokens = tokens.map(|(&it, text)| Token { terminal: Some(it), text, place: None });
     let steps = parse.steps.iter().map(|&step| (step, [""; 2]));
@@ -98,9 +98,9 @@ fn scan(grammar: &Grammar, text: &str, sources: &mut Sources) -> Result<Scanned,
 
 /// A sentence for whoever has given no input: short, but not the shortest.
 fn sample(analysis: &Analysis) -> String {
-    const PLACE: usize = 8;
+    const CANDIDATES: usize = 8;
     const LONGEST: usize = 9;
-    let sentences = sentences::shortest(analysis, PLACE).unwrap_or_default();
+    let sentences = sentences::shortest(analysis, CANDIDATES).unwrap_or_default();
     let is_short = |sentence: &&Vec<_>| sentence.len() <= LONGEST;
     let chosen = sentences.iter().rfind(is_short).or(sentences.first());
     let tokens = chosen.into_iter().flatten().copied();

@@ -7,21 +7,23 @@ use super::drawing::Places;
 use super::question::{GrammarTopic, Subject};
 use super::{Answer, Declined, messages};
 use crate::source::{Diagnostic, FileId, Sources};
-use crate::view::json;
+use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;
-use crate::workbench::faults::{Reduced, reduce};
+use crate::workbench::faults::Reduced;
 use crate::workbench::limits::Limits;
+use crate::workbench::load::load;
 use crate::workbench::read::equations::read_definition;
-use crate::workbench::read::{is_definition, read};
+use crate::workbench::read::is_definition;
 
 pub(super) fn answer(subject: &Subject, topic: &GrammarTopic) -> Answer {
     let mut sources = Sources::default();
     let file = sources.add(&subject.file.name, &subject.file.text);
     let places = &Places::new(&sources, file);
-    let (reduced, diagnostics) = load(&sources, file);
+    let (reduced, diagnostics) = load(&sources, file, None, &Limits::USUAL);
+    let check = || Ok(check(reduced.as_ref(), diagnostics, &sources, file, places));
     let Some(reduced) = &reduced else {
         return match topic {
-            GrammarTopic::Check => Ok(check(None, diagnostics, &sources, file, places)),
+            GrammarTopic::Check => check(),
             _ => Err(Declined::new("The grammar has errors.")),
         };
     };
@@ -29,7 +31,7 @@ pub(super) fn answer(subject: &Subject, topic: &GrammarTopic) -> Answer {
     let input = subject.file.input.as_deref();
     let opened = tables::Opened { analysis, reduced, sources: &sources, places };
     match *topic {
-        GrammarTopic::Check => Ok(check(Some(reduced), diagnostics, &sources, file, places)),
+        GrammarTopic::Check => check(),
         GrammarTopic::Class { method } => opened.class(method.get()),
         GrammarTopic::Conflicts { method } => opened.conflicts(method.get()),
         GrammarTopic::Sets => Ok(opened.sets()),
@@ -45,20 +47,13 @@ pub(super) fn answer(subject: &Subject, topic: &GrammarTopic) -> Answer {
     }
 }
 
-fn load(sources: &Sources, file: FileId) -> (Option<Reduced>, Vec<Diagnostic>) {
-    let (grammar, mut diagnostics) = read(sources, file, None, &Limits::USUAL);
-    let reduced = grammar.and_then(|it| reduce(&it).map_err(|error| diagnostics.push(*error)).ok());
-    diagnostics.extend(reduced.iter().flat_map(Reduced::warnings));
-    (reduced, diagnostics)
-}
-
 fn check(
     reduced: Option<&Reduced>,
     mut diagnostics: Vec<Diagnostic>,
     sources: &Sources,
     file: FileId,
     places: &Places,
-) -> json::Json {
+) -> Json {
     // The reader of a grammar skips the equations.
     if is_definition(sources.file(file)) {
         diagnostics = read_definition(sources, file, None).1;

@@ -4,9 +4,9 @@ use crate::explore::drawing::Places;
 use crate::explore::parser::Columns;
 use crate::explore::{Answer, Declined};
 use crate::source::Sources;
-use crate::view::document::{Block, Document};
+use crate::view::document::Document;
 use crate::view::grammar::check::CheckView;
-use crate::view::grammar::{automaton, reasons};
+use crate::view::grammar::{automaton, reasons, sets};
 use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::classes::ladder;
@@ -26,11 +26,11 @@ pub struct Opened<'a> {
 
 impl Opened<'_> {
     pub fn class(&self, method: Method) -> Answer {
-        self.check(method, true, |view| [view.overview(), conclusion(view)])
+        self.check(method, true, |view| [view.overview(), view.conclusion()])
     }
 
     pub fn conflicts(&self, method: Method) -> Answer {
-        self.check(method, false, |view| [conclusion(view), view.reports(false)])
+        self.check(method, false, |view| [view.conclusion(), view.reports(false)])
     }
 
     fn check(
@@ -41,7 +41,7 @@ impl Opened<'_> {
     ) -> Answer {
         let Opened { analysis, reduced, sources, places } = *self;
         let conflicts = &explain(analysis, method)?;
-        let table = (method != Method::Ll1).then(|| analysis.table(method)).transpose()?;
+        let table = analysis.table_if_lr(method)?;
         let ladder = &match method {
             _ if !has_ladder => Vec::new(),
             Method::Lalr => ladder(analysis, conflicts)?,
@@ -52,14 +52,12 @@ impl Opened<'_> {
     }
 
     pub fn sets(&self) -> Json {
-        let Analysis { grammar, sets, .. } = self.analysis;
+        let grammar = self.analysis.grammar;
         let rows = grammar.heads().map(|head| {
-            let mut first = grammar.names(sets.first[head].iter());
-            first.extend(sets.is_nullable(head).then_some("ε"));
             let rules = grammar.rules_of(head).iter().map(|&rule| grammar.rules[rule].span);
             json::object! {
                 "name": grammar.name(head),
-                "sets": [first, grammar.names(sets.follow[head].iter())],
+                "sets": sets::names(self.analysis, head),
                 "place": self.places.of(rules.reduce(|all, next| all.hull(next))),
             }
         });
@@ -87,13 +85,13 @@ impl Opened<'_> {
     pub fn why_row(&self, method: Method, row: usize) -> Answer {
         let (analysis, symbols) = (self.analysis, Columns::new(self.analysis.grammar).symbols);
         let mut budget = analysis.limits.budget("explaining a row");
-        let mut counted = |reasons: reasons::Reasons| {
+        let mut charged = |reasons: reasons::Reasons| {
             budget.spend(reasons.present.len() * analysis.grammar.rules.len()).map(|()| reasons)
         };
         let (mut origin, mut items) = Default::default();
         let cells: Result<Vec<_>, _> = if method == Method::Ll1 {
             let (head, tokens) = (self.head(row)?, symbols.iter().filter_map(|it| it.terminal()));
-            tokens.map(|it| counted(reasons::of_prediction(analysis, head, it))).collect()
+            tokens.map(|it| charged(reasons::of_prediction(analysis, head, it))).collect()
         } else {
             let table = analysis.table(method)?;
             let state = state(table, row)?;
@@ -102,7 +100,7 @@ impl Opened<'_> {
             origin = why::state(analysis, table, state);
             symbols
                 .iter()
-                .map(|&it| counted(reasons::of_cell(analysis, table, state, it)))
+                .map(|&it| charged(reasons::of_cell(analysis, table, state, it)))
                 .collect()
         };
         Ok(json::object! { "origin": origin, "items": items, "cells": cells? })
@@ -160,10 +158,6 @@ impl Opened<'_> {
     fn head(&self, row: usize) -> Result<Nonterminal, Declined> {
         self.analysis.grammar.heads().nth(row).ok_or_else(no_such_row)
     }
-}
-
-fn conclusion(view: &CheckView) -> Document {
-    view.conclusion().into_iter().map(Block::Paragraph).collect()
 }
 
 fn state(table: &lr::Table, number: usize) -> Result<StateId, Declined> {

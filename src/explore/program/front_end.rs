@@ -78,11 +78,9 @@ impl Opened<'_> {
         let watched: Vec<&Attribute> = Attribute::ALL.iter().filter(is_named).collect();
         let is_watched = |it: &Shown| watched.contains(&&it.attribute);
         let mut is_sent: Vec<bool> = view.instances.iter().map(is_watched).collect();
-        view.instances
-            .iter()
-            .filter(|it| is_watched(it))
-            .flat_map(|it| &it.sources)
-            .for_each(|&read| is_sent[read] = true);
+        for &read in view.instances.iter().filter(|it| is_watched(it)).flat_map(|it| &it.sources) {
+            is_sent[read] = true;
+        }
         let sent: Vec<usize> = (0..is_sent.len()).filter(|&index| is_sent[index]).collect();
         let instances = sent.iter().map(|&index| &view.instances[index]).map(|it| Instance {
             node: it.node,

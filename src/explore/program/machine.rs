@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use serde::Serialize;
 
 use crate::driver::Program;
+use crate::source::wording::counted;
 use crate::uxn::disassembler::decode;
 use crate::uxn::varvara::{MOST_KEPT_BYTES, Transcript};
 use crate::uxn::{self, End, Host, Machine, Opcode, RunOptions, StackName, Watch};
@@ -42,18 +43,9 @@ pub fn run(program: &Program, input: &str, window: u64) -> Json {
     let options = RunOptions { max_steps: Some(MAX_STEPS), check_stacks: true, flush_lines: false };
     let outcome = uxn::run_watched(&program.assembly.rom, input, host, options, watch);
 
-    let (output, count) = (output.take(), outcome.instructions);
-    for alike in moments.chunk_by_mut(|a, b| a.written == b.written) {
-        // A character shows once its last byte is written.
-        let (so_far, next) = output.split_at(alike[0].written);
-        let is_unfinished = next.first().is_some_and(|byte| byte & 0xc0 == 0x80);
-        let units = String::from_utf8_lossy(so_far)
-            .encode_utf16()
-            .count()
-            .saturating_sub(is_unfinished.into());
-        alike.iter_mut().for_each(|moment| moment.written = units);
-    }
-    let steps = format!("{} instruction{}", grouped(count), if count == 1 { "" } else { "s" });
+    let output = output.take();
+    count_in_units(&mut moments, &output);
+    let steps = counted(grouped(outcome.instructions), "instruction");
     let mut ending = match &outcome.end {
         End::Exit(status) => format!("The program ends with status {status}, after {steps}."),
         End::StackFault(fault) => format!("After {steps}, {}.", program.explain(fault).message),
@@ -66,13 +58,24 @@ pub fn run(program: &Program, input: &str, window: u64) -> Json {
         ending += &format!(" Only the first {MOST_KEPT_BYTES} bytes of output are kept.");
     }
     json::object! {
-        "instructions": count,
+        "instructions": outcome.instructions,
         "finished": !matches!(outcome.end, End::StepLimit),
         "ending": ending,
         "output": String::from_utf8_lossy(&output),
         "window": WINDOW,
         "first": first,
         "moments": moments,
+    }
+}
+
+/// Turns each moment's bytes of output into the UTF-16 units that the page counts.
+fn count_in_units(moments: &mut [Moment], output: &[u8]) {
+    for alike in moments.chunk_by_mut(|a, b| a.written == b.written) {
+        // A character shows once its last byte is written.
+        let (so_far, next) = output.split_at(alike[0].written);
+        let is_unfinished = next.first().is_some_and(|byte| byte & 0xc0 == 0x80);
+        let units = String::from_utf8_lossy(so_far).encode_utf16().count();
+        alike.iter_mut().for_each(|it| it.written = units.saturating_sub(is_unfinished.into()));
     }
 }
 

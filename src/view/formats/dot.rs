@@ -1,11 +1,8 @@
 //! Graphviz's language.
 
+use super::colours::{self, MARKED};
 use super::escape_markup;
-use crate::view::document::{Block, Graph, Overlay, Table, Tree, Vertex};
-
-const MARKED: &str = "#fde0dc";
-const NOTE: &str = "#fff4d1";
-const INHERITED: &str = "#dcf5e0";
+use crate::view::document::{Block, Graph, Overlay, Table, Tree};
 
 pub fn figures(blocks: &[&Block]) -> String {
     let mut lines =
@@ -16,12 +13,9 @@ pub fn figures(blocks: &[&Block]) -> String {
             Block::Graph(it) => lines.extend(graph(number, it)),
             Block::Overlay(it) => lines.extend(overlay(number, it)),
             Block::Trees(trees) => {
-                lines.extend(
-                    trees
-                        .iter()
-                        .enumerate()
-                        .flat_map(|(index, it)| tree(&format!("{number}_{index}"), it)),
-                );
+                for (index, it) in trees.iter().enumerate() {
+                    lines.extend(tree(&format!("{number}_{index}"), it));
+                }
             }
             _ => {}
         }
@@ -49,13 +43,8 @@ fn table(number: usize, table: &Table) -> String {
         table.groups.iter().map(|(name, count)| format!("<td colspan=\"{count}\">{name}</td>"));
     let mut rows: Vec<String> =
         Vec::from_iter((!table.groups.is_empty()).then(|| groups.collect()));
-    rows.push(
-        table
-            .header
-            .iter()
-            .map(|cell| format!("<td bgcolor=\"#eeeeee\">{}</td>", markup(cell)))
-            .collect(),
-    );
+    let heading = |cell: &String| format!("<td bgcolor=\"#eeeeee\">{}</td>", markup(cell));
+    rows.push(table.header.iter().map(heading).collect());
     for (index, row) in table.rows.iter().enumerate() {
         let cell = |(column, cell): (usize, &String)| {
             let colour = if table.is_marked(index, column) {
@@ -87,13 +76,11 @@ fn tree(name: &str, tree: &Tree) -> Vec<String> {
         let shape = if node.is_token { "box, style=rounded" } else { "plaintext" };
         lines.push(format!(
             "  n{name}_{index} [label={}, shape={shape}, width=0.3, height=0.3];",
-            quoted(&node.lines().cloned().collect::<Vec<_>>().join("\n"))
+            quoted(&node.joined("\n"))
         ));
-        lines.extend(
-            node.children
-                .iter()
-                .map(|child| format!("  n{name}_{index} -> n{name}_{child} [dir=none];")),
-        );
+        for child in &node.children {
+            lines.push(format!("  n{name}_{index} -> n{name}_{child} [dir=none];"));
+        }
     }
     lines.push("}".into());
     lines
@@ -102,15 +89,9 @@ fn tree(name: &str, tree: &Tree) -> Vec<String> {
 /// A node is a row of cells, with a port for each. The arrows have no say in where the nodes go.
 fn overlay(name: usize, overlay: &Overlay) -> Vec<String> {
     let cell = |&vertex: &usize| {
-        let fill = match overlay.vertices[vertex] {
-            Vertex { marked_source: Some(_), .. } => MARKED,
-            Vertex { comes_down: true, .. } => INHERITED,
-            _ => NOTE,
-        };
-        format!(
-            "<td port=\"v{vertex}\" bgcolor=\"{fill}\">{}</td>",
-            markup(&overlay.caption(vertex))
-        )
+        let fill = colours::of_vertex(&overlay.vertices[vertex]);
+        let caption = markup(&overlay.caption(vertex));
+        format!("<td port=\"v{vertex}\" bgcolor=\"{fill}\">{caption}</td>")
     };
     let mut lines = vec![format!("ranksep=0.9; subgraph cluster{name} {{ peripheries=0;")];
     for (index, (node, sides)) in overlay.tree.nodes.iter().zip(overlay.sides()).enumerate() {

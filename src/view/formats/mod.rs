@@ -1,6 +1,8 @@
 //! One writer for each format. Text, Markdown and LaTeX hold a whole document. A picture holds its
 //! trees and graphs, or else its tables, and CSV holds its first table.
 
+mod colours;
+mod csv;
 mod dot;
 mod latex;
 pub mod layout;
@@ -9,7 +11,7 @@ mod svg;
 mod text;
 
 pub use self::svg::curve;
-use super::document::{Block, Graph, Table, Tree, Visit};
+use super::document::{Block, Graph, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -40,69 +42,16 @@ pub fn write(document: &[Block], format: Format) -> Option<String> {
         Format::Text => Some(text::document(document)),
         Format::Markdown => Some(whole(markdown::block)),
         Format::Latex => Some(latex::preamble(document) + &whole(latex::block)),
-        Format::Csv => match tables.first().or(drawn.first())? {
-            Block::Table(table) => Some(csv(table)),
-            Block::Trees(trees) => Some(csv(&table_of_trees(trees))),
-            Block::Graph(graph) => Some(csv(&table_of_graph(graph))),
-            Block::Overlay(overlay) => Some(csv(&table_of_trees(&[overlay.flattened()]))),
-            _ => None,
-        },
+        Format::Csv => csv::block(tables.first().or(drawn.first())?),
         Format::Dot => (!figures.is_empty()).then(|| dot::figures(figures)),
         Format::Svg => (!figures.is_empty()).then(|| svg::figures(figures)),
     }
 }
 
-fn csv(table: &Table) -> String {
-    // A spreadsheet would run `=f(x)` or `+ id`. A mark alone, such as `+=`, can call nothing, and nor
-    // can a number.
-    let defused = |cell: &String| {
-        let is_formula =
-            cell.starts_with(['=', '+', '-', '@']) && cell.contains(char::is_alphanumeric);
-        if is_formula && !cell.parse().is_ok_and(f64::is_finite) {
-            format!("'{cell}")
-        } else {
-            cell.clone()
-        }
-    };
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in [&table.header].into_iter().chain(&table.rows) {
-        writer.write_record(row.iter().map(defused)).expect("the rows are of one length");
-    }
-    String::from_utf8(writer.into_inner().expect("memory takes it all"))
-        .expect("the cells are text")
-}
-
-/// A row for each node, numbered in preorder.
-fn table_of_trees(trees: &[Tree]) -> Table {
-    let mut rows = Vec::new();
-    for (number, tree) in (1..).zip(trees) {
-        let (mut path, mut count) = (Vec::<usize>::new(), 0);
-        for visit in tree.walk() {
-            let Visit::Enter { node, .. } = visit else {
-                path.pop();
-                continue;
-            };
-            count += 1;
-            let parent = path.last().map(usize::to_string).unwrap_or_default();
-            rows.push(vec![
-                number.to_string(),
-                count.to_string(),
-                parent,
-                tree.nodes[node].lines().cloned().collect::<Vec<_>>().join("\n"),
-            ]);
-            path.push(count);
-        }
-    }
-    Table::new(&["tree", "node", "parent", "label"], rows)
-}
-
 fn table_of_graph(graph: &Graph) -> Table {
     let rows = graph.nodes.iter().enumerate().map(|(index, node)| {
-        vec![
-            node.title.clone(),
-            node.lines.join("\n"),
-            graph.ways_out(index).collect::<Vec<_>>().join("\n"),
-        ]
+        let edges: Vec<String> = graph.ways_out(index).collect();
+        vec![node.title.clone(), node.lines.join("\n"), edges.join("\n")]
     });
     Table::new(&["node", "contents", "edges"], rows.collect())
 }

@@ -2,22 +2,14 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::colours::{self, ALARM, INK, MARKED, NOTE, SHADE, STROKE, TOKEN};
 use super::escape_markup;
-use super::layout::{self, COLUMN, LINE, PADDING, Point};
-use crate::view::document::{Block, Graph, Overlay, Table, Tree, Vertex};
+use super::layout::{self, COLUMN, LINE, PADDING, Point, width_of};
+use crate::view::document::{Block, Graph, Overlay, Table, Tree};
 
 const MARGIN: f64 = 16.0;
 /// Trees start a new row once they are wider than this.
 const ROW_WIDTH: f64 = 1200.0;
-
-const INK: &str = "#1f2328";
-const STROKE: &str = "#6e7781";
-const SHADE: &str = "#f3f5f7";
-const TOKEN: &str = "#dcebfb";
-const MARKED: &str = "#fde0dc";
-const NOTE: &str = "#fff4d1";
-const INHERITED: &str = "#dcf5e0";
-const ALARM: &str = "#cf222e";
 
 #[derive(Default)]
 struct Figure {
@@ -65,10 +57,6 @@ pub fn figures(blocks: &[&Block]) -> String {
     )
 }
 
-fn width_of(text: &str) -> f64 {
-    text.width() as f64 * COLUMN
-}
-
 impl Figure {
     /// `y` is the middle of the line. `anchor` says whether `x` is its `start`, `middle` or `end`.
     fn text(&mut self, (x, y): Point, anchor: &str, is_bold: bool, text: &str) {
@@ -105,10 +93,8 @@ impl Figure {
     }
 
     fn line(&mut self, from: Point, to: Point, width: u8) {
-        self.path(
-            &format!("M{:.1} {:.1}L{:.1} {:.1}", from.0, from.1, to.0, to.1),
-            &format!(" stroke-width=\"{width}\""),
-        );
+        let steps = format!("M{}L{}", spelt(from), spelt(to));
+        self.path(&steps, &format!(" stroke-width=\"{width}\""));
     }
 
     /// Text on a patch of colour.
@@ -208,12 +194,7 @@ fn overlay(overlay: &Overlay) -> Figure {
         figure.badge((x, y), if node.is_token { TOKEN } else { "none" }, &node.label);
     }
     for (index, (vertex, &middle)) in overlay.vertices.iter().zip(&layout.vertices).enumerate() {
-        let fill = match vertex {
-            Vertex { marked_source: Some(_), .. } => MARKED,
-            Vertex { comes_down: true, .. } => INHERITED,
-            _ => NOTE,
-        };
-        figure.badge(middle, fill, &overlay.caption(index));
+        figure.badge(middle, colours::of_vertex(vertex), &overlay.caption(index));
     }
     for &(curve, is_marked) in &layout.arrows {
         let [start, first, second, end] = curve.map(spelt);
@@ -238,7 +219,7 @@ fn graph(graph: &Graph) -> Figure {
     }
     for (node, &(corner, size)) in graph.nodes.iter().zip(&layout.boxes) {
         figure.rectangle(corner, size, 6, if node.is_marked { MARKED } else { SHADE }, STROKE);
-        for (index, line) in [&node.title].into_iter().chain(&node.lines).enumerate() {
+        for (index, line) in node.title_and_lines().enumerate() {
             let y = corner.1 + PADDING / 2.0 + (index as f64 + 0.5) * LINE;
             figure.text((corner.0 + PADDING, y), "start", index == 0, line);
         }

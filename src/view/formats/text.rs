@@ -40,14 +40,11 @@ pub fn lines(block: &Block) -> Vec<String> {
 
 fn table(table: &Table) -> Vec<String> {
     let divided = |row: &Vec<String>| {
-        let cells = row.iter().enumerate();
-        cells
-            .map(
-                |(column, cell)| {
-                    if table.starts_group(column) { format!("│ {cell}") } else { cell.clone() }
-                },
-            )
-            .collect::<Vec<_>>()
+        let cell = |(column, cell): (usize, &String)| match table.starts_group(column) {
+            true => format!("│ {cell}"),
+            false => cell.clone(),
+        };
+        row.iter().enumerate().map(cell).collect::<Vec<_>>()
     };
     let mut drawn = comfy_table::Table::new();
     drawn.load_style(presets::NOTHING).set_header(divided(&table.header));
@@ -69,6 +66,8 @@ fn table(table: &Table) -> Vec<String> {
         }
     }
     let mut lines: Vec<String> = drawn.lines().collect();
+
+    // A rule goes under the header, and the names of the groups above it.
     let width = lines.iter().map(|line| line.trim_end().width()).max().unwrap_or_default();
     let mut widths = drawn.column_max_content_widths().into_iter().map(|it| usize::from(it) + GAP);
     let (mut names, mut rule) = (String::new(), String::new());
@@ -142,7 +141,7 @@ fn top_down(tree: &Tree) -> Option<Vec<String>> {
 
 /// One node a line. Its notes follow it there, unless some node has too many for that.
 fn indented(tree: &Tree) -> Vec<String> {
-    let joined = |node: &TreeNode| node.lines().cloned().collect::<Vec<_>>().join("   ");
+    let joined = |node: &TreeNode| node.joined("   ");
     let stacks_notes =
         tree.nodes.iter().any(|it| it.notes.len() > 2 && joined(it).width() > WIDTH * 3 / 4);
     let (mut lines, mut margins) = (Vec::new(), Vec::new());

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use unicode_width::UnicodeWidthStr;
 
+use super::rules_json;
 use crate::view::document::{Edge, Graph, GraphNode};
 use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;
-use crate::workbench::grammar::{GOAL_RULE, Item, Terminal};
-use crate::workbench::limits::Refusal;
+use crate::workbench::grammar::{GOAL_RULE, Grammar, Item, Terminal};
+use crate::workbench::limits::{Budget, Refusal};
+use crate::workbench::lists::{MOST_SHOWN, first_of, some_of};
 use crate::workbench::lr::{Cell, Closure, StateId, Table};
-use crate::workbench::why::{MOST_SHOWN, first_of, some_of, spell_action};
 
 /// What can be laid out in a moment, and still be read.
 const MOST_DRAWN_STATES: usize = 100;
@@ -34,37 +35,39 @@ fn chosen(table: &Table, centre: Option<StateId>) -> Vec<StateId> {
     let before = states
         .indices()
         .filter(|&state| after.binary_search(&state).is_err() && leads(state, centre));
-    [centre]
-        .into_iter()
-        .chain(after.iter().copied().chain(before).filter(|&state| state != centre))
-        .collect()
+    let neighbours = after.iter().copied().chain(before).filter(|&state| state != centre);
+    [centre].into_iter().chain(neighbours).collect()
 }
 
-/// Each item, with its lookaheads if the method has any.
-fn items(
-    analysis: &Analysis,
-    table: &Table,
-    state: StateId,
-    with_closure: bool,
-) -> Vec<(Item, Vec<Terminal>)> {
+/// An item, with its lookaheads if the method has any.
+struct Entry {
+    item: Item,
+    lookaheads: Vec<Terminal>,
+}
+
+fn entries(analysis: &Analysis, table: &Table, state: StateId, has_closure: bool) -> Vec<Entry> {
     let Analysis { grammar, sets, .. } = analysis;
-    let (kernel, lookaheads) =
-        (&table.automaton.states[state].kernel, table.kernel_lookaheads(state));
-    let closure = Closure::of(grammar, sets, if with_closure { kernel } else { &[] });
-    let own = kernel
-        .iter()
-        .enumerate()
-        .map(|(position, &item)| (item, lookaheads.get(position).cloned()));
-    let predicted = closure.items.iter().skip(kernel.len()).map(|&item| {
-        (item, (!lookaheads.is_empty()).then(|| closure.lookahead(grammar.head(item), lookaheads)))
-    });
-    own.chain(predicted)
-        .map(|(item, tokens)| (item, tokens.unwrap_or_default().iter().collect()))
-        .collect()
+    let (kernel, known) = (&table.automaton.states[state].kernel, table.kernel_lookaheads(state));
+    let closure = has_closure.then(|| Closure::of(grammar, sets, kernel));
+    let entry = |(position, &item): (usize, &Item)| {
+        let lookaheads = match (known.get(position), &closure) {
+            (Some(tokens), _) => tokens.iter().collect(),
+            (None, Some(closure)) if !known.is_empty() => {
+                closure.lookahead(grammar.head(item), known).iter().collect()
+            }
+            _ => Vec::new(),
+        };
+        Entry { item, lookaheads }
+    };
+    closure.as_ref().map_or(kernel, |it| &it.items).iter().enumerate().map(entry).collect()
 }
 
-fn steps_to_show(analysis: &Analysis, items: &[(Item, Vec<Terminal>)]) -> usize {
-    let rules = items.iter().map(|(item, _)| &analysis.grammar.rules[item.rule]);
+fn budget<'a>(analysis: &Analysis<'a>) -> Budget<'a> {
+    analysis.limits.budget("showing every state at once, and not one by `--state`,")
+}
+
+fn steps_to_show(grammar: &Grammar, entries: &[Entry]) -> usize {
+    let rules = entries.iter().map(|entry| &grammar.rules[entry.item.rule]);
     rules.map(|rule| 1 + rule.body.len()).sum::<usize>() / SYMBOLS_PER_STEP
 }
 
@@ -75,9 +78,9 @@ fn conflicts(table: &Table, state: StateId) -> &[Cell] {
 
 #[derive(Clone, Copy)]
 pub struct Options {
-    /// Only this state and its neighbours, which show only their kernels.
+    /// Only this state and its neighbours. The neighbours show only their kernels.
     pub centre: Option<StateId>,
-    /// Cuts long lists short.
+    /// Whether it is for a picture, in which long lists are cut short.
     pub is_drawn: bool,
     pub has_closures: bool,
     /// The most lookaheads of an item, where a list is cut short.
@@ -96,65 +99,35 @@ pub fn graph(
     Options { centre, is_drawn, has_closures, most_lookaheads }: Options,
 ) -> Result<(Graph, Vec<StateId>), Refusal> {
     let grammar = analysis.grammar;
-    let mut budget =
-        analysis.limits.budget("showing every state at once, and not one by `--state`,");
+    let mut budget = budget(analysis);
     let mut states = chosen(table, centre);
-    let hidden = if is_drawn && centre.is_some() {
-        states.len().saturating_sub(1 + MOST_DRAWN_NEIGHBOURS)
-    } else {
-        0
-    };
-    states.truncate(states.len() - hidden);
+    let most = if is_drawn && centre.is_some() { 1 + MOST_DRAWN_NEIGHBOURS } else { usize::MAX };
+    let hidden = states.len().saturating_sub(most);
+    states.truncate(most);
     let places: BTreeMap<StateId, usize> = states.iter().copied().zip(0..).collect();
 
     let mut graph = Graph::default();
     for (from, &state) in states.iter().enumerate() {
         let is_whole = centre.is_none_or(|centre| centre == state);
-        let items = items(analysis, table, state, is_whole && has_closures);
-        budget.spend(steps_to_show(analysis, &items))?;
-        let spelt: Vec<String> = items.iter().map(|it| grammar.spell_item(it.0)).collect();
-        let width = spelt.iter().map(|item| item.width()).max().unwrap_or_default();
-        let line = |(item, (_, tokens)): (String, &(Item, Vec<Terminal>))| match grammar
-            .names(tokens.iter().copied())
-        {
-            names if names.is_empty() => item,
-            names => {
-                let names = if is_drawn || centre != Some(state) {
-                    first_of(&names, most_lookaheads)
-                } else {
-                    names.join(" ")
-                };
-                format!("{item}{}  {{ {names} }}", " ".repeat(width - item.width()))
-            }
-        };
-        let mut lines: Vec<String> = spelt.into_iter().zip(&items).map(line).collect();
-        let rules = items.iter().take(MOST_DRAWN_ITEMS).map(|(item, _)| item.rule);
-        let spans = rules.map(|it| (it != GOAL_RULE).then(|| grammar.rules[it].span)).collect();
+        let entries = entries(analysis, table, state, is_whole && has_closures);
+        budget.spend(steps_to_show(grammar, &entries))?;
+        let is_cut = is_drawn || centre != Some(state);
+        let mut lines =
+            item_lines(grammar, &entries, if is_cut { most_lookaheads } else { usize::MAX });
         if is_drawn && lines.len() > MOST_DRAWN_ITEMS {
             let more = format!("and {} more items", lines.len() - MOST_DRAWN_ITEMS);
             lines.splice(MOST_DRAWN_ITEMS.., [more]);
         }
-        let conflicts = conflicts(table, state);
-        if is_whole && is_drawn && !conflicts.is_empty() {
-            lines.push(format!(
-                "conflict on {}",
-                some_of(&grammar.names(conflicts.iter().map(|it| it.token)))
-            ));
-        } else if is_whole {
-            lines.extend(conflicts.iter().map(|&cell| {
-                let actions: Vec<String> =
-                    table.actions(cell).map(|it| spell_action(analysis, it)).collect();
-                format!("conflict on {}: {}", grammar.name(cell.token), actions.join(", or "))
-            }));
+        if is_whole {
+            lines.extend(conflict_lines(grammar, table, state, is_drawn));
+            lines.extend((hidden > 0).then(|| format!("({hidden} neighbours are not drawn)")));
         }
-        lines.extend(
-            (is_whole && hidden > 0).then(|| format!("({hidden} neighbours are not drawn)")),
-        );
+        let rules = entries.iter().take(MOST_DRAWN_ITEMS).map(|entry| entry.item.rule);
         graph.nodes.push(GraphNode {
             title: format!("state {}", state.index()),
             lines,
-            is_marked: !conflicts.is_empty(),
-            spans,
+            is_marked: !conflicts(table, state).is_empty(),
+            spans: rules.map(|it| (it != GOAL_RULE).then(|| grammar.rules[it].span)).collect(),
         });
 
         let transitions = table.automaton.states[state].transitions.iter();
@@ -165,6 +138,33 @@ pub fn graph(
         }));
     }
     Ok((graph, states))
+}
+
+/// The items, with their lookaheads in a column.
+fn item_lines(grammar: &Grammar, entries: &[Entry], most_lookaheads: usize) -> Vec<String> {
+    let mut lines: Vec<String> = entries.iter().map(|it| grammar.spell_item(it.item)).collect();
+    let width = lines.iter().map(|line| line.width()).max().unwrap_or_default();
+    for (line, Entry { lookaheads, .. }) in lines.iter_mut().zip(entries) {
+        if !lookaheads.is_empty() {
+            let names = first_of(&grammar.names(lookaheads.iter().copied()), most_lookaheads);
+            *line += &format!("{}  {{ {names} }}", " ".repeat(width - line.width()));
+        }
+    }
+    lines
+}
+
+/// A drawing has room only for the tokens.
+fn conflict_lines(grammar: &Grammar, table: &Table, state: StateId, is_drawn: bool) -> Vec<String> {
+    let cells = conflicts(table, state);
+    if is_drawn && !cells.is_empty() {
+        let tokens = grammar.names(cells.iter().map(|cell| cell.token));
+        return vec![format!("conflict on {}", some_of(&tokens))];
+    }
+    let line = |&cell: &Cell| {
+        let actions: Vec<String> = table.actions(cell).map(|it| it.spell(grammar)).collect();
+        format!("conflict on {}: {}", grammar.name(cell.token), actions.join(", or "))
+    };
+    cells.iter().map(line).collect()
 }
 
 /// Keeps only the edge by which each node was found, and lists the others inside the node that they
@@ -183,30 +183,28 @@ pub fn prune(graph: &mut Graph, states: &[StateId]) {
 
 pub fn json(analysis: &Analysis, table: &Table, centre: Option<StateId>) -> Result<Json, Refusal> {
     let grammar = analysis.grammar;
-    let mut budget =
-        analysis.limits.budget("showing every state at once, and not one by `--state`,");
-    let mut states = Vec::new();
+    let (mut states, mut budget) = (Vec::new(), budget(analysis));
     for id in chosen(table, centre) {
-        let (state, items) = (&table.automaton.states[id], items(analysis, table, id, true));
-        let lookaheads: usize = items.iter().map(|it| it.1.len()).sum();
-        budget.spend(steps_to_show(analysis, &items) + lookaheads / SYMBOLS_PER_STEP)?;
-        let item = |(position, (item, tokens)): (usize, &(Item, Vec<Terminal>))| {
+        let (state, entries) = (&table.automaton.states[id], entries(analysis, table, id, true));
+        let lookaheads: usize = entries.iter().map(|entry| entry.lookaheads.len()).sum();
+        budget.spend(steps_to_show(grammar, &entries) + lookaheads / SYMBOLS_PER_STEP)?;
+        let items = entries.iter().enumerate().map(|(position, Entry { item, lookaheads })| {
             json::object! {
                 "rule": item.rule.index(),
                 "dot": item.dot,
                 "text": grammar.spell_item(*item),
                 "kernel": position < state.kernel.len(),
-                "lookaheads": grammar.names(tokens.iter().copied()),
+                "lookaheads": grammar.names(lookaheads.iter().copied()),
             }
-        };
+        });
+        let ways = state.transitions.iter().map(|&(symbol, to)| (grammar.name(symbol), to.index()));
         states.push(json::object! {
             "state": id.index(),
-            "items": items.iter().enumerate().map(item).collect::<Vec<_>>(),
-            "transitions": json::map(state.transitions.iter().map(|&(symbol, to)| (grammar.name(symbol), to.index()))),
+            "items": items.collect::<Vec<_>>(),
+            "transitions": json::map(ways),
             "conflicts": grammar.names(conflicts(table, id).iter().map(|cell| cell.token)),
         });
     }
-    Ok(
-        json::object! { "method": table.method.key(), "rules": super::rules_json(grammar), "states": states },
-    )
+    let (method, rules) = (table.method.key(), rules_json(grammar));
+    Ok(json::object! { "method": method, "rules": rules, "states": states })
 }

@@ -8,10 +8,11 @@ use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::classes::Rung;
 use crate::workbench::conflicts::{Conflict, Verdict};
-use crate::workbench::faults::{Circle, Reduced, cycles, left_recursion};
+use crate::workbench::faults::Reduced;
 use crate::workbench::grammar::Notation;
 use crate::workbench::lr;
 use crate::workbench::method::Method;
+use crate::workbench::recursion::{Circle, cycles, left_recursion};
 
 pub struct CheckView<'a> {
     pub analysis: &'a Analysis<'a>,
@@ -49,7 +50,7 @@ impl CheckView<'_> {
     pub fn document(&self, colour: bool) -> Document {
         let mut document = self.overview();
         document.extend(self.reports(colour));
-        document.extend(self.conclusion().into_iter().map(Block::Paragraph));
+        document.extend(self.conclusion());
         document
     }
 
@@ -61,11 +62,8 @@ impl CheckView<'_> {
             counted(grammar.heads().count(), "nonterminal"),
             counted(grammar.alphabet().iter().count() - 1, "terminal"),
         ];
-        let mut document = vec![Block::Paragraph(format!(
-            "{}; the start symbol is {}.",
-            sizes.join(", "),
-            grammar.name(grammar.start())
-        ))];
+        let (sizes, start) = (sizes.join(", "), grammar.name(grammar.start()));
+        let mut document = vec![Block::Paragraph(format!("{sizes}; the start symbol is {start}."))];
         document.extend((!self.ladder.is_empty()).then(|| Block::Table(self.classes())));
         document
     }
@@ -80,9 +78,8 @@ impl CheckView<'_> {
         let mut rows = Vec::new();
         // What precedence settles in LALR(1), it must in LR(1).
         let is_settled = |method: Method| {
-            let table =
-                (method != Method::Ll1).then(|| self.analysis.table(method.min(Method::Lalr)));
-            table.is_some_and(|table| table.is_ok_and(|table| !table.settlements.is_empty()))
+            let table = self.analysis.table_if_lr(method.min(Method::Lalr));
+            matches!(table, Ok(Some(table)) if !table.settlements.is_empty())
         };
         let mut previous: &[String] = &[];
         for rung in self.ladder {
@@ -111,19 +108,31 @@ impl CheckView<'_> {
         Table { wraps: true, ..Table::new(&["class", "is it?", "why"], rows) }
     }
 
-    pub fn conclusion(&self) -> Vec<String> {
-        let (grammar, method) = (self.analysis.grammar, self.method);
-        let causes = counted(self.conflicts.len(), "cause");
+    pub fn conclusion(&self) -> Document {
+        let mut document = vec![Block::Paragraph(self.summary())];
+        if self.analysis.grammar.declarations.notation == Notation::Lalrpop
+            && self.table.is_some()
+            && !self.conflicts.is_empty()
+            && self.conflicts.iter().all(|it| it.verdict == Verdict::Method(Method::Lr1))
+        {
+            let remark = "The grammar is LR(1), so LALRPOP may still accept it: it splits states \
+                where it can.";
+            document.push(Block::Paragraph(remark.into()));
+        }
+        document
+    }
+
+    fn summary(&self) -> String {
+        let (method, causes) = (self.method, counted(self.conflicts.len(), "cause"));
         let Some(table) = self.table else {
-            return vec![match self.analysis.ll_table().conflicts.len() {
+            return match self.analysis.ll_table().conflicts.len() {
                 0 => format!("{method}: no conflict."),
                 cells => {
                     format!("{method}: conflicts in {}, from {causes}.", counted(cells, "cell"))
                 }
-            }];
+            };
         };
-        let mut summary = format!("{method}: {}, and ", counted(table.state_count(), "state"));
-        summary += &match table.conflict_counts() {
+        let conflicts = match table.conflict_counts() {
             (0, 0) => "no conflict".into(),
             (shifts, 0) => format!("{} from {causes}", counted(shifts, "shift/reduce conflict")),
             (0, reductions) => {
@@ -133,24 +142,15 @@ impl CheckView<'_> {
                 "{shifts} shift/reduce and {reductions} reduce/reduce conflicts from {causes}"
             ),
         };
-        summary += if self.passes() && !self.conflicts.is_empty() {
-            ", which `%expect` covers."
-        } else {
-            "."
-        };
+        let states = counted(table.state_count(), "state");
+        let is_covered = self.passes() && !self.conflicts.is_empty();
+        let cover = if is_covered { ", which `%expect` covers" } else { "" };
+        let mut summary = format!("{method}: {states}, and {conflicts}{cover}.");
         if !table.settlements.is_empty() {
-            summary += &format!(
-                " Precedence settles {} that the rules alone would have.",
-                counted(table.settlements.len(), "conflict")
-            );
+            let settled = counted(table.settlements.len(), "conflict");
+            summary += &format!(" Precedence settles {settled} that the rules alone would have.");
         }
-        let is_lr1 = self.conflicts.iter().all(|it| it.verdict == Verdict::Method(Method::Lr1));
-        let may_pass = grammar.declarations.notation == Notation::Lalrpop
-            && is_lr1
-            && !self.conflicts.is_empty();
-        let remark =
-            "The grammar is LR(1), so LALRPOP may still accept it: it splits states where it can.";
-        [summary].into_iter().chain(may_pass.then(|| remark.into())).collect()
+        summary
     }
 
     pub fn json(&self) -> Json {

@@ -2,18 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use super::indented;
 use super::table::{row_name, row_title};
-use super::{indented, tree, tree_json};
-use crate::source::wording::counted;
+use super::trees::{tree, tree_json};
+use crate::source::wording::{counted, series};
 use crate::source::{Diagnostic, Severity, Sources};
 use crate::view::diagnostics;
 use crate::view::document::Block;
 use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;
-use crate::workbench::conflicts::{Cause, Choice, Clash, Conflict, Fix, Row, Verdict, items_of};
+use crate::workbench::conflicts::{Cause, Choice, Clash, Conflict, Fix, Row, Verdict};
 use crate::workbench::context::Example;
 use crate::workbench::derivation::Derivation;
 use crate::workbench::grammar::{GOAL_RULE, Item, Notation};
+use crate::workbench::lists::some_of;
 use crate::workbench::lr::{Action, Cell, Table};
 use crate::workbench::method::Method;
 use crate::workbench::transform::Transformation;
@@ -36,7 +38,7 @@ impl ConflictView<'_> {
         match (choice, self.table.zip(self.cell())) {
             (Choice::Predict(rule), _) => Item::new(rule, 0),
             (Choice::Take(action), Some((table, cell))) => {
-                items_of(self.analysis, table, cell, action)[0]
+                table.items_of(self.analysis.grammar, cell, action)[0]
             }
             (Choice::Take(_), None) => unreachable!("an action belongs to an LR table"),
         }
@@ -103,13 +105,13 @@ impl ConflictView<'_> {
             1 => row_title(grammar, conflict.cells[0].0),
             _ => format!(
                 "states {}",
-                why::some_of(&rows.iter().map(|&row| row_name(grammar, row)).collect::<Vec<_>>())
+                some_of(&rows.iter().map(|&row| row_name(grammar, row)).collect::<Vec<_>>())
             ),
         };
         let mut notes = vec![format!(
             "{}: {place}, on {}",
             counted(conflict.cells.len(), "cell"),
-            why::some_of(&grammar.names(tokens))
+            some_of(&grammar.names(tokens))
         )];
         match (conflict.verdict, self.cell(), conflict.choices.each_ref().map(|it| it.0)) {
             (Verdict::Method(_), Some(cell), [Choice::Take(first), Choice::Take(second)]) => {
@@ -146,18 +148,18 @@ impl ConflictView<'_> {
                 grammar.name(*head)
             ),
             Fix::Inline(heads) => {
-                let names: Vec<String> =
-                    heads.iter().map(|&head| format!("`{}`", grammar.name(head))).collect();
+                let names = heads.iter().map(|&head| format!("`{}`", grammar.name(head)));
+                let names = series(names.collect(), "and");
                 match grammar.declarations.notation {
+                    // That is how the Yacc reader names an action in the middle of a rule.
                     _ if grammar.name(heads[0]).starts_with("$@") => {
                         "moving the action to a later place in its rule removes it".into()
                     }
                     Notation::Lalrpop => {
-                        format!("`#[inline]` on {} removes it", names.join(" and "))
+                        format!("`#[inline]` on {names} removes it")
                     }
                     _ => format!(
-                        "inlining {}, by writing out the alternatives at each use, removes it",
-                        names.join(" and ")
+                        "inlining {names}, by writing out the alternatives at each use, removes it"
                     ),
                 }
             }
@@ -171,6 +173,7 @@ impl ConflictView<'_> {
     pub fn diagnostic(&self) -> Diagnostic {
         let grammar = self.analysis.grammar;
         let mut choices = self.conflict.choices.each_ref().map(|it| it.0);
+        // The message points at the reduction, and the shift is its second label.
         choices.sort_by_key(|&choice| {
             self.item(choice).rule == GOAL_RULE || Self::verb(choice) == "shift"
         });
@@ -246,10 +249,13 @@ impl ConflictView<'_> {
                 json::object! { "nonterminal": grammar.name(head), "token": grammar.name(token) }
             }
         };
-        let examples = conflict.choices.iter().filter_map(|it| it.1.as_ref());
-        let trees = examples
-            .filter(|_| conflict.verdict == Verdict::Ambiguous)
-            .map(|it| tree_json(grammar, &it.tree, &[]));
+        let rivals = conflict.examples().filter(|_| conflict.verdict == Verdict::Ambiguous);
+        let trees = rivals.map(|it| tree_json(grammar, &it.tree, &[]));
+        let (method, lookahead) = match conflict.verdict {
+            Verdict::Method(method) => (Some(method.key()), None),
+            Verdict::Lookahead(tokens) => (None, Some(tokens)),
+            Verdict::Ambiguous | Verdict::Unknown => (None, None),
+        };
         json::object! {
             "verdict": conflict.verdict.key(),
             "message": self.headline(),
@@ -259,8 +265,8 @@ impl ConflictView<'_> {
             "position": conflict.example().map(|example| example.position),
             "choices": conflict.choices.each_ref().map(choice),
             "trees": trees.collect::<Vec<_>>(),
-            "method": if let Verdict::Method(method) = conflict.verdict { Some(method.key()) } else { None },
-            "lookahead": if let Verdict::Lookahead(tokens) = conflict.verdict { Some(tokens) } else { None },
+            "method": method,
+            "lookahead": lookahead,
             "fix": self.fix(),
         }
     }

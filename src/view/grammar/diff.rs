@@ -2,12 +2,10 @@
 
 use super::sentences_json;
 use crate::source::wording::counted;
-use crate::view::document::{Block, Document};
+use crate::view::document::{Block, Document, section};
 use crate::view::json::{self, Json};
 use crate::workbench::diff::Side;
-use crate::workbench::grammar::Grammar;
-
-const MOST_SENTENCES: usize = 10;
+use crate::workbench::grammar::{Grammar, Terminal};
 
 pub struct DiffView<'a> {
     /// The old and the new.
@@ -24,39 +22,33 @@ impl DiffView<'_> {
         self.sides.iter().map(|(_, side)| side.tried).sum()
     }
 
+    /// The old grammar's lines after `-`, and then the new one's after `+`.
+    fn changes(&self, lines: impl Fn(&Side) -> Vec<String>) -> Vec<String> {
+        let mut changes = Vec::new();
+        for ((_, side), sign) in self.sides.iter().zip(['-', '+']) {
+            changes.extend(lines(side).iter().map(|line| format!("{sign} {line}")));
+        }
+        changes
+    }
+
     pub fn document(&self) -> Document {
         let mut document = Vec::new();
-        let mut section = |title: &str, lines: Vec<String>| {
+        let mut list = |title: &str, lines: Vec<String>| {
             if !lines.is_empty() {
-                document.extend([Block::Heading(title.into()), Block::Lines(lines)]);
+                document.extend(section(title, Block::Lines(lines)));
             }
         };
-        let changes = |list: &dyn Fn(&Side) -> Vec<String>| {
-            let signed = self.sides.iter().zip(['-', '+']);
-            signed
-                .flat_map(|((_, side), sign)| {
-                    list(side).into_iter().map(move |line| format!("{sign} {line}"))
-                })
-                .collect()
+        let causes = |side: &Side| {
+            let line =
+                |(cause, cells): &(String, usize)| format!("{cause} ({})", counted(cells, "cell"));
+            side.conflicts.iter().map(line).collect()
         };
-        section("Rules", changes(&|side| side.rules.clone()));
-        section("Precedence", changes(&|side| side.precedence.clone()));
-        section(
-            "Conflicts",
-            changes(&|side| {
-                side.conflicts
-                    .iter()
-                    .map(|(cause, cells)| format!("{cause} ({})", counted(*cells, "cell")))
-                    .collect()
-            }),
-        );
+        list("Rules", self.changes(|side| side.rules.clone()));
+        list("Precedence", self.changes(|side| side.precedence.clone()));
+        list("Conflicts", self.changes(causes));
         for ((grammar, side), name) in self.sides.iter().zip(["old", "new"]) {
-            let shown = side
-                .sentences
-                .iter()
-                .take(MOST_SENTENCES)
-                .map(|it| format!("  {}", grammar.spell(it)));
-            section(&format!("Only the {name} grammar accepts"), shown.collect());
+            let lines = shown(side).iter().map(|it| format!("  {}", grammar.spell(it)));
+            list(&format!("Only the {name} grammar accepts"), lines.collect());
         }
         if self.sides.iter().all(|(_, side)| side.rules.is_empty() && side.precedence.is_empty()) {
             document.insert(0, Block::Paragraph("The rules are the same.".into()));
@@ -79,9 +71,8 @@ impl DiffView<'_> {
     }
 
     pub fn json(&self) -> Json {
-        let [only_old, only_new] = self.sides.each_ref().map(|(grammar, side)| {
-            sentences_json(grammar, &side.sentences[..side.sentences.len().min(MOST_SENTENCES)])
-        });
+        let [only_old, only_new] =
+            self.sides.each_ref().map(|(grammar, side)| sentences_json(grammar, shown(side)));
         let [(_, old), (_, new)] = &self.sides;
         let conflicts = |side: &Side| {
             side.conflicts
@@ -101,4 +92,9 @@ impl DiffView<'_> {
             "complete_below": self.complete_below(),
         }
     }
+}
+
+fn shown(side: &Side) -> &[Vec<Terminal>] {
+    const MOST_SENTENCES: usize = 10;
+    &side.sentences[..side.sentences.len().min(MOST_SENTENCES)]
 }

@@ -1,16 +1,17 @@
 //! A parse: its steps, derivations and trees, or the place where it failed.
 
+use super::indented;
 use super::trace::{Trace, derivation};
-use super::{indented, tree, tree_json};
+use super::trees::{tree, tree_json};
+use crate::source::Diagnostic;
 use crate::source::wording::counted;
-use crate::source::{Diagnostic, Span};
-use crate::view::document::{Block, Document};
+use crate::view::document::{Block, Document, section};
 use crate::view::json::{self, Json};
 use crate::workbench::derivation::Derivation;
 use crate::workbench::grammar::{END, Grammar, Terminal};
+use crate::workbench::lists::some_of;
 use crate::workbench::method::Method;
-use crate::workbench::parse::{Outcome, Parse};
-use crate::workbench::why::some_of;
+use crate::workbench::parse::{Outcome, Parse, Scanned};
 
 pub struct ParseView<'a> {
     pub grammar: &'a Grammar,
@@ -38,29 +39,24 @@ impl ParseView<'_> {
         self.all.map_or(self.chosen().is_some(), |(trees, _)| !trees.is_empty())
     }
 
-    fn last_state(&self) -> Option<usize> {
-        self.trace().replay(|now, _| now.states.last().map(|state| state.index())).pop().flatten()
-    }
-
-    /// Why the input was refused. `place` gives a token's span, or the end's.
-    pub fn error(&self, place: impl Fn(usize) -> Span) -> Option<Diagnostic> {
+    /// Why the input was refused.
+    pub fn error(&self, scanned: &Scanned) -> Option<Diagnostic> {
         if self.is_accepted() {
             return None;
         }
+        let place = |token: usize| scanned.span(token..token + 1);
         let Some(parse @ Parse { outcome: Outcome::Rejected { position, expected }, .. }) =
             self.parse
         else {
-            return Some(Diagnostic::error(
-                "no-tree",
-                place(0),
-                "the input is not a sentence of the grammar",
-            ));
+            let message = "the input is not a sentence of the grammar";
+            return Some(Diagnostic::error("no-tree", place(0), message));
         };
         let found = match self.input.get(*position) {
             Some(&token) => format!("`{}`", self.grammar.name(token)),
             None => "the end of the input".into(),
         };
-        let state = self.last_state().map_or(String::new(), |state| format!(" in state {state}"));
+        let state =
+            self.trace().last_state().map_or(String::new(), |state| format!(" in state {state}"));
         let message = match expected.as_ref().map(|tokens| self.grammar.names(tokens.iter())) {
             Some(names) if !names.is_empty() => {
                 format!("rejected at {found}{state}, which expected: {}", some_of(&names))
@@ -82,21 +78,16 @@ impl ParseView<'_> {
         }
         let (grammar, trace) = (self.grammar, self.trace());
         let mut document = vec![Block::Table(trace.table())];
-        let mut section =
-            |title: &str, block| document.extend([Block::Heading(title.into()), block]);
         if !trace.is_lr {
-            section("Recursive descent", Block::Lines(indented(&trace.calls())));
+            document.extend(section("Recursive descent", Block::Lines(indented(&trace.calls()))));
         }
         let Some(chosen) = self.chosen() else { return document };
-        section(
-            "Leftmost derivation",
-            Block::Lines(indented(&derivation(grammar, &chosen.leftmost(grammar), true))),
-        );
-        section(
-            "Rightmost derivation",
-            Block::Lines(indented(&derivation(grammar, &chosen.rightmost(), false))),
-        );
-        section("Tree", Block::Trees(vec![tree(grammar, chosen, String::new(), self.texts)]));
+        let leftmost = derivation(grammar, &chosen.leftmost(grammar), true);
+        let rightmost = derivation(grammar, &chosen.rightmost(), false);
+        document.extend(section("Leftmost derivation", Block::Lines(indented(&leftmost))));
+        document.extend(section("Rightmost derivation", Block::Lines(indented(&rightmost))));
+        let drawn = tree(grammar, chosen, String::new(), self.texts);
+        document.extend(section("Tree", Block::Trees(vec![drawn])));
         let remark = match self.parse.filter(|parse| parse.made_choices()) {
             None => "",
             Some(Parse { was_guided: false, .. }) => {
@@ -139,7 +130,7 @@ impl ParseView<'_> {
                 Outcome::Rejected { position, expected } => Some(json::object! {
                     "position": position,
                     "token": grammar.name(self.input.get(*position).copied().unwrap_or(END)),
-                    "state": self.last_state(),
+                    "state": self.trace().last_state(),
                     "expected": grammar.names(expected.iter().flat_map(|tokens| tokens.iter())),
                 }),
             });

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::table::action_code;
+use super::table::{action_code, rule_code};
 use crate::workbench::analysis::Analysis;
-use crate::workbench::grammar::{Nonterminal, RuleId, Symbol, Terminal};
+use crate::workbench::grammar::{Nonterminal, Symbol, Terminal};
 use crate::workbench::limits::Refusal;
 use crate::workbench::lr::{Action, Cell, StateId, Table};
 use crate::workbench::{why, why_not};
@@ -53,7 +53,7 @@ pub fn of_sets(analysis: &Analysis, head: Nonterminal) -> Result<Vec<Reasons>, R
     Ok(vec![first, follow])
 }
 
-/// A cell of the LL(1) table. A rule is written `r` and its number, as in an LR table.
+/// A cell of the LL(1) table.
 pub fn of_prediction(analysis: &Analysis, head: Nonterminal, token: Terminal) -> Reasons {
     let (grammar, mut reasons) = (analysis.grammar, Reasons::default());
     let chosen = analysis.ll_table().cell(grammar, head, token);
@@ -92,8 +92,4 @@ pub fn of_cell(analysis: &Analysis, table: &Table, state: StateId, symbol: Symbo
     reasons.deny("r", why_not::other_reduction(analysis, table, state));
     reasons.deny("acc", why_not::acceptance(analysis));
     reasons
-}
-
-pub fn rule_code(rule: RuleId) -> String {
-    action_code(Action::Reduce(rule))
 }

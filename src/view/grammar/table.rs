@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{Explanation, indented, rules_json};
-use crate::view::document::{self, Block, Document};
+use super::{indented, rules_json};
+use crate::view::document::{self, Block, Document, section};
 use crate::view::json::{self, Json};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::conflicts::Row;
-use crate::workbench::grammar::{Grammar, Nonterminal, Terminal};
+use crate::workbench::grammar::{Grammar, Nonterminal, RuleId, Terminal};
 use crate::workbench::limits::Refusal;
 use crate::workbench::lr::{Action, Cell, StateId};
 use crate::workbench::method::Method;
-use crate::workbench::why;
 
 /// With more columns than this, a terminal shows each row as a list.
 const MOST_COLUMNS: usize = 40;
@@ -41,11 +40,10 @@ pub fn row_name(grammar: &Grammar, row: Row) -> String {
 
 /// `state 4`, or a nonterminal.
 pub fn row_title(grammar: &Grammar, row: Row) -> String {
-    format!(
-        "{}{}",
-        if matches!(row, Row::State(_)) { "state " } else { "" },
-        row_name(grammar, row)
-    )
+    match row {
+        Row::State(state) => format!("state {}", state.index()),
+        Row::Nonterminal(head) => grammar.name(head).into(),
+    }
 }
 
 /// `s5`, `r2` or `acc`.
@@ -57,6 +55,11 @@ pub fn action_code(action: Action) -> String {
     }
 }
 
+/// A rule of an LL(1) table is written as a reduction is.
+pub fn rule_code(rule: RuleId) -> String {
+    action_code(Action::Reduce(rule))
+}
+
 /// The cells of a row that are not empty.
 #[derive(Default)]
 struct Entries {
@@ -64,33 +67,27 @@ struct Entries {
     gotos: Vec<(Nonterminal, StateId)>,
 }
 
-fn entries(analysis: &Analysis, method: Method, row: Row) -> Result<Entries, Refusal> {
-    let grammar = analysis.grammar;
-    let state = match row {
-        Row::State(state) => state,
+fn entries(analysis: &Analysis, options: Options, row: Row) -> Result<Entries, Refusal> {
+    let (grammar, mut entries) = (analysis.grammar, Entries::default());
+    match row {
+        _ if options.is_blank => {}
         Row::Nonterminal(head) => {
             let table = analysis.ll_table();
-            let rules = |token| {
-                table
-                    .cell(grammar, head, token)
-                    .into_iter()
-                    .map(|rule| grammar.spell_rule(rule))
-                    .collect()
-            };
-            let actions =
-                table.expected(grammar, head).iter().map(|token| (token, rules(token))).collect();
-            return Ok(Entries { actions, gotos: Vec::new() });
+            for token in table.expected(grammar, head).iter() {
+                let rules = table.cell(grammar, head, token).into_iter();
+                entries.actions.push((token, rules.map(|it| grammar.spell_rule(it)).collect()));
+            }
         }
-    };
-    let table = analysis.table(method)?;
-    let codes = |token| table.actions(Cell { state, token }).map(action_code).collect();
-    let transitions = table.automaton.states[state].transitions.iter();
-    Ok(Entries {
-        actions: table.expected(state).iter().map(|token| (token, codes(token))).collect(),
-        gotos: transitions
-            .filter_map(|&(symbol, target)| Some((symbol.nonterminal()?, target)))
-            .collect(),
-    })
+        Row::State(state) => {
+            let table = analysis.table(options.method)?;
+            for token in table.expected(state).iter() {
+                let codes = table.actions(Cell { state, token }).map(action_code);
+                entries.actions.push((token, codes.collect()));
+            }
+            entries.gotos = table.automaton.states[state].gotos().collect();
+        }
+    }
+    Ok(entries)
 }
 
 pub fn document(analysis: &Analysis, options: Options) -> Result<Document, Refusal> {
@@ -101,23 +98,17 @@ pub fn document(analysis: &Analysis, options: Options) -> Result<Document, Refus
     let columns = tokens.len() + heads.len();
     let is_wide = columns > if is_lr { MOST_COLUMNS } else { MOST_COLUMNS / 3 };
     let mut document = vec![if is_wide && options.may_list && !options.is_blank {
-        Block::Lines(lists(analysis, options.method, &rows)?)
+        Block::Lines(lists(analysis, options, &rows)?)
     } else {
-        analysis
-            .limits
-            .budget("a table with a cell for every symbol")
-            .spend(rows.len() * columns / CELLS_PER_STEP)?;
+        let mut budget = analysis.limits.budget("a table with a cell for every symbol");
+        budget.spend(rows.len() * columns / CELLS_PER_STEP)?;
         Block::Table(grid(analysis, options, &rows, &tokens, &heads)?)
     }];
     if is_lr {
         let width = grammar.own_rules().count().to_string().len();
-        let rules = grammar
-            .own_rules()
-            .map(|(id, _)| format!("{:>width$}  {}", id.index(), grammar.spell_rule(id)));
-        document.extend([
-            Block::Heading("Rules".into()),
-            Block::Lines(indented(&rules.collect::<Vec<_>>())),
-        ]);
+        let numbered = |id: RuleId| format!("{:>width$}  {}", id.index(), grammar.spell_rule(id));
+        let rules: Vec<String> = grammar.own_rules().map(|(id, _)| numbered(id)).collect();
+        document.extend(section("Rules", Block::Lines(indented(&rules))));
     }
     Ok(document)
 }
@@ -145,32 +136,28 @@ fn grid(
     for (index, &row) in rows.iter().enumerate() {
         let mut cells = vec![String::new(); table.header.len()];
         cells[0] = row_name(grammar, row);
-        let entries = if options.is_blank {
-            Entries::default()
-        } else {
-            entries(analysis, options.method, row)?
-        };
+        let entries = entries(analysis, options, row)?;
         for (token, actions) in entries.actions {
             cells[token_columns[&token]] = actions.join(if is_lr { "/" } else { " / " });
             table.marked.extend((actions.len() > 1).then_some((index, token_columns[&token])));
         }
-        entries
-            .gotos
-            .iter()
-            .for_each(|(head, target)| cells[head_columns[head]] = target.index().to_string());
+        for (head, target) in entries.gotos {
+            cells[head_columns[&head]] = target.index().to_string();
+        }
         table.rows.push(cells);
     }
     Ok(table)
 }
 
-fn lists(analysis: &Analysis, method: Method, rows: &[Row]) -> Result<Vec<String>, Refusal> {
+/// Each row as a list of its actions, each with the tokens that lead to it.
+fn lists(analysis: &Analysis, options: Options, rows: &[Row]) -> Result<Vec<String>, Refusal> {
     let (grammar, mut lines) = (analysis.grammar, Vec::new());
     for &row in rows {
-        let Entries { actions, gotos } = entries(analysis, method, row)?;
+        let Entries { actions, gotos } = entries(analysis, options, row)?;
         let mut alike: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        actions.iter().for_each(|(token, actions)| {
-            alike.entry(actions.join(" / ")).or_default().push(grammar.name(*token))
-        });
+        for (token, actions) in actions {
+            alike.entry(actions.join(" / ")).or_default().push(grammar.name(token));
+        }
         lines.push(row_title(grammar, row));
         lines.extend(
             alike.iter().map(|(action, tokens)| format!("  {action}  on {}", tokens.join(" "))),
@@ -185,11 +172,7 @@ fn lists(analysis: &Analysis, method: Method, rows: &[Row]) -> Result<Vec<String
 pub fn json(analysis: &Analysis, options: Options) -> Result<Json, Refusal> {
     let grammar = analysis.grammar;
     let row = |row: Row| {
-        let entries = if options.is_blank {
-            Entries::default()
-        } else {
-            entries(analysis, options.method, row)?
-        };
+        let entries = entries(analysis, options, row)?;
         let actions = json::map(
             entries.actions.iter().map(|(token, actions)| (grammar.name(*token), actions)),
         );
@@ -205,58 +188,13 @@ pub fn json(analysis: &Analysis, options: Options) -> Result<Json, Refusal> {
             }
         })
     };
+    let rows: Result<Vec<Json>, Refusal> =
+        rows(analysis, options.method)?.into_iter().map(row).collect();
     Ok(json::object! {
         "method": options.method.key(),
         "terminals": grammar.names(grammar.alphabet().iter()),
         "nonterminals": grammar.names(grammar.heads()),
         "rules": rules_json(grammar),
-        "rows": rows(analysis, options.method)?.into_iter().map(row).collect::<Result<Vec<_>, Refusal>>()?,
+        "rows": rows?,
     })
-}
-
-/// Explains every cell, or those of one row, or one.
-pub fn explain(
-    analysis: &Analysis,
-    method: Method,
-    only: Option<Row>,
-    token: Option<Terminal>,
-) -> Result<Vec<Explanation>, Refusal> {
-    let grammar = analysis.grammar;
-    let mut budget = analysis.limits.budget("explaining every cell");
-    let mut explanations = Vec::new();
-    for row in
-        rows(analysis, method)?.into_iter().filter(|&row| only.is_none_or(|only| only == row))
-    {
-        for column in token.map_or(grammar.alphabet().iter().collect(), |token| vec![token]) {
-            let mut lines: Vec<String> = match row {
-                Row::Nonterminal(head) => {
-                    let rules = analysis.ll_table().cell(grammar, head, column).into_iter();
-                    rules.flat_map(|rule| why::prediction(analysis, rule, column)).collect()
-                }
-                Row::State(state) => {
-                    let (table, cell) = (analysis.table(method)?, Cell { state, token: column });
-                    let actions = table
-                        .actions(cell)
-                        .flat_map(|action| why::action(analysis, table, cell, action));
-                    actions.chain(why::settlements(analysis, table, cell)).collect()
-                }
-            };
-            if lines.is_empty() && token.is_some() {
-                let tokens =
-                    grammar.names(entries(analysis, method, row)?.actions.iter().map(|it| it.0));
-                lines.push(format!(
-                    "the cell is empty, since only {} can come next",
-                    why::some_of(&tokens)
-                ));
-            }
-            if !lines.is_empty() {
-                budget.spend(grammar.rules.len())?;
-                explanations.push(Explanation {
-                    subject: format!("{} on {}", row_title(grammar, row), grammar.name(column)),
-                    lines,
-                });
-            }
-        }
-    }
-    Ok(explanations)
 }

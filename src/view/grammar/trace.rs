@@ -1,16 +1,18 @@
 //! The steps of a parse, and what follows from them: derivations, and the calls of recursive descent.
 
-use super::{WINDOW, closing, opening};
 use crate::view::document::Table;
 use crate::view::json::{self, Json};
 use crate::workbench::grammar::{END, Grammar, RuleId, Symbol, Terminal};
 use crate::workbench::lr::{START, StateId};
 use crate::workbench::parse::{Operation, Step};
 
+/// The most symbols of a stack, an input or a sentential form that one line shows on each side.
+const WINDOW: usize = 20;
+
 /// The parser just before a step.
-pub struct Configuration {
+struct Configuration {
     /// Only an LR parser has any.
-    pub states: Vec<StateId>,
+    states: Vec<StateId>,
     /// The top is last.
     symbols: Vec<Symbol>,
     position: usize,
@@ -24,7 +26,7 @@ pub struct Trace<'a> {
 }
 
 impl Trace<'_> {
-    pub fn replay<T>(&self, mut show: impl FnMut(&Configuration, Step) -> T) -> Vec<T> {
+    fn replay<T>(&self, mut show: impl FnMut(&Configuration, Step) -> T) -> Vec<T> {
         let (states, symbols) = if self.is_lr {
             (vec![START], vec![])
         } else {
@@ -57,6 +59,11 @@ impl Trace<'_> {
         self.steps.iter().map(advance).collect()
     }
 
+    /// The state on top before the last step. Only an LR parser has one.
+    pub fn last_state(&self) -> Option<usize> {
+        self.replay(|now, _| now.states.last().map(|state| state.index())).pop().flatten()
+    }
+
     fn token(&self, now: &Configuration) -> Terminal {
         self.input.get(now.position).copied().unwrap_or(END)
     }
@@ -65,25 +72,23 @@ impl Trace<'_> {
         opening(self.grammar, self.input[now.position..].iter().copied().chain([END]))
     }
 
-    /// The operation's name, and its operand.
-    fn describe(&self, now: &Configuration, step: Step) -> (&'static str, String) {
+    /// What follows the operation's name.
+    fn operand(&self, now: &Configuration, step: Step) -> String {
         match step.operation {
-            Operation::Shift(target) => ("shift", target.index().to_string()),
-            Operation::Reduce(rule, _) => ("reduce", self.grammar.spell_rule(rule)),
-            Operation::Predict(rule) => ("predict", self.grammar.spell_rule(rule)),
-            Operation::Match => ("match", self.grammar.name(self.token(now)).into()),
-            Operation::Accept => ("accept", String::new()),
-            Operation::Reject => ("error", String::new()),
+            Operation::Shift(target) => target.index().to_string(),
+            Operation::Reduce(rule, _) | Operation::Predict(rule) => self.grammar.spell_rule(rule),
+            Operation::Match => self.grammar.name(self.token(now)).into(),
+            Operation::Accept | Operation::Reject => String::new(),
         }
     }
 
     pub fn table(&self) -> Table {
         let (grammar, mut numbers) = (self.grammar, 1..);
         let rows = self.replay(|now, step| {
-            let (name, operand) = self.describe(now, step);
+            let (name, operand) = (step.operation.name(), self.operand(now, step));
             let action =
                 format!("{name} {operand}{}", if step.is_choice { " (a conflict)" } else { "" });
-            let stacks = if self.is_lr {
+            let [second, third] = if self.is_lr {
                 let shown = &now.states[now.states.len().saturating_sub(WINDOW)..];
                 let dots = (shown.len() < now.states.len()).then(|| "…".to_owned());
                 let states: Vec<String> =
@@ -97,12 +102,7 @@ impl Trace<'_> {
                 ]
             };
             let number = numbers.next().unwrap_or_default().to_string();
-            [
-                vec![number],
-                stacks.into(),
-                vec![self.unread(now).join(" "), action.trim_end().into()],
-            ]
-            .concat()
+            vec![number, second, third, self.unread(now).join(" "), action.trim_end().into()]
         });
         let [second, third] = if self.is_lr { ["stack", "symbols"] } else { ["matched", "stack"] };
         let choices = self.steps.iter().enumerate().filter(|(_, step)| step.is_choice);
@@ -121,15 +121,12 @@ impl Trace<'_> {
     /// `more` is asked for a further field of each step.
     pub fn json_with(&self, mut more: impl FnMut() -> Option<(&'static str, Json)>) -> Vec<Json> {
         self.replay(|now, step| {
-            let rule = match step.operation {
-                Operation::Reduce(rule, _) | Operation::Predict(rule) => Some(rule),
-                _ => None,
-            };
+            let rule = step.operation.rule();
             let top = |length: usize| length.saturating_sub(WINDOW)..;
             let states = now.states[top(now.states.len())].iter().map(|it| it.index());
             let symbols = now.symbols[top(now.symbols.len())].iter().copied();
             let fields = [
-                ("action", json::of(&self.describe(now, step).0)),
+                ("action", json::of(&step.operation.name())),
                 ("rule", json::of(&rule.map(|rule| self.grammar.spell_rule(rule)))),
                 ("conflict", json::of(&step.is_choice)),
                 ("position", json::of(&now.position)),
@@ -149,14 +146,12 @@ impl Trace<'_> {
         let lines = self.replay(|now, step| {
             while returns.pop_if(|height| *height >= now.symbols.len()).is_some() {}
             let margin = "  ".repeat(returns.len().min(2 * WINDOW));
-            let (_, operand) = self.describe(now, step);
+            let operand = self.operand(now, step);
             match step.operation {
                 Operation::Predict(rule) => {
                     returns.push(now.symbols.len() - 1);
-                    let (head, token) = (
-                        self.grammar.name(self.grammar.rules[rule].head),
-                        self.grammar.name(self.token(now)),
-                    );
+                    let head = self.grammar.name(self.grammar.rules[rule].head);
+                    let token = self.grammar.name(self.token(now));
                     Some(format!("{margin}{head}() sees {token} and takes {operand}"))
                 }
                 Operation::Match => Some(format!("{margin}match {operand}")),
@@ -190,4 +185,18 @@ pub fn derivation(grammar: &Grammar, rules: &[RuleId], is_leftmost: bool) -> Vec
         forms.push(format!("⇒ {}", if names.is_empty() { "ε".into() } else { names.join(" ") }));
     }
     forms
+}
+
+/// The first few, and `…` if there are more.
+fn opening<T: Into<Symbol>>(grammar: &Grammar, symbols: impl Iterator<Item = T>) -> Vec<&str> {
+    let mut names = grammar.names(symbols.take(WINDOW + 1));
+    names.get_mut(WINDOW).into_iter().for_each(|last| *last = "…");
+    names
+}
+
+/// The last few, after `…` if there are more.
+fn closing<'a, T: Into<Symbol> + Copy>(grammar: &'a Grammar, symbols: &[T]) -> Vec<&'a str> {
+    let mut names = opening(grammar, symbols.iter().rev().copied());
+    names.reverse();
+    names
 }

@@ -85,8 +85,10 @@ struct Stack {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Pair {
+    /// The states that may lie under both stacks.
     bottoms: Rc<[StateId]>,
     stacks: [Stack; 2],
+    /// Whether the parsers are past the conflict's token.
     has_read: bool,
 }
 
@@ -190,6 +192,8 @@ impl<'a> Search<'a> {
         if !pair.has_read {
             return self.read(index, self.cell.token.into(), 0);
         }
+
+        // Both read a symbol that one of their kernels awaits, and a nonterminal is read whole.
         let items = tops.iter().flat_map(|&top| &table.automaton.states[top].kernel);
         let mut awaited: Vec<Symbol> =
             items.filter_map(|&item| analysis.grammar.next(item)).collect();
@@ -197,7 +201,7 @@ impl<'a> Search<'a> {
         awaited.dedup();
         let mut covered = analysis.grammar.no_terminals();
         for &symbol in &awaited {
-            let first = analysis.sets.shortest.first(symbol);
+            let first = analysis.sets.shortest.first(&[symbol]);
             let is_allowed =
                 first.zip(allowed.as_ref()).is_none_or(|(first, allowed)| allowed.contains(first));
             if is_allowed && tops.iter().all(|&top| table.step(top, symbol).is_some()) {
@@ -205,15 +209,14 @@ impl<'a> Search<'a> {
                 analysis.sets.add_first(&[symbol], &mut covered);
             }
         }
+
+        // Any other token that both can shift opens a new rule in each.
         let shared = table.shifts(tops[0]).shared_with(table.shifts(tops[1]));
         for token in allowed.as_ref().unwrap_or(&shared).shared_with(&shared).iter() {
             let is_pruned = self.breadth == Breadth::Narrow && covered.contains(token);
             if !is_pruned && !awaited.contains(&token.into()) {
-                self.read(
-                    index,
-                    token.into(),
-                    if covered.contains(token) { PER_DETOUR } else { 0 },
-                );
+                let penalty = if covered.contains(token) { PER_DETOUR } else { 0 };
+                self.read(index, token.into(), penalty);
             }
         }
     }
@@ -276,16 +279,11 @@ impl<'a> Search<'a> {
             classes.truncate(NARROW_CLASSES);
         }
         let cost = node.cost + self.price(&rule.body[..found]) + PER_MOVE;
+        let step = Step::Reduce(side, id, found);
         for (target, bottoms) in classes {
             let mut pair = Pair { bottoms, stacks: pair.stacks.clone(), ..pair };
             pair.stacks[side].own.push(target);
-            self.add(Node {
-                pair,
-                allowed: allowed.clone(),
-                cost,
-                parent,
-                step: Step::Reduce(side, id, found),
-            });
+            self.add(Node { pair, allowed: allowed.clone(), cost, parent, step });
         }
     }
 
@@ -364,12 +362,8 @@ impl<'a> Search<'a> {
             let below = stack[stack.len() - 1].iter();
             stack.push(below.filter_map(|&state| table.automaton.goto(state, symbol)).collect());
         }
-        let tokens = analysis
-            .sets
-            .shortest
-            .total(&trees[0].leaves())
-            .tokens
-            .saturating_add(self.distance(&pair.bottoms));
+        let own = analysis.sets.shortest.total(&trees[0].leaves());
+        let tokens = own.tokens.saturating_add(self.distance(&pair.bottoms));
         let next_token = (!pair.has_read).then_some(self.cell.token);
         let ambiguity = Ambiguity { table, trees, before, stack, next_token, tokens };
         (pair.has_read || ambiguity.examples(analysis)[0].is_some()).then_some(ambiguity)

@@ -3,12 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::{Cause, Choice, Clash, Conflict, Row, Verdict};
+use super::{Cause, Choice, Clash, Conflict, Row, Verdict, precedence};
 use crate::source::Span;
 use crate::workbench::analysis::Analysis;
-use crate::workbench::draft::Draft;
 use crate::workbench::faults::reduce;
-use crate::workbench::grammar::*;
+use crate::workbench::grammar::{END, Grammar, Nonterminal, Notation, RuleId, Terminal};
 use crate::workbench::limits::Limits;
 use crate::workbench::lr::{Action, Cell, Table};
 use crate::workbench::method::Method;
@@ -22,6 +21,7 @@ const STATES_FOR_TRIALS: usize = 60_000;
 const MOST_TRIALS: usize = 100;
 /// Precedence can cost a grammar some of its sentences, so this many short ones are tried.
 const SAMPLES: usize = 100;
+/// The parses of one trial may take the steps divided by this.
 const TRIALS_PER_BUDGET: usize = 40;
 
 pub enum Fix {
@@ -42,9 +42,8 @@ pub fn add(analysis: &Analysis, method: Method, conflicts: &mut [Conflict]) {
     }
     let Ok(table) = analysis.table(method) else { return };
     let samples = &OnceCell::new();
-    for conflict in
-        conflicts.iter_mut().take(MOST_TRIALS.min(STATES_FOR_TRIALS / table.state_count()))
-    {
+    let trials = MOST_TRIALS.min(STATES_FOR_TRIALS / table.state_count());
+    for conflict in conflicts.iter_mut().take(trials) {
         let trial = Trial { analysis, table, conflict, samples };
         conflict.fix = match conflict.verdict {
             Verdict::Ambiguous => trial.precedence(),
@@ -69,7 +68,9 @@ fn add_transformations(analysis: &Analysis, conflicts: &mut [Conflict]) {
         let troubled: BTreeSet<_> =
             copy.ll_table().conflicts.iter().map(|&(head, _)| stem(head)).collect();
         for conflict in &mut *conflicts {
-            if matches!(conflict.cause, Cause::Prediction(head, it) if it == clash && !troubled.contains(&stem(head)))
+            if let Cause::Prediction(head, kind) = conflict.cause
+                && kind == clash
+                && !troubled.contains(&stem(head))
             {
                 conflict.fix = Some(Fix::Transform(transformation));
             }
@@ -102,19 +103,15 @@ impl Trial<'_> {
         })
     }
 
-    /// Whether the conflict is gone from the copy, no new one has come, and no sentence is seen to be lost.
-    fn cures(&self, copy: &Grammar) -> Option<()> {
+    /// Whether the conflict is gone from the copy, with no new one and no sentence seen to be lost.
+    fn cures(&self, copy: &Grammar) -> bool {
         let Trial { analysis, table, .. } = *self;
         let copy = Analysis::new(copy, analysis.limits);
-        let changed = copy.table(table.method).ok()?;
+        let Ok(changed) = copy.table(table.method) else { return false };
         let own: BTreeSet<Cell> = self.cells().collect();
-        let others = marks(
-            analysis.grammar,
-            table,
-            table.conflicts.iter().copied().filter(|it| !own.contains(it)),
-        );
-        let is_gone = marks(copy.grammar, changed, changed.conflicts.iter().copied())
-            .is_subset(&others)
+        let others = table.conflicts.iter().copied().filter(|it| !own.contains(it));
+        let left = marks(copy.grammar, changed, changed.conflicts.iter().copied());
+        let is_gone = left.is_subset(&marks(analysis.grammar, table, others))
             && changed.conflicts.len() + own.len() <= table.conflicts.len();
         let steps = analysis.limits.steps / TRIALS_PER_BUDGET;
         let budget = &mut Limits { steps, ..analysis.limits }.budget("trying a fix");
@@ -125,9 +122,8 @@ impl Trial<'_> {
         let samples = || {
             self.samples.get_or_init(|| sentences::shortest(analysis, SAMPLES).unwrap_or_default())
         };
-        let examples = self.conflict.choices.iter().filter_map(|(_, example)| example.as_ref());
-        let examples: Vec<_> = examples.map(|example| example.tree.sentence()).collect();
-        (is_gone && examples.iter().chain(samples()).all(is_kept)).then_some(())
+        let examples: Vec<_> = self.conflict.examples().map(|it| it.tree.sentence()).collect();
+        is_gone && examples.iter().chain(samples()).all(is_kept)
     }
 
     fn inlining(&self) -> Option<Fix> {
@@ -143,8 +139,7 @@ impl Trial<'_> {
         candidates.find_map(|targets| {
             let mut draft = grammar.draft();
             inline(&mut draft, &targets, &self.analysis.limits).ok()?;
-            self.cures(&reduce(&draft.finish()).ok()?.grammar)?;
-            Some(Fix::Inline(targets))
+            self.cures(&reduce(&draft.finish()).ok()?.grammar).then_some(Fix::Inline(targets))
         })
     }
 
@@ -157,36 +152,10 @@ impl Trial<'_> {
             return None;
         }
         let is_operators = matches!(self.conflict.cause, Cause::Operators(_));
-        let mut draft = grammar.draft();
-        let mut marked = Vec::new();
-        for &rule in rules.iter().filter(|&&rule| grammar.precedence(rule).is_none()) {
-            let is_prefix =
-                grammar.rules[rule].body.first().is_some_and(|it| it.terminal().is_some());
-            match grammar.ruling_terminal(rule) {
-                // A prefix operator binds tighter than the infix one that is spelt the same.
-                Some(terminal) if is_operators && is_prefix && tokens.contains(&terminal) => {
-                    marked.push((rule, declare_marker(&mut draft, rule, "UNARY", PREFIX)));
-                }
-                Some(terminal) if is_operators && is_prefix => {
-                    declare(&mut draft, terminal, PREFIX)
-                }
-                Some(terminal) if is_operators => {
-                    declare(&mut draft, terminal, customary(grammar, terminal))
-                }
-                Some(terminal) if tokens.contains(&terminal) => {}
-                Some(terminal) => declare(&mut draft, terminal, SHORTER),
-                None => marked.push((rule, declare_marker(&mut draft, rule, "SHORTER", SHORTER))),
-            }
+        let (copy, marked) = precedence::guess(grammar, &rules, &tokens, is_operators);
+        if !self.cures(&copy) {
+            return None;
         }
-        for &token in &tokens {
-            declare(
-                &mut draft,
-                token,
-                if is_operators { customary(grammar, token) } else { LONGER },
-            );
-        }
-        let copy = draft.finish();
-        self.cures(&copy)?;
 
         let notation = grammar.declarations.notation;
         if notation == Notation::Lalrpop {
@@ -201,61 +170,4 @@ impl Trial<'_> {
             marked.into_iter().map(|(rule, marker)| (rule, printer.terminal(marker).into()));
         Some(Fix::Declare { lines, marked: marked.collect() })
     }
-}
-
-/// The usual operators, from the loosest. Others come after them, and then the prefix ones.
-const CUSTOMARY: [(&str, Associativity); 14] = [
-    (", ;", Associativity::Left),
-    ("= := += -= *= /= %= &= |= ^= <<= >>= -> =>", Associativity::Right),
-    ("? :", Associativity::Right),
-    ("|| or OR", Associativity::Left),
-    ("&& and AND", Associativity::Left),
-    ("|", Associativity::Left),
-    ("xor", Associativity::Left),
-    ("&", Associativity::Left),
-    ("== != <>", Associativity::Left),
-    ("< > <= >=", Associativity::Left),
-    ("<< >>", Associativity::Left),
-    ("+ - PLUS MINUS", Associativity::Left),
-    ("* / % × TIMES DIVIDE", Associativity::Left),
-    ("^ **", Associativity::Right),
-];
-
-/// New levels bind tighter than any that a file can have declared.
-const fn level(rank: usize, associativity: Associativity) -> Precedence {
-    Precedence { level: u32::MAX as usize / 2 + rank, associativity }
-}
-
-const PREFIX: Precedence = level(CUSTOMARY.len() + 1, Associativity::Right);
-/// Where a rule could end or go on, as with a dangling `else`, it usually should go on.
-const SHORTER: Precedence = level(0, Associativity::Nonassociative);
-const LONGER: Precedence = level(1, Associativity::Right);
-
-fn customary(grammar: &Grammar, terminal: Terminal) -> Precedence {
-    let lexemes = grammar.declarations.lexemes.iter();
-    let mut spellings =
-        lexemes.clone().filter(|it| it.terminal == Some(terminal)).map(|it| it.text.as_str());
-    let has_bit_operators = lexemes.clone().any(|it| it.text == "&");
-    let rank = spellings.find_map(|text| {
-        let text = if text == "^" && has_bit_operators { "xor" } else { text };
-        CUSTOMARY.iter().position(|(names, _)| names.split(' ').any(|name| name == text))
-    });
-    rank.map_or(level(CUSTOMARY.len(), Associativity::Left), |rank| level(rank, CUSTOMARY[rank].1))
-}
-
-fn declare(draft: &mut Draft, terminal: Terminal, precedence: Precedence) {
-    draft.terminals[terminal].precedence.get_or_insert(precedence);
-}
-
-/// Gives a rule a `%prec`, with a terminal that serves only for that.
-fn declare_marker(draft: &mut Draft, rule: RuleId, stem: &str, precedence: Precedence) -> Terminal {
-    let is_marker =
-        |it: &TerminalInfo| it.name.starts_with(stem) && it.precedence == Some(precedence);
-    let marker = draft.terminals.position(is_marker).unwrap_or_else(|| {
-        let name = draft.names().numbered(stem);
-        draft.add_terminal(&name, &name, draft.terminals[END].span)
-    });
-    declare(draft, marker, precedence);
-    draft.rules[rule.index() - 1].precedence = Some(marker);
-    marker
 }

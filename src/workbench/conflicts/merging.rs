@@ -29,7 +29,9 @@ pub fn is_to_blame(
             table.kernel_lookaheads(state)[position].contains(token).then_some(item)
         };
         if item.dot > 0 {
-            return holding(table.automaton.states[state].position(item)).into_iter().collect();
+            return holding(table.automaton.states[state].kernel_position(item))
+                .into_iter()
+                .collect();
         }
         let closure = closures.entry(state).or_insert_with(|| Closure::of(grammar, sets, kernel));
         let source = closure.source(grammar.head(item));

@@ -7,14 +7,16 @@
 //! | the grammar is ambiguous | a sentence with two trees, from [`ambiguity`] |
 //! | k tokens are enough | trying every continuation, in [`lookahead`] |
 //!
-//! No method can settle every case, since ambiguity is undecidable.
+//! No method can settle every case, since ambiguity is undecidable. [`lr`] and [`ll`] go through the
+//! cells of each kind of table, and then [`fixes`] looks for cures.
 
 mod ambiguity;
 mod fixes;
+mod ll;
 mod lookahead;
+mod lr;
 mod merging;
-mod predictive;
-mod shift_reduce;
+mod precedence;
 
 use super::analysis::Analysis;
 use super::context::Example;
@@ -23,8 +25,8 @@ use super::limits::Refusal;
 use super::lr::{Action, StateId};
 use super::method::Method;
 pub use fixes::Fix;
-pub use predictive::{Clash, clash};
-pub use shift_reduce::{cause_of, items_of};
+pub use ll::{Clash, clash};
+pub use lr::cause_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Row {
@@ -94,16 +96,20 @@ pub struct Conflict {
 }
 
 impl Conflict {
+    pub fn examples(&self) -> impl Iterator<Item = &Example> {
+        self.choices.iter().filter_map(|(_, example)| example.as_ref())
+    }
+
+    /// The shorter of them.
     pub fn example(&self) -> Option<&Example> {
-        let examples = self.choices.iter().filter_map(|(_, example)| example.as_ref());
-        examples.min_by_key(|example| example.tree.sentence().len())
+        self.examples().min_by_key(|example| example.tree.sentence().len())
     }
 }
 
 pub fn explain(analysis: &Analysis, method: Method) -> Result<Vec<Conflict>, Refusal> {
     let mut conflicts = match method {
-        Method::Ll1 => predictive::explain(analysis),
-        _ => shift_reduce::explain(analysis, method)?,
+        Method::Ll1 => ll::explain(analysis),
+        _ => lr::explain(analysis, method)?,
     };
     fixes::add(analysis, method, &mut conflicts);
     Ok(conflicts)

@@ -5,6 +5,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::workbench::grammar::{GOAL_RULE, Grammar, Item, Nonterminal, RuleId, Symbol};
+use crate::workbench::groups::grouped;
 use crate::workbench::limits::{Limits, Refusal};
 
 index_vec::define_index_type! { #[derive(Default)] pub struct StateId = u32; }
@@ -24,8 +25,17 @@ pub struct State {
 }
 
 impl State {
-    pub fn position(&self, item: Item) -> usize {
+    /// The transitions on nonterminals.
+    pub fn gotos(&self) -> impl Iterator<Item = (Nonterminal, StateId)> {
+        self.transitions.iter().filter_map(|&(symbol, to)| Some((symbol.nonterminal()?, to)))
+    }
+
+    pub fn kernel_position(&self, item: Item) -> usize {
         self.kernel.iter().position(|&other| other == item).expect("the item is in the kernel")
+    }
+
+    pub fn complete_position(&self, rule: RuleId) -> usize {
+        self.complete.binary_search(&rule).expect("the rule is complete")
     }
 }
 
@@ -100,15 +110,5 @@ pub(super) fn closure(grammar: &Grammar, kernel: &[Item]) -> Vec<Item> {
 
 /// For each symbol after a dot, the items with their dots moved over it.
 pub(super) fn successors(grammar: &Grammar, items: &[Item]) -> Vec<(Symbol, Vec<Item>)> {
-    let mut kernels: Vec<(Symbol, Vec<Item>)> = Vec::new();
-    let mut places = FxHashMap::with_capacity_and_hasher(items.len(), Default::default());
-    for &item in items {
-        let Some(symbol) = grammar.next(item) else { continue };
-        let place = *places.entry(symbol).or_insert(kernels.len());
-        if place == kernels.len() {
-            kernels.push((symbol, Vec::new()));
-        }
-        kernels[place].1.push(item.advanced());
-    }
-    kernels
+    grouped(items.iter().filter_map(|&item| Some((grammar.next(item)?, item.advanced()))))
 }

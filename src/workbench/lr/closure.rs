@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::automaton::closure;
 use crate::workbench::grammar::{Grammar, Item, Nonterminal, Symbol};
+use crate::workbench::relation::propagate;
 use crate::workbench::sets::Sets;
-use crate::workbench::terminal_set::{TerminalSet, propagate};
+use crate::workbench::terminal_set::TerminalSet;
 
 /// What can follow a predicted nonterminal.
 #[derive(Clone)]

@@ -8,18 +8,15 @@ use rustc_hash::FxHashMap;
 
 use super::{ACCEPTING, Automaton, Lookaheads, START, StateId};
 use crate::workbench::grammar::{END, Grammar, Item, Nonterminal, Symbol};
+use crate::workbench::relation::propagate;
 use crate::workbench::sets::Sets;
-use crate::workbench::terminal_set::{TerminalSet, propagate};
+use crate::workbench::terminal_set::TerminalSet;
 
 pub fn lookaheads(grammar: &Grammar, sets: &Sets, automaton: &Automaton) -> Vec<Lookaheads> {
-    let gotos: Vec<(StateId, Nonterminal)> = (automaton.states.iter_enumerated())
-        .flat_map(|(id, state)| {
-            state
-                .transitions
-                .iter()
-                .filter_map(move |(symbol, _)| Some((id, symbol.nonterminal()?)))
-        })
-        .collect();
+    let mut gotos: Vec<(StateId, Nonterminal)> = Vec::new();
+    for (id, state) in automaton.states.iter_enumerated() {
+        gotos.extend(state.gotos().map(|(head, _)| (id, head)));
+    }
     let follow = follow_sets(grammar, sets, automaton, &gotos);
 
     let mut lookaheads: Vec<Lookaheads> = (automaton.states.iter())
@@ -37,10 +34,10 @@ pub fn lookaheads(grammar: &Grammar, sets: &Sets, automaton: &Automaton) -> Vec<
             let (mut state, mut item) = (from, Item::new(rule, 0));
             while let Some(symbol) = grammar.next(item) {
                 (state, item) = (step(automaton, state, symbol), item.advanced());
-                let position = automaton.states[state].position(item);
+                let position = automaton.states[state].kernel_position(item);
                 lookaheads[state.index()].kernel[position].add(follow);
             }
-            let position = automaton.states[state].complete.partition_point(|&other| other < rule);
+            let position = automaton.states[state].complete_position(rule);
             lookaheads[state.index()].reductions[position].add(follow);
         }
     }

@@ -9,7 +9,7 @@ use index_vec::{IndexVec, index_vec};
 
 use super::{ACCEPTING, Automaton, START, StateId};
 use crate::workbench::grammar::{
-    Associativity, END, Grammar, Precedence, RuleId, Symbol, Terminal,
+    Associativity, END, GOAL_RULE, Grammar, Item, Precedence, RuleId, Symbol, Terminal,
 };
 use crate::workbench::method::Method;
 use crate::workbench::sets::Sets;
@@ -33,6 +33,15 @@ pub enum Action {
 impl Action {
     pub fn rule(self) -> Option<RuleId> {
         if let Action::Reduce(rule) = self { Some(rule) } else { None }
+    }
+
+    /// `shift 5`, `reduce E → T` or `accept`.
+    pub fn spell(self, grammar: &Grammar) -> String {
+        match self {
+            Action::Shift(target) => format!("shift {}", target.index()),
+            Action::Accept => "accept".into(),
+            Action::Reduce(rule) => format!("reduce {}", grammar.spell_rule(rule)),
+        }
     }
 }
 
@@ -128,22 +137,13 @@ impl Table {
     pub fn unsettled(&self) -> Table {
         let (mut lookaheads, mut shifts) = (self.lookaheads.clone(), self.shifts.clone());
         for &Settlement { cell: Cell { state, token }, rule, .. } in &self.settlements {
-            let position =
-                self.automaton.states[state].complete.partition_point(|&other| other < rule);
+            let position = self.automaton.states[state].complete_position(rule);
             lookaheads[state].reductions[position].insert(token);
             shifts[state].insert(token);
         }
-        let (automaton, (settlements, conflicts, approaches)) =
-            (self.automaton.clone(), Default::default());
-        Table {
-            method: self.method,
-            automaton,
-            lookaheads,
-            shifts,
-            settlements,
-            conflicts,
-            approaches,
-        }
+        let (method, automaton) = (self.method, self.automaton.clone());
+        let (settlements, conflicts, approaches) = Default::default();
+        Table { method, automaton, lookaheads, shifts, settlements, conflicts, approaches }
     }
 
     pub fn state_count(&self) -> usize {
@@ -153,19 +153,38 @@ impl Table {
     /// The shift comes first, and then the reductions in the order of their rules. Yacc takes the
     /// first.
     pub fn actions(&self, Cell { state, token }: Cell) -> impl Iterator<Item = Action> {
-        let shift = self.shifts[state].contains(token).then(|| {
-            let target = self.automaton.goto(state, token);
-            target
-                .filter(|_| (state, token) != (ACCEPTING, END))
-                .map_or(Action::Accept, Action::Shift)
+        let shift = self.shifts[state].contains(token).then(|| match (state, token) {
+            (ACCEPTING, END) => Action::Accept,
+            _ => Action::Shift(self.automaton.goto(state, token).expect("a shift has a target")),
         });
         let reductions = self.reductions(state).filter(move |(_, tokens)| tokens.contains(token));
         shift.into_iter().chain(reductions.map(|(rule, _)| Action::Reduce(rule)))
     }
 
+    pub fn allows(&self, cell: Cell, action: Action) -> bool {
+        self.actions(cell).any(|other| other == action)
+    }
+
+    /// The items that put an action in a cell.
+    pub fn items_of(&self, grammar: &Grammar, cell: Cell, action: Action) -> Vec<Item> {
+        match action {
+            Action::Accept => vec![grammar.completed(GOAL_RULE)],
+            Action::Reduce(rule) => vec![grammar.completed(rule)],
+            Action::Shift(target) => {
+                let items = self.automaton.states[target].kernel.iter().map(|it| it.retreated());
+                items.filter(|&item| grammar.next(item) == Some(cell.token.into())).collect()
+            }
+        }
+    }
+
     pub fn reductions(&self, state: StateId) -> impl Iterator<Item = (RuleId, &TerminalSet)> {
         let rules = self.automaton.states[state].complete.iter().copied();
         rules.zip(&self.lookaheads[state].reductions)
+    }
+
+    /// The tokens on which a state reduces by one of its complete rules.
+    pub fn reduction_tokens(&self, state: StateId, rule: RuleId) -> &TerminalSet {
+        &self.lookaheads[state].reductions[self.automaton.states[state].complete_position(rule)]
     }
 
     pub fn shifts(&self, state: StateId) -> &TerminalSet {
@@ -193,8 +212,8 @@ impl Table {
         self.automaton.goto(from, symbol).filter(|_| is_kept)
     }
 
-    /// As Bison counts them: a cell of n reductions has n - 1 of the second kind, and may have one
-    /// of the first besides.
+    /// The shift/reduce and the reduce/reduce conflicts, as Bison counts them: a cell of n
+    /// reductions has n - 1 of the second kind, and may have one of the first besides.
     pub fn conflict_counts(&self) -> (usize, usize) {
         let has_shift = |cell: &&Cell| self.shifts[cell.state].contains(cell.token);
         let reductions = |&cell: &Cell| self.actions(cell).filter_map(Action::rule).count() - 1;

@@ -132,7 +132,7 @@ impl Chart<'_, '_> {
             None => {
                 let head = grammar.head(item);
                 let may_reduce = self.table.map_or(sets.follow[head].contains(token), |table| {
-                    table.actions(Cell { state, token }).any(|it| it == Action::Reduce(item.rule))
+                    table.allows(Cell { state, token }, Action::Reduce(item.rule))
                 });
                 if head == GOAL || !may_reduce {
                     return Ok(());

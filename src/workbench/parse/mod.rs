@@ -29,6 +29,27 @@ pub enum Operation {
     Reject,
 }
 
+impl Operation {
+    /// As a trace has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Operation::Shift(_) => "shift",
+            Operation::Reduce(..) => "reduce",
+            Operation::Predict(_) => "predict",
+            Operation::Match => "match",
+            Operation::Accept => "accept",
+            Operation::Reject => "error",
+        }
+    }
+
+    pub fn rule(self) -> Option<RuleId> {
+        match self {
+            Operation::Reduce(rule, _) | Operation::Predict(rule) => Some(rule),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub operation: Operation,
@@ -83,13 +104,8 @@ pub fn every_tree(
     input: &[Terminal],
     most: usize,
 ) -> Result<Vec<Derivation>, Refusal> {
-    earley::trees(
-        analysis,
-        None,
-        input,
-        most,
-        &mut analysis.limits.budget("the search for parse trees"),
-    )
+    let budget = &mut analysis.limits.budget("the search for parse trees");
+    earley::trees(analysis, None, input, most, budget)
 }
 
 /// Two trees of an input, if precedence leaves more than one. `method` is one of the LR methods.
@@ -108,7 +124,7 @@ fn parse_within(
     input: &[Terminal],
     budget: &mut Budget,
 ) -> Result<Parse, Refusal> {
-    let table = (method != Method::Ll1).then(|| analysis.table(method)).transpose()?;
+    let table = analysis.table_if_lr(method)?;
     let run = |guide: Option<&Derivation>, budget: &mut Budget| match table {
         Some(table) => shift_reduce::run(analysis, table, input, guide, budget),
         None => predictive::run(analysis, input, guide, budget),

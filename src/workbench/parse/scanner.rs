@@ -133,22 +133,18 @@ fn unknown_token(grammar: &Grammar, word: &str, span: Span) -> Diagnostic {
     let message = format!("no token of this grammar matches `{word}`");
     let error = Diagnostic::error("unknown-token", span, message);
     let names = grammar.names(grammar.alphabet().iter().filter(|&terminal| terminal != END));
-    match nearest(word, names.iter().copied()) {
-        Some(name) => error.help(format!("did you mean `{name}`?")),
-        None if names.len() <= MOST_SHOWN => {
-            let error = error.note(format!("its terminals are: {}", names.join(" ")));
-            let Declarations { notation, lexemes, .. } = &grammar.declarations;
-            let lacks_patterns =
-                *notation == Notation::Textbook && !lexemes.iter().any(|it| it.is_pattern);
-            match lacks_patterns && names.iter().any(|name| name.len() > 1) {
-                true => {
-                    error.help("a line such as `%token num /[0-9]+/` gives a terminal a pattern")
-                }
-                false => error,
-            }
-        }
-        None => {
-            error.note("this grammar has no pattern for it; `grammar print` shows its terminals")
-        }
+    if let Some(name) = nearest(word, names.iter().copied()) {
+        return error.help(format!("did you mean `{name}`?"));
     }
+    if names.len() > MOST_SHOWN {
+        return error
+            .note("this grammar has no pattern for it; `grammar print` shows its terminals");
+    }
+    let error = error.note(format!("its terminals are: {}", names.join(" ")));
+    let Declarations { notation, lexemes, .. } = &grammar.declarations;
+    let lacks_patterns = *notation == Notation::Textbook && !lexemes.iter().any(|it| it.is_pattern);
+    if lacks_patterns && names.iter().any(|name| name.len() > 1) {
+        return error.help("a line such as `%token num /[0-9]+/` gives a terminal a pattern");
+    }
+    error
 }

@@ -4,7 +4,9 @@
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::definition::{Attribute, Definition, EquationId, Flow, HEAD, Name, Reference};
+use super::definition::{
+    Attribute, Definition, EquationId, Flow, HEAD, LEXVAL, Name, Reference, TEXT,
+};
 use crate::source::{Diagnostic, Span, nearest};
 use crate::workbench::grammar::{RuleId, Symbol};
 
@@ -120,23 +122,22 @@ impl<'a> Checker<'a> {
     fn never_set(&self, rule: RuleId, read: Reference, span: Span) -> Diagnostic {
         let (names, spelt) = (&self.definition.names, self.spell(rule, read));
         let symbol = self.definition.symbol_at(rule, read.position);
-        let mut known: Vec<&str> =
-            self.attributes(symbol).iter().map(|it| names[it.name].as_str()).collect();
+        let known: Vec<&str> = match symbol {
+            Symbol::Terminal(_) => vec![&names[TEXT], &names[LEXVAL]],
+            _ => self.attributes(symbol).iter().map(|it| names[it.name].as_str()).collect(),
+        };
         let owner = self.definition.grammar.name(symbol);
+        let looks_subscripted =
+            owner.ends_with(char::is_numeric) && !owner.starts_with(char::is_numeric);
         let note = match symbol {
-            Symbol::Terminal(_) => {
-                known.extend(["text", "lexval"]);
-                match owner.ends_with(char::is_numeric) && !owner.starts_with(char::is_numeric) {
-                    true => format!(
-                        "`{owner}` is a terminal; an occurrence of `X` is written `X1`, and only \
-                         counts if some rule has a bare `X`"
-                    ),
-                    false => format!(
-                        "`{owner}` is a terminal, so `{owner}.text` is its spelling and \
-                         `{owner}.lexval` its number"
-                    ),
-                }
-            }
+            Symbol::Terminal(_) if looks_subscripted => format!(
+                "`{owner}` is a terminal; an occurrence of `X` is written `X1`, and only counts if \
+                 some rule has a bare `X`"
+            ),
+            Symbol::Terminal(_) => format!(
+                "`{owner}` is a terminal, so `{owner}.text` is its spelling and `{owner}.lexval` \
+                 its number"
+            ),
             _ if known.is_empty() => format!("`{owner}` has no attributes"),
             _ => format!("the attributes of `{owner}` are: {}", known.join(", ")),
         };
@@ -165,7 +166,9 @@ impl<'a> Checker<'a> {
             }
         }
         // A misspelt name makes an attribute that all the other rules would seem to lack.
-        self.excused.extend(missing.iter().filter_map(|it| Some((it.2, it.4?.name))));
+        let slips =
+            missing.iter().filter_map(|&(_, _, symbol, _, slip)| Some((symbol, slip?.name)));
+        self.excused.extend(slips);
         for (rule, wanted, symbol, attribute, slip) in missing {
             if self.excused.contains(&(symbol, wanted.name)) {
                 continue;

@@ -164,7 +164,9 @@ impl Definition {
             names,
             known_names,
         };
-        _ = ["text", "lexval"].map(|name| definition.intern(name));
+        // These become `TEXT` and `LEXVAL`.
+        definition.intern("text");
+        definition.intern("lexval");
         definition
     }
 

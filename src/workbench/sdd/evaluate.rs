@@ -127,6 +127,7 @@ impl Round<'_> {
         }
     }
 
+    /// The same, with no count of steps and no check of the length.
     fn unchecked(&mut self, id: InstanceId, expression: ExpressionId) -> Result<Value, Stop> {
         let graph = self.graph;
         Ok(match self.definition.expressions[expression] {

@@ -12,7 +12,7 @@
 //! Each result is plain data, which a view can show whole or step by step.
 
 pub mod attributes;
-pub mod circularity;
+mod circularity;
 pub mod class;
 pub mod definition;
 pub mod evaluate;

@@ -67,9 +67,10 @@ pub fn run(
     let rivals = if may_have_rival { rival_trees(analysis, method, input)? } else { None };
     let outcome = match (rivals, parse.tree()) {
         (Some(trees), _) => Outcome::Ambiguous(trees),
-        (None, Some(tree)) => Outcome::Annotated(
-            Annotated::new(definition, tree.clone(), texts, order, limits)?.into(),
-        ),
+        (None, Some(tree)) => {
+            let annotated = Annotated::new(definition, tree.clone(), texts, order, limits)?;
+            Outcome::Annotated(annotated.into())
+        }
         (None, None) => Outcome::Rejected,
     };
     Ok(Run { method, parse, outcome })

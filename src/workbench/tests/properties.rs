@@ -9,13 +9,13 @@ use crate::workbench::classes::ladder;
 use crate::workbench::conflicts::{Choice, Row, Verdict, explain};
 use crate::workbench::context::Example;
 use crate::workbench::derivation::{Derivation, Move};
-use crate::workbench::faults::left_recursion;
 use crate::workbench::grammar::{END, Grammar, Notation, Terminal};
 use crate::workbench::limits::Limits;
 use crate::workbench::lr::{Action, Cell, START, Table};
 use crate::workbench::method::Method;
 use crate::workbench::parse::{every_tree, parse};
 use crate::workbench::print::print;
+use crate::workbench::recursion::left_recursion;
 use crate::workbench::transform::{Obstacle, Transformation, transform};
 use crate::workbench::{diff, sentences};
 
@@ -132,7 +132,7 @@ fn every_verdict_is_true() {
         let analysis = Analysis::new(grammar, LIMITS);
         for method in Method::ALL {
             let conflicts = explain(&analysis, method).unwrap();
-            let table = (method != Method::Ll1).then(|| analysis.table(method).unwrap());
+            let table = analysis.table_if_lr(method).unwrap();
             let cells =
                 table.map_or(analysis.ll_table().conflicts.len(), |table| table.conflicts.len());
             assert_eq!(conflicts.iter().map(|it| it.cells.len()).sum::<usize>(), cells);

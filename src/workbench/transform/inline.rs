@@ -14,7 +14,7 @@ use crate::workbench::derivation::{Derivation, Move};
 use crate::workbench::draft::Draft;
 use crate::workbench::grammar::{Nonterminal, Rule, RuleId, Symbol};
 use crate::workbench::limits::{Limits, Refusal};
-use crate::workbench::terminal_set::components;
+use crate::workbench::relation::components;
 
 /// The trees that take the place of each nonterminal that is inlined.
 type Choices = FxHashMap<Symbol, Vec<Derivation>>;

@@ -7,11 +7,12 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Growth, alternatives};
 use crate::workbench::draft::Draft;
 use crate::workbench::grammar::{Grammar, Rule};
+use crate::workbench::groups::grouped;
 use crate::workbench::limits::{Limits, Refusal};
 
 /// `None` if there is nothing to factor.
@@ -24,7 +25,8 @@ pub fn run(grammar: &Grammar, limits: &Limits) -> Result<Option<Draft>, Refusal>
         rules.retain(|rule| seen.insert(rule.body.clone()));
         let mut waiting = VecDeque::from([rules]);
         while let Some(rules) = waiting.pop_front() {
-            for mut group in by_first_symbol(rules) {
+            let by_first_symbol = rules.into_iter().map(|rule| (rule.body.first().copied(), rule));
+            for (_, mut group) in grouped(by_first_symbol) {
                 let mut first = group[0].clone();
                 if group.len() > 1 {
                     let shared = |rule: &Rule| {
@@ -49,14 +51,4 @@ pub fn run(grammar: &Grammar, limits: &Limits) -> Result<Option<Draft>, Refusal>
     let is_changed = draft.rules.len() != grammar.own_rules().count()
         || draft.nonterminals.len() > grammar.nonterminals.len();
     Ok(is_changed.then_some(draft))
-}
-
-fn by_first_symbol(rules: Vec<Rule>) -> Vec<Vec<Rule>> {
-    let (mut groups, mut places) = (Vec::<Vec<Rule>>::new(), FxHashMap::default());
-    for rule in rules {
-        let place = *places.entry(rule.body.first().copied()).or_insert(groups.len());
-        groups.resize_with(groups.len().max(place + 1), Vec::new);
-        groups[place].push(rule);
-    }
-    groups
 }

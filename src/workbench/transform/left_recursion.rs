@@ -13,9 +13,9 @@ use rustc_hash::FxHashMap;
 use super::{Growth, Obstacle, alternatives};
 use crate::source::Diagnostic;
 use crate::workbench::draft::Draft;
-use crate::workbench::faults::{cycles, left_recursion};
 use crate::workbench::grammar::{Grammar, Rule, Symbol};
 use crate::workbench::limits::Limits;
+use crate::workbench::recursion::{cycles, left_recursion};
 use crate::workbench::sets::Sets;
 
 /// `None` if there is none.
@@ -57,19 +57,20 @@ pub fn run(grammar: &Grammar, limits: &Limits) -> Result<Option<Draft>, Obstacle
                     }
                 }
             }
+
+            // What is left of the recursion is direct, and moves to `A'`.
             let itself = [Symbol::from(head)];
             rules[head].retain(|rule| rule.body != itself);
             let mut recursive: Vec<Rule> =
                 rules[head].extract_if(.., |rule| rule.body.starts_with(&itself)).collect();
             let Some(&Rule { span, .. }) = recursive.first() else { continue };
             let tail = draft.add_nonterminal(&names.primed(grammar.name(head)), false, span);
-            recursive
-                .iter_mut()
-                .for_each(|rule| (rule.head, rule.body) = (tail, rule.body.split_off(1)));
-            rules[head]
-                .iter_mut()
-                .chain(&mut recursive)
-                .for_each(|rule| rule.body.push(tail.into()));
+            for rule in &mut recursive {
+                (rule.head, rule.body) = (tail, rule.body.split_off(1));
+            }
+            for rule in rules[head].iter_mut().chain(&mut recursive) {
+                rule.body.push(tail.into());
+            }
             recursive.push(Rule { head: tail, body: Vec::new(), precedence: None, span });
             tails[head] = recursive;
         }

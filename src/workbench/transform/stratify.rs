@@ -40,10 +40,8 @@ pub fn run(grammar: &Grammar, limits: &Limits) -> Result<Transformed, Obstacle> 
     if draft.nonterminals.len() == grammar.nonterminals.len() {
         let message = "there is nothing to stratify: no precedence chooses between two operators";
         let span = grammar.nonterminals[grammar.start()].span;
-        let error = Diagnostic::error("no-operators", span, message);
-        return Err(error
-            .note("that takes rules such as `E -> E + E`, and `%left` or `%right`")
-            .into());
+        let note = "that takes rules such as `E -> E + E`, and `%left` or `%right`";
+        return Err(Diagnostic::error("no-operators", span, message).note(note).into());
     }
 
     // A dangling `else` is no operator, and still needs its declarations.
@@ -82,14 +80,10 @@ fn check(grammar: &Grammar, result: &Grammar, limits: &Limits) -> Result<(), Obs
     }
     let Some(fault) = fault else { return Ok(()) };
     let message = format!("this precedence cannot be turned into levels: {fault}");
-    let error = Diagnostic::error(
-        "not-only-operators",
-        grammar.nonterminals[grammar.start()].span,
-        message,
-    );
-    Err(error
-        .note("it also chooses between rules that start alike, or whose operator is not a terminal")
-        .into())
+    let span = grammar.nonterminals[grammar.start()].span;
+    let note =
+        "it also chooses between rules that start alike, or whose operator is not a terminal";
+    Err(Diagnostic::error("not-only-operators", span, message).note(note).into())
 }
 
 /// A rule, with the levels of its left and right operands where it has them.
@@ -101,6 +95,12 @@ struct Alternative {
 
 /// The alternatives of a nonterminal to be, in order.
 type Level = Vec<Alternative>;
+
+const LEFT: usize = 0;
+const RIGHT: usize = 1;
+
+/// The rules that may not lie on a tree's left edge, and those that may not lie on its right.
+type Barred = [Vec<RuleId>; 2];
 
 struct Operators<'a> {
     grammar: &'a Grammar,
@@ -119,37 +119,40 @@ impl Operators<'_> {
         settle(self.grammar.precedence(before), self.grammar.terminals[token].precedence)
     }
 
-    /// The first level has no limits. Each is known by the rules that are barred from its two edges.
+    /// What is barred from the edges of a rule's left or right operand, given what is barred from
+    /// the rule's own. The operand shares the outer edge, and precedence decides the inner one.
+    fn barred_below(&self, rule: RuleId, side: usize, [left, right]: &Barred) -> Barred {
+        let rules = self.grammar.rules_of(self.head).iter().copied();
+        // Only a rule whose own operand faces this rule's operator can compete with it.
+        let rivals = rules.filter(|&other| self.has_operands(other)[1 - side]);
+        let loses = |winner: Option<Winner>, wanted| winner.is_some_and(|it| it != wanted);
+        if side == LEFT {
+            let inner = rivals.filter(|&other| loses(self.winner(other, rule), Winner::Reduce));
+            [left.clone(), inner.collect()]
+        } else {
+            let inner = rivals.filter(|&other| loses(self.winner(rule, other), Winner::Shift));
+            [inner.collect(), right.clone()]
+        }
+    }
+
+    /// Each level is known by what is barred from it. The first has nothing barred.
     fn levels(&self, growth: &mut Growth) -> Result<Vec<Level>, Refusal> {
-        let rules = self.grammar.rules_of(self.head);
-        let with_operand =
-            |side: usize| rules.iter().copied().filter(move |&it| self.has_operands(it)[side]);
-        let mut barred: Vec<[Vec<RuleId>; 2]> = vec![Default::default()];
-        let mut known = FxHashMap::from_iter([(barred[0].clone(), 0)]);
+        let mut found = vec![Barred::default()];
+        let mut known = FxHashMap::from_iter([(Barred::default(), 0)]);
         let mut levels = Vec::new();
-        while let Some([left, right]) = barred.get(levels.len()).cloned() {
+        while let Some(barred) = found.get(levels.len()).cloned() {
+            let mut level_of = |barred: Barred| {
+                *known.entry(barred).or_insert_with_key(|barred| {
+                    found.push(barred.clone());
+                    found.len() - 1
+                })
+            };
             let mut level = Level::new();
-            for &rule in rules.iter().filter(|rule| !left.contains(rule) && !right.contains(rule)) {
-                let loses = |winner: Option<Winner>, wanted| winner.is_some_and(|it| it != wanted);
-                let operands = [0, 1].map(|side| {
-                    let limits = self.has_operands(rule)[side].then(|| match side {
-                        0 => [
-                            left.clone(),
-                            with_operand(1)
-                                .filter(|&it| loses(self.winner(it, rule), Winner::Reduce))
-                                .collect(),
-                        ],
-                        _ => [
-                            with_operand(0)
-                                .filter(|&it| loses(self.winner(rule, it), Winner::Shift))
-                                .collect(),
-                            right.clone(),
-                        ],
-                    })?;
-                    Some(*known.entry(limits).or_insert_with_key(|limits| {
-                        barred.push(limits.clone());
-                        barred.len() - 1
-                    }))
+            let rules = self.grammar.rules_of(self.head).iter();
+            for &rule in rules.filter(|rule| !barred.iter().any(|edge| edge.contains(rule))) {
+                let operands = [LEFT, RIGHT].map(|side| {
+                    let has_operand = self.has_operands(rule)[side];
+                    has_operand.then(|| level_of(self.barred_below(rule, side, &barred)))
                 });
                 growth.add_rule(0)?;
                 level.push(Alternative { rule, operands });

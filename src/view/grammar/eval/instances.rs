@@ -2,10 +2,11 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use super::{clipped, shown};
+use super::{LONGEST_TEXT, shown};
 use crate::source::Span;
+use crate::source::wording::clipped;
 use crate::view::document::{Overlay, Table, Tree, Vertex};
-use crate::view::grammar::tree_nodes;
+use crate::view::grammar::trees::tree_nodes;
 use crate::workbench::sdd::definition::{Definition, Equation, Flow, Purpose};
 use crate::workbench::sdd::evaluate::Evaluation;
 use crate::workbench::sdd::graph::{Graph, InstanceId};
@@ -31,7 +32,7 @@ pub struct Instances<'a> {
     /// The schedule's steps, and then the instances that it does not reach.
     pub listed: Vec<InstanceId>,
     /// The index of each in that list.
-    pub indices: IndexVec<InstanceId, usize>,
+    indices: IndexVec<InstanceId, usize>,
 }
 
 impl<'a> Instances<'a> {
@@ -68,20 +69,25 @@ impl<'a> Instances<'a> {
         }
     }
 
-    pub fn name(&self, id: InstanceId) -> &'a str {
+    fn name(&self, id: InstanceId) -> &'a str {
         self.graph.instances[id].name.map_or(self.kind(id), |name| &self.definition.names[name])
     }
 
     /// `E.val`, or `effect`.
-    pub fn full_name(&self, id: InstanceId) -> String {
+    fn full_name(&self, id: InstanceId) -> String {
         let instance = &self.graph.instances[id];
         let spell = |name| self.definition.spell(self.graph.nodes[instance.node].symbol, name);
         instance.name.map_or(self.kind(id).into(), spell)
     }
 
-    /// `E.val (3)`, by its number in the graph.
+    /// As the graph and the table show it.
+    pub fn number(&self, id: InstanceId) -> usize {
+        self.indices[id] + 1
+    }
+
+    /// `E.val (3)`.
     pub fn numbered(&self, id: InstanceId) -> String {
-        format!("{} ({})", self.full_name(id), self.indices[id] + 1)
+        format!("{} ({})", self.full_name(id), self.number(id))
     }
 
     /// The indices of what an instance needs.
@@ -143,14 +149,16 @@ impl<'a> Instances<'a> {
 
     pub fn steps(&self, evaluation: &Evaluation, texts: &[&str]) -> (Tree, Vec<Step<'a>>) {
         let Overlay { tree, vertices } = self.overlay(texts);
+        // Where there is a cycle, the marked vertices are just those on it.
+        let has_cycle = !self.schedule.cycle.is_empty();
         let step = |(&id, vertex): (&InstanceId, Vertex)| Step {
             node: vertex.node,
             name: self.name(id),
             kind: self.kind(id),
             value: shown(&evaluation.heap, evaluation.values[id]),
-            equation: self.equation(id).map(|it| (clipped(&it.text), it.span)),
+            equation: self.equation(id).map(|it| (clipped(&it.text, LONGEST_TEXT), it.span)),
             needs: vertex.sources,
-            is_faulty: vertex.marked_source.is_some() && self.schedule.cycle.contains(&id)
+            is_faulty: has_cycle && vertex.marked_source.is_some()
                 || evaluation.failed_checks.contains_key(&id)
                 || evaluation.faults.contains_key(&id),
         };
@@ -162,10 +170,11 @@ impl<'a> Instances<'a> {
             let needs: Vec<String> =
                 self.sources(id).iter().map(|it| (it + 1).to_string()).collect();
             vec![
-                (self.indices[id] + 1).to_string(),
+                self.number(id).to_string(),
                 self.full_name(id),
                 needs.join(", "),
-                self.equation(id).map_or("from the input".into(), |it| clipped(&it.text)),
+                self.equation(id)
+                    .map_or("from the input".into(), |it| clipped(&it.text, LONGEST_TEXT)),
                 shown(&evaluation.heap, evaluation.values[id]),
             ]
         };

@@ -17,14 +17,11 @@ use crate::workbench::sdd::run::{Annotated, Outcome};
 use crate::workbench::sdd::value::{Heap, MOST_CHARACTERS, Value};
 
 impl<'a> EvalView<'a> {
-    /// With an input, only a cycle in its own tree is one.
+    /// With an input, a cycle is an error only if the input's own tree has it.
     pub fn errors(&self) -> Vec<Diagnostic> {
         let Some((input, run)) = self.run else { return Vec::from_iter(self.circular()) };
         match &run.outcome {
-            Outcome::Rejected => {
-                let place = |index| input.span(index..index + 1);
-                Vec::from_iter(self.parse_view(input, run, &[]).error(place))
-            }
+            Outcome::Rejected => Vec::from_iter(self.parse_view(input, run, &[]).error(input)),
             Outcome::Ambiguous(trees) => vec![self.ambiguous(input, trees)],
             Outcome::Annotated(annotated) => self.failures(input, annotated),
         }

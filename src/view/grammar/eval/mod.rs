@@ -1,16 +1,16 @@
 //! A syntax-directed definition: its class, and what it makes of an input.
 
-mod data;
 mod instances;
+mod json;
 mod messages;
 mod result;
 mod stack;
 
 use super::parse::ParseView;
-use super::tree;
+use super::trees::tree;
 use crate::source::wording::visible;
 use crate::source::{Sources, Span};
-use crate::view::document::{Block, Document, Tree};
+use crate::view::document::{Block, Document, Tree, section};
 use crate::workbench::derivation::Derivation;
 use crate::workbench::parse::Scanned;
 use crate::workbench::sdd::class::Class;
@@ -20,6 +20,9 @@ use crate::workbench::sdd::run::{Annotated, Outcome, Run};
 use crate::workbench::sdd::value::{Heap, Value};
 use instances::Instances;
 pub use instances::Step;
+
+/// An equation or a token may be shown at many steps, so a huge one is cut to this many characters.
+const LONGEST_TEXT: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
@@ -139,10 +142,8 @@ impl<'a> EvalView<'a> {
             }
             Outcome::Rejected => {}
             Outcome::Ambiguous(trees) => {
-                document.extend(section(
-                    "Two trees of the input",
-                    Block::Trees(self.rivals(trees, texts)),
-                ));
+                let rivals = Block::Trees(self.rivals(trees, texts));
+                document.extend(section("Two trees of the input", rivals));
             }
             Outcome::Annotated(annotated) => {
                 let wanted = Part::ALL.into_iter().filter(|part| parts.contains(part));
@@ -191,10 +192,6 @@ impl<'a> EvalView<'a> {
     }
 }
 
-fn section(title: &str, block: Block) -> Document {
-    vec![Block::Heading(title.into()), block]
-}
-
 /// A value on one short line.
 fn shown(heap: &Heap, value: Option<Value>) -> String {
     match value.map(|value| heap.short(value)) {
@@ -202,10 +199,4 @@ fn shown(heap: &Heap, value: Option<Value>) -> String {
         Some(text) if text.is_empty() || text.trim() != text => format!("\"{}\"", visible(&text)),
         Some(text) => visible(&text),
     }
-}
-
-/// An equation or a token may be shown at many steps, so a huge one is cut short.
-fn clipped(text: &str) -> String {
-    const LONGEST: usize = 200;
-    crate::source::wording::clipped(text, LONGEST)
 }

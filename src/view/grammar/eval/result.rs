@@ -1,8 +1,8 @@
 //! What an evaluation comes to: the attributes of the root, the effects and the failed checks.
 
-use super::section;
+use super::shown;
 use crate::source::wording::visible;
-use crate::view::document::{Block, Document, Tree, TreeNode};
+use crate::view::document::{Block, Document, Tree, TreeNode, section};
 use crate::view::grammar::indented;
 use crate::workbench::sdd::definition::Definition;
 use crate::workbench::sdd::run::Annotated;
@@ -62,11 +62,9 @@ fn term(heap: &Heap, whole: Value) -> Option<Vec<TreeNode>> {
                 let children = tops.split_off(tops.len() - arguments.len());
                 TreeNode { label: name.into(), children, ..TreeNode::default() }
             }
-            None => TreeNode {
-                label: super::shown(heap, Some(value)),
-                is_token: true,
-                ..TreeNode::default()
-            },
+            None => {
+                TreeNode { label: shown(heap, Some(value)), is_token: true, ..TreeNode::default() }
+            }
         };
         tops.push(nodes.len());
         nodes.push(node);

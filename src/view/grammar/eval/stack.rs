@@ -2,7 +2,8 @@
 //! states (the dragon book, section 5.4.2). The parser's moves are the nodes in postorder, so each
 //! entry is just a node of the annotated tree.
 
-use super::{EvalView, clipped, shown};
+use super::{EvalView, LONGEST_TEXT, shown};
+use crate::source::wording::clipped;
 use crate::view::document::Table;
 use crate::view::grammar::trace::Trace;
 use crate::view::json::{self, Json};
@@ -40,7 +41,7 @@ impl ValueStack<'_> {
     fn entry(&self, node: usize) -> String {
         let Annotated { graph, evaluation, .. } = self.annotated;
         if graph.nodes[node].rule.is_none() {
-            return clipped(self.texts[graph.extents[node].start]);
+            return clipped(self.texts[graph.extents[node].start], LONGEST_TEXT);
         }
         let named = graph.at[node].iter().filter_map(|&id| {
             let name = &self.definition.names[graph.instances[id].name?];

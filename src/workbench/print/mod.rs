@@ -1,14 +1,17 @@
 //! Writes a grammar in any of the three notations, so that it reads back in.
 
+mod names;
+
 use std::collections::BTreeMap;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 use unicode_width::UnicodeWidthStr;
 
-use super::draft::Names;
-use super::grammar::{END, Grammar, Lexeme, Nonterminal, Notation, Rule, Symbol, Terminal};
-use super::read::textbook::is_plain_symbol;
+use super::grammar::{
+    END, Grammar, Nonterminal, NonterminalInfo, Notation, Rule, Symbol, Terminal,
+};
+use names::{identifier, is_identifier, is_legal, quoted, textbook_terminal, yacc_terminal};
 
 /// Alternatives that would make a longer line get one each.
 const WIDTH: usize = 80;
@@ -31,56 +34,28 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(grammar: &'a Grammar, notation: Notation) -> Printer<'a> {
-        let is_legal = |name: &str| match notation {
-            Notation::Textbook => is_plain_symbol(name) && !name.starts_with('%'),
-            Notation::Yacc => is_identifier(name) && name != "error",
-            Notation::Lalrpop => {
-                let keywords =
-                    "use grammar extern enum type match else pub if mut where for in dyn _";
-                is_identifier(name) && !keywords.split(' ').any(|keyword| keyword == name)
-            }
+        let mut names = grammar.draft().names();
+        let legal = |NonterminalInfo { name, .. }: &NonterminalInfo| match is_legal(name, notation)
+        {
+            true => name.clone(),
+            false => names.numbered(&identifier(name)),
         };
-        let mut names: Names = grammar.draft().names();
-        let nonterminals: IndexVec<Nonterminal, String> = (grammar.nonterminals.iter())
-            .map(|it| {
-                if is_legal(&it.name) {
-                    it.name.clone()
-                } else {
-                    names.numbered(&identifier(&it.name))
-                }
-            })
-            .collect();
+        let nonterminals: IndexVec<_, String> = grammar.nonterminals.iter().map(legal).collect();
 
         let heads: FxHashSet<&String> = nonterminals.iter().collect();
         let mut seen = FxHashSet::default();
         let terminals = grammar.terminals.iter_enumerated().map(|(id, info)| {
             // Yacc's `a` and `'a'` would become one.
-            let name = if id == END || !info.name.is_empty() && seen.insert(&info.name) {
-                &info.name
-            } else {
-                &info.written
-            };
-            let is_bare = is_legal(name) && !heads.contains(name);
-            let is_one_case = !name.contains(char::is_uppercase)
-                || name.len() > 1 && !name.contains(char::is_lowercase);
-            let is_character =
-                name.len() == 1 || info.written.starts_with("'\\") && name.starts_with('\\');
+            let is_distinct = id == END || !info.name.is_empty() && seen.insert(&info.name);
+            let name = if is_distinct { &info.name } else { &info.written };
+            let is_free = is_legal(name, notation) && !heads.contains(name);
             match notation {
+                Notation::Textbook => textbook_terminal(name, is_free),
                 Notation::Yacc if id == END => "YYEOF".into(),
                 Notation::Yacc if info.is_error => "error".into(),
+                Notation::Yacc => yacc_terminal(name, &info.written, is_free),
                 Notation::Lalrpop if info.is_error => "!".into(),
-                Notation::Textbook if is_bare && is_one_case => name.clone(),
-                Notation::Textbook => quoted(name, '\''),
-                Notation::Yacc
-                    if is_bare
-                        && !info.written.starts_with('"')
-                        && (name.len() > 1 || *name == info.written) =>
-                {
-                    name.clone()
-                }
-                Notation::Yacc if is_character && name.len() > 1 => info.written.clone(),
-                Notation::Yacc if is_character => quoted(name, '\''),
-                Notation::Yacc | Notation::Lalrpop => quoted(name, '"'),
+                Notation::Lalrpop => quoted(name, '"'),
             }
         });
         Printer { grammar, terminals: terminals.collect(), nonterminals }
@@ -103,6 +78,7 @@ impl<'a> Printer<'a> {
         words.join(" ")
     }
 
+    /// Each nonterminal with its alternatives. `empty` stands for a body with no symbols.
     fn groups(&self, empty: &str, has_precedence: bool) -> Vec<(Nonterminal, Vec<String>)> {
         let bodies = |head| {
             let rules = self.grammar.rules_of(head).iter().map(|&rule| &self.grammar.rules[rule]);
@@ -111,7 +87,7 @@ impl<'a> Printer<'a> {
         self.grammar.heads().map(|head| (head, bodies(head))).collect()
     }
 
-    /// The lines that Yacc and the textbook notation share.
+    /// A line such as `%left + -` for each level of precedence, from the loosest.
     pub fn levels(&self, wanted: impl Fn(Terminal) -> bool) -> Vec<String> {
         let mut levels = BTreeMap::new();
         for (terminal, info) in self.grammar.terminals.iter_enumerated() {
@@ -125,14 +101,15 @@ impl<'a> Printer<'a> {
         levels.into_values().collect()
     }
 
+    /// The lines that Yacc and the textbook notation share.
     fn declarations(&self) -> Vec<String> {
         let (grammar, mut lines) = (self.grammar, self.levels(|_| true));
         if grammar.heads().next() != Some(grammar.start()) {
             lines.push(format!("%start {}", self.nonterminals[grammar.start()]));
         }
-        lines.extend(
-            (!grammar.declarations.has_default_precedence).then(|| "%no-default-prec".into()),
-        );
+        if !grammar.declarations.has_default_precedence {
+            lines.push("%no-default-prec".into());
+        }
         let expected = [
             ("%expect", grammar.declarations.expected_shift_reduce),
             ("%expect-rr", grammar.declarations.expected_reduce_reduce),
@@ -143,26 +120,24 @@ impl<'a> Printer<'a> {
         lines
     }
 
-    /// The lexemes of the terminals that the rules use.
-    fn lexemes(&self) -> impl Iterator<Item = (Terminal, &Lexeme)> {
+    /// The patterns of the terminals that the rules use, each with its terminal's name.
+    fn patterns(&self) -> impl Iterator<Item = (&str, &str)> {
         let alphabet = self.grammar.alphabet();
-        let lexemes = self.grammar.declarations.lexemes.iter();
-        lexemes.filter_map(move |it| Some((it.terminal.filter(|&it| alphabet.contains(it))?, it)))
+        let patterns = self.grammar.declarations.lexemes.iter().filter(|it| it.is_pattern);
+        patterns.filter_map(move |pattern| {
+            let terminal = pattern.terminal.filter(|&it| alphabet.contains(it))?;
+            Some((self.terminal(terminal), pattern.text.as_str()))
+        })
     }
 
     fn textbook(&self) -> Vec<String> {
-        let patterns = self.lexemes().filter(|(_, lexeme)| lexeme.is_pattern);
-        let mut lines: Vec<String> = patterns
-            .map(|(terminal, it)| {
-                format!(
-                    "%token {} /{}/",
-                    self.terminal(terminal),
-                    it.text.replace(r"\/", "/").replace('/', r"\/").replace('\n', r"\n")
-                )
-            })
-            .chain(self.declarations())
-            .chain([String::new()])
-            .collect();
+        let mut lines = Vec::new();
+        for (name, pattern) in self.patterns() {
+            let escaped = pattern.replace(r"\/", "/").replace('/', r"\/").replace('\n', r"\n");
+            lines.push(format!("%token {name} /{escaped}/"));
+        }
+        lines.extend(self.declarations());
+        lines.push(String::new());
         let widths = self.grammar.heads().map(|head| self.nonterminals[head].width());
         let column = widths.filter(|&width| width <= WIDTH / 4).max().unwrap_or_default();
         for (head, bodies) in self.groups("ε", true) {
@@ -205,12 +180,8 @@ impl<'a> Printer<'a> {
 
     fn lalrpop(&self) -> Vec<String> {
         let mut lines = vec!["grammar;\n".to_owned()];
-        let patterns = self.lexemes().filter(|(_, lexeme)| lexeme.is_pattern);
-        let entries: String = patterns
-            .map(|(terminal, it)| {
-                format!("    r##\"{}\"## => {},\n", it.text, self.terminal(terminal))
-            })
-            .collect();
+        let entry = |(name, pattern)| format!("    r##\"{pattern}\"## => {name},\n");
+        let entries: String = self.patterns().map(entry).collect();
         lines.extend((!entries.is_empty()).then(|| format!("match {{\n{entries}    _,\n}}\n")));
         for (head, bodies) in self.groups("", false) {
             let public = if head == self.grammar.start() { "pub " } else { "" };
@@ -228,26 +199,4 @@ fn alternatives(start: &str, bodies: &[String]) -> String {
     let line = format!("{start}{}", bodies.join(" | "));
     let separator = format!("\n{}| ", " ".repeat(start.width() - 2));
     if line.width() <= WIDTH { line } else { format!("{start}{}", bodies.join(&separator)) }
-}
-
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && name.chars().all(|it| it.is_alphanumeric() || it == '_')
-}
-
-/// A name that every notation takes: `Comma<Expr>+` becomes `Comma_Expr_list`.
-fn identifier(name: &str) -> String {
-    let spelt = name.replace('\'', " prime ").replace('+', " list ").replace("$@", "action");
-    let words: Vec<&str> =
-        spelt.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
-    let joined = words.join("_");
-    if is_identifier(&joined) { joined } else { format!("N{joined}") }
-}
-
-fn quoted(text: &str, quote: char) -> String {
-    let escaped = |it: char| match it {
-        _ if it == quote || it == '\\' || it.is_control() => it.escape_default().to_string(),
-        _ => it.into(),
-    };
-    format!("{quote}{}{quote}", text.chars().map(escaped).collect::<String>())
 }

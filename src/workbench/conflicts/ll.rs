@@ -1,11 +1,11 @@
 //! The conflicts of an LL(1) table. Their verdicts come from the LR conflicts of the same rules.
 
-use super::{Cause, Choice, Conflict, Row, Verdict, shift_reduce};
+use super::{Cause, Choice, Conflict, Row, Verdict, lr};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::context::{Context, Example, Place};
-use crate::workbench::faults::{Circle, left_recursion};
 use crate::workbench::grammar::{END, Grammar, Item, Nonterminal, RuleId, Terminal};
 use crate::workbench::method::Method;
+use crate::workbench::recursion::{Circle, left_recursion};
 
 /// Why a cell has several rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,11 +25,11 @@ pub fn clash(
     token: Terminal,
 ) -> (Clash, [RuleId; 2]) {
     let Analysis { grammar, sets, .. } = analysis;
-    let circle = circles.iter().find(|circle| circle.members.binary_search(&head).is_ok());
+    let circle = circles.iter().find(|circle| circle.contains(head));
     let recurs = |rule: RuleId| {
         let mut opening =
             sets.opening(&grammar.rules[rule].body).iter().filter_map(|it| it.nonterminal());
-        circle.is_some_and(|circle| opening.any(|it| circle.members.binary_search(&it).is_ok()))
+        circle.is_some_and(|circle| opening.any(|it| circle.contains(it)))
     };
     let starts = |rule: RuleId| sets.can_start(&grammar.rules[rule].body, token);
     let mut rules = analysis.ll_table().cell(grammar, head, token);
@@ -51,8 +51,7 @@ pub fn explain(analysis: &Analysis) -> Vec<Conflict> {
     let mut draft = grammar.draft();
     draft.drop_precedence();
     let plain = draft.finish();
-    let bottom_up =
-        shift_reduce::explain(&Analysis::new(&plain, analysis.limits), Method::Lalr).ok();
+    let bottom_up = lr::explain(&Analysis::new(&plain, analysis.limits), Method::Lalr).ok();
     let circles = left_recursion(grammar, &analysis.sets);
 
     let mut conflicts: Vec<Conflict> = Vec::new();
@@ -62,9 +61,7 @@ pub fn explain(analysis: &Analysis) -> Vec<Conflict> {
         let mut clashes: Vec<_> =
             row.iter().map(|&(_, token)| (clash(analysis, &circles, head, token), token)).collect();
         // The token that starts a rule's shortest string gives the shortest example.
-        let shortest = &analysis.sets.shortest;
-        let opens =
-            |rule: RuleId| grammar.rules[rule].body.iter().find_map(|&it| shortest.first(it));
+        let opens = |rule: RuleId| analysis.sets.shortest.first(&grammar.rules[rule].body);
         clashes.sort_by_key(|&((kind, rules), token)| {
             (kind, !rules.map(opens).contains(&Some(token)))
         });
@@ -78,34 +75,32 @@ pub fn explain(analysis: &Analysis) -> Vec<Conflict> {
                 .as_ref()
                 .map_or(Verdict::Unknown, |it| verdict_without_proof(grammar, head, it));
             let cells = group.iter().map(|it| (Row::Nonterminal(head), it.1)).collect();
-            conflicts.push(Conflict {
-                cause: Cause::Prediction(head, kind),
-                verdict,
-                cells,
-                choices,
-                fix: None,
-            });
+            let cause = Cause::Prediction(head, kind);
+            conflicts.push(Conflict { cause, verdict, cells, choices, fix: None });
         }
     }
 
-    // Two leftmost derivations of one sentence part at a cell with two rules.
     for proof in bottom_up.into_iter().flatten().filter(|it| it.verdict == Verdict::Ambiguous) {
-        let [(_, Some(first)), (_, Some(second))] = proof.choices else { continue };
-        let (rules, position) = parting(grammar, [&first, &second]);
-        let token = first.tree.sentence().get(position).copied().unwrap_or(END);
-        let cell = (Row::Nonterminal(grammar.rules[rules[0]].head), token);
-        for conflict in conflicts.iter_mut().filter(|it| it.verdict != Verdict::Ambiguous) {
-            if let Some(index) = conflict.cells.iter().position(|&other| other == cell) {
-                conflict.cells[..=index].rotate_right(1);
-                conflict.verdict = Verdict::Ambiguous;
-                conflict.choices =
-                    [(rules[0], &first), (rules[1], &second)].map(|(rule, example)| {
-                        (Choice::Predict(rule), Some(Example { position, ..example.clone() }))
-                    });
-            }
+        if let [(_, Some(first)), (_, Some(second))] = &proof.choices {
+            mark_ambiguous(grammar, [first, second], &mut conflicts);
         }
     }
     conflicts
+}
+
+/// Two leftmost derivations of one sentence part at a cell with two rules. Its conflict gets them.
+fn mark_ambiguous(grammar: &Grammar, examples: [&Example; 2], conflicts: &mut [Conflict]) {
+    let (rules, position) = parting(grammar, examples);
+    let token = examples[0].tree.sentence().get(position).copied().unwrap_or(END);
+    let cell = (Row::Nonterminal(grammar.rules[rules[0]].head), token);
+    for conflict in conflicts.iter_mut().filter(|it| it.verdict != Verdict::Ambiguous) {
+        let Some(index) = conflict.cells.iter().position(|&other| other == cell) else { continue };
+        conflict.cells[..=index].rotate_right(1);
+        conflict.verdict = Verdict::Ambiguous;
+        conflict.choices = [0, 1].map(|side| {
+            (Choice::Predict(rules[side]), Some(Example { position, ..examples[side].clone() }))
+        });
+    }
 }
 
 /// An LR method has no such conflict if none of its own concerns the nonterminal.

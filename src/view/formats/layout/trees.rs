@@ -1,11 +1,9 @@
-//! Where the nodes of a tree or a graph go. Widths are in characters, since all text is monospaced.
+//! Trees, in columns and lines of characters, and the graphs that are laid over them, in pixels.
 
-use dagre::graph::GraphOptions;
-use dagre::layout::types::LabelPos;
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
 use unicode_width::UnicodeWidthStr;
 
-use crate::view::document::{Graph, Overlay, Tree};
+use super::{COLUMN, LINE, Point};
+use crate::view::document::{Overlay, Tree};
 
 const SIBLING_GAP: usize = 2;
 
@@ -68,13 +66,6 @@ fn arrange(tree: &Tree, own: impl Fn(usize) -> (usize, usize)) -> TreeLayout {
     (0..levels).for_each(|depth| tops[depth + 1] += tops[depth]);
     TreeLayout { places, width: left + right, tops }
 }
-
-/// The size of a character, in pixels.
-pub const COLUMN: f64 = 8.45;
-pub const LINE: f64 = 18.0;
-pub const PADDING: f64 = 8.0;
-
-pub type Point = (f64, f64);
 
 /// In pixels.
 pub struct OverlayLayout {
@@ -140,92 +131,4 @@ pub fn overlay(overlay: &Overlay) -> OverlayLayout {
         vertices,
         size: (width, bottom + LINE / 2.0 + BEND),
     }
-}
-
-/// In pixels.
-pub struct GraphLayout {
-    /// The top left corner and the size of each node.
-    pub boxes: Vec<(Point, Point)>,
-    /// The bends of each edge, and the middle of its label.
-    pub routes: Vec<(Vec<Point>, Point)>,
-    pub size: Point,
-}
-
-/// Layered by dagre.
-pub fn graph(graph: &Graph) -> GraphLayout {
-    let options = GraphOptions { directed: true, multigraph: true, compound: true };
-    let mut plan = dagre::graph::Graph::with_options(options);
-    for (index, node) in graph.nodes.iter().enumerate() {
-        let columns =
-            node.lines.iter().chain([&node.title]).map(|line| line.width()).max().unwrap_or(0);
-        let width = columns as f64 * COLUMN + 2.0 * PADDING;
-        let height = (node.lines.len() + 1) as f64 * LINE + PADDING;
-        plan.set_node(index.to_string(), Some(NodeLabel { width, height, ..NodeLabel::default() }));
-    }
-    let links = || graph.edges.iter().enumerate().filter(|(_, edge)| edge.from != edge.to);
-    for (index, edge) in links() {
-        let width = edge.label.width() as f64 * COLUMN + PADDING;
-        let label =
-            EdgeLabel { width, height: LINE, labelpos: LabelPos::Center, ..EdgeLabel::default() };
-        plan.set_edge(
-            edge.from.to_string(),
-            edge.to.to_string(),
-            Some(label),
-            Some(&index.to_string()),
-        );
-    }
-    // The gap between nodes leaves room for a loop above or beside each.
-    let (nodesep, edgesep) = (if graph.runs_down { 4.0 } else { 3.0 } * LINE, 1.2 * LINE);
-    let ranksep = if graph.runs_down { 1.5 } else { 2.5 } * LINE;
-    let options = LayoutOptions {
-        rankdir: if graph.runs_down { RankDir::TB } else { RankDir::LR },
-        nodesep,
-        ranksep,
-        edgesep,
-        marginy: if graph.runs_down { 0.0 } else { 2.0 * LINE },
-        ..LayoutOptions::default()
-    };
-    dagre::layout(&mut plan, Some(options));
-
-    let nodes = (0..graph.nodes.len()).filter_map(|index| plan.node(&index.to_string()));
-    let corner = |it: &NodeLabel| {
-        (it.x.unwrap_or(0.0) - it.width / 2.0, it.y.unwrap_or(0.0) - it.height / 2.0)
-    };
-    let boxes: Vec<(Point, Point)> = nodes.map(|it| (corner(it), (it.width, it.height))).collect();
-    let routes: Vec<(Vec<Point>, Point)> = (graph.edges.iter().enumerate())
-        .map(|(index, edge)| {
-            match plan.edge(&edge.from.to_string(), &edge.to.to_string(), Some(&index.to_string()))
-            {
-                Some(it) => (
-                    it.points.iter().map(|point| (point.x, point.y)).collect(),
-                    (it.x.unwrap_or(0.0), it.y.unwrap_or(0.0)),
-                ),
-                None if graph.runs_down => loop_beside(boxes[edge.from]),
-                None => loop_above(boxes[edge.from]),
-            }
-        })
-        .collect();
-    let corners = boxes.iter().map(|(corner, size)| (corner.0 + size.0, corner.1 + size.1));
-    let labels =
-        graph.edges.iter().zip(&routes).map(|(edge, &(_, (x, y)))| {
-            (x + (edge.label.width() as f64 * COLUMN + PADDING) / 2.0, y)
-        });
-    let points =
-        corners.chain(labels).chain(routes.iter().flat_map(|route| route.0.iter().copied()));
-    let size = points.fold((0.0, 0.0), |size: Point, point| {
-        (size.0.max(point.0), size.1.max(point.1 + LINE / 2.0))
-    });
-    GraphLayout { boxes, routes, size }
-}
-
-fn loop_above(((left, top), (width, _)): (Point, Point)) -> (Vec<Point>, Point) {
-    let (middle, high) = (left + width / 2.0, top - 1.2 * LINE);
-    let (start, end) = (middle - 1.3 * LINE, middle + 1.3 * LINE);
-    (vec![(start, top), (start, high), (end, high), (end, top)], (middle, high))
-}
-
-fn loop_beside(((left, top), (width, height)): (Point, Point)) -> (Vec<Point>, Point) {
-    let (side, far) = (left + width, left + width + 1.8 * LINE);
-    let (start, end) = (top + height - LINE / 3.0, top + LINE / 3.0);
-    (vec![(side, start), (far, start), (far, end), (side, end)], (far, top + height / 2.0))
 }

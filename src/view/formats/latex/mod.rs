@@ -1,7 +1,10 @@
 //! LaTeX, as a fragment for `\input`.
 
+mod escape;
+
 use super::layout::{self, LINE, PADDING, Point};
 use crate::view::document::{Block, Graph, Overlay, Table, Tree, Visit};
+use escape::{escape, typewriter, with_spaces};
 
 /// The points that one pixel of a layout takes. Typewriter text at 10 points is 5.25 wide.
 const SCALE: f64 = 5.25 / layout::COLUMN;
@@ -20,9 +23,9 @@ pub fn preamble(document: &[Block]) -> String {
 pub fn block(block: &Block) -> String {
     match block {
         Block::Heading(text) => format!("\\subsection*{{{}}}\n", escape(text)),
-        Block::Paragraph(text) => format!("\\noindent\\texttt{{{}}}\n", escape(text)),
+        Block::Paragraph(text) => format!("\\noindent{}\n", typewriter(text)),
         Block::Lines(lines) => {
-            let line = |line: &String| format!("\\mbox{{{}}}", escape(line).replace(' ', "~"));
+            let line = |line: &String| format!("\\mbox{{{}}}", with_spaces(line));
             let lines: Vec<String> = lines.iter().map(line).collect();
             format!(
                 "\\begin{{flushleft}}\\ttfamily\\frenchspacing\n{}\n\\end{{flushleft}}\n",
@@ -53,27 +56,25 @@ fn table(table: &Table) -> String {
     let columns: String = (0..table.header.len()).map(column).collect();
     let mut rows: Vec<Vec<String>> = Vec::new();
     let groups = table.groups.iter().enumerate().map(|(index, (name, count))| {
-        let (before, after) = (
-            if index == 0 { "|" } else { "" },
-            if index + 1 == table.groups.len() { "|" } else { "||" },
-        );
+        let before = if index == 0 { "|" } else { "" };
+        let after = if index + 1 == table.groups.len() { "|" } else { "||" };
         format!("\\multicolumn{{{count}}}{{{before}c{after}}}{{{name}}}")
     });
     rows.extend(is_grid.then(|| groups.collect()));
-    rows.push(table.header.iter().map(|cell| format!("\\texttt{{{}}}", escape(cell))).collect());
+    rows.push(table.header.iter().map(|cell| typewriter(cell)).collect());
     for (number, row) in table.rows.iter().enumerate() {
         let cell = |(column, cell): (usize, &String)| match table.is_marked(number, column) {
             _ if cell.is_empty() => String::new(),
             _ if cell.contains('\n') => {
-                let line = |line| format!("\\texttt{{{}}}", escape(line).replace(' ', "~"));
+                let line = |line| format!("\\texttt{{{}}}", with_spaces(line));
                 let lines: Vec<String> = cell.lines().map(line).collect();
                 format!(
                     "\\begin{{tabular}}[t]{{@{{}}l@{{}}}}{}\\end{{tabular}}",
                     lines.join("\\\\")
                 )
             }
-            true => format!("\\fbox{{\\texttt{{{}}}}}", escape(cell)),
-            false => format!("\\texttt{{{}}}", escape(cell)),
+            true => format!("\\fbox{{{}}}", typewriter(cell)),
+            false => typewriter(cell),
         };
         rows.push(row.iter().enumerate().map(cell).collect());
     }
@@ -85,8 +86,7 @@ fn table(table: &Table) -> String {
 fn tree(tree: &Tree) -> String {
     let node = |visit: Visit| match visit {
         Visit::Enter { node, .. } => {
-            let lines =
-                tree.nodes[node].lines().map(|line| format!("\\texttt{{{}}}", escape(line)));
+            let lines = tree.nodes[node].lines().map(|line| typewriter(line));
             let options =
                 if tree.nodes[node].notes.is_empty() { "" } else { ", align=center, base=top" };
             format!("[{{{}}}{options}", lines.collect::<Vec<_>>().join("\\\\"))
@@ -98,8 +98,8 @@ fn tree(tree: &Tree) -> String {
     match tree.title.as_str() {
         "" => forest,
         title => format!(
-            "\\begin{{tabular}}[t]{{c}}\n\\texttt{{{}}} \\\\\n{forest}\\end{{tabular}}\n",
-            escape(title)
+            "\\begin{{tabular}}[t]{{c}}\n{} \\\\\n{forest}\\end{{tabular}}\n",
+            typewriter(title)
         ),
     }
 }
@@ -149,12 +149,9 @@ fn graph(graph: &Graph) -> String {
             at((x, y)),
             at((x + width, y + height))
         );
-        for (index, line) in [&node.title].into_iter().chain(&node.lines).enumerate() {
+        for (index, line) in node.title_and_lines().enumerate() {
             let place = at((x + PADDING, y + (index + 1) as f64 * LINE));
-            text += &format!(
-                "\\node[anchor=base west] at {place} {{{}}};\n",
-                escape(line).replace(' ', "~")
-            );
+            text += &format!("\\node[anchor=base west] at {place} {{{}}};\n", with_spaces(line));
         }
     }
     for (points, _) in &layout.routes {
@@ -168,61 +165,9 @@ fn graph(graph: &Graph) -> String {
     text + "\\end{tikzpicture}\n"
 }
 
-/// In the order of Unicode, which has a gap among the capitals.
-const GREEK: &str = r"\alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa
-    \lambda \mu \nu \xi o \pi \rho \varsigma \sigma \tau \upsilon \phi \chi \psi \omega";
-const GREEK_CAPITALS: &str = r"A B \Gamma \Delta E Z H \Theta I K \Lambda M N
-    \Xi O \Pi P ? \Sigma T \Upsilon \Phi X \Psi \Omega";
-
 /// Shrinks a picture that is wider than the line.
 fn fitted(picture: String) -> String {
     format!(
         "\\noindent\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n{picture}}}\n"
     )
-}
-
-/// For typewriter type, which has a glyph for every ASCII character.
-fn escape(text: &str) -> String {
-    let escape = |character: char| {
-        let symbol = match character {
-            '→' => r"\rightarrow",
-            '←' => r"\leftarrow",
-            '↑' => r"\uparrow",
-            '↓' => r"\downarrow",
-            '·' | '⋅' => r"\cdot",
-            '×' => r"\times",
-            '−' => "-",
-            '′' => r"\prime",
-            '‖' => r"\|",
-            '⟨' => r"\langle",
-            '⟩' => r"\rangle",
-            '₀'..='₉' => {
-                return format!("\\textsubscript{{{}}}", character as u32 - '₀' as u32);
-            }
-            '⇒' => r"\Rightarrow",
-            '•' => r"\bullet",
-            '…' => r"\ldots",
-            '#' | '$' | '%' | '&' => return format!("\\{character}"),
-            '\\' | '{' | '}' | '_' | '^' | '~' | '"' | '`' => {
-                return format!("{{\\char{}}}", character as u32);
-            }
-            // Braces keep these from joining into ligatures.
-            '-' | '<' | '>' | ',' | '\'' => return format!("{character}{{}}"),
-            'α'..='ω' => {
-                GREEK.split_whitespace().nth(character as usize - 'α' as usize).unwrap_or_default()
-            }
-            'Α'..='Ω' => GREEK_CAPITALS
-                .split_whitespace()
-                .nth(character as usize - 'Α' as usize)
-                .unwrap_or_default(),
-            '∧' => r"\wedge",
-            '∨' => r"\vee",
-            '≤' => r"\leq",
-            '≥' => r"\geq",
-            '≠' => r"\neq",
-            _ => return character.into(),
-        };
-        format!("\\makebox[0.525em]{{\\scriptsize${symbol}$}}")
-    };
-    text.chars().map(escape).collect()
 }

@@ -2,20 +2,22 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::ambiguity::{self, Ambiguity, Breadth};
 use super::{Allowance, Cause, Choice, Conflict, Row, Verdict, lookahead, merging};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::context::{Context, Place};
-use crate::workbench::grammar::{GOAL_RULE, Item, Symbol};
+use crate::workbench::grammar::Symbol;
+use crate::workbench::groups::grouped;
 use crate::workbench::limits::Refusal;
 use crate::workbench::lr::{Action, Cell, Table};
 use crate::workbench::method::Method;
 
-/// One search may take this share of all the steps, and less once its cause has proved hard.
+/// One search may take the steps divided by this.
 const SEARCHES_PER_BUDGET: usize = 40;
-const SHARE_AFTER_FAILURE: usize = 10;
+/// Once a cause has proved hard, its other cells get that divided by this.
+const HARD_CAUSE_DIVISOR: usize = 10;
 const NARROW_STEPS: usize = 300;
 
 struct Finding<'a> {
@@ -36,25 +38,21 @@ pub fn explain(analysis: &Analysis, method: Method) -> Result<Vec<Conflict>, Ref
     let (unsettled, allowance) = (unsettled.as_ref(), Allowance(analysis.limits.steps / 2));
     let reserve = analysis.limits.steps / 2 / table.conflicts.len();
     let mut judge = Judge { analysis, table, exact, unsettled, allowance };
-    let mut hard_causes = FxHashSet::default();
-    let (mut groups, mut places) = (Vec::<(Cause, Vec<Finding>)>::new(), FxHashMap::default());
+    let (mut findings, mut hard_causes) = (Vec::new(), FxHashSet::default());
     for (index, &cell) in table.conflicts.iter().enumerate() {
         (analysis.limits.progress)("conflicts", index);
         let cause = cause_of(analysis, table, cell);
-        let share = if hard_causes.contains(&cause) { SHARE_AFTER_FAILURE } else { 1 };
+        let divisor = if hard_causes.contains(&cause) { HARD_CAUSE_DIVISOR } else { 1 };
         // However hard the first cells are, each of the others still has its part of the reserve.
         judge.allowance.0 += reserve;
-        let finding = judge.cell(cell, analysis.limits.steps / SEARCHES_PER_BUDGET / share)?;
+        let finding = judge.cell(cell, analysis.limits.steps / SEARCHES_PER_BUDGET / divisor)?;
         if matches!(finding.verdict, Verdict::Lookahead(_) | Verdict::Unknown) {
             hard_causes.insert(cause.clone());
         }
-        let place = *places.entry((cause.clone(), finding.verdict.key())).or_insert(groups.len());
-        if place == groups.len() {
-            groups.push((cause, Vec::new()));
-        }
-        groups[place].1.push(finding);
+        findings.push(((cause, finding.verdict.key()), finding));
     }
-    Ok(groups.into_iter().map(|(cause, findings)| judge.report(cause, findings)).collect())
+    let groups = grouped(findings.into_iter()).into_iter();
+    Ok(groups.map(|((cause, _), findings)| judge.report(cause, findings)).collect())
 }
 
 pub fn cause_of(analysis: &Analysis, table: &Table, cell: Cell) -> Cause {
@@ -74,24 +72,11 @@ pub fn cause_of(analysis: &Analysis, table: &Table, cell: Cell) -> Cause {
     Cause::Reductions { rules, has_shift }
 }
 
-/// The items that put an action in a cell.
-pub fn items_of(analysis: &Analysis, table: &Table, cell: Cell, action: Action) -> Vec<Item> {
-    let grammar = analysis.grammar;
-    match action {
-        Action::Accept => vec![grammar.completed(GOAL_RULE)],
-        Action::Reduce(rule) => vec![grammar.completed(rule)],
-        Action::Shift(target) => table.automaton.states[target]
-            .kernel
-            .iter()
-            .map(|item| item.retreated())
-            .filter(|&item| grammar.next(item) == Some(cell.token.into()))
-            .collect(),
-    }
-}
-
 struct Judge<'a> {
     analysis: &'a Analysis<'a>,
+    /// The one whose conflicts are judged.
     table: &'a Table,
+    /// One with the same states and no false lookahead, in which the searches run.
     exact: &'a Table,
     /// `exact` with no precedence, if that is different.
     unsettled: Option<&'a Table>,
@@ -111,10 +96,10 @@ impl<'a> Judge<'a> {
                 {
                     return Ok(finding);
                 }
-                worst = worst
-                    .into_iter()
-                    .chain([finding])
-                    .min_by_key(|it| Reverse(it.verdict.gravity()));
+                if worst.as_ref().is_none_or(|it| finding.verdict.gravity() > it.verdict.gravity())
+                {
+                    worst = Some(finding);
+                }
             }
         }
         Ok(worst.expect("a conflict has two actions"))
@@ -132,7 +117,7 @@ impl<'a> Judge<'a> {
             [Method::Slr, Method::Lalr].into_iter().filter(|&method| method > table.method)
         {
             let stronger = analysis.table(method)?;
-            if !pair.iter().all(|action| stronger.actions(cell).any(|other| other == *action)) {
+            if !pair.iter().all(|&action| stronger.allows(cell, action)) {
                 return Ok(finding(Verdict::Method(method)));
             }
         }
@@ -169,19 +154,15 @@ impl<'a> Judge<'a> {
             let Finding { cell, pair, verdict, ambiguity } = &findings[index];
             let is_real = exact.actions(*cell).any(|action| pair.contains(&action));
             let distance = exact.approach(&analysis.sets, cell.state).distance.unwrap_or(u32::MAX);
-            (
-                Reverse(verdict.gravity()),
-                !is_real,
-                ambiguity.as_ref().map_or(distance, |it| it.tokens),
-            )
+            let tokens = ambiguity.as_ref().map_or(distance, |it| it.tokens);
+            (Reverse(verdict.gravity()), !is_real, tokens)
         });
         findings[..=simplest.unwrap_or_default()].rotate_right(1);
 
         let Finding { cell, pair, mut verdict, ref ambiguity } = findings[0];
         let example = |action, next_token| {
-            let items = items_of(analysis, exact, cell, action);
             let place =
-                Place { table: Some(exact), stack: vec![vec![cell.state]], items, next_token };
+                Place { next_token, ..Place::of_action(analysis.grammar, exact, cell, action) };
             Context::find(analysis, &place)?.example()
         };
         // A narrow search may have passed over a shorter example.

@@ -1,7 +1,8 @@
 //! The JSON of a definition and its evaluation. A field that does not apply is `null` or an empty list.
 
 use super::instances::Instances;
-use super::{EvalView, clipped, result};
+use super::{EvalView, LONGEST_TEXT, result};
+use crate::source::wording::clipped;
 use crate::view::json::{self, Json};
 use crate::workbench::derivation::Derivation;
 use crate::workbench::grammar::Grammar;
@@ -43,12 +44,11 @@ impl EvalView<'_> {
         };
         let texts = &self.run.map_or(Vec::new(), |(input, _)| input.texts());
         let listed = instances.iter().flat_map(|all| all.listed.iter().map(move |&id| (all, id)));
-        let cycle = instances
-            .iter()
-            .flat_map(|all| all.schedule.cycle.iter().map(|&id| all.indices[id] + 1));
+        let cycle =
+            instances.iter().flat_map(|all| all.schedule.cycle.iter().map(|&id| all.number(id)));
         let too_early = instances.as_ref().and_then(|all| {
             let pair = all.schedule.too_early?;
-            let [reader, needed] = [pair.reader, pair.needed].map(|id| all.indices[id] + 1);
+            let [reader, needed] = [pair.reader, pair.needed].map(|id| all.number(id));
             Some(json::object! { "reader": reader, "needed": needed })
         });
         let rivals = match self.run.map(|(_, run)| &run.outcome) {
@@ -77,13 +77,13 @@ impl EvalView<'_> {
     fn instance(&self, all: &Instances, id: InstanceId, evaluation: Option<&Evaluation>) -> Json {
         let (instance, equation) = (&all.graph.instances[id], all.equation(id));
         json::object! {
-            "number": all.indices[id] + 1,
+            "number": all.number(id),
             "node": instance.node,
             "symbol": self.definition.grammar.name(all.graph.nodes[instance.node].symbol),
             "attribute": instance.name.map(|name| &self.definition.names[name]),
             "kind": all.kind(id),
             "needs": all.sources(id).iter().map(|index| index + 1).collect::<Vec<_>>(),
-            "equation": equation.map(|it| clipped(&it.text)),
+            "equation": equation.map(|it| clipped(&it.text, LONGEST_TEXT)),
             "line": equation.map(|it| self.sources.file(it.span.file).line(it.span.range().start)),
             "value": evaluation.and_then(|it| Some(value(&it.heap, it.values[id]?, Heap::short))),
         }

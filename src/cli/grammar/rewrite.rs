@@ -1,0 +1,139 @@
+//! `transform` and `print`, whose result is a grammar.
+
+use clap::ValueEnum;
+
+use super::{Answer, File, Session, listing};
+use crate::cli::Failure;
+use crate::cli::output::Format;
+use crate::view::grammar::rules_json;
+use crate::view::json;
+use crate::workbench::grammar::{END, Grammar, Notation};
+use crate::workbench::print::print;
+use crate::workbench::transform::{Obstacle, Transformation, transform};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum NotationName {
+    Textbook,
+    Yacc,
+    Lalrpop,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Step {
+    /// Remove the useless symbols
+    Reduce,
+    /// Remove left recursion, direct and indirect
+    LeftRecursion,
+    /// Factor out the prefixes that alternatives share
+    LeftFactor,
+    /// Turn precedence declarations into one nonterminal a level
+    Stratify,
+}
+
+/// Rewrite the grammar, keeping its language
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  \
+    ublc grammar transform examples/grammars/operators.y stratify left-recursion --as textbook")]
+pub struct Transform {
+    #[command(flatten)]
+    file: File,
+
+    /// The changes to make, in order
+    #[arg(required = true, value_name = "STEP")]
+    steps: Vec<Step>,
+
+    /// The notation to write, in place of the grammar's own
+    #[arg(long = "as", value_name = "NOTATION")]
+    notation: Option<NotationName>,
+}
+
+impl Transform {
+    pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
+        let file = session.open(&self.file.path)?;
+        let mut grammar = session.read(file)?;
+        for step in self.steps {
+            let transformation = match step {
+                Step::Reduce => Transformation::Reduce,
+                Step::LeftRecursion => Transformation::LeftRecursion,
+                Step::LeftFactor => Transformation::LeftFactor,
+                Step::Stratify => Transformation::Stratify,
+            };
+            let result = match transform(&grammar, transformation, &session.limits) {
+                Ok(result) => result,
+                Err(Obstacle::Inapplicable(error)) => return Err(session.fail(*error)),
+                Err(Obstacle::Limit(refusal)) => return Err(refusal.into()),
+            };
+            session.remarks.extend(result.remark);
+            grammar = result.grammar;
+        }
+        let text = printed(session, &grammar, self.notation);
+        answer_with_grammar(session, &grammar, text)
+    }
+}
+
+/// Give the grammar's source, or its expanded rules in another notation
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  ublc grammar print ubl > my.lalrpop\n  ublc grammar print ubl --as yacc"
+)]
+pub struct Print {
+    #[command(flatten)]
+    file: File,
+
+    /// Expand the rules, and write them in this notation
+    #[arg(long = "as", value_name = "NOTATION")]
+    notation: Option<NotationName>,
+}
+
+impl Print {
+    pub(super) fn execute(self, session: &mut Session) -> Result<Answer, Failure> {
+        let file = session.open(&self.file.path)?;
+        let grammar = session.read(file)?;
+        let text = match self.notation {
+            Some(_) => printed(session, &grammar, self.notation),
+            None => session.sources.file(file).text.to_string(),
+        };
+        answer_with_grammar(session, &grammar, text)
+    }
+}
+
+/// Remarks on what the notation cannot hold.
+fn printed(session: &mut Session, grammar: &Grammar, name: Option<NotationName>) -> String {
+    let notation = name.map_or(grammar.declarations.notation, |name| match name {
+        NotationName::Textbook => Notation::Textbook,
+        NotationName::Yacc => Notation::Yacc,
+        NotationName::Lalrpop => Notation::Lalrpop,
+    });
+    let has_patterns = grammar.declarations.lexemes.iter().any(|lexeme| lexeme.is_pattern);
+    let loss = match notation {
+        Notation::Lalrpop if grammar.has_precedence() => {
+            "LALRPOP has no `%left` or `%right`, so they are left out; the step `stratify` turns them into rules"
+        }
+        Notation::Yacc if has_patterns => {
+            "Yacc has no patterns for its tokens, so they are left out"
+        }
+        Notation::Textbook | Notation::Lalrpop
+            if grammar.occurrences().any(|it| it.1 == END.into()) =>
+        {
+            "only Yacc can name the end marker in a rule, so here it becomes an ordinary terminal"
+        }
+        _ => "",
+    };
+    session.remarks.extend((!loss.is_empty()).then(|| loss.into()));
+    print(grammar, notation)
+}
+
+fn answer_with_grammar(
+    session: &Session,
+    grammar: &Grammar,
+    text: String,
+) -> Result<Answer, Failure> {
+    let format = session.flags.format;
+    if format == Format::Text {
+        return Ok(text.into());
+    }
+    session.answer(
+        || listing(format, "grammar", text.lines().map(String::from)),
+        || json::object! { "text": text, "rules": rules_json(grammar) },
+    )
+}

@@ -1,0 +1,21 @@
+//! Where the nodes of a tree or a graph go. All text is monospaced, so no font has to be measured.
+
+mod graphs;
+mod trees;
+
+use unicode_width::UnicodeWidthStr;
+
+pub use graphs::graph;
+pub use trees::{overlay, tree};
+
+/// The size of a character, in pixels.
+pub const COLUMN: f64 = 8.45;
+pub const LINE: f64 = 18.0;
+pub const PADDING: f64 = 8.0;
+
+pub type Point = (f64, f64);
+
+/// In pixels.
+pub fn width_of(text: &str) -> f64 {
+    text.width() as f64 * COLUMN
+}
