@@ -9,14 +9,11 @@ use escape::{escape, typewriter, with_spaces};
 /// The points that one pixel of a layout takes. Typewriter text at 10 points is 5.25 wide.
 const SCALE: f64 = 5.25 / layout::COLUMN;
 
-/// A comment that names the packages to load.
+/// A comment that names the package to load. `forest` loads `tikz` too.
 pub fn preamble(document: &[Block]) -> String {
-    let package = |block: &Block| match block {
-        Block::Trees(_) => Some("forest"),
-        Block::Graph(_) | Block::Overlay(_) => Some("tikz"),
-        _ => None,
-    };
-    let needed = document.iter().find_map(package);
+    let has_trees = document.iter().any(|it| matches!(it, Block::Trees(_)));
+    let has_graphs = document.iter().any(|it| matches!(it, Block::Graph(_) | Block::Overlay(_)));
+    let needed = if has_trees { Some("forest") } else { has_graphs.then_some("tikz") };
     needed.map_or(String::new(), |name| format!("% Needs \\usepackage{{{name}}}.\n"))
 }
 
@@ -170,4 +167,16 @@ fn fitted(picture: String) -> String {
     format!(
         "\\noindent\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n{picture}}}\n"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tree_needs_forest_even_after_a_graph() {
+        let document = [Block::Graph(Graph::default()), Block::Trees(Vec::new())];
+        assert_eq!(preamble(&document[..1]), "% Needs \\usepackage{tikz}.\n");
+        assert_eq!(preamble(&document), "% Needs \\usepackage{forest}.\n");
+    }
 }
