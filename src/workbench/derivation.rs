@@ -70,11 +70,18 @@ impl Derivation {
     pub fn differing_parts(trees: [&Derivation; 2], grammar: &Grammar) -> [Derivation; 2] {
         let nodes = trees.map(|tree| tree.nodes(grammar));
         let part = |side: usize, root: usize| &trees[side].moves[nodes[side][root].first..=root];
+        // Subtrees that hold the first differing move need no comparing. In a deep tree, comparing
+        // them at every level would take quadratic time.
+        let parting =
+            trees[0].moves.iter().zip(&trees[1].moves).take_while(|(a, b)| a == b).count();
+        let differ = |a: usize, b: usize| {
+            a == b && (nodes[0][a].first..=a).contains(&parting) || part(0, a) != part(1, b)
+        };
         let mut roots = [nodes[0].len() - 1, nodes[1].len() - 1];
         loop {
             let (left, right) = (&nodes[0][roots[0]], &nodes[1][roots[1]]);
             let pairs = left.children.iter().zip(&right.children);
-            let differing: Vec<_> = pairs.filter(|&(&a, &b)| part(0, a) != part(1, b)).collect();
+            let differing: Vec<_> = pairs.filter(|&(&a, &b)| differ(a, b)).collect();
             match differing[..] {
                 [(&a, &b)] if left.rule == right.rule => roots = [a, b],
                 _ => {

@@ -1,3 +1,4 @@
+mod derivation;
 mod properties;
 pub mod random;
 
