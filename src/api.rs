@@ -9,11 +9,11 @@ use crate::uxn::varvara::Picture;
 use crate::uxn::{self, End, Host, RunOptions};
 use crate::view::diagnostics;
 use crate::workbench::analysis::Analysis;
-use crate::workbench::faults::reduce;
 use crate::workbench::grammar::Grammar;
 use crate::workbench::limits::{Limits, Refusal};
+use crate::workbench::load::load;
 use crate::workbench::method::Method;
-use crate::workbench::read::{read, too_large};
+use crate::workbench::read::too_large;
 
 /// A source text, with the files that it may load.
 #[derive(Clone, Debug)]
@@ -221,14 +221,10 @@ pub struct TableSummary {
 /// ```
 pub fn check_grammar(input: &Input, method: Method) -> GrammarCheck {
     let (sources, file) = input.sources();
-    let (grammar, mut diagnostics) = read(&sources, file, None, &Limits::USUAL);
-    let table = grammar.and_then(|grammar| {
-        let summary = reduce(&grammar).and_then(|reduced| {
-            diagnostics.extend(reduced.warnings());
-            summarise(&reduced.grammar, method)
-                .map_err(|it| too_large(Span::new(file, 0..0), &it).into())
-        });
-        summary.map_err(|error| diagnostics.push(*error)).ok()
+    let (reduced, mut diagnostics) = load(&sources, file, None, &Limits::USUAL);
+    let table = reduced.and_then(|reduced| {
+        let summary = summarise(&reduced.grammar, method);
+        summary.map_err(|refusal| diagnostics.push(too_large(Span::new(file, 0..0), &refusal))).ok()
     });
     GrammarCheck { table, messages: messages(&diagnostics, &sources) }
 }

@@ -60,7 +60,7 @@ fn analyse(bytes: &[u8], reduced: &Reduced, sources: &Sources) -> Result<(), Ref
     write(bytes, &table::document(analysis, options)?);
 
     let conflicts = &explain(analysis, method)?;
-    let table = (method != Method::Ll1).then(|| analysis.table(method)).transpose()?;
+    let table = analysis.table_if_lr(method)?;
     let view = CheckView { analysis, reduced, sources, method, table, conflicts, ladder: &[] };
     write(bytes, &view.document(false));
     view.json();

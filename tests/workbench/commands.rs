@@ -194,3 +194,17 @@ fn every_help_has_an_example() {
         assert!(grammar(&format!("{command} --help")).stdout.contains("Example"), "{command}");
     }
 }
+
+#[test]
+fn blank_sets_give_no_answer_away_in_json() {
+    let json = grammar_with("sets - --blank --format json", &[], "S -> a S | ε").json();
+    let blank =
+        serde_json::json!({ "nullable": null, "first": { "S": null }, "follow": { "S": null } });
+    assert_eq!(json, blank);
+}
+
+#[test]
+fn no_sentence_goes_on_after_the_end_marker() {
+    let text = "%%\nS: 'a' YYEOF | 'b' YYEOF 'c' | 'd' 'e' 'f';";
+    assert_eq!(grammar_with("sentences -", &[], text).stdout, "a\nd e f\n");
+}

@@ -62,8 +62,10 @@ impl Sets {
         let grammar = &session.load(&self.file.path)?.grammar;
         let analysis = &Analysis::new(grammar, session.limits);
         let Some(names) = self.why else {
-            return session
-                .answer(|| sets::document(analysis, self.blank), || sets::json(analysis));
+            return session.answer(
+                || sets::document(analysis, self.blank),
+                || sets::json(analysis, self.blank),
+            );
         };
         let head = names.first().map(|name| nonterminal(grammar, name)).transpose()?;
         let token = names.get(1).filter(|name| *name != "ε").map(|name| terminal(grammar, name));

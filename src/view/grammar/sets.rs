@@ -29,13 +29,13 @@ pub fn document(analysis: &Analysis, is_blank: bool) -> Document {
     vec![Block::Table(Table { wraps: true, ..table })]
 }
 
-pub fn json(analysis: &Analysis) -> Json {
+/// A blank answer is `null`.
+pub fn json(analysis: &Analysis, is_blank: bool) -> Json {
     let Analysis { grammar, sets, .. } = analysis;
     let [first, follow] = [&sets.first, &sets.follow].map(|sets| {
-        json::map(
-            grammar.heads().map(|head| (grammar.name(head), grammar.names(sets[head].iter()))),
-        )
+        let names = |head: Nonterminal| (!is_blank).then(|| grammar.names(sets[head].iter()));
+        json::map(grammar.heads().map(|head| (grammar.name(head), names(head))))
     });
     let nullable = grammar.names(grammar.heads().filter(|&head| sets.is_nullable(head)));
-    json::object! { "nullable": nullable, "first": first, "follow": follow }
+    json::object! { "nullable": (!is_blank).then_some(nullable), "first": first, "follow": follow }
 }

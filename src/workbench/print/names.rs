@@ -27,7 +27,8 @@ pub fn textbook_terminal(name: &str, is_free: bool) -> String {
 
 /// `written` is the terminal as its source has it.
 pub fn yacc_terminal(name: &str, written: &str, is_free: bool) -> String {
-    let is_escape = name.starts_with('\\') && written.starts_with("'\\");
+    let names = |control: char| control.escape_default().eq(name.chars());
+    let is_escape = written.starts_with("'\\") && ('\0'..' ').chain(['\x7f']).any(names);
     if is_free && !written.starts_with('"') && (name.len() > 1 || name == written) {
         name.into()
     } else if name.len() == 1 {

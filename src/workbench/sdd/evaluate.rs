@@ -13,6 +13,7 @@ use super::graph::{Graph, InstanceId};
 use super::operators::{self, Fault, Stop, truth};
 use super::order::near_order_of_effects;
 use super::value::{Heap, MOST_CHARACTERS, Value};
+use crate::stack::with_room;
 use crate::workbench::limits::{Budget, Limits, Refusal};
 
 pub struct Evaluation {
@@ -117,7 +118,7 @@ impl Round<'_> {
     /// The value of a part of an instance's equation.
     fn value(&mut self, id: InstanceId, expression: ExpressionId) -> Result<Value, Stop> {
         self.budget.spend(1)?;
-        match stacker::maybe_grow(64 << 10, 1 << 20, || self.unchecked(id, expression))? {
+        match with_room(|| self.unchecked(id, expression))? {
             long @ (Value::Text(_) | Value::Term(_))
                 if self.result.heap.length(long) > MOST_CHARACTERS =>
             {

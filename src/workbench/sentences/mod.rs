@@ -5,7 +5,9 @@ mod random;
 mod shortest;
 
 use super::analysis::Analysis;
-use super::grammar::Rule;
+use super::grammar::{END, Rule, Terminal};
+use super::limits::Refusal;
+use super::parse::every_tree;
 pub use random::random;
 pub use shortest::shortest;
 
@@ -13,4 +15,22 @@ fn has_needless_error(analysis: &Analysis, rule: &Rule) -> bool {
     let shortest = &analysis.sets.shortest;
     let errors = shortest.total(&rule.body).errors;
     errors > shortest.size(rule.head.into()).errors
+}
+
+/// A Yacc rule may name the end marker, and no input goes on after that.
+fn possible(
+    analysis: &Analysis,
+    sentences: Vec<Vec<Terminal>>,
+) -> Result<Vec<Vec<Terminal>>, Refusal> {
+    let grammar = analysis.grammar;
+    if !grammar.own_rules().any(|(_, rule)| rule.body.contains(&END.into())) {
+        return Ok(sentences);
+    }
+    let mut kept = Vec::new();
+    for sentence in sentences {
+        if !every_tree(analysis, &sentence, 1)?.is_empty() {
+            kept.push(sentence);
+        }
+    }
+    Ok(kept)
 }

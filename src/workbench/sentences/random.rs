@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use index_vec::IndexVec;
 
-use super::has_needless_error;
+use super::{has_needless_error, possible};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::grammar::{END, Nonterminal, Rule, Symbol, Terminal};
 use crate::workbench::limits::{Budget, Refusal};
@@ -30,7 +30,7 @@ pub fn random(
             repeats = 0;
         }
     }
-    Ok(sentences)
+    possible(analysis, sentences)
 }
 
 /// The tokens that a rule needs beyond the fewest of its head.

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use index_vec::IndexVec;
 
-use super::has_needless_error;
+use super::{has_needless_error, possible};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::grammar::{END, Grammar, Nonterminal, Rule, RuleId, Symbol, Terminal};
 use crate::workbench::limits::{Budget, Refusal};
@@ -70,7 +70,7 @@ pub fn shortest(analysis: &Analysis, count: usize) -> Result<Vec<Vec<Terminal>>,
             }
         }
     }
-    Ok(lists[grammar.start()].iter().map(|word| word.tokens.to_vec()).collect())
+    possible(analysis, lists[grammar.start()].iter().map(|word| word.tokens.to_vec()).collect())
 }
 
 /// A nonterminal ranks after those that it uses, or with them if they use it too.
