@@ -90,7 +90,11 @@ pub fn find(text: &str, span: Span, unwanted: impl Fn(char) -> bool) -> Option<D
     let (at, character, twin) = characters.find_map(|(at, it)| Some((at, it, describe(it)?.1)))?;
     let start = span.start as usize + at;
     let span = Span::new(span.file, start..start + character.len_utf8());
-    let advice = if twin.is_empty() { "remove it" } else { "type it in ASCII" };
+    let advice = match twin {
+        "" => "remove it",
+        " " => "type a plain space",
+        _ => "type it in ASCII",
+    };
     Some(message(character, span).fix(advice, [Edit::new(span, twin)]))
 }
 

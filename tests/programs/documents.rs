@@ -15,7 +15,7 @@ fn pages() -> Vec<PathBuf> {
     let entries = ["docs", "docs/lessons"].into_iter().flat_map(|it| fs::read_dir(it).unwrap());
     let docs = entries.map(|entry| entry.unwrap().path());
     docs.filter(|path| path.extension() == Some("md".as_ref()))
-        .chain(["README.md".into()])
+        .chain(["README.md".into(), "CONTRIBUTING.md".into()])
         .collect()
 }
 

@@ -170,7 +170,7 @@ pub fn bad_number(word: Word) -> Diagnostic {
     let lower = digits.to_ascii_lowercase();
     let plain = lower.strip_prefix("0x").unwrap_or(&lower);
     if !(1..=4).contains(&plain.len()) || !token::is_hex(plain) {
-        return note_false_space(error, word);
+        return error;
     }
     let width = plain.len().next_multiple_of(2);
     respell(error, "write it like this", format!("{rune}{plain:0>width$}"))
@@ -223,17 +223,8 @@ pub fn unknown_label(word: Word, nearest: Option<String>) -> Diagnostic {
     } else if let Some(character) = word.text.strip_prefix('\'') {
         respell(error, "characters are written with `\"`", format!("\"{character}"))
     } else {
-        note_false_space(error, word)
+        error
     }
-}
-
-/// Text that is copied from a web page may have no-break spaces, which do not separate words.
-fn note_false_space(error: Diagnostic, word: Word) -> Diagnostic {
-    let Some(space) = word.text.chars().find(|character| character.is_whitespace()) else {
-        return error;
-    };
-    let code = u32::from(space);
-    error.note(format!("the word holds U+{code:04X}, which only looks like a space"))
 }
 
 fn recased_opcode(word: &str) -> Option<Opcode> {

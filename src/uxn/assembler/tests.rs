@@ -190,7 +190,8 @@ fn random_words_never_panic() {
 #[test]
 fn messages_about_numbers_and_names() {
     assert_snapshot!(messages(&[
-        "#1 #0xFF 123 #hello #01\u{a0}POP",
+        "#1 #0xFF 123 #hello",
+        "#01\u{a0}POP",
         "@add add @ADD2 %- { }",
         "@draw &loop\n@draw &loop",
         "%spin { &loop } spin spin",
@@ -202,7 +203,7 @@ fn messages_about_numbers_and_names() {
 fn messages_about_unknown_labels() {
     assert_snapshot!(messages(&[
         "@print &loop ;pritn ;pritn ?&lop !loop",
-        "dup2 'a ; ) ?{INC POP\u{a0}POP",
+        "dup2 'a ; ) ?{INC",
         "early %early { 01 } %late { 02 } ;late",
     ]));
 }
