@@ -94,7 +94,7 @@ impl Conversation<'_> {
     }
 
     fn show_type(&mut self, text: &str) -> Result<(), Failure> {
-        let draft = self.session.draft_expression(text).0;
+        let draft = self.session.draft_expression(text, false);
         let ty = draft.spelt_type();
         self.report(draft);
         ty.map_or(Ok(()), |ty| output::print(&(ty + "\n")))
@@ -114,10 +114,12 @@ impl Conversation<'_> {
     }
 
     fn show_attributes(&mut self, text: &str) -> Result<(), Failure> {
-        let (mut draft, record) = self.session.draft_expression(text);
+        let mut draft = self.session.draft_expression(text, true);
         draft.analysed.root = draft.expression.unwrap_or(draft.analysed.root);
         let focus = Focus { sources: &draft.sources, act: None };
-        print(&AttrsView::new(focus, &draft.analysed, &record, Selection::Telling).document())?;
+        print(
+            &AttrsView::new(focus, &draft.analysed, &draft.record, Selection::Telling).document(),
+        )?;
         self.report(draft);
         Ok(())
     }

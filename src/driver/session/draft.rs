@@ -23,6 +23,8 @@ pub struct Draft {
     /// The act that holds the entry, unless it is items or does not parse.
     pub(super) act: Option<NodeId>,
     pub expression: Option<NodeId>,
+    /// Each attribute instance, if that was asked for.
+    pub record: Vec<Instance>,
     /// The session's items, if the entry succeeds.
     pub(super) items: Vec<Item>,
 }
@@ -33,6 +35,7 @@ struct Parts {
     sources: Sources,
     ast: Ast,
     diagnostics: Vec<Diagnostic>,
+    is_recorded: bool,
 }
 
 impl Session<'_> {
@@ -48,7 +51,7 @@ impl Session<'_> {
             is_generated: false,
         };
         let items = new.iter().map(item).collect();
-        self.check(parts, [file; 2], new, items).0
+        self.check(parts, [file; 2], new, items)
     }
 
     pub(super) fn draft_statements(&self, text: &str) -> Draft {
@@ -59,27 +62,26 @@ impl Session<'_> {
             parse(&mut parts.ast, &parts.sources, parsed, self.dialect(), &mut parts.diagnostics);
         let new = contents(&parts.ast, root);
         let act = new.first().copied();
-        let mut draft = Draft { act, ..self.check(parts, [typed, parsed], new, Vec::new()).0 };
+        let mut draft = Draft { act, ..self.check(parts, [typed, parsed], new, Vec::new()) };
         if !has_errors(&draft.diagnostics) {
             self.promote_variables(&mut draft);
         }
         draft
     }
 
-    /// Also gives the record of the attributes.
-    pub fn draft_expression(&self, text: &str) -> (Draft, Vec<Instance>) {
+    pub fn draft_expression(&self, text: &str, is_recorded: bool) -> Draft {
         let draft = |keeps_value: bool| {
-            let mut parts = Parts::default();
+            let mut parts = Parts { is_recorded, ..Parts::default() };
             let file = parts.sources.add(self.name, text);
-            let Parts { sources, ast, diagnostics } = &mut parts;
+            let Parts { sources, ast, diagnostics, .. } = &mut parts;
             let node = parse_expression(ast, sources, file, self.grammar, diagnostics);
             let act = expression::act_around(ast, node, keeps_value);
-            let (draft, record) = self.check(parts, [file; 2], vec![act], Vec::new());
-            (Draft { act: Some(act), expression: Some(node), ..draft }, record)
+            let draft = self.check(parts, [file; 2], vec![act], Vec::new());
+            Draft { act: Some(act), expression: Some(node), ..draft }
         };
         // Only the checker knows whether a call has a result.
         let with_value = draft(true);
-        let Draft { analysed, expression, diagnostics, .. } = &with_value.0;
+        let Draft { analysed, expression, diagnostics, .. } = &with_value;
         let is_call = expression.is_some_and(|it| matches!(analysed.ast[it], Node::Call { .. }));
         if is_call && has_errors(diagnostics) { draft(false) } else { with_value }
     }
@@ -105,7 +107,7 @@ impl Session<'_> {
         let items = replace(&draft.items, new);
         let mut parts = Parts::default();
         let nothing = parts.sources.add(self.name, "");
-        let later = self.link(parts, [nothing; 2], Vec::new(), items.clone(), items).0;
+        let later = self.link(parts, [nothing; 2], Vec::new(), items.clone(), items);
         if has_errors(&later.diagnostics) {
             *draft = later;
         } else {
@@ -114,13 +116,7 @@ impl Session<'_> {
     }
 
     /// `new` are the entry's nodes, and `items` are those of them that are to be kept.
-    fn check(
-        &self,
-        parts: Parts,
-        files: [FileId; 2],
-        new: Vec<NodeId>,
-        items: Vec<Item>,
-    ) -> (Draft, Vec<Instance>) {
+    fn check(&self, parts: Parts, files: [FileId; 2], new: Vec<NodeId>, items: Vec<Item>) -> Draft {
         let count = items.len();
         let mut all = replace(&self.items, items);
         let uses = missing_uses(&parts.ast, &all);
@@ -136,8 +132,8 @@ impl Session<'_> {
         new: Vec<NodeId>,
         old: Vec<Item>,
         items: Vec<Item>,
-    ) -> (Draft, Vec<Instance>) {
-        let Parts { mut sources, mut ast, mut diagnostics } = parts;
+    ) -> Draft {
+        let Parts { mut sources, mut ast, mut diagnostics, is_recorded } = parts;
         let mut nodes = Vec::new();
         // An entry that does not parse has replaced nothing, so what would follow from that is noise.
         let syntax_errors = has_errors(&diagnostics).then(|| diagnostics.clone());
@@ -170,6 +166,9 @@ impl Session<'_> {
             self.dialect(),
             diagnostics,
             |ast, sources, modules, diagnostics| {
+                if !is_recorded {
+                    return semantics::analyse(ast, sources, modules, false, diagnostics);
+                }
                 let analysis;
                 (analysis, record) = semantics::annotate(ast, sources, modules, false, diagnostics);
                 analysis
@@ -182,19 +181,8 @@ impl Session<'_> {
                 "this was entered earlier and would no longer compile, so nothing has changed";
             diagnostic.notes.push(note.into());
         }
-        (
-            Draft {
-                sources,
-                analysed,
-                diagnostics,
-                typed,
-                parsed,
-                act: None,
-                expression: None,
-                items,
-            },
-            record,
-        )
+        let (act, expression) = (None, None);
+        Draft { sources, analysed, diagnostics, typed, parsed, act, expression, record, items }
     }
 }
 

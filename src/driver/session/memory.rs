@@ -61,10 +61,16 @@ impl Memory {
         let mut pieces: Vec<Piece> = program.statics.data.iter().map(with_shape).collect();
         let (declared, nowhere) = (pieces.len(), program.acts[program.entry].span.after());
         let (mut heirs, mut cleared) = (FxHashMap::default(), Vec::new());
+        let mut by_name = FxHashMap::<&str, Vec<usize>>::default();
+        for (index, data) in program.statics.data.iter().enumerate() {
+            by_name
+                .entry(key(data))
+                .or_default()
+                .extend((!own.contains(&data.span)).then_some(index));
+        }
         for (id, old) in &self.data {
-            let namesake = pieces[..declared]
-                .iter()
-                .position(|new| old.is_like(new) && !own.contains(&new.data.span));
+            let mut candidates = by_name.get(key(&old.data)).into_iter().flatten().copied();
+            let namesake = candidates.find(|&index| old.is_like(&pieces[index]));
             let heir = namesake.filter(|&index| pieces[index].shape == old.shape);
             cleared.extend((heir != namesake).then(|| old.data.name.clone()));
             heirs.insert(*id, DataId::new(heir.unwrap_or(pieces.len())));
@@ -103,6 +109,11 @@ impl Memory {
             (0..declared).filter(|&index| pieces[index].shape.is_some()).map(DataId::new).collect();
         (Plan { pieces, acts }, cleared)
     }
+}
+
+/// The same for any two that may be alike. A string's name depends on its program.
+fn key(data: &Data) -> &str {
+    if data.kind == DataKind::Text { "" } else { &data.name }
 }
 
 impl Piece {

@@ -97,7 +97,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn evaluate(&self, expression: &str) -> Step {
-        self.compile(self.draft_expression(expression).0)
+        self.compile(self.draft_expression(expression, false))
     }
 
     fn declare(&mut self, text: &str) -> Step {

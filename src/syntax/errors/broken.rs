@@ -102,6 +102,7 @@ fn module_name(text: &str, path: Token) -> Option<Token> {
 
 /// The words after a declaring keyword, in text from `start` on that cannot be cut into tokens.
 pub fn lost_names(text: &str, start: usize) -> Vec<Token> {
+    const MOST_LOST_NAMES: usize = 50_000;
     const KEYWORDS: [&str; 8] = ["act", "as", "const", "device", "enum", "struct", "use", "var"];
     let mut names = Vec::new();
     let mut seen = FxHashSet::default();
@@ -110,6 +111,9 @@ pub fn lost_names(text: &str, start: usize) -> Vec<Token> {
         let word = piece.trim_end_matches(|character| !is_xid_continue(character));
         if (KEYWORDS.contains(&previous) || word == "main") && is_name(word) && seen.insert(word) {
             names.push(Token::new(Kind::Name, next..next + word.len()));
+        }
+        if names.len() == MOST_LOST_NAMES {
+            break;
         }
         next += piece.len();
         previous = if word.is_empty() { previous } else { word };

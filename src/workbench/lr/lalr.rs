@@ -28,14 +28,18 @@ pub fn lookaheads(grammar: &Grammar, sets: &Sets, automaton: &Automaton) -> Vec<
     // `S' → • S` and `S' → S •` are the first items of their states.
     [START, ACCEPTING].iter().for_each(|state| lookaheads[state.index()].kernel[0].insert(END));
 
+    let mut positions = FxHashMap::default();
+    for (id, state) in automaton.states.iter_enumerated() {
+        positions.extend(state.kernel.iter().enumerate().map(|(at, &item)| ((id, item), at)));
+    }
+
     // An item *looks back* to each transition from which its rule's first symbols lead to it.
     for (&(from, head), follow) in gotos.iter().zip(&follow) {
         for &rule in grammar.rules_of(head) {
             let (mut state, mut item) = (from, Item::new(rule, 0));
             while let Some(symbol) = grammar.next(item) {
                 (state, item) = (step(automaton, state, symbol), item.advanced());
-                let position = automaton.states[state].kernel_position(item);
-                lookaheads[state.index()].kernel[position].add(follow);
+                lookaheads[state.index()].kernel[positions[&(state, item)]].add(follow);
             }
             let position = automaton.states[state].complete_position(rule);
             lookaheads[state.index()].reductions[position].add(follow);
