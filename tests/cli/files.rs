@@ -57,6 +57,9 @@ fn a_pasted_character_is_named_with_its_twin() {
         ("check a.tal", ";x\u{200b} @x 01", "a zero-width space"),
         ("grammar sets a.txt", "S –> a", "an en dash (U+2013), not the ASCII `-`"),
         ("grammar sets a.txt", "S -> a ｜ b", "warning: `｜` is full-width punctuation"),
+        ("grammar sets a.txt", "S \u{f0e0} a", "a symbol font's arrow (U+F0E0)"),
+        ("grammar sets a.txt", "S -> a | \u{f065}", "a symbol font's epsilon (U+F065)"),
+        ("check a.ubl", "act main() {\n// a\u{b}putc(1);\n}", "runs on past \\u{b}"),
         ("grammar sets a.y", "%%\nS: “a”;", QUOTE),
         ("grammar sets a.y", "%%\nS： 'a';", COLON),
         ("grammar sets a.lalrpop", "grammar;\npub S = “a”;", QUOTE),
@@ -69,6 +72,8 @@ fn a_pasted_character_is_named_with_its_twin() {
         let messages = folder.ublc(&format!("{line} --message-format short")).stderr;
         assert!(messages.lines().next().unwrap().contains(expected), "{text}\n{messages}");
     }
+    folder.write("a.txt", "S -> a : a");
+    assert!(folder.ublc("grammar parse a.txt a：a").stderr.contains(COLON));
     folder.write("a.txt", "S -> a\nT：b");
     assert!(folder.ublc("grammar sets a.txt").stderr.contains(COLON));
 }

@@ -133,6 +133,12 @@ fn depth_and_expansion_of_a_lalrpop_file() {
 }
 
 #[test]
+fn size_of_patterns() {
+    let text = |size: usize| format!("%token t /a|(b{{1000}}){{{}}}/\nS -> t", [10, 1000][size]);
+    check_in(&Folder::with(&[]), "grammar parse a.txt a", "a.txt", 0, "patterns-too-large", text);
+}
+
+#[test]
 fn states_of_an_automaton() {
     check("grammar check long.txt", 49_998, "limit", |length| {
         format!("S -> {}", "a ".repeat(length))

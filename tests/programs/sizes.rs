@@ -73,3 +73,14 @@ fn inlining_a_tree_of_calls_stays_small() {
     let last = "act f40(x: u8) -> u8 { return x; } act main() { if eof() { print(f0(1)); } }";
     check(&(joined(40, " ", call) + last), "");
 }
+
+/// Each loop's variables need no parameter at the top of the loops around it.
+#[test]
+fn nested_loops_give_a_graph_of_linear_size() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, depth) = (folder.path().join("nested.ubl"), 200);
+    let loops = "for _ in 0..x {".repeat(depth) + "putc(1);" + &"}".repeat(depth);
+    std::fs::write(&path, format!("act main() {{ var x = getc(); {loops} }}")).unwrap();
+    let graph = super::ublc(&["show", "cfg", "--after", "promote"], &path, &[]).stdout;
+    assert!((depth..400 * depth).contains(&graph.len()), "{}", graph.len());
+}

@@ -22,8 +22,19 @@ struct Variable {
     slot: SlotId,
     offset: u16,
     assigned_in: Vec<BlockId>,
-    /// Whether some block reads it before assigning it. If none does, it needs no parameter.
-    crosses_blocks: bool,
+    /// The blocks that read it before assigning it. If there is none, it needs no parameter.
+    read_in: Vec<BlockId>,
+}
+
+impl Variable {
+    /// The block that gives it a value before every read, as a declaration does, if there is one. Outside
+    /// what that block dominates it is dead, so an inner loop's variables add nothing to the outer ones.
+    fn origin(&self, flow: &Flow, dominators: &Dominators) -> Option<BlockId> {
+        let assignments = self.assigned_in.iter().copied().filter(|&block| flow.reaches(block));
+        let top = assignments.reduce(|a, b| if dominators.dominates(b, a) { b } else { a })?;
+        let is_below = |&block: &BlockId| block != top && dominators.dominates(top, block);
+        self.read_in.iter().filter(|&&block| flow.reaches(block)).all(is_below).then_some(top)
+    }
 }
 
 /// The variables, and which of them each address literal means.
@@ -90,7 +101,7 @@ fn find_variables(act: &Act) -> Variables {
             slot,
             offset,
             assigned_in: Vec::new(),
-            crosses_blocks: false,
+            read_in: Vec::new(),
         });
     }
     for (id, block) in act.blocks.iter_enumerated() {
@@ -100,7 +111,7 @@ fn find_variables(act: &Act) -> Variables {
             match act[value].op {
                 _ if variable.assigned_in.last() == Some(&id) => {}
                 Op::Store(_) => variable.assigned_in.push(id),
-                _ => variable.crosses_blocks = true,
+                _ => variable.read_in.push(id),
             }
         }
     }
@@ -125,10 +136,16 @@ fn place_parameters(
     }
 
     let mut parameters: IndexVec<BlockId, Vec<(usize, Value)>> = act.block_table(Vec::new());
-    for (index, variable) in variables.all.iter().enumerate().filter(|(_, it)| it.crosses_blocks) {
+    for (index, variable) in
+        variables.all.iter().enumerate().filter(|(_, it)| !it.read_in.is_empty())
+    {
+        let origin = variable.origin(flow, dominators);
+        let may_be_live = |&&join: &&BlockId| {
+            origin.is_none_or(|it| it != join && dominators.dominates(it, join))
+        };
         let mut pending = variable.assigned_in.clone();
         while let Some(block) = pending.pop() {
-            for &join in &frontier[block] {
+            for &join in frontier[block].iter().filter(may_be_live) {
                 if parameters[join].last().is_none_or(|&(last, _)| last != index) {
                     parameters[join].push((index, act.add_parameter(join, variable.size)));
                     pending.push(join);

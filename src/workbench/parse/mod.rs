@@ -15,7 +15,7 @@ use super::limits::{Budget, Refusal};
 use super::lr::StateId;
 use super::method::Method;
 use super::terminal_set::TerminalSet;
-pub use scanner::{Scanned, compile_pattern, scan_names, scan_text};
+pub use scanner::{Scanned, check_pattern, scan_names, scan_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {

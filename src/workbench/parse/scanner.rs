@@ -4,10 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
 use regex_automata::{Anchored, Input, MatchKind};
 
-use crate::source::{Diagnostic, FileId, Span, nearest};
+use crate::source::{Diagnostic, FileId, Span, lookalikes, nearest};
 use crate::workbench::grammar::{Declarations, END, Grammar, Lexeme, Notation, Terminal};
+
+/// Of all a grammar's patterns, as automata.
+const MAX_PATTERN_MEBIBYTES: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
@@ -42,14 +46,26 @@ impl Scanned {
     }
 }
 
-/// A pattern that finds its longest match, as a scanner's must. The error is one line.
-pub fn compile_pattern(pattern: &str) -> Result<Regex, String> {
-    let built =
-        Regex::builder().configure(Regex::config().match_kind(MatchKind::All)).build(pattern);
-    built.map_err(|error| {
-        let cause = error.syntax_error().map_or(error.to_string(), ToString::to_string);
-        cause.lines().last().unwrap_or_default().trim_start_matches("error: ").into()
+/// The error is one line.
+pub fn check_pattern(pattern: &str) -> Result<(), String> {
+    syntax::parse(pattern).map(drop).map_err(|cause| {
+        cause.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").into()
     })
+}
+
+/// Each pattern finds its longest match, as a scanner's must. `None` if together they are too large.
+fn compile_patterns(lexemes: &[&Lexeme]) -> Option<Vec<Option<Regex>>> {
+    let (mut builder, mut room) = (Regex::builder(), MAX_PATTERN_MEBIBYTES << 20);
+    builder.configure(Regex::config().match_kind(MatchKind::All));
+    let mut compile = |lexeme: &Lexeme| {
+        let pattern = builder.build(&lexeme.text).ok()?;
+        room = room.checked_sub(pattern.memory_usage())?;
+        Some(pattern)
+    };
+    lexemes
+        .iter()
+        .map(|it| if it.is_pattern { compile(it).map(Some) } else { Some(None) })
+        .collect()
 }
 
 /// Reads text by the grammar's spellings and patterns.
@@ -60,9 +76,11 @@ pub fn scan_text(
 ) -> Result<Vec<Token>, Box<Diagnostic>> {
     let mut lexemes: Vec<&Lexeme> = grammar.declarations.lexemes.iter().collect();
     lexemes.sort_by_key(|lexeme| (lexeme.rank, lexeme.is_pattern));
-    let compile =
-        |lexeme: &&Lexeme| lexeme.is_pattern.then(|| compile_pattern(&lexeme.text).ok())?;
-    let patterns: Vec<Option<Regex>> = lexemes.iter().map(compile).collect();
+    let patterns = compile_patterns(&lexemes).ok_or_else(|| {
+        let message = "the grammar's patterns are too large to read an input with";
+        Diagnostic::error("patterns-too-large", Span::new(file, 0..0), message)
+            .note(r"a counted repetition is written out, and `\w` has every script")
+    })?;
     let longest = |at: usize| {
         let input = Input::new(text).range(at..).anchored(Anchored::Yes);
         let matches = lexemes.iter().zip(&patterns).filter_map(|(lexeme, pattern)| {
@@ -75,7 +93,7 @@ pub fn scan_text(
         matches.rev().max_by_key(|found| found.0)
     };
     scan(text, file, longest).map_err(|span| {
-        let error = unknown_token(grammar, &text[span.range()], span);
+        let error = unknown_token(grammar, text, span);
         match scan_names(grammar, text, file) {
             Ok(_) => {
                 error.help("with `--tokens`, the input is read as the names of terminals").into()
@@ -97,8 +115,7 @@ pub fn scan_names(
         let found = names.filter(|(name, _)| text[at..].strip_prefix(name).is_some_and(is_whole));
         found.map(|(name, terminal)| (name.len(), Some(terminal))).max()
     };
-    scan(text, file, longest)
-        .map_err(|span| unknown_token(grammar, &text[span.range()], span).into())
+    scan(text, file, longest).map_err(|span| unknown_token(grammar, text, span).into())
 }
 
 /// Fails with the word in which nothing matches.
@@ -128,8 +145,12 @@ fn scan(
     Ok(tokens)
 }
 
-fn unknown_token(grammar: &Grammar, word: &str, span: Span) -> Diagnostic {
+fn unknown_token(grammar: &Grammar, text: &str, span: Span) -> Diagnostic {
     const MOST_SHOWN: usize = 30;
+    if let Some(error) = lookalikes::find(text, span, |_| true) {
+        return error;
+    }
+    let word = &text[span.range()];
     let message = format!("no token of this grammar matches `{word}`");
     let error = Diagnostic::error("unknown-token", span, message);
     let names = grammar.names(grammar.alphabet().iter().filter(|&terminal| terminal != END));

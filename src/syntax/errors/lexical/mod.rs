@@ -111,11 +111,16 @@ impl Problems<'_> {
         Some((diagnostic, StandIn::Invalid(span.end as usize)))
     }
 
-    /// In a file whose lines end in CR alone, the first comment swallows all the rest.
+    /// In a file whose lines end in CR alone, the first comment swallows all the rest. A slide's
+    /// line breaks do the same.
     fn lone_return(&self, comment: Span) -> Option<Diagnostic> {
-        let (before, _) = self.text[comment.range()].trim_end().split_once('\r')?;
-        let span = Span { end: comment.start + before.len() as u32, ..comment };
-        let message = "this comment runs on past a carriage return with no line feed";
+        let text = self.text[comment.range()].trim_end();
+        let (at, mark) = text.match_indices(['\r', '\u{b}', '\u{2028}', '\u{2029}']).next()?;
+        let span = Span { end: comment.start + at as u32, ..comment };
+        let message = match mark {
+            "\r" => "this comment runs on past a carriage return with no line feed".into(),
+            _ => format!("this comment runs on past {}, which ends no line", mark.escape_unicode()),
+        };
         let warning = Diagnostic::warning("lone-carriage-return", span, message);
         Some(warning.help("save the file with LF or CRLF line ends"))
     }

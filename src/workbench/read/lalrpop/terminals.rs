@@ -6,7 +6,7 @@ use super::ast::MatchEntry;
 use super::{Kind, Token, lexer};
 use crate::source::wording::visible;
 use crate::workbench::grammar::{Lexeme, Terminal};
-use crate::workbench::parse::compile_pattern;
+use crate::workbench::parse::check_pattern;
 use crate::workbench::read::{Fatal, Reader, code, messages};
 
 #[derive(Default)]
@@ -76,7 +76,7 @@ fn add_lexeme(
 ) -> Fatal {
     let (text, is_pattern) = (key(token).1, token.kind == Kind::Regex);
     if is_pattern {
-        compile_pattern(&text).map_err(|cause| messages::bad_pattern(token.span, &cause))?;
+        check_pattern(&text).map_err(|cause| messages::bad_pattern(token.span, &cause))?;
     }
     if token.kind != Kind::Bang {
         reader.draft.declarations.lexemes.push(Lexeme { terminal, text, is_pattern, rank });

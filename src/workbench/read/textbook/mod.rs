@@ -11,7 +11,7 @@ use super::{Fatal, Reader, associativity_of, code, located, messages};
 use crate::source::Span;
 use crate::source::wording::visible;
 use crate::workbench::grammar::{Rule, Symbol, Terminal};
-use crate::workbench::parse::compile_pattern;
+use crate::workbench::parse::check_pattern;
 pub use lexer::Kind;
 use productions::Production;
 
@@ -187,7 +187,7 @@ impl Symbols<'_, '_> {
                 continue;
             };
             let pattern = argument.inside().replace(r"\/", "/");
-            compile_pattern(&pattern)
+            check_pattern(&pattern)
                 .map_err(|cause| messages::bad_pattern(argument.span, &cause))?;
             let draft = &mut self.reader.draft;
             draft.declarations.lexemes.retain(|it| it.is_pattern || it.terminal != Some(terminal));
