@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
-use super::messages::{self, Problems};
-use super::{Token, split};
+use super::{Problems, Token, messages, split};
 use crate::source::{FileId, Loader, Sources, Span};
 
 // There is no include guard, so a few small files can ask for any amount of text.

@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::messages::{self, Problems};
 use super::token::{self, Operand};
-use super::{Token, Word};
+use super::{Problems, Token, Word, messages};
 use crate::source::Span;
 use crate::uxn::{MEMORY_BYTES, Opcode, RESET};
 
@@ -19,6 +18,13 @@ pub(super) struct Entry {
     pub name: Rc<str>,
     pub definition: Option<Definition>,
     pub used: bool,
+}
+
+impl Entry {
+    /// Its definition, if that gives it an address, as a macro's does not.
+    pub fn label(&self) -> Option<Definition> {
+        self.definition.filter(|definition| definition.kind != Kind::Macro)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -200,7 +206,7 @@ impl<'a> Layout<'a> {
             return Some(token::hex_value(amount));
         }
         let entry = self.used_entry(amount);
-        let label = self.entries[entry].definition.filter(|label| label.kind != Kind::Macro);
+        let label = self.entries[entry].label();
         if label.is_none() {
             problems.report_unless_text_is_lost(messages::bad_padding(word));
         }

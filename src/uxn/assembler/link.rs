@@ -5,9 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::layout::{Hole, Kind, Layout};
-use super::messages::{self, Problems};
 use super::token::Operand;
-use super::{Assembly, Symbol, Word};
+use super::{Assembly, Problems, Symbol, Word, messages};
 use crate::source::{Span, nearest};
 use crate::uxn::RESET;
 
@@ -99,9 +98,7 @@ impl<'a> Layout<'a> {
         let scopes: FxHashSet<&str> =
             used.filter_map(|entry| Some(entry.name.split_once('/')?.0)).collect();
         for entry in self.entries.iter().filter(|entry| !entry.used) {
-            let Some(label) = entry.definition.filter(|label| label.kind != Kind::Macro) else {
-                continue;
-            };
+            let Some(label) = entry.label() else { continue };
             let has_use = label.address == usize::from(RESET) || scopes.contains(&*entry.name);
             if !has_use && !entry.name.starts_with(|first: char| first.is_ascii_uppercase()) {
                 problems.report(messages::unused_label(&entry.name, label.span));

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::messages::{self, Problems};
-use super::{Token, Word};
+use super::{Problems, Token, Word, messages};
 use crate::uxn::Opcode;
 
 /// The most text that all uses of macros may expand to. Forty macros that each use the last one

@@ -9,6 +9,7 @@ mod layout;
 mod link;
 mod macros;
 mod messages;
+mod problems;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -17,20 +18,26 @@ mod words;
 pub use layout::{Layout, checked_name};
 pub use link::{Fragment, Suggestions};
 pub use macros::Macros;
-pub use messages::{Problems, duplicate_name, macro_as_label, unknown_label};
+pub use messages::{duplicate_name, macro_as_label, unknown_label};
+pub use problems::Problems;
 pub use token::Token;
 pub use words::{Word, split};
 
 use crate::source::{Diagnostic, FileId, Loader, Sources, Span};
 
 /// The scope of `&labels` before the first `@label`.
-const FIRST_SCOPE: &str = "on-reset";
+pub const FIRST_SCOPE: &str = "on-reset";
 
 /// A label and where it ended up.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol {
     pub name: Box<str>,
     pub address: u16,
+}
+
+/// Whether a label starts a routine, and is not a sublabel or a lambda inside one.
+pub fn is_routine(label: &str) -> bool {
+    !label.contains('/') && !label.starts_with('λ')
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Splits Uxntal into words, and drops its comments.
 
-use super::messages::{self, Problems};
+use super::{Problems, messages};
 use crate::source::{Diagnostic, Sources, Span, lookalikes};
 
 /// A run of characters between spaces, and the place that a message about it points at.

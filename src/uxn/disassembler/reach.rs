@@ -46,9 +46,7 @@ pub fn instructions(memory: &[u8], end: usize, labels: &[Symbol], hints: &Hints)
     // A table in the data may hold the addresses of routines.
     let unread = (RESET.into()..end - 1).filter(|&at| !search.is_code[at]);
     let shorts = unread.map(|at| u16::from_be_bytes([memory[at], memory[at + 1]]));
-    let mut shorts: Vec<u16> = shorts.collect();
-    shorts.reverse();
-    search.pushed = shorts;
+    search.pushed = shorts.rev().collect();
     search.guess();
     search.starts
 }
@@ -63,6 +61,12 @@ impl Search<'_> {
         address >= RESET && usize::from(address) < self.end
     }
 
+    /// The instructions that lie one after another from an address, as many as a guess may read.
+    fn row_from(&self, start: u16) -> impl Iterator<Item = Instruction> {
+        let next = |here: &Instruction| Some(decode(self.memory, here.next()));
+        std::iter::successors(Some(decode(self.memory, start)), next).take(LONGEST_GUESS)
+    }
+
     fn follow(&mut self, mut waiting: Vec<u16>) {
         while let Some(address) = waiting.pop() {
             // The `BRK` at the end of a program is not in its ROM.
@@ -72,8 +76,9 @@ impl Search<'_> {
             }
             let here = decode(self.memory, address);
             self.starts.insert(address);
-            (0..here.length())
-                .for_each(|it| self.is_code[usize::from(address.wrapping_add(it))] = true);
+            for ahead in 0..here.length() {
+                self.is_code[usize::from(address.wrapping_add(ahead))] = true;
+            }
             self.successors(here, &mut waiting);
         }
     }
@@ -95,20 +100,19 @@ impl Search<'_> {
         }
         // A computed jump goes into the row of jumps after it.
         if here.opcode == Opcode::JMP {
-            let row = std::iter::successors(Some(next), |it| Some(decode(self.memory, it.next())));
-            let row = row.take(LONGEST_GUESS).take_while(|it| it.opcode == Opcode::JMI);
+            let row = self.row_from(here.next()).take_while(|it| it.opcode == Opcode::JMI);
             waiting.extend(row.map(|jump| jump.address));
         }
-        // `{ … } STH2r` calls over its data to learn the address, and does not come back.
-        let skips_data = here.opcode == Opcode::JSI
-            && here.operand.is_some_and(|distance| usize::from(distance) <= LONGEST_GUESS)
-            && here.target().is_some_and(|target| {
-                text_length(self.memory.get(next.address.into()..target.into()).unwrap_or_default())
-                    .is_some_and(|length| usize::from(next.address) + length == usize::from(target))
-            });
-        if !leaves(here) && !skips_data {
+        if !leaves(here) && !self.calls_over_text(here) {
             waiting.push(here.next());
         }
+    }
+
+    /// `{ "text } STH2r` calls over its text to learn the address, and does not come back.
+    fn calls_over_text(&self, here: Instruction) -> bool {
+        let (Opcode::JSI, Some(target)) = (here.opcode, here.target()) else { return false };
+        let skipped = self.memory.get(here.next().into()..target.into()).unwrap_or_default();
+        skipped.len() <= LONGEST_GUESS && text_length(skipped) == Some(skipped.len())
     }
 
     fn guess(&mut self) {
@@ -128,10 +132,7 @@ impl Search<'_> {
         if text_length(opening).is_some() || !self.is_code[usize::from(start) - 1] {
             return false;
         }
-        let run = std::iter::successors(Some(decode(self.memory, start)), |it| {
-            Some(decode(self.memory, it.next()))
-        });
-        for here in run.take(LONGEST_GUESS) {
+        for here in self.row_from(start) {
             let goes_astray = here.target().is_some_and(|target| !self.is_in_rom(target));
             if goes_astray || !self.is_in_rom(here.address) || self.data.contains(&here.address) {
                 return false;

@@ -3,7 +3,9 @@
 //! A ROM does not say which of its bytes are code. The assembler knows, if it has just made the
 //! ROM. For any other, [`reach`] follows the jumps.
 
+mod instruction;
 mod reach;
+mod symbols;
 
 use std::collections::BTreeMap;
 
@@ -11,7 +13,9 @@ use rustc_hash::FxHashSet;
 
 use super::assembler::{Assembly, Symbol};
 use super::{MEMORY_BYTES, Opcode, RESET};
+pub use instruction::{Instruction, decode};
 pub use reach::Hints;
+pub use symbols::read_symbols;
 
 /// The most bytes on one line of data, and of text.
 const DATA_BYTES: usize = 8;
@@ -20,81 +24,6 @@ const TEXT_BYTES: usize = 32;
 const SHORTEST_TEXT: usize = 3;
 /// The most labels of one address that are searched for the best.
 const MOST_ALIASES: usize = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Instruction {
-    pub address: u16,
-    pub opcode: Opcode,
-    /// The bytes after a `LIT`, or after one of the three immediate jumps.
-    pub operand: Option<u16>,
-}
-
-/// The instruction at an address of `memory`, which starts at address 0.
-pub fn decode(memory: &[u8], address: u16) -> Instruction {
-    let byte = |ahead| memory.get(usize::from(address.wrapping_add(ahead))).copied().unwrap_or(0);
-    let opcode = Opcode(byte(0));
-    let operand = match operand_bytes(opcode) {
-        0 => None,
-        1 => Some(byte(1).into()),
-        _ => Some(u16::from_be_bytes([byte(1), byte(2)])),
-    };
-    Instruction { address, opcode, operand }
-}
-
-fn operand_bytes(opcode: Opcode) -> u16 {
-    match opcode.base() {
-        Opcode::LIT => 1 + u16::from(opcode.is_short()),
-        Opcode::JCI | Opcode::JMI | Opcode::JSI => 2,
-        _ => 0,
-    }
-}
-
-impl Instruction {
-    /// In bytes.
-    pub fn length(self) -> u16 {
-        1 + operand_bytes(self.opcode)
-    }
-
-    /// The address after it.
-    pub fn next(self) -> u16 {
-        self.address.wrapping_add(self.length())
-    }
-
-    /// Where an immediate jump leads.
-    pub fn target(self) -> Option<u16> {
-        let distance = self.operand.filter(|_| self.opcode.base() != Opcode::LIT)?;
-        Some(self.next().wrapping_add(distance))
-    }
-
-    /// The address that a `LIT` gives to the instruction after it, if that takes one.
-    fn address_for(self, user: Instruction) -> Option<u16> {
-        let is_paired =
-            self.opcode.base() == Opcode::LIT && self.opcode.is_return() == user.opcode.is_return();
-        let operand = self.operand.filter(|_| is_paired)?;
-        let relative = user.next().wrapping_add_signed((operand as i8).into());
-        match (user.opcode.base(), self.opcode.is_short()) {
-            (Opcode::JMP | Opcode::JCN | Opcode::JSR, true) if user.opcode.is_short() => {
-                Some(operand)
-            }
-            (Opcode::JMP | Opcode::JCN | Opcode::JSR, _) if !user.opcode.is_short() => {
-                Some(relative)
-            }
-            (Opcode::LDR | Opcode::STR, _) => Some(relative),
-            (Opcode::LDZ | Opcode::STZ, _) => Some(operand & 0xff),
-            (Opcode::LDA | Opcode::STA, true) => Some(operand),
-            _ => None,
-        }
-    }
-
-    /// `ADD2`, `LIT 18`, or `JCI 0140` with the address that it jumps to.
-    pub fn text(self) -> String {
-        match (self.target().or(self.operand), self.length()) {
-            (Some(byte), 2) => format!("{} {byte:02x}", self.opcode),
-            (Some(short), _) => format!("{} {short:04x}", self.opcode),
-            (None, _) => self.opcode.to_string(),
-        }
-    }
-}
 
 /// An instruction, or some bytes of data.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,31 +34,6 @@ pub struct Line {
     pub labels: Vec<String>,
     pub text: String,
     pub is_code: bool,
-}
-
-/// Why a `.sym` file cannot be read. Each text completes "cannot read `path`: ".
-#[derive(Debug, thiserror::Error)]
-pub enum BadSymbols {
-    #[error("it ends in the middle of the label that starts at byte {0}")]
-    CutShort(usize),
-    #[error("the label that starts at byte {0} has no readable name")]
-    NotText(usize),
-}
-
-/// Reads what [`Assembly::symbol_file`] writes.
-pub fn read_symbols(file: &[u8]) -> Result<Vec<Symbol>, BadSymbols> {
-    let (mut symbols, mut rest) = (Vec::new(), file);
-    while !rest.is_empty() {
-        let start = file.len() - rest.len();
-        let (address, after) = rest.split_first_chunk().ok_or(BadSymbols::CutShort(start))?;
-        let length = after.iter().position(|&byte| byte == 0).ok_or(BadSymbols::CutShort(start))?;
-        let name = str::from_utf8(&after[..length]).ok();
-        let name = name.filter(|name| !name.is_empty() && !name.contains(|it| it <= ' '));
-        let name = name.ok_or(BadSymbols::NotText(start))?.into();
-        symbols.push(Symbol { name, address: u16::from_be_bytes(*address) });
-        rest = &after[length + 1..];
-    }
-    Ok(symbols)
 }
 
 /// A ROM that was just assembled.
