@@ -104,11 +104,8 @@ pub fn not_a_terminal(name: &str, span: Span, rule: Span) -> Diagnostic {
 }
 
 pub fn bad_arguments<K>(directive: &Token<K>, wanted: &str) -> Diagnostic {
-    Diagnostic::error(
-        "bad-directive",
-        directive.span,
-        format!("`{}` takes {wanted}", directive.text),
-    )
+    let message = format!("`{}` takes {wanted}", directive.text);
+    Diagnostic::error("bad-directive", directive.span, message)
 }
 
 pub fn unknown_directive<K>(directive: &Token<K>, known: &[&str]) -> Diagnostic {

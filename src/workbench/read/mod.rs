@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
     }
 
     fn within_limits<T>(&mut self, read: impl FnOnce(&mut Self) -> Fatal<T>) -> Fatal<T> {
-        let top = Span::new(self.file, 0..0);
+        let top = self.top();
         if self.text.len() > MAX_GRAMMAR_BYTES {
             return Err(messages::past_limit(top, MAX_GRAMMAR_BYTES, "bytes").into());
         }
@@ -124,6 +124,11 @@ impl<'a> Reader<'a> {
             return Err(messages::past_limit(top, MAX_TERMINALS, "terminals").into());
         }
         Ok(result)
+    }
+
+    /// Where a message about the whole file points.
+    fn top(&self) -> Span {
+        Span::new(self.file, 0..0)
     }
 
     fn token<K>(&self, kind: K, range: std::ops::Range<usize>) -> Token<'a, K> {
@@ -142,7 +147,7 @@ impl<'a> Reader<'a> {
 
     /// Sets the start symbol: the one that was asked for, or else the file's own.
     fn choose_start(&mut self, own: Option<(&str, Span)>) -> Fatal {
-        let top = Span::new(self.file, 0..0);
+        let top = self.top();
         let Some((name, span)) = self.start.map(|name| (name, top)).or(own) else {
             return Err(messages::no_rules(top, self.draft.declarations.notation).into());
         };

@@ -28,7 +28,7 @@ struct Expanded {
 /// What each parameter of a macro stands for.
 type Arguments<'a> = Vec<(&'a str, Expanded)>;
 
-pub struct Expander<'r, 'a> {
+struct Expander<'r, 'a> {
     reader: &'r mut Reader<'a>,
     terminals: Terminals,
     macros: FxHashMap<&'r str, &'r Definition<'a>>,

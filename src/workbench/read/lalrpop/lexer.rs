@@ -10,7 +10,7 @@ use crate::workbench::read::{Fatal, Reader, messages};
 /// Symbols are expanded by recursion, so their nesting needs a bound.
 const MAX_DEPTH: usize = 200;
 
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[logos(skip r"\s+")]
 // Whole blocks of scripts, which keeps the automaton far smaller than `\p{L}` would.
 #[logos(subpattern letter = r"[A-Za-z_\x{100}-\x{167f}\x{1e00}-\x{1fff}\x{3040}-\x{10ffff}À-ÿ]")]

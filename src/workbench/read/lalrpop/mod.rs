@@ -10,7 +10,7 @@ mod tiers;
 use lalrpop_util::lalrpop_mod;
 
 use super::{Fatal, Reader, located, messages, too_large};
-use crate::source::{Span, has_errors};
+use crate::source::has_errors;
 use crate::workbench::limits::Limits;
 use crate::workbench::transform::{Obstacle, inline};
 use ast::{Item, is_configured_in};
@@ -64,10 +64,10 @@ pub(super) fn read(reader: &mut Reader, limits: &Limits) -> Fatal {
     if has_errors(&reader.diagnostics) {
         return Ok(());
     }
-    let draft = &mut reader.draft;
+    let (top, draft) = (reader.top(), &mut reader.draft);
     let trees = inline(draft, &inlined, limits).map_err(|obstacle| match obstacle {
         Obstacle::Inapplicable(diagnostic) => diagnostic,
-        Obstacle::Limit(refusal) => too_large(Span::new(reader.file, 0..0), &refusal).into(),
+        Obstacle::Limit(refusal) => too_large(top, &refusal).into(),
     })?;
     scheme.trees =
         draft.rules.iter().map(|rule| (rule.head, rule.body.clone())).zip(trees).collect();

@@ -11,23 +11,23 @@ use crate::workbench::read::{Fatal, Reader, code, messages};
 
 #[derive(Default)]
 pub struct Terminals {
-    known: FxHashMap<(u8, String), Terminal>,
+    known: FxHashMap<(Kind, String), Terminal>,
     /// The rank of the `match` block that holds `_`.
     usual_rank: usize,
 }
 
 /// What a token stands for, and the kind that keeps `a`, `"a"` and `r"a"` apart.
-fn key(token: &Token) -> (u8, String) {
+fn key(token: &Token) -> (Kind, String) {
     match token.kind {
-        Kind::String => (token.kind as u8, code::unescape(token.unquoted())),
-        Kind::Escaped => (Kind::Name as u8, token.unquoted().into()),
-        kind => (kind as u8, token.unquoted().into()),
+        Kind::String => (token.kind, code::unescape(token.unquoted())),
+        Kind::Escaped => (Kind::Name, token.unquoted().into()),
+        kind => (kind, token.unquoted().into()),
     }
 }
 
 impl Terminals {
     pub fn named(&self, name: &str) -> Option<Terminal> {
-        self.known.get(&(Kind::Name as u8, name.into())).copied()
+        self.known.get(&(Kind::Name, name.into())).copied()
     }
 
     /// A terminal that is written as itself, unless an earlier `match` entry has said otherwise.

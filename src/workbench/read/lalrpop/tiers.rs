@@ -5,7 +5,7 @@ use crate::source::Diagnostic;
 use crate::workbench::read::Fatal;
 
 /// The definition itself if it has no levels, and else one for each, from the loosest to the tightest.
-pub fn split(definition: Definition) -> Fatal<Vec<Definition>> {
+pub fn split(mut definition: Definition) -> Fatal<Vec<Definition>> {
     let has_level = |it: &Alternative| find(&it.attributes, "precedence").is_some();
     if !definition.alternatives.iter().any(has_level) {
         return Ok(vec![definition]);
@@ -13,7 +13,7 @@ pub fn split(definition: Definition) -> Fatal<Vec<Definition>> {
     // An alternative that says nothing is like the one before it.
     let (mut level, mut side) = (0_u32, "all");
     let mut placed = Vec::new();
-    for alternative in &definition.alternatives {
+    for alternative in std::mem::take(&mut definition.alternatives) {
         if let Some(attribute) = find(&alternative.attributes, "precedence") {
             let number = value(attribute).and_then(|text| text.parse().ok());
             (level, side) = (number.ok_or_else(|| malformed(attribute, r#"level="1""#))?, "all");
@@ -23,7 +23,7 @@ pub fn split(definition: Definition) -> Fatal<Vec<Definition>> {
                 value(attribute).filter(|it| ["left", "right", "none", "all"].contains(it));
             side = stated.ok_or_else(|| malformed(attribute, r#"side="left""#))?;
         }
-        placed.push((level, side, alternative.clone()));
+        placed.push((level, side, alternative));
     }
     placed.sort_by_key(|entry| entry.0);
 
@@ -53,18 +53,13 @@ pub fn split(definition: Definition) -> Fatal<Vec<Definition>> {
             let symbol = Symbol { form: Form::Name(tighter), span: definition.span };
             Alternative::of_symbols(Vec::new(), vec![symbol], None)
         }));
-        let (attributes, parameters) =
-            (definition.attributes.clone(), definition.parameters.clone());
-        let (is_public, span) = (definition.is_public && !is_generated, definition.span);
+        let is_public = definition.is_public && !is_generated;
         tiers.push(Definition {
-            attributes,
             is_public,
             is_generated,
             name,
-            span,
-            parameters,
-            ty: definition.ty,
             alternatives,
+            ..definition.clone()
         });
     }
     tiers.reverse();

@@ -37,6 +37,9 @@ pub enum Kind {
     Empty,
 }
 
+/// The words for the empty string.
+pub const EMPTY_WORDS: [&str; 7] = ["ε", "ϵ", "ɛ", "𝜀", "λ", "epsilon", "%empty"];
+
 pub fn tokenize<'a>(reader: &Reader<'a>, is_definition: bool) -> Fatal<Vec<Token<'a>>> {
     let mut lexer = Kind::lexer(reader.text);
     let (mut tokens, mut line) = (Vec::new(), Vec::<Token>::new());
@@ -158,7 +161,7 @@ fn end_line<'a>(mut line: Vec<Token<'a>>, tokens: &mut Vec<Token<'a>>, reader: &
     let Some(end) = line.last().map(|last| last.span.range().end) else { return };
     for (index, token) in line.iter_mut().enumerate() {
         token.kind = match (token.kind, token.text) {
-            (Kind::Word, "ε" | "ϵ" | "ɛ" | "𝜀" | "λ" | "epsilon" | "%empty") => Kind::Empty,
+            (Kind::Word, text) if EMPTY_WORDS.contains(&text) => Kind::Empty,
             (Kind::Quoted, "''" | "\"\"") => Kind::Empty,
             (Kind::Word, "%prec") => Kind::Prec,
             (Kind::Word, text) if index == 0 && text.starts_with('%') => Kind::Directive,

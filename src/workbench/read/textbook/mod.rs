@@ -57,7 +57,8 @@ const DIRECTIVES: [&str; 9] = [
 /// Whether `text` is read as one symbol of that name, wherever it stands in a rule.
 pub fn is_plain_symbol(text: &str) -> bool {
     let is_mark = |it: char| it.is_whitespace() || "(),;|∣<⟨\"‘“’′→⟶".contains(it);
-    let is_special = matches!(text, "" | "$" | "eps" | "ε" | "ϵ" | "ɛ" | "𝜀" | "λ" | "epsilon")
+    let is_special = matches!(text, "" | "$" | "eps")
+        || lexer::EMPTY_WORDS.contains(&text)
         || text.starts_with('\'')
         || text.len() > 1 && text.starts_with('%')
         || ["->", "::=", "//"].iter().any(|mark| text.contains(mark));

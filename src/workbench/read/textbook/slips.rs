@@ -103,10 +103,8 @@ fn terminators(lines: &[Line]) -> Option<Diagnostic> {
     let ends: Vec<_> =
         lines.iter().filter_map(|line| Some(alternatives(line).last()?.parts.last())).collect();
     let is_habit = ends.len() > 1 && ends.iter().all(|end| end.is_some_and(|end| end.text == ";"));
-    Some(convention(
-        ends.first().copied().flatten().filter(|_| is_habit)?,
-        "leave it out, since a rule ends with its line",
-    ))
+    let first = ends.first().copied().flatten().filter(|_| is_habit)?;
+    Some(convention(first, "leave it out, since a rule ends with its line"))
 }
 
 /// Cuts a word at its nonterminals, if it seems to be several symbols.

@@ -7,7 +7,7 @@ use crate::source::Span;
 use crate::workbench::read::code::{self, Language};
 use crate::workbench::read::{Fatal, Reader, messages};
 
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[logos(skip r"[\s,]+")]
 // Whole blocks of scripts, which keeps the automaton far smaller than `\p{L}` would.
 #[logos(subpattern letter = r"[A-Za-z_\x{100}-\x{167f}\x{1e00}-\x{1fff}\x{3040}-\x{10ffff}À-ÿ]")]

@@ -73,7 +73,7 @@ pub(super) fn read(reader: &mut Reader) -> Fatal {
         }
     }
 
-    let symbols = FxHashMap::from_iter([((Kind::Name as u8, "YYEOF".to_owned()), END.into())]);
+    let symbols = FxHashMap::from_iter([((Kind::Name, "YYEOF".to_owned()), END.into())]);
     let mut yacc = Yacc { reader, symbols, actions: 0 };
     let heads: Vec<Nonterminal> = groups.iter().map(|group| yacc.head(&group[0].opener)).collect();
     let mut start = groups.first().map(|group| group[0].opener);
@@ -92,14 +92,14 @@ pub(super) fn read(reader: &mut Reader) -> Fatal {
 struct Yacc<'r, 'a> {
     reader: &'r mut Reader<'a>,
     /// `a`, `'a'` and `"a"` are three symbols.
-    symbols: FxHashMap<(u8, String), Symbol>,
+    symbols: FxHashMap<(Kind, String), Symbol>,
     actions: usize,
 }
 
-fn key(token: &Token) -> (u8, String) {
+fn key(token: &Token) -> (Kind, String) {
     match token.kind {
-        Kind::Character | Kind::String => (token.kind as u8, code::unescape(token.inside())),
-        _ => (Kind::Name as u8, token.text.replace("YYerror", "error")),
+        Kind::Character | Kind::String => (token.kind, code::unescape(token.inside())),
+        _ => (Kind::Name, token.text.replace("YYerror", "error")),
     }
 }
 
@@ -136,8 +136,8 @@ impl Yacc<'_, '_> {
         match *symbol {
             Symbol::Terminal(terminal) => Ok(terminal),
             Symbol::Nonterminal(head) => {
-                Err(messages::not_a_terminal(token.text, token.span, draft.nonterminals[head].span)
-                    .into())
+                let rule = draft.nonterminals[head].span;
+                Err(messages::not_a_terminal(token.text, token.span, rule).into())
             }
         }
     }
