@@ -1,14 +1,13 @@
 //! `ublc build`.
 
 use std::fs::File;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::disk::{self, Disk, DiskWithout};
+use super::disk::{self, DiskWithout};
 use super::flags::CompileFlags;
 use super::input::{Input, Kind, KindFlag};
-use super::{Failure, Reporter};
-use crate::source::{Loader, Sources};
+use super::{Failure, Reporter, output};
+use crate::source::Sources;
 use crate::uxn::Assembly;
 
 /// Compile a .ubl file or assemble a .tal file
@@ -70,32 +69,23 @@ impl Build {
             }
             None => input.path.with_extension("rom"),
         };
-        let is_output = |path: &Path| Disk.identity(&output) == Disk.identity(path);
+        let is_output = |path: &Path| disk::is_same_file(&output, path);
         if input.kind != Kind::Rom && is_output(&input.path) || grammar.is_some_and(is_output) {
-            let output = output.display();
-            return Err(Failure::usage(format!("the output `{output}` would overwrite the input")));
+            return Err(Failure::would_overwrite(&output));
         }
         Ok(output)
     }
 }
 
 fn write_rom(path: PathBuf, assembly: Assembly) -> Result<(), Failure> {
-    if path == Path::new("-") {
-        return write_stream(Path::new("<stdout>"), Ok(io::stdout()), &assembly.rom);
+    if path == *"-" {
+        return output::print_bytes(&assembly.rom);
     }
     // A device or a pipe cannot be replaced, and has no place beside it for symbols.
     if path.exists() && !path.is_file() && !path.is_dir() {
-        return write_stream(&path, File::create(&path), &assembly.rom);
+        let stream = File::create(&path).map_err(|error| Failure::cannot_write(&path, error))?;
+        return output::write_stream(&path, stream, &assembly.rom);
     }
     let symbols = (path.with_added_extension("sym"), assembly.symbol_file());
     disk::write_files(&[(path, assembly.rom), symbols])
-}
-
-fn write_stream(name: &Path, stream: io::Result<impl Write>, rom: &[u8]) -> Result<(), Failure> {
-    match stream.and_then(|mut stream| stream.write_all(rom).and_then(|()| stream.flush())) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::cannot_write(name, error))
-        }
-        _ => Ok(()),
-    }
 }

@@ -7,7 +7,7 @@ use super::flags::CompileFlags;
 use super::input::{Input, Kind, KindFlag};
 use super::{Failure, Reporter};
 use crate::driver;
-use crate::source::{Sources, has_errors};
+use crate::source::Sources;
 use crate::syntax::Dialect;
 
 /// Report errors and warnings, and write nothing
@@ -64,8 +64,7 @@ impl Check {
                 let mut sources = Sources::default();
                 let file = input.read_source(&mut sources)?;
                 let diagnostics = driver::check(&mut sources, &Disk, file, dialect, !self.module);
-                reporter.report(&diagnostics, &sources);
-                if has_errors(&diagnostics) { Err(Failure::Reported) } else { Ok(()) }
+                reporter.stop_at_errors(&diagnostics, &sources)
             }
         }
     }

@@ -18,6 +18,6 @@ impl Completions {
     pub fn execute(self) -> Result<(), Failure> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Arguments::command(), "ublc", &mut script);
-        output::print(&String::from_utf8_lossy(&script))
+        output::print_bytes(&script)
     }
 }

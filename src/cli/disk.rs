@@ -4,9 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use cap_std::fs::Dir;
 use tempfile::NamedTempFile;
 
 use super::Failure;
+use super::failure::STDIN;
 use crate::source::{FileId, LoadError, Loader, Sources, read_to_limit};
 use crate::syntax::GRAMMAR;
 
@@ -35,7 +37,7 @@ pub struct DiskWithout(pub Option<PathBuf>);
 
 impl Loader for DiskWithout {
     fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, LoadError> {
-        if self.0.as_ref().is_some_and(|output| Disk.identity(output) == Disk.identity(path)) {
+        if self.0.as_ref().is_some_and(|output| is_same_file(output, path)) {
             return Err(LoadError::Host(io::Error::other("the output would overwrite it")));
         }
         Disk.read(path, limit)
@@ -57,6 +59,34 @@ impl Loader for StandardInput {
     fn identity(&self, path: &Path) -> PathBuf {
         path.to_owned()
     }
+}
+
+/// The loader of an argument, which is `-` for standard input, and the path that messages show.
+pub fn resolve(argument: &Path) -> (&'static dyn Loader, &Path) {
+    if argument == "-" { (&StandardInput, Path::new(STDIN)) } else { (&Disk, argument) }
+}
+
+/// Adds a file to `sources`, or standard input for `-`.
+pub fn open(sources: &mut Sources, argument: &Path) -> Result<FileId, Failure> {
+    let (loader, path) = resolve(argument);
+    sources.load(loader, path).map_err(|error| Failure::cannot_read(path, error))
+}
+
+/// Adds a grammar's file to `sources`. `ubl` names the compiler's own.
+pub fn open_grammar(sources: &mut Sources, path: &Path) -> Result<FileId, Failure> {
+    if path.to_str() == Some("ubl") {
+        return Ok(sources.add("ubl.lalrpop", GRAMMAR));
+    }
+    sources.load(&Disk, path).map_err(|error| Failure::cannot_read(path, error))
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    Disk.identity(one) == Disk.identity(other)
+}
+
+/// All that a running program's File devices may reach.
+pub fn working_folder() -> Option<Dir> {
+    Dir::open_ambient_dir(".", cap_std::ambient_authority()).ok()
 }
 
 /// Writes each file whole or not at all: first all under other names, and then each is renamed.
@@ -110,12 +140,4 @@ fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.as_file_mut().write_all(bytes)?;
     Ok(file)
-}
-
-/// Adds a grammar's file to `sources`. `ubl` names the compiler's own.
-pub fn open_grammar(sources: &mut Sources, path: &Path) -> Result<FileId, Failure> {
-    if path.to_str() == Some("ubl") {
-        return Ok(sources.add("ubl.lalrpop", GRAMMAR));
-    }
-    sources.load(&Disk, path).map_err(|error| Failure::cannot_read(path, error))
 }

@@ -41,18 +41,14 @@ impl Doc {
     }
 
     fn file(&self, path: &Path, reporter: &mut Reporter) -> Result<String, Failure> {
-        let input = Input::new(path, &self.kind)?;
-        if input.kind != Kind::Ubl {
-            return Err(Failure::usage(format!("`{}` is not UBL", input.path.display())));
-        }
+        let input = Input::ubl(path, &self.kind)?;
         let dialect = self.flags.settings()?.dialect(reporter)?;
         let mut sources = Sources::default();
         let file = input.read_source(&mut sources)?;
         let subject = Subject::file(&Disk, file, dialect.as_ref());
         let (analysed, diagnostics) = subject.analyse(&mut sources, false);
         if has_errors(&diagnostics) {
-            reporter.report(&diagnostics, &sources);
-            return Err(Failure::Reported);
+            return Err(reporter.refuse(&diagnostics, &sources));
         }
         let name = module_name(&sources, file);
         Ok(reference::module(&analysed.ast, &sources, analysed.root, &name, 1))
@@ -82,12 +78,8 @@ fn all_standard_modules() -> String {
 fn unknown_module(path: &Path) -> Failure {
     let names: Vec<&str> = STANDARD_MODULES.iter().map(|module| module.0).collect();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let advice = match names
-        .iter()
-        .copied()
-        .find(|&name| stem == name)
-        .or_else(|| nearest(&stem, names.iter().copied()))
-    {
+    let exact = names.iter().copied().find(|&name| stem == name);
+    let advice = match exact.or_else(|| nearest(&stem, names.iter().copied())) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("the modules are {}", names.join(", ")),
     };

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::disk::{Disk, StandardInput, open_grammar, write_files};
+use super::disk::{StandardInput, is_same_file, open_grammar, write_files};
 use super::flags::{CompileFlags, Settings};
 use super::grammar::method_parser;
 use super::input::Kind;
 use super::{Failure, Reporter, output};
 use crate::explore::{Folder, MAX_TEXT_BYTES, Start, Tab, Text, handout, server};
-use crate::source::{LoadError, Loader, Sources};
+use crate::source::{LoadError, Sources};
 use crate::workbench::method::Method;
 
 /// Step through a program or a grammar in the browser
@@ -56,22 +56,22 @@ struct Opening {
 
 impl Explore {
     pub fn execute(self, reporter: &mut Reporter) -> Result<(), Failure> {
-        let file = self.file.map(|path| tab_for(&path).map(|tab| (tab, path))).transpose()?;
-        let on_disk = file.as_ref().map(|it| &it.1).filter(|&it| it != "-" && it != "ubl");
+        let path = self.file.as_deref();
+        let on_disk = path.filter(|&path| path != "-" && path != "ubl");
         let opening = Opening {
-            piped: file.as_ref().filter(|it| it.1 == *"-").map(|it| read(&it.1)).transpose()?,
-            file: file.clone(),
+            file: path.map(tab_for).transpose()?.zip(self.file.clone()),
+            piped: path.filter(|&path| path == "-").map(read).transpose()?,
             input: self.input,
             method: self.method.unwrap_or_default(),
             settings: self.flags.settings()?,
         };
         let start = opening.start()?;
         let around = |path| Folder::around(path).map_err(|error| Failure::cannot_read(path, error));
-        let folder = on_disk.map(PathBuf::as_path).map(around).transpose()?.unwrap_or_default();
+        let folder = on_disk.map(around).transpose()?.unwrap_or_default();
 
         if let Some(out) = self.export {
-            let mut inputs = on_disk.into_iter().chain(&opening.settings.grammar);
-            if inputs.any(|input| Disk.identity(input) == Disk.identity(&out)) {
+            let mut inputs = on_disk.into_iter().chain(opening.settings.grammar.as_deref());
+            if inputs.any(|input| is_same_file(input, &out)) {
                 return Err(Failure::cannot_write(&out, "it is the input"));
             }
             let handout = handout::make(start, folder);
@@ -122,8 +122,7 @@ fn tab_for(path: &Path) -> Result<Tab, Failure> {
 fn read(path: &Path) -> Result<Text, Failure> {
     let mut sources = Sources::default();
     let file = if path == "-" {
-        let loaded = sources.load(&StandardInput, Path::new("stdin.ubl"));
-        loaded.map_err(|error| Failure::cannot_read(Path::new("<stdin>"), error))?
+        sources.load(&StandardInput, Path::new("stdin.ubl")).map_err(Failure::cannot_read_stdin)?
     } else {
         open_grammar(&mut sources, path)?
     };

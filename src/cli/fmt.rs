@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use similar::TextDiff;
 
-use super::disk::{self, Disk, StandardInput};
+use super::disk;
 use super::input::{Kind, files_under};
 use super::{Failure, Reporter, output};
-use crate::source::{Loader, MAX_SOURCE_BYTES, MemoryLoader, Sources};
+use crate::source::{MAX_SOURCE_BYTES, MemoryLoader, Sources};
 use crate::syntax;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -40,34 +40,29 @@ impl Fmt {
         Ok(status)
     }
 
-    fn format(&self, path: &Path, reporter: &mut Reporter) -> Result<u8, Failure> {
-        let is_piped = path == "-";
-        let (loader, path): (&dyn Loader, _) =
-            if is_piped { (&StandardInput, Path::new("<stdin>")) } else { (&Disk, path) };
+    fn format(&self, argument: &Path, reporter: &mut Reporter) -> Result<u8, Failure> {
+        let (loader, path) = disk::resolve(argument);
         if matches!(Kind::of(path), Some(Kind::Tal | Kind::Rom)) {
-            return Err(Failure::usage(format!("`{}` is not UBL", path.display())));
+            return Err(Failure::not_ubl(path));
         }
+        // Loading drops a byte order mark, which is to stay, so the bytes are read first.
         let unreadable = |error| Failure::cannot_read(path, error);
         let bytes = loader.read(path, MAX_SOURCE_BYTES).map_err(unreadable)?;
         let mut sources = Sources::default();
         let held = MemoryLoader::default().with(path, bytes.as_slice());
         let file = sources.load(&held, path).map_err(unreadable)?;
         let old = &*sources.file(file).text;
-        let new = syntax::format(&sources, file).map_err(|errors| {
-            reporter.report(&errors, &sources);
-            Failure::Reported
-        })?;
+        let new =
+            syntax::format(&sources, file).map_err(|errors| reporter.refuse(&errors, &sources))?;
 
         if self.check {
-            let (name, diff) = (
-                path.to_string_lossy(),
-                TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old, &new),
-            );
+            let name = path.to_string_lossy();
+            let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old, &new);
             output::print(&diff.unified_diff().header(&name, &name).to_string())?;
             return Ok((new != old).into());
         }
         let mark = if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) { BYTE_ORDER_MARK } else { "" };
-        if is_piped {
+        if argument == "-" {
             output::print(&format!("{mark}{new}"))?;
         } else if new != old {
             disk::rewrite(path, format!("{mark}{new}").as_bytes())?;

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::disk::{Disk, DiskWithout, StandardInput};
+use super::failure::STDIN;
 use super::flags::Settings;
 use super::{Failure, Reporter};
 use crate::driver::{self, Program};
@@ -51,7 +52,7 @@ impl Input {
         let others = DiskWithout::default();
         if path == "-" {
             let kind = flag.kind.unwrap_or(Kind::Ubl);
-            return Ok(Input { path: "<stdin>".into(), kind, is_standard_input: true, others });
+            return Ok(Input { path: STDIN.into(), kind, is_standard_input: true, others });
         }
         let Some(kind) = flag.kind.or(Kind::of(path)) else {
             // That the path is a folder or is missing says more than its extension does.
@@ -64,6 +65,12 @@ impl Input {
             return Err(Failure::usage(text));
         };
         Ok(Input { path: path.into(), kind, is_standard_input: false, others })
+    }
+
+    /// For a command that takes nothing but UBL.
+    pub fn ubl(path: &Path, flag: &KindFlag) -> Result<Input, Failure> {
+        let input = Input::new(path, flag)?;
+        if input.kind == Kind::Ubl { Ok(input) } else { Err(Failure::not_ubl(&input.path)) }
     }
 
     fn loader(&self) -> &dyn Loader {
@@ -79,9 +86,11 @@ impl Input {
 
     /// Those in a ROM's `.sym` file, if it has one.
     pub fn labels_beside(&self) -> Result<Vec<Symbol>, Failure> {
+        if self.is_standard_input {
+            return Ok(Vec::new());
+        }
         let path = self.path.with_added_extension("sym");
         match Disk.read(&path, MAX_SYMBOL_BYTES) {
-            _ if self.is_standard_input => Ok(Vec::new()),
             Err(LoadError::Missing) => Ok(Vec::new()),
             Err(error) => Err(Failure::cannot_read(&path, error)),
             Ok(bytes) => read_symbols(&bytes).map_err(|error| Failure::cannot_read(&path, error)),
@@ -121,20 +130,19 @@ impl Input {
     }
 }
 
-/// The path itself, unless it is a folder. Hidden files and folders under that are passed over.
+/// The path itself, or for a folder the UBL files under it that are not hidden.
 pub fn files_under(path: &Path) -> Vec<Result<PathBuf, Failure>> {
     if path == "-" || !path.is_dir() {
         return vec![Ok(path.into())];
     }
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
-    let shown = entries
-        .filter_entry(|it| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b"."));
+    let is_shown =
+        |it: &DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".");
     let is_source =
-        |it: &walkdir::DirEntry| it.file_type().is_file() && Kind::of(it.path()) == Some(Kind::Ubl);
-    let sources = shown.filter(|entry| entry.as_ref().map_or(true, is_source));
-    sources
-        .map(|entry| {
-            entry.map(|it| it.into_path()).map_err(|error| Failure::cannot_read(path, error))
-        })
-        .collect()
+        |it: &DirEntry| it.file_type().is_file() && Kind::of(it.path()) == Some(Kind::Ubl);
+    let source = |entry| match entry {
+        Ok(entry) => is_source(&entry).then(|| Ok(entry.into_path())),
+        Err(error) => Some(Err(Failure::cannot_read(path, error))),
+    };
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
+    entries.filter_entry(is_shown).filter_map(source).collect()
 }

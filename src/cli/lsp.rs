@@ -1,7 +1,6 @@
 //! `ublc lsp`.
 
 use std::io;
-use std::path::Path;
 
 use super::disk::Disk;
 use super::flags::CompileFlags;
@@ -25,11 +24,11 @@ impl Lsp {
     /// As the protocol asks, the status is 1 if the editor left without `shutdown`.
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
         let dialect = self.flags.settings()?.dialect(reporter)?;
-        match lsp::serve(&mut io::stdin().lock(), &mut io::stdout().lock(), &Disk, dialect.as_ref())
-        {
+        let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+        match lsp::serve(&mut input, &mut output, &Disk, dialect.as_ref()) {
             Ok(was_shut_down) => Ok((!was_shut_down).into()),
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(0),
-            Err(error) => Err(Failure::cannot_read(Path::new("<stdin>"), error)),
+            Err(error) => Err(Failure::cannot_read_stdin(error)),
         }
     }
 }

@@ -8,13 +8,14 @@ mod dialect;
 mod disk;
 mod doc;
 mod explore;
-mod fault;
+mod failure;
 mod flags;
 mod fmt;
 mod grammar;
 mod input;
 mod lsp;
 mod output;
+mod panics;
 mod repl;
 mod report;
 mod run;
@@ -25,7 +26,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use self::report::{Colour, Failure, MessageFormat, Reporter};
+use self::failure::Failure;
+use self::report::{Colour, MessageFormat, Reporter};
 
 /// A compiler from UBL to the Uxn machine, with an interpreter and a workbench for grammars.
 #[derive(Parser)]
@@ -70,7 +72,7 @@ enum Command {
 /// Runs the `ublc` command with this process's arguments and streams.
 pub fn command_line() -> ExitCode {
     let arguments = parse_arguments();
-    fault::own_up_to_panics(arguments.message_format, arguments.color);
+    panics::report_panics(arguments.message_format, arguments.color);
     let mut reporter = Reporter::new(arguments.message_format, arguments.color);
     let result = match arguments.command {
         Command::Run(command) => command.execute(&mut reporter),

@@ -6,6 +6,7 @@ use std::path::Path;
 use clap::ValueEnum;
 
 use super::Failure;
+use super::failure::STDOUT;
 use crate::view::document::Document;
 use crate::view::formats;
 use crate::view::json::Json;
@@ -50,12 +51,19 @@ impl Format {
     }
 }
 
-/// A closed pipe is no failure.
 pub fn print(text: &str) -> Result<(), Failure> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    print_bytes(text.as_bytes())
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
+    write_stream(Path::new(STDOUT), io::stdout().lock(), bytes)
+}
+
+/// A closed pipe is no failure, since a reader such as `head` may have had all that it wants.
+pub fn write_stream(name: &Path, mut stream: impl Write, bytes: &[u8]) -> Result<(), Failure> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::cannot_write(Path::new("<stdout>"), error))
+            Err(Failure::cannot_write(name, error))
         }
         _ => Ok(()),
     }

@@ -1,18 +1,18 @@
 //! Writes messages to standard error, in the format that the user chose.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use clap::ColorChoice as Colour;
 use clap::ValueEnum;
 use clap::builder::styling::AnsiColor;
 
+use super::Failure;
 use crate::source::wording::visible;
-use crate::source::{Diagnostic, Sources};
+use crate::source::{Diagnostic, Sources, has_errors};
 use crate::view::diagnostics::{self, MAX_MESSAGES};
 use crate::view::formats::{self, Format};
 use crate::view::grammar::conflicts::ConflictView;
-use crate::workbench::limits::Refusal;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum MessageFormat {
@@ -22,65 +22,6 @@ pub enum MessageFormat {
     Short,
     /// One JSON object a line
     Json,
-}
-
-/// Why a command did not succeed.
-pub enum Failure {
-    /// The input has errors, and they have been printed.
-    Reported,
-    /// A fault that has no place in any source.
-    Message { code: &'static str, file: Option<PathBuf>, text: String, status: u8 },
-}
-
-impl Failure {
-    /// The command line asks for something that cannot be done.
-    pub fn usage(text: String) -> Failure {
-        Failure::Message { code: "usage", file: None, text, status: 2 }
-    }
-
-    pub fn cannot_read(path: &Path, cause: impl std::fmt::Display) -> Failure {
-        let text = format!("cannot read `{}`: {cause}", path.display());
-        Failure::Message { code: "cannot-read", file: Some(path.into()), text, status: 1 }
-    }
-
-    pub fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> Failure {
-        let text = format!("cannot write `{}`: {cause}", path.display());
-        Failure::Message { code: "cannot-write", file: Some(path.into()), text, status: 1 }
-    }
-
-    pub fn cannot_serve(port: Option<u16>, cause: io::Error) -> Failure {
-        let port = port.map_or(String::new(), |port| format!(":{port}"));
-        let text =
-            format!("cannot serve on 127.0.0.1{port}: {cause}; `--port 0` takes a free port");
-        Failure::Message { code: "cannot-serve", file: None, text, status: 1 }
-    }
-
-    pub fn no_window(program: &Path, cause: &str) -> Failure {
-        let text = format!(
-            "cannot open a window for the program's Screen: {cause}; \
-             to run with none, add `--frames 60 --screenshot screen.png`"
-        );
-        Failure::Message { code: "no-window", file: Some(program.into()), text, status: 1 }
-    }
-
-    /// For whoever cannot see the terminal.
-    pub fn into_text(self) -> String {
-        match self {
-            Failure::Reported => "the terminal has the errors".into(),
-            Failure::Message { text, .. } => text,
-        }
-    }
-
-    pub fn step_limit(path: &Path, steps: u64) -> Failure {
-        let text = format!("`--max-steps` stopped the program at instruction {steps}");
-        Failure::Message { code: "step-limit", file: Some(path.into()), text, status: 124 }
-    }
-}
-
-impl From<Refusal> for Failure {
-    fn from(refusal: Refusal) -> Failure {
-        Failure::Message { code: "limit", file: None, text: refusal.to_string(), status: 1 }
-    }
 }
 
 pub struct Reporter {
@@ -117,6 +58,22 @@ impl Reporter {
                 format!("only {MAX_MESSAGES} of the {} messages are shown", diagnostics.len());
             self.unplaced("note", "too-many-messages", None, &text);
         }
+    }
+
+    /// Reports messages that end the command.
+    pub fn refuse(&mut self, diagnostics: &[Diagnostic], sources: &Sources) -> Failure {
+        self.report(diagnostics, sources);
+        Failure::Reported
+    }
+
+    /// Reports messages, and fails if one is an error.
+    pub fn stop_at_errors(
+        &mut self,
+        diagnostics: &[Diagnostic],
+        sources: &Sources,
+    ) -> Result<(), Failure> {
+        self.report(diagnostics, sources);
+        if has_errors(diagnostics) { Err(Failure::Reported) } else { Ok(()) }
     }
 
     /// A person also gets the example and its trees, as from `grammar check`.

@@ -4,15 +4,14 @@ use std::cell::RefCell;
 use std::io;
 use std::path::PathBuf;
 
-use cap_std::fs::Dir;
-
-use super::disk::Disk;
+use super::disk::{self, Disk};
+use super::failure::STEP_LIMIT_STATUS;
 use super::flags::{CompileFlags, Settings};
-use super::input::{Input, Kind, KindFlag, files_under};
+use super::input::{Input, KindFlag, files_under};
 use super::{Failure, Reporter, output};
-use crate::driver::{self, Analysed, Program, Subject};
+use crate::driver::{self, Analysed, Options, Subject};
 use crate::source::wording::{counted, visible};
-use crate::source::{Diagnostic, Sources, has_errors};
+use crate::source::{Diagnostic, Sources};
 use crate::syntax::Dialect;
 use crate::uxn::varvara::{Computer, MOST_KEPT_BYTES, Transcript};
 use crate::uxn::{End, Host, RunOptions};
@@ -51,10 +50,34 @@ struct Tally {
     status: u8,
 }
 
+impl Tally {
+    fn summary(&self) -> String {
+        let mut summary = format!("{} passed, {} failed", self.passed, self.failed);
+        if self.filtered > 0 {
+            summary += &format!(", {} filtered out", self.filtered);
+        }
+        if self.unusable_files > 0 {
+            summary += &format!(", {} not run", counted(self.unusable_files, "file"));
+        }
+        summary
+    }
+}
+
+/// Why a test did not pass.
+struct Failed {
+    /// That with which the command is to end.
+    status: u8,
+    errors: Vec<Diagnostic>,
+    /// The end of what the test wrote.
+    transcript: Vec<u8>,
+}
+
 /// A file that has been checked.
 struct Suite<'a> {
     analysed: &'a Analysed,
     sources: &'a Sources,
+    options: &'a Options,
+    max_steps: u64,
 }
 
 impl Test {
@@ -63,7 +86,7 @@ impl Test {
         let settings = self.flags.settings()?;
         let (dialect, mut tally) = (settings.dialect(reporter)?, Tally::default());
         for path in self.files.iter().flat_map(|path| files_under(path)) {
-            let tested = path.and_then(|path| Input::new(&path, &self.kind)).and_then(|input| {
+            let tested = path.and_then(|path| Input::ubl(&path, &self.kind)).and_then(|input| {
                 self.file(&input, &settings, dialect.as_ref(), &mut tally, reporter)
             });
             if let Err(failure) = tested {
@@ -71,13 +94,7 @@ impl Test {
                 tally.status = tally.status.max(reporter.fail(failure));
             }
         }
-        let mut summary = format!("{} passed, {} failed", tally.passed, tally.failed);
-        summary.extend((tally.filtered > 0).then(|| format!(", {} filtered out", tally.filtered)));
-        summary.extend(
-            (tally.unusable_files > 0)
-                .then(|| format!(", {} not run", counted(tally.unusable_files, "file"))),
-        );
-        output::print(&(summary + "\n"))?;
+        output::print(&(tally.summary() + "\n"))?;
         if tally.passed + tally.failed + tally.filtered + tally.unusable_files == 0 {
             reporter.remark("a test is an act whose name starts with `test_`, and there is none");
         }
@@ -95,88 +112,71 @@ impl Test {
         tally: &mut Tally,
         reporter: &mut Reporter,
     ) -> Result<(), Failure> {
-        if input.kind != Kind::Ubl {
-            return Err(Failure::usage(format!("`{}` is not UBL", input.path.display())));
-        }
         let mut sources = Sources::default();
         let file = input.read_source(&mut sources)?;
         let (analysed, mut diagnostics) =
             Subject::file(&Disk, file, dialect).analyse(&mut sources, false);
         let tests = analysed.tests(&mut diagnostics);
-        reporter.report(&diagnostics, &sources);
-        if has_errors(&diagnostics) {
-            return Err(Failure::Reported);
-        }
-        let suite = Suite { analysed: &analysed, sources: &sources };
+        reporter.stop_at_errors(&diagnostics, &sources)?;
+        let suite = Suite {
+            analysed: &analysed,
+            sources: &sources,
+            options: &settings.options,
+            max_steps: self.max_steps,
+        };
+        let path = visible(&input.path.to_string_lossy());
         for test in &tests {
-            if !test.name.contains(&self.filter) {
+            let name = &test.name;
+            if !name.contains(&self.filter) {
                 tally.filtered += 1;
-                continue;
+            } else if let Err(Failed { status, errors, transcript }) = suite.run(test) {
+                tally.failed += 1;
+                tally.status = tally.status.max(status);
+                output::print(&format!("FAILED {path} {name}\n{}", indented(&transcript)))?;
+                reporter.report(&errors, &sources);
+            } else {
+                tally.passed += 1;
+                output::print(&format!("ok     {path} {name}\n"))?;
             }
-            let (mut errors, transcript) = (Vec::new(), RefCell::default());
-            let status = match analysed.compile_test(test, &sources, &settings.options, &mut errors)
-            {
-                Some(program) => self.run(&suite, test, &program, &transcript, &mut errors),
-                None => 1,
-            };
-            *(if status == 0 { &mut tally.passed } else { &mut tally.failed }) += 1;
-            tally.status = tally.status.max(status);
-            let (verdict, path) =
-                (if status == 0 { "ok" } else { "FAILED" }, input.path.to_string_lossy());
-            let shown = if status == 0 { String::new() } else { indented(&transcript.take()) };
-            output::print(&format!("{verdict:<6} {} {}\n{shown}", visible(&path), test.name))?;
-            reporter.report(&errors, &sources);
         }
         Ok(())
     }
+}
 
-    /// Gives 0 for a pass, and else the status with which the command is to end.
-    fn run(
-        &self,
-        suite: &Suite,
-        test: &driver::Test,
-        program: &Program,
-        transcript: &RefCell<Vec<u8>>,
-        errors: &mut Vec<Diagnostic>,
-    ) -> u8 {
-        let streams = &mut (Transcript::of_the_end(transcript), Transcript::of_the_end(transcript));
-        let folder = Dir::open_ambient_dir(".", cap_std::ambient_authority()).ok();
-        let host = Host { folder, ..Host::sealed(&mut streams.0, &mut streams.1) };
+impl Suite<'_> {
+    fn run(&self, test: &driver::Test) -> Result<(), Failed> {
+        let Suite { analysed, sources, options, max_steps } = *self;
+        let mut errors = Vec::new();
+        let Some(program) = analysed.compile_test(test, sources, options, &mut errors) else {
+            return Err(Failed { status: 1, errors, transcript: Vec::new() });
+        };
+        let kept = RefCell::default();
+        let (mut output, mut error) =
+            (Transcript::of_the_end(&kept), Transcript::of_the_end(&kept));
+        let host = Host { folder: disk::working_folder(), ..Host::sealed(&mut output, &mut error) };
         let options =
-            RunOptions { max_steps: Some(self.max_steps), check_stacks: true, flush_lines: false };
+            RunOptions { max_steps: Some(max_steps), check_stacks: true, flush_lines: false };
         let mut computer = Computer::new(&program.assembly.rom, &[], host, options);
         let end = computer.serve(&mut io::empty(), &mut Computer::settle).end;
-        let name = &test.name;
+        let transcript = kept.take();
         let (status, error) = match end {
-            End::Exit(0) => return 0,
+            End::Exit(0) => return Ok(()),
             End::StackFault(fault) => (1, program.explain(&fault)),
             End::StepLimit => {
                 let here = computer.pc().and_then(|pc| program.origins().at(pc).span);
-                let message = format!("`{name}` was stopped after {} instructions", self.max_steps);
+                let message = format!("`{}` was stopped after {max_steps} instructions", test.name);
                 let error = Diagnostic::error("test-too-long", here.unwrap_or(test.span), message);
-                (124, error.label("it was here").help("`--max-steps` sets the limit"))
+                (STEP_LIMIT_STATUS, error.label("it was here").help("`--max-steps` sets the limit"))
             }
             other => {
-                let written = String::from_utf8_lossy(&transcript.borrow()).into_owned();
                 let status = if let End::Exit(status) = other { status } else { 1 };
-                let exited = || {
-                    Diagnostic::error(
-                        "test-exited",
-                        test.span,
-                        format!("`{name}` exited with status {status}"),
-                    )
-                };
-                (
-                    1,
-                    suite
-                        .analysed
-                        .failed_assertion(test, &written, suite.sources)
-                        .unwrap_or_else(exited),
-                )
+                let message = format!("`{}` exited with status {status}", test.name);
+                let exited = Diagnostic::error("test-exited", test.span, message);
+                let written = String::from_utf8_lossy(&transcript);
+                (1, analysed.failed_assertion(test, &written, sources).unwrap_or(exited))
             }
         };
-        errors.push(error);
-        status
+        Err(Failed { status, errors: vec![error], transcript })
     }
 }
 

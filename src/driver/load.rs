@@ -92,8 +92,8 @@ impl Loading<'_> {
                 Node::UseStandard { name } => (Some(self.text(name)), self.standard_module(name)),
                 Node::UseFile { path, alias } => {
                     let root = self.file_module(path);
-                    let stem = |loading: &mut Self| loading.stem(path, root.is_some());
-                    (alias.map(|alias| self.text(alias)).or_else(|| stem(self)), root)
+                    let alias = alias.map(|alias| self.text(alias));
+                    (alias.or_else(|| self.stem(path, root.is_some())), root)
                 }
                 _ => continue,
             };
@@ -106,12 +106,12 @@ impl Loading<'_> {
     fn standard_module(&mut self, name: NodeId) -> Option<NodeId> {
         let (spelling, span) = (self.text(name), self.ast.span(name));
         if let Some(&(name, text)) = STANDARD_MODULES.iter().find(|module| module.0 == spelling) {
-            let known = self.roots.get(&Origin::Standard(name)).copied();
-            return known.or_else(|| {
-                let file = self.sources.add(format!("std/{name}.ubl"), text);
-                self.modules.add_standard_file(file);
-                Some(self.add(Origin::Standard(name), file))
-            });
+            if let Some(&root) = self.roots.get(&Origin::Standard(name)) {
+                return Some(root);
+            }
+            let file = self.sources.add(format!("std/{name}.ubl"), text);
+            self.modules.add_standard_file(file);
+            return Some(self.add(Origin::Standard(name), file));
         }
         let message = format!("there is no standard module `{spelling}`");
         let error = Diagnostic::error("unknown-module", span, message);
@@ -192,10 +192,10 @@ impl Loading<'_> {
     fn unreadable(&mut self, literal: NodeId, path: &Path, error: &LoadError) {
         let shown = path.to_string_lossy().replace(char::is_control, "\u{fffd}");
         let message = format!("cannot read `{shown}`: {error}");
-        let mut diagnostic = Diagnostic::error("unreadable-file", self.ast.span(literal), message);
+        let span = self.ast.span(literal);
+        let mut diagnostic = Diagnostic::error("unreadable-file", span, message);
         if matches!(error, LoadError::Missing) {
             let whole = path.with_added_extension("ubl");
-            let span = self.ast.span(literal);
             diagnostic = match self.loader.read(&whole, 0) {
                 Ok(_) | Err(LoadError::TooLarge { .. }) => {
                     let quote = Span { start: span.end - 1, ..span };

@@ -25,11 +25,8 @@ pub fn too_large(
         Diagnostic::error("program-too-large", Span::new(main_file, 0..0), message);
 
     let mut parts = listing.sizes();
-    let code: usize = parts
-        .iter()
-        .filter(|(part, _)| matches!(part.kind, PartKind::Act(_)))
-        .map(|part| part.1)
-        .sum();
+    let acts = parts.iter().filter(|(part, _)| matches!(part.kind, PartKind::Act(_)));
+    let code: usize = acts.map(|(_, bytes)| bytes).sum();
     parts.sort_by_key(|&(_, bytes)| Reverse(bytes));
     let mut list = String::from("its largest parts are:");
     for (part, bytes) in parts.into_iter().take(MOST_PARTS_SHOWN).filter(|&(_, bytes)| bytes > 0) {

@@ -1,6 +1,7 @@
 //! The stages of the compiler, in order. [`stages`] runs them one at a time, to be shown.
 
 mod expression;
+mod labels;
 pub mod load;
 mod memory;
 mod origins;
@@ -19,12 +20,13 @@ pub use crate::codegen::Level;
 use crate::codegen::{self, Listing};
 use crate::ir::raw::RawBlock;
 use crate::ir::{self, Goal, Lowering};
-use crate::semantics::{Analysis, Meaning, Modules};
+use crate::semantics::{self, Analysis, Instance, Meaning, Modules};
 use crate::source::{Diagnostic, FileId, Loader, Sources, has_errors};
 use crate::syntax::Dialect;
 use crate::syntax::ast::{Ast, Node, NodeId};
 use crate::uxn::{self, Assembly};
-pub use origins::{Origin, TalLine, disassemble_rom};
+pub use labels::disassemble_rom;
+pub use origins::{Origin, TalLine};
 pub use stages::{Parsed, Subject};
 pub use testing::Test;
 
@@ -67,41 +69,59 @@ pub struct Analysed {
     raw_blocks: FxHashMap<NodeId, RawBlock>,
 }
 
-/// Checks a file and all that it loads. `pass` runs the attribute grammar.
-fn analyse(
-    sources: &mut Sources,
-    loader: &dyn Loader,
-    file: FileId,
-    dialect: Option<&Dialect>,
-    pass: impl FnOnce(&Ast, &Sources, &Modules, &mut Vec<Diagnostic>) -> Analysis,
-) -> (Analysed, Vec<Diagnostic>) {
-    let (mut ast, mut diagnostics) = (Ast::default(), Vec::new());
-    let modules = load::load(&mut ast, sources, loader, file, dialect, &mut diagnostics);
-    analyse_tree(ast, sources, modules, dialect, diagnostics, pass)
+/// How to run the attribute grammar.
+enum Checking<'a> {
+    Plain {
+        needs_main: bool,
+    },
+    /// Keeps every attribute instance, and needs no `main`.
+    Recorded(&'a mut Vec<Instance>),
 }
 
-/// Checks files that have been loaded, and adds to the `diagnostics` of that.
-fn analyse_tree(
+impl Checking<'_> {
+    fn run(
+        self,
+        ast: &Ast,
+        sources: &Sources,
+        modules: &Modules,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Analysis {
+        match self {
+            Checking::Plain { needs_main } => {
+                semantics::analyse(ast, sources, modules, needs_main, diagnostics)
+            }
+            Checking::Recorded(record) => {
+                let (analysis, instances) =
+                    semantics::annotate(ast, sources, modules, false, diagnostics);
+                *record = instances;
+                analysis
+            }
+        }
+    }
+}
+
+/// Checks files that have been loaded, and adds to the `diagnostics` that loading gave.
+fn analyse(
     ast: Ast,
     sources: &Sources,
     modules: Modules,
     dialect: Option<&Dialect>,
     mut diagnostics: Vec<Diagnostic>,
-    pass: impl FnOnce(&Ast, &Sources, &Modules, &mut Vec<Diagnostic>) -> Analysis,
+    checking: Checking,
 ) -> (Analysed, Vec<Diagnostic>) {
     let first_semantic = diagnostics.len();
-    let analysis = pass(&ast, sources, &modules, &mut diagnostics);
+    let analysis = checking.run(&ast, sources, &modules, &mut diagnostics);
     if let Some(dialect) = dialect {
         dialect.sift_fixes(&mut diagnostics[first_semantic..], sources);
     }
+    // In a raw block, a constant byte is pushed by `LIT xx`, and any other name takes 3 bytes or more.
+    let is_constant_byte = |name| {
+        analysis.meaning(name) == Meaning::Constant
+            && analysis.value(name).is_some()
+            && analysis.size(name) == 1
+    };
     let push_size = |name: NodeId| match ast[name] {
-        Node::RawName { target }
-            if analysis.meaning(target) == Meaning::Constant
-                && analysis.value(target).is_some()
-                && analysis.size(target) == 1 =>
-        {
-            2
-        }
+        Node::RawName { target } if is_constant_byte(target) => 2,
         _ => 3,
     };
     let raw_blocks = raw::check(&ast, sources, modules.roots(), push_size, &mut diagnostics);
@@ -156,12 +176,8 @@ impl Analysed {
         diagnostics: &[Diagnostic],
     ) -> Option<ir::Program> {
         let is_file = matches!(self.ast[self.root], Node::File { .. });
-        self.lower_from(
-            if is_file { self.analysis.main()? } else { self.root },
-            sources,
-            lowering,
-            diagnostics,
-        )
+        let main = if is_file { self.analysis.main()? } else { self.root };
+        self.lower_from(main, sources, lowering, diagnostics)
     }
 
     fn lower_from(

@@ -6,8 +6,7 @@ use super::Program;
 use crate::codegen::{ListingLine, Location, Part, PartKind, Pooled};
 use crate::ir::Object;
 use crate::source::{Sources, Span};
-use crate::uxn::assembler::Symbol;
-use crate::uxn::disassembler::{self, Hints, Line};
+use crate::uxn::RESET;
 
 /// Where a word or a byte of a program came from.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,6 +58,15 @@ impl Program {
         Origins { program: self, of_words }
     }
 
+    /// The word whose bytes hold an address.
+    pub(super) fn word_at(&self, address: u16) -> Option<usize> {
+        let addresses = &self.assembly.word_addresses;
+        let first = self.listing.parts.first()?.words.start;
+        let is_in_memory = address >= RESET && usize::from(address) < self.assembly.end;
+        let after = addresses[first..].partition_point(|&start| start <= address);
+        Some(first + after.checked_sub(1)?).filter(|_| is_in_memory)
+    }
+
     /// The text of [`Program::uxntal`], a word at a time.
     pub fn uxntal_lines(&self, sources: &Sources) -> Vec<TalLine<'_>> {
         let (origins, mut next) = (self.origins().of_words, 0);
@@ -89,18 +97,4 @@ impl Program {
     pub(super) fn addresses(&self) -> Vec<(u16, Object)> {
         self.listing.places.addresses(&self.assembly)
     }
-}
-
-/// Any ROM. If this compiler made it, the names of its labels say which are code and which data.
-pub fn disassemble_rom(rom: &[u8], labels: &[Symbol]) -> Vec<Line> {
-    let with = |prefixes: &[&str]| {
-        let fits = |label: &&Symbol| prefixes.iter().any(|prefix| label.name.starts_with(prefix));
-        let whole = labels.iter().filter(|label| !label.name.contains('/'));
-        whole.filter(fits).map(|label| label.address).collect()
-    };
-    let hints = Hints {
-        code: with(&["act-", "ubl-on-"]),
-        data: with(&["ubl-text-", "ubl-const-", "ubl-var-"]),
-    };
-    disassembler::disassemble_rom(rom, labels, &hints)
 }

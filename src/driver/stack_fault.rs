@@ -15,38 +15,26 @@ impl Program {
             StackName::Return => "return",
         };
         // Values lie among the return addresses, so every pair of bytes is tried.
-        let returns =
-            fault.return_stack.windows(2).map(|pair| u16::from_be_bytes([pair[0], pair[1]]));
+        let returns = fault.return_stack.array_windows().map(|&pair| u16::from_be_bytes(pair));
         let calls: Vec<usize> = returns.filter_map(|address| self.call_before(address)).collect();
-        let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
-        calls.iter().for_each(|&call| *counts.entry(call).or_default() += 1);
-
-        let in_acts = counts
-            .into_iter()
-            .filter_map(|(call, count)| Some((count, call, self.act_around(call)?)));
-        if let Some((count @ 2.., call, (name, part))) =
-            in_acts.max_by_key(|entry| entry.0).filter(|_| fault.overflow)
+        if fault.overflow
+            && let Some((count @ 2.., call, (name, part))) = self.commonest(&calls)
         {
+            let message = format!("the {stack} stack overflowed in `{name}`");
             let plain_name = name.rsplit('.').next().unwrap_or(name);
-            return Diagnostic::error(
-                "stack-overflow",
-                spans[call],
-                format!("the {stack} stack overflowed in `{name}`"),
-            )
-            .label(format!("{count} calls from here had not returned"))
-            .related(part.span, "this act keeps its calls on the stacks")
-            .note("Uxn's stacks hold 256 bytes each, so UBL promises only 48 calls at once")
-            .help(format!(
-                "declare it as `deep act {plain_name}`, whose calls are kept in memory, \
+            return Diagnostic::error("stack-overflow", spans[call], message)
+                .label(format!("{count} calls from here had not returned"))
+                .related(part.span, "this act keeps its calls on the stacks")
+                .note("Uxn's stacks hold 256 bytes each, so UBL promises only 48 calls at once")
+                .help(format!(
+                    "declare it as `deep act {plain_name}`, whose calls are kept in memory, \
                      or see that the recursion ends"
-            ));
+                ));
         }
 
         let here = self.word_at(fault.pc);
-        let innermost = here
-            .into_iter()
-            .chain(calls.into_iter().rev())
-            .find_map(|word| Some((word, self.act_around(word)?.0)));
+        let mut outwards = here.into_iter().chain(calls.into_iter().rev());
+        let innermost = outwards.find_map(|word| Some((word, self.act_around(word)?.0)));
         let place = innermost.map_or(String::new(), |(_, name)| format!(" in `{name}`"));
         let span = innermost.map(|(word, _)| word).or(here).map_or(spans[0], |word| spans[word]);
         if fault.overflow {
@@ -59,13 +47,12 @@ impl Program {
         }
     }
 
-    /// The word whose bytes hold an address.
-    pub(super) fn word_at(&self, address: u16) -> Option<usize> {
-        let addresses = &self.assembly.word_addresses;
-        let first = self.listing.parts.first()?.words.start;
-        let is_in_memory = address >= RESET && usize::from(address) < self.assembly.end;
-        let after = addresses[first..].partition_point(|&start| start <= address);
-        Some(first + after.checked_sub(1)?).filter(|_| is_in_memory)
+    /// Of the calls that acts have made, the one that waits most often: how often, its word and its act.
+    fn commonest(&self, calls: &[usize]) -> Option<(usize, usize, (&str, &Part))> {
+        let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
+        calls.iter().for_each(|&call| *counts.entry(call).or_default() += 1);
+        let with_act = |(call, count)| Some((count, call, self.act_around(call)?));
+        counts.into_iter().filter_map(with_act).max_by_key(|&(count, ..)| count)
     }
 
     /// The word of the call that returns to an address, if there is one.

@@ -1,8 +1,8 @@
 //! The stages one at a time, for a view that needs no later one.
 
-use super::{Analysed, Options, Program, analyse, assemble, expression, goal, load};
+use super::{Analysed, Checking, Options, Program, analyse, assemble, expression, goal, load};
 use crate::ir::{self, Lowering, Pass};
-use crate::semantics::{self, Analysis, Instance, Modules};
+use crate::semantics::Instance;
 use crate::source::{Diagnostic, FileId, Loader, Sources, Span};
 use crate::syntax::ast::{Ast, NodeId};
 use crate::syntax::{self, ActSite, Dialect, Lexeme, Unit};
@@ -53,35 +53,26 @@ impl<'a> Subject<'a> {
     /// Loads the other files too, and checks them all. The diagnostics include those of parsing.
     pub fn analyse(self, sources: &mut Sources, needs_main: bool) -> (Analysed, Vec<Diagnostic>) {
         let needs_main = needs_main && self.unit == Unit::File;
-        self.analyse_by(sources, |ast, sources, modules, diagnostics| {
-            semantics::analyse(ast, sources, modules, needs_main, diagnostics)
-        })
+        self.analyse_by(sources, Checking::Plain { needs_main })
     }
 
     /// The same with no need of a `main`, and with a record of every attribute instance.
     pub fn annotate(self, sources: &mut Sources) -> (Analysed, Vec<Instance>, Vec<Diagnostic>) {
         let mut instances = Vec::new();
-        let (analysed, diagnostics) =
-            self.analyse_by(sources, |ast, sources, modules, diagnostics| {
-                let analysis;
-                (analysis, instances) =
-                    semantics::annotate(ast, sources, modules, false, diagnostics);
-                analysis
-            });
+        let (analysed, diagnostics) = self.analyse_by(sources, Checking::Recorded(&mut instances));
         (analysed, instances, diagnostics)
     }
 
-    fn analyse_by(
-        self,
-        sources: &mut Sources,
-        pass: impl FnOnce(&Ast, &Sources, &Modules, &mut Vec<Diagnostic>) -> Analysis,
-    ) -> (Analysed, Vec<Diagnostic>) {
+    fn analyse_by(self, sources: &mut Sources, checking: Checking) -> (Analysed, Vec<Diagnostic>) {
         if self.unit == Unit::File {
-            return analyse(sources, self.loader, self.file, self.dialect, pass);
+            let Subject { loader, file, dialect, .. } = self;
+            let (mut ast, mut diagnostics) = (Ast::default(), Vec::new());
+            let modules = load::load(&mut ast, sources, loader, file, dialect, &mut diagnostics);
+            return analyse(ast, sources, modules, dialect, diagnostics, checking);
         }
         let (Parsed { mut ast, root }, mut diagnostics) = self.parse(sources);
         let modules = expression::wrap(&mut ast, root);
-        let analysis = pass(&ast, sources, &modules, &mut diagnostics);
+        let analysis = checking.run(&ast, sources, &modules, &mut diagnostics);
         (Analysed { ast, root, analysis, modules, raw_blocks: Default::default() }, diagnostics)
     }
 }
@@ -102,11 +93,8 @@ impl Analysed {
 
     /// The items of standard modules that give the program no code and no data.
     pub fn unneeded_items(&self) -> Vec<Span> {
-        let standard = self
-            .modules
-            .roots()
-            .iter()
-            .filter(|&&root| self.modules.is_standard(self.ast.span(root).file));
+        let is_standard = |&&root: &&NodeId| self.modules.is_standard(self.ast.span(root).file);
+        let standard = self.modules.roots().iter().filter(is_standard);
         let items = standard.flat_map(|&root| self.ast.items(root));
         items.filter(|&&item| !self.analysis.needs(item)).map(|&item| self.ast.span(item)).collect()
     }

@@ -26,11 +26,8 @@ impl Analysed {
                 let message =
                     format!("`{name}` is a test, so it takes no parameters and gives no result");
                 let error = Diagnostic::error("unfit-test", self.ast.span(extra), message);
-                diagnostics.push(
-                    error.help(
-                        "if it is not a test, give it a name that does not start with `test_`",
-                    ),
-                );
+                let advice = "if it is not a test, give it a name that does not start with `test_`";
+                diagnostics.push(error.help(advice));
             }
             tests.push(Test { name, span, act });
         }
@@ -72,21 +69,15 @@ impl Analysed {
             error_output.ends_with(&report).then_some((report.len(), span, ending))
         };
         let mut found: Vec<_> = self.ast.nodes_from(0).filter_map(reported_at).collect();
-        let longest = found.iter().map(|it| it.0).max()?;
-        found.retain(|it| it.0 == longest);
+        // The report from `a.ubl` is also the end of one from `data.ubl`.
+        let longest = found.iter().map(|&(length, ..)| length).max()?;
+        found.retain(|&(length, ..)| length == longest);
         let ((_, span, ending), others) = found.split_first()?;
-        let message = format!(
-            "an assertion failed in `{}`{}",
-            test.name,
-            ending.replace(char::is_control, " ")
-        );
-        let error = Diagnostic::error("assertion-failed", *span, message);
+        let ending = ending.replace(char::is_control, " ");
+        let message = format!("an assertion failed in `{}`{ending}", test.name);
         // The report names only a line, which may hold several.
         let label = if others.is_empty() { "this is false" } else { "this is false, or else" };
-        Some(
-            others
-                .iter()
-                .fold(error.label(label), |error, other| error.related(other.1, "this is")),
-        )
+        let error = Diagnostic::error("assertion-failed", *span, message).label(label);
+        Some(others.iter().fold(error, |error, &(_, span, _)| error.related(span, "this is")))
     }
 }

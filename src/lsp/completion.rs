@@ -32,22 +32,20 @@ pub fn complete(
         }
         Typing::Name => {
             let mut items: Vec<CompletionItem> = declared(index.names_at(&cursor));
-            let builtins = Builtin::ALL
-                .into_iter()
-                .filter(|builtin| !items.iter().any(|it| it.label == builtin.0));
-            let builtins: Vec<_> = builtins
-                .map(|(name, it)| described(name, ItemKind::Function, it.manual().0, it.manual().1))
-                .collect();
-            items.extend(builtins);
+            for (name, builtin) in Builtin::ALL {
+                if !items.iter().any(|item| item.label == name) {
+                    let (signature, purpose) = builtin.manual();
+                    items.push(described(name, ItemKind::Function, signature, purpose));
+                }
+            }
             items.extend(keywords().into_iter().map(|keyword| word(keyword, ItemKind::Keyword)));
             items
         }
     };
     // The nearest declarations come first, and members in their own order.
-    items
-        .iter_mut()
-        .enumerate()
-        .for_each(|(rank, item)| item.sort_text = Some(format!("{rank:06}")));
+    for (rank, item) in items.iter_mut().enumerate() {
+        item.sort_text = Some(format!("{rank:06}"));
+    }
     Some(items)
 }
 
@@ -72,10 +70,6 @@ fn of_declared(index: Index, declared: Declared) -> CompletionItem {
         Kind::Module(_) => ItemKind::Module,
         _ => ItemKind::Variable,
     };
-    described(
-        &declared.name,
-        kind,
-        &signature(index, &declared),
-        &declared.documentation.join("\n"),
-    )
+    let documentation = declared.documentation.join("\n");
+    described(&declared.name, kind, &signature(index, &declared), &documentation)
 }

@@ -6,7 +6,7 @@
 //! | [`workspace`], [`positions`] | the editor's buffers, and its way of naming places in them |
 //! | [`diagnostics`] | errors, warnings and their quick fixes |
 //! | [`names`] | hover, definition and symbols |
-//! | [`references`] | references and rename, across files |
+//! | [`references`], [`rename`] | references and rename, across files |
 //! | [`completion`] | what could be typed next |
 //! | [`text`] | formatting and colours |
 
@@ -15,6 +15,7 @@ mod diagnostics;
 mod names;
 mod positions;
 mod references;
+mod rename;
 mod text;
 mod workspace;
 
@@ -63,11 +64,8 @@ pub fn serve(
                     catch_unwind(AssertUnwindSafe(|| take_notice(&mut workspace, notice)));
                 for uri in changes.ok().and_then(Result::ok).unwrap_or_default() {
                     let parameters = diagnostics::publish(&workspace, uri);
-                    Message::from(Notification::new(
-                        "textDocument/publishDiagnostics".into(),
-                        parameters,
-                    ))
-                    .write(output)?;
+                    let method = "textDocument/publishDiagnostics".into();
+                    Message::from(Notification::new(method, parameters)).write(output)?;
                 }
             }
             _ => {}
@@ -146,8 +144,8 @@ fn answer(
         "definition" => call(parameters, |it| Ok(names::definition(workspace, it))),
         "documentSymbol" => call(parameters, |it| Ok(names::symbols(workspace, it))),
         "references" => call(parameters, |it| Ok(references::find(workspace, it))),
-        "prepareRename" => call(parameters, |it| references::prepare_rename(workspace, it)),
-        "rename" => call(parameters, |it| references::rename(workspace, it)),
+        "prepareRename" => call(parameters, |it| rename::prepare(workspace, it)),
+        "rename" => call(parameters, |it| rename::rename(workspace, it)),
         "completion" => call(parameters, |it| Ok(completion::complete(workspace, it))),
         "codeAction" => call(parameters, |it| Ok(diagnostics::quick_fixes(workspace, it))),
         "formatting" => call(parameters, |it| Ok(text::format(workspace, it))),

@@ -24,14 +24,8 @@ pub fn hover(workspace: &Workspace, at: TextDocumentPositionParams) -> Option<Ho
         Some(name) => (name.span, about_symbol(index, name.symbol)?),
         None => {
             let facts = index.facts_at(place)?;
-            (
-                facts.span,
-                [
-                    code(&facts.ty),
-                    figures(facts.size, facts.value, &facts.ty).join(", "),
-                    String::new(),
-                ],
-            )
+            let figures = figures(facts.size, facts.value, &facts.ty).join(", ");
+            (facts.span, [code(&facts.ty), figures, String::new()])
         }
     };
     let text = paragraphs.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n\n");
@@ -103,11 +97,8 @@ pub fn symbols(
 ) -> Option<Vec<DocumentSymbol>> {
     let checked = workspace.checked(&request.text_document.uri)?;
     let with_members = |Outline { declared, members }| {
-        symbol(
-            checked,
-            declared,
-            members.into_iter().map(|it| symbol(checked, it, Vec::new())).collect(),
-        )
+        let children = members.into_iter().map(|member| symbol(checked, member, Vec::new()));
+        symbol(checked, declared, children.collect())
     };
     Some(checked.index().outline().into_iter().map(with_members).collect())
 }

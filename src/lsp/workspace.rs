@@ -9,7 +9,7 @@ use gen_lsp_types::{
     Location, TextDocumentContentChangeEvent as Change, TextDocumentPositionParams, Uri,
 };
 use tempfile::TempDir;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::positions;
 use crate::driver::{Analysed, Subject};
@@ -27,7 +27,7 @@ pub struct Document {
     /// The same for every spelling of its file.
     path: PathBuf,
     /// `None` if the text is too large to be a source.
-    pub checked: Option<Checked>,
+    checked: Option<Checked>,
 }
 
 /// A file as the main one of a program.
@@ -60,9 +60,10 @@ impl Loader for Overlay<'_> {
         match self.texts.get(&*self.identity(path)) {
             Some(text) if text.len() > limit => Err(LoadError::TooLarge { limit }),
             // The compiler would drop the mark, and a space takes up the same column in the editor.
-            Some(text) => Ok(text
-                .strip_prefix('\u{feff}')
-                .map_or((*text).into(), |it| format!(" {it}").into())),
+            Some(text) if let Some(rest) = text.strip_prefix('\u{feff}') => {
+                Ok(format!(" {rest}").into())
+            }
+            Some(text) => Ok(text.as_bytes().into()),
             None => self.disk.read(path, limit),
         }
     }
@@ -136,9 +137,8 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn close(&mut self, uri: Uri) -> Vec<Uri> {
-        self.documents
-            .remove(&uri)
-            .map_or(Vec::new(), |closed| self.check_users_of(uri, &closed.path))
+        let Some(closed) = self.documents.remove(&uri) else { return Vec::new() };
+        self.check_users_of(uri, &closed.path)
     }
 
     pub fn check_all(&mut self) -> Vec<Uri> {
@@ -207,11 +207,8 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn is_standard(&self, path: &Path) -> bool {
-        self.standard
-            .get()
-            .into_iter()
-            .flatten()
-            .any(|folder| path.starts_with(self.disk.identity(folder.path())))
+        let Some(Some(folder)) = self.standard.get() else { return false };
+        path.starts_with(self.disk.identity(folder.path()))
     }
 
     /// As the editor spells it, if it has the file open.
@@ -230,35 +227,34 @@ impl<'a> Workspace<'a> {
     /// The open files, and the UBL files under the editor's folders or else beside `near`, that have a word.
     pub fn files_with(&self, word: &str, near: &Path) -> BTreeSet<PathBuf> {
         let files = self.overlay();
-        let beside = near
-            .parent()
-            .filter(|_| !self.folders.iter().any(|it| near.starts_with(files.identity(it))));
-        let walks = self
-            .folders
-            .iter()
-            .map(WalkDir::new)
-            .chain(beside.map(|it| WalkDir::new(it).max_depth(1)));
-        let is_shown = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            entry.depth() == 0
-                || !name.starts_with('.') && !["target", "node_modules"].contains(&&*name)
-        };
-        let entries = walks
-            .flat_map(|walk| walk.into_iter().filter_entry(is_shown).flatten().take(MOST_ENTRIES));
-        let sources = entries.filter(|it| {
-            it.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("ubl"))
-                && it.path().is_file()
+        let is_in_folders = self.folders.iter().any(|it| near.starts_with(files.identity(it)));
+        let mut walks: Vec<WalkDir> = self.folders.iter().map(WalkDir::new).collect();
+        walks.extend(
+            near.parent().filter(|_| !is_in_folders).map(|it| WalkDir::new(it).max_depth(1)),
+        );
+        let found = walks.into_iter().flat_map(ubl_files).map(|path| files.identity(&path));
+        let open = self.documents.values().map(|document| document.path.clone());
+        let mut paths: BTreeSet<PathBuf> = found.chain(open).collect();
+        paths.retain(|path| {
+            let bytes = files.read(path, MAX_SOURCE_BYTES);
+            bytes.is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(word))
         });
-        let paths = sources
-            .map(|it| files.identity(it.path()))
-            .chain(self.documents.values().map(|it| it.path.clone()));
-        let has_word = |path: &PathBuf| {
-            files
-                .read(path, MAX_SOURCE_BYTES)
-                .is_ok_and(|it| String::from_utf8_lossy(&it).contains(word))
-        };
-        paths.collect::<BTreeSet<_>>().into_iter().filter(has_word).collect()
+        paths
     }
+}
+
+/// Passes over what is hidden, and the folders that build tools fill.
+fn ubl_files(walk: WalkDir) -> impl Iterator<Item = PathBuf> {
+    let is_shown = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0
+            || !name.starts_with('.') && !["target", "node_modules"].contains(&&*name)
+    };
+    let is_ubl = |path: &PathBuf| {
+        path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ubl")) && path.is_file()
+    };
+    let entries = walk.into_iter().filter_entry(is_shown).flatten().take(MOST_ENTRIES);
+    entries.map(DirEntry::into_path).filter(is_ubl)
 }
 
 fn copy_standard_modules() -> std::io::Result<TempDir> {

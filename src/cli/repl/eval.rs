@@ -4,10 +4,9 @@ use std::ffi::OsString;
 use std::io;
 
 use super::runner::{Ending, Runner, Streams};
-use crate::cli::disk::Disk;
 use crate::cli::flags::CompileFlags;
 use crate::cli::{Failure, Reporter, output};
-use crate::driver::session::{Session, Step};
+use crate::driver::session::Step;
 
 /// Compile and run one expression, and print its value and type
 #[derive(clap::Args)]
@@ -44,15 +43,12 @@ pub fn with_levels_apart(words: impl Iterator<Item = OsString>) -> Vec<OsString>
 impl Eval {
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
         let settings = self.flags.settings()?;
-        let (grammar, is_dialect) =
-            (super::grammar(&settings, reporter)?, settings.grammar.is_some());
-        let mut session =
-            Session::new("<expression>", &Disk, &grammar, is_dialect, settings.options);
+        let grammar = super::grammar(&settings, reporter)?;
+        let mut session = super::session("<expression>", &settings, &grammar);
         let mut job = match session.evaluate(&self.expression) {
             Step::Run(job) => job,
             Step::Refused(messages) | Step::Declared(messages) => {
-                reporter.report(&messages.diagnostics, &messages.sources);
-                return Err(Failure::Reported);
+                return Err(reporter.refuse(&messages.diagnostics, &messages.sources));
             }
         };
         let mut streams = Streams::new();

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Cursor, IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rustyline::error::ReadlineError;
 use rustyline::{Config, DefaultEditor};
@@ -33,10 +33,6 @@ fn history_file() -> Option<PathBuf> {
     Some(std::env::home_dir()?.join(".ublc_history"))
 }
 
-fn unreadable(cause: impl std::fmt::Display) -> Failure {
-    Failure::cannot_read(Path::new("<stdin>"), cause)
-}
-
 impl Lines {
     pub fn new() -> Result<Lines, Failure> {
         let open = || {
@@ -46,7 +42,8 @@ impl Lines {
             _ = history_file().map(|path| editor.load_history(&path));
             rustyline::Result::Ok(editor)
         };
-        let editor = io::stdin().is_terminal().then(open).transpose().map_err(unreadable)?;
+        let editor = io::stdin().is_terminal().then(open).transpose();
+        let editor = editor.map_err(Failure::cannot_read_stdin)?;
         Ok(Lines { editor, count: 0, pasted: VecDeque::new(), rest: Cursor::default() })
     }
 
@@ -67,15 +64,18 @@ impl Lines {
             }
             Some(Err(ReadlineError::Interrupted)) => Ok(Line::Interrupted),
             Some(Err(ReadlineError::Eof)) => Ok(Line::End),
-            Some(Err(error)) => Err(unreadable(error)),
-            None => Ok(match String::from_utf8(piped_line().map_err(unreadable)?) {
-                Ok(line) if line.is_empty() => Line::End,
-                Ok(line) => Line::Text(
-                    line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into(),
-                ),
-                Err(_) => Line::Unreadable(unreadable(format!("line {} is not UTF-8", self.count))),
-            }),
+            Some(Err(error)) => Err(Failure::cannot_read_stdin(error)),
+            None => self.read_piped(),
         }
+    }
+
+    fn read_piped(&self) -> Result<Line, Failure> {
+        let Ok(line) = String::from_utf8(piped_line().map_err(Failure::cannot_read_stdin)?) else {
+            let cause = format!("line {} is not UTF-8", self.count);
+            return Ok(Line::Unreadable(Failure::cannot_read_stdin(cause)));
+        };
+        let text = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+        Ok(if line.is_empty() { Line::End } else { Line::Text(text.into()) })
     }
 
     /// A history that cannot be written is no reason to stop.

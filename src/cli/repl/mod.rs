@@ -1,8 +1,8 @@
 //! `ublc repl`, and [`eval`], which is a session of one entry.
 
+mod commands;
 pub mod eval;
 mod lines;
-mod questions;
 mod runner;
 
 use std::ops::ControlFlow;
@@ -31,12 +31,17 @@ pub struct Repl {
 
 /// The grammar of a session, which has to be one that can parse an expression alone.
 fn grammar(settings: &Settings, reporter: &mut Reporter) -> Result<Dialect, Failure> {
-    let grammar = Some(settings.dialect(reporter)?.unwrap_or_else(Dialect::ubl));
-    grammar.filter(Dialect::has_expressions).ok_or_else(|| {
-        Failure::usage(
-            "this needs a grammar in which an `Expression` can be followed by `;`".into(),
-        )
-    })
+    let grammar = settings.dialect(reporter)?.unwrap_or_else(Dialect::ubl);
+    if !grammar.has_expressions() {
+        let text = "this needs a grammar in which an `Expression` can be followed by `;`";
+        return Err(Failure::usage(text.into()));
+    }
+    Ok(grammar)
+}
+
+/// `name` is what messages call an entry.
+fn session<'a>(name: &'static str, settings: &Settings, grammar: &'a Dialect) -> Session<'a> {
+    Session::new(name, &Disk, grammar, settings.grammar.is_some(), settings.options.clone())
 }
 
 struct Conversation<'a> {
@@ -52,13 +57,7 @@ impl Repl {
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
         let settings = &self.flags.settings()?;
         let grammar = &grammar(settings, reporter)?;
-        let session = Session::new(
-            "<repl>",
-            &Disk,
-            grammar,
-            settings.grammar.is_some(),
-            settings.options.clone(),
-        );
+        let session = session("<repl>", settings, grammar);
         let mut streams = Streams::new();
         let runner = Runner::new(&mut streams, self.max_steps).interruptible();
         let lines = Lines::new()?;
@@ -113,7 +112,7 @@ impl Conversation<'_> {
             let text = "the `if` has run already; an `else` goes on the line of the `}` before it";
             return Err(Failure::usage(text.into()));
         }
-        for part in entry::split(text, self.settings.grammar.as_ref().map(|_| self.grammar)) {
+        for part in entry::split(text, self.session.dialect()) {
             let mut job = match self.session.enter(part) {
                 Step::Run(job) => job,
                 Step::Declared(messages) => {
@@ -121,8 +120,7 @@ impl Conversation<'_> {
                     continue;
                 }
                 Step::Refused(messages) => {
-                    self.reporter.report(&messages.diagnostics, &messages.sources);
-                    return Err(Failure::Reported);
+                    return Err(self.reporter.refuse(&messages.diagnostics, &messages.sources));
                 }
             };
             let ending = self.runner.run(&mut job, &mut self.lines, self.reporter);

@@ -8,9 +8,7 @@ use std::process;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use cap_std::fs::Dir;
-
-use crate::cli::{Failure, Reporter, output};
+use crate::cli::{Failure, Reporter, disk, output};
 use crate::driver::session::Job;
 use crate::uxn::varvara::{Activity, Clock, Computer};
 use crate::uxn::{End, Host, RunOptions};
@@ -65,11 +63,10 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub fn new(streams: &'a mut Streams, max_steps: Option<u64>) -> Runner<'a> {
         let is_in_line = streams.output.0.clone();
-        let folder = Dir::open_ambient_dir(".", cap_std::ambient_authority()).ok();
         let host = Host {
             output: &mut streams.output,
             error: &mut streams.error,
-            folder,
+            folder: disk::working_folder(),
             clock: Clock::Host,
         };
         let options =
@@ -111,27 +108,26 @@ impl<'a> Runner<'a> {
         IS_RUNNING.store(true, Ordering::Relaxed);
         let flow = self.work(input);
         IS_RUNNING.store(false, Ordering::Relaxed);
-        let ending = match (self.computer.flush(), flow) {
+        let outcome = match (self.computer.flush(), flow) {
             (ControlFlow::Break(end), _) | (_, ControlFlow::Break(end)) => {
                 self.computer.finish(end)
             }
             (_, ControlFlow::Continue(ending)) => return Ok(ending),
         };
-        match ending.end {
+        match outcome.end {
             End::Exit(status) => Ok(Ending::Exit(status)),
             End::ClosedPipe => Ok(Ending::Exit(0)),
             End::InputFailed(error) if error.kind() == io::ErrorKind::ConnectionAborted => {
                 Ok(Ending::Interrupted)
             }
-            End::InputFailed(error) => Err(Failure::cannot_read(Path::new("<stdin>"), error)),
-            End::OutputFailed(error) => Err(Failure::cannot_write(Path::new("<stdout>"), error)),
+            End::InputFailed(error) => Err(Failure::cannot_read_stdin(error)),
+            End::OutputFailed(error) => Err(Failure::cannot_write_stdout(error)),
             End::StepLimit => {
-                Err(Failure::step_limit(Path::new("<expression>"), ending.instructions))
+                Err(Failure::step_limit(Path::new("<expression>"), outcome.instructions))
             }
             End::StackFault(fault) => {
                 job.draft.diagnostics.push(job.program.explain(&fault));
-                reporter.report(&job.draft.take_diagnostics(), &job.draft.sources);
-                Err(Failure::Reported)
+                Err(reporter.refuse(&job.draft.take_diagnostics(), &job.draft.sources))
             }
         }
     }

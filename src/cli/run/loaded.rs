@@ -7,7 +7,6 @@ use crate::cli::{Failure, Reporter};
 use crate::driver::{Program, Subject};
 use crate::source::Sources;
 use crate::syntax::ActSite;
-use crate::uxn::Assembly;
 use crate::uxn::assembler::Symbol;
 use crate::view::program::execution::Map;
 
@@ -23,34 +22,41 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// Only what `needs_map` has the labels beside a ROM, or the acts of a program.
+    /// Unless it `needs_map`, the labels beside a ROM are not read, and a program's acts not listed.
     pub fn new(
         input: &Input,
         settings: &Settings,
         needs_map: bool,
         reporter: &mut Reporter,
     ) -> Result<Loaded, Failure> {
-        let mut loaded = Loaded::default();
-        let Loaded { rom, sources, program, acts, labels } = &mut loaded;
-        match input.kind {
-            Kind::Rom if needs_map => (*rom, *labels) = (input.read_rom()?, input.labels_beside()?),
-            Kind::Rom => *rom = input.read_rom()?,
-            Kind::Tal => Assembly { rom: *rom, labels: *labels, .. } = input.assemble(reporter)?,
-            Kind::Ubl if needs_map => {
-                let (dialect, file) = (settings.dialect(reporter)?, input.read_source(sources)?);
-                let (analysed, mut diagnostics) =
-                    Subject::file(&Disk, file, dialect.as_ref()).analyse(sources, true);
-                let compiled = analysed.compile(sources, &settings.options, &mut diagnostics);
-                reporter.report(&diagnostics, sources);
-                (*program, *acts) =
-                    (Some(compiled.ok_or(Failure::Reported)?), analysed.acts(sources));
+        let mut sources = Sources::default();
+        let (program, acts) = match input.kind {
+            Kind::Rom => {
+                let rom = input.read_rom()?;
+                let labels = if needs_map { input.labels_beside()? } else { Vec::new() };
+                return Ok(Loaded { rom, labels, ..Loaded::default() });
             }
-            Kind::Ubl => *program = Some(input.compile(settings, sources, reporter)?),
-        }
-        if let Some(program) = program {
-            rom.clone_from(&program.assembly.rom);
-        }
-        Ok(loaded)
+            Kind::Tal => {
+                let assembly = input.assemble(reporter)?;
+                return Ok(Loaded {
+                    rom: assembly.rom,
+                    labels: assembly.labels,
+                    ..Loaded::default()
+                });
+            }
+            Kind::Ubl if needs_map => {
+                let dialect = settings.dialect(reporter)?;
+                let subject =
+                    Subject::file(&Disk, input.read_source(&mut sources)?, dialect.as_ref());
+                let (analysed, mut diagnostics) = subject.analyse(&mut sources, true);
+                let program = analysed.compile(&sources, &settings.options, &mut diagnostics);
+                reporter.report(&diagnostics, &sources);
+                (program.ok_or(Failure::Reported)?, analysed.acts(&sources))
+            }
+            Kind::Ubl => (input.compile(settings, &mut sources, reporter)?, Vec::new()),
+        };
+        let rom = program.assembly.rom.clone();
+        Ok(Loaded { rom, sources, program: Some(program), acts, labels: Vec::new() })
     }
 
     pub fn map(&self) -> Map<'_> {

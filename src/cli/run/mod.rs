@@ -13,16 +13,15 @@ mod window;
 use std::cell::RefCell;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use cap_std::fs::Dir;
 use jiff::civil::DateTime;
 
 use self::loaded::Loaded;
 use self::scripted::ScriptFlags;
 use super::flags::CompileFlags;
 use super::input::{Input, KindFlag};
-use super::{Failure, Reporter};
+use super::{Failure, Reporter, disk};
 use crate::uxn::varvara::{Clock, Computer};
 use crate::uxn::{End, Host, MEMORY_BYTES, RunOptions};
 use crate::view::formats::{self, Format};
@@ -107,7 +106,7 @@ impl Run {
         let host = Host {
             output: &mut output,
             error: &mut error,
-            folder: Dir::open_ambient_dir(".", cap_std::ambient_authority()).ok(),
+            folder: disk::working_folder(),
             clock: self.clock.map_or(Clock::Host, Clock::Fixed),
         };
         // Uxntal may wrap its stacks around on purpose. Compiled code never does.
@@ -139,12 +138,11 @@ impl Run {
             End::Exit(status) => Ok(status),
             End::ClosedPipe => return host_result.map(|()| 0),
             End::StepLimit => Err(Failure::step_limit(&input.path, outcome.instructions)),
-            End::InputFailed(error) => Err(Failure::cannot_read(Path::new("<stdin>"), error)),
-            End::OutputFailed(error) => Err(Failure::cannot_write(Path::new("<stdout>"), error)),
+            End::InputFailed(error) => Err(Failure::cannot_read_stdin(error)),
+            End::OutputFailed(error) => Err(Failure::cannot_write_stdout(error)),
             End::StackFault(fault) => {
                 let explanation = loaded.program.as_ref().map(|program| program.explain(&fault));
-                reporter.report(explanation.as_slice(), &loaded.sources);
-                Err(Failure::Reported)
+                Err(reporter.refuse(explanation.as_slice(), &loaded.sources))
             }
         };
         if let Some(map) = map.as_ref().filter(|_| self.profile) {

@@ -5,9 +5,8 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::media;
-use crate::cli::disk::{self, Disk};
-use crate::cli::{Failure, Reporter};
-use crate::source::{Loader, Sources};
+use crate::cli::{Failure, Reporter, disk};
+use crate::source::Sources;
 use crate::uxn::End;
 use crate::uxn::varvara::script::{self, Action, Cue};
 use crate::uxn::varvara::{Computer, Event, FRAME_RATE, Sample};
@@ -65,18 +64,15 @@ impl ScriptFlags {
 
     /// Finds before the run what would fail, or destroy an input, after it.
     fn check_outputs(&self, program: &Path) -> Result<(), Failure> {
-        let mut taken = vec![program];
-        taken.extend(self.events.as_deref());
+        let inputs = [Some(program), self.events.as_deref()];
         for (path, extension) in [(&self.screenshot, "png"), (&self.wav, "wav")] {
             let Some(path) = path else { continue };
             let shown = path.display();
             if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)) {
                 return Err(Failure::usage(format!("`{shown}` has to end in `.{extension}`")));
             }
-            if taken.iter().any(|input| Disk.identity(input) == Disk.identity(path)) {
-                return Err(Failure::usage(format!(
-                    "the output `{shown}` would overwrite the input"
-                )));
+            if inputs.iter().flatten().any(|input| disk::is_same_file(input, path)) {
+                return Err(Failure::would_overwrite(path));
             }
             disk::check_target(path).map_err(|error| Failure::cannot_write(path, error))?;
         }
@@ -86,13 +82,8 @@ impl ScriptFlags {
 
 fn read(path: &Path, reporter: &mut Reporter) -> Result<Vec<Cue>, Failure> {
     let mut sources = Sources::default();
-    let loader: &dyn Loader = if path == "-" { &disk::StandardInput } else { &Disk };
-    let path = if path == "-" { Path::new("<stdin>") } else { path };
-    let file = sources.load(loader, path).map_err(|error| Failure::cannot_read(path, error))?;
-    script::read(&sources, file).map_err(|errors| {
-        reporter.report(&errors, &sources);
-        Failure::Reported
-    })
+    let file = disk::open(&mut sources, path)?;
+    script::read(&sources, file).map_err(|errors| reporter.refuse(&errors, &sources))
 }
 
 impl Script<'_> {

@@ -2,6 +2,7 @@
 
 mod rom;
 mod stages;
+mod unknown;
 
 use std::path::PathBuf;
 
@@ -16,8 +17,7 @@ use super::{Failure, Reporter};
 use crate::driver::{Level, Subject};
 use crate::ir::Pass;
 use crate::semantics::Attribute;
-use crate::source::wording::visible;
-use crate::source::{Sources, has_errors, nearest};
+use crate::source::{Sources, has_errors};
 use crate::syntax::{Dialect, Unit};
 use crate::view::document::Document;
 use crate::view::json::Json;
@@ -27,8 +27,6 @@ use stages::Showing;
 
 /// Text with more lines than this gets a hint on how to have fewer.
 const MANY_LINES: usize = 1000;
-/// The most names that a message lists.
-const MOST_LISTED: usize = 40;
 
 /// Show one stage of the compiler at work on a program or an expression
 #[derive(clap::Args)]
@@ -196,7 +194,7 @@ impl Show {
                 None if name == "all" => chosen.extend(Attribute::ALL),
                 None => {
                     let names: Vec<&str> = Attribute::ALL.iter().map(|it| it.name()).collect();
-                    return Err(Failure::usage(unknown("attribute", name, &names)));
+                    return Err(unknown::attribute(name, &names));
                 }
             }
         }
@@ -250,29 +248,4 @@ fn without_controls(json: &str) -> String {
         }
     }
     text
-}
-
-/// Says that there is no such thing, and what there is.
-fn unknown(noun: &str, name: &str, known: &[&str]) -> String {
-    let in_module = known.iter().copied().find(|it| it.rsplit('.').next() == Some(name));
-    let advice = match in_module.or_else(|| nearest(name, known.iter().copied())) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None if known.is_empty() => format!("there is no {noun} at all"),
-        None if known.len() > MOST_LISTED => {
-            format!("there are {}, …", known[..MOST_LISTED].join(", "))
-        }
-        None => {
-            format!("there {} {}", if known.len() == 1 { "is" } else { "are" }, known.join(", "))
-        }
-    };
-    visible(&format!("no {noun} is called `{name}`; {advice}"))
-}
-
-fn unknown_act(noun: &str, name: &str, known: &[&str]) -> Failure {
-    Failure::Message {
-        code: "unknown-act",
-        file: None,
-        text: unknown(noun, name, known),
-        status: 1,
-    }
 }

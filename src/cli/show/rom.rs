@@ -1,10 +1,11 @@
 //! `ublc show dis`, for a file that is not UBL.
 
-use super::{Show, unknown_act};
+use super::{Show, unknown};
 use crate::cli::input::{Input, Kind};
 use crate::cli::{Failure, Reporter};
 use crate::driver::disassemble_rom;
 use crate::source::Sources;
+use crate::uxn::assembler::is_routine;
 use crate::uxn::disassembler::{Line, disassemble};
 use crate::view::program::Focus;
 use crate::view::program::dis::DisView;
@@ -26,15 +27,15 @@ impl Show {
             lines = routine(lines, name)?;
         }
         let sources = Sources::default();
-        let view = DisView::of_lines(Focus { sources: &sources, act: None }, lines);
+        let view = DisView::of_lines(Focus::whole(&sources), lines);
         self.print(reporter, || view.document(), || view.json())?;
         damage.map_or(Ok(0), Err)
     }
 }
 
-/// The labels that start a routine, and not a part of one. An act's has the act's own name here.
+/// The routines that start at a line. An act goes by its own name.
 fn routines_at(line: &Line) -> impl Iterator<Item = &str> {
-    let whole = line.labels.iter().filter(|it| !it.contains('/') && !it.starts_with('λ'));
+    let whole = line.labels.iter().filter(|label| is_routine(label));
     whole.map(|label| label.strip_prefix("act-").unwrap_or(label))
 }
 
@@ -43,7 +44,7 @@ fn routine(mut lines: Vec<Line>, name: &str) -> Result<Vec<Line>, Failure> {
     let name = name.strip_prefix("act-").unwrap_or(name);
     let Some(start) = lines.iter().position(|line| routines_at(line).any(|it| it == name)) else {
         let known: Vec<&str> = lines.iter().flat_map(routines_at).collect();
-        return Err(unknown_act("label", name, &known));
+        return Err(unknown::act("label", name, &known));
     };
     let after = lines[start + 1..].iter().position(|line| routines_at(line).next().is_some());
     lines.truncate(after.map_or(lines.len(), |length| start + 1 + length));

@@ -1,6 +1,6 @@
 //! Runs the compiler up to one stage, and prints that stage's view.
 
-use super::{Show, Stage, unknown_act};
+use super::{Show, Stage, unknown};
 use crate::cli::output::Format;
 use crate::cli::{Failure, Reporter};
 use crate::driver::{Analysed, Options, Parsed, Subject};
@@ -52,7 +52,7 @@ impl Showing<'_> {
         sources: &'s Sources,
         acts: impl FnOnce() -> Vec<ActSite>,
     ) -> Result<Focus<'s>, Failure> {
-        let Some(name) = &self.show.act else { return Ok(Focus { sources, act: None }) };
+        let Some(name) = &self.show.act else { return Ok(Focus::whole(sources)) };
         let acts = acts();
         let names: Vec<&str> = acts.iter().map(|act| act.name.as_str()).collect();
         let found = acts.iter().find(|act| act.name == *name);
@@ -62,10 +62,8 @@ impl Showing<'_> {
             let text = format!("this stage reads no other file, so show the one that has `{name}`");
             return Err(Failure::usage(text));
         }
-        Ok(Focus {
-            sources,
-            act: Some(found.ok_or_else(|| unknown_act("act", name, &names))?.span),
-        })
+        let act = found.ok_or_else(|| unknown::act("act", name, &names))?;
+        Ok(Focus { sources, act: Some(act.span) })
     }
 
     fn parsed<'s>(&mut self, sources: &'s Sources) -> Result<(Parsed, Focus<'s>), Failure> {
@@ -167,7 +165,9 @@ impl Showing<'_> {
             self.show.print(self.reporter, || view.document(), || view.json())?;
             view.note
         };
-        note.into_iter().for_each(|note| self.reporter.remark(note));
+        if let Some(note) = note {
+            self.reporter.remark(note);
+        }
         Ok(())
     }
 }

@@ -35,12 +35,9 @@ pub fn local_out_of_scope(used: Word, name: Word) -> Diagnostic {
 }
 
 pub fn compilers_name(name: &str, span: Span) -> Diagnostic {
-    let error = Diagnostic::error(
-        "raw-reserved-name",
-        span,
-        format!("the name `{name}` is the compiler's"),
-    )
-    .note("it keeps `on-reset`, and every name that starts with `act-` or `ubl-`");
+    let message = format!("the name `{name}` is the compiler's");
+    let error = Diagnostic::error("raw-reserved-name", span, message)
+        .note("it keeps `on-reset`, and every name that starts with `act-` or `ubl-`");
     match name.strip_prefix("act-") {
         Some(act) => error.help(format!("to call an act, write: `{act} JSR2")),
         None => error,

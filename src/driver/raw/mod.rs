@@ -12,7 +12,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::survey::{Survey, lies_in};
+use self::survey::Survey;
+use super::labels::is_reserved;
 use crate::ir::raw::{RawBlock, RawWord};
 use crate::source::{Diagnostic, Sources, Span};
 use crate::syntax::ast::{Ast, NodeId};
@@ -139,7 +140,7 @@ impl<'a> Checker<'a> {
         let Some(name) = self.raw_name(&inner) else { return };
         let scope =
             self.locals_in_macros.entry(name).or_insert_with(|| survey.scope_of(self.ast, name));
-        if scope.is_some_and(|scope| !lies_in(used.span, scope)) {
+        if scope.is_some_and(|scope| !scope.contains(used.span)) {
             self.problems.report(messages::local_out_of_scope(used, inner));
         }
     }
@@ -176,7 +177,7 @@ impl<'a> Checker<'a> {
 
     /// Checks a name that the whole program shares, and that was `earlier` defined, if it was.
     fn check_definition(&mut self, name: &str, span: Span, earlier: Option<Span>) {
-        if is_the_compilers(name) {
+        if is_reserved(name) {
             self.problems.report(messages::compilers_name(name, span));
         } else if let Some(earlier) = earlier {
             self.report_duplicate(span, earlier);
@@ -228,7 +229,7 @@ impl<'a> Checker<'a> {
                     assembler::macro_as_label(word, header)
                 } else if let Some(&definition) = local.get(name) {
                     messages::label_of_another_block(word, definition)
-                } else if is_the_compilers(name) {
+                } else if is_reserved(name) {
                     messages::compilers_name(name, word.span)
                 } else {
                     let labels = fragments.iter().flat_map(|fragment| &fragment.labels);
@@ -263,10 +264,4 @@ impl Labels<'_> {
 
 fn is_label(word: &Word) -> bool {
     matches!(Token::of(word.text), Token::Label(_))
-}
-
-fn is_the_compilers(name: &str) -> bool {
-    name.split('/').next() == Some("on-reset")
-        || name.starts_with("act-")
-        || name.starts_with("ubl-")
 }

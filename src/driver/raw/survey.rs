@@ -68,11 +68,7 @@ impl Survey {
     pub fn scope_of(&self, ast: &Ast, raw_name: NodeId) -> Option<Span> {
         let Node::RawName { target } = ast[raw_name] else { return None };
         let Node::Name(name) = ast[target] else { return None };
-        let around = |scope: &Span| lies_in(ast.span(raw_name), *scope);
+        let around = |scope: &Span| scope.contains(ast.span(raw_name));
         self.locals.get(&name)?.iter().copied().filter(around).max()
     }
-}
-
-pub fn lies_in(inner: Span, outer: Span) -> bool {
-    inner.file == outer.file && outer.hull(inner) == outer
 }

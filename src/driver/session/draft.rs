@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::{Item, Messages, Session, replace};
-use crate::driver::{Analysed, analyse_tree, expression, load};
-use crate::semantics::{self, Instance, STANDARD_MODULES};
+use super::items::{Item, missing_uses, replace};
+use super::{Messages, Session};
+use crate::driver::{Analysed, Checking, analyse, expression, load};
+use crate::semantics::Instance;
 use crate::source::{Diagnostic, FileId, Sources, Span, has_errors};
 use crate::syntax::ast::{Ast, Node, NodeId};
 use crate::syntax::{parse, parse_expression};
@@ -45,12 +46,8 @@ impl Session<'_> {
         let root =
             parse(&mut parts.ast, &parts.sources, file, self.dialect(), &mut parts.diagnostics);
         let new = contents(&parts.ast, root);
-        let item = |&node: &NodeId| Item {
-            names: declared_names(&parts.ast, node),
-            text: parts.sources.text(parts.ast.span(node)).into(),
-            is_generated: false,
-        };
-        let items = new.iter().map(item).collect();
+        let items =
+            new.iter().map(|&node| Item::entered(&parts.ast, &parts.sources, node)).collect();
         self.check(parts, [file; 2], new, items)
     }
 
@@ -91,13 +88,9 @@ impl Session<'_> {
     fn promote_variables(&self, draft: &mut Draft) {
         let Analysed { ast, analysis, root, .. } = &draft.analysed;
         let declaration = |name: NodeId| {
-            let (spelling, ty) =
-                (ast.detail(name)?, analysis.written_type(analysis.type_of(name), ast, *root));
-            Some(Item {
-                text: format!("var {spelling}: {ty};"),
-                names: vec![spelling],
-                is_generated: true,
-            })
+            let spelling = ast.detail(name)?;
+            let ty = analysis.written_type(analysis.type_of(name), ast, *root);
+            Some(Item::generated(format!("var {spelling}: {ty};"), spelling))
         };
         let new: Vec<Item> = draft.variables().into_iter().filter_map(declaration).collect();
         // A variable with no shape is refused when the entry is compiled.
@@ -125,6 +118,8 @@ impl Session<'_> {
         self.link(parts, files, new, old, all)
     }
 
+    /// Joins the `old` items to the entry's `new` nodes, and checks the whole. `items` are those that the
+    /// session is then to have.
     fn link(
         &self,
         parts: Parts,
@@ -137,9 +132,10 @@ impl Session<'_> {
         let mut nodes = Vec::new();
         // An entry that does not parse has replaced nothing, so what would follow from that is noise.
         let syntax_errors = has_errors(&diagnostics).then(|| diagnostics.clone());
+        let dialect = self.dialect();
         for item in &old {
-            let (file, dialect) =
-                (sources.add(self.name, &item.text), self.dialect().filter(|_| !item.is_generated));
+            let file = sources.add(self.name, &item.text);
+            let dialect = dialect.filter(|_| !item.is_generated);
             let root = parse(&mut ast, &sources, file, dialect, &mut diagnostics);
             nodes.extend(contents(&ast, root));
         }
@@ -149,31 +145,16 @@ impl Session<'_> {
             .partition(|&node| matches!(ast[node], Node::Future { .. }));
         let file = Node::File { futures: ast.add_list(futures), items: ast.add_list(nodes) };
         let root = ast.add(file, Span::new(parsed, 0..sources.file(parsed).text.len()));
-        let modules = load::load_around(
-            &mut ast,
-            &mut sources,
-            self.loader,
-            root,
-            self.dialect(),
-            &mut diagnostics,
-        );
+        let modules =
+            load::load_around(&mut ast, &mut sources, self.loader, root, dialect, &mut diagnostics);
 
         let mut record = Vec::new();
-        let (analysed, diagnostics) = analyse_tree(
-            ast,
-            &sources,
-            modules,
-            self.dialect(),
-            diagnostics,
-            |ast, sources, modules, diagnostics| {
-                if !is_recorded {
-                    return semantics::analyse(ast, sources, modules, false, diagnostics);
-                }
-                let analysis;
-                (analysis, record) = semantics::annotate(ast, sources, modules, false, diagnostics);
-                analysis
-            },
-        );
+        let checking = match is_recorded {
+            true => Checking::Recorded(&mut record),
+            false => Checking::Plain { needs_main: false },
+        };
+        let (analysed, diagnostics) =
+            analyse(ast, &sources, modules, dialect, diagnostics, checking);
         let mut diagnostics = syntax_errors.unwrap_or(diagnostics);
         let is_earlier = |file| file != parsed && sources.file(file).path == Path::new(self.name);
         for diagnostic in diagnostics.iter_mut().filter(|it| is_earlier(it.primary.span.file)) {
@@ -230,42 +211,4 @@ fn contents(ast: &Ast, root: NodeId) -> Vec<NodeId> {
     let mut children = Vec::new();
     ast.for_each_child(root, |child| children.push(child));
     children
-}
-
-fn declared_names(ast: &Ast, item: NodeId) -> Vec<String> {
-    match ast[item] {
-        Node::Var { names, .. } => ast[names].iter().filter_map(|&name| ast.detail(name)).collect(),
-        Node::UseFile { path, alias: None } => match ast[path] {
-            Node::String(bytes) => {
-                let path = String::from_utf8_lossy(&ast[bytes]);
-                Path::new(&*path).file_stem().iter().map(|it| it.to_string_lossy().into()).collect()
-            }
-            _ => Vec::new(),
-        },
-        Node::UseFile { alias: Some(name), .. }
-        | Node::Future { name }
-        | Node::UseStandard { name }
-        | Node::Const { name, .. }
-        | Node::Struct { name, .. }
-        | Node::Enum { name, .. }
-        | Node::Device { name, .. }
-        | Node::Act { name, .. } => ast.detail(name).into_iter().collect(),
-        _ => Vec::new(),
-    }
-}
-
-/// A `use` for each standard module that is named before a dot, and whose name is free.
-fn missing_uses(ast: &Ast, items: &[Item]) -> Vec<Item> {
-    let qualifier = |node| match ast[node] {
-        Node::Member { base, .. } | Node::NamedType { module: Some(base), .. } => ast.detail(base),
-        _ => None,
-    };
-    let qualifiers: Vec<String> = ast.nodes_from(0).filter_map(qualifier).collect();
-    let names = STANDARD_MODULES.iter().map(|module| module.0.to_owned());
-    let missing = names.filter(|name| {
-        qualifiers.contains(name) && !items.iter().any(|item| item.names.contains(name))
-    });
-    missing
-        .map(|name| Item { text: format!("use {name};"), names: vec![name], is_generated: true })
-        .collect()
 }

@@ -19,7 +19,7 @@ pub struct Job {
 }
 
 impl Session<'_> {
-    pub fn compile(&self, mut draft: Draft) -> Step {
+    pub(super) fn compile(&self, mut draft: Draft) -> Step {
         let lowering = Lowering {
             assertions: self.options.assertions,
             follows_variables: true,
@@ -74,8 +74,8 @@ impl Job {
         Some(format!("{}: {ty}", value::spell(shape, address, ram, &self.layout)))
     }
 
-    /// The source of the act that holds the entry.
-    pub fn entry_span(&self) -> Option<Span> {
+    /// The whole entry, if it is an expression.
+    pub fn expression_span(&self) -> Option<Span> {
         let ast = &self.draft.analysed.ast;
         self.draft.expression.map(|it| ast.outer_span(it))
     }

@@ -59,26 +59,8 @@ impl Memory {
             }
         };
         let mut pieces: Vec<Piece> = program.statics.data.iter().map(with_shape).collect();
-        let (declared, nowhere) = (pieces.len(), program.acts[program.entry].span.after());
-        let (mut heirs, mut cleared) = (FxHashMap::default(), Vec::new());
-        let mut by_name = FxHashMap::<&str, Vec<usize>>::default();
-        for (index, data) in program.statics.data.iter().enumerate() {
-            by_name
-                .entry(key(data))
-                .or_default()
-                .extend((!own.contains(&data.span)).then_some(index));
-        }
-        for (id, old) in &self.data {
-            let mut candidates = by_name.get(key(&old.data)).into_iter().flatten().copied();
-            let namesake = candidates.find(|&index| old.is_like(&pieces[index]));
-            let heir = namesake.filter(|&index| pieces[index].shape == old.shape);
-            cleared.extend((heir != namesake).then(|| old.data.name.clone()));
-            heirs.insert(*id, DataId::new(heir.unwrap_or(pieces.len())));
-            if heir.is_none() {
-                let data = Data { name: NAMELESS.into(), span: nowhere, ..old.data.clone() };
-                pieces.push(Piece { data, shape: old.shape.clone() });
-            }
-        }
+        let declared = pieces.len();
+        let (heirs, cleared) = self.find_heirs(program, own, &mut pieces);
 
         let acts: Vec<String> = program.acts.iter().map(|act| act.name.clone()).collect();
         let is_callable = |id: ActId| program.acts[id].linkage != ir::Linkage::Vector;
@@ -108,6 +90,36 @@ impl Memory {
         program.lasting =
             (0..declared).filter(|&index| pieces[index].shape.is_some()).map(DataId::new).collect();
         (Plan { pieces, acts }, cleared)
+    }
+
+    /// For each old piece, the one of `pieces` that carries it on, which is added with no name if the
+    /// program declares none. Also gives the variables that have changed their shape.
+    fn find_heirs(
+        &self,
+        program: &ir::Program,
+        own: &[Span],
+        pieces: &mut Vec<Piece>,
+    ) -> (FxHashMap<DataId, DataId>, Vec<String>) {
+        let mut by_name = FxHashMap::<&str, Vec<usize>>::default();
+        for (index, data) in program.statics.data.iter().enumerate() {
+            if !own.contains(&data.span) {
+                by_name.entry(key(data)).or_default().push(index);
+            }
+        }
+        let nowhere = program.acts[program.entry].span.after();
+        let (mut heirs, mut cleared) = (FxHashMap::default(), Vec::new());
+        for (id, old) in &self.data {
+            let mut candidates = by_name.get(key(&old.data)).into_iter().flatten().copied();
+            let namesake = candidates.find(|&index| old.is_like(&pieces[index]));
+            let heir = namesake.filter(|&index| pieces[index].shape == old.shape);
+            cleared.extend((heir != namesake).then(|| old.data.name.clone()));
+            heirs.insert(*id, DataId::new(heir.unwrap_or(pieces.len())));
+            if heir.is_none() {
+                let data = Data { name: NAMELESS.into(), span: nowhere, ..old.data.clone() };
+                pieces.push(Piece { data, shape: old.shape.clone() });
+            }
+        }
+        (heirs, cleared)
     }
 }
 
@@ -175,7 +187,7 @@ impl Layout {
         Some(&*self.plan.acts[id.index()]).filter(|name| !["_", "_entry"].contains(name))
     }
 
-    /// The data that an address is in, its shape if it is a variable, and how far in that is.
+    /// The data that an address is in: its name, its shape if it is a variable, and how far in.
     pub fn data_at(&self, address: u16) -> Option<(Option<&str>, Option<&Shape>, u16)> {
         let (Object::Data(id), offset) = self.object_at(address)? else { return None };
         let Piece { data, shape } = &self.plan.pieces[id.index()];
@@ -183,6 +195,7 @@ impl Layout {
         Some((is_named.then_some(&data.name), shape.as_ref(), offset))
     }
 
+    /// What the program has left in `ram`, for the next one.
     pub fn read(&self, ram: &[u8]) -> Memory {
         // An entry's own variable comes after the top-level one whose name it takes.
         let mut pieces: Vec<_> = self.pieces().collect();

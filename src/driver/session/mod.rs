@@ -6,11 +6,13 @@
 //! [`memory`] makes each variable start as the last program left it.
 
 mod draft;
+mod items;
 mod job;
 mod memory;
 mod value;
 
 pub use self::draft::Draft;
+use self::items::Item;
 pub use self::job::Job;
 use self::memory::Memory;
 use super::Options;
@@ -18,21 +20,12 @@ use crate::source::{Diagnostic, Loader, Sources, has_errors};
 use crate::syntax::Dialect;
 use crate::syntax::entry::Entry;
 
-/// An item, kept as its text, since each program has a tree of its own.
-#[derive(Clone)]
-struct Item {
-    names: Vec<String>,
-    text: String,
-    /// Whether the session wrote it, in which case it is UBL whatever the dialect.
-    is_generated: bool,
-}
-
 #[derive(Clone)]
 pub struct Session<'a> {
     /// What messages call an entry.
     name: &'static str,
     loader: &'a dyn Loader,
-    /// Has expressions.
+    /// It can parse an expression alone.
     grammar: &'a Dialect,
     is_dialect: bool,
     options: Options,
@@ -41,7 +34,6 @@ pub struct Session<'a> {
 }
 
 /// What there is to say about an entry.
-#[derive(Default)]
 pub struct Messages {
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
@@ -83,7 +75,8 @@ impl<'a> Session<'a> {
         self.items.iter().map(|item| item.text.as_str())
     }
 
-    fn dialect(&self) -> Option<&'a Dialect> {
+    /// `None` for UBL's own grammar.
+    pub fn dialect(&self) -> Option<&'a Dialect> {
         self.is_dialect.then_some(self.grammar)
     }
 
@@ -116,12 +109,4 @@ impl<'a> Session<'a> {
         self.items = job.draft.items;
         value
     }
-}
-
-/// `old` without those that have a name of the `new`, and then the `new`.
-fn replace(old: &[Item], new: Vec<Item>) -> Vec<Item> {
-    let is_replaced =
-        |item: &Item| new.iter().flat_map(|it| &it.names).any(|it| item.names.contains(it));
-    let kept: Vec<Item> = old.iter().filter(|item| !is_replaced(item)).cloned().collect();
-    [kept, new].concat()
 }

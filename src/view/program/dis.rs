@@ -1,10 +1,10 @@
 //! A ROM as addresses, bytes, labels and instructions.
 
 use super::tal::narrow;
-use super::{Focus, LONGEST_LABEL};
+use super::{Focus, LONGEST_LABEL, clipped_hex};
 use crate::driver::{Origin, Program};
 use crate::source::wording::clipped;
-use crate::uxn::disassembler::{Line, disassemble, hex};
+use crate::uxn::disassembler::{Line, disassemble};
 use crate::view::document::{Block, Document, Table};
 use crate::view::json::{self, Json};
 
@@ -45,10 +45,7 @@ impl<'a> DisView<'a> {
                 let label = format!("{}:", clipped(label, 2 * LONGEST_LABEL));
                 table.rows.push(vec![address.clone(), String::new(), label]);
             }
-            let bytes = match line.bytes.len() > MOST_BYTES {
-                true => hex(&line.bytes[..MOST_BYTES]) + " …",
-                false => hex(&line.bytes),
-            };
+            let bytes = clipped_hex(&line.bytes, MOST_BYTES);
             let text = format!("  {}", clipped(&line.text, 4 * LONGEST_LABEL));
             table.rows.push(vec![address, bytes, text]);
             table.spans.resize(table.rows.len(), origin.span);

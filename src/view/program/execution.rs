@@ -9,7 +9,7 @@ use crate::driver::Program;
 use crate::source::wording::clipped;
 use crate::source::{Sources, Span};
 use crate::syntax::ActSite;
-use crate::uxn::assembler::Symbol;
+use crate::uxn::assembler::{FIRST_SCOPE, Symbol, is_routine};
 use crate::uxn::disassembler::decode;
 use crate::uxn::{MEMORY_BYTES, Machine, RESET, StackName};
 use crate::view::document::{Block, Document, Table};
@@ -25,15 +25,14 @@ pub struct Map<'a> {
 }
 
 impl<'a> Map<'a> {
-    /// A routine runs from a label that is no sublabel to the next.
+    /// A routine runs from its label to that of the next.
     pub fn of_labels(labels: &'a [Symbol], sources: &'a Sources) -> Map<'a> {
         let mut starts = vec![None; MEMORY_BYTES];
-        for label in labels.iter().filter(|it| !it.name.contains('/') && !it.name.starts_with('λ'))
-        {
+        for label in labels.iter().filter(|it| is_routine(&it.name)) {
             starts[usize::from(label.address)] = Some(&*label.name);
         }
         // The zero page's labels are ports and variables.
-        starts[usize::from(RESET)].get_or_insert("on-reset");
+        starts[usize::from(RESET)].get_or_insert(FIRST_SCOPE);
         let places = starts.into_iter().scan("", |name, start| {
             *name = start.unwrap_or(name);
             Some((*name, None))
@@ -48,10 +47,8 @@ impl<'a> Map<'a> {
         for (address, place) in (0..=u16::MAX).zip(&mut map.places) {
             let Some(span) = origins.at(address).span else { continue };
             let act = acts[..acts.partition_point(|act| act.span.before() <= span)].last();
-            *place = (
-                act.filter(|act| act.span.contains(span)).map_or(place.0, |act| &act.name),
-                Some(span),
-            );
+            let act = act.filter(|act| act.span.contains(span));
+            *place = (act.map_or(place.0, |act| &act.name), Some(span));
         }
         map
     }

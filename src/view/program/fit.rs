@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 
 use crate::source::wording::counted;
-use crate::view::document::{Block, Graph, Table, Tree, TreeNode};
+use crate::view::document::{Block, Graph, Overlay, Table, Tree, TreeNode};
 
 const MOST_ROWS: usize = 300;
 const MOST_TREE_NODES: usize = 150;
-/// An overlay with more vertices than this at one node, or in all, is too wide for its arrows.
-const MOST_VERTICES: (usize, usize) = (4, 120);
+/// An overlay with more vertices than this, in all or at one node, is too wide for its arrows.
+const MOST_VERTICES: usize = 120;
+const MOST_VERTICES_AT_NODE: usize = 4;
 /// Laying out a graph takes much more than linear time.
 pub const MOST_BLOCKS: usize = 80;
 const MOST_GRAPHS: usize = 24;
@@ -20,12 +21,7 @@ pub fn fit(document: &mut Vec<Block>, is_full: bool, needs_layout: bool) -> Vec<
     for block in document.iter_mut() {
         if let Block::Overlay(overlay) = block
             && !is_full
-            && (overlay.vertices.len() > MOST_VERTICES.1
-                || overlay.tree.nodes.len() > MOST_TREE_NODES
-                || overlay
-                    .sides()
-                    .iter()
-                    .any(|[left, right]| left.len() + right.len() > MOST_VERTICES.0))
+            && is_crowded(overlay)
         {
             notes.push(
                 "there are too many attributes for arrows, so `←` gives the dependencies".into(),
@@ -47,6 +43,15 @@ pub fn fit(document: &mut Vec<Block>, is_full: bool, needs_layout: bool) -> Vec<
         notes.push(format!("only the first {MOST_GRAPHS} of {graphs} acts are drawn"));
     }
     notes
+}
+
+fn is_crowded(overlay: &Overlay) -> bool {
+    overlay.vertices.len() > MOST_VERTICES
+        || overlay.tree.nodes.len() > MOST_TREE_NODES
+        || overlay
+            .sides()
+            .iter()
+            .any(|[left, right]| left.len() + right.len() > MOST_VERTICES_AT_NODE)
 }
 
 fn cut_table(table: &mut Table) -> Option<String> {

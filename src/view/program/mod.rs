@@ -21,6 +21,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::json::{self, Json};
 use crate::source::{Sources, Span};
+use crate::uxn::disassembler::hex;
 
 /// The most characters of a node's label, or of a cell that quotes the source.
 const LONGEST_LABEL: usize = 48;
@@ -33,7 +34,11 @@ pub struct Focus<'a> {
     pub act: Option<Span>,
 }
 
-impl Focus<'_> {
+impl<'a> Focus<'a> {
+    pub fn whole(sources: &'a Sources) -> Focus<'a> {
+        Focus { sources, act: None }
+    }
+
     fn holds(self, span: Span) -> bool {
         self.act.is_none_or(|act| act.contains(span))
     }
@@ -56,6 +61,11 @@ impl Focus<'_> {
             "end_column": end.column,
         })
     }
+}
+
+/// `a0 01 18 …`.
+fn clipped_hex(bytes: &[u8], most: usize) -> String {
+    if bytes.len() > most { hex(&bytes[..most]) + " …" } else { hex(bytes) }
 }
 
 /// Breaks a line at its spaces, and indents what follows the first piece further.

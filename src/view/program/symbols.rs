@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Focus, LONGEST_LABEL};
+use super::{Focus, LONGEST_LABEL, clipped_hex};
 use crate::codegen::{Area, Location, Pooled};
 use crate::driver::{Analysed, Program};
 use crate::semantics::{Declared, SymbolKind, SymbolTable};
@@ -10,8 +10,7 @@ use crate::source::Span;
 use crate::source::wording::clipped;
 use crate::syntax::ast::Node;
 use crate::syntax::quoted;
-use crate::uxn::disassembler::hex;
-use crate::view::document::{Block, Document, Table};
+use crate::view::document::{Block, Document, Table, section};
 use crate::view::json::{self, Json};
 
 const HEADER: [&str; 7] = ["name", "kind", "type", "size", "stored", "bound", "documentation"];
@@ -83,12 +82,9 @@ impl<'a> SymbolsView<'a> {
         if let Some(first) = locations.first() {
             let mut places: Vec<String> = locations.iter().take(MOST_PLACES).map(spell).collect();
             places.extend((locations.len() > MOST_PLACES).then(|| "…".into()));
+            let is_local = matches!(entry.kind, SymbolKind::Variable | SymbolKind::Counter);
             let bound = match first.area {
-                Area::Stacks
-                    if entry.kind == SymbolKind::Variable || entry.kind == SymbolKind::Counter =>
-                {
-                    "run time"
-                }
+                Area::Stacks if is_local => "run time",
                 Area::Stacks | Area::Frame => "call",
                 _ => "load time",
             };
@@ -177,8 +173,7 @@ impl<'a> SymbolsView<'a> {
             document.push(Block::Paragraph("No name is declared.".into()));
         }
         if !self.pool.is_empty() {
-            document
-                .extend([Block::Heading("Constant pool".into()), Block::Table(self.pool_table())]);
+            document.extend(section("Constant pool", Block::Table(self.pool_table())));
         }
         if self.locations.is_none() {
             let note =
@@ -270,8 +265,7 @@ fn spell(&Location { area, address }: &Location) -> String {
 fn contents(constant: &Pooled) -> String {
     match constant.bytes.split_last() {
         Some((0, text)) if constant.is_text => clipped(&quoted(text, '"'), LONGEST_LABEL),
-        _ if constant.bytes.len() > MOST_BYTES => hex(&constant.bytes[..MOST_BYTES]) + " …",
-        _ => hex(&constant.bytes),
+        _ => clipped_hex(&constant.bytes, MOST_BYTES),
     }
 }
 

@@ -44,10 +44,7 @@ impl TraceView<'_> {
     }
 
     pub(super) fn popped(&self, step: &TraceStep) -> usize {
-        match step.step.operation {
-            Operation::Reduce(rule, _) => self.dialect.grammar().rules[rule].body.len(),
-            _ => 0,
-        }
+        step.step.operation.rule().map_or(0, |rule| self.dialect.grammar().rules[rule].body.len())
     }
 
     /// For each step, the text of the symbol that it pushes, or of the token that it refuses.
@@ -115,7 +112,7 @@ impl TraceView<'_> {
     fn action(&self, step: &TraceStep) -> String {
         let Operation::Reduce(rule, _) = step.step.operation else {
             let target = target(step).map_or(String::new(), |state| format!(" {state}"));
-            return format!("{}{target}", verb(step));
+            return format!("{}{target}", step.step.operation.name());
         };
         let mut lines = vec![format!("reduce {}", self.dialect.grammar().spell_rule(rule))];
         lines.extend(self.dialect.actions(rule).iter().map(|code| format!("  {code}")));
@@ -140,10 +137,10 @@ impl TraceView<'_> {
             (row, span)
         });
         let (rows, spans): (Vec<_>, _) = rows.into_iter().unzip();
-        let outcome = match (!self.is_cut_short(), self.focus.act) {
-            (true, Some(_)) => "The act took",
-            (true, None) => "Accepted, in",
-            (false, _) => "Stopped by an error, after",
+        let outcome = match self.focus.act {
+            _ if self.is_cut_short() => "Stopped by an error, after",
+            Some(_) => "The act took",
+            None => "Accepted, in",
         };
         let mut summary = format!("{outcome} {}.", counted(rows.len(), "step"));
         if self.trace.end != END {
@@ -159,12 +156,9 @@ impl TraceView<'_> {
 
     pub fn json(&self) -> Json {
         let steps = self.each_shown(|now, step, span| {
-            let rule = match step.step.operation {
-                Operation::Reduce(rule, _) => Some(rule),
-                _ => None,
-            };
+            let rule = step.step.operation.rule();
             json::object! {
-                "action": verb(step),
+                "action": step.step.operation.name(),
                 "rule": rule.map(|rule| self.dialect.grammar().spell_rule(rule)),
                 "code": rule.map_or(Vec::new(), |rule| self.dialect.actions(rule)),
                 "target": target(step),
@@ -179,15 +173,6 @@ impl TraceView<'_> {
             }
         });
         json::object! { "accepted": self.trace.is_accepted, "steps": steps }
-    }
-}
-
-fn verb(step: &TraceStep) -> &'static str {
-    match step.step.operation {
-        Operation::Shift(_) => "shift",
-        Operation::Reduce(..) => "reduce",
-        Operation::Accept => "accept",
-        _ => "error",
     }
 }
 

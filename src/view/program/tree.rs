@@ -103,9 +103,9 @@ impl<'a> TreeView<'a> {
     /// `ast_nodes` is the size of the same text's AST, to compare with.
     pub fn document(&self, folds_chains: bool, ast_nodes: usize) -> Document {
         let count = counted(self.nodes.len(), "node");
-        let mut summary = match !self.trace.is_cut_short() {
-            true => format!("The parse tree has {count}, and the AST has {ast_nodes}."),
-            false => format!("The parser had {count} when it stopped at the first error."),
+        let mut summary = match self.trace.is_cut_short() {
+            false => format!("The parse tree has {count}, and the AST has {ast_nodes}."),
+            true => format!("The parser had {count} when it stopped at the first error."),
         };
         if folds_chains {
             summary += " A chain of only children is drawn as one node.";

@@ -8,7 +8,7 @@ use crate::cli::{Failure, output};
 use crate::driver::Subject;
 use crate::driver::session::{Draft, Step};
 use crate::source::wording::visible;
-use crate::source::{Sources, has_errors, nearest};
+use crate::source::{Sources, nearest};
 use crate::syntax::Unit;
 use crate::view::document::Document;
 use crate::view::formats::{self, Format};
@@ -54,10 +54,8 @@ impl Conversation<'_> {
             let advice = nearest(word, COMMANDS.iter().map(|it| it.0));
             let advice =
                 advice.map_or("`:help` lists them".into(), |it| format!("did you mean `:{it}`?"));
-            return Err(Failure::usage(format!(
-                "there is no command `:{}`; {advice}",
-                visible(word)
-            )));
+            let text = format!("there is no command `:{}`; {advice}", visible(word));
+            return Err(Failure::usage(text));
         };
         if argument.is_empty() != wanted.is_empty() {
             let what = if wanted.is_empty() { "nothing more" } else { "an expression" };
@@ -87,10 +85,8 @@ impl Conversation<'_> {
     fn alone(&self, text: &str) -> (Subject<'_>, Sources) {
         let mut sources = Sources::default();
         let file = sources.add("<repl>", text);
-        (
-            Subject { loader: &Disk, file, dialect: Some(self.grammar), unit: Unit::Expression },
-            sources,
-        )
+        let dialect = Some(self.grammar);
+        (Subject { loader: &Disk, file, dialect, unit: Unit::Expression }, sources)
     }
 
     fn show_type(&mut self, text: &str) -> Result<(), Failure> {
@@ -103,23 +99,18 @@ impl Conversation<'_> {
     fn show_ast(&mut self, text: &str) -> Result<(), Failure> {
         let (subject, sources) = self.alone(text);
         let (parsed, diagnostics) = subject.parse(&sources);
-        self.reporter.report(&diagnostics, &sources);
-        if has_errors(&diagnostics) {
-            return Err(Failure::Reported);
-        }
+        self.reporter.stop_at_errors(&diagnostics, &sources)?;
         print(
-            &AstView::new(Focus { sources: &sources, act: None }, &parsed.ast, parsed.root)
-                .document(Shape::Plain),
+            &AstView::new(Focus::whole(&sources), &parsed.ast, parsed.root).document(Shape::Plain),
         )
     }
 
     fn show_attributes(&mut self, text: &str) -> Result<(), Failure> {
         let mut draft = self.session.draft_expression(text, true);
         draft.analysed.root = draft.expression.unwrap_or(draft.analysed.root);
-        let focus = Focus { sources: &draft.sources, act: None };
-        print(
-            &AttrsView::new(focus, &draft.analysed, &draft.record, Selection::Telling).document(),
-        )?;
+        let focus = Focus::whole(&draft.sources);
+        let view = AttrsView::new(focus, &draft.analysed, &draft.record, Selection::Telling);
+        print(&view.document())?;
         self.report(draft);
         Ok(())
     }
@@ -130,20 +121,18 @@ impl Conversation<'_> {
         let (analysed, mut diagnostics) = subject.analyse(&mut sources, false);
         if let Some(program) = analysed.compile(&sources, &self.settings.options, &mut diagnostics)
         {
-            return print(
-                &TalView::new(Focus { sources: &sources, act: None }, &program).document(),
-            );
+            return print(&TalView::new(Focus::whole(&sources), &program).document());
         }
         match self.session.evaluate(text) {
             Step::Run(job) => {
                 let Draft { sources, analysed, .. } = &job.draft;
                 let named = analysed.acts(sources).into_iter().find(|act| act.name == text);
-                let focus = Focus { sources, act: named.map(|act| act.span).or(job.entry_span()) };
+                let focus =
+                    Focus { sources, act: named.map(|act| act.span).or(job.expression_span()) };
                 print(&TalView::new(focus, &job.program).document())
             }
             Step::Refused(messages) | Step::Declared(messages) => {
-                self.reporter.report(&messages.diagnostics, &messages.sources);
-                Err(Failure::Reported)
+                Err(self.reporter.refuse(&messages.diagnostics, &messages.sources))
             }
         }
     }

@@ -2,13 +2,13 @@
 
 use std::panic::{self, PanicHookInfo};
 
-use super::report::{Colour, Failure, MessageFormat, Reporter};
+use super::{Colour, Failure, MessageFormat, Reporter};
 
 /// That of any Rust program that panics.
 const STATUS: u8 = 101;
 
 /// Puts a message in the user's format in the place of Rust's, unless a backtrace is asked for.
-pub fn own_up_to_panics(format: MessageFormat, colour: Colour) {
+pub fn report_panics(format: MessageFormat, colour: Colour) {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         if std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0") {
@@ -39,7 +39,7 @@ mod tests {
     #[test]
     fn a_panic_says_whose_fault_it_is() {
         if std::env::var_os("UBLC_PANICS").is_some() {
-            own_up_to_panics(MessageFormat::Json, Colour::Never);
+            report_panics(MessageFormat::Json, Colour::Never);
             panic!("two\nlines");
         }
         let mut child = Command::new(std::env::current_exe().unwrap());
@@ -49,7 +49,7 @@ mod tests {
         assert_eq!(message["code"], "internal-error");
         let text = message["message"].as_str().unwrap();
         assert!(
-            text.contains("fault.rs") && text.contains("two\nlines. The fault is its own"),
+            text.contains("panics.rs") && text.contains("two\nlines. The fault is its own"),
             "{text}"
         );
     }

@@ -1,0 +1,93 @@
+//! The ways in which a command can fail, each with its words and its exit status.
+
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::workbench::limits::Refusal;
+
+/// What messages call the two streams.
+pub const STDIN: &str = "<stdin>";
+pub const STDOUT: &str = "<stdout>";
+
+/// The status that `timeout` ends with.
+pub const STEP_LIMIT_STATUS: u8 = 124;
+
+pub enum Failure {
+    /// The input has errors, and they have been printed.
+    Reported,
+    /// A fault that has no place in any source.
+    Message { code: &'static str, file: Option<PathBuf>, text: String, status: u8 },
+}
+
+impl Failure {
+    /// The command line asks for something that cannot be done.
+    pub fn usage(text: String) -> Failure {
+        Failure::Message { code: "usage", file: None, text, status: 2 }
+    }
+
+    pub fn not_ubl(path: &Path) -> Failure {
+        Failure::usage(format!("`{}` is not UBL", path.display()))
+    }
+
+    pub fn would_overwrite(output: &Path) -> Failure {
+        Failure::usage(format!("the output `{}` would overwrite the input", output.display()))
+    }
+
+    pub fn cannot_read(path: &Path, cause: impl Display) -> Failure {
+        let text = format!("cannot read `{}`: {cause}", path.display());
+        Failure::Message { code: "cannot-read", file: Some(path.into()), text, status: 1 }
+    }
+
+    pub fn cannot_write(path: &Path, cause: impl Display) -> Failure {
+        let text = format!("cannot write `{}`: {cause}", path.display());
+        Failure::Message { code: "cannot-write", file: Some(path.into()), text, status: 1 }
+    }
+
+    pub fn cannot_read_stdin(cause: impl Display) -> Failure {
+        Failure::cannot_read(Path::new(STDIN), cause)
+    }
+
+    pub fn cannot_write_stdout(cause: impl Display) -> Failure {
+        Failure::cannot_write(Path::new(STDOUT), cause)
+    }
+
+    pub fn cannot_serve(port: Option<u16>, cause: io::Error) -> Failure {
+        let port = port.map_or(String::new(), |port| format!(":{port}"));
+        let text =
+            format!("cannot serve on 127.0.0.1{port}: {cause}; `--port 0` takes a free port");
+        Failure::Message { code: "cannot-serve", file: None, text, status: 1 }
+    }
+
+    pub fn no_window(program: &Path, cause: &str) -> Failure {
+        let text = format!(
+            "cannot open a window for the program's Screen: {cause}; \
+             to run with none, add `--frames 60 --screenshot screen.png`"
+        );
+        Failure::Message { code: "no-window", file: Some(program.into()), text, status: 1 }
+    }
+
+    pub fn step_limit(path: &Path, steps: u64) -> Failure {
+        let text = format!("`--max-steps` stopped the program at instruction {steps}");
+        Failure::Message {
+            code: "step-limit",
+            file: Some(path.into()),
+            text,
+            status: STEP_LIMIT_STATUS,
+        }
+    }
+
+    /// For whoever cannot see the terminal.
+    pub fn into_text(self) -> String {
+        match self {
+            Failure::Reported => "the terminal has the errors".into(),
+            Failure::Message { text, .. } => text,
+        }
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Failure {
+        Failure::Message { code: "limit", file: None, text: refusal.to_string(), status: 1 }
+    }
+}
