@@ -17,3 +17,6 @@ pub const RESET: u16 = 0x0100;
 
 /// The bytes that an address can reach.
 pub const MEMORY_BYTES: usize = 0x10000;
+
+/// The bytes of a ROM that go into that memory. Any more go into other banks, and cannot run there.
+pub const RUNNABLE_BYTES: usize = MEMORY_BYTES - RESET as usize;

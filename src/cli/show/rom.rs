@@ -5,6 +5,7 @@ use crate::cli::input::{Input, Kind};
 use crate::cli::{Failure, Reporter};
 use crate::driver::disassemble_rom;
 use crate::source::Sources;
+use crate::uxn::RUNNABLE_BYTES;
 use crate::uxn::assembler::is_routine;
 use crate::uxn::disassembler::{Line, disassemble};
 use crate::view::program::Focus;
@@ -17,10 +18,12 @@ impl Show {
         input: &Input,
         reporter: &mut Reporter,
     ) -> Result<u8, Failure> {
+        let mut fills_banks = false;
         let (mut lines, damage) = if input.kind == Kind::Tal {
             (disassemble(&input.assemble(reporter)?), None)
         } else {
             let (rom, labels) = (input.read_rom()?, input.labels_beside());
+            fills_banks = rom.len() > RUNNABLE_BYTES;
             (disassemble_rom(&rom, labels.as_deref().unwrap_or_default()), labels.err())
         };
         if let Some(name) = self.act.as_ref().filter(|_| damage.is_none()) {
@@ -29,6 +32,9 @@ impl Show {
         let sources = Sources::default();
         let view = DisView::of_lines(Focus::whole(&sources), lines);
         self.print(reporter, || view.document(), || view.json())?;
+        if fills_banks {
+            reporter.remark("the ROM goes on in other banks of memory, which are not shown");
+        }
         damage.map_or(Ok(0), Err)
     }
 }

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::assembler::{Assembly, Symbol};
-use super::{MEMORY_BYTES, Opcode, RESET};
+use super::{MEMORY_BYTES, Opcode, RESET, RUNNABLE_BYTES};
 pub use instruction::{Instruction, decode};
 pub use reach::Hints;
 pub use symbols::read_symbols;
@@ -43,8 +43,9 @@ pub fn disassemble(assembly: &Assembly) -> Vec<Line> {
     Reader { labels: by_address(&assembly.labels), memory, starts, references }.lines(&assembly.rom)
 }
 
-/// A ROM of which only the labels are known, if even those.
+/// A ROM of which only the labels are known, if even those. Other banks are left out.
 pub fn disassemble_rom(rom: &[u8], labels: &[Symbol], hints: &Hints) -> Vec<Line> {
+    let rom = &rom[..rom.len().min(RUNNABLE_BYTES)];
     let memory = load(rom);
     let starts = reach::instructions(&memory, usize::from(RESET) + rom.len(), labels, hints);
     Reader { labels: by_address(labels), memory, starts, references: None }.lines(rom)
@@ -210,4 +211,12 @@ impl Reader<'_> {
 /// `a0 01 18`.
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_rom_that_fills_other_banks_is_read_to_the_end_of_memory() {
+    for byte in [0x00, Opcode::INC.0, Opcode::LIT.short().0, b'a'] {
+        let lines = disassemble_rom(&vec![byte; MEMORY_BYTES + 1], &[], &Hints::default());
+        assert_eq!(lines.iter().map(|line| line.bytes.len()).sum::<usize>(), RUNNABLE_BYTES);
+    }
 }

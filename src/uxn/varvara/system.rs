@@ -3,7 +3,7 @@
 
 use super::console::{Console, Stream};
 use crate::uxn::cpu::{Machine, StackName};
-use crate::uxn::{MEMORY_BYTES, RESET};
+use crate::uxn::{MEMORY_BYTES, RESET, RUNNABLE_BYTES};
 
 pub const BASE: u8 = 0x00;
 const EXPANSION: u8 = 0x02;
@@ -80,7 +80,7 @@ struct Place {
 impl System {
     /// Loads the part of `rom` that does not fit in bank 0.
     pub fn new(rom: &[u8]) -> System {
-        let rest = rom.get(MEMORY_BYTES - usize::from(RESET)..rom.len().min(MAX_ROM_BYTES));
+        let rest = rom.get(RUNNABLE_BYTES..rom.len().min(MAX_ROM_BYTES));
         System { banks: rest.unwrap_or_default().to_vec() }
     }
 
