@@ -23,6 +23,8 @@ pub fn find(code: &str, language: Language, wanted: impl Fn(u8) -> bool) -> Opti
             (b'}', _) | (b')' | b']', Language::Rust) => {
                 (closers.pop().unwrap_or(byte) == byte).then_some(())?;
             }
+            // Each quote that an unclosed literal escapes would else search the rest of the line again.
+            (b'\\', _) if code[at + 1..].starts_with(['\\', '"', '\'']) => length = 2,
             (b'/', _) => length = comment(&code[at..], language).unwrap_or(Some(1))?,
             (b'"', Language::C) => length = quoted(&code[at..]).unwrap_or(1),
             (b'"', Language::Rust) => length = through_quote(&code[at..], |_| false)?,

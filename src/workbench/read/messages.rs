@@ -78,9 +78,19 @@ pub fn unknown_start<'a>(
     suggest(Diagnostic::error("unknown-start", span, message), name, known)
 }
 
-pub fn undefined<'a>(name: &str, span: Span, known: impl Iterator<Item = &'a str>) -> Diagnostic {
+/// `earlier` counts the messages so far.
+pub fn undefined<'a>(
+    name: &str,
+    span: Span,
+    known: impl Iterator<Item = &'a str>,
+    earlier: usize,
+) -> Diagnostic {
+    /// Searching for a near name reads every symbol, so only this many messages get one.
+    const MESSAGES_WITH_SUGGESTIONS: usize = 100;
+
     let message = format!("`{name}` has no rule, and is not declared as a token");
-    suggest(Diagnostic::error("undefined-symbol", span, message), name, known)
+    let error = Diagnostic::error("undefined-symbol", span, message);
+    if earlier < MESSAGES_WITH_SUGGESTIONS { suggest(error, name, known) } else { error }
 }
 
 pub fn suggest<'a>(

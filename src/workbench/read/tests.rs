@@ -268,3 +268,22 @@ fn lalrpop_messages() {
     );
     assert_snapshot!(shown.replace(&deep, "(201 brackets)"));
 }
+
+/// Each of these would take minutes in quadratic time.
+#[test]
+fn long_files_of_slips_are_read_in_good_time() {
+    let messages = |name: &str, text: String| {
+        let mut sources = Sources::default();
+        let file = sources.add(name, &text);
+        read(&sources, file, None, &Limits::USUAL).1
+    };
+    assert_eq!(messages("g.y", format!("%%\ns: {{{}}};", r#"\"\'"#.repeat(200_000))), []);
+
+    let rules: String = (0..10_000).map(|number| format!("n{number} -> a\n")).collect();
+    assert_eq!(messages("g.txt", format!("S -> {}\n{rules}", "+".repeat(200_000))), []);
+
+    let names: String = (0..10_000).map(|number| format!(" N{number}")).collect();
+    let errors = messages("g.lalrpop", format!("grammar; pub S = {names};"));
+    assert_eq!(errors.len(), 10_000);
+    assert!(errors.last().unwrap().fixes.is_empty());
+}

@@ -244,7 +244,7 @@ impl<'r, 'a> Expander<'r, 'a> {
                 Some(definition) => wrong_arguments(definition, span),
                 None => {
                     let known = draft.nonterminals.iter().map(|it| &*it.name);
-                    let error = messages::undefined(name, span, known);
+                    let error = messages::undefined(name, span, known, diagnostics.len());
                     match error.fixes.is_empty() && name.starts_with(char::is_lowercase) {
                         true => error.help(format!("a keyword is written `\"{name}\"`")),
                         false => error,

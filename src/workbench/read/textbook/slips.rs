@@ -9,6 +9,8 @@ use crate::workbench::read::messages::suggest;
 
 /// Looking at each word takes time in the number of nonterminals.
 const MOST_WORDS: usize = 500;
+/// In bytes. Cutting a word up takes time in the square of its length.
+const LONGEST_CUT: usize = 200;
 
 pub fn find(text: &str, lines: &[Line], has_subscripts: bool) -> Vec<Diagnostic> {
     let (mut heads, mut declared, mut words) =
@@ -113,20 +115,21 @@ fn run_together<'a>(
     heads: &BTreeSet<String>,
     has_subscripts: bool,
 ) -> Option<Vec<&'a str>> {
+    if word.len() > LONGEST_CUT {
+        return None;
+    }
     let is_name_part = |it: char| it.is_alphanumeric() || it == '_' || it == '-';
     let (mut pieces, mut at, mut has_head) = (Vec::new(), 0, false);
     while let Some(first) = word[at..].chars().next() {
         // `S` can be told from the letters around it, but `expr` only from punctuation.
-        let stands_out = |head: &&String| {
-            let after = word[at..].strip_prefix(head.as_str());
-            let is_apart = |after: &str| {
-                !after.starts_with(is_name_part) && !word[..at].ends_with(is_name_part)
-            };
-            after.is_some_and(|after| {
-                is_apart(after) || head.trim_end_matches('\'').len() == 1 && first.is_uppercase()
-            })
+        let stands_out = |&length: &usize| {
+            let (head, after) = word[at..].split_at(length);
+            let is_apart = !after.starts_with(is_name_part) && !word[..at].ends_with(is_name_part);
+            is_apart || head.trim_end_matches('\'').len() == 1 && first.is_uppercase()
         };
-        let head = heads.iter().filter(stands_out).map(String::len).max();
+        let is_head =
+            |&length: &usize| word.get(at..at + length).is_some_and(|it| heads.contains(it));
+        let head = (1..=word.len() - at).filter(is_head).rfind(stands_out);
         let run = word[at..].find(|it: char| !it.is_lowercase()).unwrap_or(word.len() - at);
         let length = match head {
             Some(length) if has_subscripts => length + subscript_length(&word[at + length..]),

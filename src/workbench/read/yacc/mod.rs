@@ -51,9 +51,6 @@ const DIRECTIVES: &str = "%token %term %left %right %nonassoc %binary %precedenc
     %language %skeleton %verbose %debug %glr-parser %nondeterministic-parser %error-verbose \
     %token-table %no-lines %yacc %default-prec %fixed-output-files %ident";
 
-/// Searching for a near name reads every symbol, so only this many messages get one.
-const MESSAGES_WITH_SUGGESTIONS: usize = 100;
-
 pub(super) fn read(reader: &mut Reader) -> Fatal {
     let tokens = lexer::tokenize(reader)?;
     let has_section = tokens.iter().any(|token| token.kind == Kind::Section);
@@ -150,8 +147,7 @@ impl Yacc<'_, '_> {
             let Reader { draft, diagnostics, .. } = &mut *self.reader;
             let terminals = draft.terminals.iter().map(|it| it.name.as_str());
             let known = draft.nonterminals.iter().map(|it| it.name.as_str()).chain(terminals);
-            let count = if diagnostics.len() < MESSAGES_WITH_SUGGESTIONS { usize::MAX } else { 0 };
-            diagnostics.push(messages::undefined(token.text, token.span, known.take(count)));
+            diagnostics.push(messages::undefined(token.text, token.span, known, diagnostics.len()));
         }
         Ok(self.terminal(token)?.into())
     }
