@@ -179,7 +179,7 @@ fn bad_commands_get_one_line() {
         (&["huge.ubl"], 1, "larger than the limit"),
         (&["a.rom"], 2, "`ublc show dis a.rom`"),
         (&["--port", port], 1, "`--port 0` takes a free port"),
-        (&["secret.ubl", "--export", "./secret.ubl"], 1, "it is the input"),
+        (&["secret.ubl", "--export", "./secret.ubl"], 2, "would overwrite the input"),
         (&["class/main.ubl", "--export", "absent/a.html"], 1, "its folder does not exist"),
     ] {
         let ran = explore(root.path(), &[words, &["--no-open"]].concat()).output().unwrap();

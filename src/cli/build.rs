@@ -36,16 +36,13 @@ impl Build {
         let input = Input::new(&self.file, &self.kind)?;
         let output = self.output_path(&input, settings.grammar.as_deref())?;
         let input = Input { others: DiskWithout(Some(output.clone())), ..input };
+        if (input.kind, Kind::of(&output)) != (Kind::Ubl, Some(Kind::Tal)) {
+            disk::refuse_source_name(&output, "rom")?;
+        }
         let mut sources = Sources::default();
         match (input.kind, Kind::of(&output)) {
             (Kind::Rom, _) => {
                 Err(Failure::usage(format!("`{}` is a ROM already", input.path.display())))
-            }
-            (_, Some(Kind::Ubl)) | (Kind::Tal, Some(Kind::Tal)) => {
-                let output = output.display();
-                Err(Failure::usage(format!(
-                    "`{output}` is a source's name; the output is a `.rom`"
-                )))
             }
             (Kind::Ubl, Some(Kind::Tal)) => {
                 let program = input.compile(&settings, &mut sources, reporter)?;

@@ -84,6 +84,18 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
     Disk.identity(one) == Disk.identity(other)
 }
 
+/// A slip in naming an output should not cost a file that a person wrote.
+pub fn refuse_source_name(output: &Path, wanted: &str) -> Result<(), Failure> {
+    const SOURCES: [&str; 9] = ["ubl", "tal", "txt", "y", "yy", "ypp", "lalrpop", "sdd", "events"];
+    let extension = output.extension().unwrap_or_default();
+    if SOURCES.iter().any(|source| extension.eq_ignore_ascii_case(source)) {
+        let text =
+            format!("`{}` is a source's name; the output is a `.{wanted}`", output.display());
+        return Err(Failure::usage(text));
+    }
+    Ok(())
+}
+
 /// All that a running program's File devices may reach.
 pub fn working_folder() -> Option<Dir> {
     Dir::open_ambient_dir(".", cap_std::ambient_authority()).ok()

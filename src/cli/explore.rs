@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::disk::{StandardInput, is_same_file, open_grammar, write_files};
+use super::disk::{StandardInput, is_same_file, open_grammar, refuse_source_name, write_files};
 use super::flags::{CompileFlags, Settings};
 use super::grammar::method_parser;
 use super::input::Kind;
@@ -72,8 +72,9 @@ impl Explore {
         if let Some(out) = self.export {
             let mut inputs = on_disk.into_iter().chain(opening.settings.grammar.as_deref());
             if inputs.any(|input| is_same_file(input, &out)) {
-                return Err(Failure::cannot_write(&out, "it is the input"));
+                return Err(Failure::would_overwrite(&out));
             }
+            refuse_source_name(&out, "html")?;
             let handout = handout::make(start, folder);
             handout.remarks.iter().for_each(|remark| reporter.remark(remark));
             return write_files(&[(out, handout.html.into())]);

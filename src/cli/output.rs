@@ -43,7 +43,9 @@ impl Format {
         document: impl FnOnce() -> Result<Document, Failure>,
         json: impl FnOnce() -> Result<Json, Failure>,
     ) -> Result<String, Failure> {
-        let Some(format) = self.of_document() else { return Ok(format!("{}\n", json()?)) };
+        let Some(format) = self.of_document() else {
+            return Ok(without_controls(json()?.get()) + "\n");
+        };
         formats::write(&document()?, format).ok_or_else(|| {
             let name = format!("{format:?}").to_lowercase();
             Failure::usage(format!("this result has no table, tree or graph to write as `{name}`"))
@@ -67,4 +69,16 @@ pub fn write_stream(name: &Path, mut stream: impl Write, bytes: &[u8]) -> Result
         }
         _ => Ok(()),
     }
+}
+
+/// JSON may hold DEL and the control characters after it as they are, but a terminal obeys them.
+fn without_controls(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' => text += &format!("\\u{:04x}", u32::from(character)),
+            _ => text.push(character),
+        }
+    }
+    text
 }

@@ -21,8 +21,15 @@ pub fn uxntal(bytes: &[u8]) {
 
 /// The bytes are its symbol file and its standard input too.
 pub fn rom(bytes: &[u8]) {
+    // No input is so long by itself.
+    let long =
+        (bytes.first() == Some(&0xff)).then(|| bytes.repeat(uxn::MEMORY_BYTES / bytes.len() + 1));
+    let bytes = long.as_deref().unwrap_or(bytes);
     disassemble_rom(bytes, &read_symbols(bytes).unwrap_or_default());
-    play(bytes, vec![Action::Input(bytes.into()), Action::Input(Vec::new())]);
+    play(
+        bytes,
+        vec![Action::Input(bytes[..bytes.len().min(100)].into()), Action::Input(Vec::new())],
+    );
 }
 
 pub fn events(bytes: &[u8]) {

@@ -30,7 +30,7 @@ pub fn ubl(bytes: &[u8]) {
     let program = analysed.compile(&sources, &options(bytes), &mut diagnostics);
     report(&diagnostics, &sources);
 
-    let focus = Focus { sources: &sources, act: None };
+    let focus = Focus::whole(&sources);
     let view = match (choose(bytes, &[0, 1, 2, 3, 4]), &program) {
         (0, _) => AttrsView::new(focus, &analysed, &record, Selection::Telling).document(),
         (1, _) => SymbolsView::new(focus, &analysed, program.as_ref()).document(),

@@ -134,7 +134,9 @@ fn an_output_never_takes_the_place_of_an_input() {
         ("data.rom", "01"),
     ]);
     folder.refuses("build a.ubl -o ./a.ubl", 2, "would overwrite the input");
-    folder.refuses("explore a.ubl --export a.ubl", 1, "it is the input");
+    folder.refuses("explore a.ubl --export a.ubl", 2, "would overwrite the input");
+    folder.refuses("explore a.ubl --export b.ubl", 2, "a source's name");
+    folder.refuses("build a.ubl -o g.SDD", 2, "a source's name");
     for file in ["a.ubl", "a.tal"] {
         folder.refuses(
             &format!("build {file} -o data.rom --message-format short"),

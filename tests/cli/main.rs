@@ -23,7 +23,7 @@ fn bad_usage_has_status_2() {
     for line in ["", "fly", "run", "run -O1 a.tal", "run --max-steps x a.tal"] {
         assert_eq!(folder.ublc(line).status, 2, "{line}");
     }
-    folder.refuses("run a.tal extra", 2, "`ublc run a.tal -- extra`");
+    folder.refuses("run a.tal 1 2", 2, "`ublc run a.tal -- 1 2`");
     folder.refuses("run notes.txt", 2, "is not a `.ubl`, `.tal` or `.rom`");
     folder.refuses("build a.rom", 2, "is a ROM already");
     folder.refuses("check a.rom", 2, "only sources");

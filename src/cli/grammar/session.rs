@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Answer, Flags};
 use crate::cli::Failure;
-use crate::cli::disk::{StandardInput, open_grammar};
+use crate::cli::disk::{open, open_grammar};
 use crate::source::{Diagnostic, FileId, Sources};
 use crate::view::document::Document;
 use crate::view::json::Json;
@@ -53,8 +53,7 @@ impl<'a> Session<'a> {
         if std::mem::replace(&mut self.has_read_standard_input, true) {
             return Err(Failure::usage("only one argument can be `-`, for standard input".into()));
         }
-        let path = Path::new("<stdin>");
-        self.sources.load(&StandardInput, path).map_err(|error| Failure::cannot_read(path, error))
+        open(&mut self.sources, path)
     }
 
     /// The grammar as it is written.

@@ -88,8 +88,9 @@ fn parse_time(text: &str) -> Result<DateTime, &'static str> {
 impl Run {
     /// Gives the program's exit status.
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
-        if let Some(stray) = self.strays.first() {
-            let (file, stray) = (self.file.display(), stray.display());
+        if !self.strays.is_empty() {
+            let strays = self.strays.join(" ".as_ref());
+            let (file, stray) = (self.file.display(), strays.display());
             let text =
                 format!("a program's own arguments go after `--`: `ublc run {file} -- {stray}`");
             return Err(Failure::usage(text));

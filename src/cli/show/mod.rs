@@ -226,7 +226,7 @@ impl Show {
         };
         let text = self.format.write(fitted, || Ok(json()))?;
         let is_long = self.format == Format::Text && text.lines().count() > MANY_LINES;
-        output::print(&if self.format == Format::Json { without_controls(&text) } else { text })?;
+        output::print(&text)?;
         notes.iter().for_each(|note| reporter.remark(note));
         if !notes.is_empty() && !self.full {
             reporter.remark("`--full` draws as much as it can");
@@ -236,16 +236,4 @@ impl Show {
         }
         Ok(())
     }
-}
-
-/// JSON may hold DEL and the control characters after it as they are, but a terminal obeys them.
-fn without_controls(json: &str) -> String {
-    let mut text = String::with_capacity(json.len());
-    for character in json.chars() {
-        match character {
-            '\u{7f}'..='\u{9f}' => text += &format!("\\u{:04x}", u32::from(character)),
-            _ => text.push(character),
-        }
-    }
-    text
 }

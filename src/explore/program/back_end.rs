@@ -65,7 +65,7 @@ impl Build {
     }
 
     fn focus(&self) -> Focus<'_> {
-        Focus { sources: &self.sources, act: None }
+        Focus::whole(&self.sources)
     }
 
     /// A program with errors has these too, without their addresses.

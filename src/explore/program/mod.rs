@@ -29,7 +29,7 @@ struct Opened<'a> {
 
 impl Opened<'_> {
     fn focus(&self) -> Focus<'_> {
-        Focus { sources: &self.sources, act: None }
+        Focus::whole(&self.sources)
     }
 
     fn options(&self, level: LevelName) -> Options {
