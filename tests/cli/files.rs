@@ -55,6 +55,7 @@ fn a_pasted_character_is_named_with_its_twin() {
         ("check a.tal", "LIT “a", QUOTE),
         ("check a.tal", "@a-label\u{a0}#01 02", SPACE),
         ("check a.tal", ";x\u{200b} @x 01", "a zero-width space"),
+        ("grammar sets a.txt", "S -> a\n\u{feff}S -> b", "error: there is a zero-width space"),
         ("grammar sets a.txt", "S –> a", "an en dash (U+2013), not the ASCII `-`"),
         ("grammar sets a.txt", "S -> a ｜ b", "warning: `｜` is full-width punctuation"),
         ("grammar sets a.txt", "S \u{f0e0} a", "a symbol font's arrow (U+F0E0)"),

@@ -4,7 +4,7 @@
 use logos::Logos;
 
 use super::{Token, productions};
-use crate::source::Span;
+use crate::source::{Span, lookalikes};
 use crate::workbench::read::{Fatal, Reader, code, equations, messages};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +94,16 @@ pub fn tokenize<'a>(reader: &Reader<'a>, is_definition: bool) -> Fatal<Vec<Token
                 (Kind::Equations, equations::block_length(reader, start)?)
             }
             Kind::Word if is_definition && lexer.slice() == "·" => (Kind::Single, '·'.len_utf8()),
+            // Two names that differ by one would look the same.
+            Kind::Word
+                if let Some(error) = lookalikes::find(
+                    reader.text,
+                    Span::new(reader.file, lexer.span()),
+                    lookalikes::is_blank,
+                ) =>
+            {
+                return Err(error.into());
+            }
             Kind::Word if subscript > 0 => (Kind::Word, subscript),
             Kind::Bracketed if ends_name => (Kind::Word, lexer.slice().len()),
             Kind::Arrow if is_directive || is_joined && has_arrow => {

@@ -8,8 +8,8 @@ use lalrpop_util::{ParseError, lalrpop_mod};
 use rustc_hash::FxHashMap;
 
 use super::{Fatal, Reader, associativity_of, code, located, messages};
-use crate::source::Span;
 use crate::source::wording::visible;
+use crate::source::{Span, lookalikes};
 use crate::workbench::grammar::{Rule, Symbol, Terminal};
 use crate::workbench::parse::check_pattern;
 pub use lexer::Kind;
@@ -56,7 +56,9 @@ const DIRECTIVES: [&str; 9] = [
 
 /// Whether `text` is read as one symbol of that name, wherever it stands in a rule.
 pub fn is_plain_symbol(text: &str) -> bool {
-    let is_mark = |it: char| it.is_whitespace() || "(),;|∣<⟨\"‘“’′→⟶".contains(it);
+    let is_mark = |it: char| {
+        it.is_whitespace() || lookalikes::is_blank(it) || "(),;|∣<⟨\"‘“’′→⟶".contains(it)
+    };
     let is_special = matches!(text, "" | "$" | "eps")
         || lexer::EMPTY_WORDS.contains(&text)
         || text.starts_with('\'')
