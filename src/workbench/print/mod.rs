@@ -38,7 +38,7 @@ impl<'a> Printer<'a> {
         let legal = |NonterminalInfo { name, .. }: &NonterminalInfo| match is_legal(name, notation)
         {
             true => name.clone(),
-            false => names.numbered(&identifier(name)),
+            false => names.numbered(&identifier(name, notation)),
         };
         let nonterminals: IndexVec<_, String> = grammar.nonterminals.iter().map(legal).collect();
 

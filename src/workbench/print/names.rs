@@ -45,13 +45,17 @@ pub fn is_identifier(name: &str) -> bool {
         && name.chars().all(|it| it.is_alphanumeric() || it == '_')
 }
 
-/// A name that every notation takes: `Comma<Expr>+` becomes `Comma_Expr_list`.
-pub fn identifier(name: &str) -> String {
+/// A name that the notation takes: `Comma<Expr>+` becomes `Comma_Expr_list`.
+pub fn identifier(name: &str, notation: Notation) -> String {
     let spelt = name.replace('\'', " prime ").replace('+', " list ").replace("$@", "action");
     let words: Vec<&str> =
         spelt.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
     let joined = words.join("_");
-    if is_identifier(&joined) { joined } else { format!("N{joined}") }
+    if is_identifier(&joined) && is_legal(&joined, notation) {
+        joined
+    } else {
+        format!("N{joined}")
+    }
 }
 
 pub fn quoted(text: &str, quote: char) -> String {
