@@ -177,11 +177,23 @@ impl Analysed {
     ) -> Option<ir::Program> {
         let is_file = matches!(self.ast[self.root], Node::File { .. });
         let main = if is_file { self.analysis.main()? } else { self.root };
-        self.lower_from(main, sources, lowering, diagnostics)
+        let items: Vec<NodeId> = self.items().filter(|&item| self.needs(item)).collect();
+        self.lower_from(&items, main, sources, lowering, diagnostics)
+    }
+
+    /// Those of every file.
+    fn items(&self) -> impl Iterator<Item = NodeId> {
+        self.modules.roots().iter().flat_map(|&root| self.ast.items(root)).copied()
+    }
+
+    /// An item of a standard module is left out unless the program reaches it.
+    fn needs(&self, item: NodeId) -> bool {
+        !self.modules.is_standard(self.ast.span(item).file) || self.analysis.needs(item)
     }
 
     fn lower_from(
         &self,
+        items: &[NodeId],
         main: NodeId,
         sources: &Sources,
         lowering: Lowering,
@@ -189,7 +201,7 @@ impl Analysed {
     ) -> Option<ir::Program> {
         let Analysed { ast, modules, analysis, raw_blocks, .. } = self;
         let checked = ir::Checked { sources, ast, modules, analysis, raw_blocks };
-        (!has_errors(diagnostics)).then(|| ir::lower(checked, main, lowering))
+        (!has_errors(diagnostics)).then(|| ir::lower(checked, items, main, lowering))
     }
 }
 

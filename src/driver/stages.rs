@@ -93,10 +93,7 @@ impl Analysed {
 
     /// The items of standard modules that give the program no code and no data.
     pub fn unneeded_items(&self) -> Vec<Span> {
-        let is_standard = |&&root: &&NodeId| self.modules.is_standard(self.ast.span(root).file);
-        let standard = self.modules.roots().iter().filter(is_standard);
-        let items = standard.flat_map(|&root| self.ast.items(root));
-        items.filter(|&&item| !self.analysis.needs(item)).map(|&item| self.ast.span(item)).collect()
+        self.items().filter(|&item| !self.needs(item)).map(|item| self.ast.span(item)).collect()
     }
 
     /// The control-flow graphs from which code is generated, or else as pass `after` left them.

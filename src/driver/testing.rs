@@ -1,4 +1,8 @@
-//! The acts that `ublc test` runs. Each is compiled as a program of its own, in the place of `main`.
+//! The acts that `ublc test` runs. Each is compiled as a program of its own, in the place of `main`
+//! and with only the items that it reaches, so a test takes no longer for having many beside it.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::{Analysed, Options, Program, build};
 use crate::ir::Lowering;
@@ -10,11 +14,15 @@ pub struct Test {
     /// That of its name.
     pub span: Span,
     act: NodeId,
+    /// The raw blocks that are items. Any other raw block may use their labels.
+    raw_items: Rc<[NodeId]>,
 }
 
 impl Analysed {
     /// Those of the main file, in order.
     pub fn tests(&self, diagnostics: &mut Vec<Diagnostic>) -> Vec<Test> {
+        let is_raw = |&item: &NodeId| matches!(self.ast[item], Node::Raw { .. });
+        let raw_items: Rc<[NodeId]> = self.items().filter(is_raw).collect();
         let mut tests = Vec::new();
         for &act in self.ast.items(self.root) {
             let Node::Act { name, parameters, result, .. } = self.ast[act] else { continue };
@@ -29,7 +37,7 @@ impl Analysed {
                 let advice = "if it is not a test, give it a name that does not start with `test_`";
                 diagnostics.push(error.help(advice));
             }
-            tests.push(Test { name, span, act });
+            tests.push(Test { name, span, act, raw_items: raw_items.clone() });
         }
         tests
     }
@@ -42,9 +50,21 @@ impl Analysed {
         options: &Options,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Program> {
-        let graphs =
-            self.lower_from(test.act, sources, Lowering::new(options.assertions), diagnostics)?;
+        let (items, lowering) = (self.reach(test, |_| {}), Lowering::new(options.assertions));
+        let graphs = self.lower_from(&items, test.act, sources, lowering, diagnostics)?;
         build(graphs, sources, options.level, diagnostics)
+    }
+
+    /// The items of a test's program, in the order of the source. Visits each of their nodes.
+    fn reach(&self, test: &Test, mut visit: impl FnMut(NodeId)) -> Vec<NodeId> {
+        let mut waiting = [&test.raw_items[..], &[test.act]].concat();
+        let mut items: BTreeSet<NodeId> = waiting.iter().copied().collect();
+        while let Some(node) = waiting.pop() {
+            visit(node);
+            waiting.extend(self.analysis.item_named_by(node).filter(|&item| items.insert(item)));
+            self.ast.for_each_child(node, |child| waiting.push(child));
+        }
+        items.into_iter().collect()
     }
 
     /// The assertion that wrote the last of a program's error output, if one did.
@@ -68,7 +88,9 @@ impl Analysed {
                 format!("{name}:{}: assertion failed{ending}\n", sources.position(start).line);
             error_output.ends_with(&report).then_some((report.len(), span, ending))
         };
-        let mut found: Vec<_> = self.ast.nodes_from(0).filter_map(reported_at).collect();
+        let mut found = Vec::new();
+        self.reach(test, |node| found.extend(reported_at(node)));
+        found.sort_by_key(|&(_, span, _)| span);
         // The report from `a.ubl` is also the end of one from `data.ubl`.
         let longest = found.iter().map(|&(length, ..)| length).max()?;
         found.retain(|&(length, ..)| length == longest);

@@ -79,6 +79,13 @@ impl Analysis {
         self.symbols.site(self.symbol(node)).identifier
     }
 
+    /// The top-level item that a node refers to, if it refers to one.
+    pub fn item_named_by(&self, node: NodeId) -> Option<NodeId> {
+        let symbol = self.symbol(node);
+        let site = self.symbols[symbol].site?;
+        self.symbols.is_top_level(symbol).then_some(site.declaration)
+    }
+
     pub fn meaning(&self, node: NodeId) -> Meaning {
         match self.symbols.kind(self.symbol(node)) {
             Kind::Variable | Kind::Parameter | Kind::RawParameter | Kind::Counter => {

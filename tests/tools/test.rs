@@ -84,3 +84,26 @@ fn only_the_end_of_a_long_output_is_kept() {
     );
     assert!(ran.stderr.contains("an assertion failed in `test_a`"), "{}", ran.stderr);
 }
+
+#[test]
+fn a_test_has_only_what_it_reaches() {
+    let suite = r#"use "lib.ubl";
+use str;
+var first: [40000]u8;
+var second: [40000]u8;
+const TEXT: *u8 = "abc";
+const TABLE: [1]act() -> u8 = [lib.seven];
+{@ @by-label `called JMP2 @}
+act called() { second[0] = 1; }
+act test_by_a_table() { assert TABLE[0]() == 7 && str.length(TEXT) == 3; }
+act test_by_a_label() { {@ by-label @} assert second[0] == 1; }
+act test_too_large() { first[getc()] = 1; assert first[getc()] == 1; }
+"#;
+    let lib = "const _SEVEN = 7;\nvar _it: u8 = _SEVEN;\nact seven() -> u8 { return _it; }";
+    let folder = Folder::with(&[("a.ubl", suite), ("lib.ubl", lib)]);
+    for level in LEVELS {
+        let ran = folder.ublc(&format!("test a.ubl {level}"));
+        assert!(ran.stdout.ends_with("test_too_large\n2 passed, 1 failed\n"), "{}", ran.stderr);
+        assert!(ran.stderr.contains("does not fit"), "{}", ran.stderr);
+    }
+}

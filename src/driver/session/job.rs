@@ -25,8 +25,11 @@ impl Session<'_> {
             follows_variables: true,
             is_entry: true,
         };
-        let lower =
-            |act| draft.analysed.lower_from(act, &draft.sources, lowering, &draft.diagnostics);
+        // A value from an earlier entry may point to any item, even one of a standard module.
+        let items: Vec<_> = draft.analysed.items().collect();
+        let lower = |act| {
+            draft.analysed.lower_from(&items, act, &draft.sources, lowering, &draft.diagnostics)
+        };
         let Some(mut graphs) = draft.act.and_then(lower) else {
             return Step::Refused(draft.into_messages());
         };
@@ -53,9 +56,8 @@ impl Session<'_> {
 impl Draft {
     /// The shape of each variable that lasts, by the place of its name; or the place of one with none.
     pub(super) fn shapes(&self) -> Result<FxHashMap<Span, Shape>, Span> {
-        let Analysed { ast, analysis, modules, .. } = &self.analysed;
-        let items = modules.roots().iter().flat_map(|&root| ast.items(root));
-        let top_level = items.flat_map(|&item| match ast[item] {
+        let Analysed { ast, analysis, .. } = &self.analysed;
+        let top_level = self.analysed.items().flat_map(|item| match ast[item] {
             Node::Var { names, .. } => &ast[names],
             _ => &[],
         });

@@ -1,5 +1,6 @@
 //! Top-level items: declares them all, since they may be used in any order, then lowers each.
-//! Of a standard module, only the items that the program needs are taken.
+
+use rustc_hash::FxHashSet;
 
 use super::{Binding, Builder, Lowerer};
 use crate::ir::{Act, ActId, DataKind, ENTRY, Exit, Holder, Linkage, Object, Op, Value};
@@ -7,25 +8,20 @@ use crate::semantics::Type;
 use crate::syntax::ast::{Node, NodeId};
 
 impl Lowerer<'_> {
-    pub(super) fn items(&mut self, main: NodeId) {
+    pub(super) fn items(&mut self, items: &[NodeId], main: NodeId) {
         let ast = self.ast;
-        let mut items = Vec::new();
-        for &root in self.modules.roots() {
-            let Node::File { items: list, .. } = ast[root] else {
-                unreachable!("a root is a file")
-            };
-            let file = ast.span(root).file;
+        // The main file's own items may lie in many files, as a session's do.
+        let modules: FxHashSet<_> =
+            self.modules.roots()[1..].iter().map(|&root| ast.span(root).file).collect();
+        for neighbours in items.chunk_by(|&a, &b| ast.span(a).file == ast.span(b).file) {
+            let file = ast.span(neighbours[0]).file;
             let module = match self.sources.file(file).path.file_stem() {
-                Some(stem) if file != ast.span(main).file => format!("{}.", stem.display()),
+                Some(stem) if modules.contains(&file) => format!("{}.", stem.display()),
                 _ => String::new(),
             };
-            let is_sifted = self.modules.is_standard(file) && self.entry_variables.is_none();
-            for &item in ast[list].iter().filter(|&&item| !is_sifted || self.analysis.needs(item)) {
-                self.declare(item, &module);
-                items.push(item);
-            }
+            neighbours.iter().for_each(|&item| self.declare(item, &module));
         }
-        items.into_iter().for_each(|item| self.define(item));
+        items.iter().for_each(|&item| self.define(item));
 
         let Node::Act { name, .. } = ast[main] else { unreachable!("`main` is an act") };
         self.program.main = self.declared_act(name);

@@ -51,8 +51,7 @@ pub struct Lowering {
     pub assertions: bool,
     /// See [`Program::follows_variables`].
     pub follows_variables: bool,
-    /// Whether `main` is an entry of a session. Its outermost variables are then data, which outlast
-    /// it, and any item of a standard module may be wanted by a value from an earlier entry.
+    /// Whether `main` is an entry of a session. Its outermost variables are then data, which outlast it.
     pub is_entry: bool,
 }
 
@@ -62,8 +61,8 @@ impl Lowering {
     }
 }
 
-/// Lowers a whole program, which starts at the act `main`, or else is that one expression.
-pub fn lower(checked: Checked, main: NodeId, lowering: Lowering) -> Program {
+/// Lowers the program of these `items`, which starts at the act `main`, or else is that one expression.
+pub fn lower(checked: Checked, items: &[NodeId], main: NodeId, lowering: Lowering) -> Program {
     let Lowering { assertions, follows_variables, is_entry } = lowering;
     let is_lone = !matches!(checked.ast[main], Node::Act { .. });
     let Checked { sources, ast, modules, analysis, raw_blocks } = checked;
@@ -100,7 +99,7 @@ pub fn lower(checked: Checked, main: NodeId, lowering: Lowering) -> Program {
     if is_lone {
         lowerer.lone_expression(main);
     } else {
-        lowerer.items(main);
+        lowerer.items(items, main);
     }
     let statics = &mut lowerer.program.statics;
     statics.has_bare_addresses |= !statics.assemblies.is_empty();
