@@ -160,7 +160,14 @@ impl Suite<'_> {
         let end = computer.serve(&mut io::empty(), &mut Computer::settle).end;
         let transcript = kept.take();
         let (status, error) = match end {
-            End::Exit(0) => return Ok(()),
+            End::Exit(0) if computer.has_exited() || test.has_returned(computer.machine()) => {
+                return Ok(());
+            }
+            End::Exit(0) => {
+                let message = format!("`{}` stopped before its end", test.name);
+                let causes = "a call of `null` does this, and so does a `BRK` in a raw block";
+                (1, Diagnostic::error("test-stopped", test.span, message).note(causes))
+            }
             End::StackFault(fault) => (1, program.explain(&fault)),
             End::StepLimit => {
                 let here = computer.pc().and_then(|pc| program.origins().at(pc).span);

@@ -8,6 +8,10 @@ use super::{Analysed, Options, Program, build};
 use crate::ir::Lowering;
 use crate::source::{Diagnostic, Sources, Span};
 use crate::syntax::ast::{Node, NodeId};
+use crate::uxn::{Machine, StackName};
+
+/// A test's program leaves this when the act returns. A call of `null` also ends in a `BRK`, but without it.
+const RETURNED: u16 = 0x600d;
 
 pub struct Test {
     pub name: String,
@@ -16,6 +20,13 @@ pub struct Test {
     act: NodeId,
     /// The raw blocks that are items. Any other raw block may use their labels.
     raw_items: Rc<[NodeId]>,
+}
+
+impl Test {
+    /// Whether the act has come to its end on this machine.
+    pub fn has_returned(&self, machine: &Machine) -> bool {
+        machine.stack(StackName::Working).contents().ends_with(&RETURNED.to_be_bytes())
+    }
 }
 
 impl Analysed {
@@ -50,7 +61,8 @@ impl Analysed {
         options: &Options,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Program> {
-        let (items, lowering) = (self.reach(test, |_| {}), Lowering::new(options.assertions));
+        let lowering = Lowering { last_word: Some(RETURNED), ..Lowering::new(options.assertions) };
+        let items = self.reach(test, |_| {});
         let graphs = self.lower_from(&items, test.act, sources, lowering, diagnostics)?;
         build(graphs, sources, options.level, diagnostics)
     }

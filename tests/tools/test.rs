@@ -107,3 +107,29 @@ act test_too_large() { first[getc()] = 1; assert first[getc()] == 1; }
         assert!(ran.stderr.contains("does not fit"), "{}", ran.stderr);
     }
 }
+
+#[test]
+fn a_test_that_never_comes_to_its_end_fails() {
+    let suite = r#"var unset: act(u8) -> u8;
+device Console = 0x10 { vector: act(), read: u8 }
+act leave() -> u8 {@ #01 BRK @}
+act listen() {}
+act test_calls_null() { assert unset(1) == 2; }
+act test_breaks() { assert leave() == 2; }
+act test_exits() { exit(0); }
+act test_listens() { Console.vector = listen; }
+"#;
+    let folder = Folder::with(&[("a.ubl", suite)]);
+    for level in LEVELS {
+        let ran = folder.ublc(&format!("test a.ubl {level} --message-format json"));
+        let line = |text: &str| {
+            let message: Value = serde_json::from_str(text).unwrap();
+            format!("[{}] {}\n", message["code"].as_str().unwrap(), message["message"])
+        };
+        let messages: String = ran.stderr.lines().map(line).collect();
+        assert_eq!(ran.status, 1);
+        insta::allow_duplicates! {
+            insta::assert_snapshot!("stopped_tests", format!("{}\n{messages}", ran.stdout));
+        }
+    }
+}

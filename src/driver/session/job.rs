@@ -21,9 +21,9 @@ pub struct Job {
 impl Session<'_> {
     pub(super) fn compile(&self, mut draft: Draft) -> Step {
         let lowering = Lowering {
-            assertions: self.options.assertions,
             follows_variables: true,
             is_entry: true,
+            ..Lowering::new(self.options.assertions)
         };
         // A value from an earlier entry may point to any item, even one of a standard module.
         let items: Vec<_> = draft.analysed.items().collect();

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::{Binding, Builder, Lowerer};
-use crate::ir::{Act, ActId, DataKind, ENTRY, Exit, Holder, Linkage, Object, Op, Value};
+use crate::ir::{Act, ActId, DataKind, ENTRY, Exit, Holder, Linkage, Object, Op, Size, Value};
 use crate::semantics::Type;
 use crate::syntax::ast::{Node, NodeId};
 
 impl Lowerer<'_> {
-    pub(super) fn items(&mut self, items: &[NodeId], main: NodeId) {
+    pub(super) fn items(&mut self, items: &[NodeId], main: NodeId, last_word: Option<u16>) {
         let ast = self.ast;
         // The main file's own items may lie in many files, as a session's do.
         let modules: FxHashSet<_> =
@@ -25,7 +25,7 @@ impl Lowerer<'_> {
 
         let Node::Act { name, .. } = ast[main] else { unreachable!("`main` is an act") };
         self.program.main = self.declared_act(name);
-        self.program.acts[self.program.entry] = self.vector_for(self.program.main);
+        self.program.acts[self.program.entry] = self.vector_for(self.program.main, last_word);
     }
 
     fn declare(&mut self, item: NodeId, module: &str) {
@@ -122,18 +122,19 @@ impl Lowerer<'_> {
 
     /// The machine starts a vector with no return address, so a vector is an act of its own that
     /// calls the program's and then stops.
-    fn vector_for(&self, callee: ActId) -> Act {
+    fn vector_for(&self, callee: ActId, last_word: Option<u16>) -> Act {
         let Act { name, span, .. } = &self.program.acts[callee];
         let mut builder = Builder::new(Act::new(name.clone(), *span, Linkage::Vector));
         builder.add(Op::Call(callee), &[], None);
-        builder.exit(Exit::Return(None));
+        let left = last_word.map(|number| builder.act.number(number, Size::Short));
+        builder.exit(Exit::Return(left));
         builder.finish()
     }
 
     /// The address to give to a vector port, so that `act` runs at each event.
     pub(super) fn vector(&mut self, act: ActId) -> Value {
         if !self.vectors.contains_key(&act) {
-            let vector = self.vector_for(act);
+            let vector = self.vector_for(act, None);
             self.vectors.insert(act, self.program.acts.push(vector));
         }
         self.b.act.address(Object::Act(self.vectors[&act]), 0)

@@ -53,17 +53,19 @@ pub struct Lowering {
     pub follows_variables: bool,
     /// Whether `main` is an entry of a session. Its outermost variables are then data, which outlast it.
     pub is_entry: bool,
+    /// A number to leave on the working stack once `main` has returned.
+    pub last_word: Option<u16>,
 }
 
 impl Lowering {
     pub fn new(assertions: bool) -> Lowering {
-        Lowering { assertions, follows_variables: false, is_entry: false }
+        Lowering { assertions, follows_variables: false, is_entry: false, last_word: None }
     }
 }
 
 /// Lowers the program of these `items`, which starts at the act `main`, or else is that one expression.
 pub fn lower(checked: Checked, items: &[NodeId], main: NodeId, lowering: Lowering) -> Program {
-    let Lowering { assertions, follows_variables, is_entry } = lowering;
+    let Lowering { assertions, follows_variables, is_entry, last_word } = lowering;
     let is_lone = !matches!(checked.ast[main], Node::Act { .. });
     let Checked { sources, ast, modules, analysis, raw_blocks } = checked;
     let mut acts = index_vec::IndexVec::new();
@@ -99,7 +101,7 @@ pub fn lower(checked: Checked, items: &[NodeId], main: NodeId, lowering: Lowerin
     if is_lone {
         lowerer.lone_expression(main);
     } else {
-        lowerer.items(items, main);
+        lowerer.items(items, main, last_word);
     }
     let statics = &mut lowerer.program.statics;
     statics.has_bare_addresses |= !statics.assemblies.is_empty();

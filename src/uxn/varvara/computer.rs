@@ -187,6 +187,11 @@ impl<'a> Computer<'a> {
         system::exit_status(&self.machine).map_or(Continue(()), |status| Break(End::Exit(status)))
     }
 
+    /// Whether the program has asked to end, and has not just run out of things to do.
+    pub fn has_exited(&self) -> bool {
+        system::exit_status(&self.machine).is_some()
+    }
+
     /// Whether the program would take more of standard input.
     pub fn wants_input(&self) -> bool {
         self.devices.has_vector(console::BASE) && self.devices.console.has_room_for_input()
@@ -232,6 +237,15 @@ impl<'a> Computer<'a> {
             self.settle()?;
         }
         Continue(())
+    }
+
+    /// Lets so many frames pass at once, if nothing but the clock would notice them. Says whether it did.
+    pub fn skip_frames(&mut self, count: u32) -> bool {
+        let is_asleep = !self.devices.has_vector(screen::BASE) && !self.is_playing();
+        if is_asleep {
+            self.devices.datetime.count_frames(count);
+        }
+        is_asleep
     }
 
     /// The samples until the last note ends, leaving out any that would go on for ever.

@@ -32,8 +32,8 @@ impl Datetime {
         Datetime { clock, frames: 0 }
     }
 
-    pub fn count_frame(&mut self) {
-        self.frames += 1;
+    pub fn count_frames(&mut self, count: u32) {
+        self.frames += i64::from(count);
     }
 
     pub fn input(&self, port: u8) -> Option<u8> {

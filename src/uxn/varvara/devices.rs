@@ -28,7 +28,7 @@ pub struct Varvara<'a> {
     controls: Controls,
     folder: Option<Dir>,
     files: [File; 2],
-    datetime: Datetime,
+    pub datetime: Datetime,
 }
 
 impl<'a> Varvara<'a> {
@@ -67,7 +67,7 @@ impl<'a> Varvara<'a> {
             }
             Event::Control(control) => self.controls.store(machine, control)?,
             Event::Frame => {
-                self.datetime.count_frame();
+                self.datetime.count_frames(1);
                 screen::BASE
             }
             Event::NoteEnd(voice) => audio::FIRST + voice as u8 * PORTS,
