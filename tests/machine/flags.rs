@@ -35,7 +35,7 @@ fn an_event_comes_after_as_many_frames_as_its_number() {
     let expected = "[console 120][console 0][key 16 0]..[mouse 5 6 0 0][mouse 5 6 4 0].[key 16 97]";
     assert_eq!(probe(events, "--frames 3", "x"), expected);
     assert_eq!(probe(events, "", "").matches('.').count(), 64);
-    assert_eq!(probe("", "--frames 0", ""), "[console 0]");
+    assert_eq!(probe("# nothing", "--frames 0", ""), "[console 0]");
 }
 
 #[test]
@@ -128,6 +128,17 @@ fn a_fixed_clock_follows_the_frames() {
     let folder = Folder::with(&[("clock.ubl", CLOCK)]);
     let output = folder.ublc("run clock.ubl --frames 120 --clock 2030-12-31T23:59:59").output();
     assert_eq!(output, "2030-12-31 23:59:59 false\n2031-01-01 00:00:01 false\n");
+}
+
+#[test]
+fn the_clock_goes_on_through_frames_that_no_vector_waits_for() {
+    let program = "use datetime; use controller;
+        act tell() { println(datetime.date(), \" \", datetime.time()); }
+        act main() { controller.Controller.vector = tell; }";
+    let events = "59 controller a\n60 controller b\n4294967295 controller a";
+    let folder = Folder::with(&[("a.ubl", program), ("a.events", events)]);
+    let output = folder.ublc("run a.ubl --events a.events --clock 2001-01-01T00:00:00").output();
+    assert_eq!(output, "2001-01-01 00:00:00\n2001-01-01 00:00:01\n2003-04-09 12:06:28\n");
 }
 
 #[cfg(unix)]

@@ -83,6 +83,9 @@ impl ScriptFlags {
 fn read(path: &Path, reporter: &mut Reporter) -> Result<Vec<Cue>, Failure> {
     let mut sources = Sources::default();
     let file = disk::open(&mut sources, path)?;
+    if sources.file(file).text.is_empty() {
+        return Err(Failure::cannot_read(path, "it is empty"));
+    }
     script::read(&sources, file).map_err(|errors| reporter.refuse(&errors, &sources))
 }
 
@@ -105,7 +108,8 @@ impl Script<'_> {
         let reads_input = !has_own_input && !io::stdin().is_terminal();
         let mut cues = self.cues.iter().peekable();
         computer.settle()?;
-        for frame in 0..=self.frames {
+        let mut frame = 0;
+        loop {
             while reads_input && computer.wants_input() {
                 computer.wait_for_input(&mut io::stdin())?;
                 computer.settle()?;
@@ -117,14 +121,21 @@ impl Script<'_> {
                 }
                 computer.settle()?;
             }
-            if frame < self.frames {
-                computer.run_frame(sound)?;
+            if frame == self.frames {
+                return ControlFlow::Continue(());
             }
+            let is_quiet = self.flags.wav.is_none() && !(reads_input && computer.wants_input());
+            let next = cues.peek().map_or(self.frames, |cue| cue.frame.min(self.frames));
+            if is_quiet && computer.skip_frames(next - frame) {
+                frame = next;
+                continue;
+            }
+            computer.run_frame(sound)?;
+            frame += 1;
             if self.flags.wav.is_none() {
                 sound.clear();
             }
         }
-        ControlFlow::Continue(())
     }
 
     fn write(&self, computer: &Computer, scale: usize, sound: &[Sample]) -> Result<(), Failure> {
