@@ -33,7 +33,11 @@ fn describe(character: char) -> Option<(&'static str, &'static str)> {
         '\u{37e}' => ("a Greek question mark", ";"),
         '、' => ("an ideographic comma", ","),
         '。' => ("an ideographic full stop", "."),
-        // Unicode repeats ASCII here, in the same order.
+        // Unicode repeats ASCII from here on, in the same order.
+        '０'..='９' => {
+            let at = character as usize - '０' as usize;
+            ("a full-width digit", &"0123456789"[at..=at])
+        }
         '！'..='～' => {
             let at = PUNCTUATION.find(char::from_u32(u32::from(character) - 0xfee0)?)?;
             ("full-width punctuation", &PUNCTUATION[at..=at])
@@ -42,14 +46,22 @@ fn describe(character: char) -> Option<(&'static str, &'static str)> {
     })
 }
 
+pub fn has_twin(character: char) -> bool {
+    describe(character).is_some()
+}
+
 pub fn is_quote(character: char) -> bool {
     matches!(describe(character), Some((_, "\"" | "'")))
 }
 
-/// The ASCII for the lookalikes that start `text`, and their length. Signs are taken two at a time
-/// where they can be, since they may spell one operator. Quotes are left to [`curly_quotes`].
+/// The ASCII for the lookalikes that start `text`, and their length. A number is taken whole, and signs
+/// two at a time where they can be, since they may spell one operator. Quotes are left to [`curly_quotes`].
 pub fn ascii_run(text: &str) -> Option<(String, usize)> {
     let twin = |character| Some(describe(character).filter(|_| !is_quote(character))?.1);
+    let length = text.len() - text.trim_start_matches(|it| matches!(it, '０'..='９')).len();
+    if length > 0 {
+        return Some((text[..length].chars().filter_map(twin).collect(), length));
+    }
     let mut characters = text.chars();
     let first = characters.next()?;
     let ascii = twin(first)?;

@@ -55,6 +55,13 @@ fn a_pasted_character_is_named_with_its_twin() {
         ("check a.tal", "LIT “a", QUOTE),
         ("check a.tal", "@a-label\u{a0}#01 02", SPACE),
         ("check a.tal", ";x\u{200b} @x 01", "a zero-width space"),
+        ("check a.tal", "( a\u{a0}) #01 (\u{a0}b ) 02", SPACE),
+        ("check a.tal", "LIT \"a\u{a0}#18\u{a0}DEO", "warning: this is a no-break space"),
+        (
+            "check a.ubl",
+            "act main() { print(１２); }",
+            "full-width digit (U+FF11), not the ASCII `1`",
+        ),
         ("grammar sets a.txt", "S -> a\n\u{feff}S -> b", "error: there is a zero-width space"),
         ("grammar sets a.txt", "S –> a", "an en dash (U+2013), not the ASCII `-`"),
         ("grammar sets a.txt", "S -> a ｜ b", "warning: `｜` is full-width punctuation"),
@@ -65,6 +72,21 @@ fn a_pasted_character_is_named_with_its_twin() {
         ("grammar sets a.y", "%%\nS： 'a';", COLON),
         ("grammar sets a.lalrpop", "grammar;\npub S = “a”;", QUOTE),
         ("grammar sets a.lalrpop", "grammar；\npub S = \"a\";", "not the ASCII `;`"),
+        (
+            "grammar sets a.lalrpop",
+            "grammar;\npub S: () = { \"a\" => ()，\n\"b\" => () };",
+            "ASCII `,`",
+        ),
+        ("grammar sets a.lalrpop", "grammar;\npub S: () = \"a\" => f(a）;", "ASCII `)`"),
+        ("grammar sets a.lalrpop", "use a；\ngrammar;\npub S = \"a\";", "ASCII `;`"),
+        ("grammar sets a.y", "%%\nS: 'a' { f(\"，\"); ｝;", "ASCII `}`"),
+        ("grammar eval a.sdd", "S -> a { S.v = 1 ｝\nS -> b { S.v = 2 }", "ASCII `}`"),
+        ("check a.ubl", "act main() { print(1２); }", "ASCII `2`"),
+        ("grammar sets a.txt", "S -> \"a” b", "a curly double quote"),
+        ("grammar eval a.sdd", "S -> a { S.v = \"a” }", "a curly double quote"),
+        ("grammar sets a.y", "%%\nS: 'a’;", "a curly single quote"),
+        ("grammar sets a.lalrpop", "grammar;\npub S = \"a”;", "a curly double quote"),
+        ("run m.ubl --events a.events", "１ controller a", "ASCII `1`"),
         ("grammar eval a.sdd", "S -> a { S.v ＝ 1 }", "not the ASCII `=`"),
         ("grammar eval a.sdd", "S -> a ｛ S.v = 1 ｝", "not the ASCII `{`"),
         ("run m.ubl --events a.events", "0 console “a”", QUOTE),
@@ -83,8 +105,10 @@ fn a_pasted_character_is_named_with_its_twin() {
 fn signs_that_books_print_and_texts_that_hold_them_are_taken() {
     let folder = Folder::with(&[
         ("a.sdd", "S\u{a0}→ ‘a’ × b { S.v = “x” ++ (2 × 3 − 1) }"),
-        ("a.tal", "\"a\u{a0}“b” ( ＃ )"),
+        ("a.tal", "\"a\u{a0}“b” ( ＃\u{a0}(c) )"),
+        ("a.lalrpop", "grammar;\npub S: () = \"a\" => f(\"，\", '×', 이름 /* ； */);"),
     ]);
+    assert_eq!(folder.ublc("grammar print a.lalrpop --as textbook").output().trim(), "S -> a");
     assert!(folder.ublc("grammar eval a.sdd a×b").output().contains("x5"));
     assert_eq!(folder.ublc("build a.tal -o -").output(), "a\u{a0}“b”");
 }
@@ -125,6 +149,8 @@ fn a_file_that_cannot_be_used_gets_one_line() {
     }
     folder.write("empty.rom", "");
     folder.refuses("run empty.rom", 1, "is empty");
+    folder.write("empty.events", "");
+    folder.refuses("run @/examples/hello.ubl --events empty.events", 1, "is empty");
 }
 
 #[test]

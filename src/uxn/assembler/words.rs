@@ -1,7 +1,7 @@
 //! Splits Uxntal into words, and drops its comments.
 
-use super::{Problems, messages};
-use crate::source::{Diagnostic, Sources, Span, lookalikes};
+use super::{Problems, Token, messages};
+use crate::source::{Diagnostic, Severity, Sources, Span, lookalikes};
 
 /// A run of characters between spaces, and the place that a message about it points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +33,20 @@ pub fn split<'a>(sources: &'a Sources, stretch: Span, problems: &mut Problems) -
             "" => {}
             "(" if depth > 0 => depth += 1,
             ")" if depth > 0 => depth -= 1,
-            _ if depth > 0 => {}
+            _ if depth > 0 => {
+                if let Some(error) = hidden_bracket(sources, Word { text, span }) {
+                    problems.report_lost_text(error);
+                    return Vec::new();
+                }
+            }
             _ if !problems.allows_word(span) => return Vec::new(),
+            _ if text.starts_with('"') => {
+                if let Some(warning) = hidden_code(sources, Word { text, span }) {
+                    problems.report(warning);
+                }
+                words.push(Word { text, span });
+            }
+            // It would join two words into one name, with no other sign.
             _ if let Some(error) = hidden_space(sources, Word { text, span }) => {
                 problems.report_lost_text(error);
             }
@@ -48,9 +60,21 @@ pub fn split<'a>(sources: &'a Sources, stretch: Span, problems: &mut Problems) -
     words
 }
 
-/// It would join two words into one name, with no other sign. In a string it is just text.
 fn hidden_space(sources: &Sources, word: Word) -> Option<Diagnostic> {
-    let is_suspect = !word.text.is_ascii() && !word.text.starts_with('"');
-    let text = is_suspect.then(|| &sources.file(word.span.file).text)?;
+    let text = (!word.text.is_ascii()).then(|| &sources.file(word.span.file).text)?;
     lookalikes::find(text, word.span, lookalikes::is_blank)
+}
+
+/// In a comment, a hidden space matters only beside a bracket that then seems to stand alone.
+fn hidden_bracket(sources: &Sources, word: Word) -> Option<Diagnostic> {
+    let mut seeming_words = word.text.split(lookalikes::is_blank);
+    hidden_space(sources, word).filter(|_| seeming_words.any(|it| it == "(" || it == ")"))
+}
+
+/// In a string, a hidden space is just text. But what follows it may have been meant to run.
+fn hidden_code(sources: &Sources, word: Word) -> Option<Diagnostic> {
+    let is_code = |it| matches!(Token::of(it), Token::Opcode(_) | Token::Literal(_));
+    let mut seeming_words = word.text.split(lookalikes::is_blank).filter(|it| !it.is_empty());
+    let error = hidden_space(sources, word).filter(|_| seeming_words.any(is_code))?;
+    Some(Diagnostic { severity: Severity::Warning, ..error }.label("the string goes on past it"))
 }

@@ -1,5 +1,7 @@
 //! Passes over the C and Rust in a grammar's file. Only comments, literals and brackets matter.
 
+use crate::source::{Diagnostic, Span, lookalikes};
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
     C,
@@ -10,9 +12,24 @@ pub enum Language {
 /// macros may leave other brackets unpaired, so only its braces count. Nothing is found past a
 /// bracket of the wrong kind.
 pub fn find(code: &str, language: Language, wanted: impl Fn(u8) -> bool) -> Option<usize> {
+    scan(code, language, |at, depth| depth == 0 && wanted(code.as_bytes()[at]))
+}
+
+/// The error for a lookalike in this `stretch` of code. It may have been meant to end the code, which
+/// then runs on over the rules that follow.
+pub fn pasted_sign(text: &str, stretch: Span, language: Language) -> Option<Diagnostic> {
+    let code = &text[stretch.range()];
+    let is_sign = |it: char| lookalikes::has_twin(it) && !it.is_whitespace();
+    let at =
+        scan(code, language, |at, _| code.get(at..).is_some_and(|it| it.starts_with(is_sign)))?;
+    lookalikes::find(text, Span { start: stretch.start + at as u32, ..stretch }, is_sign)
+}
+
+/// `stops` is asked about each offset outside comments and literals, with the number of open brackets.
+fn scan(code: &str, language: Language, stops: impl Fn(usize, usize) -> bool) -> Option<usize> {
     let (mut closers, mut at) = (Vec::new(), 0);
     while let Some(&byte) = code.as_bytes().get(at) {
-        if closers.is_empty() && wanted(byte) {
+        if stops(at, closers.len()) {
             return Some(at);
         }
         let mut length = 1;

@@ -139,10 +139,21 @@ impl<'a> Reader<'a> {
     fn conclude(&mut self, fatal: Option<Box<Diagnostic>>) -> Vec<Diagnostic> {
         let is_textbook = self.draft.declarations.notation == Notation::Textbook;
         let accepts = |character| is_textbook && textbook::is_own_sign(character);
-        let all = self.diagnostics.drain(..).chain(fatal.map(|error| *error));
+        let fatal = fatal.map(|error| self.blame_quote(*error));
+        let all = self.diagnostics.drain(..).chain(fatal);
         let mut all: Vec<_> = all.map(|it| lookalikes::blame(it, self.text, accepts)).collect();
         all.sort_by_key(|diagnostic| diagnostic.primary.span);
         all
+    }
+
+    /// A straight quote that is never closed may have a curly one for its partner.
+    fn blame_quote(&self, error: Diagnostic) -> Diagnostic {
+        let (span, rest) = (error.primary.span, &self.text[error.primary.span.range().start..]);
+        if error.code != "grammar-unclosed" || !rest.starts_with(['"', '\'']) {
+            return error;
+        }
+        let line = Span { end: span.start + rest.find('\n').unwrap_or(rest.len()) as u32, ..span };
+        lookalikes::find(self.text, line, lookalikes::is_quote).unwrap_or(error)
     }
 
     /// Sets the start symbol: the one that was asked for, or else the file's own.

@@ -86,6 +86,11 @@ fn bad_digit(text: &str, span: Span, at: usize, radix: u32) -> Diagnostic {
     let place = Span { end: tail.start + character.len_utf8() as u32, ..tail };
     let runs_on = || Diagnostic::error("number-runs-on", tail, "this number runs into a letter");
     match character {
+        _ if let Some((twin, length)) = lookalikes::ascii_run(rest) => {
+            let run = Span { end: tail.start + length as u32, ..tail };
+            lookalikes::message(character, place)
+                .fix("type it again in ASCII", [Edit::new(run, twin)])
+        }
         '_' => Diagnostic::error("bad-digit", place, "`_` in a number must follow a digit"),
         _ if matches!(rest, "u8" | "u16" | "i8" | "i16") => runs_on()
             .note("a number takes the type that its context expects")

@@ -4,7 +4,7 @@
 use logos::Logos;
 
 use super::Token;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, lookalikes};
 use crate::workbench::read::{Fatal, Reader, messages};
 
 /// What may stand between a symbol and its attribute.
@@ -78,6 +78,10 @@ pub(in crate::workbench::read) fn block_length(reader: &Reader, start: usize) ->
             Kind::Mark("{") => break,
             Kind::Unknown if token.text.starts_with(QUOTES) => {
                 return Err(messages::unclosed("quote", token.span).into());
+            }
+            _ if token.text.starts_with(QUOTES) => {}
+            _ if let Some(error) = lookalikes::find(reader.text, token.span, |it| it == '｝') => {
+                return Err(error.into());
             }
             _ => {}
         }

@@ -120,6 +120,13 @@ pub fn tokenize<'a>(reader: &Reader<'a>, stretch: std::ops::Range<usize>) -> Fat
             _ => ("", Some(opening.len())),
         };
         let span = Span::new(reader.file, opening.clone());
+        if matches!(kind, Kind::Action | Kind::Use) {
+            let end = length.map_or(stretch.end, |length| opening.start + length);
+            let code = Span::new(reader.file, opening.end..end);
+            if let Some(error) = code::pasted_sign(reader.text, code, Language::Rust) {
+                return Err(error.into());
+            }
+        }
         lexer.bump(length.ok_or_else(|| messages::unclosed(what, span))? - opening.len());
         match kind {
             Kind::Less | Kind::OpenParen => depth += 1,

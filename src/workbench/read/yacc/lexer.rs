@@ -83,7 +83,12 @@ pub fn tokenize<'a>(reader: &Reader<'a>) -> Fatal<Vec<Token<'a>>> {
             ),
             _ => ("", Some(opening.len())),
         };
-        let unclosed = || messages::unclosed(what, Span::new(reader.file, opening.clone()));
+        let unclosed = || {
+            let after = Span::new(reader.file, opening.end..reader.text.len());
+            let pasted = code::pasted_sign(reader.text, after, Language::C);
+            let error = || messages::unclosed(what, Span::new(reader.file, opening.clone()));
+            pasted.filter(|_| kind == Kind::Code).unwrap_or_else(error)
+        };
         lexer.bump(length.ok_or_else(unclosed)? - opening.len());
         let range = lexer.span();
         match (kind, &mut tokens[..]) {
