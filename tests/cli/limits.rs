@@ -51,6 +51,26 @@ fn tokens_of_a_source() {
     });
 }
 
+/// A broken file is quick to show, since the parser stops at its first token.
+#[test]
+fn tokens_that_are_shown_in_detail() {
+    let folder = Folder::with(&[]);
+    let is_refused = |line: &str, tokens| {
+        folder.write("a.ubl", "; ".repeat(tokens));
+        let ran = folder.ublc(&format!("show {line} a.ubl --message-format json"));
+        ran.stderr.contains("too-much-to-show")
+    };
+    for stage in ["trace", "tree", "attrs"] {
+        assert!(!is_refused(stage, 50_000) && is_refused(stage, 50_001));
+    }
+    assert!(!is_refused("trace --full", 50_001) && !is_refused("ast", 50_001));
+    check("show attrs --attr dtype shown.ubl", 0, "too-much-to-show", |more| {
+        let constant = |n| format!("const _C{n} = {}1{};", "(".repeat(2495), ")".repeat(2495));
+        let rest: String = (0..10).map(|n| format!("const _D{n} = 1;")).collect();
+        (0..10).map(constant).collect::<String>() + &rest + &";".repeat(more)
+    });
+}
+
 #[test]
 fn bytes_of_a_rom() {
     check("run a.rom", 1_048_320, "cannot-read", |size| "\0".repeat(size));

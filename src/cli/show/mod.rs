@@ -56,7 +56,7 @@ pub struct Show {
     #[arg(long, default_value = "text")]
     format: Format,
 
-    /// Fold no chain in a parse tree, and cut no picture down to size
+    /// Fold no chain in a parse tree, cut no picture down to size, and take a file of any length
     #[arg(long)]
     full: bool,
 

@@ -22,6 +22,9 @@ use crate::view::program::tree::{self, TreeView};
 const PICTURED: &[Attribute] =
     &[Attribute::dtype, Attribute::expected_type, Attribute::actual_type];
 
+/// A view of each step or attribute takes up to 30 KB for each token.
+const MOST_DETAILED_TOKENS: usize = 50_000;
+
 pub struct Showing<'a> {
     pub show: &'a Show,
     pub subject: Subject<'a>,
@@ -34,6 +37,7 @@ pub struct Showing<'a> {
 
 impl Showing<'_> {
     pub fn run(&mut self, sources: &mut Sources) -> Result<(), Failure> {
+        self.check_size(sources)?;
         match self.show.stage {
             Stage::Tokens => self.tokens(sources),
             Stage::Trace | Stage::Tree => self.parse(sources),
@@ -44,6 +48,20 @@ impl Showing<'_> {
             Stage::Tal | Stage::Dis => self.code(sources),
             Stage::Rules => unreachable!("the rules are those of no program"),
         }
+    }
+
+    fn check_size(&mut self, sources: &Sources) -> Result<(), Failure> {
+        let is_detailed = matches!(self.show.stage, Stage::Trace | Stage::Tree | Stage::Attrs);
+        if !is_detailed || self.show.full || self.show.act.is_some() {
+            return Ok(());
+        }
+        let (tokens, _) = self.subject.lex(sources);
+        let Some(first_too_many) = tokens.get(MOST_DETAILED_TOKENS) else { return Ok(()) };
+        let message = format!("this stage is shown for {MOST_DETAILED_TOKENS} tokens at most");
+        let error = Diagnostic::error("too-much-to-show", first_too_many.span, message);
+        self.diagnostics
+            .push(error.help("`--act NAME` shows one act, and `--full` lifts the limit"));
+        Err(Failure::Reported)
     }
 
     /// `acts` is asked only if there is an `--act`.
