@@ -19,6 +19,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Allowance;
+use super::prices::{PER_TOKEN, Prices};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::context::{Context, Example, Place};
 use crate::workbench::derivation::{Derivation, Move};
@@ -27,7 +28,6 @@ use crate::workbench::lr::{Action, Cell, StateId, Table};
 use crate::workbench::terminal_set::TerminalSet;
 
 // What makes a pair of stacks less promising.
-const PER_TOKEN: u64 = 8;
 const PER_OPEN_SYMBOL: u64 = 4;
 const PER_MOVE: u64 = 1;
 /// For spelling out a nonterminal that both parsers could have read whole.
@@ -112,6 +112,7 @@ struct Node {
 
 struct Search<'a> {
     analysis: &'a Analysis<'a>,
+    prices: &'a Prices<'a>,
     table: &'a Table,
     cell: Cell,
     actions: [Action; 2],
@@ -123,7 +124,7 @@ struct Search<'a> {
 }
 
 pub fn search<'a>(
-    analysis: &'a Analysis<'a>,
+    prices: &'a Prices<'a>,
     table: &'a Table,
     cell: Cell,
     actions: [Action; 2],
@@ -131,14 +132,15 @@ pub fn search<'a>(
     allowance: &mut Allowance,
 ) -> Option<Ambiguity<'a>> {
     allowance.take(1)?;
+    let analysis = prices.analysis;
     let pair = Pair { bottoms: [cell.state].into(), stacks: Default::default(), has_read: false };
     let allowed = Some(analysis.grammar.no_terminals().with(cell.token));
     let nodes = vec![Node { pair, allowed, cost: 0, parent: 0, step: Step::Start }];
     let queue = BinaryHeap::new();
     let mut search =
-        Search { analysis, table, cell, actions, breadth, first_debt: 0, nodes, queue };
+        Search { analysis, prices, table, cell, actions, breadth, first_debt: 0, nodes, queue };
     let uses = analysis.grammar.occurrences().filter(|it| it.1 == cell.token.into());
-    let debts = uses.map(|(item, _)| search.price(analysis.grammar.after_dot(item)));
+    let debts = uses.map(|(item, _)| prices.of(analysis.grammar.after_dot(item)));
     search.first_debt = debts.min().unwrap_or_default();
     // The first moves are the conflict's own.
     let mut starts = 0..1;
@@ -228,7 +230,7 @@ impl<'a> Search<'a> {
         let mut pair = Pair { has_read: true, ..node.pair.clone() };
         pair.stacks[0].own.push(first);
         pair.stacks[1].own.push(second);
-        let cost = node.cost + self.price(&[symbol]) + PER_MOVE + penalty;
+        let cost = node.cost + self.prices.of(&[symbol]) + PER_MOVE + penalty;
         let allowed = node.allowed.clone().filter(|_| self.analysis.sets.is_nullable(symbol));
         self.add(Node { pair, allowed, cost, parent, step: Step::Read(symbol) });
     }
@@ -278,7 +280,7 @@ impl<'a> Search<'a> {
             classes.sort_by_cached_key(|class| self.distance(&class.1));
             classes.truncate(NARROW_CLASSES);
         }
-        let cost = node.cost + self.price(&rule.body[..found]) + PER_MOVE;
+        let cost = node.cost + self.prices.of(&rule.body[..found]) + PER_MOVE;
         let step = Step::Reduce(side, id, found);
         for (target, bottoms) in classes {
             let mut pair = Pair { bottoms, stacks: pair.stacks.clone(), ..pair };
@@ -287,42 +289,15 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn price(&self, symbols: &[Symbol]) -> u64 {
-        const PER_ERROR: u64 = 4 * PER_TOKEN;
-        let size = self.analysis.sets.shortest.total(symbols);
-        u64::from(size.tokens) * PER_TOKEN + u64::from(size.errors) * PER_ERROR
-    }
-
     /// The fewest tokens that lead to any of the bottoms.
     fn distance(&self, bottoms: &[StateId]) -> u32 {
         let approaches = bottoms.iter().map(|&it| self.table.approach(&self.analysis.sets, it));
         approaches.filter_map(|approach| approach.distance).min().unwrap_or(u32::MAX)
     }
 
-    /// The least that a parser must read to finish the rules that it has opened.
-    fn debt(&self, own: &[StateId]) -> u64 {
-        let grammar = self.analysis.grammar;
-        let mut debts: SmallVec<[u64; 8]> = SmallVec::new();
-        for (height, &state) in own.iter().enumerate() {
-            // Below the top, the nonterminal after the dot is the one that is being built above.
-            let is_top = height + 1 == own.len();
-            let items = self.table.automaton.states[state].kernel.iter().filter_map(|&item| {
-                let rest = match grammar.after_dot(item) {
-                    rest if is_top => rest,
-                    [Symbol::Nonterminal(_), rest @ ..] => rest,
-                    _ => return None,
-                };
-                let below = height.checked_sub(item.dot as usize).map_or(0, |below| debts[below]);
-                Some(self.price(rest).saturating_add(below))
-            });
-            debts.push(items.min().unwrap_or_default());
-        }
-        debts.last().copied().unwrap_or_default()
-    }
-
     fn add(&mut self, node: Node) {
         let Pair { stacks, has_read, .. } = &node.pair;
-        let debt = self.debt(&stacks[0].own).max(self.debt(&stacks[1].own));
+        let debt = self.prices.debt(&stacks[0].own).max(self.prices.debt(&stacks[1].own));
         let debt = if *has_read { debt } else { debt.max(self.first_debt) };
         let open: usize = stacks.iter().map(|it| it.own.len() + it.inherited.len()).sum();
         // The debt counts double, so that paying it off is progress and the search keeps at it.

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::ambiguity::{self, Ambiguity, Breadth};
+use super::prices::Prices;
 use super::{Allowance, Cause, Choice, Conflict, Row, Verdict, lookahead, merging};
 use crate::workbench::analysis::Analysis;
 use crate::workbench::context::{Context, Place};
@@ -37,7 +38,8 @@ pub fn explain(analysis: &Analysis, method: Method) -> Result<Vec<Conflict>, Ref
     let unsettled = (!exact.settlements.is_empty()).then(|| exact.unsettled());
     let (unsettled, allowance) = (unsettled.as_ref(), Allowance(analysis.limits.steps / 2));
     let reserve = analysis.limits.steps / 2 / table.conflicts.len();
-    let mut judge = Judge { analysis, table, exact, unsettled, allowance };
+    let prices = &Prices::new(analysis, exact);
+    let mut judge = Judge { analysis, prices, table, exact, unsettled, allowance };
     let (mut findings, mut hard_causes) = (Vec::new(), FxHashSet::default());
     for (index, &cell) in table.conflicts.iter().enumerate() {
         (analysis.limits.progress)("conflicts", index);
@@ -74,6 +76,7 @@ pub fn cause_of(analysis: &Analysis, table: &Table, cell: Cell) -> Cause {
 
 struct Judge<'a> {
     analysis: &'a Analysis<'a>,
+    prices: &'a Prices<'a>,
     /// The one whose conflicts are judged.
     table: &'a Table,
     /// One with the same states and no false lookahead, in which the searches run.
@@ -111,7 +114,7 @@ impl<'a> Judge<'a> {
         pair: [Action; 2],
         steps: usize,
     ) -> Result<Finding<'a>, Refusal> {
-        let Judge { analysis, table, exact, unsettled, ref mut allowance } = *self;
+        let Judge { analysis, prices, table, exact, unsettled, ref mut allowance } = *self;
         let finding = |verdict| Finding { cell, pair, verdict, ambiguity: None };
         for method in
             [Method::Slr, Method::Lalr].into_iter().filter(|&method| method > table.method)
@@ -136,7 +139,7 @@ impl<'a> Judge<'a> {
         let full = [exact].into_iter().chain(unsettled).map(|table| (table, Breadth::Full, steps));
         for (table, breadth, steps) in [narrow].into_iter().chain(full) {
             let ambiguity = allowance
-                .lend(steps, |it| ambiguity::search(analysis, table, cell, pair, breadth, it));
+                .lend(steps, |it| ambiguity::search(prices, table, cell, pair, breadth, it));
             if ambiguity.is_some() {
                 return Ok(Finding { ambiguity, ..finding(Verdict::Ambiguous) });
             }
@@ -149,7 +152,7 @@ impl<'a> Judge<'a> {
 
     /// The cell with the worst verdict and the simplest example speaks for them all.
     fn report(&self, cause: Cause, mut findings: Vec<Finding>) -> Conflict {
-        let Judge { analysis, exact, .. } = *self;
+        let Judge { analysis, prices, exact, .. } = *self;
         let simplest = (0..findings.len()).min_by_key(|&index| {
             let Finding { cell, pair, verdict, ambiguity } = &findings[index];
             let is_real = exact.actions(*cell).any(|action| pair.contains(&action));
@@ -169,7 +172,7 @@ impl<'a> Judge<'a> {
         let allowance = &mut Allowance(NARROW_STEPS * 10);
         let second_look = ambiguity
             .as_ref()
-            .and_then(|_| ambiguity::search(analysis, exact, cell, pair, Breadth::Full, allowance));
+            .and_then(|_| ambiguity::search(prices, exact, cell, pair, Breadth::Full, allowance));
         let mut examples = match ambiguity.iter().chain(&second_look).min_by_key(|it| it.tokens) {
             Some(ambiguity) => ambiguity.examples(analysis),
             None => pair.map(|action| example(action, Some(cell.token))),

@@ -17,6 +17,7 @@ mod lookahead;
 mod lr;
 mod merging;
 mod precedence;
+mod prices;
 
 use super::analysis::Analysis;
 use super::context::Example;
