@@ -4,7 +4,9 @@ use std::path::Path;
 
 use ublc_source::Sources;
 use ublc_workbench::conflicts::explain;
+use ublc_workbench::fixes::suggest;
 use ublc_workbench::limits::Limits;
+use ublc_workbench::read::{GrammarSource, ReadOptions};
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::method::Method;
 use ublc_workbench::view::conflicts::ConflictView;
@@ -28,8 +30,11 @@ pub fn load(path: &Path, reporter: &mut Reporter) -> Result<Dialect, Failure> {
     };
     let (analysis, method) = (&GrammarAnalysis::new(&grammar, Limits::USUAL), Method::Lalr);
     let table = Some(analysis.table(method)?);
-    for conflict in &explain(analysis, method)? {
-        reporter.report_conflict(&ConflictView { analysis, method, table, conflict }, &sources);
+    let conflicts = explain(analysis, method)?;
+    let source = GrammarSource { sources: &sources, file, options: ReadOptions::default() };
+    for (conflict, fix) in conflicts.iter().zip(&suggest(analysis, method, &conflicts, source)) {
+        let view = ConflictView { analysis, method, table, conflict, fix: fix.as_ref() };
+        reporter.report_conflict(&view, &sources);
     }
     let text = format!("`{}` is not LALR(1), so it cannot parse programs", path.display());
     Err(Failure::Message { code: "not-lalr", file: Some(path.into()), text, status: 1 })

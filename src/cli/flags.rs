@@ -112,6 +112,11 @@ fn confinement(folder: PathBuf) -> Result<ConfinedFolder, Failure> {
     })
 }
 
+/// Returns the `--grammar` of `UBLC_FLAGS`.
+pub fn default_grammar() -> Result<Option<PathBuf>, Failure> {
+    Ok(defaults()?.grammar)
+}
+
 fn defaults() -> Result<CompileFlags, Failure> {
     let text = std::env::var_os(VARIABLE).unwrap_or_default();
     let text = text.to_string_lossy();

@@ -7,7 +7,8 @@ use ublc_source::{MAX_SOURCE_BYTES, MemoryLoader, Sources};
 use super::diff::unified_diff;
 use super::disk;
 use super::input::{InputKind, files_under};
-use super::{Failure, Reporter, output};
+use super::{Failure, Reporter, dialect, flags, output};
+use crate::dialect::Dialect;
 use crate::syntax;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -23,20 +24,32 @@ pub struct FmtCommand {
     /// Change nothing; show a diff, with status 1, if a file is not formatted
     #[arg(long)]
     check: bool,
+
+    /// The files are in this changed grammar. Its own statements stay as they are written
+    #[arg(long, value_name = "G.lalrpop")]
+    grammar: Option<PathBuf>,
 }
 
 impl FmtCommand {
     /// Formats every file, even if earlier files have errors.
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
+        let grammar =
+            self.grammar.clone().map_or_else(flags::default_grammar, |it| Ok(Some(it)))?;
+        let dialect = grammar.map(|path| dialect::load(&path, reporter)).transpose()?;
         let mut status = 0;
         for path in self.files.iter().flat_map(|path| own_files_under(path)) {
-            let result = path.and_then(|path| self.format(&path, reporter));
+            let result = path.and_then(|path| self.format(&path, dialect.as_ref(), reporter));
             status = status.max(result.unwrap_or_else(|failure| reporter.fail(failure)));
         }
         Ok(status)
     }
 
-    fn format(&self, argument: &Path, reporter: &mut Reporter) -> Result<u8, Failure> {
+    fn format(
+        &self,
+        argument: &Path,
+        dialect: Option<&Dialect>,
+        reporter: &mut Reporter,
+    ) -> Result<u8, Failure> {
         let (loader, path) = disk::resolve(argument);
         if matches!(InputKind::of(path), Some(InputKind::Tal | InputKind::Rom)) {
             return Err(Failure::not_ubl(path));
@@ -49,8 +62,8 @@ impl FmtCommand {
         let held = MemoryLoader::default().with(path, bytes.as_slice());
         let file = sources.load(&held, path).map_err(unreadable)?;
         let old = &*sources.file(file).text;
-        let new =
-            syntax::format(&sources, file).map_err(|errors| reporter.refuse(&errors, &sources))?;
+        let new = syntax::format(&sources, file, dialect.map(Dialect::as_parser))
+            .map_err(|errors| reporter.refuse(&errors, &sources))?;
 
         if self.check {
             output::print(&unified_diff(&path.to_string_lossy(), old, &new))?;

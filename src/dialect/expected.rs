@@ -7,9 +7,9 @@ use ublc_workbench::grammar::{END, Nonterminal, Symbol, Terminal};
 use ublc_workbench::scheme::TranslationError;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 
-use super::inference::{InferredSorts, SortSet};
+use super::inference::InferredSorts;
 use super::terminals::DialectTerminals;
-use crate::syntax::builder::signature::{Container, SignatureType, Sort};
+use crate::syntax::builder::signature::Sort;
 use crate::syntax::errors::{self, SyntaxErrors};
 use crate::syntax::token::{Kind, Token};
 use crate::syntax::{Unit, is_name};
@@ -30,10 +30,7 @@ impl ExpectedPhrases {
     pub fn new(analysis: &GrammarAnalysis, values: &InferredSorts) -> ExpectedPhrases {
         let grammar = analysis.grammar;
         let builds = |head: Nonterminal, sort| {
-            let given = values.of_nonterminal[head];
-            given.has(sort)
-                && (given - SortSet::taken_by(SignatureType { container: Container::One, sort }))
-                    .is_empty()
+            values.of_nonterminal[head].has(sort) && values.builds_only(head, sort)
         };
         let opening = |sort: Sort| {
             // Take the largest FIRST set. Some of these nonterminals, such as one for `else`, start

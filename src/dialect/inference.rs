@@ -178,3 +178,12 @@ impl InferredSorts<'_> {
         }
     }
 }
+
+impl InferredSorts<'_> {
+    /// Whether every value of a nonterminal is one node that a parameter of this sort accepts.
+    pub fn builds_only(&self, head: Nonterminal, sort: Sort) -> bool {
+        let given = self.of_nonterminal[head];
+        let taken = SortSet::taken_by(SignatureType { container: Container::One, sort });
+        !given.is_empty() && (given - taken).is_empty()
+    }
+}

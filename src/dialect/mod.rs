@@ -3,6 +3,7 @@
 //! The workbench reads the file and builds its LALR(1) table. Then [`terminals`] decides how each
 //! terminal is scanned, and [`code`] finds the builder's method for each call. [`inference`] and
 //! [`check`] prove that, for every input, the actions build a tree that the later stages accept.
+//! [`recovery`] goes on after a syntax error.
 
 mod check;
 mod code;
@@ -10,27 +11,32 @@ mod expected;
 mod fixes;
 mod inference;
 mod input;
+mod recovery;
 mod terminals;
 mod trace;
 
 #[cfg(test)]
 pub mod tests;
 
+use std::ops::Range;
+
 use index_vec::IndexVec;
 use ublc_source::{Diagnostic, FileId, Sources, Span, has_errors};
-use ublc_workbench::grammar::{Grammar, RuleId};
+use ublc_workbench::grammar::{Grammar, Nonterminal, RuleId};
 use ublc_workbench::limits::Limits;
 use ublc_workbench::parse::ParserOperation;
 use ublc_workbench::read::ReadOptions;
 use ublc_workbench::read::{read, too_large};
 use ublc_workbench::scheme::{Extent, TranslationError, Translator};
+use ublc_workbench::sets::GrammarSets;
 use ublc_workbench::sets::useless::reduce;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::lr::LrTable;
 
 use crate::syntax::ast::NodeId;
+use crate::syntax::builder::signature::Sort;
 use crate::syntax::builder::{ActionValue, Builder, Tree};
-use crate::syntax::errors::{self, SyntaxErrors};
+use crate::syntax::errors::SyntaxErrors;
 use crate::syntax::token::Token;
 use crate::syntax::{OtherParser, Unit};
 use code::ActionCode;
@@ -47,6 +53,9 @@ pub struct Dialect {
     texts: IndexVec<RuleId, Option<String>>,
     terminals: DialectTerminals,
     phrases: ExpectedPhrases,
+    sets: GrammarSets,
+    /// The nonterminals whose actions build only statements and items.
+    statements: Vec<Nonterminal>,
 }
 
 /// Why a grammar file cannot be used as a dialect.
@@ -111,8 +120,21 @@ impl Dialect {
         let translator = Translator::new(&reduced.grammar, scheme, table);
         let texts =
             scheme.rules.indices().map(|rule| scheme.action_text(rule, written, sources)).collect();
-        drop(analysis);
-        Ok(Dialect { grammar: reduced.grammar, translator, codes, texts, terminals, phrases })
+        let is_statement = |&head: &Nonterminal| {
+            [Sort::Statement, Sort::Item].iter().any(|&sort| values.builds_only(head, sort))
+        };
+        let statements = reduced.grammar.heads().filter(is_statement).collect();
+        let sets = { analysis }.sets;
+        Ok(Dialect {
+            grammar: reduced.grammar,
+            translator,
+            codes,
+            texts,
+            terminals,
+            phrases,
+            sets,
+            statements,
+        })
     }
 
     pub fn grammar(&self) -> &Grammar {
@@ -167,6 +189,23 @@ impl Dialect {
         let value = self.translator.translate(self.extent(unit), &input, leaf, act, watch)?;
         Ok(Tree::from(value).into_root())
     }
+
+    /// Parses a file, and runs no action.
+    fn recognise(
+        &self,
+        tokens: &[Token],
+        text: &str,
+        mut watch: impl FnMut(ParserOperation),
+    ) -> Result<(), TranslationError> {
+        let input: Vec<_> = tokens.iter().map(|&it| self.terminals.of(it, text)).collect();
+        self.translator.translate(
+            Extent::WHOLE,
+            &input,
+            |_| (),
+            |_, _| (),
+            |operation, _| watch(operation),
+        )
+    }
 }
 
 impl OtherParser for Dialect {
@@ -181,21 +220,33 @@ impl OtherParser for Dialect {
         tokens: &[Token],
         problems: &mut SyntaxErrors,
     ) -> Option<NodeId> {
-        let Dialect { terminals, phrases, .. } = self;
-        let stuck = match self.translate(unit, builder, tokens, |_, _| {}) {
-            Ok(root) => return (!problems.is_truncated()).then_some(root),
-            Err(stuck) => stuck,
-        };
-        // UBL's messages may suggest any UBL token, so use them only if the dialect has all of
-        // those.
-        let also_expects = |name: &str| {
-            unit == Unit::File
-                && terminals.has_all_of_ubl()
-                && stuck.expected.iter().any(|&it| terminals.name(it) == name)
-        };
-        let plain = phrases.message(unit, &stuck, tokens, terminals, problems);
-        errors::report_for_dialect(tokens, stuck.at, also_expects, plain, problems);
-        None
+        match self.translate(unit, builder, tokens, |_, _| {}) {
+            Ok(root) => (!problems.is_truncated()).then_some(root),
+            Err(stuck) => {
+                self.report_errors(unit, tokens.to_vec(), stuck, problems);
+                None
+            }
+        }
+    }
+
+    fn statements(&self, tokens: &[Token], text: &str) -> Vec<Range<usize>> {
+        // For each symbol on the parser's stack, the index of its first token.
+        let (mut starts, mut next, mut found) = (Vec::new(), 0, Vec::new());
+        _ = self.recognise(tokens, text, |operation| match operation {
+            ParserOperation::Shift(_) => {
+                starts.push(next);
+                next += 1;
+            }
+            ParserOperation::Reduce(rule, _) => {
+                let rule = &self.grammar.rules[rule];
+                starts.resize(starts.len() + 1 - rule.body.len(), next);
+                found.extend(
+                    self.statements.contains(&rule.head).then(|| starts[starts.len() - 1]..next),
+                );
+            }
+            _ => {}
+        });
+        found
     }
 }
 

@@ -67,6 +67,11 @@ impl DialectTerminals {
         self.all[terminal].1
     }
 
+    /// Returns the kind of UBL's token for a terminal, or `None` for one that the dialect has added.
+    pub fn kind(&self, terminal: Terminal) -> Option<Kind> {
+        self.known.iter().find(|it| *it.1 == terminal).map(|it| *it.0)
+    }
+
     pub fn has_all_of_ubl(&self) -> bool {
         self.known.keys().filter(|kind| kind.is_terminal()).count() == Kind::TERMINALS
     }

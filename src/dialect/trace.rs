@@ -58,7 +58,7 @@ impl Dialect {
                     node.map(|node| builder.ast().label(node).into()),
                 ),
             };
-            steps.push(TraceStep { step: ParseStep { operation, is_choice: false }, value, label });
+            steps.push(TraceStep { step: operation.into(), value, label });
         });
         let extent = self.extent(unit);
         ParserTrace {

@@ -159,7 +159,13 @@ impl HandoutBuilder {
 
     fn method(&mut self, method: MethodName) {
         use GrammarTopic::*;
-        for topic in [Class { method }, Conflicts { method }, States { method }, Trace { method }] {
+        for topic in [
+            Class { method },
+            Conflicts { method },
+            States { method },
+            Trace { method },
+            Recovery { method },
+        ] {
             self.add(topic);
         }
         let mut rows = 0..items(&self.add(Table { method })["rows"]).len();

@@ -80,6 +80,15 @@ impl<'a> Columns<'a> {
         self.table(grammar.heads().map(row).collect(), true, Some(places), |_| None)
     }
 
+    /// For each row of the LL(1) table, returns the columns that hold `synch`.
+    pub fn synchronising(&self, analysis: &GrammarAnalysis) -> Vec<Vec<usize>> {
+        let tokens = |head| analysis.ll_table().synchronising(self.grammar, &analysis.sets, head);
+        self.grammar
+            .heads()
+            .map(|head| tokens(head).iter().filter_map(|it| self.of(it)).collect())
+            .collect()
+    }
+
     fn table(
         &self,
         rows: Vec<Json>,
@@ -109,7 +118,7 @@ impl<'a> Columns<'a> {
 
     /// Encodes a parse. Each step comes with the value that it pushes and that value's label, which
     /// may be empty. A step becomes a row of four numbers: its name, its rule, the state that it
-    /// pushes, and its value.
+    /// pushes or the token that it inserts, and its value.
     pub fn trace<'b>(
         &self,
         tokens: impl Iterator<Item = TraceToken<'b>>,
@@ -122,13 +131,14 @@ impl<'a> Columns<'a> {
         for (step, value) in steps {
             let rule = step.operation.rule().unwrap_or(GOAL_RULE);
             let pushed = match step.operation {
-                ParserOperation::Shift(state) | ParserOperation::Reduce(_, state) => state,
-                _ => START,
+                ParserOperation::Shift(state) | ParserOperation::Reduce(_, state) => state.index(),
+                ParserOperation::Insert(token) => self.of(token).unwrap_or_default(),
+                _ => START.index(),
             };
             if value != last.0 {
                 last = (value, texts.index(value.join(" ").trim_end()));
             }
-            rows.extend([texts.index(step.operation.name()), rule.index(), pushed.index(), last.1]);
+            rows.extend([texts.index(step.operation.name()), rule.index(), pushed, last.1]);
         }
         let tokens = tokens.map(|it| (it.terminal.and_then(|it| self.of(it)), it.text, it.place));
         json::object! { "tokens": tokens.collect::<Vec<_>>(), "rows": rows, "texts": texts.all }

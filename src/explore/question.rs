@@ -142,6 +142,10 @@ pub enum GrammarTopic {
     Trace {
         method: MethodName,
     },
+    /// A parse that goes on after its errors.
+    Recovery {
+        method: MethodName,
+    },
     Eval,
 }
 
@@ -178,4 +182,4 @@ macro_rules! names {
 }
 
 names! { LevelName for Level { O0 = "O0", O2 = "O2", Os = "Os" } }
-names! { MethodName for Method { Ll1 = "ll1", Lr0 = "lr0", Slr = "slr", Lalr = "lalr", Lr1 = "lr1" } }
+names! { MethodName for Method { Ll1 = "ll1", Lr0 = "lr0", Slr = "slr", Lalr = "lalr", Ielr = "ielr", Lr1 = "lr1" } }

@@ -1,6 +1,10 @@
 //! The initial state of the page.
 
 use serde::Serialize;
+use ublc_source::Sources;
+use ublc_workbench::limits::Limits;
+use ublc_workbench::read::load;
+use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::method::Method;
 
 use super::question::{LevelName, MethodName};
@@ -54,6 +58,16 @@ impl Start {
         }
         list.insert(0, file);
         self.tab = tab;
+    }
+
+    /// Starts with the method that the first grammar's own generator uses.
+    pub fn follow_grammar(&mut self) {
+        let mut sources = Sources::default();
+        let file = sources.add(&self.grammars[0].name, &self.grammars[0].text);
+        let reduced = load(&sources, file, Default::default(), &Limits::USUAL).0;
+        let own = reduced
+            .and_then(|it| GrammarAnalysis::new(&it.grammar, Limits::USUAL).own_method().ok());
+        self.method = own.unwrap_or_default().into();
     }
 
     /// Opens a changed `ubl.lalrpop`, and uses it to parse the programs.

@@ -1,15 +1,17 @@
 //! Fuzz targets for the three grammar notations, and for syntax-directed definitions.
 
 use ublc_source::Sources;
-use ublc_workbench::conflicts::explain;
+use ublc_workbench::check::rewrite::rewrite;
+use ublc_workbench::check::{CheckRequest, ConflictDetail, check};
 use ublc_workbench::grammar::{Grammar, Notation};
 use ublc_workbench::language::sentences;
 use ublc_workbench::limits::{LimitExceeded, Limits};
+use ublc_workbench::parse::recovery::parse_with_recovery;
 use ublc_workbench::parse::{Scanned, every_tree, parse, scan_text};
 use ublc_workbench::print::{print, print_ebnf};
-use ublc_workbench::read::ReadOptions;
 use ublc_workbench::read::equations::read_definition;
 use ublc_workbench::read::read;
+use ublc_workbench::read::{GrammarSource, ReadOptions};
 use ublc_workbench::sdd::class::SddClass;
 use ublc_workbench::sdd::run::run;
 use ublc_workbench::sdt;
@@ -36,10 +38,11 @@ pub fn grammar(name: &str, bytes: &[u8]) {
         Ok(reduced) => {
             report(&reduced.warnings(), &sources);
             printing_can_be_read_back(bytes, &reduced.grammar);
-            _ = analyse(bytes, &reduced, &sources);
+            _ = analyse(bytes, &reduced);
         }
         Err(error) => report(&[*error], &sources),
     }
+    judge(bytes, GrammarSource { sources: &sources, file, options: ReadOptions::default() });
     use Transformation::*;
     let steps = [Reduce, EmptyRules, UnitRules, LeftRecursion, LeftFactor, Stratify];
     _ = transform(&grammar, choose(bytes, &steps), &SMALL);
@@ -58,28 +61,40 @@ fn printing_can_be_read_back(bytes: &[u8], grammar: &Grammar) {
     assert_eq!(rules, Some(grammar.own_rules().count()), "{text}\n{diagnostics:?}");
 }
 
-fn analyse(bytes: &[u8], reduced: &Reduced, sources: &Sources) -> Result<(), LimitExceeded> {
+fn judge(bytes: &[u8], source: GrammarSource) {
+    let method = choose(bytes, &[None, Some(choose(&bytes[bytes.len() / 2..], &Method::ALL))]);
+    let (request, mut messages) =
+        (CheckRequest { method, detail: ConflictDetail::All, has_classes: true }, Vec::new());
+    _ = check(source, request, SMALL, &mut messages, |check| {
+        let view = CheckView { check, sources: source.sources };
+        write(bytes, &view.document(false));
+        view.json();
+    });
+    report(&messages, source.sources);
+    _ = rewrite(source, request, SMALL);
+}
+
+fn analyse(bytes: &[u8], reduced: &Reduced) -> Result<(), LimitExceeded> {
     let (grammar, method) = (&reduced.grammar, choose(bytes, &Method::ALL));
     let analysis = &GrammarAnalysis::new(grammar, SMALL);
     write(bytes, &sets::document(analysis, false));
-    let options = table::TableOptions { method, is_blank: false, may_list: true };
+    let options = table::TableOptions { method, is_blank: false, may_list: true, has_synch: true };
     write(bytes, &table::document(analysis, options)?);
-
-    let conflicts = &explain(analysis, method)?;
-    let table = analysis.table_if_lr(method)?;
-    let view = CheckView { analysis, reduced, sources, method, table, conflicts, classes: &[] };
-    write(bytes, &view.document(false));
-    view.json();
 
     for input in &sentences::random(analysis, 1, 8, 0)? {
         let (parse, texts) = (parse(analysis, method, input)?, &vec![""; input.len()]);
         let trees = every_tree(analysis, input, 3)?;
         assert!(!trees.is_empty(), "a sentence has a tree");
         let all = Some((&trees[..], false));
-        write(
-            bytes,
-            &ParseView { grammar, method, input, texts, parse: Some(&parse), all }.document(),
-        );
+        let view =
+            ParseView { grammar, method, input, texts, parse: Some(&parse), all, cause: None };
+        write(bytes, &view.document());
+
+        let input = &input.iter().rev().copied().collect::<Vec<_>>();
+        let parse = parse_with_recovery(analysis, method, input)?;
+        let view = ParseView { input, parse: Some(&parse), all: None, ..view };
+        write(bytes, &view.document());
+        view.json();
     }
     Ok(())
 }

@@ -58,10 +58,10 @@ pub fn ubl(bytes: &[u8]) {
 }
 
 fn formatting_is_stable(sources: &Sources, file: FileId) {
-    let once = syntax::format(sources, file).expect("a valid file can be formatted");
+    let once = syntax::format(sources, file, None).expect("a valid file can be formatted");
     let mut sources = Sources::default();
     let file = sources.add("main.ubl", &once);
-    assert_eq!(syntax::format(&sources, file), Ok(once));
+    assert_eq!(syntax::format(&sources, file, None), Ok(once));
 }
 
 /// Runs each line as a REPL entry.

@@ -16,7 +16,7 @@ use crate::syntax::{self, highlight};
 pub fn format(workspace: &Workspace, request: DocumentFormattingParams) -> Option<Vec<TextEdit>> {
     let checked = workspace.checked(&request.text_document.uri)?;
     let file = checked.sources.file(checked.file);
-    let (old, new) = (&*file.text, syntax::format(&checked.sources, checked.file).ok()?);
+    let (old, new) = (&*file.text, syntax::format(&checked.sources, checked.file, None).ok()?);
     // The checked text has spaces in place of a byte order mark. The edit must not remove the mark.
     let has_mark =
         workspace.documents[&request.text_document.uri].text.starts_with(BYTE_ORDER_MARK);

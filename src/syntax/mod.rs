@@ -70,6 +70,9 @@ pub trait OtherParser {
         tokens: &[Token],
         problems: &mut SyntaxErrors,
     ) -> Option<NodeId>;
+
+    /// Returns the ranges of tokens that this parser reads as statements or items, in a valid file.
+    fn statements(&self, tokens: &[Token], text: &str) -> Vec<std::ops::Range<usize>>;
 }
 
 /// Adds a file's tree to `ast`, and returns its `File` node. With no `other` parser, it uses UBL's.

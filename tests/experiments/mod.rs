@@ -89,6 +89,15 @@ fn check_section(heading: &str, count: usize) {
         step.check(ublc(folder.path(), "run --grammar my.lalrpop program.ubl"));
         let unchanged = ublc(folder.path(), "run --grammar ubl program.ubl").stdout;
         assert_ne!(Ok(String::from_utf8(unchanged).unwrap()), step.result);
+
+        // The formatter lays the program out, and it still does the same.
+        if step.result.is_ok() {
+            let formatted = ublc(folder.path(), "fmt --grammar my.lalrpop program.ubl");
+            assert!(formatted.status.success(), "{formatted:?}");
+            let text = fs::read_to_string(folder.path().join("program.ubl")).unwrap();
+            assert!(text.contains("main() {\n    "), "{text}");
+            step.check(ublc(folder.path(), "run --grammar my.lalrpop program.ubl"));
+        }
     }
 }
 

@@ -139,8 +139,7 @@ fn the_longest_token_wins_and_then_the_spelling() {
     let tokens = grammar_with("parse - --format json", &["if iffy<=<12"], text).json();
     assert_eq!(words(&tokens["tokens"]), "if id <= < num");
 
-    let text =
-        r#"grammar; match { r"(?i)end" => "END", r"//.*" => {} } else { _ } pub S = r"\w+" "END";"#;
+    let text = r#"grammar; match { r"(?i)end" => "END", r"//.*| " => {} } else { _ } pub S = r"\w+" "END";"#;
     let tokens = grammar_with("parse - --format json", &["ending End // done"], text).json();
     assert_eq!(words(&tokens["tokens"]), r"\w+ END");
 }

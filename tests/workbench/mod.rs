@@ -4,9 +4,13 @@ mod bison;
 mod commands;
 mod counts;
 mod definitions;
+mod fixes;
 mod formats;
+mod generators;
+mod lalrpop;
 mod limits;
 mod notation;
+mod recovery;
 
 use std::process::Command;
 

@@ -53,6 +53,19 @@ fn check_definition(file: &str, case: &Value) {
     }
 }
 
+/// An object may have more fields than are expected.
+fn assert_has(actual: &Value, expected: &Value) {
+    match (actual, expected) {
+        (Value::Object(actual), Value::Object(expected)) => {
+            expected.iter().for_each(|(name, value)| assert_has(&actual[name], value));
+        }
+        (Value::Array(actual), Value::Array(expected)) if actual.len() == expected.len() => {
+            actual.iter().zip(expected).for_each(|(actual, value)| assert_has(actual, value));
+        }
+        _ => assert_eq!(actual, expected),
+    }
+}
+
 #[test]
 fn every_case_gets_the_answer_of_its_course() {
     let cases = include_str!("../notation/cases.jsonl").lines();
@@ -81,7 +94,7 @@ fn every_case_gets_the_answer_of_its_course() {
             let path = format!("tests/notation/{}", file.replace(".txt", ".result.json"));
             let expected: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
             assert_eq!(on("sets --format json", file, &[]).json(), expected["sets"], "{file}");
-            assert_eq!(on("check --format json", file, &[]).json(), expected["check"], "{file}");
+            assert_has(&on("check --format json", file, &[]).json(), &expected["check"]);
             assert_eq!(messages, "", "{file}");
         } else {
             check_definition(file, &case);

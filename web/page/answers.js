@@ -33,6 +33,7 @@
  * @property {Message[]} messages
  * @property {string[] | null} nonterminals
  * @property {boolean} has_actions
+ * @property {string} method The one that the file's own generator uses.
  */
 
 /**
@@ -82,14 +83,22 @@
  * @property {Rule[]} rules
  * @property {{ name: string, cells: [number, string][], kernel: string[] }[]} rows
  */
-/** @typedef {"shift" | "reduce" | "predict" | "match" | "accept" | "error"} Move */
+/** @typedef {"shift" | "reduce" | "predict" | "match" | "accept" | "error" | Remedy} Move */
+/** @typedef {"pop" | "discard" | "insert"} Remedy */
 /** @typedef {[symbol: number | null, text: string, place: Place | null]} Token */
 /**
- * Each step has four numbers in `rows`: its move, its rule, the state that it pushes, and the value.
- * The first and the last are indexes of `texts`.
+ * Each step has four numbers in `rows`: its move, its rule, the state that it pushes or the symbol that
+ * it inserts, and the value. The first and the last are indexes of `texts`.
  * @typedef {{ tokens: Token[], rows: number[], texts: string[] }} Trace
  */
-/** @typedef {{ input: string, trace: Trace, guided: boolean, error: string | null }} GrammarTrace */
+/**
+ * @typedef {object} GrammarTrace
+ * @property {string} input
+ * @property {Trace} trace
+ * @property {boolean} guided
+ * @property {{ step: number, message: string, notes: string[] }[]} errors
+ * @property {number[][] | null} synch For each row of an LL(1) table, where panic mode gives up.
+ */
 
 /**
  * Each instance has seven numbers in `rows`: its node, where its `needs` start, and the indexes in

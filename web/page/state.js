@@ -27,6 +27,7 @@ const USUAL = {
   closures: true,
   arrows: false,
   parseStep: 0,
+  recover: false,
   evalStep: 0,
   exercise: "first",
   /** @type {Record<string, string>} What has been written in the exercises. */

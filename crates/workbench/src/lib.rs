@@ -10,7 +10,7 @@
 //! | [`grammar`] | symbols, rules, items and parse trees |
 //! | [`sets`] | nullable, FIRST and FOLLOW; left recursion; useless symbols |
 //! | [`tables`] | the LL(1) table, the LR automata and the LR tables |
-//! | [`parse`] | a scanner, and the predictive, shift-reduce and Earley parsers |
+//! | [`parse`] | a scanner, and the predictive, shift-reduce and Earley parsers; error recovery |
 //! | [`language`] | example sentences, and the comparison of two languages |
 //! | [`transform`] | transformations that keep the language, such as left factoring |
 //! | [`sdd`] | syntax-directed definitions: their classes and their evaluation |
@@ -18,8 +18,10 @@
 //! | [`print`](mod@print) | the printer of a grammar in those three notations |
 //! | [`sdt`] | translation schemes: placing a definition's actions, markers, left recursion |
 //! | [`scheme`] | a parser that runs the actions of a `.lalrpop` file |
-//! | [`conflicts`] | the cause of each conflict, with an example and a fix |
+//! | [`conflicts`] | the cause of each conflict, with an example |
+//! | [`fixes`] | changes that remove a conflict, and the test that they keep the language |
 //! | [`explain`] | the reasons for table entries and grammar classes; how two grammars differ |
+//! | [`check`](mod@check) | the verdict on a whole file, which for Yacc and LALRPOP is the generator's |
 //! | [`view`] | the results as documents and as JSON |
 //!
 //! "The dragon book" is Aho, Lam, Sethi and Ullman, *Compilers*, second edition.
@@ -30,8 +32,10 @@
     deny(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)
 )]
 
+pub mod check;
 pub mod conflicts;
 pub mod explain;
+pub mod fixes;
 pub mod grammar;
 pub mod language;
 pub mod limits;

@@ -3,6 +3,7 @@
 //! an input.
 
 mod folder;
+mod grammar;
 mod outputs;
 pub mod uxntal;
 
@@ -13,10 +14,10 @@ use std::path::{Path, PathBuf};
 use ublc_source::{FileId, LoadError, Loader, Sources, read_to_limit};
 
 pub use self::folder::ConfinedFolder;
+pub use self::grammar::GrammarFileText;
 pub use self::outputs::{OutputKind, Outputs, rewrite};
 use super::Failure;
 use super::failure::STDIN;
-use crate::syntax::GRAMMAR;
 
 /// Reads the files that a program uses, embeds or includes.
 #[derive(Default)]
@@ -106,12 +107,9 @@ pub fn open(sources: &mut Sources, argument: &Path) -> Result<FileId, Failure> {
     sources.load(loader, path).map_err(|error| Failure::cannot_read(path, error))
 }
 
-/// Adds a grammar's file to `sources`. The name `ubl` means the compiler's own grammar.
+/// Adds a grammar's file to `sources`.
 pub fn open_grammar(sources: &mut Sources, path: &Path) -> Result<FileId, Failure> {
-    if path.to_str() == Some("ubl") {
-        return Ok(sources.add("ubl.lalrpop", GRAMMAR));
-    }
-    sources.load(&AnyFile, path).map_err(|error| Failure::cannot_read(path, error))
+    Ok(GrammarFileText::open(sources, &AnyFile, path)?.id)
 }
 
 /// Returns the folder that holds a file, which is `.` for a bare name.

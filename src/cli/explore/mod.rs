@@ -44,7 +44,7 @@ pub struct ExploreCommand {
     #[arg(long, value_name = "TEXT", requires = "file", allow_hyphen_values = true)]
     input: Option<String>,
 
-    /// The parsing method that the page shows first [default: lalr]
+    /// The parsing method that the page shows first [default: the file's own, or lalr]
     #[arg(long, ignore_case = true, value_parser = method_parser())]
     method: Option<Method>,
 
@@ -58,7 +58,7 @@ struct StartupOptions {
     /// The text from standard input. It is kept because standard input can be read only once.
     piped: Option<EditorText>,
     input: Option<String>,
-    method: Method,
+    method: Option<Method>,
     options: Options,
     dialect: Option<PathBuf>,
 }
@@ -84,7 +84,7 @@ impl ExploreCommand {
             file,
             piped: path.filter(|&path| path == "-").map(read).transpose()?,
             input: self.input.clone(),
-            method: self.method.unwrap_or_default(),
+            method: self.method,
             options: settings.options,
             dialect: settings.grammar,
         };
@@ -149,13 +149,13 @@ fn disk_beside(file: &Path, disk: DiskLoader) -> Result<DiskLoader, Failure> {
 impl StartupOptions {
     /// Returns a start page with only the examples, for a request that does not have the secret.
     fn guest_start(&self) -> Start {
-        let mut start = Start::new(&self.options, self.method);
+        let mut start = Start::new(&self.options, self.method.unwrap_or_default());
         start.withholds_files = self.file.is_some() || self.dialect.is_some();
         start
     }
 
     fn start(&self) -> Result<Start, Failure> {
-        let mut start = Start::new(&self.options, self.method);
+        let mut start = Start::new(&self.options, self.method.unwrap_or_default());
         let dialect = self.dialect.as_ref();
         // The page has one grammar editor. An opened grammar uses it, and then the dialect is not
         // loaded.
@@ -165,6 +165,9 @@ impl StartupOptions {
         if let Some((tab, path)) = &self.file {
             let file = self.piped.clone().map_or_else(|| read(path), Ok)?;
             start.open(*tab, EditorText { input: self.input.clone(), ..file });
+        }
+        if self.method.is_none() {
+            start.follow_grammar();
         }
         Ok(start)
     }

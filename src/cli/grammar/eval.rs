@@ -89,7 +89,7 @@ impl EvalDefinitionCommand {
                 "a parser's steps need an input, and an S-attributed or L-attributed definition";
             session.remarks.push(remark.into());
         }
-        let (method, limits) = (session.method(), &session.limits);
+        let (method, limits) = (session.flags.method.unwrap_or_default(), &session.limits);
         let run = input.as_ref().map(|input| run(definition, method, input, order, limits));
         let (run, sources) = (run.transpose()?, &session.sources);
         let view = EvalView {

@@ -84,7 +84,7 @@ impl DiffCommand {
         let grammars = [session.load(&self.old)?.grammar, session.load(&self.new)?.grammar];
         let [old, new] =
             &grammars.each_ref().map(|grammar| GrammarAnalysis::new(grammar, session.limits));
-        let (method, count) = (session.method(), self.count.get());
+        let (method, count) = (session.method(new)?, self.count.get());
         let view = DiffView {
             sides: [
                 (old.grammar, diff::compare(old, new, method, count)?),

@@ -1,5 +1,6 @@
 //! The `ublc grammar` command: its subcommands and the flags that they share.
 
+mod check;
 mod eval;
 mod language;
 mod parse;
@@ -36,7 +37,7 @@ pub struct GrammarCommand {
 
 #[derive(clap::Subcommand)]
 enum GrammarSubcommand {
-    Check(tables::CheckGrammarCommand),
+    Check(check::CheckGrammarCommand),
     Sets(tables::SetsCommand),
     Table(tables::TableCommand),
     Automaton(tables::AutomatonCommand),
@@ -58,7 +59,7 @@ struct GrammarFile {
 #[derive(clap::Args)]
 #[command(next_display_order = 50)]
 struct Flags {
-    /// The parsing method [default: lalr]
+    /// The parsing method [default: the file's own, or lalr]
     #[arg(long, global = true, ignore_case = true, value_parser = method_parser())]
     method: Option<Method>,
 
@@ -69,6 +70,10 @@ struct Flags {
     /// How the rules of a textbook grammar are spelt, in place of the file's `%notation`
     #[arg(long, global = true, ignore_case = true, value_parser = notation_parser())]
     notation: Option<TextbookNotation>,
+
+    /// The features that are on for LALRPOP's `#[cfg]`, with commas between them
+    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',')]
+    features: Vec<String>,
 
     /// How to write the result
     #[arg(long, global = true, default_value = "text")]

@@ -2,17 +2,25 @@
 
 use std::num::NonZeroUsize;
 
+use ublc_document::Block;
+use ublc_workbench::explain::rejection;
+use ublc_workbench::grammar::{Grammar, Nonterminal, Terminal};
+use ublc_workbench::parse::recovery::{RecoveryStrategy, parse_with_recovery};
 use ublc_workbench::parse::{every_tree, parse};
+use ublc_workbench::sets::useless::reduce;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::view::parse::ParseView;
+use ublc_workbench::view::table::{self, TableOptions};
 
 use super::{GrammarFile, GrammarOutput, GrammarSession};
 use crate::cli::Failure;
+use crate::cli::output::OutputFormat;
 
 /// Parse an input, and show each step, the derivations and the tree
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  ublc grammar parse examples/grammars/expression.txt 'id + id * id'\n  \
+    ublc grammar parse examples/grammars/expression.txt --recover '( id + * id'\n  \
     ublc grammar parse examples/grammars/dangling_else.txt --all 'if e then if e then s else s'"
 )]
 pub struct ParseCommand {
@@ -31,6 +39,10 @@ pub struct ParseCommand {
     #[arg(long)]
     all: bool,
 
+    /// Go on after an error: by the grammar's error rules, in panic mode, or by the cheapest repair
+    #[arg(long, conflicts_with = "all")]
+    recover: bool,
+
     /// The most trees that --all shows
     #[arg(long, value_name = "N", default_value = "100", requires = "all")]
     max_trees: NonZeroUsize,
@@ -38,7 +50,9 @@ pub struct ParseCommand {
 
 impl ParseCommand {
     pub(super) fn execute(self, session: &mut GrammarSession) -> Result<GrammarOutput, Failure> {
-        let (grammar, method) = (&session.load(&self.file.path)?.grammar, session.method());
+        let file = session.open(&self.file.path)?;
+        let written = session.read(file)?;
+        let grammar = &session.reduce(&written)?.grammar;
         let scanned = session.scan(grammar, &self.input, self.tokens)?;
         let (input, texts) = (&scanned.terminals, &scanned.texts());
 
@@ -48,14 +62,67 @@ impl ParseCommand {
             self.all.then(|| every_tree(analysis, input, most.saturating_add(1))).transpose()?;
         // The search for every tree needs no table, so `--all` works even if the table is too
         // large.
-        let parse = match parse(analysis, method, input) {
+        let method = if self.all {
+            session.method(analysis).unwrap_or_default()
+        } else {
+            session.method(analysis)?
+        };
+        let run = if self.recover { parse_with_recovery } else { parse };
+        let parse = match run(analysis, method, input) {
             Err(refusal) if !self.all => return Err(refusal.into()),
             parse => parse.ok(),
         };
         let all = trees.as_ref().map(|trees| (&trees[..trees.len().min(most)], trees.len() > most));
-        let view = ParseView { grammar, method, input, texts, parse: parse.as_ref(), all };
-        session.diagnostics.extend(view.error(&scanned));
-        let answer = session.answer(|| view.document(), || view.json())?;
-        Ok(GrammarOutput { succeeds: view.is_accepted(), ..answer })
+        let cause = parse
+            .as_ref()
+            .and_then(|it| rejection::cause(analysis, method, &scanned, it, &session.sources));
+        let view = ParseView {
+            grammar,
+            method,
+            input,
+            texts,
+            parse: parse.as_ref(),
+            all,
+            cause: cause.as_ref(),
+        };
+        let mut errors = view.errors(&scanned);
+        if let Some(error) = errors.first_mut()
+            && let Some(start) = other_start(&written, analysis, input)
+        {
+            *error = error.clone().help(format!(
+                "the file's other start symbol accepts this input: add `--start {start}`"
+            ));
+        }
+        session.diagnostics.extend(errors);
+
+        let document = || {
+            let mut document = view.document();
+            if parse.as_ref().is_some_and(|it| it.strategy == Some(RecoveryStrategy::PanicMode)) {
+                let may_list = session.flags.format == OutputFormat::Text;
+                let options = TableOptions { method, is_blank: false, may_list, has_synch: true };
+                let table = [Block::Heading("Table".into())]
+                    .into_iter()
+                    .chain(table::document(analysis, options)?);
+                document.splice(1..1, table);
+            }
+            Ok(document)
+        };
+        let text = session.flags.format.write(document, || Ok(view.json()))?;
+        Ok(GrammarOutput { text, succeeds: view.is_accepted() })
     }
+}
+
+/// Returns the name of another start symbol of the file that derives the input.
+fn other_start<'a>(
+    written: &'a Grammar,
+    analysis: &GrammarAnalysis,
+    input: &[Terminal],
+) -> Option<&'a str> {
+    let derives = |&start: &Nonterminal| {
+        let reduced = (start != written.start()).then(|| reduce(&written.starting_at(start)).ok());
+        reduced.flatten().is_some_and(|it| {
+            every_tree(&analysis.of_copy(&it.grammar), input, 1).is_ok_and(|it| !it.is_empty())
+        })
+    };
+    written.declarations.entries.iter().copied().find(derives).map(|start| written.name(start))
 }

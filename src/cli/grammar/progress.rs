@@ -4,24 +4,25 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 
-pub struct Spinner(ProgressBar);
+/// `None` if standard error is no terminal. Asking the bar each time would slow down the work.
+pub struct Spinner(Option<ProgressBar>);
 
 impl Spinner {
     /// The spinner appears only after this time, so that a quick command does not make it flicker.
     const DISPLAY_DELAY: Duration = Duration::from_millis(400);
 
     pub fn new() -> Spinner {
-        Spinner(ProgressBar::new_spinner())
+        Spinner(Some(ProgressBar::new_spinner()).filter(|bar| !bar.is_hidden()))
     }
 
     pub fn report(&self, what: &str, count: usize) {
-        if !self.0.is_hidden() && self.0.elapsed() > Spinner::DISPLAY_DELAY {
-            self.0.set_message(format!("{count} {what}"));
-            self.0.inc(1);
+        if let Some(bar) = self.0.as_ref().filter(|bar| bar.elapsed() > Spinner::DISPLAY_DELAY) {
+            bar.set_message(format!("{count} {what}"));
+            bar.inc(1);
         }
     }
 
     pub fn clear(&self) {
-        self.0.finish_and_clear();
+        self.0.iter().for_each(ProgressBar::finish_and_clear);
     }
 }

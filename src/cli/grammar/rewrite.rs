@@ -131,7 +131,7 @@ fn rewrite_definition(
         let text = match step {
             TransformStep::Scheme => sdt::to_scheme(definition, limits),
             TransformStep::Markers => {
-                let method = session.method().max(Method::Lr0);
+                let method = session.flags.method.unwrap_or_default().max(Method::Lr0);
                 sdt::insert_markers(definition, method, limits).map(|(text, warning)| {
                     session.diagnostics.extend(warning);
                     text

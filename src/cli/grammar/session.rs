@@ -9,14 +9,15 @@ use ublc_workbench::grammar::Grammar;
 use ublc_workbench::limits::Limits;
 use ublc_workbench::parse::{Scanned, scan_names};
 use ublc_workbench::read::equations::read_definition;
-use ublc_workbench::read::{ReadOptions, load, read};
+use ublc_workbench::read::{ReadOptions, read};
 use ublc_workbench::sdd::definition::Sdd;
-use ublc_workbench::sets::useless::Reduced;
+use ublc_workbench::sets::useless::{Reduced, reduce};
+use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::method::Method;
 
 use super::{Flags, GrammarOutput};
 use crate::cli::Failure;
-use crate::cli::disk::{open, open_grammar};
+use crate::cli::disk::{GrammarFileText, open, resolve};
 use crate::dialect::scan_input;
 
 pub struct GrammarSession<'a> {
@@ -45,22 +46,38 @@ impl<'a> GrammarSession<'a> {
         }
     }
 
-    pub fn method(&self) -> Method {
-        self.flags.method.unwrap_or_default()
+    /// The method of `--method`, or else the one that the grammar's generator uses.
+    pub fn method(&self, analysis: &GrammarAnalysis) -> Result<Method, Failure> {
+        Ok(self.flags.method.map_or_else(|| analysis.own_method(), Ok)?)
     }
 
     pub fn options(&self) -> ReadOptions<'a> {
-        ReadOptions { start: self.flags.start.as_deref(), notation: self.flags.notation }
+        let Flags { start, notation, features, .. } = self.flags;
+        ReadOptions {
+            start: start.as_deref(),
+            notation: *notation,
+            features,
+            collects_objections: false,
+        }
     }
 
     pub fn open(&mut self, path: &Path) -> Result<FileId, Failure> {
-        if path.to_str() != Some("-") {
-            return open_grammar(&mut self.sources, path);
+        Ok(self.open_file(path)?.id)
+    }
+
+    pub fn open_file(&mut self, path: &Path) -> Result<GrammarFileText, Failure> {
+        if path == "-" {
+            self.take_standard_input()?;
         }
-        if std::mem::replace(&mut self.has_read_standard_input, true) {
-            return Err(Failure::usage("only one argument can be `-`, for standard input".into()));
+        let (loader, path) = resolve(path);
+        GrammarFileText::open(&mut self.sources, loader, path)
+    }
+
+    fn take_standard_input(&mut self) -> Result<(), Failure> {
+        match std::mem::replace(&mut self.has_read_standard_input, true) {
+            true => Err(Failure::usage("only one argument can be `-`, for standard input".into())),
+            false => Ok(()),
         }
-        open(&mut self.sources, path)
     }
 
     /// Reads the grammar exactly as it is written.
@@ -79,9 +96,14 @@ impl<'a> GrammarSession<'a> {
     /// Reads the grammar, removes its useless symbols, and warns about them.
     pub fn load(&mut self, path: &Path) -> Result<Reduced, Failure> {
         let file = self.open(path)?;
-        let (reduced, diagnostics) = load(&self.sources, file, self.options(), &self.limits);
-        self.diagnostics.extend(diagnostics);
-        reduced.ok_or(Failure::Reported)
+        let written = self.read(file)?;
+        self.reduce(&written)
+    }
+
+    pub fn reduce(&mut self, written: &Grammar) -> Result<Reduced, Failure> {
+        let reduced = reduce(written).map_err(|error| self.fail(*error))?;
+        self.diagnostics.extend(reduced.warnings());
+        Ok(reduced)
     }
 
     /// Scans a parser's input, which is text or the names of terminals. `-` reads it from standard
@@ -93,7 +115,9 @@ impl<'a> GrammarSession<'a> {
         is_names: bool,
     ) -> Result<Scanned, Failure> {
         let file = match input {
-            "-" => self.open("-".as_ref())?,
+            "-" => {
+                self.take_standard_input().and_then(|()| open(&mut self.sources, "-".as_ref()))?
+            }
             text => self.sources.add("<input>", text),
         };
         let text = self.sources.file(file).text.clone();

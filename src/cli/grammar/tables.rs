@@ -1,48 +1,17 @@
-//! The `check`, `sets`, `table` and `automaton` commands of `ublc grammar`.
+//! The `sets`, `table` and `automaton` commands of `ublc grammar`.
 
 use ublc_document::Block;
 use ublc_source::nearest;
-use ublc_workbench::conflicts::{TableRow, explain};
-use ublc_workbench::explain::classes::classify;
+use ublc_workbench::conflicts::TableRow;
 use ublc_workbench::grammar::{Grammar, Nonterminal, Symbol, Terminal};
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::lr::{self, START, StateId};
 use ublc_workbench::tables::method::Method;
-use ublc_workbench::view::check::CheckView;
 use ublc_workbench::view::{automaton, sets, table, why};
 
 use super::{GrammarFile, GrammarOutput, GrammarSession};
 use crate::cli::Failure;
 use crate::cli::output::OutputFormat;
-
-/// Show the grammar's classes and problems, and explain its conflicts
-#[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  ublc grammar check parser.y\n  ublc grammar check ubl --method ll1"
-)]
-pub struct CheckGrammarCommand {
-    #[command(flatten)]
-    file: GrammarFile,
-}
-
-impl CheckGrammarCommand {
-    pub(super) fn execute(self, session: &mut GrammarSession) -> Result<GrammarOutput, Failure> {
-        let (reduced, method) = (&session.load(&self.file.path)?, session.method());
-        let analysis = &GrammarAnalysis::new(&reduced.grammar, session.limits);
-        let conflicts = &explain(analysis, method)?;
-        let table = analysis.table_if_lr(method)?;
-        let classes = &if session.flags.method.is_none() {
-            classify(analysis, conflicts)?
-        } else {
-            Vec::new()
-        };
-        let sources = &session.sources;
-        let view = CheckView { analysis, reduced, sources, method, table, conflicts, classes };
-        let colour = session.has_colour && session.flags.format == OutputFormat::Text;
-        let answer = session.answer(|| view.document(colour), || view.json())?;
-        Ok(GrammarOutput { succeeds: view.passes(), ..answer })
-    }
-}
 
 /// Show nullable, FIRST and FOLLOW
 #[derive(clap::Args)]
@@ -96,18 +65,29 @@ pub struct TableCommand {
     /// Leave the cells empty, for an exam
     #[arg(long)]
     blank: bool,
+
+    /// Add the `synch` entries that panic mode uses to the LL(1) table
+    #[arg(long, conflicts_with = "why")]
+    recover: bool,
 }
 
 impl TableCommand {
     pub(super) fn execute(self, session: &mut GrammarSession) -> Result<GrammarOutput, Failure> {
-        let (grammar, method) = (&session.load(&self.file.path)?.grammar, session.method());
+        let grammar = &session.load(&self.file.path)?.grammar;
         let (analysis, format) =
             (&GrammarAnalysis::new(grammar, session.limits), session.flags.format);
+        let method = session.method(analysis)?;
+        if self.recover && method != Method::Ll1 {
+            return Err(Failure::usage(
+                "only the table of `--method ll1` has entries for `--recover`".into(),
+            ));
+        }
         let Some(names) = self.why else {
             let options = table::TableOptions {
                 method,
                 is_blank: self.blank,
                 may_list: format == OutputFormat::Text,
+                has_synch: self.recover,
             };
             let document = || Ok(table::document(analysis, options)?);
             return Ok(format.write(document, || Ok(table::json(analysis, options)?))?.into());
@@ -139,15 +119,15 @@ pub struct AutomatonCommand {
 
 impl AutomatonCommand {
     pub(super) fn execute(self, session: &mut GrammarSession) -> Result<GrammarOutput, Failure> {
-        let (method, format) = (session.method(), session.flags.format);
-        if method == Method::Ll1 {
+        let format = session.flags.format;
+        if session.flags.method == Some(Method::Ll1) {
             return Err(Failure::usage(
                 "LL(1) has no automaton; `grammar table` gives its table".into(),
             ));
         }
         let grammar = &session.load(&self.file.path)?.grammar;
         let analysis = &GrammarAnalysis::new(grammar, session.limits);
-        let table = analysis.table(method)?;
+        let table = analysis.table(session.method(analysis)?)?;
         let mut centre = self.state.map(|name| state(table, &name)).transpose()?;
         let is_drawn = format.of_document().is_some_and(|format| format.needs_layout());
         if is_drawn && centre.is_none() && !automaton::is_drawable(table) {

@@ -141,3 +141,21 @@ fn a_fix_is_offered_only_if_its_result_is_in_the_dialect() {
     assert!(message("if").contains("if n != 0"), "{}", message("if"));
     assert!(!message("unless").contains("help"), "{}", message("unless"));
 }
+
+#[test]
+fn every_syntax_error_of_a_file_is_reported() {
+    let dialect = read(&edited(&[("\"act\"", "\"fn\"")])).unwrap();
+    let program = "fn main() {\n    var x = 1\n    print(x + );\n    print(x);\n}\n\nfn f( {}\n";
+    let messages = run(&dialect, Level::O0, program).unwrap_err();
+    let lines: Vec<&str> = messages.split("main.ubl:").skip(1).map(|it| &it[..1]).collect();
+    assert_eq!(lines, ["2", "3", "7"], "{messages}");
+}
+
+#[test]
+fn the_formatter_never_joins_signs_into_a_token_of_the_dialect() {
+    let dialect = read(&statements(r#"<sign:"-~"> ";" => b.break_loop(sign, sign)"#));
+    let mut sources = Sources::default();
+    let file = sources.add("main.ubl", "act main() { print(- ~1); }");
+    let refusal = crate::syntax::format(&sources, file, Some(&dialect.unwrap())).unwrap_err();
+    insta::assert_snapshot!(drawn(&refusal, &sources));
+}

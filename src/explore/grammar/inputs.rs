@@ -2,12 +2,14 @@
 
 use ublc_document::json;
 use ublc_source::{Diagnostic, FileId, Sources};
+use ublc_workbench::explain::rejection;
 use ublc_workbench::grammar::Grammar;
 use ublc_workbench::language::sentences;
+use ublc_workbench::parse::recovery::parse_with_recovery;
 use ublc_workbench::parse::{Scanned, parse, scan_names};
-use ublc_workbench::read::ReadOptions;
 use ublc_workbench::read::equations::read_definition;
 use ublc_workbench::read::is_definition;
+use ublc_workbench::read::{GrammarSource, ReadOptions};
 use ublc_workbench::sdd::class::SddClass;
 use ublc_workbench::sdd::run::run;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
@@ -21,21 +23,39 @@ use crate::explore::drawing::RangeConverter;
 use crate::explore::parser::{Columns, TraceToken};
 use crate::explore::{AnswerResult, Declined, messages};
 
-pub fn trace(analysis: &GrammarAnalysis, method: Method, input: Option<&str>) -> AnswerResult {
+pub fn trace(
+    analysis: &GrammarAnalysis,
+    source: GrammarSource,
+    method: Method,
+    input: Option<&str>,
+    recovers: bool,
+) -> AnswerResult {
     let (grammar, text) = (analysis.grammar, input.map_or_else(|| sample(analysis), String::from));
     let scanned = scan(grammar, &text, &mut Sources::default())?;
     let (input, texts) = (&scanned.terminals, &scanned.texts());
-    let parse = &parse(analysis, method, input)?;
-    let view = ParseView { grammar, method, input, texts, parse: Some(parse), all: None };
-    let error = view.error(&scanned);
+    let parse = &if recovers { parse_with_recovery } else { parse }(analysis, method, input)?;
+    let cause = rejection::cause(analysis, method, &scanned, parse, source.sources);
+    let view = ParseView {
+        grammar,
+        method,
+        input,
+        texts,
+        parse: Some(parse),
+        all: None,
+        cause: cause.as_ref(),
+    };
+    let errors = parse.errors.iter().zip(view.errors(&scanned));
+    let errors = errors.map(|(error, it)| json::object! { "step": error.step, "message": it.message, "notes": it.notes });
+    let columns = Columns::new(grammar);
     let tokens = input.iter().zip(texts);
     let tokens = tokens.map(|(&it, text)| TraceToken { terminal: Some(it), text, place: None });
     let steps = parse.steps.iter().map(|&step| (step, [""; 2]));
     Ok(json::object! {
         "input": text,
-        "trace": Columns::new(grammar).trace(tokens, steps),
+        "trace": columns.trace(tokens, steps),
         "guided": parse.was_guided,
-        "error": error.map(|it| it.message),
+        "errors": errors.collect::<Vec<_>>(),
+        "synch": (recovers && method == Method::Ll1).then(|| columns.synchronising(analysis)),
     })
 }
 

@@ -4,14 +4,17 @@ mod inputs;
 mod tables;
 
 use ublc_document::json::{self, Json};
-use ublc_source::{Diagnostic, FileId, Sources};
+use ublc_source::{Diagnostic, Sources};
+use ublc_workbench::check::{self, CheckRequest, ConflictDetail, GrammarCheck};
+use ublc_workbench::grammar::Notation;
 use ublc_workbench::limits::Limits;
-use ublc_workbench::read::ReadOptions;
 use ublc_workbench::read::equations::read_definition;
 use ublc_workbench::read::is_definition;
 use ublc_workbench::read::load;
+use ublc_workbench::read::{GrammarSource, ReadOptions};
 use ublc_workbench::sets::useless::Reduced;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
+use ublc_workbench::tables::method::Method;
 
 use super::drawing::RangeConverter;
 use super::question::{GrammarTopic, QuestionSubject};
@@ -22,7 +25,8 @@ pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerR
     let file = sources.add(&subject.file.name, &subject.file.text);
     let places = &RangeConverter::new(&sources, file);
     let (reduced, diagnostics) = load(&sources, file, ReadOptions::default(), &Limits::USUAL);
-    let check = || Ok(check(reduced.as_ref(), diagnostics, &sources, file, places));
+    let source = GrammarSource { sources: &sources, file, options: ReadOptions::default() };
+    let check = || Ok(check(reduced.as_ref(), diagnostics, source, places));
     let Some(reduced) = &reduced else {
         return match topic {
             GrammarTopic::Check => check(),
@@ -31,7 +35,7 @@ pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerR
     };
     let analysis = &GrammarAnalysis::new(&reduced.grammar, Limits::USUAL);
     let input = subject.file.input.as_deref();
-    let opened = tables::OpenGrammar { analysis, reduced, sources: &sources, places };
+    let opened = tables::OpenGrammar { analysis, source, places };
     match *topic {
         GrammarTopic::Check => check(),
         GrammarTopic::Class { method } => opened.class(method.get()),
@@ -44,7 +48,12 @@ pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerR
             opened.automaton(method.get(), centre, closures, arrows)
         }
         GrammarTopic::States { method } => opened.states(method.get()),
-        GrammarTopic::Trace { method } => inputs::trace(analysis, method.get(), input),
+        GrammarTopic::Trace { method } => {
+            inputs::trace(analysis, source, method.get(), input, false)
+        }
+        GrammarTopic::Recovery { method } => {
+            inputs::trace(analysis, source, method.get(), input, true)
+        }
         GrammarTopic::Eval => inputs::evaluation(analysis, &sources, file, input),
     }
 }
@@ -52,8 +61,7 @@ pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerR
 fn check(
     reduced: Option<&Reduced>,
     mut diagnostics: Vec<Diagnostic>,
-    sources: &Sources,
-    file: FileId,
+    source @ GrammarSource { sources, file, .. }: GrammarSource,
     places: &RangeConverter,
 ) -> Json {
     // The grammar reader skips the equations, so a definition is read again to find the errors in
@@ -61,11 +69,23 @@ fn check(
     if is_definition(sources.file(file)) {
         diagnostics = read_definition(sources, file, ReadOptions::default()).1;
     }
+    // A generator's file also gets that generator's messages.
+    let mut method = Method::default();
+    if reduced.is_some_and(|it| it.grammar.declarations.notation != Notation::Textbook) {
+        let request =
+            CheckRequest { method: None, detail: ConflictDetail::Counts, has_classes: false };
+        let (mut all, own) =
+            (Vec::new(), |it: &GrammarCheck| it.parsers.first().map(|it| it.method));
+        if let Ok(Some(own)) = check::check(source, request, Limits::USUAL, &mut all, own) {
+            (diagnostics, method) = (all, own.unwrap_or_default());
+        }
+    }
     let heads = reduced.map(|Reduced { grammar, .. }| grammar.names(grammar.heads()));
     let has_actions = reduced.is_some_and(|it| it.grammar.declarations.scheme.is_some());
     json::object! {
         "messages": messages::list(&diagnostics, sources, places),
         "nonterminals": heads,
         "has_actions": has_actions,
+        "method": method.key(),
     }
 }

@@ -3,12 +3,10 @@
 
 use ublc_document::ViewDocument;
 use ublc_document::json::{self, Json};
-use ublc_source::Sources;
-use ublc_workbench::conflicts::explain;
-use ublc_workbench::explain::classes::classify;
+use ublc_workbench::check::{CheckRequest, ConflictDetail, GrammarCheck, check};
 use ublc_workbench::explain::why;
-use ublc_workbench::grammar::Nonterminal;
-use ublc_workbench::sets::useless::Reduced;
+use ublc_workbench::grammar::{Nonterminal, Notation};
+use ublc_workbench::read::GrammarSource;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::lr::{self, START, StateId};
 use ublc_workbench::tables::method::Method;
@@ -21,8 +19,7 @@ use crate::explore::{AnswerResult, Declined};
 
 pub struct OpenGrammar<'a> {
     pub analysis: &'a GrammarAnalysis<'a>,
-    pub reduced: &'a Reduced,
-    pub sources: &'a Sources,
+    pub source: GrammarSource<'a>,
     pub places: &'a RangeConverter,
 }
 
@@ -38,19 +35,21 @@ impl OpenGrammar<'_> {
     fn check(
         &self,
         method: Method,
-        has_ladder: bool,
+        has_classes: bool,
         parts: impl Fn(&CheckView) -> [ViewDocument; 2],
     ) -> AnswerResult {
-        let OpenGrammar { analysis, reduced, sources, places } = *self;
-        let conflicts = &explain(analysis, method)?;
-        let table = analysis.table_if_lr(method)?;
-        let classes = &match method {
-            _ if !has_ladder => Vec::new(),
-            Method::Lalr => classify(analysis, conflicts)?,
-            _ => classify(analysis, &explain(analysis, Method::Lalr)?)?,
+        let OpenGrammar { analysis, source, places } = *self;
+        // The method that the file's generator uses gets that generator's verdict.
+        let is_own = analysis.grammar.declarations.notation != Notation::Textbook
+            && analysis.own_method() == Ok(method);
+        let detail = if has_classes { ConflictDetail::Unexpected } else { ConflictDetail::All };
+        let request = CheckRequest { method: (!is_own).then_some(method), detail, has_classes };
+        let show = |check: &GrammarCheck| {
+            let view = CheckView { check, sources: source.sources };
+            places.document(&parts(&view).into_iter().flatten().collect::<ViewDocument>())
         };
-        let view = CheckView { analysis, reduced, sources, method, table, conflicts, classes };
-        Ok(places.document(&parts(&view).into_iter().flatten().collect::<ViewDocument>()))
+        let shown = check(source, request, analysis.limits, &mut Vec::new(), show)?;
+        shown.ok_or(Declined::new("The grammar has errors."))
     }
 
     pub fn sets(&self) -> Json {

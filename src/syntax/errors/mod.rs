@@ -111,7 +111,7 @@ impl<'a> SyntaxErrors<'a> {
         }
     }
 
-    fn is_full(&self) -> bool {
+    pub fn is_full(&self) -> bool {
         self.diagnostics.len() > MAX_ERRORS
     }
 
@@ -138,6 +138,11 @@ struct TokenChange {
     guesses: Vec<u32>,
 }
 
+/// Some repairs give no message, so they need their own limit in addition to `MAX_ERRORS`.
+pub fn most_repairs(tokens: &[Token]) -> usize {
+    (REPAIR_BUDGET / (tokens.len() + 1)).clamp(1, 4 * MAX_ERRORS)
+}
+
 /// Reports the errors in `written`. Returns tokens that the parser with error productions accepts.
 pub fn recover(written: Vec<Token>, problems: &mut SyntaxErrors) -> Vec<Token> {
     let trials = TrialParser::new(problems.text, problems.file);
@@ -145,8 +150,7 @@ pub fn recover(written: Vec<Token>, problems: &mut SyntaxErrors) -> Vec<Token> {
     let mut guesses = Vec::new();
     // The tokens before this index are known to begin a valid file.
     let mut valid_prefix = 0;
-    // Some repairs give no message, so they need their own limit in addition to `MAX_ERRORS`.
-    let mut repairs_left = (REPAIR_BUDGET / (tokens.len() + 1)).clamp(1, 4 * MAX_ERRORS);
+    let mut repairs_left = most_repairs(&tokens);
     let mut last_stop = None;
     let is_whole = loop {
         let Some(context) = ErrorContext::of_next_error(&trials, &tokens, valid_prefix) else {
@@ -190,34 +194,47 @@ pub fn recover(written: Vec<Token>, problems: &mut SyntaxErrors) -> Vec<Token> {
     error_nodes::mark(problems.text, &written, &tokens, guesses, truncated_at)
 }
 
-/// Reports a syntax error at index `at`, found by a dialect's parser. There is no recovery, because
-/// UBL's repairs may be wrong for another grammar.
+/// Reports a syntax error at index `at`, found by a dialect's parser. It gives no message if the line
+/// already has one, because the earlier mistake or its repair is probably the cause.
 ///
 /// UBL's own message is used if UBL's parser stops at the same token and the dialect `also_expects`
-/// every terminal that UBL expects there. Otherwise the message is `plain`.
+/// every terminal that UBL expects there. The result is then the tokens after UBL's repair, which the
+/// caller must test. Otherwise the message is `plain`.
 pub fn report_for_dialect(
     tokens: &[Token],
     at: usize,
     also_expects: impl Fn(&str) -> bool,
     plain: Diagnostic,
     problems: &mut SyntaxErrors,
-) {
-    let is_faulty = |token: &Token| token.kind == Kind::Invalid;
-    let line_end = problems.text[..plain.primary.span.start as usize].rfind('\n');
-    let is_on_line = |token: &&Token| line_end.is_none_or(|end| token.end as usize > end);
-    let mut line = tokens.iter().take(at + 1).rev().take_while(is_on_line);
-    if problems.is_truncated && at == tokens.len() || line.any(is_faulty) {
-        return;
-    }
+) -> Option<Vec<Token>> {
+    let line_start =
+        problems.text[..plain.primary.span.start as usize].rfind('\n').map_or(0, |end| end + 1);
+    let mut line =
+        tokens.iter().take(at + 1).rev().take_while(|token| token.end as usize >= line_start);
+    let is_on_line = |offset: &u32| (line_start as u32..=plain.primary.span.start).contains(offset);
+    let is_quiet = problems.is_truncated && at == tokens.len()
+        || line.any(|token| token.kind == Kind::Invalid)
+        || problems.explained.iter().any(is_on_line);
+
     let trials = TrialParser::new(problems.text, problems.file);
-    let context = ErrorContext::of_next_error(&trials, tokens, 0).filter(|context| {
-        context.at == at && context.kind(at) != Kind::Added && context.expected().all(also_expects)
-    });
-    if !context.as_ref().is_some_and(|context| problems.explains(context)) {
-        problems
-            .diagnostics
-            .push(context.map_or(plain, |context| diagnose(&context, false).diagnostic));
-    }
+    let context =
+        ErrorContext::of_next_error(&trials, tokens, at.saturating_sub(1)).filter(|context| {
+            context.at == at
+                && context.kind(at) != Kind::Added
+                && context.expected().all(also_expects)
+        });
+    let is_explained =
+        is_quiet || context.as_ref().is_some_and(|context| problems.explains(context));
+    let recovery = context.map(|context| diagnose(&context, is_explained));
+    problems.explained.push(plain.primary.span.start);
+    let (diagnostic, change) =
+        recovery.map_or((plain, None), |it| (it.diagnostic, Some(it.change)));
+    problems.diagnostics.extend((!is_explained).then_some(diagnostic));
+    change.map(|change| {
+        let mut repaired = tokens.to_vec();
+        apply(&change.edits, &mut repaired);
+        repaired
+    })
 }
 
 fn diagnose(context: &ErrorContext, is_explained: bool) -> Recovery {

@@ -4,8 +4,11 @@
 //! its own line. Any other comment stays next to its token.
 
 use pretty::{Arena, Doc, DocAllocator, DocBuilder};
+use rustc_hash::FxHashSet;
+use ublc_source::Span;
 
 use super::{INDENT, WIDTH};
+use crate::syntax::OtherParser;
 use crate::syntax::ast::Ast;
 use crate::syntax::lexer::Scanner;
 use crate::syntax::token::Kind;
@@ -50,6 +53,8 @@ impl TokenOrComment<'_> {
 pub struct SourcePrinter<'a> {
     pub ast: &'a Ast,
     pub text: &'a str,
+    /// The spans of the nodes that stand for a dialect's own statements.
+    pub foreign: FxHashSet<Span>,
     arena: &'a Arena<'a>,
     pieces: Vec<TokenOrComment<'a>>,
     /// The first piece that has not been printed.
@@ -60,9 +65,16 @@ pub struct SourcePrinter<'a> {
 }
 
 impl<'a> SourcePrinter<'a> {
-    pub fn new(arena: &'a Arena<'a>, ast: &'a Ast, text: &'a str) -> SourcePrinter<'a> {
-        let mut end = 0;
-        let pieces = Scanner::new(text).map(|token| {
+    pub fn new(
+        arena: &'a Arena<'a>,
+        ast: &'a Ast,
+        text: &'a str,
+        other: Option<&dyn OtherParser>,
+        foreign: FxHashSet<Span>,
+    ) -> SourcePrinter<'a> {
+        let (mut end, mut scanner) = (0, Scanner::new(text));
+        let rescan = |token| other.map_or(token, |other| other.rescan(token, text));
+        let pieces = std::iter::from_fn(|| scanner.next_rescanned(rescan)).map(|token| {
             let newlines = text[end..token.range().start].matches('\n').count();
             end = token.range().end;
             let text = text[token.range()].trim_end();
@@ -72,7 +84,16 @@ impl<'a> SourcePrinter<'a> {
         let mut pieces: Vec<TokenOrComment> = pieces.chain([last]).collect();
         // No token comes before the first piece, so it starts a line.
         pieces[0].newlines = 1;
-        SourcePrinter { ast, text, arena, pieces, next: 0, document: arena.nil(), indent: 0 }
+        SourcePrinter {
+            ast,
+            text,
+            foreign,
+            arena,
+            pieces,
+            next: 0,
+            document: arena.nil(),
+            indent: 0,
+        }
     }
 
     pub fn finish(mut self) -> String {
@@ -144,6 +165,19 @@ impl<'a> SourcePrinter<'a> {
         if self.has_comments() {
             self.gap(Gap::Nothing);
         }
+        self.copy(true);
+    }
+
+    /// Prints the tokens before an offset, with the text between them as it is.
+    pub fn as_written(&mut self, end: u32) {
+        let count = self.pieces[self.next..].iter().take_while(|piece| piece.start < end).count();
+        let Some(last) = (self.next..self.next + count).rfind(|&it| !self.pieces[it].is_comment())
+        else {
+            return;
+        };
+        let (start, piece) = (self.pieces[self.next].start as usize, self.pieces[last]);
+        self.pieces[last].text = &self.text[start..piece.start as usize + piece.text.len()];
+        self.next = last;
         self.copy(true);
     }
 

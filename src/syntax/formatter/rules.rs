@@ -26,6 +26,7 @@ impl SourcePrinter<'_> {
         let ast = self.ast;
         match ast[node] {
             Node::File { futures, items } => self.file(futures, items),
+            _ if self.foreign.contains(&ast.span(node)) => self.foreign(node),
             Node::Future { name } | Node::UseStandard { name } => {
                 self.keyword_and(name);
                 self.semicolon();
@@ -190,6 +191,25 @@ impl SourcePrinter<'_> {
                 unreachable!("a raw block is one token, and a file with errors is not formatted")
             }
         }
+    }
+
+    /// Prints a statement or an item that only a dialect has. Its blocks are formatted, and the rest is
+    /// copied.
+    fn foreign(&mut self, node: NodeId) {
+        let (ast, end) = (self.ast, self.ast.span(node).end);
+        let holder = if let Node::Act { body, .. } = ast[node] { body } else { node };
+        let blocks = if let Node::Block { body } = ast[holder] { &ast[body] } else { &[][..] };
+        for &block in blocks {
+            if self.offset() < ast.span(block).start {
+                self.as_written(ast.span(block).start);
+                self.gap(Space);
+            }
+            self.node(block);
+            if self.offset() < end {
+                self.gap(if self.is_at(Kind::Semicolon) { Nothing } else { Space });
+            }
+        }
+        self.as_written(end);
     }
 
     pub fn then(&mut self, gap: Gap, node: NodeId) {

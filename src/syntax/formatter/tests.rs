@@ -8,7 +8,7 @@ use crate::syntax::token::Kind;
 fn formatted(text: &str) -> String {
     let mut sources = Sources::default();
     let file = sources.add("test.ubl", text);
-    format(&sources, file).unwrap_or_else(|errors| panic!("{errors:?}"))
+    format(&sources, file, None).unwrap_or_else(|errors| panic!("{errors:?}"))
 }
 
 #[track_caller]

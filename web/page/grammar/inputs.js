@@ -1,10 +1,18 @@
 // A stepped parse, and a stepped evaluation.
 
-import { html } from "page/dom.js";
+import { checkbox, html } from "page/dom.js";
 import { prose } from "page/frame/pane.js";
 import { messageList } from "page/frame/source.js";
-import { askGrammar, askTable, askTrace, askWhyRow, inputField } from "page/grammar/questions.js";
+import {
+  askGrammar,
+  askRecovery,
+  askTable,
+  askTrace,
+  askWhyRow,
+  inputField,
+} from "page/grammar/questions.js";
 import { cellName, explain, whyCell } from "page/grammar/why.js";
+import { change, state } from "page/state.js";
 import { AttributeView } from "page/steppers/attributes.js";
 import { Controls } from "page/steppers/controls.js";
 import { ParserView } from "page/steppers/parser.js";
@@ -14,17 +22,35 @@ import { block } from "page/widgets/document.js";
 /** @import { Block, Evaluation, GrammarTrace, Message, ParserTable } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
 
+/** @type {(table: ParserTable, synch: GrammarTrace["synch"]) => ParserTable} */
+function withSynch(table, synch) {
+  if (!synch) return table;
+  /** @type {(column: number) => [number, string]} */
+  const cell = (column) => [column, "synch"];
+  const rows = table.rows.map((row, at) => ({
+    ...row,
+    cells: [...row.cells, ...synch[at].map(cell)],
+  }));
+  return { ...table, rows };
+}
+
 /** @type {(context: Context) => View} */
 export function parseView({ pointer }) {
   const [parser, input] = [new ParserView(pointer), inputField()];
   /** @type {Replay} */
   let replay;
-  /** @type {string | null} */
-  let error = null;
+  /** @type {GrammarTrace["errors"]} */
+  let errors = [];
+  const recover = checkbox("Recover", state.recover, (recover) => change({ recover }));
+  recover.element.title = "Go on after a syntax error";
   const show = () => {
-    const { step, last } = controls;
+    const { step } = controls;
     parser.show(replay, step);
-    if (error && step === last) parser.story.append(html("p", {}, "The input is ", prose(error)));
+    const error = errors.find((it) => it.step === step);
+    if (error) {
+      const notes = error.notes.map((note) => html("p", { class: "aside" }, prose(note)));
+      parser.story.append(html("p", {}, "The input is ", prose(error.message)), ...notes);
+    }
     const [cell] = replay.cells(step);
     const heading = cell && html("h3", {}, cellName(replay.table, ...cell));
     explain(
@@ -42,15 +68,17 @@ export function parseView({ pointer }) {
   });
   return {
     element: html("div", { class: "stepper" }, controls.element, parser.parts),
-    tools: [input.element],
+    tools: [input.element, recover.element],
     controls,
     needs() {
       input.show();
-      return [askTable(), askTrace()];
+      recover.box.checked = state.recover;
+      return [askTable(), state.recover ? askRecovery() : askTrace()];
     },
     /** @type {(table: ParserTable, answer: GrammarTrace) => void} */
     draw(table, answer) {
-      [replay, error] = [new Replay(table, answer.trace, answer.guided), answer.error];
+      replay = new Replay(withSynch(table, answer.synch), answer.trace, answer.guided);
+      errors = answer.errors;
       input.show(answer.input);
       controls.setLast(replay.before.length - 1);
       show();

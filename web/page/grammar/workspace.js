@@ -21,7 +21,14 @@ import { DocumentView } from "page/widgets/document.js";
 /** @import { Kind } from "page/frame/pane.js" */
 /** @import { Workspace } from "page/frame/workspace.js" */
 
-const METHODS = { lalr: "LALR(1)", ll1: "LL(1)", lr0: "LR(0)", slr: "SLR(1)", lr1: "LR(1)" };
+const METHODS = {
+  lalr: "LALR(1)",
+  ll1: "LL(1)",
+  lr0: "LR(0)",
+  slr: "SLR(1)",
+  ielr: "IELR(1)",
+  lr1: "LR(1)",
+};
 
 /** @type {Record<string, Kind>} The keys are in links. */
 const ANALYSES = {
@@ -70,7 +77,7 @@ function hintOn({ name, text }) {
 /** @returns {Workspace} */
 export function grammarWorkspace() {
   const pointer = new Pointer();
-  const order = /** @type {const} */ (["ll1", "lr0", "slr", "lalr", "lr1"]);
+  const order = /** @type {const} */ (["ll1", "lr0", "slr", "lalr", "ielr", "lr1"]);
   const methods = menu(
     "Method",
     (method) => change({ method, ...AFRESH }),
@@ -105,6 +112,8 @@ export function grammarWorkspace() {
 
   /** @type {string[]} Those of the last text that could be read. */
   let nonterminals = [];
+  /** @type {string | undefined} The method that the same text asked for. */
+  let ownMethod;
   dialect.element.hidden = true;
   const checker = new Loader(
     {
@@ -121,6 +130,11 @@ export function grammarWorkspace() {
         }
         source.editor.colour(colours(state.grammar.text, nonterminals));
         source.report(check.messages);
+        if (!check.nonterminals) return;
+        // The menu follows a change of `%define lr.type`, and a link keeps its own choice.
+        const hasChanged = ownMethod !== undefined && ownMethod !== check.method;
+        ownMethod = check.method;
+        if (hasChanged) change({ method: check.method, ...AFRESH });
       },
     },
     (reason) => source.decline(reason),

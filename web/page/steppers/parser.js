@@ -86,7 +86,7 @@ export class ParserView {
   /** @type {(replay: Replay, step: number, handle: number[]) => void} */
   #showTape(replay, step, handle) {
     const { table, nodes } = replay;
-    const { top, position } = replay.before[step];
+    const { top, position, inserted } = replay.before[step];
     const shown = frames(top, WINDOW);
     const cards = shown.map(({ node, state }) => {
       const { label, value, token, place } = nodes[node];
@@ -115,15 +115,18 @@ export class ParserView {
         html("span", {}, clipped(text, 14)),
       );
     });
-    refill(this.#input, tokens);
+    const added =
+      inserted !== undefined &&
+      html("div", { class: "card token handle" }, html("span", {}, table.symbols[inserted]));
+    refill(this.#input, added, tokens);
     this.links.light();
   }
 }
 
 /** @type {(replay: Replay, step: number) => HTMLElement} */
 export function situation(replay, step) {
-  const { top, position } = replay.before[step];
-  const [symbol, text] = replay.token(position);
+  const { top } = replay.before[step];
+  const [symbol, text] = replay.lookahead(replay.before[step]);
   const token = code(symbol === null ? clipped(text, 20) : replay.table.symbols[symbol]);
   const where = replay.table.predictive
     ? ["With ", code(top ? replay.nodes[top.node].label : "$"), " on top"]
@@ -148,6 +151,7 @@ export function choice({ isGuided }) {
 export function tell(replay, step) {
   const { move, rule: number, pushed } = replay.step(step);
   const [cell, goto] = replay.cells(step);
+  const { top, position } = replay.before[step];
   const entries = replay.entries(step);
   const conflict = entries.length > 1 && html("span", { class: "wrong" }, " ", choice(replay));
   const [verb, rule] = [html("b", { class: move }, move), code(replay.table.rules[number].text)];
@@ -161,12 +165,31 @@ export function tell(replay, step) {
         rule,
         `. That uncovers state ${goto[0]}, which goes to ${pushed}.`,
         conflict,
+        !entries.length && " The cell is empty, so this is the state's default reduction.",
       ];
     case "predict":
       return [verb, " ", rule, ".", conflict];
     case "error":
+      if (entries[0] === "synch") return [verb, ". The cell has no rule."];
       if (entries.length) return [verb, ". The parser's choices go round in a circle."];
       return [verb, cell ? ". The cell is empty." : ". The token does not fit."];
+    case "pop": {
+      const symbol = code(replay.nodes[top?.node ?? 0].label);
+      if (!replay.table.predictive)
+        return [verb, " ", symbol, ", to reach a state with an error rule."];
+      return [
+        verb,
+        " ",
+        symbol,
+        entries[0] === "synch"
+          ? ", because the token is in its synchronising set."
+          : ", which is missing.",
+      ];
+    }
+    case "discard":
+      return [verb, " ", code(clipped(replay.token(position)[1], 20)), " from the input."];
+    case "insert":
+      return [verb, " ", code(replay.table.symbols[pushed]), " before the input."];
     default:
       return [verb, "."];
   }

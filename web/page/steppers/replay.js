@@ -15,7 +15,12 @@ import { clipped } from "page/small.js";
  */
 /** @typedef {TreeNode & Extra} ParseNode */
 /** @typedef {{ below: Frame | null, node: number, state: number }} Frame */
-/** @typedef {{ top: Frame | null, position: number }} Configuration */
+/**
+ * @typedef {object} Configuration
+ * @property {Frame | null} top
+ * @property {number} position
+ * @property {number} [inserted] A terminal that error recovery has put before the input.
+ */
 
 const NEVER = 2 ** 30 - 1;
 
@@ -64,6 +69,17 @@ export class Replay {
     return this.trace.tokens[position] ?? [this.table.end, "$", null];
   }
 
+  /**
+   * The token that the parser sees at a step.
+   * @param {Configuration} now
+   * @returns {Token}
+   */
+  lookahead({ position, inserted }) {
+    return inserted === undefined
+      ? this.token(position)
+      : [inserted, this.table.symbols[inserted], null];
+  }
+
   /** @type {(symbol: number | null, children?: number[], value?: string) => number} */
   #add(symbol, children = [], value = "") {
     const label = symbol === null ? "ε" : this.table.symbols[symbol];
@@ -89,34 +105,39 @@ export class Replay {
     );
   }
 
-  /** @type {(node: number, position: number) => void} */
-  #spell(node, position) {
-    const [[, text, place], leaf] = [this.token(position), this.nodes[node]];
+  /** @type {(node: number, now: Configuration) => void} */
+  #spell(node, now) {
+    const [[, text, place], leaf] = [this.lookahead(now), this.nodes[node]];
     leaf.place = place;
     if (text !== leaf.label) leaf.notes = [clipped(text, 16)];
   }
 
   /** @type {(now: Configuration, step: number) => Configuration} */
-  #take({ top, position }, step) {
+  #take(now, step) {
+    const { top, position } = now;
     const { move, rule: number, pushed: state, value } = this.step(step);
     const rule = this.table.rules[number];
     if (move === "shift") {
-      const node = this.#add(this.token(position)[0], [], value);
-      this.#spell(node, position);
-      return { top: { below: top, node, state }, position: position + 1 };
+      const node = this.#add(this.lookahead(now)[0], [], value);
+      this.#spell(node, now);
+      const read = now.inserted === undefined ? 1 : 0;
+      return { top: { below: top, node, state }, position: position + read };
     }
+    if (move === "insert") return { ...now, inserted: state };
+    if (move === "discard") return { ...now, position: position + 1 };
+    if (move === "pop") return { ...now, top: top?.below ?? null };
     if (move === "reduce") {
       const handle = frames(top, rule.body.length);
       const children = handle.length ? handle.map((frame) => frame.node) : [this.#add(null)];
       for (const child of children) this.nodes[child].since = step + 1;
       const node = this.#add(rule.head, children, value);
-      return { top: { below: handle.length ? handle[0].below : top, node, state }, position };
+      return { ...now, top: { below: handle.length ? handle[0].below : top, node, state } };
     }
-    if (!top || (move !== "match" && move !== "predict")) return { top, position };
+    if (!top || (move !== "match" && move !== "predict")) return now;
     const open = this.nodes[top.node];
     open.since = step + 1;
     if (move === "match") {
-      this.#spell(top.node, position);
+      this.#spell(top.node, now);
       return { top: top.below, position: position + 1 };
     }
     const body = rule.body.map((symbol) => this.#add(symbol));
@@ -161,8 +182,8 @@ export class Replay {
    * @returns {[number, number][]}
    */
   cells(step) {
-    const [{ top, position }, { move, rule }] = [this.before[step], this.step(step)];
-    const [column] = this.token(position);
+    const [{ top }, { move, rule }] = [this.before[step], this.step(step)];
+    const [column] = this.lookahead(this.before[step]);
     if (column === null) return [];
     if (this.table.predictive) {
       const row = (top ? (this.nodes[top.node].symbol ?? 0) : 0) - this.table.terminals;

@@ -85,7 +85,7 @@ pub fn explain(analysis: &GrammarAnalysis) -> Vec<Conflict> {
                 .map_or(ConflictVerdict::Unknown, |it| verdict_without_proof(grammar, head, it));
             let cells = group.iter().map(|it| (TableRow::Nonterminal(head), it.1)).collect();
             let cause = ConflictCause::Prediction(head, kind);
-            conflicts.push(Conflict { cause, verdict, cells, choices, fix: None });
+            conflicts.push(Conflict { cause, verdict, cells, choices });
         }
     }
 

@@ -173,7 +173,8 @@ impl<'a> ConflictClassifier<'a> {
                 ..finding(ConflictVerdict::Ambiguous)
             });
         }
-        if let (Method::Lalr, [Action::Reduce(a), Action::Reduce(b)]) = (exact.method, pair)
+        if let (Method::Lalr | Method::Ielr, [Action::Reduce(a), Action::Reduce(b)]) =
+            (exact.method, pair)
             && budget.lend(steps, |it| merging::causes_conflict(analysis, exact, cell, [a, b], it))
                 == Some(true)
         {
@@ -253,6 +254,6 @@ impl<'a> ConflictClassifier<'a> {
             [(ConflictChoice::Take(pair[0]), first), (ConflictChoice::Take(pair[1]), second)];
         let cells =
             findings.iter().map(|it| (TableRow::State(it.cell.state), it.cell.token)).collect();
-        Conflict { cause, verdict, cells, choices, fix: None }
+        Conflict { cause, verdict, cells, choices }
     }
 }

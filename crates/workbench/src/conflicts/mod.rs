@@ -10,26 +10,22 @@
 //! Ambiguity is undecidable, so some conflicts get no verdict.
 //!
 //! Read [`lr`] and [`ll`] first, which visit the cells of each kind of table. Then read the modules
-//! in the table above; [`costs`] guides the search for an ambiguity. Last, [`fixes`] looks for a
-//! fix, with the declarations that [`precedence`] suggests.
+//! in the table above; [`costs`] guides the search for an ambiguity.
 
 mod ambiguity;
 mod costs;
-mod fixes;
 mod ll;
 mod lookahead;
 mod lr;
 mod merging;
 mod operators;
-mod precedence;
 
 use crate::grammar::{Nonterminal, RuleId, Terminal};
 use crate::language::context::Example;
 use crate::limits::LimitExceeded;
 use crate::tables::analysis::GrammarAnalysis;
-use crate::tables::lr::{Action, StateId};
+use crate::tables::lr::{Action, ActionCell, StateId};
 use crate::tables::method::Method;
-pub use fixes::ConflictFix;
 pub use ll::{LlConflictKind, ll_conflict_kind};
 pub use lr::causes;
 
@@ -97,10 +93,17 @@ pub struct Conflict {
     /// Two entries of the cell, each with a sentence that needs it. In an ambiguity, both have the
     /// same sentence.
     pub choices: [(ConflictChoice, Option<Example>); 2],
-    pub fix: Option<ConflictFix>,
 }
 
 impl Conflict {
+    /// Returns the cells of a conflict in an LR table.
+    pub fn action_cells(&self) -> impl Iterator<Item = ActionCell> {
+        self.cells.iter().filter_map(|&(row, token)| match row {
+            TableRow::State(state) => Some(ActionCell { state, token }),
+            TableRow::Nonterminal(_) => None,
+        })
+    }
+
     pub fn examples(&self) -> impl Iterator<Item = &Example> {
         self.choices.iter().filter_map(|(_, example)| example.as_ref())
     }
@@ -112,12 +115,10 @@ impl Conflict {
 }
 
 pub fn explain(analysis: &GrammarAnalysis, method: Method) -> Result<Vec<Conflict>, LimitExceeded> {
-    let mut conflicts = match method {
-        Method::Ll1 => ll::explain(analysis),
-        _ => lr::explain(analysis, method)?,
-    };
-    fixes::add(analysis, method, &mut conflicts);
-    Ok(conflicts)
+    match method {
+        Method::Ll1 => Ok(ll::explain(analysis)),
+        _ => lr::explain(analysis, method),
+    }
 }
 
 /// The steps that a search may still take. Using them all is not an error. The verdict is then

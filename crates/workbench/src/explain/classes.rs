@@ -20,7 +20,8 @@ pub struct ClassMembership {
     pub reason: Vec<String>,
 }
 
-/// Returns the answer for each of the five classes. `conflicts` are the conflicts of LALR(1).
+/// Returns the answer for each of the five classes. `conflicts` are the conflicts of LALR(1). The list
+/// may be empty if they have not been explained.
 pub fn classify(
     analysis: &GrammarAnalysis,
     conflicts: &[Conflict],
@@ -43,14 +44,15 @@ fn canonical(
         Ok(ClassMembership { method: Method::Lr1, holds, cells: None, reason: vec![reason.into()] })
     };
     let verdicts = || conflicts.iter().map(|conflict| conflict.verdict);
-    if conflicts.is_empty() {
+    let lalr = analysis.table(Method::Lalr)?;
+    if lalr.conflicts.is_empty() {
         return inferred(Some(true), "as every LALR(1) grammar is");
     }
     if verdicts().any(|verdict| verdict == ConflictVerdict::Ambiguous) {
         return inferred(Some(false), "the grammar is ambiguous");
     }
     // Merging states never changes a shift, so LR(1) has every shift/reduce conflict of LALR(1).
-    let (shift_reduce, _) = analysis.table(Method::Lalr)?.conflict_counts();
+    let (shift_reduce, _) = lalr.conflict_counts();
     if shift_reduce > 0
         || verdicts().any(|verdict| matches!(verdict, ConflictVerdict::Lookahead(_)))
     {
@@ -66,7 +68,8 @@ fn canonical(
 }
 
 fn are_all_from_merging(conflicts: &[Conflict]) -> bool {
-    conflicts.iter().all(|conflict| matches!(conflict.verdict, ConflictVerdict::Method(_)))
+    let is_from_merging = |it: &Conflict| matches!(it.verdict, ConflictVerdict::Method(_));
+    !conflicts.is_empty() && conflicts.iter().all(is_from_merging)
 }
 
 fn predictive(analysis: &GrammarAnalysis) -> ClassMembership {

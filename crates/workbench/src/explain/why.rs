@@ -1,7 +1,10 @@
 //! Explains why an entry is in a set or a table. Each answer is a list of lines. The first line
 //! states the fact, and each later line supports the lines before it.
 
-use crate::grammar::{END, GOAL_RULE, Item, Nonterminal, RuleId, Symbol, Terminal};
+use ublc_source::Span;
+
+use super::splits;
+use crate::grammar::{END, GOAL_RULE, Grammar, Item, Nonterminal, RuleId, Symbol, Terminal};
 use crate::language::context::{ContextQuery, SentenceContext};
 use crate::tables::analysis::GrammarAnalysis;
 use crate::tables::lr::{Action, ActionCell, LrTable, ResolvedConflict, StateId, Winner};
@@ -128,26 +131,36 @@ pub fn action(
 
 /// Explains which actions precedence removed from a cell.
 pub fn resolutions(analysis: &GrammarAnalysis, table: &LrTable, cell: ActionCell) -> Vec<String> {
-    let grammar = analysis.grammar;
-    let here = table.resolutions.iter().filter(|resolution| resolution.cell == cell);
-    let line = |resolution: &ResolvedConflict| {
-        let (rule, token) = (grammar.spell_rule(resolution.rule), grammar.name(cell.token));
-        let rule_token = grammar.name(grammar.precedence_terminal(resolution.rule).unwrap_or(END));
-        let precedence = grammar.terminals[cell.token].precedence;
-        let reason = match (resolution.winner, precedence) {
-            (_, Some(it)) if grammar.precedence(resolution.rule) == precedence => {
-                format!("{token} is {}, on the rule's own level", it.associativity.directive())
-            }
-            (Winner::Shift, _) => format!("{token} binds tighter than {rule_token}"),
-            _ => format!("{rule_token} binds tighter than {token}"),
-        };
-        match resolution.winner {
-            Winner::Shift => format!("no reduction by {rule}, since {reason}"),
-            Winner::Reduce => format!("no shift in place of {rule}, since {reason}"),
-            Winner::Neither => format!("neither a shift nor {rule}, since {reason}"),
+    table.resolutions_at(cell).map(|it| resolution(analysis.grammar, it)).collect()
+}
+
+pub fn resolution(
+    grammar: &Grammar,
+    &ResolvedConflict { cell, rule, winner }: &ResolvedConflict,
+) -> String {
+    let (spelt, token) = (grammar.spell_rule(rule), grammar.name(cell.token));
+    let rule_token = grammar.name(grammar.precedence_terminal(rule).unwrap_or(END));
+    let precedence = grammar.terminals[cell.token].precedence;
+    let reason = match (winner, precedence) {
+        (_, Some(it)) if grammar.precedence(rule) == precedence => {
+            format!("{token} is {}, on the rule's own level", it.associativity.directive())
         }
+        (Winner::Shift, _) => format!("{token} binds tighter than {rule_token}"),
+        _ => format!("{rule_token} binds tighter than {token}"),
     };
-    here.map(line).collect()
+    match winner {
+        Winner::Shift => format!("no reduction by {spelt}, since {reason}"),
+        Winner::Reduce => format!("no shift in place of {spelt}, since {reason}"),
+        Winner::Neither => format!("neither a shift nor {spelt}, since {reason}"),
+    }
+}
+
+/// Returns the place of the declaration that decided a conflict: that of the side that won.
+pub fn deciding_declaration(grammar: &Grammar, resolution: &ResolvedConflict) -> Option<Span> {
+    let of_rule = grammar
+        .precedence_terminal(resolution.rule)
+        .filter(|_| resolution.winner == Winner::Reduce);
+    grammar.terminals[of_rule.unwrap_or(resolution.cell.token)].precedence_span
 }
 
 /// Explains why a method puts two actions in a cell, although a stronger method does not.
@@ -158,7 +171,7 @@ pub fn weakness(
     pair: [Action; 2],
 ) -> Vec<String> {
     let (grammar, token) = (analysis.grammar, analysis.grammar.name(cell.token));
-    let Ok(lalr) = analysis.table(Method::Lalr) else { return Vec::new() };
+    let Ok(lalr) = analysis.table(method.max(Method::Lalr)) else { return Vec::new() };
     let is_false = |&action: &Action| !lalr.allows(cell, action);
     let Some(rule) = pair.into_iter().filter(is_false).find_map(Action::rule) else {
         return vec![merger(analysis, lalr, cell, pair)];
@@ -222,5 +235,6 @@ pub fn state(analysis: &GrammarAnalysis, table: &LrTable, state: StateId) -> Vec
         let is_new = !std::mem::replace(&mut is_predicted[next], true);
         is_new.then(|| format!("the closure adds the rules of {name}, for the dot in {item}"))
     });
-    [vec![origin], at_most(predictions)].concat()
+    let split = splits::of(analysis, table).into_iter().find(|it| it.states.contains(&state));
+    [vec![origin], split.map(|it| it.lines).unwrap_or_default(), at_most(predictions)].concat()
 }

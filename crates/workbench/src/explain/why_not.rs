@@ -90,8 +90,8 @@ pub fn transition(
         return resolutions(analysis, table, ActionCell { state, token }).join(", and ");
     }
     let kernel = spell_items(analysis, table.automaton.states[target].kernel.iter().copied());
-    // Two canonical LR(1) states can differ only in their lookaheads.
-    let lookaheads = if table.method == Method::Lr1 { ", with these lookaheads," } else { "" };
+    // Two states of IELR(1) or LR(1) can differ only in their lookaheads.
+    let lookaheads = if table.method > Method::Lalr { ", with these lookaheads," } else { "" };
     format!(
         "moving the dot over {name} gives {kernel}, which{lookaheads} is the kernel of state {}",
         target.index()

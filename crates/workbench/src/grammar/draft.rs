@@ -5,6 +5,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 use ublc_source::Span;
 
+use super::settings::GeneratorSettings;
 use super::*;
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,11 @@ impl Grammar {
             declarations: self.declarations.clone(),
         }
     }
+
+    /// Returns a copy with another start symbol.
+    pub fn starting_at(&self, start: Nonterminal) -> Grammar {
+        GrammarDraft { start, ..self.draft() }.finish()
+    }
 }
 
 impl GrammarDraft {
@@ -39,8 +45,8 @@ impl GrammarDraft {
             usual_patterns: Vec::new(),
             goal_name: None,
             is_from_ebnf: false,
-            expected_shift_reduce: 0,
-            expected_reduce_reduce: 0,
+            skips_white_space: true,
+            settings: GeneratorSettings::default(),
             has_default_precedence: true,
             entries: Vec::new(),
             scheme: None,
@@ -53,8 +59,14 @@ impl GrammarDraft {
     }
 
     pub fn add_terminal(&mut self, name: &str, written: &str, span: Span) -> Terminal {
-        let (name, written) = (name.into(), written.into());
-        self.terminals.push(TerminalInfo { name, written, precedence: None, is_error: false, span })
+        self.terminals.push(TerminalInfo {
+            name: name.into(),
+            written: written.into(),
+            precedence: None,
+            precedence_span: None,
+            is_error: false,
+            span,
+        })
     }
 
     pub fn add_nonterminal(&mut self, name: &str, is_generated: bool, span: Span) -> Nonterminal {

@@ -9,6 +9,7 @@ use index_vec::IndexVec;
 use ublc_source::Span;
 
 use super::actions::Scheme;
+use super::settings::GeneratorSettings;
 use super::terminal_set::TerminalSet;
 
 index_vec::define_index_type! { pub struct Terminal = u32; }
@@ -92,6 +93,8 @@ pub struct TerminalInfo {
     /// The name as it is written in the source. It is shown if another symbol has the same `name`.
     pub written: String,
     pub precedence: Option<Precedence>,
+    /// The terminal's place in a line such as `%left + -`.
+    pub precedence_span: Option<Span>,
     /// Whether this is Yacc's `error` or LALRPOP's `!`. These never occur in an input.
     pub is_error: bool,
     pub span: Span,
@@ -135,16 +138,17 @@ pub struct Declarations {
     /// The patterns of a definition's `id`, `num` and the like. The scanner uses them only for an
     /// input that is not made of the terminals' own spellings.
     pub usual_patterns: Vec<TokenDefinition>,
+    /// Whether the scanner skips white space that no lexeme matches. LALRPOP's own lexer does not.
+    pub skips_white_space: bool,
     /// The head of rule 0, if the file has that rule itself.
     pub goal_name: Option<String>,
     /// Whether some rules are helpers that stand for parts of EBNF.
     pub is_from_ebnf: bool,
-    /// The conflicts that `%expect` and `%expect-rr` allow.
-    pub expected_shift_reduce: usize,
-    pub expected_reduce_reduce: usize,
+    pub settings: GeneratorSettings,
     /// Whether a rule with no `%prec` has the precedence of its last terminal.
     pub has_default_precedence: bool,
-    /// The `pub` nonterminals of a LALRPOP file. Each of them can be the start symbol.
+    /// The `pub` nonterminals of a LALRPOP file, or those that Yacc's `%start` lines name. Each of
+    /// them can be the start symbol.
     pub entries: Vec<Nonterminal>,
     /// The actions of a `.lalrpop` file. A transformation does not update them.
     pub scheme: Option<Arc<Scheme>>,
@@ -214,7 +218,12 @@ impl Grammar {
     }
 
     pub fn move_spans(&mut self, moved: &dyn Fn(Span) -> Span) {
-        let terminals = self.terminals.iter_mut().map(|it| &mut it.span);
+        let terminals = self.terminals.iter_mut();
+        let terminals =
+            terminals.flat_map(|it| it.precedence_span.iter_mut().chain([&mut it.span]));
+        let expected = &mut self.declarations.settings.expected;
+        let counts = expected.shift_reduce.iter_mut().chain(&mut expected.reduce_reduce);
+        let terminals = terminals.chain(counts.map(|it| &mut it.span));
         let nonterminals = self.nonterminals.iter_mut().map(|it| &mut it.span);
         let rules = self.rules.iter_mut().map(|it| &mut it.span);
         terminals.chain(nonterminals).chain(rules).for_each(|span| *span = moved(*span));
@@ -226,6 +235,18 @@ impl Grammar {
         let symbols = self.rules.iter().flat_map(|rule| &rule.body);
         symbols.filter_map(|symbol| symbol.terminal()).chain([END]).for_each(|it| set.insert(it));
         set
+    }
+
+    pub fn symbol_count(&self) -> usize {
+        self.terminals.len() + self.nonterminals.len()
+    }
+
+    /// Numbers the symbols in their sorted order, so that a table by symbol can be a list.
+    pub fn symbol_index(&self, symbol: Symbol) -> usize {
+        match symbol {
+            Symbol::Terminal(terminal) => terminal.index(),
+            Symbol::Nonterminal(nonterminal) => self.terminals.len() + nonterminal.index(),
+        }
     }
 
     pub fn no_terminals(&self) -> TerminalSet {

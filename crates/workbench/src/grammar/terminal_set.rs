@@ -37,6 +37,18 @@ impl TerminalSet {
         self.0.union_with(&other.0);
     }
 
+    pub fn subtract(&mut self, other: &TerminalSet) {
+        self.0.difference_with(&other.0);
+    }
+
+    pub fn is_within(&self, other: &TerminalSet) -> bool {
+        self.0.is_subset(&other.0)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.count_ones(..)
+    }
+
     pub fn meets(&self, other: &TerminalSet) -> bool {
         !self.0.is_disjoint(&other.0)
     }

@@ -3,7 +3,7 @@
 //! The equality of two context-free languages is undecidable, so this is a test and not a proof. It
 //! parses the shortest sentences, some sentences that use each changed rule, and random sentences.
 //!
-//! Here a grammar *accepts* an input if its LALR(1) table can parse the input. Precedence is applied,
+//! Here a grammar *accepts* an input if the table of its own method can parse it. Precedence is applied,
 //! and every action of a conflict is tried. Terminals are matched by name.
 
 use std::collections::BTreeSet;
@@ -17,7 +17,6 @@ use crate::grammar::{Grammar, Item, Nonterminal, RuleId, Terminal};
 use crate::limits::LimitExceeded;
 use crate::parse::accepts;
 use crate::tables::analysis::GrammarAnalysis;
-use crate::tables::method::Method;
 
 /// The number and the length of the random sentences. They reach cases that the shortest sentences
 /// miss. Larger numbers would find more differences, and would take longer.
@@ -52,14 +51,15 @@ pub fn find_difference(
 
     let translation = translation(own.grammar, other.grammar);
     // A table that is too large is an error. A parse that is too long only ends the search.
-    own.table(Method::Lalr).and(other.table(Method::Lalr))?;
+    let (own_method, other_method) = (own.own_method()?, other.own_method()?);
+    own.table(own_method).and(other.table(other_method))?;
     let budget = &mut own.limits.budget("comparing");
     let mut is_only_own = |sentence: &[Terminal]| -> Result<bool, LimitExceeded> {
         let translated: Option<Vec<Terminal>> =
             sentence.iter().map(|it| translation.get(it).copied()).collect();
         let is_shared =
-            translated.map_or(Ok(false), |it| accepts(other, Method::Lalr, &it, budget))?;
-        Ok(!is_shared && accepts(own, Method::Lalr, sentence, budget)?)
+            translated.map_or(Ok(false), |it| accepts(other, other_method, &it, budget))?;
+        Ok(!is_shared && accepts(own, own_method, sentence, budget)?)
     };
     let (mut sentences, mut tried) = (Vec::new(), 0);
     for (length, sentence) in candidates {
@@ -156,7 +156,7 @@ fn surroundings(analysis: &GrammarAnalysis, head: Nonterminal) -> Option<[Vec<Te
 
 /// Maps each terminal of `from` to the terminal of `to` with the same name, or else with the same
 /// spelling or pattern.
-fn translation(from: &Grammar, to: &Grammar) -> FxHashMap<Terminal, Terminal> {
+pub fn translation(from: &Grammar, to: &Grammar) -> FxHashMap<Terminal, Terminal> {
     // An earlier alias has priority. A later entry overwrites an earlier one, so the order is
     // reversed.
     let targets: FxHashMap<&str, Terminal> = aliases(to).rev().collect();

@@ -4,8 +4,10 @@
 //! | --- | --- |
 //! | [`sentences`] | the shortest sentences, and random sentences |
 //! | [`context`] | the shortest sentence that uses a given item, for examples |
+//! | [`sampling`] | many different sentences whose parse takes a given action |
 //! | [`difference`] | sentences that one grammar accepts and another rejects |
 
 pub mod context;
 pub mod difference;
+pub mod sampling;
 pub mod sentences;

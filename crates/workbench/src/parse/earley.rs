@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use crate::grammar::derivation::{Derivation, Move};
+use crate::grammar::terminal_set::TerminalSet;
 use crate::grammar::{END, GOAL, GOAL_RULE, Item, Nonterminal, Symbol, Terminal};
 use crate::limits::{LimitExceeded, StepBudget};
 use crate::tables::analysis::GrammarAnalysis;
@@ -34,19 +35,25 @@ enum ForestPart {
     Entry(usize),
 }
 
+/// What the chart knows about one position of the input.
+#[derive(Clone, Default)]
+struct Column {
+    /// The items that are not yet processed.
+    agenda: VecDeque<usize>,
+    known: FxHashMap<(Item, ChartPoint), usize>,
+    waiting: FxHashMap<(Nonterminal, StateId), Vec<usize>>,
+    /// For each nonterminal that ends here and each point where it begins, its index in `phrases`.
+    phrase_of: FxHashMap<(Nonterminal, ChartPoint), usize>,
+}
+
 struct Chart<'a, 'b> {
     analysis: &'a GrammarAnalysis<'a>,
     table: Option<&'a LrTable>,
-    input: &'a [Terminal],
     budget: &'a mut StepBudget<'b>,
     entries: Vec<EarleyItem>,
-    known: FxHashMap<(Item, ChartPoint, usize), usize>,
-    /// For each position, the items that are not yet processed.
-    agenda: Vec<VecDeque<usize>>,
-    waiting: FxHashMap<(Nonterminal, ChartPoint), Vec<usize>>,
+    columns: Vec<Column>,
     /// For each nonterminal and each part of the input that it derives, the complete items.
     phrases: Vec<Vec<usize>>,
-    phrase_of: FxHashMap<(Nonterminal, ChartPoint, usize), usize>,
 }
 
 /// Returns the first `most` trees of the input.
@@ -57,33 +64,90 @@ pub fn trees(
     most: usize,
     budget: &mut StepBudget,
 ) -> Result<Vec<Derivation>, LimitExceeded> {
-    let agenda = vec![VecDeque::new(); input.len() + 1];
-    let (entries, known, waiting, phrases, phrase_of) = Default::default();
-    let mut chart = Chart {
-        analysis,
-        table,
-        input,
-        budget,
-        entries,
-        known,
-        agenda,
-        waiting,
-        phrases,
-        phrase_of,
-    };
-    chart.add(Item::new(GOAL_RULE, 0), (0, START), (0, START))?;
-    for position in 0..=input.len() {
-        while let Some(entry) = chart.agenda[position].pop_front() {
-            chart.visit(entry)?;
-        }
-    }
-    match chart.phrase_of.get(&(analysis.grammar.start(), (0, START), input.len())) {
-        Some(&whole) => chart.unpack(whole, most),
+    let mut chart = Chart::new(analysis, table, budget)?;
+    let is_sentence = chart.read_all(input)? > input.len();
+    match chart.whole().filter(|_| is_sentence) {
+        Some(whole) => chart.unpack(whole, most),
         None => Ok(Vec::new()),
     }
 }
 
-impl Chart<'_, '_> {
+/// Returns how many tokens of the input are the start of some sentence. The end of the input counts
+/// as one more, if the input is a sentence.
+pub fn tokens_read(
+    analysis: &GrammarAnalysis,
+    table: Option<&LrTable>,
+    input: &[Terminal],
+    budget: &mut StepBudget,
+) -> Result<usize, LimitExceeded> {
+    Chart::new(analysis, table, budget)?.read_all(input)
+}
+
+/// For an input that is no sentence, returns the position of the first token that no parse can read,
+/// and the tokens that could be read there.
+pub fn dead_end(
+    analysis: &GrammarAnalysis,
+    table: Option<&LrTable>,
+    input: &[Terminal],
+) -> Result<(usize, TerminalSet), LimitExceeded> {
+    let (grammar, budget) = (analysis.grammar, &mut analysis.limits.budget("the parse"));
+    let mut chart = Chart::new(analysis, table, budget)?;
+    let position = chart.read_all(input)?;
+    let mut expected = grammar.no_terminals();
+    for token in grammar.alphabet().iter().filter(|&it| !grammar.terminals[it].is_error) {
+        let before = chart.columns[position].clone();
+        if chart.read(token)? {
+            expected.insert(token);
+        }
+        chart.columns.splice(position.., [before]);
+    }
+    Ok((position, expected))
+}
+
+impl<'a, 'b> Chart<'a, 'b> {
+    fn new(
+        analysis: &'a GrammarAnalysis<'a>,
+        table: Option<&'a LrTable>,
+        budget: &'a mut StepBudget<'b>,
+    ) -> Result<Self, LimitExceeded> {
+        let (entries, columns, phrases) = (Vec::new(), vec![Column::default()], Vec::new());
+        let mut chart = Chart { analysis, table, budget, entries, columns, phrases };
+        chart.add(Item::new(GOAL_RULE, 0), (0, START), (0, START))?;
+        Ok(chart)
+    }
+
+    /// Reads tokens until one does not fit, and returns their number. The chart is then as it was
+    /// before that token.
+    fn read_all(&mut self, input: &[Terminal]) -> Result<usize, LimitExceeded> {
+        for (position, &token) in input.iter().chain([&END]).enumerate() {
+            let before = self.columns[position].clone();
+            if !self.read(token)? {
+                self.columns.splice(position.., [before]);
+                return Ok(position);
+            }
+        }
+        Ok(input.len() + 1)
+    }
+
+    /// Processes the last column with this token as the lookahead. Returns whether the token fits.
+    fn read(&mut self, token: Terminal) -> Result<bool, LimitExceeded> {
+        let position = self.columns.len() - 1;
+        self.columns.extend((token != END).then(Column::default));
+        while let Some(entry) = self.columns[position].agenda.pop_front() {
+            self.visit(entry, token)?;
+        }
+        Ok(if token == END {
+            self.whole().is_some()
+        } else {
+            !self.columns[position + 1].agenda.is_empty()
+        })
+    }
+
+    /// Returns the phrase of the start symbol that covers all the columns.
+    fn whole(&self) -> Option<usize> {
+        self.columns.last()?.phrase_of.get(&(self.analysis.grammar.start(), (0, START))).copied()
+    }
+
     fn add(
         &mut self,
         item: Item,
@@ -91,8 +155,9 @@ impl Chart<'_, '_> {
         here: ChartPoint,
     ) -> Result<usize, LimitExceeded> {
         self.budget.spend(1)?;
-        Ok(*self.known.entry((item, origin, here.0)).or_insert_with(|| {
-            self.agenda[here.0].push_back(self.entries.len());
+        let Column { known, agenda, .. } = &mut self.columns[here.0];
+        Ok(*known.entry((item, origin)).or_insert_with(|| {
+            agenda.push_back(self.entries.len());
             self.entries.push(EarleyItem { item, origin, here, ways: Vec::new() });
             self.entries.len() - 1
         }))
@@ -109,19 +174,22 @@ impl Chart<'_, '_> {
         Ok(())
     }
 
-    fn visit(&mut self, entry: usize) -> Result<(), LimitExceeded> {
+    fn visit(&mut self, entry: usize, token: Terminal) -> Result<(), LimitExceeded> {
         let GrammarAnalysis { grammar, sets, .. } = self.analysis;
         let EarleyItem { item, origin, here: here @ (position, state), .. } = self.entries[entry];
-        let token = self.input.get(position).copied().unwrap_or(END);
         match grammar.next(item) {
             // Scan.
             Some(Symbol::Terminal(wanted)) if wanted == token => {
-                self.advance(entry, ForestPart::Token(token), self.input.len().min(position + 1))?;
+                self.advance(
+                    entry,
+                    ForestPart::Token(token),
+                    position + usize::from(token != END),
+                )?;
             }
             Some(Symbol::Terminal(_)) => {}
             // Predict.
             Some(Symbol::Nonterminal(wanted)) => {
-                let waiting = self.waiting.entry((wanted, here)).or_default();
+                let waiting = self.columns[position].waiting.entry((wanted, state)).or_default();
                 waiting.push(entry);
                 let rules = if waiting.len() == 1 { grammar.rules_of(wanted) } else { &[] };
                 for &rule in rules {
@@ -131,7 +199,7 @@ impl Chart<'_, '_> {
                     }
                 }
                 // The nonterminal may have derived ε here before this item was added.
-                if let Some(&phrase) = self.phrase_of.get(&(wanted, here, position)) {
+                if let Some(&phrase) = self.columns[position].phrase_of.get(&(wanted, here)) {
                     self.advance(entry, ForestPart::Phrase(phrase), position)?;
                 }
             }
@@ -146,10 +214,11 @@ impl Chart<'_, '_> {
                     return Ok(());
                 }
                 let fresh = self.phrases.len();
-                let phrase = *self.phrase_of.entry((head, origin, position)).or_insert(fresh);
+                let phrase =
+                    *self.columns[position].phrase_of.entry((head, origin)).or_insert(fresh);
                 if phrase == fresh {
                     self.phrases.push(Vec::new());
-                    for waiter in self.waiting[&(head, origin)].clone() {
+                    for waiter in self.columns[origin.0].waiting[&(head, origin.1)].clone() {
                         self.advance(waiter, ForestPart::Phrase(phrase), position)?;
                     }
                 }

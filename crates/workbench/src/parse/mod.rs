@@ -1,98 +1,50 @@
-//! Table-driven parsers, which record each step.
+//! Table-driven parsers, which keep a [`record`] of each step.
 //!
-//! Read [`scanner`] first, and then [`predictive`] for LL(1) and [`shift_reduce`] for LR.
+//! Read [`scanner`] first, and then [`predictive`] for LL(1) and [`shift_reduce`] for LR. [`trial`]
+//! tries tokens on a stack without changing it, and [`recovery`] goes on after an error. [`overlaps`]
+//! finds the texts that several of a scanner's patterns match.
 //!
 //! At a conflict, a parser takes the first action of the cell, as Yacc does. If the parse then
 //! fails, the general parser in [`earley`] searches for a tree. The table-driven parser runs again
 //! and follows that tree.
 
 mod earley;
+pub mod overlaps;
 mod predictive;
+mod record;
+pub mod recovery;
 mod scanner;
 mod shift_reduce;
+pub mod trial;
 
+use crate::grammar::Terminal;
 use crate::grammar::derivation::Derivation;
-use crate::grammar::terminal_set::TerminalSet;
-use crate::grammar::{RuleId, Terminal};
 use crate::limits::{LimitExceeded, StepBudget};
 use crate::tables::analysis::GrammarAnalysis;
-use crate::tables::lr::StateId;
 use crate::tables::method::Method;
-pub use scanner::{InputToken, Scanned, check_pattern, scan_names, scan_text};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ParserOperation {
-    /// The two moves of an LR parser. Each has the state that it pushes.
-    Shift(StateId),
-    Reduce(RuleId, StateId),
-    /// The two moves of a predictive parser.
-    Predict(RuleId),
-    Match,
-    Accept,
-    Reject,
-}
-
-impl ParserOperation {
-    /// Returns the name that a trace shows.
-    pub fn name(self) -> &'static str {
-        match self {
-            ParserOperation::Shift(_) => "shift",
-            ParserOperation::Reduce(..) => "reduce",
-            ParserOperation::Predict(_) => "predict",
-            ParserOperation::Match => "match",
-            ParserOperation::Accept => "accept",
-            ParserOperation::Reject => "error",
-        }
-    }
-
-    pub fn rule(self) -> Option<RuleId> {
-        match self {
-            ParserOperation::Reduce(rule, _) | ParserOperation::Predict(rule) => Some(rule),
-            _ => None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct ParseStep {
-    pub operation: ParserOperation,
-    /// Whether the cell held other actions too.
-    pub is_choice: bool,
-}
-
-pub enum ParseOutcome {
-    Accepted(Derivation),
-    Rejected {
-        /// The index of the unexpected token.
-        position: usize,
-        /// `None` if the parser stopped because its choices formed an endless loop.
-        expected: Option<TerminalSet>,
-    },
-}
-
-pub struct ParseRecord {
-    pub steps: Vec<ParseStep>,
-    pub outcome: ParseOutcome,
-    /// Whether the parser followed a tree from Earley's parser, because the first actions failed.
-    pub was_guided: bool,
-}
-
-impl ParseRecord {
-    pub fn tree(&self) -> Option<&Derivation> {
-        if let ParseOutcome::Accepted(tree) = &self.outcome { Some(tree) } else { None }
-    }
-
-    pub fn made_choices(&self) -> bool {
-        self.steps.iter().any(|step| step.is_choice)
-    }
-}
+pub use earley::tokens_read;
+pub use record::{ParseRecord, ParseStep, ParserOperation, SyntaxError};
+pub use scanner::{InputToken, Matcher, Scanned, check_pattern, scan_names, scan_text};
 
 pub fn parse(
     analysis: &GrammarAnalysis,
     method: Method,
     input: &[Terminal],
 ) -> Result<ParseRecord, LimitExceeded> {
-    parse_within(analysis, method, input, &mut analysis.limits.budget("the parse"))
+    let mut record =
+        parse_within(analysis, method, input, &mut analysis.limits.budget("the parse"))?;
+    let table = analysis.table_if_lr(method)?;
+    let is_deterministic = table
+        .map_or_else(|| analysis.ll_table().conflicts.is_empty(), |it| it.conflicts.is_empty());
+    // Other choices may read further than the first ones, or allow other tokens.
+    if let [error] = &mut record.errors[..]
+        && !is_deterministic
+        && let Ok((position, expected)) = earley::dead_end(analysis, table, input)
+    {
+        error.state = error.state.filter(|_| position == error.position);
+        (error.position, error.expected) = (position, expected);
+    }
+    Ok(record)
 }
 
 /// Whether the input is a sentence. The caller gives the budget, so that many parses can share it.
@@ -135,7 +87,7 @@ fn parse_within(
     let table = analysis.table_if_lr(method)?;
     let run = |guide: Option<&Derivation>, budget: &mut StepBudget| match table {
         Some(table) => shift_reduce::run(analysis, table, input, guide, budget),
-        None => predictive::run(analysis, input, guide, budget),
+        None => predictive::run(analysis, input, guide, None, budget),
     };
     let first_try = run(None, budget)?;
     if first_try.tree().is_some() || !first_try.made_choices() {

@@ -12,7 +12,7 @@ use crate::grammar::{Declarations, END, Grammar, Notation, Terminal, TokenDefini
 
 /// The memory limit for all the compiled patterns of a grammar. A short pattern with counted
 /// repetitions can compile to a huge automaton.
-const MAX_PATTERN_MEBIBYTES: usize = 32;
+pub(super) const MAX_PATTERN_MEBIBYTES: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct InputToken {
@@ -25,7 +25,7 @@ pub struct Scanned {
     pub terminals: Vec<Terminal>,
     /// The span of each token, and then an empty span for the end of the input.
     spans: Vec<Span>,
-    text: Arc<str>,
+    pub text: Arc<str>,
 }
 
 impl Scanned {
@@ -55,20 +55,50 @@ pub fn check_pattern(pattern: &str) -> Result<(), String> {
     })
 }
 
-/// Compiles the patterns so that each finds its longest match, as a scanner requires. Returns
-/// `None` if together they are too large.
-fn compile_patterns(lexemes: &[&TokenDefinition]) -> Option<Vec<Option<Regex>>> {
-    let (mut builder, mut room) = (Regex::builder(), MAX_PATTERN_MEBIBYTES << 20);
-    builder.configure(Regex::config().match_kind(MatchKind::All));
-    let mut compile = |lexeme: &TokenDefinition| {
-        let pattern = builder.build(&lexeme.text).ok()?;
-        room = room.checked_sub(pattern.memory_usage())?;
-        Some(pattern)
-    };
-    lexemes
-        .iter()
-        .map(|it| if it.is_pattern { compile(it).map(Some) } else { Some(None) })
-        .collect()
+/// A grammar's spellings and patterns, with the one that wins a tie first.
+pub struct Matcher<'a>(Vec<(&'a TokenDefinition, Option<Regex>)>);
+
+impl<'a> Matcher<'a> {
+    /// Compiles the patterns so that each finds its longest match, as a scanner requires. Returns
+    /// `None` if together they are too large.
+    pub fn new(lexemes: impl IntoIterator<Item = &'a TokenDefinition>) -> Option<Matcher<'a>> {
+        let (mut builder, mut room) = (Regex::builder(), MAX_PATTERN_MEBIBYTES << 20);
+        builder.configure(Regex::config().match_kind(MatchKind::All));
+        let mut compiled = Vec::new();
+        for lexeme in lexemes {
+            let pattern =
+                if lexeme.is_pattern { Some(builder.build(&lexeme.text).ok()?) } else { None };
+            room = room.checked_sub(pattern.as_ref().map_or(0, Regex::memory_usage))?;
+            compiled.push((lexeme, pattern));
+        }
+        compiled.sort_by_key(|(lexeme, _)| (lexeme.rank, lexeme.is_pattern));
+        Some(Matcher(compiled))
+    }
+
+    /// Returns each lexeme that matches at an offset, with the length of its match.
+    pub fn matches(
+        &self,
+        text: &str,
+        at: usize,
+    ) -> impl DoubleEndedIterator<Item = (usize, &'a TokenDefinition)> {
+        self.0.iter().filter_map(move |&(lexeme, ref pattern)| {
+            let length = match pattern {
+                Some(pattern) => {
+                    pattern
+                        .search_half(&Input::new(text).range(at..).anchored(Anchored::Yes))?
+                        .offset()
+                        - at
+                }
+                None => text[at..].starts_with(&lexeme.text).then_some(lexeme.text.len())?,
+            };
+            Some((length, lexeme))
+        })
+    }
+
+    /// Returns the match that the scanner takes.
+    pub fn longest(&self, text: &str, at: usize) -> Option<(usize, &'a TokenDefinition)> {
+        self.matches(text, at).rev().max_by_key(|found| found.0)
+    }
 }
 
 /// Reads text by the grammar's spellings and patterns.
@@ -88,30 +118,26 @@ pub fn scan_text(
 
 fn scan_by(
     grammar: &Grammar,
-    mut lexemes: Vec<&TokenDefinition>,
+    lexemes: Vec<&TokenDefinition>,
     text: &str,
     file: FileId,
 ) -> Result<Vec<InputToken>, Box<Diagnostic>> {
-    lexemes.sort_by_key(|lexeme| (lexeme.rank, lexeme.is_pattern));
-    let patterns = compile_patterns(&lexemes).ok_or_else(|| {
+    let matcher = Matcher::new(lexemes).ok_or_else(|| {
         let message = "the grammar's patterns are too large to read an input with";
         Diagnostic::error("patterns-too-large", Span::new(file, 0..0), message).note(
             "a counted repetition is expanded into copies, and `\\w` matches the letters of all \
              Unicode scripts",
         )
     })?;
-    let longest = |at: usize| {
-        let input = Input::new(text).range(at..).anchored(Anchored::Yes);
-        let matches = lexemes.iter().zip(&patterns).filter_map(|(lexeme, pattern)| {
-            let length = match pattern {
-                Some(pattern) => pattern.search_half(&input)?.offset() - at,
-                None => text[at..].starts_with(&lexeme.text).then_some(lexeme.text.len())?,
-            };
-            Some((length, lexeme.terminal))
-        });
-        matches.rev().max_by_key(|found| found.0)
-    };
-    scan(text, file, longest).map_err(|span| {
+    let longest = |at: usize| matcher.longest(text, at).map(|(length, it)| (length, it.terminal));
+    scan(text, file, grammar.declarations.skips_white_space, longest).map_err(|span| {
+        if text[span.range()].trim().is_empty() {
+            let message = format!("no token of this grammar matches the white space {:?}", &text[span.range()]);
+            return Diagnostic::error("unknown-token", span, message)
+                .note("once a `match` block has an entry with `=> {}`, LALRPOP skips no white space of its own")
+                .help("add `r\"\\s+\" => {}` to that block")
+                .into();
+        }
         let error = unknown_token(grammar, text, span);
         match scan_names(grammar, text, file) {
             Ok(_) => {
@@ -134,13 +160,14 @@ pub fn scan_names(
         let found = names.filter(|(name, _)| text[at..].strip_prefix(name).is_some_and(is_whole));
         found.map(|(name, terminal)| (name.len(), Some(terminal))).max()
     };
-    scan(text, file, longest).map_err(|span| unknown_token(grammar, text, span).into())
+    scan(text, file, true, longest).map_err(|span| unknown_token(grammar, text, span).into())
 }
 
 /// Splits the text by longest match. The error is the span of the word in which no token matches.
 fn scan(
     text: &str,
     file: FileId,
+    skips_white_space: bool,
     longest: impl Fn(usize) -> Option<(usize, Option<Terminal>)>,
 ) -> Result<Vec<InputToken>, Span> {
     let (mut tokens, mut at) = (Vec::<InputToken>::new(), 0);
@@ -149,9 +176,9 @@ fn scan(
             let span = Span::new(file, at..at + length);
             tokens.extend(terminal.map(|terminal| InputToken { terminal, span }));
             at += length;
-        } else if next.is_whitespace() {
+        } else if next.is_whitespace() && skips_white_space {
             at += next.len_utf8();
-        } else if text[at..].trim_end() == "$" {
+        } else if text[at..].trim() == "$" {
             // The textbooks write the end marker after the input.
             break;
         } else {

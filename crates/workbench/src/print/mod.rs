@@ -10,6 +10,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 use unicode_width::UnicodeWidthStr;
 
+use crate::grammar::settings::LrType;
 use crate::grammar::{
     END, Grammar, Nonterminal, NonterminalInfo, Notation, Rule, RuleId, Symbol, Terminal,
 };
@@ -79,6 +80,12 @@ impl<'a> GrammarPrinter<'a> {
         GrammarPrinter { grammar, terminals: terminals.collect(), nonterminals }
     }
 
+    /// Spells each terminal as the grammar's own file does.
+    pub fn as_written(mut self) -> GrammarPrinter<'a> {
+        self.terminals = self.grammar.terminals.iter().map(|it| it.written.clone()).collect();
+        self
+    }
+
     pub fn terminal(&self, terminal: Terminal) -> &str {
         &self.terminals[terminal]
     }
@@ -103,7 +110,7 @@ impl<'a> GrammarPrinter<'a> {
             && (rules.len() == 1 || rules.iter().all(is_marked))
     }
 
-    fn body(&self, rule: &Rule, empty: &str, has_precedence: bool) -> String {
+    pub fn body(&self, rule: &Rule, empty: &str, has_precedence: bool) -> String {
         let mut words: Vec<&str> = rule.body.iter().map(|&symbol| self.symbol(symbol)).collect();
         words.extend(rule.body.is_empty().then_some(empty));
         if let Some(terminal) = rule.precedence.filter(|_| has_precedence) {
@@ -144,10 +151,8 @@ impl<'a> GrammarPrinter<'a> {
         if !grammar.declarations.has_default_precedence {
             lines.push("%no-default-prec".into());
         }
-        let expected = [
-            ("%expect", grammar.declarations.expected_shift_reduce),
-            ("%expect-rr", grammar.declarations.expected_reduce_reduce),
-        ];
+        let (shift_reduce, reduce_reduce) = grammar.declarations.settings.expected.counts();
+        let expected = [("%expect", shift_reduce), ("%expect-rr", reduce_reduce)];
         lines.extend(
             expected.iter().filter(|it| it.1 > 0).map(|(name, count)| format!("{name} {count}")),
         );
@@ -220,6 +225,10 @@ impl<'a> GrammarPrinter<'a> {
                 None => lines.push(format!("%token {entry}")),
             }
         }
+        let settings = &grammar.declarations.settings;
+        lines.extend(settings.is_glr.then(|| "%glr-parser".into()));
+        let lr_type = LrType::NAMED[1..].iter().find(|it| it.1 == settings.lr_type);
+        lines.extend(lr_type.map(|(name, _)| format!("%define lr.type {name}")));
         lines.extend(self.declarations().into_iter().chain(["%%".into()]));
         let bodies_by_head = self.bodies_by_head("%empty", true).into_iter();
         lines.extend(bodies_by_head.map(|(head, bodies)| {

@@ -26,9 +26,39 @@ pub fn lookalike_error(text: &str, region: Span, language: Language) -> Option<D
     lookalikes::find(text, Span { start: region.start + at as u32, ..region }, is_sign)
 }
 
+/// Returns the offset of the first `wanted` text in C code that is outside all comments and
+/// literals.
+pub fn find_text(code: &str, wanted: &str) -> Option<usize> {
+    scan(code, Language::C, |at, _| code.as_bytes()[at..].starts_with(wanted.as_bytes()))
+}
+
+/// Returns the offsets of the bytes in C code that are outside all comments and literals.
+pub fn offsets(code: &str, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<usize> {
+    let mut found = Vec::new();
+    scan(code, Language::C, |at, _| {
+        found.extend(is_wanted(&code.as_bytes()[at..]).then_some(at));
+        false
+    });
+    found
+}
+
+/// Returns the offset of the first comment in C code that is never closed, or of the first quote
+/// that is not closed on its line.
+pub fn unclosed(code: &str) -> Option<usize> {
+    scan(code, Language::C, |at, _| match code.as_bytes()[at] {
+        b'"' | b'\'' => quoted(&code[at..]).is_none(),
+        b'/' => comment(&code[at..], Language::C) == Some(None),
+        _ => false,
+    })
+}
+
 /// Calls `stops` with each offset outside comments and literals, and the number of open brackets
 /// there.
-fn scan(code: &str, language: Language, stops: impl Fn(usize, usize) -> bool) -> Option<usize> {
+fn scan(
+    code: &str,
+    language: Language,
+    mut stops: impl FnMut(usize, usize) -> bool,
+) -> Option<usize> {
     let (mut closers, mut at) = (Vec::new(), 0);
     while let Some(&byte) = code.as_bytes().get(at) {
         if stops(at, closers.len()) {
@@ -45,10 +75,17 @@ fn scan(code: &str, language: Language, stops: impl Fn(usize, usize) -> bool) ->
             // Skip an escaped quote. Otherwise each one in an unclosed literal would start a new
             // search of the line, which takes quadratic time.
             (b'\\', _) if code[at + 1..].starts_with(['\\', '"', '\'']) => length = 2,
+            (b'/', Language::C) if code[at + 1..].starts_with('/') => {
+                length = continued_line(&code[at..]);
+            }
             (b'/', _) => length = comment(&code[at..], language).unwrap_or(Some(1))?,
-            (b'"', Language::C) => length = quoted(&code[at..]).unwrap_or(1),
+            (b'"' | b'\'', Language::C) => length = quoted(&code[at..]).unwrap_or(1),
+            // C also spells its braces `<%` and `%>`.
+            (b'<', Language::C) if code[at + 1..].starts_with('<') => length = 2,
+            (b'<', Language::C) if code[at + 1..].starts_with('%') => closers.push(b'}'),
+            (b'%', Language::C) if code[at + 1..].starts_with('>') => _ = closers.pop(),
             (b'"', Language::Rust) => length = through_quote(&code[at..], |_| false)?,
-            (b'\'', _) => length = character(&code[at..]).unwrap_or(1),
+            (b'\'', Language::Rust) => length = character(&code[at..]).unwrap_or(1),
             (b'r', Language::Rust) if code[at + 1..].trim_start_matches('#').starts_with('"') => {
                 length = raw_string(&code[at..])?;
             }
@@ -57,6 +94,12 @@ fn scan(code: &str, language: Language, stops: impl Fn(usize, usize) -> bool) ->
         at += length;
     }
     None
+}
+
+/// Returns the length of a line of C, which goes on after a line end if a backslash comes before it.
+fn continued_line(code: &str) -> usize {
+    let is_continued = |at: usize| code[..at].trim_end_matches([' ', '\t', '\r']).ends_with('\\');
+    code.match_indices('\n').map(|it| it.0).find(|&at| !is_continued(at)).unwrap_or(code.len())
 }
 
 /// Returns `None` if no comment starts here, `Some(None)` if the comment is not closed, and
@@ -86,6 +129,7 @@ fn through_quote(code: &str, gives_up: impl Fn(u8) -> bool) -> Option<usize> {
     let (bytes, mut at) = (code.as_bytes(), 1);
     loop {
         match *bytes.get(at)? {
+            b'\\' if bytes[at + 1..].starts_with(b"\r\n") => at += 3,
             b'\\' => at += 2,
             byte if byte == bytes[0] => return Some(at + 1),
             byte if gives_up(byte) => return None,
@@ -124,6 +168,8 @@ pub fn unescape(inside: &str) -> String {
             None => ('\\', 0),
             Some('x') => number(1, 16, 2),
             Some('u') if escape.starts_with("u{") => number(2, 16, 6),
+            Some('u') => number(1, 16, 4),
+            Some('U') => number(1, 16, 8),
             Some('0'..='7') => number(0, 8, 3),
             Some(letter) => {
                 let control = "abfnrtv".find(letter).map(|at| b"\x07\x08\x0c\n\r\t\x0b"[at].into());

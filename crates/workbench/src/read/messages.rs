@@ -111,6 +111,11 @@ pub fn suggest<'a>(
     }
 }
 
+pub fn defined_twice(name: &str, span: Span, first: Span) -> Diagnostic {
+    Diagnostic::error("defined-twice", span, format!("`{name}` is defined twice"))
+        .related(first, "first here")
+}
+
 pub fn second_precedence(name: &str, span: Span) -> Diagnostic {
     Diagnostic::error("second-precedence", span, format!("`{name}` already has a precedence"))
 }

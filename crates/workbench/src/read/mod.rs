@@ -25,9 +25,10 @@ mod tests;
 use ublc_source::{Diagnostic, FileId, SourceFile, Sources, Span, has_errors, lookalikes};
 
 use crate::grammar::draft::GrammarDraft;
-use crate::grammar::{Associativity, Grammar, Notation, Precedence, Terminal};
+use crate::grammar::settings::{ExpectedConflicts, ExpectedCount};
+use crate::grammar::{Associativity, Grammar, Nonterminal, Notation, Precedence, Terminal};
 use crate::limits::Limits;
-pub use load::load;
+pub use load::{GrammarSource, load};
 pub use messages::too_large;
 use respell::{Findings, respell};
 pub use respell::{TextbookNotation, needs_plain_notation};
@@ -45,6 +46,10 @@ const MAX_TERMINALS: usize = 20_000;
 pub struct ReadOptions<'a> {
     pub start: Option<&'a str>,
     pub notation: Option<TextbookNotation>,
+    /// The features that are on for LALRPOP's `#[cfg]`.
+    pub features: &'a [String],
+    /// Whether to collect what Bison or LALRPOP would say against the text.
+    pub collects_objections: bool,
 }
 
 /// Returns a grammar unless one of the diagnostics is an error.
@@ -68,7 +73,7 @@ pub fn read(
         };
         return read_respelt(&source.text, file, is_definition, options, read, Grammar::move_spans);
     }
-    let mut reader = GrammarReader::new(&source.text, file, notation, options.start);
+    let mut reader = GrammarReader::new(&source.text, file, notation, options);
     let result = reader.within_limits(|reader| match notation {
         _ if source.text.trim().is_empty() => reader.choose_start(None),
         Notation::Yacc => yacc::read(reader),
@@ -89,8 +94,7 @@ fn read_respelt<T>(
     move_spans: fn(&mut T, &dyn Fn(Span) -> Span),
 ) -> (Option<T>, Vec<Diagnostic>) {
     let respelt = respell(source, file, is_definition, options.notation);
-    let mut reader =
-        GrammarReader::new(&respelt.text.text, file, Notation::Textbook, options.start);
+    let mut reader = GrammarReader::new(&respelt.text.text, file, Notation::Textbook, options);
     let (mut result, fatal) = match reader.within_limits(|reader| read(reader, respelt.findings)) {
         Ok(result) => (Some(result), None),
         Err(error) => (None, Some(error)),
@@ -107,10 +111,10 @@ fn read_respelt<T>(
 }
 
 /// Detects the notation. Each notation has a line that the others cannot have, so standard input
-/// needs no flag. If a file has no such line, its extension decides.
-fn notation_of(source: &SourceFile) -> Notation {
+/// needs no flag. If a file has no such line, or has both in its code, its extension decides.
+pub fn notation_of(source: &SourceFile) -> Notation {
     let extension = source.path.extension().map(|extension| extension.to_ascii_lowercase());
-    let mut lines = source.text.lines().map(str::trim);
+    let lines = source.text.lines().map(str::trim);
     let is_header = |line: &str| {
         let unattributed = line.strip_prefix("#[").and_then(|rest| rest.split_once(']'));
         let line = unattributed.map_or(line, |(_, rest)| rest.trim_start());
@@ -119,15 +123,20 @@ fn notation_of(source: &SourceFile) -> Notation {
     };
     let first = lines.clone().find(|line| !line.is_empty() && !line.starts_with(['%', '/']));
     let opens_with_arrow = first.and_then(|line| line.split_whitespace().nth(1)) == Some("->");
-    match extension.as_ref().and_then(|extension| extension.to_str()) {
-        Some("sdd") => Notation::Textbook,
-        _ if lines.clone().any(|line| line.starts_with("%%")) => Notation::Yacc,
-        _ if lines.any(is_header) => Notation::Lalrpop,
-        _ if opens_with_arrow => Notation::Textbook,
-        Some("y" | "yy" | "ypp") => Notation::Yacc,
-        Some("lalrpop") => Notation::Lalrpop,
-        _ => Notation::Textbook,
-    }
+    let extension = extension.as_ref().and_then(|extension| extension.to_str());
+    let named = match extension {
+        Some("sdd") => return Notation::Textbook,
+        Some("y" | "yy" | "ypp") => Some(Notation::Yacc),
+        Some("lalrpop") => Some(Notation::Lalrpop),
+        _ => None,
+    };
+    let mut marked = lines.filter_map(|line| match line.starts_with("%%") {
+        true => Some(Notation::Yacc),
+        false => is_header(line).then_some(Notation::Lalrpop),
+    });
+    let named_and_marked = named.filter(|&named| marked.clone().any(|it| it == named));
+    let named = named.filter(|_| !opens_with_arrow);
+    named_and_marked.or_else(|| marked.next()).or(named).unwrap_or(Notation::Textbook)
 }
 
 /// Whether the file is a syntax-directed definition. [`read`] skips its equations.
@@ -168,15 +177,22 @@ fn located<'a, K>(
 struct GrammarReader<'a> {
     text: &'a str,
     file: FileId,
-    start: Option<&'a str>,
+    options: ReadOptions<'a>,
     draft: GrammarDraft,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl<'a> GrammarReader<'a> {
-    fn new(text: &'a str, file: FileId, notation: Notation, start: Option<&'a str>) -> Self {
+    fn new(text: &'a str, file: FileId, notation: Notation, options: ReadOptions<'a>) -> Self {
         let draft = GrammarDraft::new(notation, Span::new(file, 0..0));
-        GrammarReader { text, file, start, draft, diagnostics: Vec::new() }
+        GrammarReader { text, file, options, draft, diagnostics: Vec::new() }
+    }
+
+    /// Records a message of the file's generator about a text that is clear enough to analyse.
+    fn object(&mut self, objection: Diagnostic) {
+        if self.options.collects_objections {
+            self.draft.declarations.settings.objections.push(objection);
+        }
     }
 
     fn within_limits<T>(&mut self, read: impl FnOnce(&mut Self) -> Fatal<T>) -> Fatal<T> {
@@ -226,15 +242,19 @@ impl<'a> GrammarReader<'a> {
     /// Sets the start symbol: the one that the caller asked for, or else the one from the file.
     fn choose_start(&mut self, own: Option<(&str, Span)>) -> Fatal {
         let top = self.top();
-        let Some((name, span)) = self.start.map(|name| (name, top)).or(own) else {
+        let Some((name, span)) = self.options.start.map(|name| (name, top)).or(own) else {
             return Err(messages::no_rules(top, self.draft.declarations.notation).into());
         };
+        self.draft.start = self.start_symbol(name, span)?;
+        Ok(())
+    }
+
+    fn start_symbol(&self, name: &str, span: Span) -> Fatal<Nonterminal> {
         let names = self.draft.nonterminals.iter_enumerated().skip(1);
         let names = names.map(|(id, nonterminal)| (id, nonterminal.name.as_str()));
         let found = names.clone().find(|&(_, other)| other == name);
         let unknown = || messages::unknown_start(name, span, names.map(|(_, name)| name));
-        self.draft.start = found.ok_or_else(unknown)?.0;
-        Ok(())
+        Ok(found.ok_or_else(unknown)?.0)
     }
 
     /// Gives the terminals a new precedence level, which binds tighter than all earlier levels.
@@ -243,6 +263,7 @@ impl<'a> GrammarReader<'a> {
         let precedence = Precedence { level: first.range().start, associativity };
         for &(terminal, span) in members {
             let terminal = &mut self.draft.terminals[terminal];
+            terminal.precedence_span = Some(span);
             if terminal.precedence.replace(precedence).is_some() {
                 self.diagnostics.push(messages::second_precedence(&terminal.name, span));
             }
@@ -255,15 +276,33 @@ impl<'a> GrammarReader<'a> {
         directive: &NotationToken<K>,
         arguments: &[NotationToken<K>],
     ) -> Fatal {
-        let count = if let [number] = arguments { number.text.parse().ok() } else { None };
-        let count = count.ok_or_else(|| messages::bad_arguments(directive, "one number"))?;
-        let declarations = &mut self.draft.declarations;
-        match directive.text {
-            "%expect" => declarations.expected_shift_reduce = count,
-            _ => declarations.expected_reduce_reduce = count,
-        }
-        Ok(())
+        expect(&mut self.draft.declarations.settings.expected, directive, arguments)
     }
+}
+
+/// Records the count of an `%expect N` or an `%expect-rr N`.
+fn expect<K>(
+    expected: &mut ExpectedConflicts,
+    directive: &NotationToken<K>,
+    arguments: &[NotationToken<K>],
+) -> Fatal {
+    let count = match arguments {
+        [token] => number(token.text).map(|count| ExpectedCount { count, span: token.span }),
+        _ => None,
+    };
+    let count = count.ok_or_else(|| messages::bad_arguments(directive, "one number"))?;
+    match directive.text {
+        "%expect" => expected.shift_reduce = Some(count),
+        _ => expected.reduce_reduce = Some(count),
+    }
+    Ok(())
+}
+
+/// Reads a decimal or a hexadecimal number. Yacc keeps numbers in a C `int`.
+fn number(text: &str) -> Option<usize> {
+    let hexadecimal = text.strip_prefix("0x").or(text.strip_prefix("0X"));
+    let value = hexadecimal.map_or(text.parse(), |digits| i32::from_str_radix(digits, 16));
+    value.ok()?.try_into().ok()
 }
 
 fn associativity_of(directive: &str) -> Option<Associativity> {

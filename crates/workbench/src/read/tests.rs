@@ -67,7 +67,7 @@ fn yacc_files_are_read_whole() {
     let grammar = written(YACC);
     let levels: Vec<_> =
         grammar.terminals.iter().filter(|it| it.precedence.is_some()).map(|it| &it.name).collect();
-    assert_eq!((levels.len(), grammar.declarations.expected_shift_reduce), (2, 1));
+    assert_eq!((levels.len(), grammar.declarations.settings.expected.counts().0), (2, 1));
 }
 
 const LALRPOP: &str = include_str!("../../../../fuzz/seeds/features.lalrpop");
@@ -237,7 +237,7 @@ fn yacc_messages() {
             "%tokens a\n%%\ns: 'a';",
             "%%\ns: 'a' %empty;",
             "%expect\n%%\ns: 'a';",
-            "%define lr.type ielr\n%%\ns: 'a';",
+            "%%\ns: \"caf\u{fffd}\";",
         ],
     );
     assert_snapshot!(shown);

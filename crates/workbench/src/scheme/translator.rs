@@ -48,6 +48,8 @@ pub struct TranslationError {
     pub at: usize,
     /// The terminals that would be valid there.
     pub expected: Vec<Terminal>,
+    /// The parser's stack after the last token that it read.
+    pub stack: Vec<StateId>,
 }
 
 impl Translator {
@@ -115,7 +117,7 @@ impl Translator {
                 follow(ParserOperation::Reject);
             }
             if !token.is_some_and(|token| self.read(extent, &mut states, token, follow)) {
-                return Err(TranslationError { at, expected: self.expected(extent, &input[..at]) });
+                return Err(self.error_after(extent, &input[..at]));
             }
         }
         Ok(values.pop().expect("the value of what was read is left"))
@@ -170,17 +172,21 @@ impl Translator {
         states[0] == START || kernel.iter().any(|item| item.dot as usize <= states.len())
     }
 
-    /// Returns the terminals that may follow `before`. An LALR parser may reduce on a token that it
+    /// Finds the terminals that may follow `before`. An LALR parser may reduce on a token that it
     /// then cannot shift, so the row of the table is not exact. So each terminal is tried, starting
     /// from the stack after the last shift.
-    fn expected(&self, extent: Extent, before: &[Option<Terminal>]) -> Vec<Terminal> {
+    fn error_after(&self, extent: Extent, before: &[Option<Terminal>]) -> TranslationError {
         let mut states = vec![extent.first_state];
         for &token in before.iter().flatten() {
             self.read(extent, &mut states, token, |_| {});
         }
         let mut row = self.table.expected(states[states.len() - 1]);
         row.insert(END);
-        row.iter().filter(|&token| self.read(extent, &mut states.clone(), token, |_| {})).collect()
+        let expected = row
+            .iter()
+            .filter(|&token| self.read(extent, &mut states.clone(), token, |_| {}))
+            .collect();
+        TranslationError { at: before.len(), expected, stack: states }
     }
 }
 

@@ -32,7 +32,11 @@ pub fn reduce(grammar: &Grammar) -> Result<Reduced, Box<Diagnostic>> {
     // There is no warning for a symbol that another start symbol uses, or for a generated symbol.
     let entries = [&[GOAL][..], &grammar.declarations.entries].concat();
     let used = reachable(grammar, &entries, is_productive);
-    let unused = grammar.heads().filter(|&it| !used[it] && !grammar.nonterminals[it].is_generated);
+    // Yacc's `%nterm` can declare a nonterminal that has no rule.
+    let has_no_rule =
+        |&it: &Nonterminal| grammar.rules_of(it).is_empty() && !grammar.uses_of(it).is_empty();
+    let heads = grammar.heads().chain(grammar.nonterminals.indices().filter(has_no_rule));
+    let unused = heads.filter(|&it| !used[it] && !grammar.nonterminals[it].is_generated);
     let (unreachable, unproductive) = unused.partition(|&head| shortest.is_productive(head.into()));
     Ok(Reduced { grammar: draft.finish(), unproductive, unreachable })
 }

@@ -37,6 +37,19 @@ impl LlTable {
         rules.filter(|&rule| self.predictors[rule].contains(token)).collect()
     }
 
+    /// The tokens whose cells in a row hold `synch`: those that can follow the nonterminal and
+    /// choose none of its rules. At such a token, panic mode gives up the nonterminal.
+    pub fn synchronising(
+        &self,
+        grammar: &Grammar,
+        sets: &GrammarSets,
+        head: Nonterminal,
+    ) -> TerminalSet {
+        let mut tokens = sets.follow[head].clone();
+        tokens.subtract(&self.expected(grammar, head));
+        tokens
+    }
+
     /// The tokens whose cells in a row are not empty.
     pub fn expected(&self, grammar: &Grammar, head: Nonterminal) -> TerminalSet {
         let mut tokens = grammar.no_terminals();

@@ -132,7 +132,7 @@ fn without_left_recursion(
 /// declarations described the old rules.
 fn plain(mut draft: GrammarDraft) -> Grammar {
     draft.drop_precedence();
-    (draft.declarations.expected_shift_reduce, draft.declarations.expected_reduce_reduce) = (0, 0);
+    draft.declarations.settings.expected = Default::default();
     draft.declarations.is_from_ebnf = false;
     reduce(&draft.finish()).expect("the language is kept").grammar
 }

@@ -135,7 +135,10 @@ pub fn graph(
         }
         let rules = entries.iter().take(MOST_DRAWN_ITEMS).map(|entry| entry.item.rule);
         graph.nodes.push(GraphNode {
-            title: format!("state {}", state.index()),
+            title: match table.automaton.original(state) {
+                original if original == state => format!("state {}", state.index()),
+                original => format!("state {}, split from {}", state.index(), original.index()),
+            },
             lines,
             is_marked: !conflicts(table, state).is_empty(),
             spans: rules.map(|it| (it != GOAL_RULE).then(|| grammar.rules[it].span)).collect(),
@@ -221,6 +224,7 @@ pub fn json(
         let ways = state.transitions.iter().map(|&(symbol, to)| (grammar.name(symbol), to.index()));
         states.push(json::object! {
             "state": id.index(),
+            "split_from": Some(table.automaton.original(id).index()).filter(|&it| it != id.index()),
             "items": items.collect::<Vec<_>>(),
             "transitions": json::map(ways),
             "conflicts": grammar.names(conflicts(table, id).iter().map(|cell| cell.token)),

@@ -5,16 +5,17 @@ use std::collections::BTreeSet;
 use ublc_document::Block;
 use ublc_document::json::{self, Json};
 use ublc_source::render;
-use ublc_source::wording::{counted, series};
+use ublc_source::wording::{clipped, counted, series};
 use ublc_source::{Diagnostic, Severity, Sources};
 
 use super::indented;
 use super::table::{row_name, row_title};
 use super::trees::{tree, tree_json};
 use crate::conflicts::{
-    Conflict, ConflictCause, ConflictChoice, ConflictFix, ConflictVerdict, LlConflictKind, TableRow,
+    Conflict, ConflictCause, ConflictChoice, ConflictVerdict, LlConflictKind, TableRow,
 };
 use crate::explain::why;
+use crate::fixes::{ConflictFix, GrammarChange};
 use crate::grammar::derivation::Derivation;
 use crate::grammar::{GOAL_RULE, Item, Notation};
 use crate::language::context::Example;
@@ -24,17 +25,20 @@ use crate::tables::method::Method;
 use crate::transform::Transformation;
 use crate::util::lists::some_of;
 
+/// The rules of a statement can be many, and the first ones show the idea.
+const LONGEST_RULES: usize = 160;
+
 pub struct ConflictView<'a> {
     pub analysis: &'a GrammarAnalysis<'a>,
     pub method: Method,
     pub table: Option<&'a LrTable>,
     pub conflict: &'a Conflict,
+    pub fix: Option<&'a ConflictFix>,
 }
 
 impl ConflictView<'_> {
     fn cell(&self) -> Option<ActionCell> {
-        let (TableRow::State(state), token) = self.conflict.cells[0] else { return None };
-        Some(ActionCell { state, token })
+        self.conflict.action_cells().next()
     }
 
     fn item(&self, choice: ConflictChoice) -> Item {
@@ -139,24 +143,54 @@ impl ConflictView<'_> {
         notes
     }
 
+    /// Describes the fix, and what it does apart from removing the conflict.
     fn fix(&self) -> Option<String> {
+        let (grammar, fix) = (self.analysis.grammar, self.fix?);
+        let mut text = self.change(&fix.change);
+        let is_deterministic = grammar.declarations.notation == Notation::Yacc
+            && !grammar.declarations.settings.is_glr;
+        if let Some(sentence) = &fix.lost {
+            text += &format!("\nbut the parser then rejects `{}`", grammar.spell(sentence));
+            if is_deterministic && !fix.changes_parses {
+                text += ",\nas a parser from Yacc does now";
+            }
+        } else if is_deterministic && fix.changes_parses {
+            text += "\nsome parses change, because Yacc now shifts in these cells";
+        }
+        Some(text)
+    }
+
+    fn change(&self, change: &GrammarChange) -> String {
         let grammar = self.analysis.grammar;
-        Some(match self.conflict.fix.as_ref()? {
-            ConflictFix::Declare { lines, marked } => {
-                let after = if grammar.has_precedence() { ", after the others," } else { "" };
-                let order =
-                    if lines.len() > 2 { "; check that the order is the one you mean" } else { "" };
+        let check_order = "; check that the order is the one you mean";
+        match change {
+            GrammarChange::Declare { before, after, marked } => {
+                let order = if after.len() > 2 { check_order } else { "" };
+                let (place, between) = match (&before[..], &after[..]) {
+                    ([], _) if !grammar.has_precedence() => ("", None),
+                    ([], _) => (", after the others,", None),
+                    (_, []) => (", before the others,", None),
+                    _ => (", before and after the others,", Some("…".to_owned())),
+                };
+                let lines: Vec<String> =
+                    before.iter().cloned().chain(between).chain(after.iter().cloned()).collect();
                 let marks = marked.iter().map(|(rule, marker)| {
                     format!("and `%prec {marker}` after {}", grammar.spell_rule(*rule))
                 });
-                let lines: Vec<String> = indented(lines).into_iter().chain(marks).collect();
-                format!("these declarations{after} remove it{order}:\n{}", lines.join("\n"))
+                let lines: Vec<String> = indented(&lines).into_iter().chain(marks).collect();
+                format!("these declarations{place} remove it{order}:\n{}", lines.join("\n"))
             }
-            ConflictFix::Levels(head) => format!(
-                "one nonterminal for each level of `{}` removes it, which `#[precedence]` and `#[assoc]` can write",
-                grammar.name(*head)
+            GrammarChange::Levels(head, lines) => format!(
+                "`#[precedence]` and `#[assoc]` on the alternatives of `{}` remove it{check_order}:\n{}",
+                grammar.name(*head),
+                indented(lines).join("\n")
             ),
-            ConflictFix::Inline(heads) => {
+            GrammarChange::MatchedAndOpen(lines) => {
+                let lines: Vec<String> =
+                    lines.iter().map(|line| clipped(line, LONGEST_RULES)).collect();
+                format!("matched and open statements remove it:\n{}", indented(&lines).join("\n"))
+            }
+            GrammarChange::Inline(heads) => {
                 let names = heads.iter().map(|&head| format!("`{}`", grammar.name(head)));
                 let names = series(names.collect(), "and");
                 match grammar.declarations.notation {
@@ -172,11 +206,13 @@ impl ConflictView<'_> {
                     ),
                 }
             }
-            ConflictFix::Transform(Transformation::LeftRecursion) => {
+            GrammarChange::Transform(Transformation::LeftRecursion) => {
                 "`grammar transform` with `left-recursion` removes it".into()
             }
-            ConflictFix::Transform(_) => "`grammar transform` with `left-factor` removes it".into(),
-        })
+            GrammarChange::Transform(_) => {
+                "`grammar transform` with `left-factor` removes it".into()
+            }
+        }
     }
 
     pub fn diagnostic(&self) -> Diagnostic {
@@ -279,6 +315,9 @@ impl ConflictView<'_> {
             "method": method,
             "lookahead": lookahead,
             "fix": self.fix(),
+            "loses": self.fix.and_then(|it| it.lost.as_ref()).map(|it| grammar.names(it.iter().copied())),
+            "automatic": self.fix.is_some_and(ConflictFix::is_automatic),
+            "start": grammar.name(grammar.start()),
         }
     }
 }

@@ -4,7 +4,7 @@
 //! | Read | For |
 //! | --- | --- |
 //! | [`sets`], [`automaton`], [`table`] | FIRST and FOLLOW, item sets, and parse tables |
-//! | [`trees`], [`trace`], [`parse`] | parse trees, and the steps of a parse |
+//! | [`trees`], [`trace`], [`syntax_errors`], [`parse`] | parse trees, and the steps and errors of a parse |
 //! | [`why`], [`reasons`] | the reasons for the entries |
 //! | [`conflicts`], [`check`], [`diff`] | reports on a whole grammar |
 //! | [`eval`] | syntax-directed definitions |
@@ -17,6 +17,7 @@ pub mod eval;
 pub mod parse;
 pub mod reasons;
 pub mod sets;
+mod syntax_errors;
 pub mod table;
 mod trace;
 mod trees;

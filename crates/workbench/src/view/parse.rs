@@ -1,4 +1,4 @@
-//! Shows a parse: its steps, derivations and trees, or its syntax error.
+//! Shows a parse: its steps, derivations and trees, or its syntax errors.
 
 use ublc_document::json::{self, Json};
 use ublc_document::{Block, ViewDocument, section};
@@ -6,13 +6,14 @@ use ublc_source::Diagnostic;
 use ublc_source::wording::counted;
 
 use super::indented;
+use super::syntax_errors::SyntaxErrorView;
 use super::trace::{ParseTrace, derivation};
 use super::trees::{tree, tree_json};
+use crate::explain::rejection::RejectionCause;
 use crate::grammar::derivation::Derivation;
-use crate::grammar::{END, Grammar, Terminal};
-use crate::parse::{ParseOutcome, ParseRecord, Scanned};
+use crate::grammar::{Grammar, Terminal};
+use crate::parse::{ParseRecord, Scanned};
 use crate::tables::method::Method;
-use crate::util::lists::some_of;
 
 pub struct ParseView<'a> {
     pub grammar: &'a Grammar,
@@ -24,6 +25,8 @@ pub struct ParseView<'a> {
     pub parse: Option<&'a ParseRecord>,
     /// All the trees up to the requested number, and whether there are more.
     pub all: Option<(&'a [Derivation], bool)>,
+    /// Why the first error is one, if the rules are not the reason.
+    pub cause: Option<&'a RejectionCause>,
 }
 
 impl ParseView<'_> {
@@ -45,38 +48,33 @@ impl ParseView<'_> {
         self.all.map_or(self.chosen().is_some(), |(trees, _)| !trees.is_empty())
     }
 
-    /// Returns the error if the input was rejected.
-    pub fn error(&self, scanned: &Scanned) -> Option<Diagnostic> {
-        if self.is_accepted() {
-            return None;
+    fn error_view(&self) -> Option<(SyntaxErrorView<'_>, std::ops::Range<usize>)> {
+        let parse = self.parse.filter(|it| !self.is_accepted() && !it.errors.is_empty())?;
+        Some((SyntaxErrorView::new(&self.trace(), parse, self.cause), 0..parse.errors.len()))
+    }
+
+    /// Returns the errors, if the input was rejected.
+    pub fn errors(&self, scanned: &Scanned) -> Vec<Diagnostic> {
+        match self.error_view() {
+            Some((view, indices)) => indices.map(|index| view.diagnostic(index, scanned)).collect(),
+            None if self.is_accepted() => Vec::new(),
+            None => vec![Diagnostic::error(
+                "no-tree",
+                scanned.span(0..1),
+                "the input is not a sentence of the grammar",
+            )],
         }
-        let place = |token: usize| scanned.span(token..token + 1);
-        let Some(
-            parse @ ParseRecord { outcome: ParseOutcome::Rejected { position, expected }, .. },
-        ) = self.parse
-        else {
-            let message = "the input is not a sentence of the grammar";
-            return Some(Diagnostic::error("no-tree", place(0), message));
+    }
+
+    /// Returns the tree that a parse with errors has built, and the text of each of its tokens.
+    fn recovered(&self) -> Option<(&Derivation, Vec<&str>)> {
+        let parse = self.parse.filter(|parse| !parse.errors.is_empty())?;
+        let tree = parse.final_tree.as_ref()?;
+        let terminals = tree.leaves().into_iter().filter_map(|it| it.terminal());
+        let text = |(terminal, index): (Terminal, &Option<usize>)| {
+            index.map_or(self.grammar.name(terminal), |it| self.texts[it])
         };
-        let found = match self.input.get(*position) {
-            Some(&token) => format!("`{}`", self.grammar.name(token)),
-            None => "the end of the input".into(),
-        };
-        let state =
-            self.trace().last_state().map_or(String::new(), |state| format!(" in state {state}"));
-        let message = match expected.as_ref().map(|tokens| self.grammar.names(tokens.iter())) {
-            Some(names) if !names.is_empty() => {
-                format!("rejected at {found}{state}, which expected: {}", some_of(&names))
-            }
-            Some(_) => {
-                format!("rejected at {found}{state}, which precedence has left with no action")
-            }
-            None => format!("rejected at {found}, where the parser's choices form an endless loop"),
-        };
-        let error = Diagnostic::error("rejected", place(*position), message);
-        let note =
-            "the parser met conflicts on the way, and no other choice accepts the input either";
-        Some(if parse.made_choices() { error.note(note) } else { error })
+        Some((tree, terminals.zip(&parse.leaves).map(text).collect()))
     }
 
     pub fn document(&self) -> ViewDocument {
@@ -88,7 +86,23 @@ impl ParseView<'_> {
         if !trace.is_lr {
             document.extend(section("Recursive descent", Block::Lines(indented(&trace.calls()))));
         }
-        let Some(chosen) = self.chosen() else { return document };
+        if let Some((recovered, texts)) = self.recovered() {
+            document.extend(section(
+                "Tree after recovery",
+                Block::Trees(vec![tree(grammar, recovered, String::new(), &texts)]),
+            ));
+        }
+        let Some(chosen) = self.chosen() else {
+            document.extend(self.parse.filter(|it| it.strategy.is_some()).map(|parse| {
+                let end =
+                    if parse.final_tree.is_some() { "reached the end" } else { "could not go on" };
+                Block::Paragraph(format!(
+                    "Rejected, with {}. The parser {end}.",
+                    counted(parse.errors.len(), "error")
+                ))
+            }));
+            return document;
+        };
         let leftmost = derivation(grammar, &chosen.leftmost(grammar), true);
         let rightmost = derivation(grammar, &chosen.rightmost(), false);
         document.extend(section("Leftmost derivation", Block::Lines(indented(&leftmost))));
@@ -131,16 +145,10 @@ impl ParseView<'_> {
         let rules = |rules: Vec<_>| {
             rules.into_iter().map(|rule| grammar.spell_rule(rule)).collect::<Vec<_>>()
         };
-        let error =
-            self.parse.filter(|_| !self.is_accepted()).and_then(|parse| match &parse.outcome {
-                ParseOutcome::Accepted(_) => None,
-                ParseOutcome::Rejected { position, expected } => Some(json::object! {
-                    "position": position,
-                    "token": grammar.name(self.input.get(*position).copied().unwrap_or(END)),
-                    "state": self.trace().last_state(),
-                    "expected": grammar.names(expected.iter().flat_map(|tokens| tokens.iter())),
-                }),
-            });
+        let errors =
+            self.error_view().map(|(view, indices)| indices.map(|it| view.json(it)).collect());
+        let errors: Vec<Json> = errors.unwrap_or_default();
+        let shown = self.chosen().map(|it| (it, self.texts.to_vec())).or_else(|| self.recovered());
         let mut fields = vec![
             ("accepted", json::of(&self.is_accepted())),
             ("method", json::of(&self.method.key())),
@@ -148,8 +156,10 @@ impl ParseView<'_> {
             ("steps", json::of(&self.trace().json())),
             ("leftmost", json::of(&self.chosen().map(|it| rules(it.leftmost(grammar))))),
             ("rightmost", json::of(&self.chosen().map(|it| rules(it.rightmost())))),
-            ("tree", json::of(&self.chosen().map(|it| tree_json(grammar, it, self.texts)))),
-            ("error", json::of(&error)),
+            ("tree", json::of(&shown.map(|(it, texts)| tree_json(grammar, it, &texts)))),
+            ("error", json::of(&errors.first())),
+            ("errors", json::of(&errors)),
+            ("recovery", json::of(&self.parse.and_then(|it| it.strategy).map(|it| it.key()))),
         ];
         if let Some((trees, has_more)) = self.all {
             let trees: Vec<Json> =

@@ -19,12 +19,17 @@ const MOST_COLUMNS: usize = 40;
 /// This many cells count as one step, so that the step limit also bounds the output.
 const CELLS_PER_STEP: usize = 8;
 
+/// The entry at which panic mode gives up a nonterminal.
+pub const SYNCH: &str = "synch";
+
 #[derive(Clone, Copy)]
 pub struct TableOptions {
     pub method: Method,
     pub is_blank: bool,
     /// Whether a wide table may be given as lists.
     pub may_list: bool,
+    /// Whether an LL(1) table has the `synch` entries of panic mode.
+    pub has_synch: bool,
 }
 
 pub fn rows(analysis: &GrammarAnalysis, method: Method) -> Result<Vec<TableRow>, LimitExceeded> {
@@ -84,6 +89,11 @@ fn entries(
                 let rules = table.cell(grammar, head, token).into_iter();
                 entries.actions.push((token, rules.map(|it| grammar.spell_rule(it)).collect()));
             }
+            let synchronising =
+                options.has_synch.then(|| table.synchronising(grammar, &analysis.sets, head));
+            entries.actions.extend(
+                synchronising.iter().flat_map(|it| it.iter()).map(|it| (it, vec![SYNCH.into()])),
+            );
         }
         TableRow::State(state) => {
             let table = analysis.table(options.method)?;

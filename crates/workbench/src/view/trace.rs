@@ -18,6 +18,8 @@ struct Configuration {
     /// The top is last.
     symbols: Vec<Symbol>,
     position: usize,
+    /// A token that recovery has put before the input.
+    inserted: Option<Terminal>,
 }
 
 pub struct ParseTrace<'a> {
@@ -34,7 +36,7 @@ impl ParseTrace<'_> {
         } else {
             (vec![], vec![self.grammar.start().into()])
         };
-        let mut now = Configuration { states, symbols, position: 0 };
+        let mut now = Configuration { states, symbols, position: 0, inserted: None };
         let advance = |&step: &ParseStep| {
             let shown = show(&now, step);
             match step.operation {
@@ -52,27 +54,41 @@ impl ParseTrace<'_> {
                     now.symbols.extend(self.grammar.rules[rule].body.iter().rev());
                 }
                 ParserOperation::Match => _ = now.symbols.pop(),
-                ParserOperation::Accept | ParserOperation::Reject => {}
+                ParserOperation::Pop => _ = (now.symbols.pop(), now.states.pop()),
+                ParserOperation::Insert(token) => now.inserted = Some(token),
+                ParserOperation::Accept | ParserOperation::Reject | ParserOperation::Discard => {}
             }
-            let reads =
-                matches!(step.operation, ParserOperation::Shift(_) | ParserOperation::Match);
+            let reads = match step.operation {
+                ParserOperation::Shift(_) => now.inserted.take().is_none(),
+                operation => matches!(operation, ParserOperation::Match | ParserOperation::Discard),
+            };
             now.position = self.input.len().min(now.position + usize::from(reads));
             shown
         };
         self.steps.iter().map(advance).collect()
     }
 
-    /// The state on top before the last step. Only an LR parser has one.
-    pub fn last_state(&self) -> Option<usize> {
-        self.replay(|now, _| now.states.last().map(|state| state.index())).pop().flatten()
+    /// Returns what each step of recovery pops, discards or inserts, and `None` for any other step.
+    pub fn recovered_symbols(&self) -> Vec<Option<Symbol>> {
+        self.replay(|now, step| self.recovered_symbol(now, step))
+    }
+
+    fn recovered_symbol(&self, now: &Configuration, step: ParseStep) -> Option<Symbol> {
+        match step.operation {
+            ParserOperation::Pop => now.symbols.last().copied(),
+            ParserOperation::Discard => Some(self.input[now.position].into()),
+            ParserOperation::Insert(token) => Some(token.into()),
+            _ => None,
+        }
     }
 
     fn token(&self, now: &Configuration) -> Terminal {
-        self.input.get(now.position).copied().unwrap_or(END)
+        now.inserted.or(self.input.get(now.position).copied()).unwrap_or(END)
     }
 
     fn unread(&self, now: &Configuration) -> Vec<&str> {
-        first_names(self.grammar, self.input[now.position..].iter().copied().chain([END]))
+        let rest = self.input[now.position..].iter().copied();
+        first_names(self.grammar, now.inserted.into_iter().chain(rest).chain([END]))
     }
 
     /// What follows the operation's name.
@@ -83,7 +99,7 @@ impl ParseTrace<'_> {
                 self.grammar.spell_rule(rule)
             }
             ParserOperation::Match => self.grammar.name(self.token(now)).into(),
-            ParserOperation::Accept | ParserOperation::Reject => String::new(),
+            _ => self.recovered_symbol(now, step).map_or("", |it| self.grammar.name(it)).into(),
         }
     }
 
@@ -91,8 +107,14 @@ impl ParseTrace<'_> {
         let (grammar, mut numbers) = (self.grammar, 1..);
         let rows = self.replay(|now, step| {
             let (name, operand) = (step.operation.name(), self.operand(now, step));
-            let action =
-                format!("{name} {operand}{}", if step.is_choice { " (a conflict)" } else { "" });
+            let remark = match (step.operation, now.symbols.last()) {
+                _ if step.is_choice => " (a conflict)",
+                _ if step.is_default => " (by default)",
+                (ParserOperation::Pop, Some(Symbol::Terminal(_))) if !self.is_lr => " (missing)",
+                (ParserOperation::Pop, _) if !self.is_lr && self.token(now) != END => " (synch)",
+                _ => "",
+            };
+            let action = format!("{name} {operand}{remark}");
             let [second, third] = if self.is_lr {
                 let shown = &now.states[now.states.len().saturating_sub(WINDOW)..];
                 let dots = (shown.len() < now.states.len()).then(|| "…".to_owned());
@@ -140,7 +162,11 @@ impl ParseTrace<'_> {
                 ("stack", json::of(&self.grammar.names(symbols))),
                 ("states", json::of(&states.collect::<Vec<_>>())),
             ];
-            json::map(fields.into_iter().chain(more()))
+            let symbol = self
+                .recovered_symbol(now, step)
+                .map(|it| ("symbol", json::of(&self.grammar.name(it))));
+            let default = step.is_default.then(|| ("default", json::of(&true)));
+            json::map(fields.into_iter().chain(symbol).chain(default).chain(more()))
         })
     }
 
@@ -160,6 +186,8 @@ impl ParseTrace<'_> {
                     Some(format!("{margin}{head}() sees {token} and takes {operand}"))
                 }
                 ParserOperation::Match => Some(format!("{margin}match {operand}")),
+                ParserOperation::Pop => Some(format!("{margin}give up {operand}")),
+                ParserOperation::Discard => Some(format!("{margin}skip {operand}")),
                 ParserOperation::Reject => Some(format!("{margin}error")),
                 _ => None,
             }

@@ -59,7 +59,8 @@ pub fn tree_json(grammar: &Grammar, derivation: &Derivation, texts: &[&str]) -> 
                 waiting.extend(node.children.iter().rev().copied().map(Some));
             }
             None => {
-                written.extend(texts.next().map(|text| format!(",\"text\":{}", json::of(text))));
+                let text = node.symbol.terminal().and_then(|_| texts.next());
+                written.extend(text.map(|text| format!(",\"text\":{}", json::of(text))));
                 written += "}";
             }
         }

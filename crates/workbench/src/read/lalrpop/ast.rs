@@ -4,12 +4,74 @@ use ublc_source::Span;
 
 use super::{LalrpopToken, LalrpopTokenKind};
 
+pub struct LalrpopFile<'a> {
+    pub attributes: Vec<LalrpopAttribute<'a>>,
+    /// The word `grammar`, and the parameters after it.
+    pub keyword: LalrpopToken<'a>,
+    pub header: Span,
+    pub definitions: Vec<LalrpopDefinition<'a>>,
+    pub externs: Vec<ExternBlock<'a>>,
+    pub matches: Vec<MatchBlock<'a>>,
+}
+
+impl<'a> LalrpopFile<'a> {
+    pub fn new(
+        attributes: Vec<LalrpopAttribute<'a>>,
+        keyword: LalrpopToken<'a>,
+        header: Span,
+        items: Vec<LalrpopItem<'a>>,
+    ) -> LalrpopFile<'a> {
+        let (definitions, externs, matches) = Default::default();
+        let mut file = LalrpopFile { attributes, keyword, header, definitions, externs, matches };
+        for item in items {
+            match item {
+                LalrpopItem::Use => {}
+                LalrpopItem::Definition(definition) => file.definitions.push(definition),
+                LalrpopItem::Extern(block) => file.externs.push(block),
+                LalrpopItem::Match(block) => file.matches.push(block),
+            }
+        }
+        file
+    }
+
+    pub fn extern_parts(&self) -> impl Iterator<Item = &ExternPart<'a>> {
+        self.externs.iter().flat_map(|block| &block.parts)
+    }
+
+    /// Whether the tokens come from the user's own lexer.
+    pub fn has_extern_lexer(&self) -> bool {
+        self.extern_parts().any(|part| matches!(part, ExternPart::Enum(..)))
+    }
+
+    pub fn conversions(&self) -> impl Iterator<Item = &Conversion<'a>> {
+        self.extern_parts().flat_map(|part| match part {
+            ExternPart::Enum(_, _, conversions) => &conversions[..],
+            ExternPart::Type(_) => &[],
+        })
+    }
+
+    /// Removes everything whose `#[cfg]` is false for these features.
+    pub fn configure(&mut self, features: &[String]) {
+        let is_kept = |attributes: &[LalrpopAttribute]| {
+            attributes.iter().filter(|it| it.name.text == "cfg").all(|it| it.holds(features))
+        };
+        self.definitions.retain(|it| is_kept(&it.attributes));
+        for definition in &mut self.definitions {
+            definition.alternatives.retain(|it| is_kept(&it.attributes));
+        }
+        for part in self.externs.iter_mut().flat_map(|block| &mut block.parts) {
+            if let ExternPart::Enum(_, _, conversions) = part {
+                conversions.retain(|it| is_kept(&it.attributes));
+            }
+        }
+    }
+}
+
 pub enum LalrpopItem<'a> {
     Use,
     Definition(LalrpopDefinition<'a>),
-    Extern(Vec<Conversion<'a>>),
-    /// The blocks of `match { … } else { … }`.
-    Match(Vec<Vec<MatchEntry<'a>>>),
+    Extern(ExternBlock<'a>),
+    Match(MatchBlock<'a>),
 }
 
 #[derive(Clone)]
@@ -25,16 +87,17 @@ pub struct LalrpopDefinition<'a> {
     /// Its Rust type.
     pub ty: Option<Span>,
     pub alternatives: Vec<LalrpopAlternative<'a>>,
+    /// All that follows the `=`.
+    pub body: Span,
 }
 
 impl<'a> LalrpopDefinition<'a> {
     pub fn new(
         attributes: Vec<LalrpopAttribute<'a>>,
         is_public: bool,
-        name: LalrpopToken<'a>,
-        parameters: Vec<LalrpopToken<'a>>,
+        (name, parameters): (LalrpopToken<'a>, Vec<LalrpopToken<'a>>),
         ty: Option<Span>,
-        alternatives: Vec<LalrpopAlternative<'a>>,
+        (body, alternatives): (Span, Vec<LalrpopAlternative<'a>>),
     ) -> LalrpopDefinition<'a> {
         let (name, span) = (name.unquoted().into(), name.span);
         LalrpopDefinition {
@@ -46,6 +109,7 @@ impl<'a> LalrpopDefinition<'a> {
             parameters,
             ty,
             alternatives,
+            body,
         }
     }
 }
@@ -57,17 +121,26 @@ pub struct LalrpopAlternative<'a> {
     pub condition: Option<Condition<'a>>,
     /// The action, including its `=>`.
     pub action: Option<LalrpopToken<'a>>,
+    /// The symbols, or the action if there are none. The rules that it gives have this span.
     pub span: Span,
+    /// The whole alternative, from its attributes to its action.
+    pub extent: Span,
 }
 
 impl<'a> LalrpopAlternative<'a> {
+    /// Returns the symbols without their angle brackets, and without `@L` and `@R`, which read nothing.
+    pub fn read_symbols(&self) -> impl Iterator<Item = &LalrpopSymbol<'a>> {
+        let symbols = self.symbols.iter().map(LalrpopSymbol::unchosen);
+        symbols.filter(|it| !matches!(it.form, LalrpopSymbolKind::Location(_)))
+    }
+
     pub fn of_symbols(
         attributes: Vec<LalrpopAttribute<'a>>,
         symbols: Vec<LalrpopSymbol<'a>>,
         condition: Option<Condition<'a>>,
     ) -> LalrpopAlternative<'a> {
         let span = symbols[0].span.hull(symbols[symbols.len() - 1].span);
-        LalrpopAlternative { attributes, symbols, condition, action: None, span }
+        LalrpopAlternative { attributes, symbols, condition, action: None, span, extent: span }
     }
 }
 
@@ -92,6 +165,27 @@ impl<'a> LalrpopSymbol<'a> {
         last: LalrpopToken,
     ) -> LalrpopSymbol<'a> {
         LalrpopSymbol { form, span: first.span.hull(last.span) }
+    }
+
+    /// Returns the `X` of `<X>` or `<name:X>`, or else the symbol itself.
+    pub fn unchosen(&self) -> &LalrpopSymbol<'a> {
+        if let LalrpopSymbolKind::Chosen(_, inner) = &self.form { inner } else { self }
+    }
+
+    /// The symbols that are written directly inside this one.
+    pub fn children(&self) -> &[LalrpopSymbol<'a>] {
+        match &self.form {
+            LalrpopSymbolKind::Chosen(_, inner) | LalrpopSymbolKind::Repeated(inner, _) => {
+                std::slice::from_ref(inner)
+            }
+            LalrpopSymbolKind::Group(symbols) | LalrpopSymbolKind::Macro(_, symbols) => symbols,
+            _ => &[],
+        }
+    }
+
+    /// Returns this symbol and all those inside it, from left to right.
+    pub fn descendants(&self) -> Vec<&LalrpopSymbol<'a>> {
+        [self].into_iter().chain(self.children().iter().flat_map(Self::descendants)).collect()
     }
 }
 
@@ -119,12 +213,17 @@ pub struct LalrpopAttribute<'a> {
 }
 
 impl LalrpopAttribute<'_> {
-    /// Whether a `cfg` condition is true when no feature is enabled.
-    fn holds(&self) -> bool {
+    /// Whether a `cfg` condition is true.
+    fn holds(&self, features: &[String]) -> bool {
+        let mut arguments = self.arguments.iter().map(|it| it.holds(features));
         match self.name.text {
-            "not" => !self.arguments.iter().any(LalrpopAttribute::holds),
-            "any" => self.arguments.iter().any(LalrpopAttribute::holds),
-            "all" | "cfg" => self.arguments.iter().all(LalrpopAttribute::holds),
+            "cfg" => arguments.next() == Some(true),
+            "not" => arguments.next() == Some(false),
+            "any" => arguments.any(|holds| holds),
+            "all" => arguments.all(|holds| holds),
+            "feature" => {
+                features.iter().any(|it| Some(&**it) == self.value.map(|it| it.unquoted()))
+            }
             _ => false,
         }
     }
@@ -137,14 +236,37 @@ pub fn find<'l, 'a>(
     attributes.iter().find(|attribute| attribute.name.text == name)
 }
 
-pub fn is_configured_in(attributes: &[LalrpopAttribute]) -> bool {
-    attributes.iter().filter(|attribute| attribute.name.text == "cfg").all(LalrpopAttribute::holds)
+pub struct ExternBlock<'a> {
+    pub attributes: Vec<LalrpopAttribute<'a>>,
+    pub keyword: LalrpopToken<'a>,
+    pub parts: Vec<ExternPart<'a>>,
 }
 
-#[derive(Clone)]
+pub enum ExternPart<'a> {
+    /// The name in `type Location = usize;`.
+    Type(LalrpopToken<'a>),
+    /// The word `enum`, and the type and the tokens of the user's lexer.
+    Enum(LalrpopToken<'a>, Span, Vec<Conversion<'a>>),
+}
+
 pub struct Conversion<'a> {
     pub attributes: Vec<LalrpopAttribute<'a>>,
     pub terminal: LalrpopToken<'a>,
+    /// The Rust pattern, including its `=>`.
+    pub pattern: LalrpopToken<'a>,
+}
+
+/// `match { … } else { … }`.
+pub struct MatchBlock<'a> {
+    pub attributes: Vec<LalrpopAttribute<'a>>,
+    pub keyword: LalrpopToken<'a>,
+    pub tiers: Vec<MatchTier<'a>>,
+}
+
+/// One pair of braces in a `match`. Its entries win over those of later tiers.
+pub struct MatchTier<'a> {
+    pub entries: Vec<MatchEntry<'a>>,
+    pub close: LalrpopToken<'a>,
 }
 
 pub enum MatchEntry<'a> {

@@ -16,7 +16,7 @@ use super::{LalrpopToken, LalrpopTokenKind, too_large};
 use crate::grammar::actions::{ActionForm, DeclaredType, Scheme, SemanticAction, SymbolMark};
 use crate::grammar::{END, Nonterminal, Rule, Symbol};
 use crate::limits::Limits;
-use crate::read::{Fatal, GrammarReader, messages};
+use crate::read::{Fatal, GrammarReader, code, messages};
 
 /// A symbol, and how it was spelt.
 #[derive(Clone)]
@@ -30,7 +30,7 @@ type MacroArguments<'a> = Vec<(&'a str, Expanded)>;
 
 struct Expander<'r, 'a> {
     reader: &'r mut GrammarReader<'a>,
-    terminals: LalrpopTerminals,
+    terminals: &'r mut LalrpopTerminals<'a>,
     macros: FxHashMap<&'r str, &'r LalrpopDefinition<'a>>,
     known: FxHashMap<String, Nonterminal>,
     waiting: VecDeque<(Nonterminal, &'r LalrpopDefinition<'a>, MacroArguments<'a>)>,
@@ -46,7 +46,7 @@ struct Expander<'r, 'a> {
 /// inline.
 pub fn expand<'r, 'a>(
     reader: &'r mut GrammarReader<'a>,
-    terminals: LalrpopTerminals,
+    terminals: &'r mut LalrpopTerminals<'a>,
     definitions: &'r [LalrpopDefinition<'a>],
     limits: &'r Limits<'r>,
 ) -> Fatal<(Scheme, Vec<Nonterminal>)> {
@@ -57,9 +57,7 @@ pub fn expand<'r, 'a>(
     for definition in definitions {
         let LalrpopDefinition { name, span, .. } = definition;
         if let Some(first) = places.insert(name, *span) {
-            let error =
-                Diagnostic::error("defined-twice", *span, format!("`{name}` is defined twice"));
-            return Err(error.related(first, "first here").into());
+            return Err(messages::defined_twice(name, *span, first).into());
         }
         if definition.parameters.is_empty() {
             expander.instance(name, definition, Vec::new())?;
@@ -193,7 +191,7 @@ impl<'r, 'a> Expander<'r, 'a> {
                 }
             }
             LalrpopSymbolKind::Literal(token) => {
-                (self.terminals.mention(self.reader, token)?.into(), token.text.into())
+                (self.terminals.mention(self.reader, token)?.into(), spelling_of(token))
             }
             LalrpopSymbolKind::Location(token) => {
                 let rule = (Vec::new(), SemanticAction::Implied(ActionForm::Tuple(Vec::new())));
@@ -296,6 +294,21 @@ impl<'r, 'a> Expander<'r, 'a> {
     }
 }
 
+/// Spells a literal so that `"\x41"` and `"A"` are the same.
+fn spelling_of(literal: &LalrpopToken) -> String {
+    match literal.kind {
+        LalrpopTokenKind::String => {
+            let escape = |it: char| match it {
+                '"' | '\\' | '\0'..' ' => it.escape_debug().to_string(),
+                _ => it.into(),
+            };
+            let text: String = code::unescape(literal.unquoted()).chars().map(escape).collect();
+            format!("\"{text}\"")
+        }
+        _ => literal.text.into(),
+    }
+}
+
 fn wrong_arguments(definition: &LalrpopDefinition, span: Span) -> Diagnostic {
     let parameters: Vec<&str> = definition.parameters.iter().map(|it| it.text).collect();
     let message = format!("this macro is used as `{}<{}>`", definition.name, parameters.join(", "));
@@ -308,11 +321,12 @@ fn holds(condition: &Condition, arguments: &MacroArguments) -> Fatal<bool> {
     let text = argument.and_then(|(_, it)| it.spelling.strip_prefix('"')?.strip_suffix('"'));
     let message = "a condition needs a parameter of its macro that stands for a string";
     let text = text.ok_or_else(|| Diagnostic::error("bad-condition", parameter.span, message))?;
+    let [text, wanted] = [text, value.unquoted()].map(code::unescape);
     let is_match = match operator.text {
-        "==" | "!=" => text == value.unquoted(),
-        _ => Regex::new(value.unquoted())
+        "==" | "!=" => text == wanted,
+        _ => Regex::new(&wanted)
             .map_err(|error| messages::bad_pattern(value.span, &error.to_string()))?
-            .is_match(text),
+            .is_match(&text),
     };
     Ok(is_match != operator.text.starts_with('!'))
 }

@@ -16,7 +16,7 @@ const MAX_DEPTH: usize = 200;
 // The pattern lists whole Unicode blocks, because `\p{L}` would make a much larger automaton.
 #[logos(subpattern letter = r"[A-Za-z_\x{100}-\x{167f}\x{1e00}-\x{1fff}\x{3040}-\x{10ffff}À-ÿ]")]
 pub enum LalrpopTokenKind {
-    #[regex(r"(?&letter)((?&letter)|[0-9])*", priority = 1)]
+    #[regex(r"(r#)?(?&letter)((?&letter)|[0-9])*", priority = 1)]
     Name,
     #[regex("`[^`\n]*`")]
     Escaped,

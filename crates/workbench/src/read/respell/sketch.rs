@@ -30,7 +30,12 @@ pub struct Sketch<'a> {
 impl<'a> Sketch<'a> {
     /// The sketch is empty if the text has a lexical error, which the parser will report.
     pub(super) fn of(respelling: &Respelling<'a>, is_ebnf: bool) -> Sketch<'a> {
-        let reader = GrammarReader::new(respelling.text, respelling.file, Notation::Textbook, None);
+        let reader = GrammarReader::new(
+            respelling.text,
+            respelling.file,
+            Notation::Textbook,
+            Default::default(),
+        );
         let braces = match (respelling.is_definition, is_ebnf) {
             (true, _) => Braces::Equations,
             (false, true) => Braces::Apart,

@@ -27,7 +27,7 @@ pub(super) fn remove_goal_rule(
         token.kind != TextbookTokenKind::Quoted && name(token) == text
     };
     let symbols = || rules().flat_map(|rule| rule.2).flat_map(|alternative| &alternative.parts);
-    if reader.start.is_some()
+    if reader.options.start.is_some()
         || lines.iter().any(names_start)
         || symbols().any(|it| is(it, &goal_name))
     {

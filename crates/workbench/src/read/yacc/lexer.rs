@@ -4,7 +4,7 @@
 use logos::Logos;
 use ublc_source::Span;
 
-use super::YaccToken;
+use super::{YaccToken, spelling};
 use crate::read::code::{self, Language};
 use crate::read::{Fatal, GrammarReader, messages};
 
@@ -48,6 +48,9 @@ pub enum YaccTokenKind {
     Directive,
     #[regex("//|/[*]")]
     Comment,
+    /// A line marker, which a program that generates grammars may write.
+    #[regex("#line [0-9]+")]
+    Line,
     #[token(":")]
     Colon,
     #[token("|")]
@@ -61,9 +64,11 @@ pub enum YaccTokenKind {
     Stray,
 }
 
-pub fn tokenize<'a>(reader: &GrammarReader<'a>) -> Fatal<Vec<YaccToken<'a>>> {
+/// Returns the tokens up to the second `%%`.
+pub fn tokenize<'a>(reader: &mut GrammarReader<'a>) -> Fatal<Vec<YaccToken<'a>>> {
     let mut lexer = YaccTokenKind::lexer(reader.text);
     let (mut tokens, mut is_in_rules) = (Vec::<YaccToken>::new(), false);
+    let mut previous_end = 0;
     while let Some(kind) = lexer.next() {
         let (kind, opener) = (kind.unwrap_or(YaccTokenKind::Stray), lexer.span());
         let (whole, rest) = (&reader.text[opener.start..], lexer.remainder());
@@ -77,7 +82,8 @@ pub fn tokenize<'a>(reader: &GrammarReader<'a>) -> Fatal<Vec<YaccToken<'a>>> {
                     .map(|at| at + 3),
             ),
             YaccTokenKind::Tag => ("tag", tag(whole)),
-            YaccTokenKind::Prologue => ("`%{`", whole.find("%}").map(|at| at + 2)),
+            YaccTokenKind::Prologue => ("`%{`", code::find_text(whole, "%}").map(|at| at + 2)),
+            YaccTokenKind::Line => ("", Some(whole.find('\n').unwrap_or(whole.len()))),
             YaccTokenKind::Code => (
                 "brace",
                 code::find(rest, Language::C, |it| it == b'}').map(|at| opener.len() + at + 1),
@@ -92,34 +98,39 @@ pub fn tokenize<'a>(reader: &GrammarReader<'a>) -> Fatal<Vec<YaccToken<'a>>> {
         };
         lexer.bump(length.ok_or_else(unclosed)? - opener.len());
         let range = lexer.span();
+        if reader.options.collects_objections {
+            spelling::check_gap(reader, previous_end..range.start);
+            spelling::check_token(reader, reader.token(kind, range.clone()));
+        }
+        previous_end = range.end;
         match (kind, &mut tokens[..]) {
-            (YaccTokenKind::Comment, _) => {}
-            (YaccTokenKind::Section, _) if std::mem::replace(&mut is_in_rules, true) => break,
-            (YaccTokenKind::Translated, _) => {
-                tokens.push(reader.token(YaccTokenKind::String, range.start + 2..range.end - 1))
+            (YaccTokenKind::Comment | YaccTokenKind::Line, _) => continue,
+            (YaccTokenKind::Section, _) if std::mem::replace(&mut is_in_rules, true) => {
+                spelling::check_code(reader, range.end..reader.text.len());
+                break;
             }
-            (YaccTokenKind::Colon, [.., name @ YaccToken { kind: YaccTokenKind::Name, .. }]) => {
-                name.kind = YaccTokenKind::Head
+            (YaccTokenKind::Translated, _) => {
+                tokens.push(reader.token(YaccTokenKind::String, range.start + 2..range.end - 1));
+                continue;
             }
             (
                 YaccTokenKind::Colon,
-                [
+                [.., name @ YaccToken { kind: YaccTokenKind::Name, .. }]
+                | [
                     ..,
                     name @ YaccToken { kind: YaccTokenKind::Name, .. },
                     YaccToken { kind: YaccTokenKind::Reference, .. },
                 ],
-            ) => {
-                name.kind = YaccTokenKind::Head;
-                tokens.pop();
-            }
-            _ => tokens.push(reader.token(kind, range)),
+            ) => name.kind = YaccTokenKind::Head,
+            _ => {}
         }
+        tokens.push(reader.token(kind, range));
     }
     Ok(tokens)
 }
 
 /// Returns the length of a type tag such as `<std::vector<int>>`.
-fn tag(text: &str) -> Option<usize> {
+pub fn tag(text: &str) -> Option<usize> {
     let mut depth = 0;
     let end = text.char_indices().find(|&(at, character)| {
         depth +=

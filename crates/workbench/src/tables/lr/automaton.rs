@@ -2,12 +2,12 @@
 //! they are found: breadth first, and in the order of the items. The textbooks' figures use the
 //! same order.
 
+use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::grammar::{GOAL_RULE, Grammar, Item, Nonterminal, RuleId, Symbol};
+use crate::grammar::{END, GOAL_RULE, Grammar, Item, Nonterminal, RuleId, Symbol};
 use crate::limits::{LimitExceeded, Limits};
-use crate::util::grouping::group_by_key;
 
 index_vec::define_index_type! { #[derive(Default)] pub struct StateId = u32; }
 
@@ -30,7 +30,10 @@ pub struct State {
 impl State {
     /// The transitions on nonterminals.
     pub fn gotos(&self) -> impl Iterator<Item = (Nonterminal, StateId)> {
-        self.transitions.iter().filter_map(|&(symbol, to)| Some((symbol.nonterminal()?, to)))
+        let first = self.transitions.partition_point(|it| it.0.terminal().is_some());
+        self.transitions[first..]
+            .iter()
+            .filter_map(|&(symbol, to)| Some((symbol.nonterminal()?, to)))
     }
 
     pub fn kernel_position(&self, item: Item) -> usize {
@@ -42,8 +45,11 @@ impl State {
     }
 }
 
+#[derive(Clone)]
 pub struct Automaton {
     pub states: IndexVec<StateId, State>,
+    /// The last states may be copies that [`split`](Self::split) made. These are their originals.
+    pub originals: Vec<StateId>,
 }
 
 impl Automaton {
@@ -51,17 +57,35 @@ impl Automaton {
         let state = |kernel| State { kernel, transitions: Vec::new(), complete: Vec::new() };
         let mut states = index_vec![state(vec![Item::new(GOAL_RULE, 0)])];
         let mut known: FxHashMap<Vec<Item>, StateId> = FxHashMap::default();
+        // The kernel of GOTO(I, X), for each symbol X. Most transitions lead to the same state as the
+        // last one on their symbol did, so that is tried before the map.
+        let mut kernels = vec![Vec::new(); grammar.symbol_count()];
+        let mut targets: Vec<(Symbol, StateId)> = vec![(END.into(), START); kernels.len()];
+        let (mut symbols, mut used) = (Vec::new(), FixedBitSet::with_capacity(kernels.len()));
         let (mut current, mut item_count) = (START, 0);
         while current < states.len() {
             let items = closure(grammar, &states[current].kernel);
-            let mut transitions = Vec::new();
-            for (symbol, kernel) in successors(grammar, &items) {
-                let mut key = kernel.clone();
-                key.sort_unstable();
-                let target = *known.entry(key).or_insert_with(|| states.push(state(kernel)));
-                transitions.push((symbol, target));
+            for &item in &items {
+                let Some(symbol) = grammar.next(item) else { continue };
+                let index = grammar.symbol_index(symbol);
+                symbols.extend((!used.put(index)).then_some((symbol, index)));
+                kernels[index].push(item.advanced());
             }
-            transitions.sort_unstable();
+            for (symbol, index) in symbols.drain(..) {
+                let kernel = &mut kernels[index];
+                if states[targets[index].1].kernel != *kernel {
+                    let mut key = kernel.clone();
+                    key.sort_unstable();
+                    targets[index] = (
+                        symbol,
+                        *known.entry(key).or_insert_with(|| states.push(state(kernel.clone()))),
+                    );
+                }
+                kernel.clear();
+            }
+            let mut transitions = Vec::with_capacity(used.count_ones(..));
+            transitions.extend(used.ones().map(|index| targets[index]));
+            used.clear();
             let complete = items.iter().filter(|&&item| grammar.next(item).is_none());
             let mut complete: Vec<RuleId> =
                 complete.map(|item| item.rule).filter(|&rule| rule != GOAL_RULE).collect();
@@ -71,7 +95,50 @@ impl Automaton {
             limits.allow_states("the LR(0) automaton", states.len(), item_count)?;
             current += 1;
         }
-        Ok(Automaton { states })
+        Ok(Automaton { states, originals: Vec::new() })
+    }
+
+    /// Adds a copy of a state, which no transition leads to yet.
+    pub fn split(&mut self, state: StateId) -> StateId {
+        self.originals.push(self.original(state));
+        self.states.push(self.states[state].clone())
+    }
+
+    /// Returns the state that this one is a copy of, or else the state itself.
+    pub fn original(&self, state: StateId) -> StateId {
+        let copy = state.index().checked_sub(self.states.len() - self.originals.len());
+        copy.map_or(state, |copy| self.originals[copy])
+    }
+
+    /// Makes the transition of `from` that leads to `old` lead to `new`.
+    pub fn redirect(&mut self, from: StateId, old: StateId, new: StateId) {
+        let transitions = self.states[from].transitions.iter_mut();
+        transitions.filter(|it| it.1 == old).for_each(|it| it.1 = new);
+    }
+
+    pub fn predecessors(&self) -> IndexVec<StateId, Vec<StateId>> {
+        let mut predecessors = index_vec![Vec::new(); self.states.len()];
+        for (id, state) in self.states.iter_enumerated() {
+            state.transitions.iter().for_each(|&(_, target)| predecessors[target].push(id));
+        }
+        predecessors
+    }
+
+    /// Returns the states in the order in which a generator finds them. It searches breadth first,
+    /// and takes the symbols in its own order. How it splits states depends on this order.
+    pub fn discovery_order<K: Ord>(&self, key: impl Fn(Symbol) -> K) -> Vec<StateId> {
+        let (mut order, mut is_found): (_, IndexVec<StateId, _>) =
+            (vec![START], index_vec![false; self.states.len()]);
+        let mut index = 0;
+        while let Some(&state) = order.get(index) {
+            let transitions = self.states[state].transitions.iter();
+            let is_new = |it: &&(Symbol, StateId)| !std::mem::replace(&mut is_found[it.1], true);
+            let mut found: Vec<_> = transitions.filter(is_new).collect();
+            found.sort_by_key(|it| key(it.0));
+            order.extend(found.iter().map(|it| it.1));
+            index += 1;
+        }
+        order
     }
 
     pub fn goto(&self, from: StateId, symbol: impl Into<Symbol>) -> Option<StateId> {
@@ -109,9 +176,4 @@ pub(super) fn closure(grammar: &Grammar, kernel: &[Item]) -> Vec<Item> {
         index += 1;
     }
     items
-}
-
-/// GOTO: for each symbol after a dot, returns the items with the dot moved over that symbol.
-pub(super) fn successors(grammar: &Grammar, items: &[Item]) -> Vec<(Symbol, Vec<Item>)> {
-    group_by_key(items.iter().filter_map(|&item| Some((grammar.next(item)?, item.advanced()))))
 }

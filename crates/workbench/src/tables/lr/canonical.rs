@@ -2,9 +2,9 @@
 //! *core*, with a set of lookaheads for each kernel item.
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::automaton::{State, successors};
+use super::automaton::State;
 use super::{Automaton, Closure, Lookaheads, START, StateId};
 use crate::grammar::terminal_set::TerminalSet;
 use crate::grammar::{END, Grammar, Item, Symbol};
@@ -39,7 +39,13 @@ pub fn build(
         let state = &lr0.states[core];
         let CoreInfo { closure, symbols } = plans.entry(core).or_insert_with(|| {
             let closure = Closure::of(grammar, sets, &state.kernel);
-            let symbols = successors(grammar, &closure.items).iter().map(|it| it.0).collect();
+            let mut seen = FxHashSet::default();
+            let symbols = closure
+                .items
+                .iter()
+                .filter_map(|&it| grammar.next(it))
+                .filter(|&it| seen.insert(it))
+                .collect();
             CoreInfo { closure, symbols }
         });
         let lookahead = |item: Item| match state.kernel.iter().position(|&other| other == item) {
@@ -66,5 +72,5 @@ pub fn build(
         item_count += closure.items.len();
         limits.allow_states("the canonical LR(1) automaton", found.len(), item_count)?;
     }
-    Ok(Canonical { automaton: Automaton { states }, lookaheads })
+    Ok(Canonical { automaton: Automaton { states, originals: Vec::new() }, lookaheads })
 }

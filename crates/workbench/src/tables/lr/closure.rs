@@ -60,11 +60,12 @@ impl Closure {
         &self.sources[self.places[&predicted]]
     }
 
-    /// The lookaheads of a predicted nonterminal's items, given those of the kernel.
+    /// The lookaheads of a predicted nonterminal's items, given those of the kernel. The list may
+    /// be empty if the kernel has none.
     pub fn lookahead(&self, predicted: Nonterminal, kernel: &[TerminalSet]) -> TerminalSet {
         let source = self.source(predicted);
         let mut tokens = source.spontaneous.clone();
-        source.inherited.ones().for_each(|position| tokens.add(&kernel[position]));
+        source.inherited.ones().filter_map(|it| kernel.get(it)).for_each(|it| tokens.add(it));
         tokens
     }
 }

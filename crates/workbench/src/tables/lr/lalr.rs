@@ -28,19 +28,37 @@ pub fn lookaheads(grammar: &Grammar, sets: &GrammarSets, automaton: &Automaton) 
     // `S' → • S` and `S' → S •` are the first items of their states.
     [START, ACCEPTING].iter().for_each(|state| lookaheads[state.index()].kernel[0].insert(END));
 
-    let mut positions = FxHashMap::default();
-    for (id, state) in automaton.states.iter_enumerated() {
-        positions.extend(state.kernel.iter().enumerate().map(|(at, &item)| ((id, item), at)));
-    }
-
     // An item `A → α • β` *looks back* to each transition (p, A) such that α leads from p to the
-    // item's state.
-    for (&(from, head), follow) in gotos.iter().zip(&follow) {
-        for &rule in grammar.rules_of(head) {
-            let (mut state, mut item) = (from, Item::new(rule, 0));
+    // item's state. Many transitions on A have the same states after the first symbol of each rule, so
+    // their sets are united first, and the rules are followed once for all of them.
+    let mut groups: FxHashMap<(Nonterminal, Vec<StateId>), TerminalSet> = FxHashMap::default();
+    let (mut targets, mut follow) = (vec![START; grammar.symbol_count()], follow.iter());
+    for (from, state) in
+        automaton.states.iter_enumerated().filter(|it| it.1.gotos().next().is_some())
+    {
+        state
+            .transitions
+            .iter()
+            .for_each(|&(symbol, to)| targets[grammar.symbol_index(symbol)] = to);
+        for ((head, _), follow) in state.gotos().zip(&mut follow) {
+            let firsts =
+                grammar.rules_of(head).iter().map(|&rule| grammar.rules[rule].body.first());
+            let seconds =
+                firsts.map(|first| first.map_or(from, |&it| targets[grammar.symbol_index(it)]));
+            groups
+                .entry((head, seconds.collect()))
+                .or_insert_with(|| grammar.no_terminals())
+                .add(follow);
+        }
+    }
+    for ((head, seconds), follow) in &groups {
+        for (&rule, &second) in grammar.rules_of(*head).iter().zip(seconds) {
+            let (mut state, mut item) = (second, Item::new(rule, 0));
             while let Some(symbol) = grammar.next(item) {
-                (state, item) = (step(automaton, state, symbol), item.advanced());
-                lookaheads[state.index()].kernel[positions[&(state, item)]].add(follow);
+                state = if item.dot == 0 { second } else { step(automaton, state, symbol) };
+                item = item.advanced();
+                lookaheads[state.index()].kernel[automaton.states[state].kernel_position(item)]
+                    .add(follow);
             }
             let position = automaton.states[state].complete_position(rule);
             lookaheads[state.index()].reductions[position].add(follow);
@@ -76,12 +94,14 @@ fn follow_sets(
     let mut follow: Vec<_> = gotos.iter().map(|goto| read[after(goto).index()].clone()).collect();
 
     // (q, B) *includes* (p, A) if A → α B β, α leads from p to q, and β is nullable.
-    let mut includes = Vec::new();
+    let (mut includes, mut open_bodies) = (Vec::new(), grammar.by_nonterminal(Vec::new()));
+    for rule in
+        grammar.rules.iter().filter(|it| matches!(it.body[..], [.., Symbol::Nonterminal(_)]))
+    {
+        open_bodies[rule.head].push(&rule.body);
+    }
     for (outer, &(from, head)) in gotos.iter().enumerate() {
-        for body in grammar.rules_of(head).iter().map(|&rule| &grammar.rules[rule].body) {
-            if body.last().is_none_or(|last| last.terminal().is_some()) {
-                continue;
-            }
+        for body in &open_bodies[head] {
             let last_non_nullable = body.iter().rposition(|&it| !sets.is_nullable(it)).unwrap_or(0);
             let mut state = from;
             for (position, &symbol) in body.iter().enumerate() {

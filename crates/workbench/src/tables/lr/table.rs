@@ -59,6 +59,7 @@ pub enum Winner {
 }
 
 /// A shift/reduce conflict that precedence has resolved.
+#[derive(Clone, Copy)]
 pub struct ResolvedConflict {
     pub cell: ActionCell,
     pub rule: RuleId,
@@ -83,15 +84,18 @@ pub struct LrTable {
     lookaheads: IndexVec<StateId, Lookaheads>,
     /// Accepting counts as a shift of the end marker.
     shifts: IndexVec<StateId, TerminalSet>,
+    /// Sorted by state.
     pub resolutions: Vec<ResolvedConflict>,
     /// The cells with several actions.
     pub conflicts: Vec<ActionCell>,
+    reachable: OnceLock<IndexVec<StateId, bool>>,
     reachabilities: OnceLock<IndexVec<StateId, Reachability>>,
 }
 
 /// How a parse can reach a state. Precedence may have removed some or all of the paths.
 #[derive(Clone, Default)]
 pub struct Reachability {
+    /// The nearest to the start state comes first.
     pub predecessors: Vec<StateId>,
     /// The smallest number of tokens that leads to the state. `None` if it is unreachable.
     pub distance: Option<u32>,
@@ -134,29 +138,113 @@ impl LrTable {
             conflicts.extend(contested.iter().map(|token| ActionCell { state: id, token }));
             all_shifts.push(shifts);
         }
-        let (shifts, reachabilities) = (all_shifts, OnceLock::new());
-        LrTable { method, automaton, lookaheads, shifts, resolutions, conflicts, reachabilities }
+        let (shifts, reachable, reachabilities) = (all_shifts, OnceLock::new(), OnceLock::new());
+        LrTable {
+            method,
+            automaton,
+            lookaheads,
+            shifts,
+            resolutions,
+            conflicts,
+            reachable,
+            reachabilities,
+        }
     }
 
     /// Returns the same table with all the actions that precedence removed. Its list of conflicts
     /// is empty.
     pub fn without_precedence(&self) -> LrTable {
+        self.undoing(&self.resolutions)
+    }
+
+    /// Like [`without_precedence`](Self::without_precedence), but for some of the resolutions.
+    pub fn undoing(&self, resolutions: &[ResolvedConflict]) -> LrTable {
         let (mut lookaheads, mut shifts) = (self.lookaheads.clone(), self.shifts.clone());
-        for &ResolvedConflict { cell: ActionCell { state, token }, rule, .. } in &self.resolutions {
+        for &ResolvedConflict { cell: ActionCell { state, token }, rule, .. } in resolutions {
             let position = self.automaton.states[state].complete_position(rule);
             lookaheads[state].reductions[position].insert(token);
             shifts[state].insert(token);
         }
         let (method, automaton) = (self.method, self.automaton.clone());
-        let (resolutions, conflicts, reachabilities) = Default::default();
-        LrTable { method, automaton, lookaheads, shifts, resolutions, conflicts, reachabilities }
+        let (resolutions, conflicts, reachable, reachabilities) = Default::default();
+        LrTable {
+            method,
+            automaton,
+            lookaheads,
+            shifts,
+            resolutions,
+            conflicts,
+            reachable,
+            reachabilities,
+        }
     }
 
-    /// Returns the table of a grammar that differs from this table's grammar only in its
-    /// precedence.
+    /// Returns the table that has the same states, and the precedence of `grammar`.
     pub fn with_precedence_of(&self, grammar: &Grammar) -> LrTable {
         let LrTable { method, automaton, lookaheads, .. } = self.without_precedence();
         LrTable::new(grammar, method, automaton, lookaheads.raw)
+    }
+
+    /// Forgets the conflicts of the states that precedence has made unreachable, as Bison does.
+    pub fn drop_unreachable_conflicts(&mut self) {
+        let mut conflicts = std::mem::take(&mut self.conflicts);
+        conflicts.retain(|cell| self.is_reachable(cell.state));
+        self.conflicts = conflicts;
+    }
+
+    /// The tokens whose cells in a row have several actions.
+    pub fn contested_tokens(&self, state: StateId) -> TerminalSet {
+        overlap(self.lookaheads[state].reductions.iter().chain([&self.shifts[state]]))
+    }
+
+    pub fn is_reachable(&self, state: StateId) -> bool {
+        self.reachable.get_or_init(|| {
+            let mut reached: IndexVec<StateId, bool> = index_vec![false; self.state_count()];
+            let mut waiting = vec![START];
+            reached[START] = true;
+            while let Some(state) = waiting.pop() {
+                let targets = self.transitions(state).map(|it| it.1);
+                waiting.extend(targets.filter(|&it| !std::mem::replace(&mut reached[it], true)));
+            }
+            reached
+        })[state]
+    }
+
+    pub fn resolutions_in(&self, state: StateId) -> &[ResolvedConflict] {
+        let from =
+            &self.resolutions[self.resolutions.partition_point(|it| it.cell.state < state)..];
+        &from[..from.partition_point(|it| it.cell.state == state)]
+    }
+
+    pub fn resolutions_at(
+        &self,
+        cell: ActionCell,
+    ) -> impl Iterator<Item = &ResolvedConflict> + Clone {
+        self.resolutions_in(cell.state).iter().filter(move |it| it.cell == cell)
+    }
+
+    /// Whether `%nonassoc` has made the cell an error.
+    pub fn is_forbidden(&self, cell: ActionCell) -> bool {
+        self.resolutions_at(cell).any(|it| it.winner == Winner::Neither)
+    }
+
+    /// The action that a parser from Yacc takes. An error from `%nonassoc` beats every action that
+    /// is left in the cell.
+    pub fn yacc_action(&self, cell: ActionCell) -> Option<Action> {
+        self.actions(cell).next().filter(|_| !self.is_forbidden(cell))
+    }
+
+    /// Returns each complete rule of a state, with the tokens on which a parser from Yacc takes it.
+    pub fn yacc_reductions(&self, state: StateId) -> impl Iterator<Item = (RuleId, TerminalSet)> {
+        let mut taken = self.shifts[state].clone();
+        let errors = self.resolutions_in(state).iter().filter(|it| it.winner == Winner::Neither);
+        errors.for_each(|it| taken.insert(it.cell.token));
+        self.reductions(state).map(move |(rule, tokens)| {
+            let mut own = tokens.clone();
+            own.subtract(&taken);
+            taken.add(tokens);
+            (rule, own)
+        })
     }
 
     pub fn state_count(&self) -> usize {
@@ -233,6 +321,15 @@ impl LrTable {
         self.automaton.goto(from, symbol).filter(|_| is_kept)
     }
 
+    /// The transitions of a state that precedence has not removed.
+    fn transitions(&self, from: StateId) -> impl Iterator<Item = (Symbol, StateId)> {
+        let (shifts, is_whole) = (&self.shifts[from], self.resolutions_in(from).is_empty());
+        let transitions = self.automaton.states[from].transitions.iter().copied();
+        transitions.filter(move |it| {
+            is_whole || it.0.terminal().is_none_or(|token| shifts.contains(token))
+        })
+    }
+
     /// Counts the shift/reduce and the reduce/reduce conflicts as Bison does. A cell with n
     /// reductions has n - 1 reduce/reduce conflicts. If it also has a shift, it has one
     /// shift/reduce conflict.
@@ -245,6 +342,15 @@ impl LrTable {
 
     pub fn reachability(&self, sets: &GrammarSets, state: StateId) -> &Reachability {
         &self.reachabilities.get_or_init(|| self.find_reachabilities(sets))[state]
+    }
+
+    /// Returns the stack of a shortest way to a state, or `None` if it is unreachable.
+    pub fn shortest_stack(&self, sets: &GrammarSets, state: StateId) -> Option<Vec<StateId>> {
+        let nearest =
+            |&state: &StateId| self.reachability(sets, state).predecessors.first().copied();
+        let mut stack: Vec<StateId> = std::iter::successors(Some(state), nearest).collect();
+        stack.reverse();
+        (stack[0] == START).then_some(stack)
     }
 
     /// Returns the states that can be `depth` positions below one of `tops` in a stack.
@@ -272,10 +378,10 @@ impl LrTable {
                 continue;
             }
             reachabilities[state].distance = Some(distance);
-            for &(symbol, _) in &self.automaton.states[state].transitions {
-                let Some(target) = self.step(state, symbol) else { continue };
+            for (symbol, target) in self.transitions(state) {
                 reachabilities[target].predecessors.push(state);
-                if reachabilities[target].distance.is_none() {
+                // Every way into a state has the same symbol, so the first is the shortest.
+                if reachabilities[target].predecessors.len() == 1 {
                     let further = distance.saturating_add(sets.shortest.size(symbol).tokens);
                     queue.push(Reverse((further, target)));
                 }

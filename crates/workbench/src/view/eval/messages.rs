@@ -6,6 +6,7 @@ use ublc_source::{Diagnostic, Span};
 
 use super::instances::Instances;
 use super::{EvalView, shown};
+use crate::explain::rejection;
 use crate::grammar::derivation::Derivation;
 use crate::parse::Scanned;
 use crate::sdd::class::SddClass;
@@ -15,13 +16,20 @@ use crate::sdd::operators::{EquationError, FailedOperation};
 use crate::sdd::order::Order;
 use crate::sdd::run::{Annotated, SddOutcome};
 use crate::sdd::value::{AttributeValue, Heap, MOST_CHARACTERS};
+use crate::tables::analysis::GrammarAnalysis;
+use crate::view::parse::ParseView;
 
 impl<'a> EvalView<'a> {
     /// With an input, a cycle is an error only if the input's own tree has it.
     pub fn errors(&self) -> Vec<Diagnostic> {
         let Some((input, run)) = self.run else { return Vec::from_iter(self.circular()) };
         match &run.outcome {
-            SddOutcome::Rejected => Vec::from_iter(self.parse_view(input, run, &[]).error(input)),
+            SddOutcome::Rejected => {
+                let analysis = &GrammarAnalysis::new(&self.definition.grammar, self.limits);
+                let cause = rejection::cause(analysis, run.method, input, &run.parse, self.sources);
+                ParseView { cause: cause.as_ref(), ..self.parse_view(input, run, &[]) }
+                    .errors(input)
+            }
             SddOutcome::Ambiguous(trees) => vec![self.ambiguous(input, trees)],
             SddOutcome::Annotated(annotated) => {
                 let message = "the rules allow several trees, so the input is read with the usual \

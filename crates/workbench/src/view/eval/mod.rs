@@ -100,7 +100,7 @@ impl<'a> EvalView<'a> {
         texts: &'a [&'a str],
     ) -> ParseView<'a> {
         let (grammar, method, parse) = (&self.definition.grammar, run.method, Some(&run.parse));
-        ParseView { grammar, method, input: &input.terminals, texts, parse, all: None }
+        ParseView { grammar, method, input: &input.terminals, texts, parse, all: None, cause: None }
     }
 
     /// Returns the equation that excludes the definition from the previous class, and the reason.
