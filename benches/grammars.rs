@@ -3,6 +3,7 @@
 //! `cargo bench --bench grammars -- FILE.y…`, with `bison` on the PATH. With no file it takes the
 //! test suite's `minilang.y`. Where a grammar has conflicts, Bison is asked for its counterexamples.
 
+use std::path::Path;
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
@@ -31,6 +32,26 @@ fn main() {
         std::env::args().skip(1).filter(|it| !it.starts_with("--")).collect();
     files.extend(files.is_empty().then(|| "tests/grammars/minilang.y".into()));
     let scratch = tempfile::tempdir().expect("there is a temporary folder");
+    conflicts(&files, &scratch.path().join("parser.c"));
+    println!();
+    tables(&files, &scratch.path().join("parser.c"));
+}
+
+/// Bison is not asked for counterexamples here, so its time is that of a usual build.
+fn tables(files: &[String], parser: &Path) {
+    println!("| Grammar | Method | Seconds | Bison's seconds | Ratio |");
+    println!("| --- | --- | ---: | ---: | ---: |");
+    for (file, method) in files.iter().flat_map(|file| [(file, "lalr"), (file, "ielr")]) {
+        let mut ublc = Command::new(env!("CARGO_BIN_EXE_ublc"));
+        let (ours, _) = measure(ublc.args(["grammar", "check", "--method", method, file]));
+        let mut bison = Command::new("bison");
+        let (theirs, _) =
+            measure(bison.args([&format!("-Flr.type={method}"), file, "-o"]).arg(parser));
+        println!("| {file} | {method} | {ours:.3} | {theirs:.3} | {:.2} |", ours / theirs);
+    }
+}
+
+fn conflicts(files: &[String], parser: &Path) {
     println!(
         "| Grammar | States | Cells in conflict | Reports | Proved ambiguous | Seconds \
          | Bison: reports | Proved | Seconds |"
@@ -38,7 +59,7 @@ fn main() {
     println!("| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
     for file in files {
         let mut ublc = Command::new(env!("CARGO_BIN_EXE_ublc"));
-        let (seconds, output) = measure(ublc.args(["grammar", "check", "--format", "json", &file]));
+        let (seconds, output) = measure(ublc.args(["grammar", "check", "--format", "json", file]));
         let errors = String::from_utf8_lossy(&output.stderr);
         let report: Value =
             serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{errors}"));
@@ -53,7 +74,7 @@ fn main() {
         let mut bison = Command::new("bison");
         bison.args((!conflicts.is_empty()).then_some("-Wcounterexamples"));
         let (their_seconds, output) =
-            measure(bison.arg("-o").arg(scratch.path().join("parser.c")).arg(&file));
+            measure(bison.arg("-o").arg(parser).arg(file));
         let errors = String::from_utf8_lossy(&output.stderr);
         // One of Bison's reports can be for several tokens, and so for several cells.
         let reports: Vec<&str> = errors.split(" conflict on token").skip(1).collect();
