@@ -194,3 +194,28 @@ test("every example shows in every view", async (context) => {
     assert.match(await it.text(".story"), /accept|=/, name);
   }
 });
+
+test("a parse recovers from an error, step by step", async (context) => {
+  const words = ["examples/grammars/statements.y", "--input", "ID = + ;"];
+  const it = await Explorer.live(context, browser, ...words);
+  await it.tab("Parse");
+  await it.press("End");
+  assert.match(await it.text(".story"), /rejected at \+.*expected: NUM/);
+  await it.page.getByRole("checkbox", { name: "Recover" }).check();
+  await it.settle();
+  await it.click("Step forwards", 2);
+  assert.match(await it.text(".story"), /pop =/);
+  await it.click("Last step");
+  assert.equal(await it.text(".node"), "list list ε stmt error ;");
+});
+
+test("the method follows `%define lr.type`", async (context) => {
+  const it = await Explorer.live(context, browser, "tests/generators/lalr_precedence.y");
+  await it.tab("Automaton");
+  assert.equal(await it.main.locator(".box").count(), 10);
+  await it.editor.fill(`%define lr.type ielr\n${await it.editor.inputValue()}`);
+  await it.settle();
+  assert.equal(await it.main.locator(".box").count(), 11);
+  await it.tab("Conflicts");
+  assert.match(await it.main.textContent(), /state 5 becomes states 5 and 10/);
+});
