@@ -1,16 +1,20 @@
-//! Generates UBL's parser from `grammar/ubl.lalrpop`, and says how to link the command.
+//! Generates UBL's parser from `grammar/ubl.lalrpop`, lists the page's files, and says how to link the
+//! command.
 
 use std::env;
 use std::error::Error;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use lalrpop::Configuration;
+use walkdir::WalkDir;
 
 fn main() -> Result<(), Box<dyn Error>> {
     link_at_fixed_address()?;
     widen_stack_on_windows()?;
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("page.rs"), list_of_files("web/page")?)?;
     println!("cargo::rerun-if-changed=grammar");
     Configuration::new().set_out_dir(&out).process_dir("grammar")?;
 
@@ -20,6 +24,21 @@ fn main() -> Result<(), Box<dyn Error>> {
         .set_features(["recovery".to_owned()])
         .set_out_dir(out.join("recovering"))
         .process_file("grammar/ubl.lalrpop")
+}
+
+/// Returns Rust code for an array of the scripts and styles under a folder, each as its path and its text.
+fn list_of_files(folder: &str) -> Result<String, Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={folder}");
+    let (root, mut code) =
+        (Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(folder), String::new());
+    for entry in WalkDir::new(&root).sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|it| it == "js" || it == "css") {
+            let name = path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
+            code += &format!("({name:?}, include_str!({path:?})),");
+        }
+    }
+    Ok(format!("[{code}]"))
 }
 
 /// A movable executable has its pointers patched at each start, which is a tenth of a short build.

@@ -73,8 +73,7 @@ fn conflicts(files: &[String], parser: &Path) {
 
         let mut bison = Command::new("bison");
         bison.args((!conflicts.is_empty()).then_some("-Wcounterexamples"));
-        let (their_seconds, output) =
-            measure(bison.arg("-o").arg(parser).arg(file));
+        let (their_seconds, output) = measure(bison.arg("-o").arg(parser).arg(file));
         let errors = String::from_utf8_lossy(&output.stderr);
         // One of Bison's reports can be for several tokens, and so for several cells.
         let reports: Vec<&str> = errors.split(" conflict on token").skip(1).collect();

@@ -40,6 +40,7 @@ pub fn grammars() -> Vec<EditorText> {
         "merged.txt" "a c e",
         "dangling_else.txt" "if e then if e then s else s",
         "operators.y" "NUM - NUM * NUM - NUM",
+        "statements.y" "ID = NUM ; ID = NUM + NUM ;",
         "json.lalrpop" r#"{"a": [1, true]}"#,
     };
     let input = Some("act main() { x = x + 1; }".into());

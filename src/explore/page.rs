@@ -7,30 +7,8 @@ use ublc_document::json::{self, Json};
 
 use super::Start;
 
-macro_rules! files {
-    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../web/page/", $name)))),*] };
-}
-
-const MODULES: &[(&str, &str)] = &files! {
-    "ask.js" "dom.js" "link.js" "main.js" "pointer.js" "secret.js" "small.js" "state.js"
-    "frame/editor.js" "frame/help.js" "frame/lines.js" "frame/pane.js" "frame/source.js"
-    "frame/tabs.js" "frame/workspace.js"
-    "grammar/colours.js" "grammar/inputs.js" "grammar/questions.js" "grammar/tables.js"
-    "grammar/why.js" "grammar/workspace.js"
-    "practice/entries.js" "practice/exercises.js" "practice/moves.js" "practice/reference.js"
-    "practice/sheet.js"
-    "program/attributes.js" "program/flow.js" "program/listings.js" "program/questions.js"
-    "program/stages.js" "program/syntax.js" "program/workspace.js"
-    "steppers/attributes.js" "steppers/controls.js" "steppers/instances.js"
-    "steppers/machine.js" "steppers/parser.js" "steppers/replay.js"
-    "widgets/camera.js" "widgets/document.js" "widgets/folding.js" "widgets/graph.js"
-    "widgets/grid.js" "widgets/layout.js" "widgets/list.js" "widgets/paint.js" "widgets/tree.js"
-};
-
-const STYLES: &[(&str, &str)] = &files! {
-    "styles/theme.css" "styles/frame.css" "styles/editor.css" "styles/tables.css"
-    "styles/steppers.css" "styles/practice.css" "styles/pictures.css"
-};
+/// The scripts and the styles under `web/page/`, which `build.rs` lists.
+const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/page.rs"));
 
 /// The Content Security Policy. The page cannot load other resources, and can connect only to its
 /// own server. Browsers that support Trusted Types also refuse to turn any text into markup.
@@ -41,13 +19,13 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' data:; \
 /// Returns the page. With `answers`, the page is a handout and needs no server.
 pub fn html(start: &Start, answers: Option<Json>) -> String {
     const RESERVED: &AsciiSet = &CONTROLS.add(b'%').add(b'#');
-    let modules = MODULES.iter().map(|(name, text)| {
+    let modules = FILES.iter().filter(|it| it.0.ends_with(".js")).map(|(name, text)| {
         let text = utf8_percent_encode(text, RESERVED);
         (format!("page/{name}"), format!("data:text/javascript,{text}//%23 sourceURL={name}"))
     });
     let imports = in_script(&json::object! { "imports": json::map(modules) });
     let start = in_script(&json::object! { "start": start, "answers": answers });
-    let styles: String = STYLES.iter().map(|style| style.1).collect();
+    let styles: String = FILES.iter().filter(|it| it.0.ends_with(".css")).map(|it| it.1).collect();
     format!(
         r#"<!doctype html>
 <html lang="en">

@@ -44,17 +44,6 @@ fn the_gallery_has_every_example_and_an_input_that_it_accepts() {
 }
 
 #[test]
-fn every_module_of_the_page_is_embedded() {
-    let page = page::html(&Start::new(&Default::default(), Default::default()), None);
-    for import in page.split(r#"from \"page/"#).skip(1) {
-        let name = import.split('\\').next().unwrap();
-        // `answers.js` has only type definitions, so it is not embedded.
-        assert!(name == "answers.js" || page.contains(&format!(r#""page/{name}":"#)), "{name}");
-    }
-    assert!(page.contains(r#"from \"page/dom.js"#));
-}
-
-#[test]
 fn places_count_as_a_browser_does() {
     let text = "// 😀 é\nact main() { var 값: u8 = 1; println(\"😀\", 값); }";
     let units: Vec<u16> = text.encode_utf16().collect();
