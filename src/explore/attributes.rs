@@ -1,9 +1,9 @@
 //! Encodes an evaluation of attributes, so that the page can step through it.
 
 use ublc_document::Tree;
-use ublc_document::json::{self, Json};
 use ublc_source::Span;
 
+use super::answers::Evaluation;
 use super::drawing::RangeConverter;
 use super::string_table::StringTable;
 
@@ -22,13 +22,12 @@ pub struct AttributeRow<'a> {
     pub is_faulty: bool,
 }
 
-/// Encodes the instances, which must be in the order of evaluation. Each becomes a row of seven
-/// numbers: its node, the start of its part of `needs`, and the indices of five strings.
+/// Encodes the instances, which must be in the order of evaluation.
 pub fn evaluation<'a>(
     tree: &Tree,
     instances: impl Iterator<Item = AttributeRow<'a>>,
     places: &RangeConverter,
-) -> Json {
+) -> Evaluation {
     let (mut texts, mut rows, mut needs) = (StringTable::default(), Vec::new(), Vec::new());
     let (mut equations, mut faulty) = (Vec::new(), Vec::new());
     for (index, it) in instances.enumerate() {
@@ -40,12 +39,12 @@ pub fn evaluation<'a>(
         equations.extend(places.of(it.span).map(|place| (index, place)));
         faulty.extend(it.is_faulty.then_some(index));
     }
-    json::object! {
-        "nodes": places.tree(tree),
-        "rows": rows,
-        "needs": needs,
-        "texts": texts.all,
-        "places": json::map(equations),
-        "faulty": faulty,
+    Evaluation {
+        nodes: places.tree(tree),
+        rows,
+        needs,
+        texts: texts.all,
+        places: equations.into_iter().collect(),
+        faulty,
     }
 }

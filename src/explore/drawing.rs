@@ -1,14 +1,11 @@
-//! Converts documents and source spans into the JSON that the page draws.
+//! Converts documents and source spans into what the page draws.
 
-use serde::Serialize;
 use ublc_document::formats::curve;
 use ublc_document::formats::layout::{self, PixelPoint};
-use ublc_document::json::{self, Json};
-use ublc_document::{Block, Graph, Table, Tree};
+use ublc_document::{Block, Graph, Tree};
 use ublc_source::{FileId, Sources, Span};
 
-/// A range of the editor's text, in the UTF-16 units that a browser counts.
-pub type EditorRange = [u32; 2];
+use super::answers::{self, Edge, GraphNode, Place, Point, TreeNode};
 
 /// Converts spans of the file in the editor from byte offsets to UTF-16 offsets.
 pub struct RangeConverter {
@@ -29,97 +26,75 @@ impl RangeConverter {
     }
 
     /// Returns `None` for a span of another file.
-    pub fn of(&self, span: impl Into<Option<Span>>) -> Option<EditorRange> {
+    pub fn of(&self, span: impl Into<Option<Span>>) -> Option<Place> {
         let span = span.into().filter(|span| span.file == self.file)?;
-        Some([span.start, span.end].map(|at| {
+        let [start, end] = [span.start, span.end].map(|at| {
             let before = &self.excess[..self.excess.partition_point(|entry| entry.0 <= at)];
             at - before.last().map_or(0, |entry| entry.1)
-        }))
+        });
+        Some(Place(start, end))
     }
 
-    fn all(&self, spans: &[Option<Span>]) -> Vec<Option<EditorRange>> {
+    fn all(&self, spans: &[Option<Span>]) -> Vec<Option<Place>> {
         spans.iter().map(|&span| self.of(span)).collect()
     }
 
-    pub fn document(&self, blocks: &[Block]) -> Json {
-        json::of(&blocks.iter().map(|block| self.block(block)).collect::<Vec<_>>())
+    pub fn document(&self, blocks: &[Block]) -> Vec<answers::Block> {
+        blocks.iter().map(|block| self.block(block)).collect()
     }
 
-    fn block(&self, block: &Block) -> Json {
+    fn block(&self, block: &Block) -> answers::Block {
         let trees = |trees: &[Tree]| {
-            let trees =
-                trees.iter().map(|it| json::object! { "title": it.title, "nodes": self.tree(it) });
-            json::object! { "kind": "trees", "trees": trees.collect::<Vec<_>>() }
+            let tree = |it: &Tree| answers::Tree { title: it.title.clone(), nodes: self.tree(it) };
+            answers::Block::Trees { trees: trees.iter().map(tree).collect() }
         };
         match block {
-            Block::Heading(text) => json::object! { "kind": "heading", "text": text },
-            Block::Paragraph(text) => json::object! { "kind": "paragraph", "text": text },
-            Block::Lines(lines) => json::object! { "kind": "lines", "text": lines.join("\n") },
-            Block::Table(table) => self.table(table),
+            Block::Heading(text) => answers::Block::Heading { text: text.clone() },
+            Block::Paragraph(text) => answers::Block::Paragraph { text: text.clone() },
+            Block::Lines(lines) => answers::Block::Lines { text: lines.join("\n") },
+            Block::Table(table) => answers::Block::Table(answers::Table {
+                header: table.header.clone(),
+                rows: table.rows.clone(),
+                places: self.all(&table.spans),
+            }),
             Block::Trees(all) => trees(all),
             Block::Overlay(overlay) => trees(&[overlay.flattened()]),
-            Block::Graph(graph) => json::object! { "kind": "graph", "graph": self.graph(graph) },
+            Block::Graph(graph) => answers::Block::Graph { graph: self.graph(graph) },
         }
     }
 
-    fn table(&self, table: &Table) -> Json {
-        json::object! {
-            "kind": "table",
-            "header": table.header,
-            "rows": table.rows,
-            "places": self.all(&table.spans),
-        }
-    }
-
-    /// Encodes a tree. Each node comes after its children.
-    pub fn tree(&self, tree: &Tree) -> Json {
-        #[derive(Serialize)]
-        struct JsonTreeNode<'a> {
-            label: &'a str,
-            #[serde(skip_serializing_if = "<[_]>::is_empty")]
-            notes: &'a [String],
-            children: &'a [usize],
-            token: bool,
-            place: Option<EditorRange>,
-        }
-        let nodes = tree.nodes.iter().map(|node| JsonTreeNode {
-            label: &node.label,
-            notes: &node.notes,
-            children: &node.children,
+    pub fn tree(&self, tree: &Tree) -> Vec<TreeNode> {
+        let nodes = tree.nodes.iter().map(|node| TreeNode {
+            label: node.label.clone(),
+            notes: Some(node.notes.clone()).filter(|notes| !notes.is_empty()),
+            children: node.children.clone(),
             token: node.is_token,
             place: self.of(node.span),
         });
-        json::of(&nodes.collect::<Vec<_>>())
+        nodes.collect()
     }
 
     /// Encodes a graph with the same layout as for SVG. Trees are different: the page lays them
     /// out, because the user can fold them.
-    pub fn graph(&self, graph: &Graph) -> Json {
+    pub fn graph(&self, graph: &Graph) -> answers::Graph {
         let layout = layout::graph(graph);
-        let whole = |(x, y): PixelPoint| [x.round() as i32, y.round() as i32];
-        let nodes = graph.nodes.iter().zip(&layout.boxes).map(|(node, &(corner, size))| {
-            json::object! {
-                "title": node.title,
-                "lines": node.lines,
-                "places": self.all(&node.spans),
-                "marked": node.is_marked,
-                "corner": whole(corner),
-                "size": whole(size),
-            }
+        let whole = |(x, y): PixelPoint| Point(x.round() as i32, y.round() as i32);
+        let nodes =
+            graph.nodes.iter().zip(&layout.boxes).map(|(node, &(corner, size))| GraphNode {
+                title: node.title.clone(),
+                lines: node.lines.clone(),
+                places: self.all(&node.spans),
+                marked: node.is_marked,
+                corner: whole(corner),
+                size: whole(size),
+            });
+        let edges = graph.edges.iter().zip(&layout.routes).map(|(edge, (points, middle))| Edge {
+            from: edge.from,
+            to: edge.to,
+            label: edge.label.clone(),
+            path: curve(points),
+            middle: whole(*middle),
         });
-        let edges = graph.edges.iter().zip(&layout.routes).map(|(edge, (points, middle))| {
-            json::object! {
-                "from": edge.from,
-                "to": edge.to,
-                "label": edge.label,
-                "path": curve(points),
-                "middle": whole(*middle),
-            }
-        });
-        json::object! {
-            "size": whole(layout.size),
-            "nodes": nodes.collect::<Vec<_>>(),
-            "edges": edges.collect::<Vec<_>>(),
-        }
+        answers::Graph { size: whole(layout.size), nodes: nodes.collect(), edges: edges.collect() }
     }
 }

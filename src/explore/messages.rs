@@ -1,17 +1,21 @@
 //! Encodes errors and warnings for the list under an editor.
 
-use ublc_document::json::{self, Json};
 use ublc_source::render::most_important;
 use ublc_source::{Diagnostic, Fix, Sources, Span};
 
+use super::answers::{Message, MessageFix};
 use super::drawing::RangeConverter;
 
-pub fn list(diagnostics: &[Diagnostic], sources: &Sources, places: &RangeConverter) -> Vec<Json> {
+pub fn list(
+    diagnostics: &[Diagnostic],
+    sources: &Sources,
+    places: &RangeConverter,
+) -> Vec<Message> {
     let fix = |fix: &Fix| {
         // The page can change only the file in its editor.
-        let edits = fix.edits.iter().map(|edit| Some((places.of(edit.span)?, &edit.text)));
+        let edits = fix.edits.iter().map(|edit| Some((places.of(edit.span)?, edit.text.clone())));
         let edits: Option<Vec<_>> = edits.collect();
-        json::object! { "text": fix.text, "edits": edits.unwrap_or_default() }
+        MessageFix { text: fix.text.clone(), edits: edits.unwrap_or_default() }
     };
     let position = |span: Span| {
         let at = sources.position(span);
@@ -30,13 +34,13 @@ pub fn list(diagnostics: &[Diagnostic], sources: &Sources, places: &RangeConvert
             false => (format!("{} {}", position(label.span), label.text), places.of(label.span)),
         });
         let notes = diagnostic.notes.iter().map(|note| (note.clone(), None));
-        json::object! {
-            "severity": diagnostic.severity.name(),
-            "text": diagnostic.message,
-            "position": position(span),
-            "place": place,
-            "notes": labels.chain(notes).collect::<Vec<_>>(),
-            "fixes": diagnostic.fixes.iter().map(fix).collect::<Vec<_>>(),
+        Message {
+            severity: diagnostic.severity.name(),
+            text: diagnostic.message.clone(),
+            position: position(span),
+            place,
+            notes: labels.chain(notes).collect(),
+            fixes: diagnostic.fixes.iter().map(fix).collect(),
         }
     };
     most_important(diagnostics).map(message).collect()

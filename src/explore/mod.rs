@@ -4,6 +4,7 @@
 //! answers it by running the compiler or the workbench. The server of `ublc explore` carries the
 //! questions and the answers. A [`handout`] is a page with the answers inside it.
 
+mod answers;
 mod attributes;
 mod drawing;
 mod gallery;

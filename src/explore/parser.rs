@@ -3,14 +3,14 @@
 
 use std::collections::BTreeMap;
 
-use ublc_document::json::{self, Json};
 use ublc_workbench::grammar::{END, GOAL_RULE, Grammar, Nonterminal, RuleId, Symbol, Terminal};
 use ublc_workbench::parse::{ParseStep, ParserOperation};
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::lr::{self, ActionCell, START, StateId};
 use ublc_workbench::view::table::{action_code, rule_code};
 
-use super::drawing::{EditorRange, RangeConverter};
+use super::answers::{ParserTable, Place, Rule, TableRow, Token, Trace};
+use super::drawing::RangeConverter;
 use super::string_table::StringTable;
 
 /// The columns of a table: the terminals and then the nonterminals, as in `grammar table`.
@@ -25,7 +25,7 @@ pub struct TraceToken<'a> {
     /// `None` if the grammar has no terminal for it.
     pub terminal: Option<Terminal>,
     pub text: &'a str,
-    pub place: Option<EditorRange>,
+    pub place: Option<Place>,
 }
 
 impl<'a> Columns<'a> {
@@ -41,41 +41,47 @@ impl<'a> Columns<'a> {
         self.indices.get(&symbol.into()).copied()
     }
 
+    /// Only the head of rule 0 has no column, and the page never looks that up.
+    fn column(&self, symbol: impl Into<Symbol>) -> usize {
+        self.of(symbol).unwrap_or(self.symbols.len())
+    }
+
     /// Encodes an LR table. `action` returns the code that runs when a rule is reduced.
     pub fn lr_table(
         &self,
         table: &lr::LrTable,
         places: Option<&RangeConverter>,
         action: impl Fn(RuleId) -> Option<String>,
-    ) -> Json {
+    ) -> ParserTable {
         let row = |(state, contents): (StateId, &lr::State)| {
             let actions = table.expected(state);
             let actions = actions.iter().map(|token| {
                 let codes = table.actions(ActionCell { state, token }).map(action_code);
-                (self.of(token), codes.collect::<Vec<_>>().join("/"))
+                (self.column(token), codes.collect::<Vec<_>>().join("/"))
             });
-            let gotos = contents.gotos().map(|(head, to)| (self.of(head), to.index().to_string()));
+            let gotos =
+                contents.gotos().map(|(head, to)| (self.column(head), to.index().to_string()));
             let kernel = contents.kernel.iter().map(|&item| self.grammar.spell_item(item));
-            json::object! {
-                "name": state.index().to_string(),
-                "cells": actions.chain(gotos).collect::<Vec<_>>(),
-                "kernel": kernel.collect::<Vec<_>>(),
+            TableRow {
+                name: state.index().to_string(),
+                cells: actions.chain(gotos).collect(),
+                kernel: kernel.collect(),
             }
         };
         let rows = table.automaton.states.iter_enumerated().map(row).collect();
         self.table(rows, false, places, action)
     }
 
-    pub fn ll_table(&self, analysis: &GrammarAnalysis, places: &RangeConverter) -> Json {
+    pub fn ll_table(&self, analysis: &GrammarAnalysis, places: &RangeConverter) -> ParserTable {
         let (grammar, table) = (self.grammar, analysis.ll_table());
         let row = |head: Nonterminal| {
             let tokens = table.expected(grammar, head);
             let cells = tokens.iter().map(|token| {
                 let codes = table.cell(grammar, head, token).into_iter().map(rule_code);
-                (self.of(token), codes.collect::<Vec<_>>().join("/"))
+                (self.column(token), codes.collect::<Vec<_>>().join("/"))
             });
-            let (name, kernel) = (grammar.name(head), [""; 0]);
-            json::object! { "name": name, "cells": cells.collect::<Vec<_>>(), "kernel": kernel }
+            let (name, kernel) = (grammar.name(head).into(), Vec::new());
+            TableRow { name, cells: cells.collect(), kernel }
         };
         self.table(grammar.heads().map(row).collect(), true, Some(places), |_| None)
     }
@@ -91,39 +97,36 @@ impl<'a> Columns<'a> {
 
     fn table(
         &self,
-        rows: Vec<Json>,
+        rows: Vec<TableRow>,
         is_predictive: bool,
         places: Option<&RangeConverter>,
         action: impl Fn(RuleId) -> Option<String>,
-    ) -> Json {
+    ) -> ParserTable {
         let grammar = self.grammar;
-        let rules = grammar.rules.iter_enumerated().map(|(id, rule)| {
-            json::object! {
-                "head": self.of(rule.head),
-                "body": rule.body.iter().map(|&symbol| self.of(symbol)).collect::<Vec<_>>(),
-                "text": grammar.spell_rule(id),
-                "action": action(id),
-                "place": places.and_then(|it| it.of(rule.span)).filter(|_| id != GOAL_RULE),
-            }
+        let rules = grammar.rules.iter_enumerated().map(|(id, rule)| Rule {
+            head: self.column(rule.head),
+            body: rule.body.iter().map(|&symbol| self.column(symbol)).collect(),
+            text: grammar.spell_rule(id),
+            action: action(id),
+            place: places.and_then(|it| it.of(rule.span)).filter(|_| id != GOAL_RULE),
         });
-        json::object! {
-            "predictive": is_predictive,
-            "symbols": grammar.names(self.symbols.iter().copied()),
-            "terminals": self.terminals,
-            "end": self.of(END),
-            "rules": rules.collect::<Vec<_>>(),
-            "rows": rows,
+        ParserTable {
+            predictive: is_predictive,
+            symbols: self.symbols.iter().map(|&it| grammar.name(it).into()).collect(),
+            terminals: self.terminals,
+            end: self.column(END),
+            rules: rules.collect(),
+            rows,
         }
     }
 
     /// Encodes a parse. Each step comes with the value that it pushes and that value's label, which
-    /// may be empty. A step becomes a row of four numbers: its name, its rule, the state that it
-    /// pushes or the token that it inserts, and its value.
+    /// may be empty.
     pub fn trace<'b>(
         &self,
         tokens: impl Iterator<Item = TraceToken<'b>>,
         steps: impl Iterator<Item = (ParseStep, [&'b str; 2])>,
-    ) -> Json {
+    ) -> Trace {
         let (mut texts, mut rows) = (StringTable::default(), Vec::new());
         // Most steps have the same value as the step before, so remembering the last value saves a
         // lookup.
@@ -132,7 +135,7 @@ impl<'a> Columns<'a> {
             let rule = step.operation.rule().unwrap_or(GOAL_RULE);
             let pushed = match step.operation {
                 ParserOperation::Shift(state) | ParserOperation::Reduce(_, state) => state.index(),
-                ParserOperation::Insert(token) => self.of(token).unwrap_or_default(),
+                ParserOperation::Insert(token) => self.column(token),
                 _ => START.index(),
             };
             if value != last.0 {
@@ -140,7 +143,8 @@ impl<'a> Columns<'a> {
             }
             rows.extend([texts.index(step.operation.name()), rule.index(), pushed, last.1]);
         }
-        let tokens = tokens.map(|it| (it.terminal.and_then(|it| self.of(it)), it.text, it.place));
-        json::object! { "tokens": tokens.collect::<Vec<_>>(), "rows": rows, "texts": texts.all }
+        let tokens = tokens
+            .map(|it| Token(it.terminal.and_then(|it| self.of(it)), it.text.into(), it.place));
+        Trace { tokens: tokens.collect(), rows, texts: texts.all }
     }
 }

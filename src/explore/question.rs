@@ -11,6 +11,7 @@ use crate::driver::Level;
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Question {
     pub subject: QuestionSubject,
     pub topic: Topic,
@@ -18,7 +19,9 @@ pub struct Question {
 
 /// What an editor holds.
 #[derive(Clone, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
+#[cfg_attr(test, ts(rename = "File"))]
 pub struct EditorText {
     /// A file's name, with no folder.
     pub name: String,
@@ -28,6 +31,7 @@ pub struct EditorText {
 }
 
 #[derive(Clone, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct QuestionSubject {
     pub file: EditorText,
@@ -48,6 +52,7 @@ impl QuestionSubject {
 }
 
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "about", rename_all = "lowercase")]
 pub enum Topic {
     Program(ProgramTopic),
@@ -67,6 +72,7 @@ impl From<GrammarTopic> for Topic {
 }
 
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "view", rename_all = "lowercase")]
 pub enum ProgramTopic {
     /// The colours, the messages and the acts.
@@ -106,6 +112,7 @@ pub enum ProgramTopic {
 }
 
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "view", rename_all = "lowercase")]
 pub enum GrammarTopic {
     /// The messages and the nonterminals.
@@ -150,6 +157,7 @@ pub enum GrammarTopic {
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum AstForm {
     Plain,
@@ -162,6 +170,7 @@ pub enum AstForm {
 macro_rules! names {
     ($name:ident for $original:ident { $($variant:ident = $text:literal),* }) => {
         #[derive(Clone, Copy, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
         pub enum $name { $(#[serde(rename = $text)] $variant),* }
 
         impl $name {

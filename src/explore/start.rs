@@ -12,6 +12,7 @@ use super::{EditorText, gallery};
 use crate::driver::Options;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Tab {
     Program,
@@ -19,6 +20,7 @@ pub enum Tab {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Start {
     tab: Tab,
     /// Each list starts with the file that the user opened, followed by the examples.

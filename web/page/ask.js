@@ -2,9 +2,8 @@
 
 import { cameWithSecret, secretQuery } from "page/secret.js";
 
-/** @import { File, Start } from "page/answers.js" */
+/** @import { File, Start, Topic } from "page/answers.js" */
 /** @typedef {{ file?: Partial<File>, dialect?: string, drops_assertions?: boolean }} Subject */
-/** @typedef {Record<string, string | number | boolean | null>} Topic */
 
 /** @type {{ start: Start, answers: { keys: Record<string, number>, texts: string[] } | null }} */
 const given = JSON.parse(document.getElementById("given")?.textContent ?? "");

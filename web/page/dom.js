@@ -111,14 +111,15 @@ export function signButton(sign, name, act) {
 }
 
 /**
+ * @template {string} [T=string]
  * @param {string} name
- * @param {(value: string) => void} act
- * @param {[value: string, text: string][]} choices
+ * @param {(value: T) => void} act
+ * @param {[value: T, text: string][]} choices
  * @param {string} chosen
  */
 export function menu(name, act, choices = [], chosen = "") {
   const element = html("select", { "aria-label": name, title: name });
-  element.addEventListener("change", () => act(element.value));
+  element.addEventListener("change", () => act(/** @type {T} */ (element.value)));
   offer(element, choices, chosen);
   return element;
 }

@@ -29,6 +29,6 @@ export function search(count, passes) {
 
 /**
  * A link may hold anything, so what it chooses is checked.
- * @type {(choices: string[], wanted: string) => string}
+ * @type {<T extends string>(choices: readonly T[], wanted: string) => T}
  */
-export const among = (choices, wanted) => (choices.includes(wanted) ? wanted : choices[0]);
+export const among = (choices, wanted) => choices.find((it) => it === wanted) ?? choices[0];

@@ -3,17 +3,17 @@
 import { isHandout, start, whyNoFiles } from "page/ask.js";
 import { fromLink, toLink } from "page/link.js";
 
-/** @import { File } from "page/answers.js" */
+/** @import { AstForm, File } from "page/answers.js" */
 
 /** These names are the fields of a link, which leaves out what is usual. So none may change. */
 const USUAL = {
-  tab: start.tab,
+  tab: /** @type {string} */ (start.tab),
   program: start.programs[0],
   level: start.level,
   dialect: start.dialect,
   stage: "ast",
   beside: "tal",
-  form: "plain",
+  form: /** @type {AstForm} */ ("plain"),
   shown: "expected_type,dtype,actual_type,final_type,size",
   act: "",
   after: "",

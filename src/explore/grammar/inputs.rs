@@ -18,6 +18,7 @@ use ublc_workbench::view::eval::{EvalPart, EvalView};
 use ublc_workbench::view::parse::ParseView;
 
 use crate::dialect::scan_input;
+use crate::explore::answers::{DefinitionRun, GrammarTrace, TraceError};
 use crate::explore::attributes::{self, AttributeRow};
 use crate::explore::drawing::RangeConverter;
 use crate::explore::parser::{Columns, TraceToken};
@@ -45,18 +46,22 @@ pub fn trace(
         cause: cause.as_ref(),
     };
     let errors = parse.errors.iter().zip(view.errors(&scanned));
-    let errors = errors.map(|(error, it)| json::object! { "step": error.step, "message": it.message, "notes": it.notes });
+    let errors = errors.map(|(error, it)| TraceError {
+        step: error.step,
+        message: it.message,
+        notes: it.notes,
+    });
     let columns = Columns::new(grammar);
     let tokens = input.iter().zip(texts);
     let tokens = tokens.map(|(&it, text)| TraceToken { terminal: Some(it), text, place: None });
     let steps = parse.steps.iter().map(|&step| (step, [""; 2]));
-    Ok(json::object! {
-        "input": text,
-        "trace": columns.trace(tokens, steps),
-        "guided": parse.was_guided,
-        "errors": errors.collect::<Vec<_>>(),
-        "synch": (recovers && method == Method::Ll1).then(|| columns.synchronising(analysis)),
-    })
+    Ok(json::of(&GrammarTrace {
+        input: text.clone(),
+        trace: columns.trace(tokens, steps),
+        guided: parse.was_guided,
+        errors: errors.collect(),
+        synch: (recovers && method == Method::Ll1).then(|| columns.synchronising(analysis)),
+    }))
 }
 
 pub fn evaluation(
@@ -105,12 +110,12 @@ pub fn evaluation(
         });
         attributes::evaluation(&tree, instances, places)
     });
-    Ok(json::object! {
-        "input": text,
-        "evaluation": evaluation,
-        "summary": places.document(&view.document(&[EvalPart::Class, EvalPart::Result])),
-        "messages": messages::list(&view.errors(), sources, places),
-    })
+    Ok(json::of(&DefinitionRun {
+        input: text,
+        evaluation,
+        summary: places.document(&view.document(&[EvalPart::Class, EvalPart::Result])),
+        messages: messages::list(&view.errors(), sources, places),
+    }))
 }
 
 /// Scans an input as text. If that fails, scans it as the names of terminals.

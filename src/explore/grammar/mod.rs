@@ -3,7 +3,7 @@
 mod inputs;
 mod tables;
 
-use ublc_document::json::{self, Json};
+use ublc_document::json;
 use ublc_source::{Diagnostic, Sources};
 use ublc_workbench::check::{self, CheckRequest, ConflictDetail, GrammarCheck};
 use ublc_workbench::grammar::Notation;
@@ -18,7 +18,7 @@ use ublc_workbench::tables::method::Method;
 
 use super::drawing::RangeConverter;
 use super::question::{GrammarTopic, QuestionSubject};
-use super::{AnswerResult, Declined, messages};
+use super::{AnswerResult, Declined, answers, messages};
 
 pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerResult {
     let mut sources = Sources::default();
@@ -26,7 +26,7 @@ pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerR
     let places = &RangeConverter::new(&sources, file);
     let (reduced, diagnostics) = load(&sources, file, ReadOptions::default(), &Limits::USUAL);
     let source = GrammarSource { sources: &sources, file, options: ReadOptions::default() };
-    let check = || Ok(check(reduced.as_ref(), diagnostics, source, places));
+    let check = || Ok(json::of(&check(reduced.as_ref(), diagnostics, source, places)));
     let Some(reduced) = &reduced else {
         return match topic {
             GrammarTopic::Check => check(),
@@ -63,7 +63,7 @@ fn check(
     mut diagnostics: Vec<Diagnostic>,
     source @ GrammarSource { sources, file, .. }: GrammarSource,
     places: &RangeConverter,
-) -> Json {
+) -> answers::GrammarCheck {
     // The grammar reader skips the equations, so a definition is read again to find the errors in
     // them.
     if is_definition(sources.file(file)) {
@@ -82,10 +82,10 @@ fn check(
     }
     let heads = reduced.map(|Reduced { grammar, .. }| grammar.names(grammar.heads()));
     let has_actions = reduced.is_some_and(|it| it.grammar.declarations.scheme.is_some());
-    json::object! {
-        "messages": messages::list(&diagnostics, sources, places),
-        "nonterminals": heads,
-        "has_actions": has_actions,
-        "method": method.key(),
+    answers::GrammarCheck {
+        messages: messages::list(&diagnostics, sources, places),
+        nonterminals: heads.map(|names| names.into_iter().map(String::from).collect()),
+        has_actions,
+        method: method.into(),
     }
 }

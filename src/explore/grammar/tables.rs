@@ -13,6 +13,7 @@ use ublc_workbench::tables::method::Method;
 use ublc_workbench::view::check::CheckView;
 use ublc_workbench::view::{automaton, reasons, sets};
 
+use crate::explore::answers::{Automaton, RowReasons, Sets, SetsRow};
 use crate::explore::drawing::RangeConverter;
 use crate::explore::parser::Columns;
 use crate::explore::{AnswerResult, Declined};
@@ -49,21 +50,21 @@ impl OpenGrammar<'_> {
             places.document(&parts(&view).into_iter().flatten().collect::<ViewDocument>())
         };
         let shown = check(source, request, analysis.limits, &mut Vec::new(), show)?;
-        shown.ok_or(Declined::new("The grammar has errors."))
+        shown.as_ref().map(json::of).ok_or(Declined::new("The grammar has errors."))
     }
 
     pub fn sets(&self) -> Json {
         let grammar = self.analysis.grammar;
         let rows = grammar.heads().map(|head| {
             let rules = grammar.rules_of(head).iter().map(|&rule| grammar.rules[rule].span);
-            json::object! {
-                "name": grammar.name(head),
-                "sets": sets::names(self.analysis, head),
-                "place": self.places.of(rules.reduce(|all, next| all.hull(next))),
+            SetsRow {
+                name: grammar.name(head).into(),
+                sets: sets::names(self.analysis, head).map(owned),
+                place: self.places.of(rules.reduce(|all, next| all.hull(next))),
             }
         });
         let terminals = grammar.names(grammar.alphabet().iter());
-        json::object! { "terminals": terminals, "rows": rows.collect::<Vec<_>>() }
+        json::of(&Sets { terminals: owned(terminals), rows: rows.collect() })
     }
 
     pub fn why_sets(&self, row: usize) -> AnswerResult {
@@ -74,13 +75,13 @@ impl OpenGrammar<'_> {
         const CELLS_PER_STEP: usize = 2;
         let (analysis, columns) = (self.analysis, Columns::new(self.analysis.grammar));
         if method == Method::Ll1 {
-            return Ok(columns.ll_table(analysis, self.places));
+            return Ok(json::of(&columns.ll_table(analysis, self.places)));
         }
         let table = analysis.table(method)?;
         let rows = table.automaton.states.indices();
         let cells: usize = rows.map(|state| table.expected(state).iter().count()).sum();
         analysis.limits.budget("a table with so many entries").spend(cells / CELLS_PER_STEP)?;
-        Ok(columns.lr_table(table, Some(self.places), |_| None))
+        Ok(json::of(&columns.lr_table(table, Some(self.places), |_| None)))
     }
 
     pub fn why_row(&self, method: Method, row: usize) -> AnswerResult {
@@ -107,7 +108,11 @@ impl OpenGrammar<'_> {
                 .map(|&it| charged(reasons::of_cell(analysis, table, state, it)))
                 .collect()
         };
-        Ok(json::object! { "origin": origin, "items": items, "cells": cells? })
+        Ok(json::of(&RowReasons {
+            origin,
+            items,
+            cells: cells?.into_iter().map(Into::into).collect(),
+        }))
     }
 
     /// Draws the automaton. If it is too large to read, only one state and its neighbours are
@@ -133,13 +138,13 @@ impl OpenGrammar<'_> {
         if centre.is_none() && !has_all_arrows {
             automaton::prune(&mut graph, &states);
         }
-        Ok(json::object! {
-            "graph": self.places.graph(&graph),
-            "states": states.iter().map(|state| state.index()).collect::<Vec<_>>(),
-            "count": table.state_count(),
-            "centre": centre.map(StateId::index),
-            "drawable": is_drawable,
-        })
+        Ok(json::of(&Automaton {
+            graph: self.places.graph(&graph),
+            states: states.iter().map(|state| state.index()).collect(),
+            count: table.state_count(),
+            centre: centre.map(StateId::index),
+            drawable: is_drawable,
+        }))
     }
 
     pub fn states(&self, method: Method) -> AnswerResult {
@@ -165,6 +170,10 @@ impl OpenGrammar<'_> {
     fn head(&self, row: usize) -> Result<Nonterminal, Declined> {
         self.analysis.grammar.heads().nth(row).ok_or_else(no_such_row)
     }
+}
+
+fn owned(names: Vec<&str>) -> Vec<String> {
+    names.into_iter().map(String::from).collect()
 }
 
 fn state(table: &lr::LrTable, number: usize) -> Result<StateId, Declined> {

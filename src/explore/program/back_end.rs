@@ -9,6 +9,7 @@ use ublc_uxn::disassembler::hex;
 use super::OpenProgram;
 use super::builds::CachedBuild;
 use crate::driver::{CompiledProgram, Level, TalLine};
+use crate::explore::answers::{ActGraph, Listing, RomRow, Word};
 use crate::explore::question::LevelName;
 use crate::explore::{AnswerResult, Declined};
 use crate::view::Focus;
@@ -53,11 +54,11 @@ impl OpenProgram<'_> {
             let note = format!("It has over {MAX_BLOCKS} blocks, which are too many to draw.");
             document.insert(0, Block::Paragraph(note));
         }
-        Ok(json::object! {
-            "blocks": self.places.document(&document),
-            "passes": passes.iter().map(|pass| (pass.name(), pass.purpose())).collect::<Vec<_>>(),
-            "after": after.map_or("", OptimisationPass::name),
-        })
+        Ok(json::of(&ActGraph {
+            blocks: self.places.document(&document),
+            passes: passes.iter().map(|pass| (pass.name(), pass.purpose())).collect(),
+            after: after.map_or("", OptimisationPass::name),
+        }))
     }
 }
 
@@ -73,7 +74,7 @@ impl CachedBuild {
     /// Returns the symbol tables. For a program with errors, they have no addresses.
     pub(super) fn symbols(&self) -> Json {
         let view = SymbolsView::new(self.focus(), &self.analysed, self.program.as_ref());
-        self.places.document(&view.document())
+        json::of(&self.places.document(&view.document()))
     }
 
     pub(super) fn uxntal(&self) -> AnswerResult {
@@ -81,21 +82,27 @@ impl CachedBuild {
         let line = |line: TalLine| {
             // A comment quotes a whole source line, so it is not linked to a span.
             let words = line.words.into_iter();
-            let words = words.map(|it| (it.text, self.places.of(it.address.and(it.origin.span))));
+            let words =
+                words.map(|it| Word(it.text, self.places.of(it.address.and(it.origin.span))));
             (line.indent, words.collect::<Vec<_>>())
         };
         let lines = TalView::new(self.focus(), program).lines.into_iter().map(line);
-        Ok(
-            json::object! { "lines": lines.collect::<Vec<_>>(), "bytes": program.assembly.rom.len() },
-        )
+        Ok(json::of(&Listing { lines: lines.collect(), bytes: program.assembly.rom.len() }))
     }
 
     /// A label has a row of its own, with no bytes.
     pub(super) fn rom(&self) -> AnswerResult {
         let (program, mut rows) = (self.program()?, Vec::new());
         for (line, origin) in DisView::of_program(self.focus(), program).lines {
-            rows.extend(line.labels.into_iter().map(|it| (line.address, String::new(), it, None)));
-            rows.push((line.address, hex(&line.bytes), line.text, self.places.of(origin.span)));
+            rows.extend(
+                line.labels.into_iter().map(|it| RomRow(line.address, String::new(), it, None)),
+            );
+            rows.push(RomRow(
+                line.address,
+                hex(&line.bytes),
+                line.text,
+                self.places.of(origin.span),
+            ));
         }
         Ok(json::of(&rows))
     }

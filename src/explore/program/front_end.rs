@@ -6,6 +6,7 @@ use ublc_source::Span;
 
 use super::OpenProgram;
 use crate::dialect::Dialect;
+use crate::explore::answers::{Colour, Place, ProgramAttributes, ProgramCheck};
 use crate::explore::attributes::{self, AttributeRow};
 use crate::explore::messages;
 use crate::explore::parser::{Columns, TraceToken};
@@ -24,29 +25,33 @@ impl OpenProgram<'_> {
             highlight(&sources.file(subject.file).text, subject.dialect.map(Dialect::as_parser))
                 .into_iter();
         let colours = colours.filter_map(|(range, class)| {
-            let [start, end] = places.of(Span::new(subject.file, range))?;
-            Some((start, end, class.name()))
+            let Place(start, end) = places.of(Span::new(subject.file, range))?;
+            Some(Colour(start, end, class.name()))
         });
         let acts = analysed.acts(sources).into_iter().map(|act| (act.name, places.of(act.span)));
-        json::object! {
-            "colours": colours.collect::<Vec<_>>(),
-            "messages": messages::list(&diagnostics, sources, places),
-            "acts": acts.collect::<Vec<_>>(),
-        }
+        json::of(&ProgramCheck {
+            colours: colours.collect(),
+            messages: messages::list(&diagnostics, sources, places),
+            acts: acts.collect(),
+        })
     }
 
     pub(super) fn tokens(&self) -> Json {
         let (tokens, _) = self.subject.lex(&self.sources);
         let mut document = TokensView { focus: self.focus(), tokens: &tokens }.document();
         document.retain(|block| matches!(block, Block::Table(_)));
-        self.places.document(&document)
+        json::of(&self.places.document(&document))
     }
 
     pub(super) fn table(&self) -> Json {
         let actions =
             |rule| Some(self.dialect.actions(rule).join("; ")).filter(|it| !it.is_empty());
         // The rules get no source ranges, because this tab has no editor for the grammar.
-        Columns::new(self.dialect.grammar()).lr_table(self.dialect.table(), None, actions)
+        json::of(&Columns::new(self.dialect.grammar()).lr_table(
+            self.dialect.table(),
+            None,
+            actions,
+        ))
     }
 
     pub(super) fn trace(&self) -> Json {
@@ -60,7 +65,7 @@ impl OpenProgram<'_> {
             .steps
             .iter()
             .map(|it| (it.step, [&it.value, it.label.as_deref().unwrap_or_default()]));
-        Columns::new(self.dialect.grammar()).trace(tokens, steps)
+        json::of(&Columns::new(self.dialect.grammar()).trace(tokens, steps))
     }
 
     pub(super) fn ast(&self, form: AstForm) -> Json {
@@ -70,7 +75,11 @@ impl OpenProgram<'_> {
             AstForm::Binary => AstShape::Binary,
             AstForm::Parens => AstShape::Parens,
         };
-        self.places.document(&AstView::new(self.focus(), &parsed.ast, parsed.root).document(shape))
+        json::of(
+            &self
+                .places
+                .document(&AstView::new(self.focus(), &parsed.ast, parsed.root).document(shape)),
+        )
     }
 
     /// Returns the requested attribute instances, and also the instances that they read.
@@ -98,9 +107,9 @@ impl OpenProgram<'_> {
             is_faulty: false,
         });
         let all = Attribute::ALL.iter().map(|it| (it.name(), it.flow().name(), it.meaning()));
-        json::object! {
-            "evaluation": attributes::evaluation(&view.tree, instances, &self.places),
-            "attributes": all.collect::<Vec<_>>(),
-        }
+        json::of(&ProgramAttributes {
+            evaluation: attributes::evaluation(&view.tree, instances, &self.places),
+            attributes: all.collect(),
+        })
     }
 }

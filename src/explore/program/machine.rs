@@ -4,7 +4,6 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, Read};
 
-use serde::Serialize;
 use ublc_document::json::{self, Json};
 use ublc_source::wording::counted;
 use ublc_uxn::disassembler::decode;
@@ -12,6 +11,7 @@ use ublc_uxn::varvara::{MAX_KEPT_BYTES, Transcript};
 use ublc_uxn::{Host, Machine, Opcode, RunEnd, RunOptions, StackName, Watch};
 
 use crate::driver::CompiledProgram;
+use crate::explore::answers::{Moment, Run};
 
 /// After this many instructions the program is assumed to be endless. The limit keeps an answer
 /// fast.
@@ -19,20 +19,6 @@ const MAX_STEPS: u64 = 10_000_000;
 /// The number of steps in one answer. The page asks for another window when the user steps past
 /// this one.
 const WINDOW: u64 = 1000;
-
-#[derive(Serialize)]
-struct MachineSnapshot {
-    /// `None` once the run is over.
-    address: Option<u16>,
-    instruction: String,
-    meaning: &'static str,
-    stacks: [String; 2],
-    /// The number of bytes that the instruction reads from each stack.
-    takes: [usize; 2],
-    /// The length of the output so far in UTF-16 units, and of the input read so far in bytes.
-    written: usize,
-    read: usize,
-}
 
 pub fn run(program: &CompiledProgram, input: &str, window: u64) -> Json {
     let (output, read) = (&RefCell::new(Vec::new()), &Cell::new(0));
@@ -61,19 +47,19 @@ pub fn run(program: &CompiledProgram, input: &str, window: u64) -> Json {
     if output.len() == MAX_KEPT_BYTES {
         ending += &format!(" Only the first {MAX_KEPT_BYTES} bytes of output are kept.");
     }
-    json::object! {
-        "instructions": outcome.instructions,
-        "finished": !matches!(outcome.end, RunEnd::StepLimit),
-        "ending": ending,
-        "output": String::from_utf8_lossy(&output),
-        "window": WINDOW,
-        "first": first,
-        "moments": moments,
-    }
+    json::of(&Run {
+        instructions: outcome.instructions,
+        finished: !matches!(outcome.end, RunEnd::StepLimit),
+        ending,
+        output: String::from_utf8_lossy(&output).into(),
+        window: WINDOW,
+        first,
+        moments,
+    })
 }
 
 /// Converts each snapshot's output length from bytes to the UTF-16 units that the page uses.
-fn count_in_units(moments: &mut [MachineSnapshot], output: &[u8]) {
+fn count_in_units(moments: &mut [Moment], output: &[u8]) {
     for alike in moments.chunk_by_mut(|a, b| a.written == b.written) {
         // A character shows once its last byte is written.
         let (so_far, next) = output.split_at(alike[0].written);
@@ -83,13 +69,13 @@ fn count_in_units(moments: &mut [MachineSnapshot], output: &[u8]) {
     }
 }
 
-fn moment(machine: &Machine, address: Option<u16>, written: usize, read: usize) -> MachineSnapshot {
+fn moment(machine: &Machine, address: Option<u16>, written: usize, read: usize) -> Moment {
     let opcode = address.map_or(Opcode::BRK, |at| Opcode(machine.ram[usize::from(at)]));
     let mut takes = [0, 0];
     takes[usize::from(opcode.is_return())] = opcode.bytes_taken();
     let hexadecimal =
         |name| machine.stack(name).contents().iter().map(|byte| format!("{byte:02x}")).collect();
-    MachineSnapshot {
+    Moment {
         address,
         instruction: address.map(|at| decode(&machine.ram, at).text()).unwrap_or_default(),
         meaning: opcode.meaning(),

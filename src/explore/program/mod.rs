@@ -7,6 +7,7 @@ mod dialects;
 mod front_end;
 mod machine;
 
+use ublc_document::json;
 use ublc_source::Sources;
 
 use super::drawing::RangeConverter;
@@ -69,7 +70,7 @@ pub(super) fn answer(
         ProgramTopic::Ast { form } => Ok(opened.ast(form)),
         ProgramTopic::Attrs { ref only } => Ok(opened.attributes(only.as_deref())),
         ProgramTopic::Rules => {
-            Ok(opened.places.document(&RulesView { attributes: None }.document()))
+            Ok(json::of(&opened.places.document(&RulesView { attributes: None }.document())))
         }
         ProgramTopic::Cfg { level, ref act, ref after } => opened.graph(level, act, after),
         ProgramTopic::Symbols { level } => Ok(build(opened, level).symbols()),

@@ -19,7 +19,7 @@ import { ParserView } from "page/steppers/parser.js";
 import { Replay } from "page/steppers/replay.js";
 import { block } from "page/widgets/document.js";
 
-/** @import { Block, Evaluation, GrammarTrace, Message, ParserTable } from "page/answers.js" */
+/** @import { DefinitionRun, GrammarTrace, ParserTable } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
 
 /** @type {(table: ParserTable, synch: GrammarTrace["synch"]) => ParserTable} */
@@ -99,7 +99,7 @@ export function evaluationView({ pointer }) {
       input.show();
       return [askGrammar({ view: "eval" }, true)];
     },
-    /** @param {{ input: string, evaluation: Evaluation | null, summary: Block[], messages: Message[] }} it */
+    /** @param {DefinitionRun} it */
     draw(it) {
       input.show(it.input);
       const account = [

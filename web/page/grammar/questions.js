@@ -5,9 +5,9 @@ import { html, VERBATIM } from "page/dom.js";
 import { change, state } from "page/state.js";
 
 /** @import { Reasons, RowReasons } from "page/answers.js" */
-/** @import { Topic } from "page/ask.js" */
+/** @import { GrammarTopic } from "page/answers.js" */
 
-/** @type {(topic: Topic, needsInput?: boolean) => Promise<any>} */
+/** @type {(topic: GrammarTopic, needsInput?: boolean) => Promise<any>} */
 export function askGrammar(topic, needsInput = false) {
   const { name, text, input } = state.grammar;
   return ask(

@@ -10,7 +10,7 @@ import { DocumentView } from "page/widgets/document.js";
 import { GraphView } from "page/widgets/graph.js";
 import { Grid } from "page/widgets/grid.js";
 
-/** @import { Graph, ParserTable, Sets } from "page/answers.js" */
+/** @import { Automaton, ParserTable, Sets } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
 
 /** About how many tokens a column of sets shows before it is asked for more. */
@@ -117,7 +117,7 @@ export function automatonView({ pointer }) {
         }),
       ];
     },
-    /** @param {{ graph: Graph, states: number[], count: number, centre: number | null, drawable: boolean }} it */
+    /** @param {Automaton} it */
     draw(it) {
       states = it.states;
       /** @type {[string, string][]} */

@@ -154,7 +154,7 @@ export function grammarWorkspace() {
     element,
     press: (event) => main.view?.controls?.press(event),
     update() {
-      methods.value = state.method = among(Object.keys(METHODS), state.method);
+      methods.value = state.method = among(["lalr", ...order], state.method);
       state.analysis = among(Object.keys(ANALYSES), state.analysis);
       state.exercise = among(Object.keys(EXERCISES), state.exercise);
       equations.box.checked = DEFINITION.test(state.grammar.name);

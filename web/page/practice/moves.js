@@ -11,7 +11,8 @@ import { remember, state } from "page/state.js";
 import { choice, ParserView, situation, tell } from "page/steppers/parser.js";
 import { Replay } from "page/steppers/replay.js";
 
-/** @import { GrammarTrace, Move, ParserTable } from "page/answers.js" */
+/** @import { GrammarTrace, ParserTable } from "page/answers.js" */
+/** @import { Move } from "page/steppers/replay.js" */
 /** @import { Child } from "page/dom.js" */
 /** @import { Context } from "page/frame/pane.js" */
 

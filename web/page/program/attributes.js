@@ -6,7 +6,7 @@ import { askProgram } from "page/program/questions.js";
 import { change, state } from "page/state.js";
 import { AttributeView, SIGNS } from "page/steppers/attributes.js";
 
-/** @import { Evaluation } from "page/answers.js" */
+/** @import { ProgramAttributes } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
 
 /** @type {(context: Context) => View} */
@@ -46,7 +46,7 @@ export function attributesView({ pointer }) {
     tools: [open, choices, view.arrowsBox, watched],
     controls: view.controls,
     needs: () => [askProgram({ view: "attrs", only: isHandout ? null : state.shown }), state.shown],
-    /** @param {{ evaluation: Evaluation, attributes: typeof all }} answer */
+    /** @param {ProgramAttributes} answer */
     draw({ evaluation, attributes }) {
       all = attributes;
       const names = new Set(shown());

@@ -7,7 +7,7 @@ import { change, state } from "page/state.js";
 import { DocumentView } from "page/widgets/document.js";
 import { GraphView } from "page/widgets/graph.js";
 
-/** @import { Block, Place, ProgramCheck } from "page/answers.js" */
+/** @import { ActGraph, Place, ProgramCheck } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
 
 /** @type {(context: Context) => View} */
@@ -52,7 +52,7 @@ export function flowView({ pointer }) {
     element,
     tools: [acts, passes, about],
     needs: () => [askProgram({ view: "check" }).then(askGraph)],
-    /** @param {{ blocks: Block[], passes: [string, string][], after: string }} answer */
+    /** @param {ActGraph} answer */
     draw({ blocks, passes: all, after }) {
       /** @type {[string, string][]} */
       const choices = all.map(([name]) => [name, `after ${name}`]);

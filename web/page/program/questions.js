@@ -3,11 +3,11 @@
 import { ask, start } from "page/ask.js";
 import { state } from "page/state.js";
 
-/** @import { Topic } from "page/ask.js" */
+/** @import { ProgramTopic } from "page/answers.js" */
 
 const dialect = () => (state.dialect ? state.grammar.text : undefined);
 
-/** @type {(topic: Topic, needsInput?: boolean) => Promise<any>} */
+/** @type {(topic: ProgramTopic, needsInput?: boolean) => Promise<any>} */
 export function askProgram(topic, needsInput = false) {
   const { name, text, input } = state.program;
   const file = { name, text, input: needsInput ? input : null };
@@ -17,6 +17,6 @@ export function askProgram(topic, needsInput = false) {
 
 /**
  * Asks about what is the same for every program.
- * @param {Topic} topic
+ * @param {ProgramTopic} topic
  */
 export const askLanguage = (topic) => ask({ dialect: dialect() }, { about: "program", ...topic });

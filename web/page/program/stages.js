@@ -12,7 +12,7 @@ import { askRun, machineView } from "page/steppers/machine.js";
 import { DocumentView } from "page/widgets/document.js";
 import { List } from "page/widgets/list.js";
 
-/** @import { Listing, Run } from "page/answers.js" */
+/** @import { LevelName, Listing, Run } from "page/answers.js" */
 /** @import { Context, Kind, View } from "page/frame/pane.js" */
 /** @import { Rows } from "page/widgets/list.js" */
 
@@ -26,7 +26,7 @@ function listKind(name, ask, rows) {
   return { name, make };
 }
 
-/** @type {(view: string) => () => unknown} */
+/** @type {(view: "symbols" | "tal" | "dis") => () => unknown} */
 const atLevel = (view) => () => askProgram({ view, level: state.level });
 
 /** @type {(context: Context) => View} */
@@ -35,6 +35,7 @@ function compareView({ pointer }) {
     const [list, heading] = [new List(side ? "Optimised" : "Textbook", pointer), html("h3")];
     return { list, heading, element: html("div", { class: "half" }, heading, list.element) };
   });
+  /** @type {() => LevelName[]} */
   const levels = () => ["O0", state.level === "Os" ? "Os" : "O2"];
   return {
     element: html("div", { class: "pair" }, sides[0].element, sides[1].element),

@@ -12,7 +12,7 @@ import { DocumentView } from "page/widgets/document.js";
 import { astFace, forestOf, plainFace } from "page/widgets/paint.js";
 import { TreeView } from "page/widgets/tree.js";
 
-/** @import { Block } from "page/answers.js" */
+/** @import { AstForm, Block } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
 
 const parse = () => [askLanguage({ view: "table" }), askProgram({ view: "trace" })];
@@ -72,7 +72,7 @@ export function parseTreeView({ pointer }) {
   };
 }
 
-/** @type {[string, string][]} */
+/** @type {[AstForm, string][]} */
 const FORMS = [
   ["plain", "As a tree"],
   ["binary", "First child, next sibling"],
@@ -89,8 +89,9 @@ export function astView({ pointer }) {
     element,
     tools: [forms, count],
     needs() {
-      forms.value = FORMS.some(([form]) => form === state.form) ? state.form : "plain";
-      return [askProgram({ view: "ast", form: forms.value })];
+      const form = FORMS.some(([form]) => form === state.form) ? state.form : "plain";
+      forms.value = form;
+      return [askProgram({ view: "ast", form })];
     },
     /** @param {Block[]} blocks */
     draw(blocks) {

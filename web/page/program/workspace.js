@@ -15,7 +15,7 @@ import { change, drafts, state } from "page/state.js";
 /** @import { ProgramCheck } from "page/answers.js" */
 /** @import { Workspace } from "page/frame/workspace.js" */
 
-const LEVELS = ["O0", "O2", "Os"];
+const LEVELS = /** @type {const} */ (["O0", "O2", "Os"]);
 
 /** @returns {Workspace} */
 export function programWorkspace() {

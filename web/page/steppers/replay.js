@@ -3,7 +3,7 @@
 
 import { clipped } from "page/small.js";
 
-/** @import { Move, ParserTable, Place, Token, Trace, TreeNode } from "page/answers.js" */
+/** @import { ParserTable, Place, Token, Trace, TreeNode } from "page/answers.js" */
 /** @import { Forest } from "page/widgets/folding.js" */
 
 /**
@@ -13,6 +13,8 @@ import { clipped } from "page/small.js";
  * @property {string} value
  * @property {number | undefined} parent
  */
+/** @typedef {"shift" | "reduce" | "predict" | "match" | "accept" | "error" | Remedy} Move */
+/** @typedef {"pop" | "discard" | "insert"} Remedy */
 /** @typedef {TreeNode & Extra} ParseNode */
 /** @typedef {{ below: Frame | null, node: number, state: number }} Frame */
 /**

@@ -1,0 +1,12 @@
+//! The shapes of the answers that the page receives. The page's own types are generated from these and
+//! from the [questions](super::question), so `tsc` finds every place that a change affects.
+
+mod documents;
+mod grammars;
+mod programs;
+#[cfg(test)]
+mod typescript;
+
+pub use documents::*;
+pub use grammars::*;
+pub use programs::*;

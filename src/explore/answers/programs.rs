@@ -1,0 +1,84 @@
+//! The answers about a program.
+
+use serde::Serialize;
+#[cfg(test)]
+use ts_rs::TS;
+
+use super::{Block, Evaluation, Message, Place};
+
+/// A start, an end and a kind of token.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Colour(pub u32, pub u32, pub &'static str);
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct ProgramCheck {
+    pub colours: Vec<Colour>,
+    pub messages: Vec<Message>,
+    pub acts: Vec<(String, Option<Place>)>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct ProgramAttributes {
+    pub evaluation: Evaluation,
+    /// The name, the kind and the meaning of every attribute.
+    pub attributes: Vec<(&'static str, &'static str, &'static str)>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct ActGraph {
+    pub blocks: Vec<Block>,
+    /// The name and the purpose of every pass.
+    pub passes: Vec<(&'static str, &'static str)>,
+    pub after: &'static str,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Word(pub String, pub Option<Place>);
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Listing {
+    /// Each line has its indent and its words.
+    pub lines: Vec<(usize, Vec<Word>)>,
+    pub bytes: usize,
+}
+
+/// An address, its bytes, its text and its place. A label has no bytes.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct RomRow(pub u16, pub String, pub String, pub Option<Place>);
+
+/// The machine before an instruction.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Moment {
+    /// `None` once the run is over.
+    pub address: Option<u16>,
+    pub instruction: String,
+    pub meaning: &'static str,
+    /// The working stack and the return stack, in hexadecimal.
+    pub stacks: [String; 2],
+    /// The number of bytes that the instruction reads from each stack.
+    pub takes: [usize; 2],
+    /// The length of the output so far in UTF-16 units, and of the input read so far in bytes.
+    pub written: usize,
+    pub read: usize,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Run {
+    pub instructions: u64,
+    pub finished: bool,
+    pub ending: String,
+    pub output: String,
+    /// The number of moments in a full window.
+    pub window: u64,
+    pub first: u64,
+    pub moments: Vec<Moment>,
+}
