@@ -33,6 +33,10 @@ const USUAL = {
   /** @type {Record<string, string>} What has been written in the exercises. */
   written: {},
   moveStep: 0,
+  /** The first row on the page of an exercise. */
+  page: 0,
+  /** Whether the attributes show every arrow of the dependency graph. */
+  allArrows: false,
 };
 
 /** @typedef {typeof USUAL} State */
