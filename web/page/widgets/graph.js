@@ -17,6 +17,8 @@ export class GraphView {
   /** @type {Graph} */
   #graph = { size: [0, 0], nodes: [], edges: [] };
   #chosen = -1;
+  /** @type {((node: number) => void) | undefined} Is told what the user chooses. */
+  #report;
 
   /**
    * @param {string} name
@@ -24,7 +26,7 @@ export class GraphView {
    * @param {{ choose?: (node: number) => void, open?: (node: number) => void, follows?: boolean }} options
    */
   constructor(name, pointer, { choose, open, follows = false }) {
-    this.choose = choose;
+    this.#report = choose;
     this.camera = new Camera(name, { least: 0.56 });
     this.element = this.camera.element;
     this.links = new Links(this.element, pointer, {
@@ -32,7 +34,7 @@ export class GraphView {
     });
     /** @param {Event} event */
     const nodeOf = (event) => Number(around(event, "[data-node]")?.dataset.node ?? -1);
-    this.element.addEventListener("click", (event) => this.#choose(nodeOf(event)));
+    this.element.addEventListener("click", (event) => this.#pick(nodeOf(event)));
     this.element.addEventListener(
       "dblclick",
       (event) => nodeOf(event) >= 0 && open?.(nodeOf(event)),
@@ -40,7 +42,7 @@ export class GraphView {
     this.element.addEventListener("keydown", (event) => {
       if (event.target !== this.element) return;
       const [ArrowUp, ArrowDown] = [-1, 1].map((way) => () => {
-        this.#choose(clamp(this.#chosen + way, 0, this.#graph.nodes.length - 1));
+        this.#pick(clamp(this.#chosen + way, 0, this.#graph.nodes.length - 1));
         pointer.pin(hull(this.#graph.nodes[this.#chosen].places), this.element);
         this.#frame(this.#chosen);
       });
@@ -70,9 +72,25 @@ export class GraphView {
     this.camera.frame(new DOMRect(0, 0, ...this.#graph.size), subject);
   }
 
+  /**
+   * Marks a node and brings it into view, without calling back. A node that the graph lacks clears
+   * the choice, as `null` does.
+   * @param {number | null} node
+   */
+  choose(node) {
+    this.#mark(node !== null && this.#graph.nodes[node] ? node : -1);
+    if (this.#chosen >= 0) this.#frame(this.#chosen);
+  }
+
   /** @param {number} node */
-  #choose(node) {
+  #pick(node) {
     if (node < 0) return;
+    this.#mark(node);
+    this.#report?.(node);
+  }
+
+  /** @param {number} node */
+  #mark(node) {
     this.#chosen = node;
     const { scene } = this.camera;
     for (const [index, it] of scene.querySelectorAll(".box").entries()) {
@@ -82,7 +100,6 @@ export class GraphView {
       const { from, to } = this.#graph.edges[index];
       it.classList.toggle("chosen", from === node || to === node);
     }
-    this.choose?.(node);
   }
 }
 

@@ -87,6 +87,16 @@ export class Grid {
     this.mark([]);
   }
 
+  /**
+   * Marks a cell and scrolls to it, without calling back. A cell that the table lacks clears the
+   * choice, as `null` does.
+   * @param {Cell | null} cell
+   */
+  choose(cell) {
+    const exists = cell && this.#table?.rows[cell[0]] && this.#edges[cell[1]];
+    this.mark(exists && cell[1] < this.#edges.length - 1 ? [cell] : []);
+  }
+
   /** @param {Cell[]} cells */
   mark(cells) {
     this.#marked = cells;
