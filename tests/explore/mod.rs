@@ -67,6 +67,13 @@ impl Server {
         self.request(line, &format!("Host: {}\r\n", self.address), body)
     }
 
+    /// Sends the player one record, whose content is shorter than 128 bytes.
+    fn play(&self, session: usize, tag: char, content: &str) -> (u16, String) {
+        let headers = format!("Host: {}\r\nPlay-Session: {session}\r\n", self.address);
+        let record = format!("{tag}\0\0\0{}{content}", char::from(content.len() as u8));
+        self.request("POST /private/play", &headers, &record)
+    }
+
     fn ask(&self, text: &str, mut topic: Value) -> Value {
         topic["about"] = "program".into();
         let subject = json!({ "file": { "name": "main.ubl", "text": text } });
@@ -111,6 +118,7 @@ fn only_its_own_host_and_origin_are_served() {
         assert_eq!((found, body.contains("act main() {}")), (status, status == 200), "{headers}");
         let asked = server.request("POST /private/answer", &headers, "{}").0;
         assert_eq!(asked, if status == 200 { 400 } else { 403 }, "{headers}");
+        assert_eq!(server.request("POST /private/play", &headers, "").0, asked, "{headers}");
     }
 }
 
@@ -237,8 +245,8 @@ fn sizes_and_steps_are_limited_and_the_server_goes_on() {
     const MEBIBYTE: usize = 1 << 20;
     let root = files();
     let server = Server::start(root.path(), &[]);
-    let (status, text) = server.own("POST /private/answer", &" ".repeat(4 * MEBIBYTE + 1));
-    assert_eq!((status, text.contains("at most 4194304 bytes")), (413, true));
+    let (status, text) = server.own("POST /private/answer", &" ".repeat(8 * MEBIBYTE + 1));
+    assert_eq!((status, text.contains("at most 8388608 bytes")), (413, true));
     let padded = |length: usize| format!("act main() {{ print(7); }}{}", " ".repeat(length - 24));
     assert!(server.run(&padded(MEBIBYTE + 1))["declined"].as_str().unwrap().contains("1048576"));
 
@@ -249,6 +257,46 @@ fn sizes_and_steps_are_limited_and_the_server_goes_on() {
     );
     assert_eq!(endless["output"].as_str().unwrap().len(), 64 << 10);
     assert_eq!(server.run(&padded(MEBIBYTE))["output"], "7");
+}
+
+#[test]
+fn programs_play_side_by_side_and_the_one_unused_for_longest_is_dropped() {
+    // `JMI` to itself.
+    const ENDLESS: [u8; 3] = [0x40, 0xff, 0xfd];
+    let root = files();
+    let server = Server::start(root.path(), &[]);
+    let start = |session| {
+        let mut stream = TcpStream::connect(&server.address).unwrap();
+        let head = format!(
+            "POST /private/play HTTP/1.1\r\nHost: {}\r\nPlay-Session: {session}\r\n\
+            Content-Length: 8\r\nConnection: close\r\n\r\nR\0\0\0\x03",
+            server.address
+        );
+        stream.write_all(&[head.as_bytes(), &ENDLESS].concat()).unwrap();
+        let response = std::io::read_to_string(stream).unwrap();
+        assert!(response.contains("X-Frame-Options: SAMEORIGIN"), "{response}");
+    };
+    let go_on = |session| server.play(session, 'P', "\0\0");
+    let busy = (200, "S\0\0\0\x01\x01".to_owned());
+    (0..8).for_each(start);
+    assert_eq!(go_on(0), busy);
+    start(8);
+    assert_eq!([0, 1, 2, 8, 9].map(|session| go_on(session).0), [200, 410, 200, 200, 410]);
+
+    let headers = format!("Host: {}\r\nPlay-Session: 2\r\n", server.address);
+    assert_eq!(server.request("POST /private/play", &headers, ""), (200, String::new()));
+    assert_eq!((go_on(2).0, go_on(0)), (410, busy));
+}
+
+#[test]
+fn the_page_still_opens_when_its_file_has_gone() {
+    let root = files();
+    let server = Server::start(root.path(), &["class/main.ubl"]);
+    fs::remove_file(root.path().join("class/main.ubl")).unwrap();
+    let (status, page) = server.own("GET /", "");
+    assert_eq!((status, page.contains(r#""withholds_files":true"#)), (200, true));
+    let (status, reason) = server.own("GET /private/start", "");
+    assert_eq!((status, reason.contains("there is no such file")), (500, true), "{reason}");
 }
 
 #[test]

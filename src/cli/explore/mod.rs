@@ -1,6 +1,7 @@
 //! The `ublc explore` command, which serves the explorer or exports it as a handout.
 
 mod browser;
+mod play;
 mod secret;
 mod server;
 

@@ -13,13 +13,14 @@ use socket2::SockRef;
 use tiny_http::{Header, Method, Request, Response};
 use ublc_document::json::{self, Json};
 
+use super::play::{PlayFailure, Sessions};
 use super::secret::Secret;
 use crate::explore::{Answerer, Files, MAX_TEXT_BYTES, NoFiles, Start, page};
 
 /// The default port is fixed, so that a link from one person's machine also works on another's.
 const USUAL_PORT: u16 = 8642;
-/// A question has up to three texts, and JSON's escapes make each a little longer.
-const MAX_REQUEST_BYTES: usize = 4 * MAX_TEXT_BYTES;
+/// A question has several texts, and a program is started with its ROM and all of its files.
+const MAX_REQUEST_BYTES: usize = 8 * MAX_TEXT_BYTES;
 /// A browser opens this many connections to one server, so no pane of a page waits for another.
 const MAX_ANSWERS_AT_ONCE: usize = 6;
 /// The usual size of the main thread's stack, on which the command line does the same work.
@@ -66,6 +67,7 @@ impl ExplorerServer {
             guest_start,
             guest_answerer: Answerer::new(Arc::new(NoFiles(GUEST_REFUSAL))),
             permits: Semaphore::new(MAX_ANSWERS_AT_ONCE),
+            sessions: Sessions::default(),
         };
         // A response is written in several pieces, and Nagle's algorithm would delay the last by 40
         // ms.
@@ -90,10 +92,11 @@ struct RequestHandler {
     /// user's files.
     guest_answerer: Answerer,
     permits: Semaphore,
+    sessions: Sessions,
 }
 
 /// A content type and a body.
-type Content = (&'static str, String);
+type Content = (&'static str, Vec<u8>);
 
 /// A status and its reason.
 type HttpError = (u16, String);
@@ -102,7 +105,7 @@ impl RequestHandler {
     fn serve(&self, mut request: Request) {
         let (status, (content_type, body)) = match self.route(&mut request) {
             Ok(content) => (200, content),
-            Err((status, reason)) => (status, ("text/plain; charset=utf-8", reason)),
+            Err((status, reason)) => (status, ("text/plain; charset=utf-8", reason.into())),
         };
         let mut response =
             Response::from_data(body).with_status_code(status).with_chunked_threshold(usize::MAX);
@@ -111,7 +114,7 @@ impl RequestHandler {
             ("Cache-Control", "no-store"),
             ("Referrer-Policy", "same-origin"),
             ("X-Content-Type-Options", "nosniff"),
-            ("X-Frame-Options", "DENY"),
+            ("X-Frame-Options", "SAMEORIGIN"),
         ] {
             response.add_header(Header::from_bytes(name, value).expect("these headers are valid"));
         }
@@ -130,16 +133,23 @@ impl RequestHandler {
         let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
         let is_owner = self.secret.matches(query);
         match (path, request.method()) {
-            ("/", Method::Get | Method::Head) => self.with_start(is_owner, |start| {
-                ("text/html; charset=utf-8", page::html(start, None))
-            }),
+            // If the user's file cannot be read any more, the page still opens. It then requests
+            // `/private/start`, and shows the reason that it gets.
+            ("/", Method::Get | Method::Head) => {
+                let html =
+                    |start: &Start| ("text/html; charset=utf-8", page::html(start, None).into());
+                Ok(self.with_start(is_owner, html).unwrap_or_else(|_| html(&self.guest_start)))
+            }
             // A reload requests the page without the secret. The page then requests this address
             // with the secret.
             ("/private/start", Method::Get) => {
                 self.with_start(is_owner, |start| json_content(json::of(start)))
             }
             ("/private/answer", Method::Post) => self.answer(is_owner, &read_body(request)?),
-            ("/" | "/private/start" | "/private/answer", _) => Err((405, String::new())),
+            ("/private/play", Method::Post) => self.play(request),
+            ("/" | "/private/start" | "/private/answer" | "/private/play", _) => {
+                Err((405, String::new()))
+            }
             _ => Err((404, String::new())),
         }
     }
@@ -165,6 +175,21 @@ impl RequestHandler {
         let answer = self.permits.hold(|| panic::catch_unwind(work));
         let answer = answer.map_err(|_| (500, FAULT.into()))?;
         answer.map(json_content).map_err(|declined| (400, declined.reason().into()))
+    }
+
+    /// A guest may play too, because a program gets only the files that its request carries.
+    fn play(&self, request: &mut Request) -> Result<Content, HttpError> {
+        let header = request.headers().iter().find(|it| it.field.equiv("Play-Session"));
+        let name = header.ok_or((400, "This request names no session.".into()))?.value.to_string();
+        match self.sessions.answer(&name, read_body(request)?) {
+            Ok(reply) => Ok(("application/octet-stream", reply)),
+            Err(PlayFailure::Dropped) => {
+                Err((410, "The program was stopped, because too many others were started.".into()))
+            }
+            Err(PlayFailure::Crashed) => {
+                Err((500, "The Uxn machine failed. This is a bug in ublc.".into()))
+            }
+        }
     }
 }
 
@@ -193,7 +218,7 @@ fn read_body(request: &mut Request) -> Result<Vec<u8>, HttpError> {
 }
 
 fn json_content(json: Json) -> Content {
-    ("application/json", Box::<str>::from(json).into())
+    ("application/json", Box::<str>::from(json).into_string().into())
 }
 
 /// Limits how many threads work at once. Each working thread occupies one slot of a bounded

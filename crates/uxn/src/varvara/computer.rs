@@ -10,7 +10,9 @@ use super::console::{self, Character, ConsoleStream};
 use super::controls::{self, Control};
 use super::devices::Varvara;
 use super::meter::DeviceWork;
-use super::{Host, Picture, RunEnd, RunOptions, RunOutcome, screen, system};
+use super::{
+    Clock, OwnedHost, PackedPicture, Picture, RunEnd, RunOptions, RunOutcome, screen, system,
+};
 use crate::RESET;
 use crate::cpu::{InstructionCounter, Machine, StopReason};
 
@@ -83,7 +85,12 @@ fn run_observed(
 
 impl<'a> Computer<'a> {
     /// Creates a machine that will run its reset vector, and then receive its arguments.
-    pub fn new(rom: &[u8], arguments: &[Vec<u8>], host: Host<'a>, options: RunOptions) -> Self {
+    pub fn new(
+        rom: &[u8],
+        arguments: &[Vec<u8>],
+        host: impl Into<OwnedHost<'a>>,
+        options: RunOptions,
+    ) -> Self {
         let mut machine = Machine::new(rom);
         machine.checks_stacks = options.check_stacks;
         console::announce_arguments(&mut machine, !arguments.is_empty());
@@ -109,6 +116,10 @@ impl<'a> Computer<'a> {
     /// true.
     pub fn stop_when(&mut self, is_interrupted: fn() -> bool) {
         self.is_interrupted = is_interrupted;
+    }
+
+    pub fn set_clock(&mut self, clock: Clock) {
+        self.devices.datetime.clock = clock;
     }
 
     /// Makes the program start at this address, and not at its reset vector.
@@ -356,6 +367,12 @@ impl<'a> Computer<'a> {
     pub fn new_picture(&mut self) -> Option<Picture> {
         let palette = system::palette(&self.machine);
         self.devices.screen.take_change(palette).then(|| self.picture())
+    }
+
+    /// Does the same as [`Computer::new_picture`], in a sixteenth of the space.
+    pub fn new_packed_picture(&mut self) -> Option<PackedPicture> {
+        let (palette, screen) = (system::palette(&self.machine), &mut self.devices.screen);
+        screen.take_change(palette).then(|| screen.packed_picture(palette))
     }
 
     /// Returns the program's name, if its metadata has one.

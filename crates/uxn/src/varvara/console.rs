@@ -77,8 +77,8 @@ pub struct ConsoleDevice<'a> {
     /// Standard input that the program has not received yet.
     input: VecDeque<Character>,
     input_has_ended: bool,
-    output: &'a mut dyn Write,
-    error: &'a mut dyn Write,
+    output: Box<dyn Write + 'a>,
+    error: Box<dyn Write + 'a>,
     /// The two streams share one buffer, which is flushed when the program switches streams. So a
     /// terminal shows all output in the order in which it was written.
     buffer: Vec<u8>,
@@ -88,7 +88,7 @@ pub struct ConsoleDevice<'a> {
 }
 
 impl<'a> ConsoleDevice<'a> {
-    pub fn new(output: &'a mut dyn Write, error: &'a mut dyn Write, flush_lines: bool) -> Self {
+    pub fn new(output: Box<dyn Write + 'a>, error: Box<dyn Write + 'a>, flush_lines: bool) -> Self {
         ConsoleDevice {
             input: VecDeque::new(),
             input_has_ended: false,

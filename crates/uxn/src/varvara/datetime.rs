@@ -20,6 +20,8 @@ pub enum Clock {
     Host(fn() -> LocalTime),
     /// Shows this time until the first frame, and gains a second every 60 frames.
     Fixed(DateTime),
+    /// Shows this time until the caller sets another clock.
+    Stopped(LocalTime),
 }
 
 impl Default for Clock {
@@ -29,7 +31,7 @@ impl Default for Clock {
 }
 
 pub struct Datetime {
-    clock: Clock,
+    pub clock: Clock,
     frames: i64,
 }
 
@@ -72,6 +74,7 @@ impl Datetime {
     fn now(&self) -> LocalTime {
         match self.clock {
             Clock::Host(now) => now(),
+            Clock::Stopped(time) => time,
             Clock::Fixed(start) => {
                 let passed = SignedDuration::from_secs(self.frames / i64::from(FRAME_RATE));
                 LocalTime { now: start.saturating_add(passed), is_summer_time: false }

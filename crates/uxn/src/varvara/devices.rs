@@ -10,7 +10,7 @@ use super::file::{self, FileDevice};
 use super::meter::Meter;
 use super::screen::{self, Screen};
 use super::system::{self, System};
-use super::{DeviceEvent, DeviceFolder, Host, RunOptions};
+use super::{DeviceEvent, DeviceFolder, OwnedHost, RunOptions};
 use crate::cpu::{Devices, Machine};
 
 /// The number of ports of one device. The first two hold its vector.
@@ -32,7 +32,8 @@ pub struct Varvara<'a> {
 }
 
 impl<'a> Varvara<'a> {
-    pub fn new(rom: &[u8], host: Host<'a>, options: RunOptions) -> Self {
+    pub fn new(rom: &[u8], host: impl Into<OwnedHost<'a>>, options: RunOptions) -> Self {
+        let host = host.into();
         Varvara {
             vectors: [0; 16],
             system: System::new(rom),

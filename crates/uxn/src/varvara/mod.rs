@@ -29,7 +29,7 @@ pub use self::controls::{Control, buttons};
 pub use self::datetime::{Clock, LocalTime};
 pub use self::devices::Varvara;
 pub use self::folder::{DeviceFolder, FileKind, Metadata};
-pub use self::screen::Picture;
+pub use self::screen::{PackedPicture, Picture};
 pub use self::system::MAX_ROM_BYTES;
 pub use self::transcript::{MAX_KEPT_BYTES, Transcript};
 pub use self::watch::{Watch, run_watched};
@@ -48,6 +48,20 @@ impl<'a> Host<'a> {
     /// Creates a host with no files and a fixed clock, so that every run gives the same result.
     pub fn sealed(output: &'a mut dyn Write, error: &'a mut dyn Write) -> Host<'a> {
         Host { output, error, folder: None, clock: Clock::default() }
+    }
+}
+
+/// A [`Host`] that owns its streams, so that a [`Computer`] can outlive the function that made it.
+pub struct OwnedHost<'a> {
+    pub output: Box<dyn Write + 'a>,
+    pub error: Box<dyn Write + 'a>,
+    pub folder: Option<Box<dyn DeviceFolder>>,
+    pub clock: Clock,
+}
+
+impl<'a> From<Host<'a>> for OwnedHost<'a> {
+    fn from(Host { output, error, folder, clock }: Host<'a>) -> Self {
+        OwnedHost { output: Box::new(output), error: Box::new(error), folder, clock }
     }
 }
 

@@ -62,6 +62,18 @@ pub struct Picture {
     pub pixels: Vec<u32>,
 }
 
+/// What the Screen shows, with two bits for each pixel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PackedPicture {
+    pub width: u16,
+    pub height: u16,
+    /// The red, green and blue of each colour.
+    pub palette: [[u8; 3]; 4],
+    /// Four pixels in each byte, with the leftmost in the lowest bits. Each row starts a new byte,
+    /// and the bits that are left over at its end mean nothing.
+    pub colours: Vec<u8>,
+}
+
 pub struct Screen {
     width: u16,
     height: u16,
@@ -237,6 +249,20 @@ impl Screen {
         }
         pixels.resize(width * height, shown[0]);
         Picture { width, height, pixels }
+    }
+
+    pub fn packed_picture(&self, palette: [[u8; 3]; 4]) -> PackedPicture {
+        let row_bytes = usize::from(self.width).div_ceil(4);
+        let mut colours = vec![0; row_bytes * usize::from(self.height)];
+        let rows = self.pixels.chunks_exact(self.stride());
+        for (row, packed) in rows.zip(colours.chunks_exact_mut(row_bytes)) {
+            for (four, byte) in row[MARGIN..].as_chunks::<4>().0.iter().zip(packed) {
+                let shown = |both: u8| if both >> 2 == 0 { both } else { both >> 2 };
+                let [first, second, third, fourth] = *four;
+                *byte = shown(first) | shown(second) << 2 | shown(third) << 4 | shown(fourth) << 6;
+            }
+        }
+        PackedPicture { width: self.width, height: self.height, palette, colours }
     }
 }
 
