@@ -7,7 +7,7 @@ use serde_json::Value;
 use ublc_document::json;
 
 use super::question::{AstForm, GrammarTopic, LevelName, MethodName, ProgramTopic};
-use super::question::{Question, QuestionSubject, Topic};
+use super::question::{Question, QuestionSubject, SheetName, Topic};
 use super::string_table::StringTable;
 use super::{Answerer, Files, Start, page};
 
@@ -152,6 +152,9 @@ impl HandoutBuilder {
         for row in 0..heads {
             self.add(WhySets { row });
         }
+        for sheet in [SheetName::First, SheetName::Follow] {
+            self.add(Phrases { sheet });
+        }
         for &method in MethodName::ALL {
             self.method(method);
         }
@@ -172,6 +175,8 @@ impl HandoutBuilder {
         if rows.len() > MAX_ROWS {
             self.remark_on_large_table();
             rows = 0..0;
+        } else {
+            self.add(Phrases { sheet: SheetName::Table(method) });
         }
         for row in rows.clone() {
             self.add(WhyRow { method, row });

@@ -154,6 +154,26 @@ pub enum GrammarTopic {
         method: MethodName,
     },
     Eval,
+    /// The faults in an exercise. Each row comes with what was written in its cells.
+    Marks {
+        sheet: SheetName,
+        rows: Vec<(usize, Vec<String>)>,
+    },
+    /// The usual spellings of an exercise's entries, which a handout marks with.
+    Phrases {
+        sheet: SheetName,
+    },
+}
+
+/// `first`, `follow`, or the method of a table.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum SheetName {
+    First,
+    Follow,
+    #[serde(untagged)]
+    Table(MethodName),
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]

@@ -35,6 +35,8 @@ const USUAL = {
   moveStep: 0,
   /** The first row on the page of an exercise. */
   page: 0,
+  /** The sheet whose marks are shown, if any. */
+  checked: "",
   /** Whether the attributes show every arrow of the dependency graph. */
   allArrows: false,
 };

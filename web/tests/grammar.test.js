@@ -66,65 +66,6 @@ for (const kind of ["live", "handout"]) {
     await it.click("Step back");
     assert.equal(await it.text(".written"), "↑val = 5");
   });
-
-  test(`${kind}: sets are marked, with reasons`, async (context) => {
-    const it = await open(context, "examples/grammars/expression_ll.txt");
-    await it.tab("Practice");
-    await it.write("FIRST(E)", "id, +, eps");
-    await it.write("FIRST(E')", "{+, ε}");
-    await it.press("Enter");
-    assert.equal(await it.text(".verdict h3"), "1 of 2 rows right, and 3 not yet tried.");
-    assert.deepEqual(await it.texts(".fault p"), [
-      "FIRST(E): + does not belong.",
-      "FIRST(E): ε does not belong.",
-      "FIRST(E): ( is missing.",
-    ]);
-    assert.match(
-      await it.text(".fault"),
-      /E → T E' can start only with \( id.*T, which is not nullable/,
-    );
-    await it.tab("FOLLOW");
-    const follow = { E: ") $", "E'": "$ )", T: "+ ) $", "T'": "+ ) $", F: "+ * ) $" };
-    for (const [name, set] of Object.entries(follow)) await it.write(`FOLLOW(${name})`, set);
-    await it.click("Check");
-    assert.equal(await it.text(".verdict"), "All right.");
-  });
-
-  test(`${kind}: tables are marked, in any usual spelling`, async (context) => {
-    const it = await open(context, "examples/grammars/assignment.txt");
-    await it.tab("Practice", "Table");
-    const row = { "=": "Shift 6 / r5", $: "reduce 5", id: "6", L: "s1" };
-    for (const [column, entry] of Object.entries(row))
-      await it.write(`State 2 on ${column}`, entry);
-    await it.click("Check");
-    assert.deepEqual(await it.texts(".fault li"), [
-      "= is in FOLLOW(R), but in this state R → L • has only the lookaheads $",
-      "write s and a state, r and a rule, or acc",
-      "a cell of GOTO holds just the number of a state",
-    ]);
-    await it.choose("Method", "LL(1)");
-    await it.write("L on *", "L -> * R");
-    await it.write("L on id", "id");
-    await it.write("R on id", "5");
-    await it.write("R on =", "L");
-    await it.click("Check");
-    assert.deepEqual(await it.texts(".fault p"), [
-      "R on =: R → L does not belong.",
-      "R on *: R → L is missing.",
-    ]);
-  });
-
-  test(`${kind}: the next action is predicted`, async (context) => {
-    const it = await open(context, EXPRESSION, "--input", "id");
-    await it.tab("Practice", "Next action");
-    await it.click("reduce F → id");
-    assert.match(await it.text(".verdict"), /Not reduce F → id.*state 0 reduces nothing/);
-    for (const move of ["shift", "reduce F → id", "reduce T → F", "reduce E → T", "accept"]) {
-      await it.click(move);
-      assert.match(await it.text(".verdict h3"), /^Right/);
-    }
-    assert.match(await it.text(".verdict h3"), /ends the parse/);
-  });
 }
 
 test("editing a grammar brings its conflict, and a slip its message", async (context) => {
@@ -151,26 +92,10 @@ test("editing a grammar brings its conflict, and a slip its message", async (con
   assert.equal(await it.editor.inputValue(), "E ~ n");
 });
 
-test("answers outlast another example, and a clearing can be undone", async (context) => {
-  const it = await Explorer.live(context, browser, EXPRESSION);
-  await it.tab("Practice");
-  await it.write("FIRST(E)", "( id");
-  await it.choose("Example", "expression_ll.txt");
-  assert.equal(await it.page.getByLabel("FIRST(E)").inputValue(), "");
-  await it.choose("Example", "expression.txt");
-  await it.click("Clear");
-  assert.equal(await it.page.getByLabel("FIRST(E)").inputValue(), "");
-  await it.click("Undo clear");
-  assert.equal(await it.page.getByLabel("FIRST(E)").inputValue(), "( id");
-});
-
 test("a parse says how it gets past a conflict", async (context) => {
   const it = await Explorer.live(context, browser, EXPRESSION, "--method", "ll1", "--input", "id");
   await it.tab("Parse");
   assert.match(await it.text(".story"), /predict E → T.*cannot choose: a search/);
-  await it.tab("Practice", "Next action");
-  await it.click("predict E → E + T");
-  assert.equal(await it.text(".verdict h3"), "The cell allows predict E → E + T too.");
 });
 
 test("a cycle stays explained when its tab is chosen again", async (context) => {

@@ -23,6 +23,7 @@
 //! | [`explain`] | the reasons for table entries and grammar classes; how two grammars differ |
 //! | [`check`](mod@check) | the verdict on a whole file, which for Yacc and LALRPOP is the generator's |
 //! | [`view`] | the results as documents and as JSON |
+//! | [`marking`] | the marking of the sets and tables that a student has written |
 //!
 //! "The dragon book" is Aho, Lam, Sethi and Ullman, *Compilers*, second edition.
 
@@ -39,6 +40,7 @@ pub mod fixes;
 pub mod grammar;
 pub mod language;
 pub mod limits;
+pub mod marking;
 pub mod parse;
 pub mod print;
 pub mod read;

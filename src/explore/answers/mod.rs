@@ -3,10 +3,12 @@
 
 mod documents;
 mod grammars;
+mod marks;
 mod programs;
 #[cfg(test)]
 mod typescript;
 
 pub use documents::*;
 pub use grammars::*;
+pub use marks::*;
 pub use programs::*;

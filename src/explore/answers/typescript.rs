@@ -14,6 +14,7 @@ type Roots = (
     (Question, Start),
     (GrammarCheck, Sets, RowReasons, ParserTable, Automaton, GrammarTrace, DefinitionRun),
     (ProgramCheck, ProgramAttributes, ActGraph, Listing, RomRow, Run),
+    (Marks, PhraseBook),
 );
 
 struct Declarations(Config, BTreeMap<String, String>);

@@ -1,6 +1,7 @@
 //! Answers the page's questions about a grammar or a definition.
 
 mod inputs;
+mod marking;
 mod tables;
 
 use ublc_document::json;
@@ -55,6 +56,8 @@ pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerR
             inputs::trace(analysis, source, method.get(), input, true)
         }
         GrammarTopic::Eval => inputs::evaluation(analysis, &sources, file, input),
+        GrammarTopic::Marks { sheet, ref rows } => marking::marks(analysis, sheet, rows),
+        GrammarTopic::Phrases { sheet } => marking::phrase_book(analysis, sheet),
     }
 }
 

@@ -2,12 +2,11 @@
 
 import { askGrammar, askTable, askWhyRow, askWhySets } from "page/grammar/questions.js";
 import { SET_NAMES } from "page/grammar/tables.js";
-import { cellEntries, cellSlip, setEntries } from "page/practice/entries.js";
 import { MovesView } from "page/practice/moves.js";
 import { GIVEN, RULES, showState } from "page/practice/reference.js";
 import { Sheet } from "page/practice/sheet.js";
 import { state } from "page/state.js";
-import { columnCount, spelt } from "page/widgets/grid.js";
+import { columnCount } from "page/widgets/grid.js";
 
 /** @import { ParserTable, Sets } from "page/answers.js" */
 /** @import { Kind } from "page/frame/pane.js" */
@@ -23,26 +22,23 @@ function setExercise({ terminals, rows }, set) {
     "Write the terminals that can come right after each nonterminal, and `$` if the input can end there.",
   ];
   return {
-    key: `${state.grammar.name} ${SET_NAMES[set]}`,
+    key: SET_NAMES[set],
+    sheet: set ? "follow" : "first",
     task: `${tasks[set]} Put spaces between them.`,
     rows: rows.map((row) => row.name),
     columns: [SET_NAMES[set]],
-    width: 50,
     symbols: own.length <= MOST_SYMBOL_BUTTONS ? own : own.filter((it) => it === "ε"),
     reasons: async (row) => [(await askWhySets(row))[set]],
     name: (row) => `${SET_NAMES[set]}(${rows[row].name})`,
-    read: (text) => setEntries(text, terminals),
-    slip: (entry) =>
-      entry === "ε" || terminals.includes(entry) ? undefined : "it is no terminal of this grammar",
-    spell: (entry) => entry,
   };
 }
 
 /** @type {(table: ParserTable) => Exercise} */
 function tableExercise(table) {
-  const { predictive, rows, symbols, rules } = table;
+  const { predictive, rows, symbols } = table;
   return {
-    key: `${state.grammar.name} ${state.method}`,
+    key: state.method,
+    sheet: state.method,
     task: predictive
       ? "Write in each cell the rule to predict: its number, or its body. A conflict is `1/2`."
       : "Write `s5` to shift, `r2` to reduce, `acc`, and under a nonterminal just the state. A conflict is `s5/r2`.",
@@ -52,9 +48,6 @@ function tableExercise(table) {
     symbols: [],
     reasons: async (row) => (await askWhyRow(row)).cells,
     name: (row, column) => `${predictive ? "" : "State "}${rows[row].name} on ${symbols[column]}`,
-    read: (text, row, column) => cellEntries(text, table, row, column),
-    slip: (entry, column) => cellSlip(entry, table, column),
-    spell: (entry) => (rules[Number(entry.match(/^r(\d+)$/)?.[1])] ? spelt(table, entry) : entry),
     visit: showState,
   };
 }
@@ -63,8 +56,15 @@ function tableExercise(table) {
 function sheetKind(name, ask, exercise) {
   const make = () => {
     const sheet = new Sheet();
-    const draw = (/** @type {unknown} */ answer) => sheet.show(exercise(answer));
-    return { element: sheet.element, tools: sheet.tools, needs: () => [ask()], draw };
+    /** @type {unknown} */
+    let drawn;
+    /** @param {unknown} answer */
+    const draw = (answer) => {
+      if (answer !== drawn || sheet.isBehind) sheet.show(exercise(answer));
+      drawn = answer;
+    };
+    // The sheet changes the state itself, so only it can tell whether it has something new to draw.
+    return { element: sheet.element, tools: sheet.tools, needs: () => [ask(), Symbol()], draw };
   };
   return { name, make };
 }

@@ -24,7 +24,14 @@ export class MovesView {
   #replay = null;
   #input = inputField();
   #choices = html("div", { class: "moves", role: "group", "aria-label": "Moves" });
-  #verdict = html("div", { class: "document verdict", "aria-live": "polite" });
+  #verdict = html("div", {
+    class: "document verdict",
+    role: "status",
+    "aria-label": "Marks",
+    tabindex: 0,
+  });
+  /** @type {unknown[]} The table, the parse and the step that are on the screen. */
+  #shown = [];
 
   /** @param {Context} context */
   constructor({ pointer }) {
@@ -32,7 +39,7 @@ export class MovesView {
     const [story, tape, tree] = this.parser.parts;
     this.element = html("div", { class: "stepper quiz" }, tape, story, this.#choices, tree);
     tree.append(this.#verdict);
-    const back = button("Back", () => this.#moveTo(this.#step - 1));
+    const back = button("Back", () => this.#moveTo(this.#isFinished ? this.#step : this.#step - 1));
     this.tools = [this.#input.element, back, button("Start again", () => this.#moveTo(0))];
   }
 
@@ -40,13 +47,20 @@ export class MovesView {
     return clamp(state.moveStep, 0, (this.#replay?.before.length ?? 1) - 1);
   }
 
+  /** The last move has been named when the step is one past it. */
+  get #isFinished() {
+    return state.moveStep === this.#replay?.before.length;
+  }
+
   needs() {
     this.#input.show();
-    return [askTable(), askTrace()];
+    // The view changes the step itself, so only it can tell whether it has something new to draw.
+    return [askTable(), askTrace(), Symbol()];
   }
 
   /** @type {(table: ParserTable, answer: GrammarTrace) => void} */
   draw(table, { input, trace, guided }) {
+    if ([table, trace, state.moveStep].every((it, index) => it === this.#shown[index])) return;
     this.#replay = new Replay(table, trace, guided);
     this.#input.show(input);
     /** @type {[Move, Move]} */
@@ -63,33 +77,29 @@ export class MovesView {
     /** @param {Move} move */
     const plain = (move) => button(move, () => this.#guess(move, 0));
     fill(this.#choices, plain(reading), byRule, plain("accept"), plain("error"));
-    this.#moveTo(this.#step);
+    this.#moveTo(this.#isFinished ? state.moveStep : this.#step);
   }
 
   /** @param {number} step */
   #moveTo(step) {
     if (!this.#replay) return;
     remember({ moveStep: Math.max(0, step) });
+    this.#shown = [this.#replay.table, this.#replay.trace, state.moveStep];
     this.parser.show(this.#replay, this.#step);
-    fill(
-      this.parser.story,
-      html("p", {}, situation(this.#replay, this.#step), ": what comes next?"),
-    );
-    fill(this.#verdict);
+    const question = [situation(this.#replay, this.#step), ": what comes next?"];
+    fill(this.parser.story, html("p", {}, this.#isFinished ? "The parse is over." : question));
+    fill(this.#verdict, this.#isFinished && praise(this.#replay, this.#step));
     showState(this.#replay.before[this.#step].top?.state ?? 0);
   }
 
   /** @type {(move: Move, rule: number) => Promise<void>} */
   async #guess(move, rule) {
     const [replay, step] = [this.#replay, this.#step];
-    if (!replay) return;
+    if (!replay || this.#isFinished) return;
     const real = replay.step(step);
     if (move === real.move && rule === real.rule) {
       this.#moveTo(step + 1);
-      const praise =
-        step === replay.before.length - 1 ? "Right, and that ends the parse." : "Right.";
-      const account = html("p", {}, situation(replay, step), ": ", tell(replay, step));
-      return fill(this.#verdict, html("h3", { class: "right" }, praise), account);
+      return fill(this.#verdict, praise(replay, step));
     }
     this.#verdict.ariaBusy = "true";
     const isRival = isInCell(replay, step, move, rule);
@@ -98,13 +108,20 @@ export class MovesView {
       throw error;
     });
     this.#verdict.ariaBusy = null;
-    if (replay !== this.#replay || step !== this.#step) return;
+    if (replay !== this.#replay || step !== state.moveStep) return;
     const guess = rule ? [`${move} `, code(replay.table.rules[rule].text)] : [move];
     const heading = isRival
       ? html("h3", {}, "The cell allows ", guess, " too.")
       : html("h3", { class: "wrong" }, "Not ", guess, ".");
     fill(this.#verdict, heading, lines);
   }
+}
+
+/** @type {(replay: Replay, step: number) => HTMLElement[]} */
+function praise(replay, step) {
+  const words = step === replay.before.length - 1 ? "Right, and that ends the parse." : "Right.";
+  const account = html("p", {}, situation(replay, step), ": ", tell(replay, step));
+  return [html("h3", { class: "right" }, words), account];
 }
 
 /** @type {(move: Move, rule: number) => string} */

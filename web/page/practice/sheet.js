@@ -1,28 +1,26 @@
-// A table to fill in. The library has said why each entry is right or would be wrong, so marking is
-// a comparison of two lists.
+// A table to fill in, a page at a time, and the marks for it.
 
 import { Declined } from "page/ask.js";
 import { button, code, fill, html, menu, offer, press, VERBATIM } from "page/dom.js";
 import { prose } from "page/frame/pane.js";
-import { chain, whyNot } from "page/grammar/why.js";
+import { chain } from "page/grammar/why.js";
+import { askMarks } from "page/practice/marks.js";
 import { clamp, counted } from "page/small.js";
 import { remember, state } from "page/state.js";
 
-/** @import { Reasons } from "page/answers.js" */
+/** @import { Fault, Reasons, SheetName } from "page/answers.js" */
 
 /**
  * @typedef {object} Exercise
  * @property {string} key Tells its answers from those of other exercises.
+ * @property {SheetName} sheet Its name in a question.
  * @property {string} task
  * @property {string[]} rows
  * @property {string[]} columns
- * @property {number} width Of a field, in characters.
+ * @property {number} [width] Of a field, in characters. Without it, a field fills its row.
  * @property {string[]} symbols For buttons that type them.
  * @property {(row: number) => Promise<Reasons[]>} reasons For each column.
  * @property {(row: number, column: number) => string} name
- * @property {(text: string, row: number, column: number) => string[]} read
- * @property {(entry: string, column: number) => string | undefined} slip
- * @property {(entry: string) => string} spell
  * @property {(row: number) => void} [visit]
  */
 
@@ -42,11 +40,20 @@ export class Sheet {
   #task = html("p");
   #symbols = html("div", { class: "symbols" });
   #table = html("table", { class: "sheet" });
-  #verdict = html("div", { class: "document verdict", "aria-live": "polite", tabindex: 0 });
+  #verdict = html("div", {
+    class: "document verdict",
+    role: "status",
+    "aria-label": "Marks",
+    tabindex: 0,
+  });
+  /** The part of the state that is on the screen. */
+  #shown = this.#wanted;
+  /** Counts the changes to the sheet, so that marks that come late are dropped. */
+  #turn = 0;
   #clear = button("Clear", () => this.#clearOrRestore());
   /** @type {Record<string, string> | null} What was written before a clearing that can be undone. */
   #cleared = null;
-  #pages = menu("Rows", () => this.#draw());
+  #pages = menu("Rows", (first) => this.#change({ page: Number(first) }));
 
   constructor() {
     this.tools = [
@@ -58,9 +65,33 @@ export class Sheet {
     this.element = html("div", { class: "exercise" }, paper, this.#verdict);
   }
 
+  /** @returns {unknown[]} */
+  get #wanted() {
+    return [state.written, state.page, state.checked];
+  }
+
+  /** Whether something else has changed the state, as opening another file does. */
+  get isBehind() {
+    return this.#wanted.some((it, index) => it !== this.#shown[index]);
+  }
+
+  /** @param {Partial<typeof state>} changes */
+  #remember(changes) {
+    remember(changes);
+    this.#shown = this.#wanted;
+  }
+
+  /** @param {Partial<typeof state>} changes */
+  #change(changes) {
+    this.#remember(changes);
+    this.#offerUndo(null);
+    this.#draw();
+  }
+
   /** @param {Exercise} exercise */
   show(exercise) {
     this.#exercise = exercise;
+    this.#shown = this.#wanted;
     this.#offerUndo(null);
     const [{ rows, task, symbols }, size] = [exercise, pageSize(exercise)];
     /** @type {[string, string][]} */
@@ -81,12 +112,22 @@ export class Sheet {
     this.#draw();
   }
 
+  /** Only the page in view is cleared. */
   #clearOrRestore() {
-    const [before, own] = [state.written, `${this.#exercise?.key} `];
-    const others = Object.entries(before).filter(([key]) => !key.startsWith(own));
-    remember({ written: this.#cleared ?? Object.fromEntries(others) });
-    this.#offerUndo(this.#cleared ? null : before);
-    this.#draw();
+    const [before, cleared] = [state.written, this.#cleared];
+    const own = new Set([...this.#fields.keys()].flatMap((row) => this.#keys(row)));
+    const others = Object.entries(before).filter(([key]) => !own.has(key));
+    this.#change({ written: cleared ?? Object.fromEntries(others), checked: "" });
+    this.#offerUndo(cleared ? null : before);
+  }
+
+  /**
+   * The names of a row's fields in `state.written`, and so in links.
+   * @param {number} row
+   */
+  #keys(row) {
+    const { key, rows, columns } = /** @type {Exercise} */ (this.#exercise);
+    return columns.map((column) => `${key} ${rows[row]} ${column}`);
   }
 
   /** @param {Record<string, string> | null} written */
@@ -106,10 +147,13 @@ export class Sheet {
 
   #draw() {
     if (!this.#exercise) return;
-    const { rows, columns } = this.#exercise;
-    const first = Number(this.#pages.value);
-    const shown = [...rows.keys()].slice(first, first + pageSize(this.#exercise));
-    this.#fields = new Map(shown.map((row) => [row, columns.map((_, it) => this.#field(row, it))]));
+    const [{ key, rows, columns, width }, size] = [this.#exercise, pageSize(this.#exercise)];
+    const first = size * Math.floor(clamp(state.page, 0, rows.length - 1) / size);
+    this.#pages.value = `${first}`;
+    const shown = [...rows.keys()].slice(first, first + size);
+    /** @param {number} row */
+    const fields = (row) => this.#keys(row).map((own, column) => this.#field(own, row, column));
+    this.#fields = new Map(shown.map((row) => [row, fields(row)]));
     this.#latest = this.#fields.get(first)?.[0];
     const header = html(
       "tr",
@@ -126,14 +170,21 @@ export class Sheet {
       );
     });
     fill(this.#table, header, body);
+    this.#table.classList.toggle("filling", !width);
     fill(this.#verdict);
+    this.#dropPendingMarks();
+    if (state.checked === key) this.#check();
   }
 
-  /** @type {(row: number, column: number) => HTMLInputElement} */
-  #field(row, column) {
-    const { key, rows, columns, width, name, visit } = /** @type {Exercise} */ (this.#exercise);
-    const own = `${key} ${rows[row]} ${columns[column]}`;
-    const style = `width:${width + 1}ch`;
+  #dropPendingMarks() {
+    this.#verdict.ariaBusy = null;
+    return ++this.#turn;
+  }
+
+  /** @type {(own: string, row: number, column: number) => HTMLInputElement} */
+  #field(own, row, column) {
+    const { width, name, visit } = /** @type {Exercise} */ (this.#exercise);
+    const style = width && `width:${width + 1}ch`;
     const field = html("input", {
       type: "text",
       "aria-label": name(row, column),
@@ -145,7 +196,9 @@ export class Sheet {
       this.#offerUndo(null);
       field.className = "";
       field.ariaInvalid = null;
-      remember({ written: { ...state.written, [own]: field.value } });
+      this.#dropPendingMarks();
+      this.#verdict.querySelector("h3.right")?.remove();
+      this.#remember({ written: { ...state.written, [own]: field.value }, checked: "" });
     });
     field.addEventListener("focus", () => {
       this.#latest = field;
@@ -160,77 +213,63 @@ export class Sheet {
     return field;
   }
 
-  /** A row that is wholly empty has not been tried, and is not given away. */
+  /** Marks every page. A row that is wholly empty has not been tried, and is not given away. */
   async #check() {
-    const [exercise, all] = [this.#exercise, this.#fields];
+    const exercise = this.#exercise;
     if (!exercise) return;
-    const tried = [...all].filter(([, fields]) => fields.some((field) => field.value.trim()));
+    /** @type {[number, string[]][]} */
+    const all = exercise.rows.map((_, row) => [
+      row,
+      this.#keys(row).map((it) => state.written[it] ?? ""),
+    ]);
+    const tried = all.filter(([, texts]) => texts.some((it) => it.trim()));
+    const turn = this.#dropPendingMarks();
+    this.#remember({ checked: tried.length ? exercise.key : "" });
     this.#verdict.ariaBusy = "true";
     try {
-      const reasons = await Promise.all(tried.map(([row]) => exercise.reasons(row)));
-      if (all !== this.#fields) return;
-      const faults = tried.map(([row, fields], index) =>
-        fields.flatMap((field, column) =>
-          mark(exercise, field, row, column, reasons[index][column]),
-        ),
-      );
-      const right = faults.filter((own) => own.length === 0).length;
-      const untried =
-        all.size > tried.length ? `, and ${all.size - tried.length} not yet tried` : "";
-      const score =
-        right === all.size
-          ? "All right."
-          : `${right} of ${counted(tried.length, "row")} right${untried}.`;
-      const summary = tried.length ? score : "Fill in a row first.";
-      fill(
-        this.#verdict,
-        html("h3", { class: right === all.size && "right" }, summary),
-        faults.flat(),
-      );
+      const marks = tried.length ? await askMarks(exercise, tried) : [];
+      if (turn !== this.#turn) return;
+      const faults = tried.flatMap(([row], index) => {
+        const fields = this.#fields.get(row) ?? [];
+        for (const [column, field] of fields.entries()) colour(field, marks[index][column]);
+        return marks[index].flatMap((it, column) => describe(exercise.name(row, column), it));
+      });
+      const right = marks.filter((cells) => cells.flat().length === 0).length;
+      const summary = score(right, tried.length, all.length);
+      fill(this.#verdict, html("h3", { class: right === all.length && "right" }, summary), faults);
     } catch (error) {
       if (!(error instanceof Declined)) throw error;
-      fill(this.#verdict, prose(error.message));
+      if (turn === this.#turn) fill(this.#verdict, prose(error.message));
     } finally {
-      this.#verdict.ariaBusy = null;
+      if (turn === this.#turn) this.#verdict.ariaBusy = null;
     }
   }
 }
 
-/**
- * Colours a field, and says what is wrong in it.
- * @type {(exercise: Exercise, field: HTMLInputElement, row: number, column: number, reasons: Reasons) => HTMLElement[]}
- */
-function mark({ read, name, slip, spell }, field, row, column, reasons) {
-  const [given, right] = [read(field.value, row, column), new Map(reasons.present)];
-  const said = new Set();
-  /** @type {(entry: string, verdict: string, lines: string[]) => HTMLElement} */
-  const fault = (entry, verdict, lines) => {
-    const claim = html(
-      "p",
-      {},
-      html("b", {}, `${name(row, column)}: `),
-      code(spell(entry)),
-      verdict,
-    );
-    return html(
-      "div",
-      { class: "fault" },
-      claim,
-      chain(lines.filter((line) => !said.has(line) && said.add(line))),
-    );
-  };
-  const extra = given
-    .filter((entry) => !right.has(entry))
-    .map((entry) => {
-      const form = slip(entry, column);
-      return fault(entry, " does not belong.", form ? [form] : whyNot(reasons, entry));
-    });
-  const missing = [...right].filter(([entry]) => !given.includes(entry));
-  const faults = [
-    ...extra,
-    ...missing.map(([entry, lines]) => fault(entry, " is missing.", lines)),
-  ];
-  field.className = faults.length ? "wrong" : given.length ? "right" : "";
+/** @type {(right: number, tried: number, all: number) => string} */
+function score(right, tried, all) {
+  if (tried === 0) return "Fill in a row first.";
+  if (right === all) return "All right.";
+  const untried = all > tried ? `, and ${all - tried} not yet tried` : "";
+  return `${right} of ${counted(tried, "row")} right${untried}.`;
+}
+
+/** @type {(field: HTMLInputElement, faults: Fault[]) => void} */
+function colour(field, faults) {
+  field.className = faults.length ? "wrong" : field.value.trim() ? "right" : "";
   field.ariaInvalid = String(faults.length > 0);
-  return faults;
+}
+
+/**
+ * Says what is wrong in one cell. A reason that its faults share is given once.
+ * @type {(name: string, faults: Fault[]) => HTMLElement[]}
+ */
+function describe(name, faults) {
+  const said = new Set();
+  return faults.map(({ entry, missing, reasons }) => {
+    const verdict = missing ? " is missing." : " does not belong.";
+    const claim = html("p", {}, html("b", {}, `${name}: `), code(entry), verdict);
+    const lines = reasons.filter((line) => !said.has(line) && said.add(line));
+    return html("div", { class: "fault" }, claim, chain(lines));
+  });
 }

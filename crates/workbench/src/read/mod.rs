@@ -15,7 +15,7 @@ pub mod equations;
 pub mod lalrpop;
 mod load;
 mod messages;
-mod respell;
+pub(crate) mod respell;
 pub mod textbook;
 pub mod yacc;
 

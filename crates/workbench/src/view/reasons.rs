@@ -1,5 +1,5 @@
 //! Gives the reasons for one row of a table or of the sets: why each entry is there, and why every
-//! other entry would be wrong. This is enough to mark an exercise.
+//! other entry would be wrong.
 
 use std::collections::BTreeMap;
 
@@ -23,6 +23,13 @@ pub struct Reasons {
 }
 
 impl Reasons {
+    /// Why the cell or the set does not hold an entry.
+    pub fn why_not(&self, entry: &str) -> &[String] {
+        let letters = entry.trim_end_matches(|it: char| it.is_ascii_digit());
+        let kind = if matches!(letters, "s" | "r") { letters } else { entry };
+        [entry, kind, ""].iter().find_map(|&key| self.absent.get(key)).map_or(&[], Vec::as_slice)
+    }
+
     fn deny(&mut self, key: &str, reason: String) {
         self.absent.insert(key.into(), vec![reason]);
     }

@@ -29,7 +29,7 @@ mod mapped;
 mod mask;
 mod ranges;
 mod sketch;
-pub(super) mod spellings;
+pub(crate) mod spellings;
 
 #[cfg(test)]
 mod tests;

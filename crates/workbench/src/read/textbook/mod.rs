@@ -5,7 +5,7 @@
 //! [`token_classes`] the usual meaning of its `id` and `num`. [`typos`] warns about likely mistakes.
 
 mod augmented;
-mod lexer;
+pub(crate) mod lexer;
 pub mod productions;
 mod token_classes;
 mod typos;
