@@ -12,7 +12,7 @@ import { openPage } from "./browser.js";
 const UBLC = process.env.UBLC ?? join(TARGET, "debug/ublc");
 const WASM = process.env.UBLC_PLAYER_WASM ?? join(ROOT, "web/site/player.wasm");
 
-/** Runs in the page. The game redraws in every frame, so each picture is one frame. */
+/** Runs in the page. A late request runs several frames, and gives one picture for them. */
 async function measure() {
   const SECONDS = 5;
   const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
@@ -25,10 +25,20 @@ async function measure() {
     times.push(performance.now());
     putImageData.apply(this, all);
   };
+  const { Pace } = await import("page/player/pace.js");
+  const { takeFrames } = Pace.prototype;
+  const start = performance.now();
+  let frames = 0;
+  Pace.prototype.takeFrames = function () {
+    const count = takeFrames.call(this);
+    frames += count;
+    return count;
+  };
   await sleep(SECONDS);
   const gaps = times.slice(1).map((time, index) => time - times[index]);
-  const rate = (1000 * gaps.length) / (times.at(-1) - times[0]);
-  return `${rate.toFixed(1)} frames a second; longest gap ${Math.max(...gaps).toFixed(0)} ms`;
+  const rate = (count) => ((1000 * count) / (performance.now() - start)).toFixed(1);
+  const longest = `longest gap ${Math.max(...gaps).toFixed(0)} ms`;
+  return `${rate(frames)} frames and ${rate(times.length)} pictures a second; ${longest}`;
 }
 
 /** Runs in the page. It plays the ROM through the server, and returns it as a download. */

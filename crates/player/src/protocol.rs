@@ -11,6 +11,7 @@
 //! | `T` | the local time: year*, month from 1, day, hour, minute, second, and 1 in summer time |
 //! | `P` | the time that has passed since the last request, as a count* of samples |
 //! | `F` | runs a frame, after these controls: each is a kind and two numbers* |
+//! | `L` | a byte: the frames that are due after that one, because the request is late |
 //! | `I` | standard input |
 //! | `Z` | nothing: standard input ends here |
 //!
@@ -46,6 +47,7 @@ pub struct Request<'a> {
     pub time: Option<LocalTime>,
     pub samples: usize,
     pub frame: Option<Vec<Control>>,
+    pub late_frames: u8,
     pub input: &'a [u8],
     pub ends_input: bool,
 }
@@ -125,6 +127,7 @@ impl<'a> Request<'a> {
                 let (controls, []) = content.as_chunks() else { return None };
                 self.frame = Some(controls.iter().map(read_control).collect::<Option<_>>()?);
             }
+            b'L' => [self.late_frames] = content.try_into().ok()?,
             b'I' => self.input = content,
             b'Z' => self.ends_input = true,
             _ => return None,

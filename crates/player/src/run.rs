@@ -19,6 +19,10 @@ const MAX_SLICES: u32 = 8;
 /// Vectors that end within a slice use none up, so instructions are limited too.
 const MAX_INSTRUCTIONS: u64 = (MAX_SLICES as u64) << 20;
 
+/// Late frames run only until this many instructions have. So a program makes up for a slow trip,
+/// but a slow program does not catch up, and runs at an even speed.
+const CATCH_UP_INSTRUCTIONS: u64 = 1 << 20;
+
 /// A half-drawn frame would flicker. So the picture of a slow vector is sent only at this interval,
 /// a quarter of a second, to show its progress.
 const REDRAW_SAMPLES: usize = SAMPLE_RATE as usize / 4;
@@ -29,6 +33,12 @@ pub struct Run {
     output: Output,
     activity: Activity,
     samples_since_picture: usize,
+}
+
+/// The work that a request may still do.
+struct Budget {
+    slices: u32,
+    last_instruction: u64,
 }
 
 /// The end of what both of the Console's streams have written since the last reply.
@@ -62,7 +72,7 @@ impl Run {
     pub fn advance(&mut self, request: &Request) -> Result<Reply, &'static str> {
         self.queue_events(request)?;
         let mut sound = Vec::new();
-        let end = self.work(request.samples, &mut sound).break_value().map(explain);
+        let end = self.run_frames(request, &mut sound).break_value().map(explain);
         let computer = &mut self.computer;
         _ = computer.flush();
         let status = Status {
@@ -107,18 +117,39 @@ impl Run {
         Ok(())
     }
 
-    /// Handles events, and makes `samples` of sound. The sound goes on even if a vector never ends.
-    fn work(&mut self, samples: usize, sound: &mut Vec<Sample>) -> ControlFlow<RunEnd> {
+    /// Handles the queued events and then the late frames, each with its share of the sound.
+    fn run_frames(&mut self, request: &Request, sound: &mut Vec<Sample>) -> ControlFlow<RunEnd> {
+        let start = self.computer.instructions();
+        let mut budget = Budget { slices: MAX_SLICES, last_instruction: start + MAX_INSTRUCTIONS };
+        let frames = 1 + usize::from(request.late_frames);
+        for frame in 1..frames {
+            self.work(&mut budget, request.samples * frame / frames, sound)?;
+            if budget.slices < MAX_SLICES / 2
+                || self.computer.instructions() >= start + CATCH_UP_INSTRUCTIONS
+            {
+                break;
+            }
+            self.computer.send(DeviceEvent::Frame);
+        }
+        self.work(&mut budget, request.samples, sound)
+    }
+
+    /// Handles events, and makes `sound` as long as `samples`, even if a vector never ends.
+    fn work(
+        &mut self,
+        budget: &mut Budget,
+        samples: usize,
+        sound: &mut Vec<Sample>,
+    ) -> ControlFlow<RunEnd> {
         let computer = &mut self.computer;
-        let (mut slices, limit) = (0, computer.instructions() + MAX_INSTRUCTIONS);
         loop {
             self.activity = Activity::Busy;
             while self.activity == Activity::Busy
-                && slices < MAX_SLICES
-                && computer.instructions() < limit
+                && budget.slices > 0
+                && computer.instructions() < budget.last_instruction
             {
                 self.activity = computer.work(u64::MAX)?;
-                slices += u32::from(self.activity == Activity::Busy);
+                budget.slices -= u32::from(self.activity == Activity::Busy);
             }
             if sound.len() == samples {
                 break;

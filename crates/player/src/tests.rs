@@ -95,6 +95,18 @@ fn a_still_and_silent_frame_sends_only_the_status() {
 }
 
 #[test]
+fn late_frames_are_made_up_for_unless_the_program_is_slow() {
+    let outputs = ["01", "08"].map(|rounds| {
+        let frame = format!(
+            "|100 ;frame #20 DEO2 BRK @frame #2e #18 DEO #{rounds}
+            &round #0000 &spin INC2 ORAk ?&spin POP2 #01 SUB DUP ?&round POP BRK"
+        );
+        send(&mut start(&frame, &[]).0, &[(b'F', &[]), (b'L', &[3])]).text(b'O').to_owned()
+    });
+    assert_eq!(outputs, ["....", "."]);
+}
+
+#[test]
 fn an_endless_vector_gives_bounded_replies_and_shows_its_progress() {
     let (mut player, reply) = start("|100 #01 #2e DEO @again #61 #18 DEO !again", &[]);
     assert_eq!((reply.status() & BUSY, reply.get(b'P')), (BUSY, None));
@@ -172,7 +184,7 @@ fn random_requests_always_get_a_reply() {
     let rom = assemble("|100 ;idle #10 DEO2 #01 #2e DEO @idle BRK");
     for _ in 0..500 {
         let content: Vec<u8> = (0..random.usize(..11)).map(|_| random.u8(..6)).collect();
-        let record = (*random.choice(b"WACTPFIZ?").unwrap(), &*content);
+        let record = (*random.choice(b"WACTPFLIZ?").unwrap(), &*content);
         let records = [(b'R', &*rom), record];
         assert!(send(&mut player, &records[random.usize(..2)..]).get(b'S').is_some());
     }

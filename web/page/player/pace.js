@@ -3,11 +3,8 @@
 import { SAMPLE_RATE } from "page/player/protocol.js";
 
 const FRAME_MILLISECONDS = 1000 / 60;
-/**
- * A browser's timers are often a little late, and that much is made up for. A slow program does not
- * catch up, so it runs at an even speed.
- */
-const MOST_LATE = 2 * FRAME_MILLISECONDS;
+/** On a busy computer a request can take longer than a frame. This much lateness is made up for. */
+const MOST_LATE = 4 * FRAME_MILLISECONDS;
 /** After a longer gap, the sound goes on from where it stopped. */
 const MOST_SAMPLES = SAMPLE_RATE / 4;
 
@@ -22,9 +19,13 @@ export class Pace {
     return this.#nextFrame - performance.now();
   }
 
-  countFrame() {
-    const earliest = performance.now() - MOST_LATE;
-    this.#nextFrame = Math.max(this.#nextFrame, earliest) + FRAME_MILLISECONDS;
+  /** The frames that have become due since the last call. A timer may be a millisecond early. */
+  takeFrames() {
+    const now = performance.now() + 1;
+    this.#nextFrame = Math.max(this.#nextFrame, now - MOST_LATE);
+    const count = Math.max(0, 1 + Math.floor((now - this.#nextFrame) / FRAME_MILLISECONDS));
+    this.#nextFrame += count * FRAME_MILLISECONDS;
+    return count;
   }
 
   /** The samples of sound that have become due since the last call. */

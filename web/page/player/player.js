@@ -148,11 +148,10 @@ export class Player {
         } else if (!hasWork() && pace.wait >= 1) await this.#sleep(pace.wait);
         else break;
       }
-      const isFrame = reply.needsFrames && !reply.isBusy && pace.wait < 1;
-      if (isFrame) pace.countFrame();
+      const frames = reply.needsFrames && !reply.isBusy ? pace.takeFrames() : 0;
       samples = pace.takeSamples();
       const input = reply.wantsInput ? this.#console.takeInput() : null;
-      request = advanceRequest(samples, isFrame ? this.#controls.take() : null, input);
+      request = advanceRequest(samples, frames, frames ? this.#controls.take() : [], input);
     }
   }
 

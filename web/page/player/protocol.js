@@ -61,17 +61,19 @@ export function startRequest(rom, files, words, checksStacks) {
 
 /**
  * @param {number} samples The time since the last request.
- * @param {Control[] | null} controls Those of a new frame, if one is to run.
+ * @param {number} frames
+ * @param {Control[]} controls They come before the first of those frames.
  * @param {{ bytes: Uint8Array, ends: boolean } | null} input
  */
-export function advanceRequest(samples, controls, input) {
+export function advanceRequest(samples, frames, controls, input) {
   /** @type {Parameters<typeof join>[0]} */
   const records = [
     ["T", localTime()],
     ["P", short(samples)],
   ];
-  if (controls) {
+  if (frames > 0) {
     records.push(["F", controls.flatMap(([kind, x, y]) => [kind, ...short(x), ...short(y)])]);
+    records.push(["L", [frames - 1]]);
   }
   if (input) records.push(["I", input.bytes]);
   if (input?.ends) records.push(["Z"]);
