@@ -42,7 +42,7 @@ impl<'a> Columns<'a> {
     }
 
     /// Only the head of rule 0 has no column, and the page never looks that up.
-    fn column(&self, symbol: impl Into<Symbol>) -> usize {
+    pub fn column(&self, symbol: impl Into<Symbol>) -> usize {
         self.of(symbol).unwrap_or(self.symbols.len())
     }
 

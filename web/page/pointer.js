@@ -16,6 +16,8 @@ export class Pointer {
   hovered = null;
   /** @type {Place | null} What was clicked or stepped to, which stays lit. */
   pinned = null;
+  /** @type {() => Place | null} The editor's selection, which a step does not move. */
+  cursor = () => null;
   /** The text that places refer to. */
   text = "";
   /** @type {Set<Follower>} */

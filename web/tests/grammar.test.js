@@ -59,7 +59,7 @@ for (const kind of ["live", "handout"]) {
     await it.click("Step forwards", 5);
     assert.match(
       await it.text(".story"),
-      /E.val = E1.val \* E2.val.*E.val = 15It reads E.val = 3, E.val = 5/,
+      /E.val = E1.val \* E2.val.*E.val = 15It reads E1.val = 3, E2.val = 5/,
     );
     assert.equal(await it.main.locator("path.arrow").count(), 2);
     assert.equal(await it.litSource(), "E . val = E1 . val * E2 . val");

@@ -60,7 +60,7 @@ for (const kind of ["live", "handout"]) {
     await it.pointAtSource("*");
     await it.page.mouse.down();
     await it.page.mouse.up();
-    await it.click("Go to the editor's cursor");
+    await it.click("Go to cursor in the editor");
     await it.main.getByRole("slider").focus();
     for (
       let step = 0;
@@ -111,7 +111,7 @@ for (const kind of ["live", "handout"]) {
         assert((await it.text(".body")).length > 40, `${stage} at ${level}`);
       }
     }
-    const sizes = (await it.texts("h3")).map((text) =>
+    const sizes = (await it.texts(".half h2")).map((text) =>
       Number(text.match(/([\d,]+) bytes/)[1].replace(",", "")),
     );
     assert(sizes[1] < sizes[0]);

@@ -139,8 +139,8 @@ pub struct TraceError {
 pub struct Evaluation {
     pub nodes: Vec<TreeNode>,
     pub texts: Vec<String>,
-    /// Each instance has seven numbers: its node, the start of its part of `needs`, and the indices in
-    /// `texts` of its name, kind, value, equation and production.
+    /// Each instance has eight numbers: its node, the start of its part of `needs`, and the indices in
+    /// `texts` of its name, kind, value, equation, production and spellings.
     pub rows: Vec<usize>,
     pub needs: Vec<usize>,
     /// The places of the instances whose equations are in the editor.

@@ -4,7 +4,7 @@ use serde::Serialize;
 #[cfg(test)]
 use ts_rs::TS;
 
-use super::{Block, Evaluation, Message, Place};
+use super::{Block, Evaluation, Message, Place, Trace};
 
 /// A start, an end and a kind of token.
 #[derive(Serialize)]
@@ -17,6 +17,16 @@ pub struct ProgramCheck {
     pub colours: Vec<Colour>,
     pub messages: Vec<Message>,
     pub acts: Vec<(String, Option<Place>)>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct ProgramTrace {
+    pub trace: Trace,
+    /// The state at the bottom of the stack, which is not 0 for an expression.
+    pub first_state: usize,
+    /// The column that the parser reads after the last token: `$`, or `;` for an expression.
+    pub end: usize,
 }
 
 #[derive(Serialize)]
@@ -75,6 +85,8 @@ pub struct Moment {
 pub struct Run {
     pub instructions: u64,
     pub finished: bool,
+    /// Whether it ended with status 0.
+    pub succeeded: bool,
     pub ending: String,
     pub output: String,
     /// The number of moments in a full window.

@@ -13,7 +13,7 @@ use crate::explore::question::Question;
 type Roots = (
     (Question, Start),
     (GrammarCheck, Sets, RowReasons, ParserTable, Automaton, GrammarTrace, DefinitionRun),
-    (ProgramCheck, ProgramAttributes, ActGraph, Listing, RomRow, Run),
+    (ProgramCheck, ProgramTrace, ProgramAttributes, ActGraph, Listing, RomRow, Run),
     (Marks, PhraseBook),
 );
 

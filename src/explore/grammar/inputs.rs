@@ -97,6 +97,7 @@ pub fn evaluation(
     };
     let places = &RangeConverter::new(sources, file);
     let evaluation = view.steps().map(|(tree, steps)| {
+        let speller = attributes::Speller::new(definition, sources, &tree, &steps);
         let instances = steps.iter().map(|step| AttributeRow {
             node: step.node,
             name: step.name,
@@ -105,6 +106,7 @@ pub fn evaluation(
             equation: step.equation.as_ref().map_or("", |it| &it.0),
             production: "",
             needs: step.needs.clone(),
+            spellings: speller.spellings(step),
             span: step.equation.as_ref().map(|it| it.1),
             is_faulty: step.has_error,
         });

@@ -12,6 +12,7 @@ use crate::driver::{CompiledProgram, Level, TalLine};
 use crate::explore::answers::{ActGraph, Listing, RomRow, Word};
 use crate::explore::question::LevelName;
 use crate::explore::{AnswerResult, Declined};
+use crate::syntax::Unit;
 use crate::view::Focus;
 use crate::view::cfg::CfgView;
 use crate::view::dis::DisView;
@@ -40,9 +41,13 @@ impl OpenProgram<'_> {
         let after = passes.iter().copied().find(|pass| pass.name() == after);
         let graphs = analysed.graphs(&self.sources, &self.options(level), after, &diagnostics);
         let graphs = graphs.ok_or_else(|| declined_for_errors(&diagnostics))?;
-        let site = analysed.acts(&self.sources).into_iter().find(|site| site.name == act);
-        let site = site.ok_or_else(|| Declined::new(format!("There is no act `{act}`.")))?;
-        let mut view = CfgView::new(Focus { act: Some(site.span), ..self.focus() }, &graphs, after);
+        let mut focus = self.focus();
+        if self.subject.unit == Unit::File {
+            let site = analysed.acts(&self.sources).into_iter().find(|site| site.name == act);
+            let site = site.ok_or_else(|| Declined::new(format!("There is no act `{act}`.")))?;
+            focus.act = Some(site.span);
+        }
+        let mut view = CfgView::new(focus, &graphs, after);
         // The reset vector also has the span of `main`. It is shown only if `main` was inlined into
         // it.
         if view.acts.iter().any(|graph| graph.name == act) {

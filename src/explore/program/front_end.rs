@@ -3,10 +3,11 @@
 use ublc_document::Block;
 use ublc_document::json::{self, Json};
 use ublc_source::Span;
+use ublc_workbench::parse::ParserOperation;
 
 use super::OpenProgram;
 use crate::dialect::Dialect;
-use crate::explore::answers::{Colour, Place, ProgramAttributes, ProgramCheck};
+use crate::explore::answers::{Colour, Place, ProgramAttributes, ProgramCheck, ProgramTrace};
 use crate::explore::attributes::{self, AttributeRow};
 use crate::explore::messages;
 use crate::explore::parser::{Columns, TraceToken};
@@ -17,7 +18,29 @@ use crate::view::ast::{AstShape, AstView};
 use crate::view::attrs::{AttrsView, Selection, ShownInstance};
 use crate::view::tokens::TokensView;
 
+/// The name of the only graph of an expression.
+const RESET_VECTOR: &str = "on-reset";
+
 impl OpenProgram<'_> {
+    /// Reads the text as `ublc show -e` does, if it is meant as one expression.
+    pub(super) fn allow_expression(&mut self) {
+        if self.dialect.has_expressions() && self.is_meant_as_expression() {
+            (self.subject.unit, self.subject.dialect) = (Unit::Expression, Some(self.dialect));
+        }
+    }
+
+    /// An expression with a mistake still counts, so that its message is about an expression. But a
+    /// text with a block or a statement is a program, even if its first keyword is misspelt.
+    fn is_meant_as_expression(&self) -> bool {
+        let parse = |unit| self.dialect.trace(&self.sources, self.subject.file, unit);
+        let trace = parse(Unit::Expression);
+        let has_begun =
+            trace.steps.iter().any(|it| matches!(it.step.operation, ParserOperation::Shift(_)));
+        let has_statement =
+            || trace.tokens.iter().any(|token| matches!(self.sources.text(token.1), "{" | ";"));
+        (trace.is_accepted || has_begun && !has_statement()) && !parse(Unit::File).is_accepted
+    }
+
     pub(super) fn check(&mut self) -> Json {
         let (analysed, diagnostics) = self.subject.analyse(&mut self.sources, true);
         let OpenProgram { sources, subject, places, .. } = self;
@@ -29,10 +52,14 @@ impl OpenProgram<'_> {
             Some(Colour(start, end, class.name()))
         });
         let acts = analysed.acts(sources).into_iter().map(|act| (act.name, places.of(act.span)));
+        let acts = match subject.unit {
+            Unit::File => acts.collect(),
+            Unit::Expression => vec![(RESET_VECTOR.into(), None)],
+        };
         json::of(&ProgramCheck {
             colours: colours.collect(),
             messages: messages::list(&diagnostics, sources, places),
-            acts: acts.collect(),
+            acts,
         })
     }
 
@@ -55,7 +82,7 @@ impl OpenProgram<'_> {
     }
 
     pub(super) fn trace(&self) -> Json {
-        let trace = self.dialect.trace(&self.sources, self.subject.file, Unit::File);
+        let trace = self.dialect.trace(&self.sources, self.subject.file, self.subject.unit);
         let tokens = trace.tokens.iter().map(|&(terminal, span)| TraceToken {
             terminal,
             text: self.sources.text(span),
@@ -65,7 +92,15 @@ impl OpenProgram<'_> {
             .steps
             .iter()
             .map(|it| (it.step, [&it.value, it.label.as_deref().unwrap_or_default()]));
-        json::of(&Columns::new(self.dialect.grammar()).trace(tokens, steps))
+        // The page shows the parser before each step, so a finished expression needs one more.
+        let is_whole_expression = self.subject.unit == Unit::Expression && trace.is_accepted;
+        let last = is_whole_expression.then(|| (ParserOperation::Accept.into(), [""; 2]));
+        let columns = Columns::new(self.dialect.grammar());
+        json::of(&ProgramTrace {
+            trace: columns.trace(tokens, steps.chain(last)),
+            first_state: trace.first_state.index(),
+            end: columns.column(trace.end),
+        })
     }
 
     pub(super) fn ast(&self, form: AstForm) -> Json {
@@ -103,6 +138,7 @@ impl OpenProgram<'_> {
             equation: it.equation.as_ref().map_or("", |equation| &equation.0),
             production: it.equation.as_ref().map_or("", |equation| equation.1.shape),
             needs: it.sources.iter().filter_map(|read| sent.binary_search(read).ok()).collect(),
+            spellings: String::new(),
             span: None,
             is_faulty: false,
         });

@@ -42,7 +42,7 @@ pub fn run(program: &CompiledProgram, input: &str, window: u64) -> Json {
         _ => format!("The explorer stops the program after {steps}. It may be endless."),
     };
     if outcome.picture.is_some() {
-        ending += " It uses the Screen, which works only with `ublc run`.";
+        ending += " It uses the Screen, which the Play tab shows.";
     }
     if output.len() == MAX_KEPT_BYTES {
         ending += &format!(" Only the first {MAX_KEPT_BYTES} bytes of output are kept.");
@@ -50,6 +50,7 @@ pub fn run(program: &CompiledProgram, input: &str, window: u64) -> Json {
     json::of(&Run {
         instructions: outcome.instructions,
         finished: !matches!(outcome.end, RunEnd::StepLimit),
+        succeeded: matches!(outcome.end, RunEnd::Exit(0)),
         ending,
         output: String::from_utf8_lossy(&output).into(),
         window: WINDOW,

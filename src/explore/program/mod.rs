@@ -59,6 +59,7 @@ pub(super) fn answer(
         dialect,
         assertions: !subject.drops_assertions,
     };
+    opened.allow_expression();
     let build = |opened: OpenProgram, level: LevelName| {
         answerer.builds.get(subject, level.get(), || opened.build(level))
     };

@@ -32,6 +32,7 @@ export class Editor {
     const layers = html("div", { class: "layers" }, this.#lines.element, area);
     this.element.append(html("div", {}, this.#lines.gutter, layers));
     pointer.followers.add(this);
+    pointer.cursor = () => this.#selection();
 
     area.addEventListener("input", () => {
       this.#indents = true;

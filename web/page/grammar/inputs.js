@@ -59,6 +59,7 @@ export function parseView({ pointer }) {
   };
   const controls = new Controls({
     counter: "parseStep",
+    countsFrom: 1,
     unit: "token",
     unitAt: (step) => replay.before[step].position,
     moved() {

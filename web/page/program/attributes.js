@@ -19,6 +19,7 @@ export function attributesView({ pointer }) {
 
   /** @type {[name: string, kind: string, meaning: string][]} */
   let all = [];
+  let hasTicked = false;
   const offerChoices = () => {
     const groups = ["inherited", "synthesized", "intrinsic"].map((kind) => {
       const boxes = all
@@ -27,7 +28,8 @@ export function attributesView({ pointer }) {
           /** @param {boolean} isOn */
           const toggle = (isOn) => {
             const others = shown().filter((other) => other !== name);
-            change({ shown: (isOn ? [...others, name] : others).join(), attrsStep: 0 });
+            hasTicked = true;
+            change({ shown: (isOn ? [...others, name] : others).join() });
           };
           return Object.assign(checkbox(name, shown().includes(name), toggle).element, {
             title: meaning,
@@ -45,13 +47,18 @@ export function attributesView({ pointer }) {
     element: html("div", { class: "stepper" }, view.parts),
     tools: [open, choices, view.arrowsBox, watched],
     controls: view.controls,
-    needs: () => [askProgram({ view: "attrs", only: isHandout ? null : state.shown }), state.shown],
+    needs: () => [
+      askProgram({ view: "attrs", only: isHandout ? null : state.shown }),
+      state.shown,
+      state.allArrows,
+    ],
     /** @param {ProgramAttributes} answer */
     draw({ evaluation, attributes }) {
       all = attributes;
       const names = new Set(shown());
       watched.textContent = shown().join(", ");
-      view.show(evaluation, (name) => names.has(name));
+      view.show(evaluation, (name) => names.has(name), hasTicked);
+      hasTicked = false;
     },
   };
 }

@@ -1,6 +1,7 @@
 // The view of each stage of a program.
 
-import { html } from "page/dom.js";
+import { fill, html } from "page/dom.js";
+import { prose } from "page/frame/pane.js";
 import { attributesView } from "page/program/attributes.js";
 import { flowView } from "page/program/flow.js";
 import { romRows, tableRows, uxntalRows } from "page/program/listings.js";
@@ -32,19 +33,35 @@ const atLevel = (view) => () => askProgram({ view, level: state.level });
 /** @type {(context: Context) => View} */
 function compareView({ pointer }) {
   const sides = [0, 1].map((side) => {
-    const [list, heading] = [new List(side ? "Optimised" : "Textbook", pointer), html("h3")];
-    return { list, heading, element: html("div", { class: "half" }, heading, list.element) };
+    const [list, heading] = [new List(side ? "Optimised" : "Textbook", pointer), html("h2")];
+    const ending = html("p", { class: "ending" });
+    return {
+      list,
+      heading,
+      ending,
+      element: html("div", { class: "half" }, heading, ending, list.element),
+    };
   });
   /** @type {() => LevelName[]} */
   const levels = () => ["O0", state.level === "Os" ? "Os" : "O2"];
   return {
-    element: html("div", { class: "pair" }, sides[0].element, sides[1].element),
+    element: html(
+      "div",
+      { class: "stepper" },
+      html(
+        "div",
+        { class: "pair compare" },
+        sides.map((it) => it.element),
+      ),
+    ),
     needs: () => levels().flatMap((level) => [askProgram({ view: "tal", level }), askRun(level)]),
     draw(...answers) {
-      for (const [side, { list, heading }] of sides.entries()) {
+      for (const [side, { list, heading, ending }] of sides.entries()) {
         const [listing, run] = /** @type {[Listing, Run]} */ (answers.slice(2 * side));
         const steps = `${run.finished ? "" : "over "}${counted(run.instructions, "instruction")}`;
         heading.textContent = `-${levels()[side]}: ${counted(listing.bytes, "byte")}, ${steps} run`;
+        // The count of a run that failed says nothing about the speed of the code.
+        fill(ending, !run.succeeded && prose(run.ending));
         list.show(uxntalRows(listing));
       }
     },

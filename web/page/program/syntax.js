@@ -12,10 +12,13 @@ import { DocumentView } from "page/widgets/document.js";
 import { astFace, forestOf, plainFace } from "page/widgets/paint.js";
 import { TreeView } from "page/widgets/tree.js";
 
-/** @import { AstForm, Block } from "page/answers.js" */
+/** @import { AstForm, Block, ParserTable, ProgramTrace } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
 
 const parse = () => [askLanguage({ view: "table" }), askProgram({ view: "trace" })];
+
+/** @type {(table: ParserTable, answer: ProgramTrace) => Replay} */
+const replayOf = (table, answer) => new Replay(table, answer.trace, false, answer);
 
 /** @type {(context: Context) => View} */
 export function parserView({ pointer }) {
@@ -24,6 +27,7 @@ export function parserView({ pointer }) {
   let replay;
   const controls = new Controls({
     counter: "traceStep",
+    countsFrom: 1,
     unit: "token",
     unitAt: (step) => replay.before[step].position,
     moved() {
@@ -37,7 +41,7 @@ export function parserView({ pointer }) {
     atCursor: () =>
       search(replay.before.length, (step) => {
         const place = replay.token(replay.before[step].position)[2];
-        return !place || place[1] > (pointer.pinned?.[0] ?? 0);
+        return !place || place[1] > (pointer.cursor()?.[0] ?? 0);
       }),
   });
   const element = html("div", { class: "stepper" }, controls.element, parser.parts);
@@ -46,7 +50,7 @@ export function parserView({ pointer }) {
     controls,
     needs: parse,
     draw(table, trace) {
-      replay = new Replay(table, trace);
+      replay = replayOf(table, trace);
       controls.setLast(replay.before.length - 1);
       parser.show(replay, controls.step);
     },
@@ -62,7 +66,7 @@ export function parseTreeView({ pointer }) {
     tools: [count],
     needs: parse,
     draw(table, trace) {
-      const replay = new Replay(table, trace);
+      const replay = replayOf(table, trace);
       const [{ nodes }, last] = [replay, replay.before.length - 1];
       const size = counted(nodes.filter((node) => node.symbol !== null).length, "node");
       const isWhole = replay.step(last).move === "accept";

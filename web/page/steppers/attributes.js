@@ -1,10 +1,11 @@
 // An evaluation at one step: the tree with the values so far, and arrows from what the last
 // equation read to what it wrote.
 
-import { checkbox, code, fill, html, svg } from "page/dom.js";
+import { checkbox, code, fill, html } from "page/dom.js";
 import { belonging } from "page/pointer.js";
 import { clipped } from "page/small.js";
-import { Controls } from "page/steppers/controls.js";
+import { change, remember, state } from "page/state.js";
+import { Controls, storyElement } from "page/steppers/controls.js";
 import {
   indexes,
   instance,
@@ -13,8 +14,8 @@ import {
   nameOf,
   nodeOf,
 } from "page/steppers/instances.js";
-import { LINE } from "page/widgets/layout.js";
-import { forestOf, noteWidth, plainFace, widthOf } from "page/widgets/paint.js";
+import { drawArrows, ROOMY } from "page/widgets/arrows.js";
+import { forestOf, noteWidth, PLATE, plainFace, widthOf } from "page/widgets/paint.js";
 import { TreeView } from "page/widgets/tree.js";
 
 /** @import { Evaluation } from "page/answers.js" */
@@ -26,6 +27,11 @@ import { TreeView } from "page/widgets/tree.js";
 /** @type {Record<string, string>} */
 export const SIGNS = { inherited: "↓", synthesized: "↑", intrinsic: "•", effect: "!", check: "?" };
 
+const OPENING = [
+  "In the dependency graph, an arrow leads from an attribute to each one that needs it.",
+  "Nothing is computed yet. ↓ is inherited, ↑ synthesized, • from the input, ! an effect and ? a check.",
+];
+
 export class AttributeView {
   #data = NO_EVALUATION;
   #forest = forestOf([]);
@@ -33,8 +39,11 @@ export class AttributeView {
   #order = [];
   /** @type {Map<number, number[]>} Those of each node. */
   #atNode = new Map();
-  #story = html("div", { class: "story tall", "aria-live": "polite" });
-  #allArrows = checkbox("All arrows", false, () => this.draw());
+  #story = storyElement("tall");
+  #allArrows = checkbox("All arrows", state.allArrows, (allArrows) => {
+    change({ allArrows });
+    this.draw();
+  });
   arrowsBox = this.#allArrows.element;
 
   /**
@@ -44,10 +53,13 @@ export class AttributeView {
    */
   constructor(pointer, counter, hasSource) {
     this.pointer = pointer;
-    this.tree = new TreeView("Annotated tree", pointer, {
+    this.counter = counter;
+    this.tree = new TreeView("Annotated tree and dependency graph", pointer, {
       leaves: hasSource ? 5 : 20,
       isStepped: true,
+      spacing: ROOMY,
     });
+    this.tree.element.append(html("h2", {}, "Dependency graph"));
     this.controls = new Controls({
       counter,
       unit: "node",
@@ -89,23 +101,35 @@ export class AttributeView {
 
   #stepAtCursor() {
     const places = this.#order.map((index) => this.#data.nodes[nodeOf(this.#data, index)].place);
-    return places.findIndex(belonging(places, this.pointer.pinned)) + 1;
+    return places.findIndex(belonging(places, this.pointer.cursor())) + 1;
   }
 
   /**
    * @param {Evaluation} data
    * @param {(name: string) => boolean} isShown
+   * @param {boolean} keepsPlace Whether it is the same evaluation, with other attributes shown.
    */
-  show(data, isShown = () => true) {
+  show(data, isShown = () => true, keepsPlace = false) {
+    const done = keepsPlace ? this.#keys().slice(0, this.controls.step) : null;
     if (data !== this.#data) this.#forest = forestOf(data.nodes);
     this.#data = data;
     this.#order = indexes(data).filter((index) => isShown(nameOf(data, index)));
     this.#atNode = Map.groupBy(this.#order, (index) => nodeOf(data, index));
+    if (done) {
+      const known = new Set(done);
+      remember({ [this.counter]: this.#keys().findLastIndex((key) => known.has(key)) + 1 });
+    }
     this.controls.setLast(this.#order.length);
     this.draw();
   }
 
+  /** Names the instances that are shown, in a way that does not depend on which others are. */
+  #keys() {
+    return this.#order.map((it) => `${nodeOf(this.#data, it)} ${nameOf(this.#data, it)}`);
+  }
+
   draw() {
+    this.#allArrows.box.checked = state.allArrows;
     const [{ nodes }, current] = [this.#data, this.#current];
     const reads = current === undefined ? [] : this.#instance(current).needs;
     /** @param {number} node */
@@ -116,7 +140,7 @@ export class AttributeView {
     const next = current ?? this.#order[0];
     const subjects =
       next === undefined ? [] : [next, ...reads].map((it) => this.#instance(it).node);
-    const overlay = (/** @type {Map<number, Box>} */ boxes) => this.#arrows(boxes);
+    const overlay = this.#arrows.bind(this);
     this.tree.show({ nodes, forest: this.#forest, face, subjects, overlay });
     this.#tell();
   }
@@ -135,79 +159,66 @@ export class AttributeView {
     };
   }
 
-  /** @param {Map<number, Box>} boxes */
-  #arrows(boxes) {
-    const current = this.#current ?? -1;
-    /** The middle of an instance's note and half its width, or those of its node's label. */
+  /**
+   * The opening step shows the whole dependency graph, and a later one only its own arrows unless
+   * all are asked for.
+   * @type {(boxes: Map<number, Box>, painted: Box[]) => SVGElement[]}
+   */
+  #arrows(boxes, painted) {
+    const current = this.#current;
+    /** An instance's note, or its node's label if it has none. */
     const anchor = (/** @type {number} */ index) => {
       const node = nodeOf(this.#data, index);
-      const box = boxes.get(node);
+      const [box, line] = [boxes.get(node), this.#at(node).indexOf(index)];
       if (!box) return null;
-      const line = this.#at(node).indexOf(index) + 1;
-      const width = line
-        ? noteWidth(this.#note(index, []))
-        : widthOf(this.#data.nodes[node].label) + 12;
-      return { x: box.x, y: box.y + (line + 0.6) * LINE, half: width / 2 };
+      const y = box.y + (line < 0 ? PLATE / 2 : PLATE + (line + 0.5) * ROOMY.line);
+      const label = widthOf(this.#data.nodes[node].label) + 12;
+      return { box, y, half: (line < 0 ? label : noteWidth(this.#note(index, []))) / 2 };
     };
-    const drawn = [...boxes.keys()].flatMap((node) => this.#at(node));
-    const targets = drawn.filter((it) =>
-      this.#allArrows.box.checked ? it <= current : it === current,
+    const showsAll = state.allArrows || current === undefined;
+    const others = showsAll ? painted.flatMap((box) => this.#at(box.node)) : [];
+    // The current arrows come last, so that they lie on top.
+    const targets = [
+      ...others.filter((it) => it !== current),
+      ...(current === undefined ? [] : [current]),
+    ];
+    const arrows = targets.flatMap((target) =>
+      this.#instance(target).needs.flatMap((source) => {
+        const [from, to] = [anchor(source), anchor(target)];
+        const kind = target === current ? "now" : target > (current ?? Infinity) ? "later" : "";
+        return from && to ? [{ from, to, kind }] : [];
+      }),
     );
-    return targets
-      .sort((a, b) => a - b)
-      .flatMap((target) =>
-        this.#instance(target).needs.flatMap((source) => {
-          const [from, to] = [anchor(source), anchor(target)];
-          const kind = target === current ? "arrow" : "arrow earlier";
-          return from && to ? [svg("path", { class: kind, d: curve(from, to) })] : [];
-        }),
-      );
+    return drawArrows(arrows, boxes.values());
   }
 
   #tell() {
     if (this.#current === undefined) {
-      const text = this.#order.length
-        ? "Nothing is computed yet. ↓ is inherited, ↑ synthesized, • from the input, ! an effect and ? a check."
-        : "No attribute is shown.";
-      return fill(this.#story, html("p", {}, text));
+      const paragraphs = this.#order.length ? OPENING : ["No attribute is shown."];
+      return fill(
+        this.#story,
+        paragraphs.map((text) => html("p", {}, text)),
+      );
     }
-    const { equation, production, needs, kind } = this.#instance(this.#current);
-    /** @param {number} index */
-    const fact = (index) => {
+    const { equation, production, needs, kind, spellings } = this.#instance(this.#current);
+    /** @type {(index: number, spelling?: string) => HTMLElement} */
+    const fact = (index, spelling) => {
       const { node, name, value } = this.#instance(index);
       const { label } = this.#data.nodes[node];
-      return code(`${label.includes(" ") ? `(${label})` : label}.${name} = ${value}`);
+      const owner = label.includes(" ") ? `(${label})` : label;
+      return code(`${spelling || `${owner}.${name}`} = ${value}`);
     };
-    const reads = needs.flatMap((it, index) => [index ? ", " : "It reads ", fact(it)]);
+    const spelt = needs.map((need, index) => ({ need, spelling: spellings[index + 1] ?? "" }));
+    const reads = spelt
+      .sort((a, b) => equation.lastIndexOf(a.spelling) - equation.lastIndexOf(b.spelling))
+      .flatMap(({ need, spelling }, index) => [index ? ", " : "It reads ", fact(need, spelling)]);
     const rule = production && html("span", { class: "aside" }, " in ", code(production));
     const how = equation ? html("code", { class: "equation" }, equation) : "From the input";
     fill(
       this.#story,
       html("p", {}, how, rule),
-      html("p", {}, html("b", { class: kind }, kind), " ", fact(this.#current)),
+      html("p", {}, html("b", { class: kind }, kind), " ", fact(this.#current, spellings[0])),
       html("p", {}, reads),
     );
   }
-}
-
-/** @typedef {{ x: number, y: number, half: number }} Anchor */
-
-/**
- * From the side of one note to the side of another: straight across if there is room between them,
- * and otherwise round the outside of both.
- * @type {(from: Anchor, to: Anchor) => string}
- */
-function curve(from, to) {
-  const way = Math.sign(to.x - from.x);
-  const gap = Math.abs(to.x - from.x) - from.half - to.half;
-  const goesDown = to.y - from.y > 3 * LINE;
-  // The outside is the side on which the lower note lies. In a column, as in a walk of the tree, the
-  // way down is on the left and the way up on the right.
-  const outside = (to.y > from.y ? way : -way) || (goesDown ? -1 : 1);
-  const [out, into] = gap > 8 ? [way, -way] : [outside, outside];
-  const [start, end] = [from.x + out * from.half, to.x + into * to.half];
-  const reach = Math.min(60, 14 + gap / 2);
-  const turn = outside * (Math.max(outside * start, outside * end) + 34);
-  const [first, second] = gap > 8 ? [start + way * reach, end - way * reach] : [turn, turn];
-  return `M${start} ${from.y}C${first} ${from.y} ${second} ${to.y} ${end} ${to.y}`;
 }

@@ -2,7 +2,7 @@
 
 /** @import { Evaluation } from "page/answers.js" */
 
-const WIDTH = 7;
+const WIDTH = 8;
 
 /** @type {Evaluation} */
 export const NO_EVALUATION = { nodes: [], texts: [], rows: [], needs: [], places: {}, faulty: [] };
@@ -26,7 +26,7 @@ export const kindOf = ({ rows, texts }, index) => texts[rows[WIDTH * index + 3]]
  */
 export function instance({ rows, texts, needs, places, faulty }, index) {
   const [node, first, ...own] = rows.slice(WIDTH * index, WIDTH * (index + 1));
-  const [name, kind, value, equation, production] = own.map((it) => texts[it]);
+  const [name, kind, value, equation, production, spellings] = own.map((it) => texts[it]);
   const reads = needs.slice(first, rows[WIDTH * (index + 1) + 1]);
   return {
     node,
@@ -36,6 +36,8 @@ export function instance({ rows, texts, needs, places, faulty }, index) {
     equation,
     production,
     needs: reads,
+    /** How the equation writes the instance, and then each of its needs. */
+    spellings: spellings.split("\n"),
     place: places[index],
     faulty: faulty.includes(index),
   };

@@ -7,7 +7,7 @@ import { hex, romRows } from "page/program/listings.js";
 import { askProgram } from "page/program/questions.js";
 import { clamp, counted } from "page/small.js";
 import { change, state } from "page/state.js";
-import { Controls } from "page/steppers/controls.js";
+import { Controls, storyElement } from "page/steppers/controls.js";
 import { List } from "page/widgets/list.js";
 
 /** @import { Moment, RomRow, Run } from "page/answers.js" */
@@ -17,20 +17,27 @@ import { List } from "page/widgets/list.js";
 export const askRun = (level = state.level, window = 0) =>
   /** @type {Promise<Run>} */ (askProgram({ view: "run", level, window }, true));
 
+const STACK_BYTES = 256;
+
 export class MachineView {
   /** @type {Run | null} */
   #run = null;
+  /** @type {Run[]} The last two windows that a stride has searched. */
+  #searched = [];
   /** @type {RomRow[]} */
   #rom = [];
   /** @type {Map<number | null, number>} The row of each address. */
   #rowAt = new Map();
-  #story = html("div", { class: "story", "aria-live": "polite" });
-  #stacks = ["Working stack", "Return stack"].map((it) =>
-    html("div", { class: "bytes", "aria-label": it }),
-  );
+  #story = storyElement();
+  #stacks = ["Working stack", "Return stack"].map((name) => ({
+    name,
+    depth: html("span", { class: "aside depth" }),
+    element: html("div", { class: "bytes", role: "group", tabindex: 0, "aria-label": name }),
+  }));
   #input = html("textarea", { "aria-label": "Input", rows: 2, readonly: isHandout, ...VERBATIM });
   #read = html("span", { class: "aside" });
-  #output = html("pre", { class: "output", tabindex: 0, "aria-label": "Output" });
+  #output = html("pre", { class: "output", role: "group", tabindex: 0, "aria-label": "Output" });
+  #written = html("span", { class: "aside" });
   #ending = html("p", { class: "aside" });
   /** Whether the source is to follow, which it should not while the user types. */
   #hasMoved = false;
@@ -54,14 +61,15 @@ export class MachineView {
     const side = html(
       "div",
       { class: "machine" },
-      this.#stacks.flatMap((stack) => [html("h3", {}, stack.ariaLabel), stack]),
-      html("h3", {}, "Input ", this.#read),
+      this.#stacks.flatMap((it) => [html("h2", {}, `${it.name} `, it.depth), it.element]),
+      html("h2", {}, "Input ", this.#read),
       this.#input,
-      html("h3", {}, "Output"),
+      html("h2", {}, "Output ", this.#written),
       this.#output,
       this.#ending,
     );
-    const pair = html("div", { class: "pair" }, this.list.element, side);
+    new ResizeObserver(() => this.#scrollToLatest()).observe(side);
+    const pair = html("div", { class: "pair run" }, this.list.element, side);
     this.element = html("div", { class: "stepper" }, this.controls.element, this.#story, pair);
   }
 
@@ -77,7 +85,7 @@ export class MachineView {
 
   /** @type {(step: number) => Moment | undefined} */
   #moment(step) {
-    return this.#run?.moments[step - this.#run.first];
+    return [this.#run, ...this.#searched].map((it) => it?.moments[step - it.first]).find(Boolean);
   }
 
   /** @param {Moment | undefined} moment */
@@ -86,12 +94,21 @@ export class MachineView {
   }
 
   /**
-   * Where the source line of a step starts. A stride also stops where the window ends.
+   * Where the source line of a step starts. It is a promise for a step of another window.
    * @param {number} step
    */
   #lineAt(step) {
+    /** @param {Moment | undefined} moment */
+    const line = (moment) => {
+      const place = this.#placeOf(moment);
+      return place && this.pointer.text.lastIndexOf("\n", place[0]);
+    };
     const moment = this.#moment(step);
-    return moment ? this.pointer.text.lastIndexOf("\n", this.#placeOf(moment)?.[0] ?? 0) : NaN;
+    if (moment || !this.#run) return line(moment);
+    return askRun(state.level, Math.floor(step / this.#run.window)).then((run) => {
+      this.#searched = [run, ...this.#searched.slice(0, 1)];
+      return line(run.moments[step - run.first]);
+    });
   }
 
   /** @type {(rom: RomRow[], run: Run) => void} */
@@ -100,7 +117,7 @@ export class MachineView {
       this.#rowAt = new Map(rom.map(([address], row) => [address, row]));
       this.list.show(romRows(rom, false));
     }
-    [this.#rom, this.#run] = [rom, run];
+    [this.#rom, this.#run, this.#searched] = [rom, run, []];
     this.controls.setLast(run.instructions);
     const { step } = this.controls;
     const moment = this.#moment(step);
@@ -112,21 +129,32 @@ export class MachineView {
 
     fill(this.#ending, step < run.instructions && prose(run.ending));
     fill(this.#story, html("p", {}, story(moment, run, step)));
-    for (const [index, element] of this.#stacks.entries()) {
+    for (const [index, { depth, element }] of this.#stacks.entries()) {
       const bytes = moment?.stacks[index].match(/../g) ?? [];
       const taken = bytes.length - (moment?.takes[index] ?? 0);
       fill(
         element,
         bytes.map((it, at) => html("span", { class: at >= taken && "handle" }, it)),
       );
-      element.scrollTop = element.scrollHeight;
+      depth.textContent = `${bytes.length} of ${STACK_BYTES} bytes`;
     }
     const written = moment?.written ?? 0;
     fill(this.#read, state.program.input && `${counted(moment?.read ?? 0, "byte")} read`);
-    // What is still to come is shown faintly, so that the result needs no stepping.
+    const progress = written ? "the marked part is written" : "none of it is written yet";
+    fill(this.#written, written < run.output.length && progress);
+    // What is still to come is shown too, so that the result needs no stepping.
     const coming = html("span", { class: "coming" }, run.output.slice(written));
     fill(this.#output, html("span", { class: "written" }, run.output.slice(0, written)), coming);
-    this.#output.scrollTop = coming.offsetTop - this.#output.clientHeight + 40;
+    this.#scrollToLatest();
+  }
+
+  /** Brings the top of each stack into view, and the end of what is written. */
+  #scrollToLatest() {
+    for (const { element } of this.#stacks) element.scrollTop = element.scrollHeight;
+    const coming = this.#output.lastElementChild;
+    if (coming instanceof HTMLElement) {
+      this.#output.scrollTop = coming.offsetTop - 0.7 * this.#output.clientHeight;
+    }
   }
 }
 

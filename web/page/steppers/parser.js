@@ -3,6 +3,7 @@
 import { code, fill, html, refill } from "page/dom.js";
 import { Links, placed } from "page/pointer.js";
 import { clipped } from "page/small.js";
+import { storyElement } from "page/steppers/controls.js";
 import { frames } from "page/steppers/replay.js";
 import { Grid } from "page/widgets/grid.js";
 import { plainFace } from "page/widgets/paint.js";
@@ -16,10 +17,10 @@ import { TreeView } from "page/widgets/tree.js";
 const WINDOW = 30;
 
 export class ParserView {
-  story = html("div", { class: "story", "aria-live": "polite" });
-  #stack = html("div", { class: "stack", role: "group", "aria-label": "Stack" });
+  story = storyElement();
+  #stack = html("div", { class: "stack", role: "group", "aria-label": "Stack", tabindex: 0 });
   #input = html("div", { class: "unread", role: "group", "aria-label": "Unread" });
-  #items = html("pre", { class: "items" });
+  #items = html("pre", { class: "items", role: "group", "aria-label": "Items", tabindex: 0 });
   #grid = new Grid();
 
   /**
@@ -32,8 +33,10 @@ export class ParserView {
       leaves: 8,
       skipsChains: true,
       isStepped: true,
+      staysWithStep: true,
     });
     const tape = html("div", { class: "tape" }, this.#stack, this.#input);
+    new ResizeObserver(() => this.#scrollToTop()).observe(this.#stack);
     this.links = new Links(tape, pointer, { ignoresPin: true });
     const side = !isQuiz && html("div", { class: "side" }, this.#grid.element, this.#items);
     this.parts = [this.story, tape, html("div", { class: "pair" }, this.tree.element, side)];
@@ -73,14 +76,25 @@ export class ParserView {
 
     this.parts[2].classList.toggle("stacked", table.predictive);
     this.parts[2].classList.toggle("large", table.symbols.length > 20);
+    this.#items.hidden = table.predictive;
+    this.story.classList.toggle(
+      "tall",
+      table.rules.some((it) => it.action),
+    );
     this.#grid.show(table);
     this.#grid.mark(replay.cells(step));
-    const { name, kernel } = table.rows[top?.state ?? 0];
+    const { name, kernel } = table.rows[replay.stateOf(top)];
     refill(this.#items, !table.predictive && [html("b", {}, `state ${name}\n`), kernel.join("\n")]);
     fill(this.story, html("p", {}, situation(replay, step), ": ", tell(replay, step)));
     const action = move === "reduce" && table.rules[rule].action;
     if (action)
       this.story.append(html("p", { class: "action" }, code(action), " gives ", code(value)));
+  }
+
+  /** The top of the stack is at its right end. */
+  #scrollToTop() {
+    this.#stack.scrollLeft = this.#stack.scrollWidth;
+    this.#stack.classList.toggle("cut", this.#stack.scrollLeft > 0);
   }
 
   /** @type {(replay: Replay, step: number, handle: number[]) => void} */
@@ -98,13 +112,13 @@ export class ParserView {
         value && html("small", {}, clipped(value, 18)),
       );
     });
-    const floor = shown[0]?.below ? "…" : table.predictive ? "$" : html("sub", {}, "0");
+    const bottom = table.predictive ? "$" : html("sub", {}, String(replay.stateOf(null)));
+    const floor = shown[0]?.below ? "…" : bottom;
     refill(
       this.#stack,
       html("div", {}, html("div", { class: "card" }, html("span", {}, floor)), cards),
     );
-    this.#stack.scrollLeft = this.#stack.scrollWidth;
-    this.#stack.classList.toggle("cut", this.#stack.scrollLeft > 0);
+    this.#scrollToTop();
 
     const count = Math.min(WINDOW, Math.max(1, replay.trace.tokens.length + 1 - position));
     const tokens = Array.from({ length: count }, (_, index) => {
@@ -130,7 +144,7 @@ export function situation(replay, step) {
   const token = code(symbol === null ? clipped(text, 20) : replay.table.symbols[symbol]);
   const where = replay.table.predictive
     ? ["With ", code(top ? replay.nodes[top.node].label : "$"), " on top"]
-    : [`In state ${top?.state ?? 0}`];
+    : [`In state ${replay.stateOf(top)}`];
   return html("span", {}, where, ", seeing ", token);
 }
 
@@ -190,6 +204,8 @@ export function tell(replay, step) {
       return [verb, " ", code(clipped(replay.token(position)[1], 20)), " from the input."];
     case "insert":
       return [verb, " ", code(replay.table.symbols[pushed]), " before the input."];
+    case "accept":
+      return [verb, replay.isPartial ? ". The text has ended, and it is one expression." : "."];
     default:
       return [verb, "."];
   }

@@ -36,8 +36,11 @@ export class Replay {
    * @param {ParserTable} table
    * @param {Trace} trace
    * @param {boolean} isGuided Whether a search chose at the conflicts, and not the order of entries.
+   * @param {{ first_state: number, end: number }} extent A part of a sentence, such as an expression,
+   *   starts in another state than 0 and is followed by another token than `$`.
    */
-  constructor(table, trace, isGuided = false) {
+  constructor(table, trace, isGuided = false, extent = { first_state: 0, end: table.end }) {
+    this.extent = extent;
     this.isGuided = isGuided;
     this.table = table;
     this.trace = trace;
@@ -68,7 +71,21 @@ export class Replay {
    * @returns {Token}
    */
   token(position) {
-    return this.trace.tokens[position] ?? [this.table.end, "$", null];
+    const { end } = this.extent;
+    return this.trace.tokens[position] ?? [end, this.table.symbols[end], null];
+  }
+
+  /**
+   * The state on top of a stack.
+   * @param {Frame | null} top
+   */
+  stateOf(top) {
+    return top?.state ?? this.extent.first_state;
+  }
+
+  /** Whether it parses only a part of a sentence, whose end is in no cell of the table. */
+  get isPartial() {
+    return this.extent.end !== this.table.end;
   }
 
   /**
@@ -186,17 +203,17 @@ export class Replay {
   cells(step) {
     const [{ top }, { move, rule }] = [this.before[step], this.step(step)];
     const [column] = this.lookahead(this.before[step]);
-    if (column === null) return [];
+    if (column === null || (move === "accept" && this.isPartial)) return [];
     if (this.table.predictive) {
       const row = (top ? (this.nodes[top.node].symbol ?? 0) : 0) - this.table.terminals;
       return row < 0 ? [] : [[row, column]];
     }
     /** @type {[number, number][]} */
-    const cells = [[top?.state ?? 0, column]];
+    const cells = [[this.stateOf(top), column]];
     if (move === "reduce") {
       const { body, head } = this.table.rules[rule];
       const uncovered = body.length ? frames(top, body.length)[0].below : top;
-      cells.push([uncovered?.state ?? 0, head]);
+      cells.push([this.stateOf(uncovered), head]);
     }
     return cells;
   }

@@ -2,10 +2,12 @@
 
 import { html, press, signButton, svg } from "page/dom.js";
 import { clamp } from "page/small.js";
+import { typeScale } from "page/widgets/paint.js";
 
-const MOST_FIT = 1.25;
+// These scales grow with the page's type.
+const MOST_FIT = 1.4;
 /** The scale of a picture that does not fit. */
-const PANNED = 0.9;
+const PANNED = 0.95;
 const MARGIN = 16;
 
 export class Camera {
@@ -21,6 +23,9 @@ export class Camera {
   #isZoomed = false;
   /** @type {DOMRect | null} */
   #subject = null;
+  #least;
+  /** @type {Map<number, DOMPoint>} Where the mouse or each finger that holds the picture is. */
+  #grips = new Map();
 
   /**
    * @param {string} name
@@ -30,7 +35,7 @@ export class Camera {
    * @param {number} [options.least] Below this scale a picture is left to be panned.
    */
   constructor(name, { moved = () => {}, tools = [], least = 0.78 }) {
-    this.least = least;
+    this.#least = least;
     this.moved = moved;
     const zoomIn = () => this.#zoom(1.25);
     const zoomOut = () => this.#zoom(0.8);
@@ -40,10 +45,7 @@ export class Camera {
       signButton("−", "Zoom out", zoomOut),
       signButton("Fit", "Fit the whole picture", fit),
     ];
-    const head = svg("path", { d: "M0 0L10 5L0 10z", fill: "context-stroke" });
-    const size = { markerUnits: "userSpaceOnUse", markerWidth: 10, markerHeight: 10 };
-    const arrow = svg("marker", { id: "arrow", refX: 9, refY: 5, orient: "auto", ...size }, head);
-    const canvas = svg("svg", { class: "drawing" }, svg("defs", {}, arrow), this.scene);
+    const canvas = svg("svg", { class: "drawing" }, this.scene);
     const attributes = { class: "picture", tabindex: 0, role: "group", "aria-label": name };
     this.element = html("div", attributes, canvas, html("div", { class: "zoom" }, tools, buttons));
 
@@ -51,8 +53,20 @@ export class Camera {
       press(event, { "+": zoomIn, "=": zoomIn, "-": zoomOut, 0: fit });
     });
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
-    canvas.addEventListener("pointerdown", (event) => this.#drag(canvas, event));
+    canvas.addEventListener("pointerdown", (event) => {
+      if (event.isPrimary) this.#grips.clear();
+      this.#grips.set(event.pointerId, new DOMPoint(event.x, event.y));
+    });
+    canvas.addEventListener("pointermove", (event) => this.#drag(canvas, event));
+    for (const end of /** @type {const} */ (["pointerup", "pointercancel"])) {
+      canvas.addEventListener(end, (event) => this.#grips.delete(event.pointerId));
+    }
     new ResizeObserver(() => this.frame(this.bounds, this.#subject)).observe(this.element);
+  }
+
+  /** Below this scale a picture is left to be panned. */
+  get least() {
+    return this.#least * typeScale();
   }
 
   /** @param {WheelEvent} event */
@@ -64,21 +78,25 @@ export class Camera {
     } else this.#moveTo(this.x - event.deltaX, this.y - event.deltaY);
   }
 
-  /** @type {(canvas: SVGElement, down: PointerEvent) => void} */
-  #drag(canvas, down) {
-    const { x, y } = this;
-    const dragging = new AbortController();
-    /** @param {PointerEvent} event */
-    const move = (event) => {
-      // A click that wobbles is still a click. Capturing the pointer makes it a drag.
-      if (Math.hypot(event.x - down.x, event.y - down.y) < 4) return;
-      canvas.setPointerCapture(event.pointerId);
-      this.#moveTo(x + event.x - down.x, y + event.y - down.y);
-    };
-    canvas.addEventListener("pointermove", move, { signal: dragging.signal });
-    for (const end of ["pointerup", "pointercancel"]) {
-      addEventListener(end, () => dragging.abort(), { signal: dragging.signal });
-    }
+  /**
+   * One grip pans. Two also zoom, so that the picture stays under both fingers.
+   * @type {(canvas: SVGElement, event: PointerEvent) => void}
+   */
+  #drag(canvas, { pointerId, buttons, x, y }) {
+    const from = this.#grips.get(pointerId);
+    if (!from || !buttons) return;
+    // A click that wobbles is still a click. Capturing the pointer makes it a drag.
+    if (!canvas.hasPointerCapture(pointerId) && Math.hypot(x - from.x, y - from.y) < 4) return;
+    canvas.setPointerCapture(pointerId);
+    const to = new DOMPoint(x, y);
+    this.#grips.set(pointerId, to);
+    const other = [...this.#grips.values()].find((it) => it !== to);
+    const share = other ? 0.5 : 1;
+    this.#moveTo(this.x + share * (x - from.x), this.y + share * (y - from.y));
+    if (!other) return;
+    const [before, after] = [from, to].map((it) => Math.hypot(it.x - other.x, it.y - other.y) || 1);
+    const corner = this.element.getBoundingClientRect();
+    this.#zoom(after / before, (x + other.x) / 2 - corner.x, (y + other.y) / 2 - corner.y);
   }
 
   /** @param {number} factor */
@@ -99,7 +117,7 @@ export class Camera {
   #fittingScale() {
     const across = (this.element.clientWidth - 2 * MARGIN) / this.bounds.width;
     const down = (this.element.clientHeight - 2 * MARGIN) / this.bounds.height;
-    return clamp(Math.min(across, down) || 1, 0.001, MOST_FIT);
+    return clamp(Math.min(across, down) || 1, 0.001, MOST_FIT * typeScale());
   }
 
   #fitAll() {
@@ -128,7 +146,7 @@ export class Camera {
     [this.bounds, this.#subject] = [bounds, subject];
     if (!this.#isZoomed) {
       const fitting = this.#fittingScale();
-      this.scale = fitting >= this.least ? fitting : PANNED;
+      this.scale = fitting >= this.least ? fitting : PANNED * typeScale();
     }
     const { view, scale } = this;
     const [x, y] = /** @type {const} */ ([

@@ -13,7 +13,11 @@ import { widthOf } from "page/widgets/paint.js";
 const LINE = 18;
 const PADDING = 8;
 
+let graphsMade = 0;
+
 export class GraphView {
+  /** Each graph has its own arrowhead, because one in a hidden pane is not drawn. */
+  #head = `arrowhead-${graphsMade++}`;
   /** @type {Graph} */
   #graph = { size: [0, 0], nodes: [], edges: [] };
   #chosen = -1;
@@ -53,8 +57,16 @@ export class GraphView {
   /** @param {Graph} graph */
   show(graph) {
     [this.#graph, this.#chosen] = [graph, -1];
-    const lines = graph.edges.map(({ path }) => svg("path", { class: "edge", d: path }));
-    refill(this.camera.scene, lines, graph.nodes.map(box), graph.edges.map(caption));
+    const lines = graph.edges.map(({ path }) =>
+      svg("path", { class: "edge", d: path, "marker-end": `url(#${this.#head})` }),
+    );
+    refill(
+      this.camera.scene,
+      arrowhead(this.#head),
+      lines,
+      graph.nodes.map(box),
+      graph.edges.map(caption),
+    );
     this.#frame(0);
     this.links.follow("pin");
   }
@@ -104,7 +116,7 @@ export class GraphView {
 }
 
 /** @type {(places: (Place | null)[]) => Place | null} */
-function hull(places) {
+export function hull(places) {
   const ends = places.flatMap((place) => place ?? []);
   return ends.length ? [Math.min(...ends), Math.max(...ends)] : null;
 }
@@ -124,6 +136,13 @@ function box({ title, lines, places, marked, corner, size: [width, height] }, in
   const attributes = { transform: `translate(${corner.join(" ")})`, "data-node": index };
   const frame = svg("rect", { width, height, rx: 6 });
   return svg("g", { class: `box ${marked ? "marked" : ""}`, ...attributes }, frame, rows);
+}
+
+/** @param {string} id */
+function arrowhead(id) {
+  const size = { markerUnits: "userSpaceOnUse", markerWidth: 10, markerHeight: 10 };
+  const head = svg("path", { d: "M0 0L10 5L0 10z", fill: "context-stroke" });
+  return svg("marker", { id, refX: 9, refY: 5, orient: "auto", ...size }, head);
 }
 
 /** @param {Edge} edge */

@@ -2,7 +2,7 @@
 
 import { around, html, press, refill } from "page/dom.js";
 import { clamp, search } from "page/small.js";
-import { widthOf } from "page/widgets/paint.js";
+import { typeScale, widthOf } from "page/widgets/paint.js";
 
 /** @import { ParserTable } from "page/answers.js" */
 /** @typedef {[row: number, column: number]} Cell */
@@ -28,6 +28,8 @@ export class Grid {
   #edges = [0];
   /** @type {Cell[]} The first is in use, and any other comes next. */
   #marked = [];
+  /** The sheet is measured at the usual size of type, and then magnified by this. */
+  #zoom = 1;
   #sheet = html("div", { class: "sheet" });
 
   /** @param {(cell: Cell) => void} [choose] */
@@ -83,7 +85,6 @@ export class Grid {
     }
     const [width, height] = [this.#edges[widths.length], (table.rows.length + 1) * ROW];
     this.#sheet.style.cssText = `width:${width}px;height:${height}px`;
-    this.element.style.setProperty("--width", `${width}px`);
     this.mark([]);
   }
 
@@ -102,41 +103,78 @@ export class Grid {
     this.#marked = cells;
     this.element.classList.toggle("marked", cells.length > 0);
     this.#enlarge();
-    if (cells.length) {
-      const [[row, column], it] = [cells[0], this.element];
-      const [top, left, right] = [row * ROW, this.#edges[column], this.#edges[column + 1]];
-      if (top < it.scrollTop || top + 2 * ROW > it.scrollTop + it.clientHeight) {
-        it.scrollTop = top + ROW - it.clientHeight / 2;
-      }
-      if (left < it.scrollLeft + this.#edges[0] || right > it.scrollLeft + it.clientWidth) {
-        it.scrollLeft = (left + right - this.#edges[0] - it.clientWidth) / 2;
-      }
-    }
+    if (cells.length) this.#scrollTo(cells[0], cells[1]);
     this.#draw();
   }
 
-  /** A small table that has a pane to itself is made easier to read from the back of a room. */
+  /**
+   * Brings a cell into view, clear of the headings and of the row and column of the next cell.
+   * @type {(cell: Cell, next?: Cell) => void}
+   */
+  #scrollTo([row, column], next) {
+    const [edges, view] = [this.#edges, this.#view];
+    const [top, left, right] = [row * ROW, edges[column], edges[column + 1]];
+    const [clearRows, clearWidth] = next ? [ROW, edges[next[1] + 1] - edges[next[1]]] : [0, 0];
+    if (top - clearRows < view.top || top + 2 * ROW + clearRows > view.bottom) {
+      this.element.scrollTop = (top + ROW - view.height / 2) * this.#zoom;
+    }
+    if (left < view.left + edges[0] || right > view.right - clearWidth) {
+      const centred = (left + right - edges[0] - view.width + clearWidth) / 2;
+      this.element.scrollLeft = centred * this.#zoom;
+    }
+  }
+
+  /** The part of the sheet that is in the window. */
+  get #view() {
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.element;
+    return new DOMRect(
+      ...[scrollLeft, scrollTop, clientWidth, clientHeight].map((it) => it / this.#zoom),
+    );
+  }
+
+  /**
+   * The next cell may be far from the one in use. Its row and its column are then held at the edge
+   * of the window. Each position is `null` if it is in view where it belongs.
+   * @param {DOMRect} view
+   */
+  #held(view) {
+    if (!this.#marked[1]) return { top: null, left: null };
+    const [row, column] = this.#marked[1];
+    const [top, left] = [(row + 1) * ROW, this.#edges[column]];
+    const heldTop = clamp(top, view.top + ROW, view.bottom - ROW);
+    const heldLeft = view.right - (this.#edges[column + 1] - left);
+    return { top: heldTop === top ? null : heldTop, left: heldLeft < left ? heldLeft : null };
+  }
+
+  /** A table that has room to spare is made easier to read from the back of a hall. */
   #enlarge() {
-    if (!this.#table || !this.element.classList.contains("choosable")) return;
-    const across = this.element.clientWidth / this.#edges[this.#edges.length - 1];
-    const down = this.element.clientHeight / ((this.#table.rows.length + 1) * ROW);
-    this.#sheet.style.zoom = String(clamp(0.98 * Math.min(across, down), 1, 1.5));
+    if (!this.#table) return;
+    const across = this.element.offsetWidth / this.#edges[this.#edges.length - 1];
+    const down = this.element.offsetHeight / ((this.#table.rows.length + 1) * ROW);
+    const scale = typeScale();
+    this.#zoom = clamp(0.97 * Math.min(across, down), scale, 1.5 * scale);
+    this.#sheet.style.zoom = String(this.#zoom);
   }
 
   #draw() {
     const [table, edges] = [this.#table, this.#edges];
     if (!table) return;
-    const { scrollTop, scrollLeft, clientWidth, clientHeight } = this.element;
+    const view = this.#view;
     const columns = [];
-    const from = Math.max(0, search(edges.length, (it) => edges[it] > scrollLeft) - 1);
-    for (let at = from; at < edges.length - 1 && edges[at] < scrollLeft + clientWidth + 99; at++) {
+    const from = Math.max(0, search(edges.length, (it) => edges[it] > view.left) - 1);
+    for (let at = from; at < edges.length - 1 && edges[at] < view.right + 99; at++) {
       columns.push(at);
     }
-    const [usedRow, usedColumn] = this.#marked[0] ?? [];
+    const [[usedRow, usedColumn] = [], [nextRow, nextColumn] = []] = this.#marked;
+    const held = this.#held(view);
+    if (held.left !== null && nextColumn !== undefined && !columns.includes(nextColumn))
+      columns.push(nextColumn);
     /** @type {(column: number, text: string, kind: string, row?: number) => HTMLElement} */
     const cell = (column, text, kind, row) => {
-      const style = `left:${edges[column]}px;width:${edges[column + 1] - edges[column]}px`;
-      const classes = `${kind} ${column === table.terminals ? "first-goto" : ""}`;
+      const left = column === nextColumn ? held.left : null;
+      const style = `left:${left ?? edges[column]}px;width:${edges[column + 1] - edges[column]}px`;
+      const border = left !== null ? "held" : column === table.terminals ? "first-goto" : "";
+      const classes = `${kind} ${border}`;
       const name = row === undefined ? null : `${row},${column}`;
       return html("span", { class: classes, style, "data-cell": name }, text);
     };
@@ -148,8 +186,10 @@ export class Grid {
       cell(it, table.symbols[it], it === usedColumn ? "crossed" : ""),
     );
     const rows = [html("div", { class: "head" }, name("", false), heads)];
-    const last = Math.min(table.rows.length, (scrollTop + clientHeight) / ROW + 2);
-    for (let row = Math.max(0, Math.floor(scrollTop / ROW) - 2); row < last; row++) {
+    const shown = new Set(nextRow === undefined ? [] : [nextRow]);
+    const last = Math.min(table.rows.length, view.bottom / ROW + 2);
+    for (let row = Math.max(0, Math.floor(view.top / ROW) - 2); row < last; row++) shown.add(row);
+    for (const row of [...shown].sort((a, b) => a - b)) {
       const entries = new Map(table.rows[row].cells);
       const cells = columns.map((column) => {
         const codes = entries.get(column) ?? "";
@@ -164,8 +204,12 @@ export class Grid {
         ];
         return cell(column, spelt(table, codes), kinds.join(" "), row);
       });
-      const style = `top:${(row + 1) * ROW}px`;
-      rows.push(html("div", { style }, name(table.rows[row].name, row === usedRow), cells));
+      const top = row === nextRow ? held.top : null;
+      const attributes = {
+        class: top !== null && "held",
+        style: `top:${top ?? (row + 1) * ROW}px`,
+      };
+      rows.push(html("div", attributes, name(table.rows[row].name, row === usedRow), cells));
     }
     refill(this.#sheet, rows);
   }

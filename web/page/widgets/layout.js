@@ -2,9 +2,16 @@
 
 /** @import { Box } from "page/widgets/folding.js" */
 
-export const LINE = 19;
+/**
+ * @typedef {object} Spacing
+ * @property {number} line The height of a note, with the space under it.
+ * @property {number} margin The room that is kept free on each side of a node's notes.
+ * @property {number} levelGap
+ */
+
+/** @type {Spacing} */
+export const SNUG = { line: 19, margin: 0, levelGap: 24 };
 const GAP = 12;
-export const LEVEL_GAP = 24;
 
 /** @typedef {[left: number, right: number][]} Outline The ends of each level, from the deepest up. */
 
@@ -15,9 +22,9 @@ export const LEVEL_GAP = 24;
  * With `leavesInRow`, all leaves are in one row as the tokens are, so that a parser's next reduction
  * moves little. No subtree can then reach under another, so each outline is one rectangle. That is
  * also the layout of text and SVG trees.
- * @type {(roots: Box[], all: Box[], leavesInRow?: boolean) => void}
+ * @type {(roots: Box[], all: Box[], leavesInRow?: boolean, spacing?: Spacing) => void}
  */
-export function arrange(roots, all, leavesInRow = false) {
+export function arrange(roots, all, leavesInRow = false, { levelGap } = SNUG) {
   /** @type {Map<Box, Outline>} */
   const outlines = new Map();
   /** Sets each `x` from the middle of the row, and returns the row's outline. */
@@ -53,8 +60,8 @@ export function arrange(roots, all, leavesInRow = false) {
   }
   join(roots);
   for (const box of all) for (const child of box.children) child.x += box.x;
-  if (leavesInRow) rowsFromLeaves(all);
-  else rowsFromRoots(roots);
+  if (leavesInRow) rowsFromLeaves(all, levelGap);
+  else rowsFromRoots(roots, levelGap);
 }
 
 /** @type {(outline: Outline, distance: number) => void} */
@@ -74,19 +81,19 @@ function middleOf(row) {
   return row.length % 2 ? row[row.length >> 1].x : (row[0].x + row[row.length - 1].x) / 2;
 }
 
-/** @param {Box[]} all */
-function rowsFromLeaves(all) {
+/** @type {(all: Box[], levelGap: number) => void} */
+function rowsFromLeaves(all, levelGap) {
   for (const box of all.toReversed()) {
     const highest = box.children.reduce((top, child) => Math.min(top, child.y), Infinity);
-    box.y = box.children.length ? highest - LEVEL_GAP - box.height : 0;
+    box.y = box.children.length ? highest - levelGap - box.height : 0;
   }
 }
 
-/** @param {Box[]} roots */
-function rowsFromRoots(roots) {
+/** @type {(roots: Box[], levelGap: number) => void} */
+function rowsFromRoots(roots, levelGap) {
   for (let [level, top] = [roots, 0]; level.length; level = level.flatMap((it) => it.children)) {
     for (const box of level) box.y = top;
-    top += level.reduce((tallest, box) => Math.max(tallest, box.height), 0) + LEVEL_GAP;
+    top += level.reduce((tallest, box) => Math.max(tallest, box.height), 0) + levelGap;
   }
 }
 

@@ -3,6 +3,7 @@
 import { html, press, refill } from "page/dom.js";
 import { Links } from "page/pointer.js";
 import { clamp } from "page/small.js";
+import { typeScale } from "page/widgets/paint.js";
 
 /** @import { Place } from "page/answers.js" */
 /** @import { Pointer, Test } from "page/pointer.js" */
@@ -16,6 +17,7 @@ import { clamp } from "page/small.js";
  * @property {HTMLElement} [header]
  */
 
+/** The height of a row in pixels, at the usual size of type. */
 const ROW = 21;
 
 export class List {
@@ -28,6 +30,7 @@ export class List {
   /** @type {(Place | null)[]} Those of every row. */
   #places = [];
   #isDrawn = false;
+  #rowHeight = ROW;
 
   /**
    * @param {string} name
@@ -42,7 +45,10 @@ export class List {
       seek: (_, test) => follows && this.#seek(test()),
     });
     this.element.addEventListener("scroll", () => this.#draw());
-    new ResizeObserver(() => this.#draw()).observe(this.element);
+    new ResizeObserver(() => {
+      this.#measure();
+      this.moveTo(this.#current);
+    }).observe(this.element);
     const [ArrowUp, ArrowDown] = [-1, 1].map((way) => () => {
       const from = this.#inView()(this.#current) ? this.#current + way : this.#firstInView;
       this.moveTo(clamp(from, 0, this.#rows.count - 1));
@@ -57,11 +63,17 @@ export class List {
     [this.#rows, this.#current] = [rows, -1];
     this.#places = Array.from({ length: rows.count }, (_, row) => rows.places(row)).flat();
     refill(this.#header, rows.header);
-    this.#sheet.style.height = `${rows.count * ROW}px`;
+    this.#measure();
     this.#sheet.style.minWidth = this.#header.style.minWidth = `${rows.columns + 2}ch`;
     this.#isDrawn = false;
     this.links.follow("pin");
     if (!this.#isDrawn) this.#draw();
+  }
+
+  #measure() {
+    this.#rowHeight = Math.round(ROW * typeScale());
+    this.element.style.setProperty("--row", `${this.#rowHeight}px`);
+    this.#sheet.style.height = `${this.#rows.count * this.#rowHeight}px`;
   }
 
   /** @param {number} row */
@@ -72,19 +84,20 @@ export class List {
   }
 
   get #firstInView() {
-    return Math.ceil(this.element.scrollTop / ROW);
+    return Math.ceil(this.element.scrollTop / this.#rowHeight);
   }
 
   /** @returns {(row: number) => boolean} */
   #inView() {
     const bottom = this.element.scrollTop + this.element.clientHeight - this.#header.offsetHeight;
     const first = this.#firstInView;
-    return (row) => row >= first && (row + 1) * ROW <= bottom;
+    return (row) => row >= first && (row + 1) * this.#rowHeight <= bottom;
   }
 
   /** @param {number} row */
   #scrollTo(row) {
-    this.element.scrollTop = (row - Math.floor(this.element.clientHeight / ROW / 3)) * ROW;
+    this.element.scrollTop =
+      (row - Math.floor(this.element.clientHeight / this.#rowHeight / 3)) * this.#rowHeight;
   }
 
   /** @param {Test} belongs */
@@ -101,13 +114,16 @@ export class List {
 
   #draw() {
     const first = Math.max(0, this.#firstInView - 4);
-    const last = Math.min(this.#rows.count, first + this.element.clientHeight / ROW + 8);
+    const last = Math.min(
+      this.#rows.count,
+      first + this.element.clientHeight / this.#rowHeight + 8,
+    );
     const drawn = [];
     for (let row = first; row < last; row++) {
       const element = this.#rows.draw(row);
       element.classList.add("row");
       element.classList.toggle("current", row === this.#current);
-      element.style.top = `${row * ROW}px`;
+      element.style.top = `${row * this.#rowHeight}px`;
       drawn.push(element);
     }
     refill(this.#sheet, drawn);

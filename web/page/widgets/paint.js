@@ -4,10 +4,11 @@ import { svg } from "page/dom.js";
 import { placed } from "page/pointer.js";
 import { clipped } from "page/small.js";
 import { Folding } from "page/widgets/folding.js";
-import { arrange, extent, LEVEL_GAP, LINE } from "page/widgets/layout.js";
+import { arrange, extent, SNUG } from "page/widgets/layout.js";
 
 /** @import { Place, TreeNode } from "page/answers.js" */
 /** @import { Box, Forest } from "page/widgets/folding.js" */
+/** @import { Spacing } from "page/widgets/layout.js" */
 
 /** @typedef {{ text: string, kind: string, width?: number }} Note A line under a label. */
 /** @typedef {{ label: string, notes: Note[], kind: string, place: Place | null }} Face */
@@ -17,6 +18,13 @@ const ruler = /** @type {CanvasRenderingContext2D} */ (
 );
 ruler.font = `14px ${getComputedStyle(document.documentElement).getPropertyValue("--mono")}`;
 const COLUMN = ruler.measureText("0").width;
+
+/** The height of a node's label. */
+export const PLATE = 21;
+
+/** How much larger than usual the page's type is. What is measured in pixels must grow with it. */
+export const typeScale = () =>
+  Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
 
 /** @param {string} text */
 export function widthOf(text) {
@@ -28,10 +36,10 @@ export function noteWidth({ text, kind, width = widthOf(text) }) {
   return kind === "sort" ? width * (12 / 14) : width * (13 / 14) + 8;
 }
 
-/** @type {(box: Box, face: Face) => void} */
-export function measure(box, { label, notes }) {
-  box.width = Math.max(widthOf(label) + 12, ...notes.map(noteWidth));
-  box.height = LINE * (1 + notes.length) + 2;
+/** @type {(box: Box, face: Face, spacing?: Spacing) => void} */
+export function measure(box, { label, notes }, { line, margin } = SNUG) {
+  box.width = Math.max(widthOf(label) + 12, ...notes.map(noteWidth)) + 2 * margin;
+  box.height = PLATE + line * notes.length;
 }
 
 /** @type {(node: TreeNode) => Face} */
@@ -54,34 +62,39 @@ export function astFace(node) {
 
 /**
  * The lines from a box to its children.
- * @type {(box: Box, stands: boolean, children?: Box[]) => SVGElement[]}
+ * @type {(box: Box, stands: boolean, children?: Box[], spacing?: Spacing) => SVGElement[]}
  */
-export function branches(box, stands, children = box.children) {
+export function branches(box, stands, children = box.children, { levelGap } = SNUG) {
   const bottom = box.y + box.height;
   // Lines that are nearly level would run together.
-  const isWide = box.children.some((child) => Math.abs(child.x - box.x) > 8 * LEVEL_GAP);
+  const isWide = box.children.some((child) => Math.abs(child.x - box.x) > 8 * levelGap);
   return children.flatMap((child) => {
     // A line goes sideways only in the gap between two levels, where it can cross no node.
-    const gap = stands ? bottom : child.y - LEVEL_GAP;
+    const gap = stands ? bottom : child.y - levelGap;
     const across = isWide
-      ? `V${gap + LEVEL_GAP / 2}H${child.x}`
-      : `V${gap}L${child.x} ${gap + LEVEL_GAP}`;
+      ? `V${gap + levelGap / 2}H${child.x}`
+      : `V${gap}L${child.x} ${gap + levelGap}`;
     const d = `M${box.x} ${bottom}${across}V${child.y}`;
     if (!child.skipped) return [svg("path", { class: "branch", d })];
-    const where = { x: child.x + 5, y: gap + LEVEL_GAP / 2 + 4, "data-chain": child.node };
+    const where = { x: child.x + 5, y: gap + levelGap / 2 + 4, "data-chain": child.node };
     const hint = svg("title", {}, "Show the rest of this chain");
     const count = svg("text", { class: "skipped", ...where }, `+${child.skipped}`, hint);
     return [svg("path", { class: "branch chain", d }), count];
   });
 }
 
-/** @type {(box: Box, face: Face) => SVGElement} */
-export function paint(box, { label, notes, kind, place }) {
+/** @type {(box: Box, face: Face, spacing?: Spacing) => SVGElement} */
+export function paint(box, { label, notes, kind, place }, { line } = SNUG) {
   const width = widthOf(label) + 12;
   const lines = notes.flatMap((note, index) => {
-    const [y, width] = [LINE * (index + 1) + 3, noteWidth(note)];
-    const patch = svg("rect", { x: -width / 2, y, width, height: LINE - 2, rx: 3 });
-    return svg("g", { class: `note ${note.kind}` }, patch, svg("text", { y: y + 13 }, note.text));
+    const [y, width] = [PLATE + line * index + 1, noteWidth(note)];
+    const patch = svg("rect", { x: -width / 2, y, width, height: line - 2, rx: 3 });
+    return svg(
+      "g",
+      { class: `note ${note.kind}` },
+      patch,
+      svg("text", { y: y + line / 2 + 3.5 }, note.text),
+    );
   });
   const attributes = {
     class: `node ${kind} ${box.isFolded ? "folded" : ""}`,
@@ -89,7 +102,7 @@ export function paint(box, { label, notes, kind, place }) {
     "data-node": box.node,
     ...placed(place),
   };
-  const plate = svg("rect", { x: -width / 2, width, height: LINE + 2, rx: 5 });
+  const plate = svg("rect", { x: -width / 2, width, height: PLATE, rx: 5 });
   return svg("g", attributes, plate, svg("text", { y: 15 }, label), lines);
 }
 

@@ -5,12 +5,13 @@ import { belonging, Links } from "page/pointer.js";
 import { clamp, clipped } from "page/small.js";
 import { Camera } from "page/widgets/camera.js";
 import { Folding } from "page/widgets/folding.js";
-import { arrange, extent } from "page/widgets/layout.js";
+import { arrange, extent, SNUG } from "page/widgets/layout.js";
 import { branches, measure, paint } from "page/widgets/paint.js";
 
 /** @import { Place, Point } from "page/answers.js" */
 /** @import { Pointer } from "page/pointer.js" */
 /** @import { Box, Forest } from "page/widgets/folding.js" */
+/** @import { Spacing } from "page/widgets/layout.js" */
 /** @import { Face } from "page/widgets/paint.js" */
 
 /**
@@ -21,7 +22,7 @@ import { branches, measure, paint } from "page/widgets/paint.js";
  * @property {boolean} [stands] Whether its leaves are in one row.
  * @property {Point} [anchor] Where it stays in the window while it grows.
  * @property {number[]} [subjects] The nodes to keep in view. The first is the focus.
- * @property {(boxes: Map<number, Box>) => SVGElement[]} [overlay]
+ * @property {(boxes: Map<number, Box>, painted: Box[]) => SVGElement[]} [overlay]
  */
 
 /** With more boxes than this, only those near the window are drawn. */
@@ -36,17 +37,29 @@ export class TreeView {
   #faces = new Map();
   /** @type {number | undefined} Where the keyboard is. */
   #cursor;
+  /** Whether something was pinned in another pane since the last step. */
+  #isPointedAt = false;
 
   /**
    * @param {string} name
    * @param {Pointer} pointer
-   * @param {{ leaves: number, skipsChains?: boolean, isStepped?: boolean }} options
+   * @param {object} options
+   * @param {number} options.leaves How many to unfold.
+   * @param {boolean} [options.skipsChains]
+   * @param {boolean} [options.isStepped] It marks its own step, and not what that step pins.
+   * @param {boolean} [options.staysWithStep] It does not go to what another pane pins either.
+   * @param {Spacing} [options.spacing]
    */
-  constructor(name, pointer, { leaves, skipsChains = false, isStepped = false }) {
+  constructor(
+    name,
+    pointer,
+    { leaves, skipsChains = false, isStepped, staysWithStep, spacing = SNUG },
+  ) {
+    this.spacing = spacing;
     this.pointer = pointer;
     this.folding = new Folding(skipsChains);
     this.leaves = leaves;
-    const unfold = signButton("All", "Unfold everything", () => {
+    const unfold = signButton("All", "Unfold all", () => {
       this.folding.isAllOpen = !this.folding.isAllOpen;
       unfold.ariaPressed = String(this.folding.isAllOpen);
       this.folding.reset();
@@ -55,11 +68,13 @@ export class TreeView {
     const moved = () => this.#boxes.size > MOST_DRAWN && this.#paint();
     this.camera = new Camera(name, { moved, tools: [unfold] });
     this.element = this.camera.element;
+    const ignoresPin = () => isStepped && !this.#isPointedAt;
     this.links = new Links(this.element, pointer, {
       places: () => Array.from(this.#faces.values(), (face) => face.place),
-      ignoresPin: isStepped,
-      // A stepped tree stays with its step.
-      seek: (moved) => moved === "pin" && !isStepped && this.#reveal(),
+      get ignoresPin() {
+        return ignoresPin();
+      },
+      seek: (moved) => moved === "pin" && !staysWithStep && this.#reveal(),
     });
     this.element.addEventListener("click", (event) => this.#click(event));
     this.element.addEventListener("keydown", (event) => {
@@ -74,13 +89,18 @@ export class TreeView {
    * @param {boolean} refolds Even if the subjects are drawn already.
    */
   show(scene, refolds = false) {
+    this.#isPointedAt = false;
+    this.#showAround(scene, scene.subjects ?? this.#pinnedNode(scene), refolds);
+  }
+
+  /** @type {(scene: Scene, subjects: number[], refolds: boolean) => void} */
+  #showAround(scene, subjects, refolds) {
     const isNew = scene.nodes !== this.#scene?.nodes;
     this.#scene = scene;
     if (isNew) {
       this.folding.reset();
       this.#cursor = undefined;
     }
-    const subjects = scene.subjects ?? this.#pinnedNode();
     if (isNew || refolds || !this.#boxes.has(subjects[0])) {
       this.#fold(scene, subjects[0]);
     }
@@ -101,16 +121,22 @@ export class TreeView {
     }
   }
 
-  /** The highest node that belongs to the pinned place, in a list. */
-  #pinnedNode() {
-    const places = this.#scene?.nodes.map((node) => node.place) ?? [];
+  /**
+   * The highest node that belongs to the pinned place, in a list.
+   * @param {Scene} scene
+   */
+  #pinnedNode({ nodes }) {
+    const places = nodes.map((node) => node.place);
     const belongs = belonging(places, this.pointer.pinned);
     const node = places.findLastIndex(belongs);
     return node < 0 ? [] : [node];
   }
 
   #reveal() {
-    if (this.#scene) this.show(this.#scene);
+    if (!this.#scene) return;
+    const pinned = this.#pinnedNode(this.#scene);
+    this.#isPointedAt = true;
+    if (pinned.length) this.#showAround(this.#scene, pinned, false);
   }
 
   /** @param {number[]} nodes */
@@ -130,8 +156,9 @@ export class TreeView {
     const { roots, all } = this.folding.boxes(forest);
     this.#boxes = new Map(all.map((box) => [box.node, box]));
     this.#faces = new Map(all.map((box) => [box.node, this.#withExcerpt(box, face(box.node))]));
-    for (const box of all) measure(box, /** @type {Face} */ (this.#faces.get(box.node)));
-    arrange(roots, all, stands);
+    for (const box of all)
+      measure(box, /** @type {Face} */ (this.#faces.get(box.node)), this.spacing);
+    arrange(roots, all, stands, this.spacing);
     return all;
   }
 
@@ -162,15 +189,19 @@ export class TreeView {
       return right > view.left && left < view.right && bottom > view.top && top < view.bottom;
     };
     const [lines, nodes] = /** @type {SVGElement[][]} */ ([[], []]);
+    /** @type {Box[]} */
+    const painted = [];
     const isWhole = this.#boxes.size <= MOST_DRAWN;
     for (const [node, box] of this.#boxes) {
       const children = isWhole ? box.children : box.children.filter((it) => isNear([box, it]));
-      for (const line of branches(box, !!this.#scene?.stands, children)) lines.push(line);
+      for (const line of branches(box, !!this.#scene?.stands, children, this.spacing))
+        lines.push(line);
       if (!isWhole && !isNear([box])) continue;
-      nodes.push(paint(box, /** @type {Face} */ (this.#faces.get(node))));
+      nodes.push(paint(box, /** @type {Face} */ (this.#faces.get(node)), this.spacing));
+      painted.push(box);
       if (node === this.#cursor) nodes.at(-1)?.classList.add("cursor");
     }
-    refill(this.camera.scene, lines, nodes, this.#scene?.overlay?.(this.#boxes));
+    refill(this.camera.scene, lines, nodes, this.#scene?.overlay?.(this.#boxes, painted));
     this.links.light();
   }
 
