@@ -96,7 +96,8 @@ impl ExpectedPhrases {
         }
         // A UBL keyword that the dialect does not use is a name, so the parser may stop one token
         // later.
-        let suspects = tokens.iter().take(stuck.at + 1).rev().take(2);
+        let suspects =
+            tokens.iter().take(stuck.at + 1).rev().take(2).filter(|it| !it.range().is_empty());
         let mut words = suspects.filter_map(|&token| {
             let word = &text[token.range()];
             let is_foreign = match token.kind {

@@ -22,7 +22,7 @@ use std::ops::Range;
 
 use index_vec::IndexVec;
 use ublc_source::{Diagnostic, FileId, Sources, Span, has_errors};
-use ublc_workbench::grammar::{Grammar, Nonterminal, RuleId};
+use ublc_workbench::grammar::{Grammar, Nonterminal, RuleId, Terminal};
 use ublc_workbench::limits::Limits;
 use ublc_workbench::parse::ParserOperation;
 use ublc_workbench::read::ReadOptions;
@@ -41,7 +41,7 @@ use crate::syntax::token::Token;
 use crate::syntax::{OtherParser, Unit};
 use code::ActionCode;
 use expected::ExpectedPhrases;
-pub use input::scan_input;
+pub use input::{scan_input, scan_whole_input};
 use terminals::DialectTerminals;
 pub use trace::{ParserTrace, TraceStep};
 
@@ -193,14 +193,12 @@ impl Dialect {
     /// Parses a file, and runs no action.
     fn recognise(
         &self,
-        tokens: &[Token],
-        text: &str,
+        input: &[Option<Terminal>],
         mut watch: impl FnMut(ParserOperation),
     ) -> Result<(), TranslationError> {
-        let input: Vec<_> = tokens.iter().map(|&it| self.terminals.of(it, text)).collect();
         self.translator.translate(
             Extent::WHOLE,
-            &input,
+            input,
             |_| (),
             |_, _| (),
             |operation, _| watch(operation),
@@ -232,7 +230,8 @@ impl OtherParser for Dialect {
     fn statements(&self, tokens: &[Token], text: &str) -> Vec<Range<usize>> {
         // For each symbol on the parser's stack, the index of its first token.
         let (mut starts, mut next, mut found) = (Vec::new(), 0, Vec::new());
-        _ = self.recognise(tokens, text, |operation| match operation {
+        let input: Vec<_> = tokens.iter().map(|&it| self.terminals.of(it, text)).collect();
+        _ = self.recognise(&input, |operation| match operation {
             ParserOperation::Shift(_) => {
                 starts.push(next);
                 next += 1;

@@ -56,7 +56,7 @@ pub fn random_grammar(
     (declarations, rules)
 }
 
-fn bison(folder: &Path, text: &str, flags: &[&str]) -> Ran {
+pub fn bison(folder: &Path, text: &str, flags: &[&str]) -> Ran {
     let [source, output] = ["g.y", "g.c"].map(|name| folder.join(name).display().to_string());
     fs::write(&source, text).unwrap();
     run("bison", &[flags, &["-o", &output, &source]].concat(), "")

@@ -2,6 +2,7 @@
 
 use insta::assert_snapshot;
 
+use super::bison::bison;
 use super::lalrpop::is_built;
 use super::*;
 use crate::support::folder::Folder;
@@ -66,6 +67,103 @@ fn yacc_files_have_bisons_status_and_counts() {
     assert_says(on("check", "multichar.y", &[]), 1, "Bison refuses");
     let parsers = &on("check --format json", "multistart2.y", &[]).json()["parsers"];
     assert_eq!(words(&parsers[0]["starts"]), "a b");
+}
+
+/// Declarations, and whether Bison builds a file that has them.
+const DECLARATIONS: [(&str, bool); 32] = [
+    ("%define api.value.type double", false),
+    ("%define api.value.type \"double\"", false),
+    ("%define api.value.type {double}", true),
+    ("%define api.value.type variant", false),
+    ("%language \"C++\" %define api.value.type variant %define api.token.constructor", true),
+    ("%language \"c++\" %define api.token.constructor", false),
+    ("%define api.namespace {x}", false),
+    ("%skeleton \"lalr1.cc\" %define namespace {x}", true),
+    ("%skeleton \"lalr1.cc\" %define api.namespace {x::}", false),
+    ("%define api.value.automove", false),
+    ("%skeleton \"lalr1.cc\" %define api.pure", false),
+    ("%skeleton \"lalr1.cc\" %pure-parser", false),
+    ("%skeleton \"lalr2.cc\"", true),
+    ("%define api.location.type {L}", false),
+    ("%define api.location.type {L} %locations", true),
+    ("%define api.location.type {L} %initial-action { @$ = 0; }", true),
+    ("%define api.header.include {\"x.h\"}", false),
+    ("%define api.header.include {\"x.h\"} %defines", true),
+    ("%glr-parser %define parse.lac full", false),
+    ("%glr-parser %define api.push-pull push", false),
+    ("%glr-parser %define api.pure full", false),
+    ("%define parse.lac full %define api.push-pull push %define api.pure full", true),
+    ("%define api.prefix {x} %name-prefix \"y\"", false),
+    ("%parse-param {}", false),
+    ("%language \"python\"", false),
+    ("%language \"java\" %destructor {} N", false),
+    ("%language \"java\" %code imports {} %define api.parser.public", true),
+    ("%code imports {}", false),
+    ("%union { int i; } %define api.value.type union-directive", false),
+    ("%language \"c++\" %locations %define api.location.file {x}", false),
+    ("%union u { int i; }", true),
+    ("%language \"c++\" %union u { int i; }", false),
+];
+
+fn with_declarations(declarations: &str) -> String {
+    format!("{declarations}\n%token N\n%%\ne: e '+' N | N;\n")
+}
+
+#[test]
+fn a_skeleton_accepts_only_what_it_uses() {
+    for (declarations, is_built) in DECLARATIONS {
+        let ran = grammar_with("check -", &[], &with_declarations(declarations));
+        assert_eq!(ran.status == 0, is_built, "{declarations}\n{ran:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs Bison; .ci/run runs it"]
+fn bison_agrees_on_the_declarations() {
+    let folder = tempfile::tempdir().unwrap();
+    for (declarations, is_built) in DECLARATIONS {
+        let ran = bison(folder.path(), &with_declarations(declarations), &[]);
+        assert_eq!(ran.status == 0, is_built, "{declarations}\n{ran:?}");
+    }
+}
+
+#[test]
+fn lalrpop_reads_only_some_of_rust() {
+    let check = |text: String, is_good: bool| {
+        let ran = grammar_with("check -", &[], &text);
+        assert_eq!((ran.status == 0, is_built(&text)), (is_good, is_good), "{text}\n{ran:?}");
+    };
+    let each = |good: &[&str], bad: &[&str], template: &str| {
+        good.iter().for_each(|it| check(template.replace('%', it), true));
+        bad.iter().for_each(|it| check(template.replace('%', it), false));
+    };
+    each(
+        &[
+            "&'input mut [(u8, ::a::B<'input>,)]",
+            "Box<dyn for<'a> Fn(&'a u8) -> u8>",
+            "Vec<#\"a\"#>",
+        ],
+        &["[u8;4]", "fn(i32)->i32", "impl X", "*const u8", "Box<dyn A + B>", "Vec<_>", "A<3>"],
+        "grammar; pub S: % = \"a\" => f();",
+    );
+    each(&["mut x", "r#in"], &["in", "dyn", "type", "_"], "grammar; pub S: u8 = <%:\"a\"> => 1;");
+    each(
+        &["(a, mut b)"],
+        &["(a)", "(a, for)"],
+        "grammar; P = \"a\" \"b\"; pub S: u8 = <%:P> => 1;",
+    );
+    each(&["`where`"], &["where"], "grammar; % = \"a\"; pub S: () = \"b\";");
+    each(
+        &["<'a, T>(x: &'a T) where T: 'a + A<B = u8>, for<'b> &'b T: Fn(u8) -> u8"],
+        &["<T: A>(x: T)", "(x: [u8; 4])", "(mut x: u8)"],
+        "grammar%; pub S: () = \"a\";",
+    );
+    each(
+        &["Vec<u8>"],
+        &["[u8; 4]"],
+        "grammar; extern { enum T { \"a\" => T::A(<%>) } } pub S: () = \"a\";",
+    );
+    each(&["u8"], &["fn()"], "grammar; extern { type Error = %; } pub S: () = \"a\";");
 }
 
 #[test]

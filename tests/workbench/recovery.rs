@@ -79,3 +79,37 @@ fn repairs_give_a_sentence_and_expected_tokens_are_exact() {
     }
     assert!(repaired >= 30);
 }
+
+#[test]
+fn recovery_skips_text_that_is_no_token() {
+    let parse = |flags: &str, input| {
+        grammar_with(&format!("parse examples/grammars/statements.y {flags}"), &[input], "")
+    };
+    for flags in ["--recover", "--recover --tokens"] {
+        let ran = parse(&format!("{flags} --format json"), "ID = @ NUM ; ID = NUM ; ID = ;");
+        let (report, field) =
+            (ran.json(), |it: &Value| format!("{} {}", it["position"], it["token"]));
+        let errors: Vec<String> = report["errors"].as_array().unwrap().iter().map(field).collect();
+        assert_eq!((ran.status, errors), (1, vec![r#"2 "@""#.into(), r#"10 ";""#.into()]));
+        assert_eq!(report["steps"].as_array().unwrap().last().unwrap()["action"], "accept");
+    }
+    let ran = parse("--recover", "ID = @ NUM ; IDs");
+    assert!(ran.status == 1 && ran.stdout.contains("Rejected, with 2 errors."), "{ran:?}");
+    assert_eq!(ran.stderr.matches("error: ").count(), 2, "{ran:?}");
+
+    for (ran, mark) in
+        [(parse("", "@"), "error"), (grammar_with("parse -", &["@"], WITH_MARKS), "!")]
+    {
+        let listed = ran.stderr.split_once("its terminals are:").unwrap().1;
+        assert!(ran.stdout.is_empty() && !listed.contains(mark), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_token_that_only_a_conflict_rules_out_is_not_listed_as_expected() {
+    let text = "%%\np: %empty | p s;\ns: 'x' ';';";
+    let ran = grammar_with("parse - --method ll1 --recover --format json", &["x x"], text);
+    let error = &ran.json()["error"];
+    assert_eq!((words(&error["expected"]), &error["cause"]), ("$".into(), &"conflict".into()));
+    assert!(ran.stderr.contains("rejected at `x`, because of a conflict"), "{ran:?}");
+}

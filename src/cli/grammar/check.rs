@@ -6,6 +6,7 @@ use ublc_workbench::check::rewrite::rewrite;
 use ublc_workbench::check::{CheckRequest, ConflictDetail, GrammarCheck, check};
 use ublc_workbench::read::GrammarSource;
 use ublc_workbench::view::check::CheckView;
+use ublc_workbench::view::conflicts::guess_warning;
 
 use super::{GrammarFile, GrammarOutput, GrammarSession};
 use crate::cli::disk::GrammarFileText;
@@ -109,6 +110,12 @@ impl CheckGrammarCommand {
                 format!("`--fix` made {}: {}", counted(changes.len(), "change"), changes.join("; "))
             }
         });
+        if rewritten.changes_parses {
+            session.remarks.push(
+                "some parses change, because the parser used to shift at these conflicts".into(),
+            );
+        }
+        session.remarks.extend(guess_warning(&rewritten.guessed));
         Ok(session.sources.add(name, &rewritten.text))
     }
 }

@@ -6,7 +6,7 @@ use ublc_document::Block;
 use ublc_workbench::explain::rejection;
 use ublc_workbench::grammar::{Grammar, Nonterminal, Terminal};
 use ublc_workbench::parse::recovery::{RecoveryStrategy, parse_with_recovery};
-use ublc_workbench::parse::{every_tree, parse};
+use ublc_workbench::parse::{ParseRecord, Scanned, WholeScan, every_tree, parse, scan_whole_names};
 use ublc_workbench::sets::useless::reduce;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::view::parse::ParseView;
@@ -15,6 +15,7 @@ use ublc_workbench::view::table::{self, TableOptions};
 use super::{GrammarFile, GrammarOutput, GrammarSession};
 use crate::cli::Failure;
 use crate::cli::output::OutputFormat;
+use crate::dialect::scan_whole_input;
 
 /// Parse an input, and show each step, the derivations and the tree
 #[derive(clap::Args)]
@@ -53,7 +54,7 @@ impl ParseCommand {
         let file = session.open(&self.file.path)?;
         let written = session.read(file)?;
         let grammar = &session.reduce(&written)?.grammar;
-        let scanned = session.scan(grammar, &self.input, self.tokens)?;
+        let (scanned, scan) = self.scan(session, grammar)?;
         let (input, texts) = (&scanned.terminals, &scanned.texts());
 
         let (analysis, most) =
@@ -70,7 +71,9 @@ impl ParseCommand {
         let run = if self.recover { parse_with_recovery } else { parse };
         let parse = match run(analysis, method, input) {
             Err(refusal) if !self.all => return Err(refusal.into()),
-            parse => parse.ok(),
+            parse => {
+                parse.ok().map(|it| ParseRecord { skipped: scan.skipped(&scanned.text), ..it })
+            }
         };
         let all = trees.as_ref().map(|trees| (&trees[..trees.len().min(most)], trees.len() > most));
         let cause = parse
@@ -93,6 +96,8 @@ impl ParseCommand {
                 "the file's other start symbol accepts this input: add `--start {start}`"
             ));
         }
+        errors.extend(scan.errors);
+        errors.sort_by_key(|it| it.primary.span);
         session.diagnostics.extend(errors);
 
         let document = || {
@@ -109,6 +114,26 @@ impl ParseCommand {
         };
         let text = session.flags.format.write(document, || Ok(view.json()))?;
         Ok(GrammarOutput { text, succeeds: view.is_accepted() })
+    }
+
+    /// Scans the input. Only `--recover` goes on after text that is no token.
+    fn scan(
+        &self,
+        session: &mut GrammarSession,
+        grammar: &Grammar,
+    ) -> Result<(Scanned, WholeScan), Failure> {
+        if !self.recover {
+            return Ok((session.scan(grammar, &self.input, self.tokens)?, WholeScan::default()));
+        }
+        let file = session.open_input(&self.input)?;
+        let text = session.sources.file(file).text.clone();
+        let scan = match self.tokens {
+            true => scan_whole_names(grammar, &text, file),
+            false => {
+                scan_whole_input(grammar, &text, file).map_err(|error| session.fail(*error))?
+            }
+        };
+        Ok((Scanned::new(text, file, &scan.tokens), scan))
     }
 }
 

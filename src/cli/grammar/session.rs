@@ -106,20 +106,22 @@ impl<'a> GrammarSession<'a> {
         Ok(reduced)
     }
 
-    /// Scans a parser's input, which is text or the names of terminals. `-` reads it from standard
-    /// input.
+    /// Adds a parser's input to the sources. `-` reads it from standard input.
+    pub fn open_input(&mut self, input: &str) -> Result<FileId, Failure> {
+        match input {
+            "-" => self.take_standard_input().and_then(|()| open(&mut self.sources, "-".as_ref())),
+            text => Ok(self.sources.add("<input>", text)),
+        }
+    }
+
+    /// Scans a parser's input, which is text or the names of terminals.
     pub fn scan(
         &mut self,
         grammar: &Grammar,
         input: &str,
         is_names: bool,
     ) -> Result<Scanned, Failure> {
-        let file = match input {
-            "-" => {
-                self.take_standard_input().and_then(|()| open(&mut self.sources, "-".as_ref()))?
-            }
-            text => self.sources.add("<input>", text),
-        };
+        let file = self.open_input(input)?;
         let text = self.sources.file(file).text.clone();
         let scan = if is_names { scan_names } else { scan_input };
         let tokens = scan(grammar, &text, file).map_err(|error| self.fail(*error))?;

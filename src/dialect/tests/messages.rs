@@ -152,6 +152,26 @@ fn every_syntax_error_of_a_file_is_reported() {
 }
 
 #[test]
+fn a_missing_word_of_the_dialect_is_one_error() {
+    let repeat = r#"<k:"repeat"> <body:Block> "until" <test:Expression> <end:";">
+        => b.do_while(k, body, test, end)"#;
+    let dialect = read(&statements(repeat)).unwrap();
+    for (body, wanted) in [
+        ("repeat { }\nprintln(1);", "3"),
+        ("repeat { } 1 == 3;", "2"),
+        ("repeat { }", "3"),
+        ("repeat { } until true;\nprint(1;\nvar = 3;", "3 4"),
+        ("repeat { }\nvar x = 1;\nprint(x + );", "3 4"),
+        ("repeat { } true;\nrepeat { } false;\nprint(1;", "2 3 4"),
+    ] {
+        let messages =
+            run(&dialect, Level::O0, &format!("act main() {{\n{body}\n}}\n")).unwrap_err();
+        let lines: Vec<&str> = messages.split("main.ubl:").skip(1).map(|it| &it[..1]).collect();
+        assert_eq!(lines.join(" "), wanted, "{messages}");
+    }
+}
+
+#[test]
 fn the_formatter_never_joins_signs_into_a_token_of_the_dialect() {
     let dialect = read(&statements(r#"<sign:"-~"> ";" => b.break_loop(sign, sign)"#));
     let mut sources = Sources::default();

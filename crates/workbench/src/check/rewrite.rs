@@ -19,14 +19,21 @@ pub struct Rewritten {
     pub text: String,
     /// A few words for each fix that was made.
     pub changes: Vec<String>,
+    /// Whether a fix takes an action that Yacc did not take.
+    pub changes_parses: bool,
+    /// The operators whose precedence is a guess.
+    pub guessed: Vec<String>,
 }
 
 /// The edits of one fix, and how to see that they have worked.
+#[derive(Default)]
 struct Plan {
     description: String,
     edits: Vec<Edit>,
     /// The index of a parser, and the numbers of rules and of cells with a conflict that it must have.
     result: Option<(usize, (usize, usize))>,
+    changes_parses: bool,
+    guessed: Vec<String>,
 }
 
 /// What a check says about a text, in numbers.
@@ -42,7 +49,7 @@ pub fn rewrite(
 ) -> Result<Rewritten, LimitExceeded> {
     let request = CheckRequest { has_classes: false, ..request };
     let (mut current, mut changes) = (None::<(Sources, FileId)>, Vec::new());
-    let mut failed = BTreeSet::new();
+    let (mut failed, mut changes_parses, mut guessed) = (BTreeSet::new(), false, Vec::new());
     while changes.len() < MOST_FIXES {
         let source = current.as_ref().map_or(source, |(sources, file)| GrammarSource {
             sources,
@@ -66,6 +73,8 @@ pub fn rewrite(
                 .is_some_and(|after| plan.has_worked(&before, &after))
             {
                 changes.push(plan.description);
+                changes_parses |= plan.changes_parses;
+                guessed.extend(plan.guessed);
                 next = Some((sources, file));
                 break;
             }
@@ -75,7 +84,7 @@ pub fn rewrite(
         current = Some(next);
     }
     let text = current.as_ref().map_or(source.text(), |(sources, file)| &sources.file(*file).text);
-    Ok(Rewritten { text: text.into(), changes })
+    Ok(Rewritten { text: text.into(), changes, changes_parses, guessed })
 }
 
 fn standing(check: &GrammarCheck) -> Standing {
@@ -101,7 +110,7 @@ fn plans(check: &GrammarCheck, has_changed: bool) -> Vec<Plan> {
     let overlaps = settings.objections.iter().filter(|it| it.code == "overlapping-patterns");
     for fix in overlaps.flat_map(|it| &it.fixes).filter(|it| !it.edits.is_empty()) {
         let description = "a `match` block for the patterns that overlap".into();
-        plans.push(Plan { description, edits: fix.edits.clone(), result: None });
+        plans.push(Plan { description, edits: fix.edits.clone(), ..Plan::default() });
     }
     for (index, parser) in check.parsers.iter().enumerate() {
         let grammar = parser.analysis.grammar;
@@ -109,19 +118,18 @@ fn plans(check: &GrammarCheck, has_changed: bool) -> Vec<Plan> {
             let Some(fix) = fix.as_ref().filter(|it| it.is_automatic()) else { continue };
             let token = grammar.name(conflict.cells[0].1);
             let description = match &fix.change {
-                GrammarChange::Declare { before, after, marked } => {
+                GrammarChange::Declare { levels, marked, .. } => {
                     let marks = marked.iter().map(|(rule, marker)| {
                         format!("`%prec {marker}` on {}", grammar.spell_rule(*rule))
                     });
-                    before
+                    levels
                         .iter()
-                        .chain(after)
-                        .map(|line| format!("`{line}`"))
+                        .map(|level| format!("`{}`", level.line))
                         .chain(marks)
                         .collect::<Vec<_>>()
                         .join(", ")
                 }
-                GrammarChange::Levels(head, _) => {
+                GrammarChange::Levels { head, .. } => {
                     format!("precedence levels for `{}`", grammar.name(*head))
                 }
                 GrammarChange::MatchedAndOpen(_) => {
@@ -137,6 +145,8 @@ fn plans(check: &GrammarCheck, has_changed: bool) -> Vec<Plan> {
                 description,
                 edits: fix.edits.clone(),
                 result: Some((index, fix.result)),
+                changes_parses: fix.changes_parses,
+                guessed: fix.change.guessed().to_vec(),
             });
         }
         // Bison needs the exact number of conflicts.
@@ -154,7 +164,7 @@ fn plans(check: &GrammarCheck, has_changed: bool) -> Vec<Plan> {
                 plans.push(Plan {
                     description: format!("`{directive} {found}`"),
                     edits,
-                    result: None,
+                    ..Plan::default()
                 });
             }
         }

@@ -20,6 +20,7 @@ use crate::conflicts::{Conflict, ConflictCause};
 use crate::read::lalrpop::ast::{
     LalrpopAlternative, LalrpopDefinition, LalrpopSymbol, LalrpopSymbolKind,
 };
+use crate::read::lalrpop::comments::ListEntry;
 use crate::sets::useless::reduce;
 use crate::tables::lr::Action;
 
@@ -218,18 +219,15 @@ impl Rewrite<'_, '_> {
             ([String::new(), String::new()], definition.body.range().start);
         next += usize::from(text[next..].starts_with('{'));
         for forms in forms.chunk_by(|a, b| a.alternative.span == b.alternative.span) {
-            let extent = forms[0].alternative.extent.range();
-            let rest =
-                text[extent.end..].trim_start().strip_prefix(',').unwrap_or(&text[extent.end..]);
-            let line = rest.lines().next().unwrap_or_default();
+            let entry = ListEntry::at(text, forms[0].alternative.extent);
             // The comments around an alternative go with its first copy.
-            let mut after = if line.trim_start().starts_with("//") { line } else { "" };
-            let mut before = text[next..extent.start].trim();
-            next = text.len() - rest.len() + after.len();
-            for (half, body) in forms.iter().flat_map(|form| self.copies(form)) {
+            let (mut before, mut after) =
+                (text[next..entry.code.range().start].trim(), entry.comments("    "));
+            next = entry.end;
+            for (half, body) in forms.iter().flat_map(|form| self.copies(form, entry.code)) {
                 halves[half].extend((!before.is_empty()).then(|| format!("    {before}\n")));
                 halves[half] += &format!("    {body},{after}\n");
-                (before, after) = ("", "");
+                (before, after) = ("", String::new());
             }
         }
         let end = text[next..definition.body.range().end]
@@ -254,15 +252,12 @@ impl Rewrite<'_, '_> {
         Edit::new(definition.span.hull(definition.body), blocks.join("\n\n"))
     }
 
-    /// Returns the texts of a form, each with its half: 0 for matched and 1 for open.
-    fn copies(&self, form: &Form) -> Vec<(usize, String)> {
+    /// Returns the texts of a form whose code is at `code`, each with its half: 0 for matched and 1 for open.
+    fn copies(&self, form: &Form, code: Span) -> Vec<(usize, String)> {
         let renamed = |tail: Option<(Span, &str)>, half: usize| {
             let edit =
                 tail.and_then(|(span, name)| Some(Edit::new(span, &self.names.get(name)?[half])));
-            self.fixer.text_with(
-                form.alternative.extent,
-                form.edits.iter().cloned().chain(edit).collect(),
-            )
+            self.fixer.text_with(code, form.edits.iter().cloned().chain(edit).collect())
         };
         match form.tail.map(|it| it.1).filter(|it| self.forms.contains_key(it)) {
             _ if form.is_dangling => vec![(1, renamed(form.absent, 0))],

@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 
 use ublc_source::Edit;
 
-use super::precedence::usual_precedence;
+use super::usual::{UNKNOWN_RANK, usual_associativity, usual_rank};
 use super::{Candidate, Fixer, GrammarChange};
 use crate::conflicts::{Conflict, ConflictCause};
-use crate::grammar::{Associativity, END, Grammar, Symbol};
+use crate::grammar::{Associativity, Grammar, Symbol};
 use crate::read::lalrpop::ast::{LalrpopSymbol, LalrpopSymbolKind, find};
 use crate::sets::useless::reduce;
 
@@ -43,6 +43,11 @@ pub(super) fn rewrite(fixer: &Fixer, conflict: &Conflict) -> Option<Candidate> {
     let is_own = |symbol: &&LalrpopSymbol| matches!(&symbol.form, LalrpopSymbolKind::Name(it) if *it == definition.name);
     let any = grammar.draft().names().numbered(&format!("Any{}", definition.name));
     let (mut edits, mut levels) = (Vec::new(), BTreeMap::<Level, (Vec<_>, Vec<&str>)>::new());
+    let spell = |&operator: &Symbol| match operator == Symbol::from(*head) {
+        true => "juxtaposition",
+        false => grammar.name(operator),
+    };
+    let mut guessed = Vec::new();
     for alternative in &definition.alternatives {
         let symbols: Vec<&LalrpopSymbol> = alternative.read_symbols().collect();
         let [left, right] = [symbols.first(), symbols.last()]
@@ -59,22 +64,20 @@ pub(super) fn rewrite(fixer: &Fixer, conflict: &Conflict) -> Option<Candidate> {
             (Some(_), None) => Level::Postfix,
             (None, Some(_)) => Level::Prefix,
             (Some(_), Some(_)) => {
-                let usual = usual_precedence(
-                    grammar,
-                    operators.first().and_then(|it| it.terminal()).unwrap_or(END),
-                );
-                Level::Binary(
-                    Reverse(usual.level),
-                    if usual.associativity == Associativity::Right { "right" } else { "left" },
-                )
+                let known = operators.first().and_then(|it| usual_rank(grammar, it.terminal()?));
+                guessed.extend(operators.first().filter(|_| known.is_none()).map(|it| {
+                    match it.terminal() {
+                        Some(terminal) => format!("`{}`", grammar.name(terminal)),
+                        None => spell(it).to_owned(),
+                    }
+                }));
+                let rank = known.unwrap_or(UNKNOWN_RANK);
+                let is_right = usual_associativity(rank) == Associativity::Right;
+                Level::Binary(Reverse(rank), if is_right { "right" } else { "left" })
             }
         };
         let entry = levels.entry(level).or_default();
         entry.0.push(alternative.span);
-        let spell = |&operator: &Symbol| match operator == Symbol::from(*head) {
-            true => "juxtaposition",
-            false => grammar.name(operator),
-        };
         entry.1.extend(operators.iter().map(spell));
         let uses = alternative.symbols.iter().flat_map(LalrpopSymbol::descendants).filter(is_own);
         let inner =
@@ -107,7 +110,11 @@ pub(super) fn rewrite(fixer: &Fixer, conflict: &Conflict) -> Option<Candidate> {
         }
     }
     let grammar = read_rewritten(fixer, &edits).and_then(|it| reduce(&it).ok())?.grammar;
-    Some(Candidate { change: GrammarChange::Levels(*head, lines), edits, grammar })
+    Some(Candidate {
+        change: GrammarChange::Levels { head: *head, lines, guessed },
+        edits,
+        grammar,
+    })
 }
 
 /// Reads the edited file from the same start symbol. Returns `None` if LALRPOP would have a new reason

@@ -1,13 +1,14 @@
 //! Suggests a fix for each conflict.
 //!
-//! Each candidate is tried on a copy of the grammar. It must remove the conflict and add no other. A
-//! candidate that keeps the language is preferred. If there is none, the fix names a sentence that it
-//! loses.
+//! Each candidate is tried on a copy of the grammar. It must remove the conflict, add no other, and keep
+//! what precedence has settled. A candidate that keeps the language is preferred. If there is none, the
+//! fix names a sentence that it loses.
 //!
 //! | Read | For |
 //! | --- | --- |
 //! | [`trial`] | the test of a candidate, and the search for a sentence that it loses |
 //! | [`precedence`] | declarations for Yacc and the textbook notation |
+//! | [`usual`] | the order of well-known operators |
 //! | [`inlining`] | a nonterminal's alternatives in place of its uses |
 //! | [`levels`], [`dangling`] | rewrites for LALRPOP, which has no such declarations |
 
@@ -16,6 +17,7 @@ mod inlining;
 mod levels;
 mod precedence;
 mod trial;
+mod usual;
 
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeSet;
@@ -38,20 +40,50 @@ use precedence::Preference;
 const STEPS_PER_STATE: usize = 20;
 const MOST_TRIALS: usize = 300;
 
+/// Where a declaration goes, in relation to the line that declares some terminal.
+#[derive(Clone, Copy)]
+pub enum LevelPlace {
+    Before,
+    After,
+    Instead,
+}
+
+pub struct NewLevel {
+    pub line: String,
+    /// `None` if the file has no precedence yet.
+    pub place: Option<(LevelPlace, Terminal)>,
+}
+
 pub enum GrammarChange {
     Declare {
-        /// The declarations that go before the file's own, and those that go after them.
-        before: Vec<String>,
-        after: Vec<String>,
+        /// From the loosest.
+        levels: Vec<NewLevel>,
         /// The rules that need a `%prec`, each with its terminal.
         marked: Vec<(RuleId, String)>,
+        guessed: Vec<String>,
     },
     /// Precedence levels for a nonterminal's operators. Each line describes one, from the tightest.
-    Levels(Nonterminal, Vec<String>),
+    Levels {
+        head: Nonterminal,
+        lines: Vec<String>,
+        guessed: Vec<String>,
+    },
     /// Matched and open forms of nonterminals. The lines are the new rules.
     MatchedAndOpen(Vec<String>),
     Inline(Vec<Nonterminal>),
     Transform(Transformation),
+}
+
+impl GrammarChange {
+    /// The operators whose place in the order is a guess, as a message names them.
+    pub fn guessed(&self) -> &[String] {
+        match self {
+            GrammarChange::Declare { guessed, .. } | GrammarChange::Levels { guessed, .. } => {
+                guessed
+            }
+            _ => &[],
+        }
+    }
 }
 
 pub struct ConflictFix {

@@ -1,22 +1,23 @@
-//! Tests a candidate fix: that it removes its conflict, and whether it loses a sentence.
+//! Tests a candidate fix: that it removes its conflict, that it keeps what precedence has settled, and
+//! whether it loses a sentence.
 //!
-//! Whether a change keeps a language is undecidable, so the second part is a search and not a proof. A
+//! Whether a change keeps a language is undecidable, so the last part is a search and not a proof. A
 //! sentence can be lost only if all its parses take an action that the change removes. So the search
 //! draws sentences for each such action, and parses them with the new table.
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Candidate, ConflictFix, Fixer, GrammarChange};
 use crate::conflicts::Conflict;
-use crate::grammar::{Grammar, Terminal};
+use crate::grammar::{Grammar, Nonterminal, Terminal};
 use crate::language::difference::translation;
 use crate::language::sampling::ActionSampler;
 use crate::limits::{LimitExceeded, Limits};
 use crate::parse::accepts;
 use crate::tables::analysis::GrammarAnalysis;
-use crate::tables::lr::{Action, ActionCell, LrTable};
+use crate::tables::lr::{Action, ActionCell, LrTable, ResolvedConflict, Winner};
 
 /// The parses of one trial may use the step limit divided by this number.
 const TRIALS_PER_BUDGET: usize = 4;
@@ -44,6 +45,9 @@ impl Fixer<'_> {
         if let GrammarChange::Declare { .. } = change {
             // A declaration can also decide cells that belong to other conflicts, or to none.
             let declared = table.with_precedence_of(&grammar);
+            if !keeps_settled_cells(table, &declared) {
+                return None;
+            }
             let cells: BTreeSet<ActionCell> =
                 declared.resolutions.iter().map(|it| it.cell).collect();
             let cells = cells.iter().copied().filter(|it| table.is_reachable(it.state));
@@ -54,12 +58,42 @@ impl Fixer<'_> {
                 .filter(|&(cell, action)| !declared.allows(cell, action))
                 .collect();
         }
+        if let GrammarChange::Inline(heads) = &change
+            && !self.keeps_resolutions(heads, &grammar, changed)
+        {
+            return None;
+        }
         // Inlining keeps the language, but it can change the terminal that gives a rule its precedence.
         let is_safe = matches!(change, GrammarChange::Inline(_)) && !grammar.has_precedence();
         let lost =
             if is_safe { None } else { self.lost_sentence(conflict, &copy, &removed).ok()? };
         let result = (grammar.rules.len(), changed.conflicts.len());
         Some(ConflictFix { change, lost, changes_parses, edits, result })
+    }
+
+    /// Whether inlining leaves each decision of precedence as it is. The states change, so a decision
+    /// is known by its token and the place of its rule.
+    fn keeps_resolutions(
+        &self,
+        heads: &[Nonterminal],
+        grammar: &Grammar,
+        changed: &LrTable,
+    ) -> bool {
+        let old = self.analysis.grammar;
+        let key =
+            |grammar: &Grammar, it: &ResolvedConflict| (it.cell.token, grammar.rules[it.rule].span);
+        let mut winners: FxHashMap<_, Vec<Winner>> = FxHashMap::default();
+        for resolution in &self.table.resolutions {
+            // An inlined rule takes its precedence with it.
+            if heads.contains(&old.rules[resolution.rule].head) {
+                return false;
+            }
+            winners.entry(key(old, resolution)).or_default().push(resolution.winner);
+        }
+        let is_kept = |it: &ResolvedConflict| {
+            winners.get(&key(grammar, it)).is_none_or(|winners| winners.contains(&it.winner))
+        };
+        changed.resolutions.iter().all(is_kept)
     }
 
     /// Whether the changed table has lost the conflict, and has no new one. State numbers change with
@@ -143,4 +177,13 @@ impl Fixer<'_> {
         }
         Ok(best)
     }
+}
+
+/// Whether each cell that the file's precedence has settled acts as before. The tables have the same
+/// states.
+fn keeps_settled_cells(old: &LrTable, new: &LrTable) -> bool {
+    let cells = old.resolutions.iter().map(|it| it.cell);
+    cells.filter(|&cell| old.action_count(cell) <= 1).all(|cell| {
+        old.actions(cell).eq(new.actions(cell)) && old.yacc_action(cell) == new.yacc_action(cell)
+    })
 }

@@ -23,8 +23,11 @@ use crate::limits::{LimitExceeded, StepBudget};
 use crate::tables::analysis::GrammarAnalysis;
 use crate::tables::method::Method;
 pub use earley::tokens_read;
-pub use record::{ParseRecord, ParseStep, ParserOperation, SyntaxError};
-pub use scanner::{InputToken, Matcher, Scanned, check_pattern, scan_names, scan_text};
+pub use record::{ParseRecord, ParseStep, ParserOperation, SkippedText, SyntaxError};
+pub use scanner::{
+    InputToken, Matcher, Scanned, WholeScan, check_pattern, scan_names, scan_text,
+    scan_whole_names, scan_whole_text,
+};
 
 pub fn parse(
     analysis: &GrammarAnalysis,

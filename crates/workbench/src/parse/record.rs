@@ -77,10 +77,19 @@ pub struct SyntaxError {
     pub repairs: Vec<Vec<Repair>>,
 }
 
+/// A part of the input that no token matches.
+pub struct SkippedText {
+    /// The index of the next token.
+    pub position: usize,
+    pub text: String,
+}
+
 #[derive(Default)]
 pub struct ParseRecord {
     pub steps: Vec<ParseStep>,
     pub errors: Vec<SyntaxError>,
+    /// The scanner's errors, which the parser never sees.
+    pub skipped: Vec<SkippedText>,
     /// The tree, if the parser reached the end of the input. After an error it lacks what recovery
     /// dropped, and a nonterminal may be a leaf.
     pub final_tree: Option<Derivation>,
@@ -95,7 +104,11 @@ pub struct ParseRecord {
 impl ParseRecord {
     /// Returns the tree if the input was accepted with no error.
     pub fn tree(&self) -> Option<&Derivation> {
-        self.final_tree.as_ref().filter(|_| self.errors.is_empty())
+        self.final_tree.as_ref().filter(|_| self.error_count() == 0)
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors.len() + self.skipped.len()
     }
 
     pub fn made_choices(&self) -> bool {

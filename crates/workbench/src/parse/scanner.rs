@@ -6,8 +6,10 @@ use std::sync::Arc;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 use regex_automata::{Anchored, Input, MatchKind};
+use ublc_source::wording::counted;
 use ublc_source::{Diagnostic, FileId, Span, lookalikes, nearest};
 
+use super::record::SkippedText;
 use crate::grammar::{Declarations, END, Grammar, Notation, Terminal, TokenDefinition};
 
 /// The memory limit for all the compiled patterns of a grammar. A short pattern with counted
@@ -45,6 +47,47 @@ impl Scanned {
     pub fn span(&self, tokens: Range<usize>) -> Span {
         let first = self.spans[tokens.start];
         tokens.last().map_or(first.before(), |last| first.hull(self.spans[last]))
+    }
+}
+
+/// The tokens of a text, and the parts of it that no token matches.
+#[derive(Default)]
+pub struct WholeScan {
+    pub tokens: Vec<InputToken>,
+    pub unknown: Vec<Span>,
+    /// The messages for the first few of those parts.
+    pub errors: Vec<Diagnostic>,
+}
+
+impl WholeScan {
+    pub fn new(
+        tokens: Vec<InputToken>,
+        unknown: Vec<Span>,
+        describe: impl Fn(Span) -> Diagnostic,
+    ) -> WholeScan {
+        /// An input with more unknown parts than this was probably meant for another grammar.
+        const MOST_DESCRIBED: usize = 20;
+        let mut errors: Vec<_> =
+            unknown.iter().take(MOST_DESCRIBED).map(|&it| describe(it)).collect();
+        if unknown.len() > MOST_DESCRIBED {
+            let more = counted(unknown.len() - MOST_DESCRIBED, "later part");
+            errors[MOST_DESCRIBED - 1].notes.push(format!("no token matches {more} either"));
+        }
+        WholeScan { tokens, unknown, errors }
+    }
+
+    /// Returns the tokens, or the first error.
+    pub fn into_tokens(self) -> Result<Vec<InputToken>, Box<Diagnostic>> {
+        self.errors.into_iter().next().map_or(Ok(self.tokens), |error| Err(error.into()))
+    }
+
+    /// Returns the unknown parts, for the record of a parse that goes on without them.
+    pub fn skipped(&self, text: &str) -> Vec<SkippedText> {
+        let skipped = |span: &Span| SkippedText {
+            position: self.tokens.partition_point(|it| it.span < *span),
+            text: text[span.range()].into(),
+        };
+        self.unknown.iter().map(skipped).collect()
     }
 }
 
@@ -101,15 +144,24 @@ impl<'a> Matcher<'a> {
     }
 }
 
-/// Reads text by the grammar's spellings and patterns.
+/// Like [`scan_whole_text`], but text that is no token is an error.
 pub fn scan_text(
     grammar: &Grammar,
     text: &str,
     file: FileId,
 ) -> Result<Vec<InputToken>, Box<Diagnostic>> {
+    scan_whole_text(grammar, text, file)?.into_tokens()
+}
+
+/// Reads text by the grammar's spellings and patterns.
+pub fn scan_whole_text(
+    grammar: &Grammar,
+    text: &str,
+    file: FileId,
+) -> Result<WholeScan, Box<Diagnostic>> {
     let Declarations { lexemes, usual_patterns, .. } = &grammar.declarations;
     match scan_by(grammar, lexemes.iter().collect(), text, file) {
-        Err(_) if !usual_patterns.is_empty() => {
+        Ok(scan) if !scan.unknown.is_empty() && !usual_patterns.is_empty() => {
             scan_by(grammar, lexemes.iter().chain(usual_patterns).collect(), text, file)
         }
         result => result,
@@ -121,7 +173,7 @@ fn scan_by(
     lexemes: Vec<&TokenDefinition>,
     text: &str,
     file: FileId,
-) -> Result<Vec<InputToken>, Box<Diagnostic>> {
+) -> Result<WholeScan, Box<Diagnostic>> {
     let matcher = Matcher::new(lexemes).ok_or_else(|| {
         let message = "the grammar's patterns are too large to read an input with";
         Diagnostic::error("patterns-too-large", Span::new(file, 0..0), message).note(
@@ -130,47 +182,55 @@ fn scan_by(
         )
     })?;
     let longest = |at: usize| matcher.longest(text, at).map(|(length, it)| (length, it.terminal));
-    scan(text, file, grammar.declarations.skips_white_space, longest).map_err(|span| {
+    let (tokens, unknown) = scan(text, file, grammar.declarations.skips_white_space, longest);
+    let is_names = !unknown.is_empty() && scan_names(grammar, text, file).is_ok();
+    Ok(WholeScan::new(tokens, unknown, |span| {
         if text[span.range()].trim().is_empty() {
-            let message = format!("no token of this grammar matches the white space {:?}", &text[span.range()]);
+            let message = format!(
+                "no token of this grammar matches the white space {:?}",
+                &text[span.range()]
+            );
             return Diagnostic::error("unknown-token", span, message)
                 .note("once a `match` block has an entry with `=> {}`, LALRPOP skips no white space of its own")
-                .help("add `r\"\\s+\" => {}` to that block")
-                .into();
+                .help("add `r\"\\s+\" => {}` to that block");
         }
         let error = unknown_token(grammar, text, span);
-        match scan_names(grammar, text, file) {
-            Ok(_) => {
-                error.help("with `--tokens`, the input is read as the names of terminals").into()
-            }
-            Err(_) => error.into(),
+        match is_names {
+            true => error.help("with `--tokens`, the input is read as the names of terminals"),
+            false => error,
         }
-    })
+    }))
 }
 
-/// Reads the names of terminals, with white space between them. A name may itself hold a space.
+/// Like [`scan_whole_names`], but a word that is no name is an error.
 pub fn scan_names(
     grammar: &Grammar,
     text: &str,
     file: FileId,
 ) -> Result<Vec<InputToken>, Box<Diagnostic>> {
+    scan_whole_names(grammar, text, file).into_tokens()
+}
+
+/// Reads the names of terminals, with white space between them. A name may itself hold a space.
+pub fn scan_whole_names(grammar: &Grammar, text: &str, file: FileId) -> WholeScan {
     let longest = |at: usize| {
         let is_whole = |rest: &str| rest.chars().next().is_none_or(char::is_whitespace);
         let names = grammar.terminals.indices().skip(1).map(|it| (grammar.name(it), it));
         let found = names.filter(|(name, _)| text[at..].strip_prefix(name).is_some_and(is_whole));
         found.map(|(name, terminal)| (name.len(), Some(terminal))).max()
     };
-    scan(text, file, true, longest).map_err(|span| unknown_token(grammar, text, span).into())
+    let (tokens, unknown) = scan(text, file, true, longest);
+    WholeScan::new(tokens, unknown, |span| unknown_token(grammar, text, span))
 }
 
-/// Splits the text by longest match. The error is the span of the word in which no token matches.
+/// Splits the text by longest match. Also returns the span of each word in which no token matches.
 fn scan(
     text: &str,
     file: FileId,
     skips_white_space: bool,
     longest: impl Fn(usize) -> Option<(usize, Option<Terminal>)>,
-) -> Result<Vec<InputToken>, Span> {
-    let (mut tokens, mut at) = (Vec::<InputToken>::new(), 0);
+) -> (Vec<InputToken>, Vec<Span>) {
+    let (mut tokens, mut unknown, mut at) = (Vec::<InputToken>::new(), Vec::new(), 0);
     while let Some(next) = text[at..].chars().next() {
         if let Some((length @ 1.., terminal)) = longest(at) {
             let span = Span::new(file, at..at + length);
@@ -185,10 +245,12 @@ fn scan(
             let is_word = |it: char| next.is_alphanumeric() && (it.is_alphanumeric() || it == '_');
             let start = text[..at].trim_end_matches(is_word).len();
             let rest = text[at + next.len_utf8()..].trim_start_matches(is_word);
-            return Err(Span::new(file, start..text.len() - rest.len()));
+            at = text.len() - rest.len();
+            tokens.truncate(tokens.partition_point(|it| it.span.range().start < start));
+            unknown.push(Span::new(file, start..at));
         }
     }
-    Ok(tokens)
+    (tokens, unknown)
 }
 
 fn unknown_token(grammar: &Grammar, text: &str, span: Span) -> Diagnostic {
@@ -200,7 +262,8 @@ fn unknown_token(grammar: &Grammar, text: &str, span: Span) -> Diagnostic {
     let word = &text[span.range()];
     let message = format!("no token of this grammar matches `{word}`");
     let error = Diagnostic::error("unknown-token", span, message);
-    let names = grammar.names(grammar.alphabet().iter().filter(|&terminal| terminal != END));
+    let can_be_typed = |&it: &Terminal| it != END && !grammar.terminals[it].is_error;
+    let names = grammar.names(grammar.alphabet().iter().filter(can_be_typed));
     if let Some(name) = nearest(word, names.iter().copied()) {
         return error.help(format!("did you mean `{name}`?"));
     }

@@ -32,6 +32,19 @@ pub fn find_text(code: &str, wanted: &str) -> Option<usize> {
     scan(code, Language::C, |at, _| code.as_bytes()[at..].starts_with(wanted.as_bytes()))
 }
 
+/// Returns the length of code without the comments and the white space at its end.
+pub fn length_before_comments(code: &str, language: Language) -> usize {
+    let mut end = None;
+    scan(code, language, |at, _| {
+        let rest = &code.as_bytes()[at..];
+        let is_blank =
+            rest[0].is_ascii_whitespace() || rest.starts_with(b"//") || rest.starts_with(b"/*");
+        end = end.or(Some(at)).filter(|_| is_blank);
+        false
+    });
+    end.unwrap_or(code.len())
+}
+
 /// Returns the offsets of the bytes in C code that are outside all comments and literals.
 pub fn offsets(code: &str, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<usize> {
     let mut found = Vec::new();

@@ -15,7 +15,7 @@ use crate::conflicts::{
     Conflict, ConflictCause, ConflictChoice, ConflictVerdict, LlConflictKind, TableRow,
 };
 use crate::explain::why;
-use crate::fixes::{ConflictFix, GrammarChange};
+use crate::fixes::{ConflictFix, GrammarChange, LevelPlace, NewLevel};
 use crate::grammar::derivation::Derivation;
 use crate::grammar::{GOAL_RULE, Item, Notation};
 use crate::language::context::Example;
@@ -147,6 +147,7 @@ impl ConflictView<'_> {
     fn fix(&self) -> Option<String> {
         let (grammar, fix) = (self.analysis.grammar, self.fix?);
         let mut text = self.change(&fix.change);
+        text.extend(guess_warning(fix.change.guessed()).map(|it| format!("\n{it}")));
         let is_deterministic = grammar.declarations.notation == Notation::Yacc
             && !grammar.declarations.settings.is_glr;
         if let Some(sentence) = &fix.lost {
@@ -164,23 +165,26 @@ impl ConflictView<'_> {
         let grammar = self.analysis.grammar;
         let check_order = "; check that the order is the one you mean";
         match change {
-            GrammarChange::Declare { before, after, marked } => {
-                let order = if after.len() > 2 { check_order } else { "" };
-                let (place, between) = match (&before[..], &after[..]) {
-                    ([], _) if !grammar.has_precedence() => ("", None),
-                    ([], _) => (", after the others,", None),
-                    (_, []) => (", before the others,", None),
-                    _ => (", before and after the others,", Some("…".to_owned())),
+            GrammarChange::Declare { levels, marked, .. } => {
+                let order = if levels.len() > 2 { check_order } else { "" };
+                let width = levels.iter().map(|it| it.line.chars().count()).max().unwrap_or(0);
+                let placed = |NewLevel { line, place }: &NewLevel| {
+                    let Some((place, terminal)) = *place else { return line.clone() };
+                    let side = match place {
+                        LevelPlace::Before => "before",
+                        LevelPlace::After => "after",
+                        LevelPlace::Instead => "in place of",
+                    };
+                    format!("{line:width$}  ({side} the line of `{}`)", grammar.name(terminal))
                 };
-                let lines: Vec<String> =
-                    before.iter().cloned().chain(between).chain(after.iter().cloned()).collect();
+                let lines: Vec<String> = levels.iter().map(placed).collect();
                 let marks = marked.iter().map(|(rule, marker)| {
                     format!("and `%prec {marker}` after {}", grammar.spell_rule(*rule))
                 });
                 let lines: Vec<String> = indented(&lines).into_iter().chain(marks).collect();
-                format!("these declarations{place} remove it{order}:\n{}", lines.join("\n"))
+                format!("these declarations remove it{order}:\n{}", lines.join("\n"))
             }
-            GrammarChange::Levels(head, lines) => format!(
+            GrammarChange::Levels { head, lines, .. } => format!(
                 "`#[precedence]` and `#[assoc]` on the alternatives of `{}` remove it{check_order}:\n{}",
                 grammar.name(*head),
                 indented(lines).join("\n")
@@ -320,4 +324,10 @@ impl ConflictView<'_> {
             "start": grammar.name(grammar.start()),
         }
     }
+}
+
+/// Says that a fix has guessed the precedence of these operators, if there are any.
+pub fn guess_warning(operators: &[String]) -> Option<String> {
+    let names = (!operators.is_empty()).then(|| series(operators.to_vec(), "and"))?;
+    Some(format!("the precedence of {names} is a guess"))
 }

@@ -57,7 +57,10 @@ impl ParseView<'_> {
     pub fn errors(&self, scanned: &Scanned) -> Vec<Diagnostic> {
         match self.error_view() {
             Some((view, indices)) => indices.map(|index| view.diagnostic(index, scanned)).collect(),
-            None if self.is_accepted() => Vec::new(),
+            // The scanner has its own messages.
+            None if self.is_accepted() || self.parse.is_some_and(|it| !it.skipped.is_empty()) => {
+                Vec::new()
+            }
             None => vec![Diagnostic::error(
                 "no-tree",
                 scanned.span(0..1),
@@ -68,7 +71,7 @@ impl ParseView<'_> {
 
     /// Returns the tree that a parse with errors has built, and the text of each of its tokens.
     fn recovered(&self) -> Option<(&Derivation, Vec<&str>)> {
-        let parse = self.parse.filter(|parse| !parse.errors.is_empty())?;
+        let parse = self.parse.filter(|parse| parse.error_count() > 0)?;
         let tree = parse.final_tree.as_ref()?;
         let terminals = tree.leaves().into_iter().filter_map(|it| it.terminal());
         let text = |(terminal, index): (Terminal, &Option<usize>)| {
@@ -93,14 +96,21 @@ impl ParseView<'_> {
             ));
         }
         let Some(chosen) = self.chosen() else {
-            document.extend(self.parse.filter(|it| it.strategy.is_some()).map(|parse| {
-                let end =
-                    if parse.final_tree.is_some() { "reached the end" } else { "could not go on" };
-                Block::Paragraph(format!(
-                    "Rejected, with {}. The parser {end}.",
-                    counted(parse.errors.len(), "error")
-                ))
-            }));
+            document.extend(
+                self.parse.filter(|it| it.strategy.is_some() || !it.skipped.is_empty()).map(
+                    |parse| {
+                        let end = if parse.final_tree.is_some() {
+                            "reached the end"
+                        } else {
+                            "could not go on"
+                        };
+                        Block::Paragraph(format!(
+                            "Rejected, with {}. The parser {end}.",
+                            counted(parse.error_count(), "error")
+                        ))
+                    },
+                ),
+            );
             return document;
         };
         let leftmost = derivation(grammar, &chosen.leftmost(grammar), true);
@@ -145,9 +155,9 @@ impl ParseView<'_> {
         let rules = |rules: Vec<_>| {
             rules.into_iter().map(|rule| grammar.spell_rule(rule)).collect::<Vec<_>>()
         };
-        let errors =
-            self.error_view().map(|(view, indices)| indices.map(|it| view.json(it)).collect());
-        let errors: Vec<Json> = errors.unwrap_or_default();
+        let errors = self.parse.filter(|_| !self.is_accepted());
+        let errors = errors
+            .map_or(Vec::new(), |it| SyntaxErrorView::new(&self.trace(), it, self.cause).json());
         let shown = self.chosen().map(|it| (it, self.texts.to_vec())).or_else(|| self.recovered());
         let mut fields = vec![
             ("accepted", json::of(&self.is_accepted())),

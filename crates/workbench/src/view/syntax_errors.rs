@@ -8,7 +8,7 @@ use super::trace::ParseTrace;
 use crate::explain::rejection::RejectionCause;
 use crate::grammar::{END, Grammar, Symbol, Terminal};
 use crate::parse::recovery::{RecoveryStrategy, Repair};
-use crate::parse::{ParseRecord, ParserOperation, Scanned, SyntaxError};
+use crate::parse::{ParseRecord, ParserOperation, Scanned, SkippedText, SyntaxError};
 use crate::util::lists::{MOST_SHOWN, some_of};
 
 /// More repairs than this are of no help in choosing one.
@@ -37,23 +37,25 @@ impl<'a> SyntaxErrorView<'a> {
 
     pub fn diagnostic(&self, index: usize, scanned: &Scanned) -> Diagnostic {
         let (grammar, record) = (self.grammar, self.record);
-        let SyntaxError { position, state, expected, is_endless, .. } = &record.errors[index];
+        let SyntaxError { position, state, is_endless, .. } = &record.errors[index];
         let found = match self.input.get(*position) {
             Some(&token) => format!("`{}`", grammar.name(token)),
             None => "the end of the input".into(),
         };
         let state = state.map_or(String::new(), |state| format!(" in state {}", state.index()));
-        let names = grammar.names(expected.iter());
+        let (names, is_choice) =
+            (self.expected(&record.errors[index]), self.is_from_choice(&record.errors[index]));
         let message = match &names[..] {
             _ if *is_endless && record.strategy.is_some() => {
                 format!("stopped at {found}, where the parser's moves form an endless loop")
             }
+            _ if is_choice => format!("rejected at {found}{state}, because of a conflict"),
             [] => format!("rejected at {found}{state}, where no token can follow"),
             _ => format!("rejected at {found}{state}, which expected: {}", some_of(&names)),
         };
         let mut error =
             Diagnostic::error("rejected", scanned.span(*position..position + 1), message);
-        if names.len() > MOST_SHOWN {
+        if names.len() > MOST_SHOWN && !is_choice {
             let rest: Vec<String> =
                 names[MOST_SHOWN..].chunks(MOST_SHOWN).map(|it| it.join(" ")).collect();
             error = error.note(format!("the others are: {}", rest.join("\n")));
@@ -64,6 +66,7 @@ impl<'a> SyntaxErrorView<'a> {
                 .fold(error.note(text), |error, (span, label)| error.related(*span, label));
         }
         error.notes.extend(match record.strategy {
+            _ if is_choice => Some(format!("the rules allow {found} here, but the parser took a conflict's first entry, which does not")),
             None if *is_endless => Some("the first entries of the conflicts form an endless loop, and no other choice accepts the input either".into()),
             None if record.made_choices() => Some("the parser met conflicts on the way, and no other choice reads further".into()),
             Some(_) if index == 0 && record.made_choices() => Some("at each conflict the parser took the first entry, as Yacc does".into()),
@@ -71,6 +74,21 @@ impl<'a> SyntaxErrorView<'a> {
         });
         error.notes.extend(self.recovery(index));
         error
+    }
+
+    fn token(&self, error: &SyntaxError) -> Terminal {
+        self.input.get(error.position).copied().unwrap_or(END)
+    }
+
+    fn expected(&self, error: &SyntaxError) -> Vec<&'a str> {
+        self.grammar.names(error.expected.iter().filter(|&it| it != self.token(error)))
+    }
+
+    /// Whether the token could come here, and only a conflict's first entry has ruled it out.
+    fn is_from_choice(&self, error: &SyntaxError) -> bool {
+        error.expected.contains(self.token(error))
+            && !error.is_endless
+            && self.record.made_choices()
     }
 
     /// Says what the parser did to go on.
@@ -148,16 +166,35 @@ impl<'a> SyntaxErrorView<'a> {
         error.repairs.iter().map(spell).collect()
     }
 
-    pub fn json(&self, index: usize) -> Json {
-        let (error, cause) = (&self.record.errors[index], self.cause.filter(|_| index == 0));
-        json::object! {
-            "position": error.position,
-            "token": self.grammar.name(self.input.get(error.position).copied().unwrap_or(END)),
-            "state": error.state.map(|it| it.index()),
-            "expected": self.grammar.names(error.expected.iter()),
-            "cause": cause.map(|it| it.kind),
-            "step": error.step,
-            "repairs": self.repairs(error),
-        }
+    /// Returns the errors of the scanner and of the parser, in the order of the input.
+    pub fn json(&self) -> Vec<Json> {
+        let skipped = self.record.skipped.iter().map(|SkippedText { position, text }| {
+            let error = json::object! {
+                "position": position,
+                "token": text,
+                "state": None::<usize>,
+                "expected": Vec::<&str>::new(),
+                "cause": "unknown",
+                "step": None::<usize>,
+                "repairs": Vec::<&str>::new(),
+            };
+            (*position, error)
+        });
+        let rejected = self.record.errors.iter().enumerate().map(|(index, error)| {
+            let cause = self.cause.filter(|_| index == 0).map(|it| it.kind);
+            let fields = json::object! {
+                "position": error.position,
+                "token": self.grammar.name(self.token(error)),
+                "state": error.state.map(|it| it.index()),
+                "expected": self.expected(error),
+                "cause": cause.or(self.is_from_choice(error).then_some("conflict")),
+                "step": error.step,
+                "repairs": self.repairs(error),
+            };
+            (error.position, fields)
+        });
+        let mut errors: Vec<(usize, Json)> = skipped.chain(rejected).collect();
+        errors.sort_by_key(|it| it.0);
+        errors.into_iter().map(|it| it.1).collect()
     }
 }

@@ -46,7 +46,7 @@ impl<'a> LalrpopFile<'a> {
     pub fn conversions(&self) -> impl Iterator<Item = &Conversion<'a>> {
         self.extern_parts().flat_map(|part| match part {
             ExternPart::Enum(_, _, conversions) => &conversions[..],
-            ExternPart::Type(_) => &[],
+            ExternPart::Type(..) => &[],
         })
     }
 
@@ -244,7 +244,7 @@ pub struct ExternBlock<'a> {
 
 pub enum ExternPart<'a> {
     /// The name in `type Location = usize;`.
-    Type(LalrpopToken<'a>),
+    Type(LalrpopToken<'a>, Span),
     /// The word `enum`, and the type and the tokens of the user's lexer.
     Enum(LalrpopToken<'a>, Span, Vec<Conversion<'a>>),
 }

@@ -54,7 +54,7 @@ fn check_attribute_names(
 fn check_blocks(reader: &mut GrammarReader, file: &LalrpopFile) {
     let enums = file.extern_parts().filter_map(|part| match part {
         ExternPart::Enum(keyword, ..) => Some(*keyword),
-        ExternPart::Type(_) => None,
+        ExternPart::Type(..) => None,
     });
     let enums: Vec<LalrpopToken> = enums.collect();
     let externs: Vec<LalrpopToken> = file.externs.iter().map(|it| it.keyword).collect();
@@ -76,7 +76,7 @@ fn check_blocks(reader: &mut GrammarReader, file: &LalrpopFile) {
     }
     let mut types = FxHashMap::default();
     for part in file.extern_parts() {
-        let ExternPart::Type(name) = part else { continue };
+        let ExternPart::Type(name, _) = part else { continue };
         if !matches!(name.text, "Location" | "Error") {
             reader.object(refusal(name.span, "the types of `extern` are `Location` and `Error`"));
         } else if let Some(first) = types.insert(name.text, name.span) {
@@ -251,7 +251,7 @@ fn check_symbol(reader: &mut GrammarReader, file: &LalrpopFile, symbol: &Lalrpop
         LalrpopSymbolKind::Literal(literal) => check_escapes(reader, literal),
         LalrpopSymbolKind::Location(token) => {
             let is_location =
-                |it: &ExternPart| matches!(it, ExternPart::Type(it) if it.text == "Location");
+                |it: &ExternPart| matches!(it, ExternPart::Type(it, _) if it.text == "Location");
             if file.has_extern_lexer() && !file.extern_parts().any(is_location) {
                 let message =
                     format!("`{}` needs `type Location` in the `extern` block", token.text);

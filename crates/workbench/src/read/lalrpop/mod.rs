@@ -5,17 +5,20 @@
 //! | [`lexer`], `grammar/lalrpop.lalrpop`, [`ast`] | the syntax |
 //! | [`terminals`] | `extern` and `match` blocks |
 //! | [`precedence`], [`expand`] | levels and macros |
-//! | [`checks`], [`patterns`], [`types`] | the reasons for which LALRPOP refuses a text |
+//! | [`checks`], [`rust_syntax`], [`patterns`], [`types`] | the reasons for which LALRPOP refuses a text |
+//! | [`comments`] | what a fix must move with an alternative |
 //!
 //! The number of rules depends on the order of expansion, so the order is the same as in LALRPOP:
 //! `cfg`, then precedence, then macros, then `#[inline]`.
 
 pub mod ast;
 mod checks;
+pub mod comments;
 mod expand;
 mod lexer;
 mod patterns;
 mod precedence;
+mod rust_syntax;
 mod terminals;
 mod types;
 
@@ -61,6 +64,7 @@ fn parse<'a>(reader: &GrammarReader<'a>) -> Fatal<LalrpopFile<'a>> {
 pub(super) fn read(reader: &mut GrammarReader, limits: &Limits) -> Fatal {
     let (mut file, is_strict) = (parse(reader)?, reader.options.collects_objections);
     if is_strict {
+        rust_syntax::check(reader, &file);
         checks::check_file(reader, &file);
     }
     file.configure(reader.options.features);

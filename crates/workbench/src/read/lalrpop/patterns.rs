@@ -5,12 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use regex_syntax::hir::{Hir, HirKind};
+use regex_syntax::hir::{Class, Hir, HirKind};
 use ublc_source::wording::visible;
 use ublc_source::{Diagnostic, Edit, Fix, Span};
 
 use super::ast::LalrpopFile;
+use super::comments::ListEntry;
 use super::terminals::{FIRST_RANK, LexerEntry};
+use crate::grammar::TokenDefinition;
 use crate::parse::overlaps::{MatchSet, match_sets};
 use crate::read::GrammarReader;
 
@@ -105,8 +107,44 @@ fn report_ties(
     }
 }
 
-/// Writes the `match` block that settles every tie. The more general pattern of a tie moves to a
-/// later tier. Moving the other one to an earlier tier would let it win over the keywords.
+/// An estimate of how many texts a pattern matches.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct LanguageSize {
+    is_infinite: bool,
+    /// The logarithm of the number, in thousandths.
+    magnitude: u64,
+}
+
+impl LanguageSize {
+    fn of(definition: &TokenDefinition) -> LanguageSize {
+        let pattern = definition.is_pattern.then(|| regex_syntax::parse(&definition.text).ok());
+        pattern.flatten().map_or(LanguageSize::default(), |pattern| LanguageSize {
+            is_infinite: pattern.properties().maximum_len().is_none(),
+            magnitude: (magnitude(&pattern) * 1000.0) as u64,
+        })
+    }
+}
+
+/// Returns about the logarithm of the number of texts that a pattern matches.
+fn magnitude(pattern: &Hir) -> f64 {
+    /// An endless repetition counts as this many, which is longer than most tokens.
+    const REPEATS: u32 = 20;
+    let parts = || pattern.kind().subs().iter().map(magnitude);
+    let count = |texts: usize| (texts.max(1) as f64).ln();
+    match pattern.kind() {
+        HirKind::Class(Class::Unicode(class)) => count(class.iter().map(|it| it.len()).sum()),
+        HirKind::Class(Class::Bytes(class)) => count(class.iter().map(|it| it.len()).sum()),
+        HirKind::Repetition(repetition) => {
+            let most = repetition.max.unwrap_or(REPEATS.max(repetition.min));
+            f64::from(most) * parts().sum::<f64>() + count((most - repetition.min) as usize + 1)
+        }
+        HirKind::Alternation(choices) => parts().fold(0.0, f64::max) + count(choices.len()),
+        _ => parts().sum(),
+    }
+}
+
+/// Writes the `match` block that settles every tie. The pattern with more texts moves to a later
+/// tier. Moving the other one to an earlier tier would let it win over the keywords.
 fn settle(
     reader: &GrammarReader,
     file: &LalrpopFile,
@@ -117,9 +155,16 @@ fn settle(
     for contest in contests {
         contest.winners.iter().for_each(|&it| contests_of.entry(it).or_default().push(contest));
     }
-    // A pattern that matches only a part of another's texts is in fewer contests.
+    // A pattern is no larger than one that matches all its texts, and it is in fewer contests.
+    let sizes: BTreeMap<usize, LanguageSize> =
+        contests_of.keys().map(|&it| (it, LanguageSize::of(&entries[it].definition))).collect();
     let mut order: Vec<usize> = contests_of.keys().copied().collect();
-    order.sort_by_key(|entry| contests_of[entry].len());
+    order.sort_by_cached_key(|entry| {
+        let own = &contests_of[entry];
+        let covers = |other: &&usize| own.iter().all(|it| it.winners.binary_search(other).is_ok());
+        let size = own[0].winners.iter().filter(covers).map(|it| sizes[it]).min();
+        (size, own.len(), entries[*entry].literal.text)
+    });
     let mut depths: BTreeMap<usize, usize> = BTreeMap::new();
     for entry in order {
         let rivals =
@@ -134,16 +179,28 @@ fn settle(
         depths.insert(entry, rivals.into_iter().flatten().max().map_or(0, |depth| depth + 1));
     }
 
-    let (mut tiers, mut edits) = (BTreeMap::<(usize, usize), Vec<&str>>::new(), Vec::new());
+    let (mut tiers, mut edits) =
+        (BTreeMap::<(usize, usize), Vec<(&str, String)>>::new(), Vec::new());
     for (entry, depth) in depths.into_iter().filter(|it| it.1 > 0) {
         let LexerEntry { literal, definition, declaration } = &entries[entry];
-        let text = declaration.map_or(literal.text, |span| &reader.text[span.range()]);
-        tiers.entry((definition.rank, depth)).or_default().push(text);
-        edits.extend(declaration.map(|span| Edit::new(with_comma(reader.text, span), "")));
+        let listed = declaration.map(|span| ListEntry::at(reader.text, span));
+        tiers.entry((definition.rank, depth)).or_default().push(match &listed {
+            Some(listed) => (&reader.text[listed.code.range()], listed.comments("    ")),
+            None => (literal.text, String::new()),
+        });
+        edits.extend(listed.map(|it| Edit::new(with_line(reader.text, &it), "")));
     }
-    let mut added: BTreeMap<usize, String> = BTreeMap::new();
+    let (mut added, mut summary) = (BTreeMap::<usize, String>::new(), String::new());
     for ((rank, _), texts) in tiers {
-        *added.entry(rank).or_default() += &format!(" else {{ {} }}", texts.join(", "));
+        let short =
+            format!(" else {{ {} }}", texts.iter().map(|it| it.0).collect::<Vec<_>>().join(", "));
+        let lines: String =
+            texts.iter().map(|(code, comments)| format!("    {code},{comments}\n")).collect();
+        summary += &short;
+        *added.entry(rank).or_default() += &match texts.iter().all(|it| it.1.is_empty()) {
+            true => short,
+            false => format!(" else {{\n{lines}}}"),
+        };
     }
     let Some(block) = file.matches.first() else {
         let block = format!("match {{ _ }}{}", added.into_values().collect::<String>());
@@ -152,10 +209,7 @@ fn settle(
         let edit = Edit::new(Span::new(reader.file, at..at), format!("\n\n{block}"));
         return Fix { text: format!("`{block}` settles it"), edits: vec![edit] };
     };
-    let text = format!(
-        "a later tier of the `match` settles it: `{}`",
-        added.values().next().map_or("", |it| it.trim())
-    );
+    let text = format!("a later tier of the `match` settles it: `{}`", summary.trim());
     for (rank, tiers) in added {
         edits.extend(
             block.tiers.get(rank - FIRST_RANK).map(|it| Edit::new(it.close.span.after(), tiers)),
@@ -164,11 +218,11 @@ fn settle(
     Fix { text, edits }
 }
 
-/// Extends the span of an entry over its comma, and over its line if nothing else is on that line.
-fn with_comma(text: &str, span: Span) -> Span {
-    let (before, after) = (&text[..span.range().start], &text[span.range().end..]);
-    let after =
-        after.trim_start().strip_prefix(',').unwrap_or(after).trim_start_matches([' ', '\t']);
+/// Returns the span of an entry with its comma and comments, or its line if nothing else is on it.
+fn with_line(text: &str, entry: &ListEntry) -> Span {
+    let span = entry.code;
+    let (before, after) =
+        (&text[..span.range().start], text[entry.end..].trim_start_matches([' ', '\t']));
     let margin = before.trim_end_matches([' ', '\t']);
     match after.strip_prefix('\n').or(after.strip_prefix("\r\n")) {
         Some(rest) if margin.ends_with('\n') => {

@@ -44,7 +44,7 @@ pub fn check(
     // A token has the type of its lexer, unless its pattern takes a part of it, as in `Number(<u8>)`.
     let whole = file.extern_parts().find_map(|part| match part {
         ExternPart::Enum(_, ty, _) => Some(&reader.text[ty.range()]),
-        ExternPart::Type(_) => None,
+        ExternPart::Type(..) => None,
     });
     let bound = file.conversions().filter_map(|conversion| {
         let ty = match conversion.pattern.text.split_once('<') {

@@ -57,11 +57,7 @@ pub struct YaccAlternative<'a> {
 impl<'a> YaccAlternative<'a> {
     /// Returns the symbols and the mid-rule actions, and then the final action.
     pub fn body_and_action(&self) -> (Vec<YaccElement<'a>>, Option<YaccElement<'a>>) {
-        let elements = self.parts.iter().filter_map(|part| match *part {
-            YaccPart::Element(element) => Some(element),
-            YaccPart::Directive(..) => None,
-        });
-        let mut body: Vec<YaccElement> = elements.collect();
+        let mut body: Vec<YaccElement> = self.parts.iter().filter_map(|it| it.element()).collect();
         let action = body.pop_if(|last| last.is_action());
         (body, action)
     }
@@ -92,7 +88,11 @@ pub enum YaccPart<'a> {
     Directive(YaccToken<'a>, Option<YaccToken<'a>>),
 }
 
-impl YaccPart<'_> {
+impl<'a> YaccPart<'a> {
+    pub fn element(self) -> Option<YaccElement<'a>> {
+        if let YaccPart::Element(element) = self { Some(element) } else { None }
+    }
+
     pub fn span(self) -> Span {
         let (token, others) = match self {
             YaccPart::Element(YaccElement { tag, token, label }) => (token, [tag, label]),

@@ -5,6 +5,7 @@ use ublc_source::Diagnostic;
 use ublc_source::wording::series;
 
 use super::ast::{YaccDeclaration, YaccFile};
+use super::skeletons::{self, Definition, Definitions};
 use super::{YaccToken, YaccTokenKind};
 use crate::grammar::settings::{DefaultReductions, LrType};
 use crate::read::{Fatal, GrammarReader, associativity_of, messages};
@@ -18,37 +19,53 @@ const ABOVE_THE_RULES: &str = "%expect %expect-rr %define %defines %header %init
     %language %skeleton %verbose %debug %glr-parser %nondeterministic-parser %error-verbose \
     %token-table %no-lines %yacc %fixed-output-files";
 
-/// The variables that some skeleton of Bison uses, with their older names.
-const VARIABLES: &str = "lr.type lr.default-reduction lr.keep-unreachable-state parse.assert \
-    parse.error parse.lac parse.lac.es-capacity-initial parse.lac.memory-trace parse.trace \
-    api.filename.type api.header.include api.location.file api.location.include \
-    api.location.type api.namespace api.package api.parser.abstract api.parser.annotations \
-    api.parser.class api.parser.extends api.parser.final api.parser.implements api.parser.public \
-    api.parser.strictfp api.position.type api.prefix api.pure api.push-pull api.symbol.prefix \
-    api.token.constructor api.token.prefix api.token.raw api.value.automove api.value.type \
-    api.value.union.name define-location-comparison init-throws lex-throws locations throws \
-    abstract annotations api.tokens.prefix extends filename-type final implements lex-symbol \
-    location-type lr.default-reductions lr.keep-unreachable-states namespace package \
-    parser-class-name position-type public strictfp stype variant";
-
-/// The places that some skeleton has for `%code`.
-const CODE_PLACES: &str = "requires provides top imports lexer init";
+/// The older name of a variable, and its modern one.
+const RENAMED: [(&str, &str); 19] = [
+    ("abstract", "api.parser.abstract"),
+    ("annotations", "api.parser.annotations"),
+    ("api.push_pull", "api.push-pull"),
+    ("api.tokens.prefix", "api.token.prefix"),
+    ("extends", "api.parser.extends"),
+    ("filename_type", "api.filename.type"),
+    ("final", "api.parser.final"),
+    ("implements", "api.parser.implements"),
+    ("lex_symbol", "api.token.constructor"),
+    ("location_type", "api.location.type"),
+    ("lr.default-reductions", "lr.default-reduction"),
+    ("lr.keep-unreachable-states", "lr.keep-unreachable-state"),
+    ("lr.keep_unreachable_states", "lr.keep-unreachable-state"),
+    ("namespace", "api.namespace"),
+    ("package", "api.package"),
+    ("parser_class_name", "api.parser.class"),
+    ("public", "api.parser.public"),
+    ("strictfp", "api.parser.strictfp"),
+    ("stype", "api.value.type"),
+];
 
 /// The release of Bison whose verdict this reader gives.
 const BISON_VERSION: [u32; 3] = [3, 8, 2];
 
-pub fn read(reader: &mut GrammarReader, file: &YaccFile) -> Fatal {
+pub fn read(reader: &mut GrammarReader, file: &YaccFile<'_>) -> Fatal {
     let known: Vec<&str> = ANYWHERE.split_whitespace().chain(ABOVE_THE_RULES.split(' ')).collect();
     let mut definitions = FxHashMap::default();
     for declaration in &file.declarations {
         let (YaccDeclaration { directive, arguments }, name) = (declaration, declaration.name());
         let declarations = &mut reader.draft.declarations;
+        let flag = Definition { span: directive.span, value: "", kind: YaccTokenKind::Name };
         match name.as_str() {
             "%expect" | "%expect-rr" => reader.declare_expectation(directive, arguments)?,
             "%default-prec" => declarations.has_default_precedence = true,
             "%no-default-prec" => declarations.has_default_precedence = false,
             "%glr-parser" => declarations.settings.is_glr = true,
             "%define" => define(reader, arguments, &mut definitions),
+            "%locations" => _ = definitions.insert("locations", flag),
+            "%pure-parser" => _ = definitions.entry("api.pure").or_insert(flag),
+            "%union" if arguments.len() == 2 => {
+                definitions.insert(
+                    "api.value.union.name",
+                    Definition { value: arguments[0].text, ..flag },
+                );
+            }
             "%require" => require(reader, arguments),
             // Only Berkeley Yacc has this directive.
             "%ident" => reader.object(messages::unknown_directive(directive, &known)),
@@ -64,11 +81,9 @@ pub fn read(reader: &mut GrammarReader, file: &YaccFile) -> Fatal {
         }
     }
     check_combinations(reader, file, &definitions);
+    skeletons::check(reader, file, &definitions);
     Ok(())
 }
-
-/// The variable and the value of each `%define`, by the variable's modern name.
-type Definitions<'a> = FxHashMap<String, (YaccToken<'a>, &'a str)>;
 
 /// Checks for directives that repeat or exclude each other.
 fn check_combinations(reader: &mut GrammarReader, file: &YaccFile, definitions: &Definitions) {
@@ -83,14 +98,7 @@ fn check_combinations(reader: &mut GrammarReader, file: &YaccFile, definitions: 
                     }
                 }
             }
-            ("%code", [place, _], _) if !CODE_PLACES.split(' ').any(|it| it == place.text) => {
-                let error = messages::bad_arguments(
-                    directive,
-                    "`requires`, `provides` or `top` before its code",
-                );
-                reader.object(messages::suggest(error, place.text, CODE_PLACES.split(' ')));
-            }
-            ("%union", _, Some((variable, value))) if *value != "union-directive" => {
+            ("%union", _, Some(variable)) => {
                 let error = Diagnostic::error(
                     "bad-define",
                     variable.span,
@@ -101,7 +109,7 @@ fn check_combinations(reader: &mut GrammarReader, file: &YaccFile, definitions: 
             _ => {}
         }
     }
-    if let Some((variable, _)) = definitions.get("api.token.raw").filter(|it| it.1 != "false") {
+    if let Some(variable) = definitions.get("api.token.raw").filter(|it| it.value != "false") {
         let alternatives = file.rules.iter().flat_map(|it| &it.alternatives);
         let mut symbols = alternatives.flat_map(|it| it.body_and_action().0).map(|it| it.token);
         if let Some(literal) = symbols.find(|it| it.kind == YaccTokenKind::Character) {
@@ -145,7 +153,14 @@ fn wanted_arguments(name: &str, arguments: &[YaccToken]) -> Option<&'static str>
         "%code" | "%union" => (matches!(kinds[..], [Code] | [Name, Code]), "code in braces"),
         "%initial-action" => (kinds == [Code], "code in braces"),
         "%param" | "%parse-param" | "%lex-param" => {
-            (!kinds.is_empty() && kinds.iter().all(|&it| it == Code), "code in braces")
+            let is_named = |it: &YaccToken| {
+                it.kind == Code
+                    && it.text.contains(|it: char| it.is_ascii_alphabetic() || it == '_')
+            };
+            (
+                !kinds.is_empty() && arguments.iter().all(is_named),
+                "a declaration with a name, in braces",
+            )
         }
         "%destructor" | "%printer" => (
             matches!(kinds[..], [Code, _, ..])
@@ -169,18 +184,22 @@ fn define<'a>(
     definitions: &mut Definitions<'a>,
 ) {
     let Some(&variable) = arguments.first() else { return };
-    let name = variable.text.replace('_', "-");
     let value = arguments.get(1).map_or("", |value| match value.kind {
         YaccTokenKind::String | YaccTokenKind::Code => value.inside().trim(),
         _ => value.text,
     });
-    if !VARIABLES.split_whitespace().any(|it| it == name) {
-        let message = format!("Bison has no variable `{}`", variable.text);
+    let kind = arguments.get(1).map_or(YaccTokenKind::Name, |it| it.kind);
+    let (name, value, kind) = match (variable.text, value) {
+        ("variant", "" | "true") => ("api.value.type", "variant", YaccTokenKind::Name),
+        (old, _) => (RENAMED.iter().find(|it| it.0 == old).map_or(old, |it| it.1), value, kind),
+    };
+    if !skeletons::variables().any(|it| it == name) {
+        let message = format!("Bison has no variable `{name}`");
         let error = Diagnostic::error("bad-define", variable.span, message);
-        reader.object(messages::suggest(error, &name, VARIABLES.split_whitespace()));
+        reader.object(messages::suggest(error, name, skeletons::variables()));
     }
-    if let Some((first, earlier)) = definitions.insert(name.clone(), (variable, value))
-        && earlier != value
+    if let Some(first) = definitions.insert(name, Definition { span: variable.span, value, kind })
+        && first.value != value
     {
         let message = format!("`{}` already has another value", variable.text);
         let error = Diagnostic::error("bad-define", variable.span, message);
@@ -189,9 +208,9 @@ fn define<'a>(
 
     let settings = &mut reader.draft.declarations.settings;
     let flags = [("true", true), ("false", false), ("", true)];
-    let result = match name.as_str() {
+    let result = match name {
         "lr.type" => choose(&mut settings.lr_type, value, &LrType::NAMED),
-        "lr.default-reduction" | "lr.default-reductions" => {
+        "lr.default-reduction" => {
             let choices = [
                 ("most", Some(DefaultReductions::Most)),
                 ("consistent", Some(DefaultReductions::Consistent)),
@@ -199,7 +218,7 @@ fn define<'a>(
             ];
             choose(&mut settings.default_reductions, value, &choices)
         }
-        "lr.keep-unreachable-state" | "lr.keep-unreachable-states" => {
+        "lr.keep-unreachable-state" => {
             choose(&mut settings.keeps_unreachable_states, value, &flags)
         }
         "parse.lac" => {
@@ -213,8 +232,13 @@ fn define<'a>(
         | "api.token.raw"
         | "api.token.constructor"
         | "api.value.automove"
+        | "api.parser.abstract"
+        | "api.parser.final"
+        | "api.parser.strictfp"
+        | "locations"
         | "api.parser.public" => choose(&mut true, value, &flags),
         "api.pure" => choose(&mut true, value, &[&flags[..], &[("full", true)]].concat()),
+        "parse.lac.memory-trace" => choose(&mut (), value, &[("failures", ()), ("full", ())]),
         "api.push-pull" => choose(&mut (), value, &["pull", "push", "both"].map(|it| (it, ()))),
         _ => Ok(()),
     };

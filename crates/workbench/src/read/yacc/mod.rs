@@ -5,12 +5,14 @@
 //! | [`lexer`], `grammar/yacc.lalrpop`, [`ast`] | the syntax |
 //! | [`symbols`] | the declarations of tokens, types and precedence |
 //! | [`directives`] | the other directives |
+//! | [`skeletons`] | the variables and directives that each kind of parser accepts |
 //! | [`spelling`], [`references`] | Bison's checks of literals, and of `$1` in an action |
 
 pub mod ast;
 mod directives;
 mod lexer;
 pub mod references;
+mod skeletons;
 mod spelling;
 mod symbols;
 
