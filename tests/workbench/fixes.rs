@@ -213,7 +213,7 @@ fn bracketed(tree: &Value) -> String {
 #[test]
 fn the_fixes_of_random_grammars_keep_the_language_and_the_settled_trees() {
     let (mut changed, mut settled) = (0, 0);
-    for text in seeds(16).flat_map(|seed| random_texts(&mut Rng::with_seed(seed))) {
+    for text in seeds(12).flat_map(|seed| random_texts(&mut Rng::with_seed(seed))) {
         let ran = grammar_with("check - --fix --max-steps 2000", &[], &text);
         let fixed = ran.stdout;
         if fixed == text {

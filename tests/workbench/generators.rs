@@ -70,7 +70,7 @@ fn yacc_files_have_bisons_status_and_counts() {
 }
 
 /// Declarations, and whether Bison builds a file that has them.
-const DECLARATIONS: [(&str, bool); 32] = [
+const DECLARATIONS: [(&str, bool); 31] = [
     ("%define api.value.type double", false),
     ("%define api.value.type \"double\"", false),
     ("%define api.value.type {double}", true),
@@ -87,7 +87,6 @@ const DECLARATIONS: [(&str, bool); 32] = [
     ("%define api.location.type {L}", false),
     ("%define api.location.type {L} %locations", true),
     ("%define api.location.type {L} %initial-action { @$ = 0; }", true),
-    ("%define api.header.include {\"x.h\"}", false),
     ("%define api.header.include {\"x.h\"} %defines", true),
     ("%glr-parser %define parse.lac full", false),
     ("%glr-parser %define api.push-pull push", false),
@@ -115,6 +114,8 @@ fn a_skeleton_accepts_only_what_it_uses() {
         let ran = grammar_with("check -", &[], &with_declarations(declarations));
         assert_eq!(ran.status == 0, is_built, "{declarations}\n{ran:?}");
     }
+    let text = with_declarations("%define api.header.include {\"x.h\"}");
+    assert_says(grammar_with("check -", &[], &text), 0, "unless it is run with `-d`");
 }
 
 #[test]

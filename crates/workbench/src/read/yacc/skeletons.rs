@@ -140,6 +140,13 @@ impl<'r, 'a> Checker<'r, 'a> {
         value_type.is_some_and(|it| it.value == "variant" && it.kind != YaccTokenKind::Code)
     }
 
+    fn has_rule_with_no_action(&self) -> bool {
+        let alternatives = self.file.rules.iter().flat_map(|it| &it.alternatives);
+        alternatives
+            .map(|it| it.body_and_action())
+            .any(|(body, action)| !body.is_empty() && action.is_none())
+    }
+
     /// Whether some symbol is declared with a type.
     fn has_types(&self) -> bool {
         let declarations = self.file.declarations.iter();
@@ -179,8 +186,7 @@ impl<'r, 'a> Checker<'r, 'a> {
     }
 
     /// Says what the file lacks, if it does not meet a need.
-    fn lacks(&self, need: Need) -> Option<&'static str> {
-        let has_header = self.find(&["%header", "%defines"]).is_some();
+    fn lacks(&self, need: Need, has_header: bool) -> Option<&'static str> {
         // An action with `@1` turns locations on, and so does any other code with `@$`.
         let actions = || {
             let parts =
@@ -216,7 +222,7 @@ impl<'r, 'a> Checker<'r, 'a> {
             ),
             Need::ValueRead => (
                 actions().any(|it| refers(&it.text.replace("$$", ""), "$"))
-                    || self.is(CXX) && self.has_types(),
+                    || self.is(CXX) && self.has_types() && self.has_rule_with_no_action(),
                 "if an action reads a value",
             ),
         };
@@ -224,20 +230,27 @@ impl<'r, 'a> Checker<'r, 'a> {
     }
 
     fn check_variables(&mut self) {
+        let has_header = self.find(&["%header", "%defines"]).is_some();
         for (&name, definition) in
             self.definitions.iter().filter(|it| variables().any(|known| known == *it.0))
         {
             let row = VARIABLES
                 .iter()
                 .find(|it| self.is(it.1) && it.0.split_whitespace().any(|it| it == name));
-            let message = match row.map(|it| self.lacks(it.2)) {
+            let message = match row.map(|it| self.lacks(it.2, has_header)) {
                 Some(None) => continue,
                 Some(Some(what)) => {
                     format!("the skeleton `{}` uses `{name}` only {what}", self.name())
                 }
                 None => format!("the skeleton `{}` does not use `{name}`", self.name()),
             };
-            self.objections.push(Diagnostic::error("bad-define", definition.span, message));
+            // Many builds ask for the header on Bison's command line, which the file cannot show.
+            let needs_only_header = row.is_some_and(|it| self.lacks(it.2, true).is_none());
+            self.objections.push(match needs_only_header {
+                true => Diagnostic::warning("bad-define", definition.span, message)
+                    .note("Bison refuses this file unless it is run with `-d`"),
+                false => Diagnostic::error("bad-define", definition.span, message),
+            });
         }
     }
 
