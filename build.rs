@@ -14,7 +14,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     widen_stack_on_windows()?;
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("page.rs"), list_of_files("web/page")?)?;
+    // The site has the page beside the module, so a change to the page needs no new module.
+    if env::var("CARGO_CFG_TARGET_FAMILY")? != "wasm" {
+        fs::write(out.join("page.rs"), list_of_files("web/page")?)?;
+    }
     println!("cargo::rerun-if-changed=grammar");
     Configuration::new().set_out_dir(&out).process_dir("grammar")?;
 

@@ -5,6 +5,7 @@ use ublc_document::formats::layout::{self, PixelPoint};
 use ublc_document::{Block, Graph, Tree};
 use ublc_source::{FileId, Sources, Span};
 
+use super::advice::for_page;
 use super::answers::{self, Edge, GraphNode, Place, Point, TreeNode};
 
 /// Converts spans of the file in the editor from byte offsets to UTF-16 offsets.
@@ -50,8 +51,8 @@ impl RangeConverter {
         };
         match block {
             Block::Heading(text) => answers::Block::Heading { text: text.clone() },
-            Block::Paragraph(text) => answers::Block::Paragraph { text: text.clone() },
-            Block::Lines(lines) => answers::Block::Lines { text: lines.join("\n") },
+            Block::Paragraph(text) => answers::Block::Paragraph { text: for_page(text) },
+            Block::Lines(lines) => answers::Block::Lines { text: for_page(&lines.join("\n")) },
             Block::Table(table) => answers::Block::Table(answers::Table {
                 header: table.header.clone(),
                 rows: table.rows.clone(),

@@ -34,8 +34,12 @@ pub fn make(mut start: Start, files: Files) -> Handout {
     start.grammars.truncate(1);
     let (program, grammar) = (start.programs[0].clone(), start.grammars[0].clone());
     let dialect = start.dialect.then(|| grammar.text.clone());
-    let subject =
-        QuestionSubject { file: program, dialect, drops_assertions: start.drops_assertions };
+    let subject = QuestionSubject {
+        file: program,
+        dialect,
+        drops_assertions: start.drops_assertions,
+        files: Vec::new(),
+    };
     let (keys, texts, remarks) = Default::default();
     let mut builder =
         HandoutBuilder { answerer: Answerer::new(files), subject, keys, texts, remarks };

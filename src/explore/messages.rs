@@ -3,6 +3,7 @@
 use ublc_source::render::most_important;
 use ublc_source::{Diagnostic, Fix, Sources, Span};
 
+use super::advice::for_page;
 use super::answers::{Message, MessageFix};
 use super::drawing::RangeConverter;
 
@@ -15,7 +16,7 @@ pub fn list(
         // The page can change only the file in its editor.
         let edits = fix.edits.iter().map(|edit| Some((places.of(edit.span)?, edit.text.clone())));
         let edits: Option<Vec<_>> = edits.collect();
-        MessageFix { text: fix.text.clone(), edits: edits.unwrap_or_default() }
+        MessageFix { text: for_page(&fix.text), edits: edits.unwrap_or_default() }
     };
     let position = |span: Span| {
         let at = sources.position(span);
@@ -33,10 +34,10 @@ pub fn list(
             true => (label.text.clone(), place),
             false => (format!("{} {}", position(label.span), label.text), places.of(label.span)),
         });
-        let notes = diagnostic.notes.iter().map(|note| (note.clone(), None));
+        let notes = diagnostic.notes.iter().map(|note| (for_page(note), None));
         Message {
             severity: diagnostic.severity.name(),
-            text: diagnostic.message.clone(),
+            text: for_page(&diagnostic.message),
             position: position(span),
             place,
             notes: labels.chain(notes).collect(),

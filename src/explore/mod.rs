@@ -2,15 +2,21 @@
 //!
 //! The page, in `web/page/`, only draws and steps. It sends a [`question`], and an [`Answerer`]
 //! answers it by running the compiler or the workbench. The server of `ublc explore` carries the
-//! questions and the answers. A [`handout`] is a page with the answers inside it.
+//! questions and the answers, and on the site a Worker does. A [`handout`] is a page with the answers inside it.
 
+mod advice;
 mod answers;
 mod attributes;
 mod drawing;
+mod export;
+mod files;
 mod gallery;
 mod grammar;
+#[cfg(not(target_family = "wasm"))]
 pub mod handout;
+mod lessons;
 mod messages;
+#[cfg(not(target_family = "wasm"))]
 pub mod page;
 mod parser;
 mod program;
@@ -21,15 +27,11 @@ mod string_table;
 #[cfg(test)]
 mod tests;
 
-use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
 use serde::Serialize;
 use ublc_document::json::{self, Json};
-use ublc_source::{LoadError, Loader};
 use ublc_workbench::limits::LimitExceeded;
 
+pub use files::{Files, NoFiles};
 pub use question::{EditorText, MAX_TEXT_BYTES};
 use question::{Question, Topic};
 pub use start::{Start, Tab};
@@ -42,7 +44,7 @@ pub struct Declined {
 
 impl Declined {
     fn new(reason: impl Into<String>) -> Declined {
-        Declined { declined: reason.into() }
+        Declined { declined: advice::for_page(&reason.into()) }
     }
 
     pub fn reason(&self) -> &str {
@@ -57,27 +59,15 @@ impl Declined {
 
 impl From<LimitExceeded> for Declined {
     fn from(refusal: LimitExceeded) -> Declined {
-        Declined::new(format!("This is too large here. With `ublc grammar`, {refusal}."))
+        let refusal = refusal.to_string();
+        Declined::new(format!(
+            "This is too large: {}.",
+            refusal.split(';').next().unwrap_or_default()
+        ))
     }
 }
 
 type AnswerResult = Result<Json, Declined>;
-
-/// Gives a program the files that it uses or embeds.
-pub type Files = Arc<dyn Loader + Send + Sync>;
-
-/// A loader that refuses every file. The string is the reason that it reports.
-pub struct NoFiles(pub &'static str);
-
-impl Loader for NoFiles {
-    fn read(&self, _: &Path, _: usize) -> Result<Vec<u8>, LoadError> {
-        Err(LoadError::Host(io::Error::other(self.0)))
-    }
-
-    fn identity(&self, path: &Path) -> PathBuf {
-        path.to_owned()
-    }
-}
 
 /// Answers the page's questions. It caches parser tables and builds, which are slow to make.
 pub struct Answerer {
@@ -96,6 +86,8 @@ impl Answerer {
         let answer = subject.check_size().and_then(|()| match topic {
             Topic::Program(topic) => program::answer(self, subject, topic),
             Topic::Grammar(topic) => grammar::answer(subject, topic),
+            Topic::Lesson { name } => lessons::answer(name),
+            Topic::Start => Ok(json::of(&Start::new(&Default::default(), Default::default()))),
         });
         answer.unwrap_or_else(|declined| declined.as_answer())
     }

@@ -2,6 +2,7 @@
 //! format may change in any release.
 
 use serde::{Deserialize, Serialize};
+use ublc_document::formats::Format;
 use ublc_workbench::tables::method::Method;
 
 use super::Declined;
@@ -38,6 +39,8 @@ pub struct QuestionSubject {
     /// The grammar that parses a program, if it is not UBL's own.
     pub dialect: Option<String>,
     pub drops_assertions: bool,
+    /// The page's other files that the program may use or embed: each name, and its bytes in base64.
+    pub files: Vec<(String, String)>,
 }
 
 impl QuestionSubject {
@@ -57,6 +60,11 @@ impl QuestionSubject {
 pub enum Topic {
     Program(ProgramTopic),
     Grammar(GrammarTopic),
+    Lesson {
+        name: String,
+    },
+    /// What the page opens with when it has no files of the user's.
+    Start,
 }
 
 impl From<ProgramTopic> for Topic {
@@ -104,6 +112,20 @@ pub enum ProgramTopic {
     Dis {
         level: LevelName,
     },
+    /// The files that a build writes.
+    Outputs {
+        level: LevelName,
+    },
+    /// A stage as a file. `act`, `after`, `form` and `only` are as in the stage's own topic.
+    Export {
+        stage: ProgramFigure,
+        format: FormatName,
+        level: LevelName,
+        act: String,
+        after: String,
+        form: AstForm,
+        only: String,
+    },
     /// A run, with the machine at each step of one of its windows.
     Run {
         level: LevelName,
@@ -122,6 +144,36 @@ pub enum GrammarTopic {
     },
     Conflicts {
         method: MethodName,
+    },
+    /// The text with the fixes that keep its language.
+    Fix {
+        method: MethodName,
+    },
+    /// Every tree of the input, and its derivations.
+    Trees {
+        method: MethodName,
+    },
+    /// The shortest sentences, or random ones if there is a seed.
+    Sentences {
+        count: usize,
+        seed: Option<u64>,
+    },
+    /// `steps` has names with commas between them. `notation` is empty for the grammar's own.
+    Transform {
+        steps: String,
+        notation: String,
+    },
+    /// The differences from an older grammar.
+    Diff {
+        method: MethodName,
+        old: EditorText,
+    },
+    Export {
+        figure: GrammarFigure,
+        format: FormatName,
+        method: MethodName,
+        centre: Option<usize>,
+        recover: bool,
     },
     Sets,
     /// Why a nonterminal's sets are as they are.
@@ -185,6 +237,35 @@ pub enum AstForm {
     Parens,
 }
 
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum ProgramFigure {
+    Tokens,
+    Trace,
+    Tree,
+    Ast,
+    Symbols,
+    Attrs,
+    Rules,
+    Cfg,
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum GrammarFigure {
+    Class,
+    Sets,
+    Table,
+    Automaton,
+    Conflicts,
+    Parse,
+    Trees,
+    Eval,
+    Dependencies,
+}
+
 /// Declares a serialisable copy of one of the library's enums, so that the public API does not
 /// depend on serde.
 macro_rules! names {
@@ -210,5 +291,6 @@ macro_rules! names {
     };
 }
 
+names! { FormatName for Format { Svg = "svg", Latex = "latex", Csv = "csv", Dot = "dot", Markdown = "markdown", Text = "text" } }
 names! { LevelName for Level { O0 = "O0", O2 = "O2", Os = "Os" } }
 names! { MethodName for Method { Ll1 = "ll1", Lr0 = "lr0", Slr = "slr", Lalr = "lalr", Ielr = "ielr", Lr1 = "lr1" } }

@@ -4,17 +4,19 @@ use serde::Serialize;
 use ublc_source::Sources;
 use ublc_workbench::limits::Limits;
 use ublc_workbench::read::load;
+use ublc_workbench::rewriter::RewriteStep;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::method::Method;
 
 use super::question::{LevelName, MethodName};
-use super::{EditorText, gallery};
+use super::{EditorText, gallery, lessons};
 use crate::driver::Options;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Tab {
+    Home,
     Program,
     Grammar,
 }
@@ -23,6 +25,10 @@ pub enum Tab {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Start {
     tab: Tab,
+    /// The name and the title of each lesson.
+    lessons: Vec<(&'static str, &'static str)>,
+    /// The name and the purpose of each transformation.
+    steps: Vec<(&'static str, &'static str)>,
     /// Each list starts with the file that the user opened, followed by the examples.
     pub(super) programs: Vec<EditorText>,
     pub(super) grammars: Vec<EditorText>,
@@ -38,7 +44,9 @@ pub struct Start {
 impl Start {
     pub fn new(options: &Options, method: Method) -> Start {
         Start {
-            tab: Tab::Program,
+            tab: Tab::Home,
+            lessons: lessons::titles(),
+            steps: RewriteStep::NAMED.map(|(name, _, purpose)| (name, purpose)).into(),
             programs: gallery::programs(),
             grammars: gallery::grammars(),
             dialect: false,

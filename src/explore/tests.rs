@@ -1,6 +1,7 @@
 //! Tests the explorer's answers, without a server or a browser.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 

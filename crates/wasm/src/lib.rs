@@ -16,7 +16,7 @@ use ublc::{Answerer, NoFiles};
 
 thread_local! {
     static BUFFER: RefCell<Vec<u8>> = RefCell::default();
-    static ANSWERER: Answerer = Answerer::new(Arc::new(NoFiles("this module was given no files")));
+    static ANSWERER: Answerer = Answerer::new(Arc::new(NoFiles("the page has no such file; add it under Files")));
 }
 
 /// Makes the buffer `length` bytes long, and gives its address.

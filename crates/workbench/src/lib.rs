@@ -17,6 +17,7 @@
 //! | [`read`] | the readers of textbook, Yacc and LALRPOP files, and of definitions |
 //! | [`print`](mod@print) | the printer of a grammar in those three notations |
 //! | [`sdt`] | translation schemes: placing a definition's actions, markers, left recursion |
+//! | [`rewriter`] | a list of transformations on a file, and the text of its result |
 //! | [`scheme`] | a parser that runs the actions of a `.lalrpop` file |
 //! | [`conflicts`] | the cause of each conflict, with an example |
 //! | [`fixes`] | changes that remove a conflict, and the test that they keep the language |
@@ -44,6 +45,7 @@ pub mod marking;
 pub mod parse;
 pub mod print;
 pub mod read;
+pub mod rewriter;
 pub mod scheme;
 pub mod sdd;
 pub mod sdt;

@@ -99,3 +99,9 @@ pub struct Edge {
     pub path: String,
     pub middle: Point,
 }
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Export {
+    pub text: String,
+}

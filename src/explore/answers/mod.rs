@@ -5,6 +5,7 @@ mod documents;
 mod grammars;
 mod marks;
 mod programs;
+mod tools;
 #[cfg(test)]
 mod typescript;
 
@@ -12,3 +13,4 @@ pub use documents::*;
 pub use grammars::*;
 pub use marks::*;
 pub use programs::*;
+pub use tools::*;

@@ -11,7 +11,7 @@ use crate::explore::question::Question;
 
 /// Every other type is a part of one of these.
 type Roots = (
-    (Question, Start),
+    (Question, Start, Export, NewGrammar, Sentences, Outputs, Markup),
     (GrammarCheck, Sets, RowReasons, ParserTable, Automaton, GrammarTrace, DefinitionRun),
     (ProgramCheck, ProgramTrace, ProgramAttributes, ActGraph, Listing, RomRow, Run),
     (Marks, PhraseBook),

@@ -4,7 +4,6 @@ use ublc_document::json;
 use ublc_source::{Diagnostic, FileId, Sources};
 use ublc_workbench::explain::rejection;
 use ublc_workbench::grammar::Grammar;
-use ublc_workbench::language::sentences;
 use ublc_workbench::parse::recovery::parse_with_recovery;
 use ublc_workbench::parse::{Scanned, parse, scan_names};
 use ublc_workbench::read::equations::read_definition;
@@ -17,6 +16,7 @@ use ublc_workbench::tables::method::Method;
 use ublc_workbench::view::eval::{EvalPart, EvalView};
 use ublc_workbench::view::parse::ParseView;
 
+use super::samples::sample;
 use crate::dialect::scan_input;
 use crate::explore::answers::{DefinitionRun, GrammarTrace, TraceError};
 use crate::explore::attributes::{self, AttributeRow};
@@ -70,6 +70,42 @@ pub fn evaluation(
     file: FileId,
     input: Option<&str>,
 ) -> AnswerResult {
+    with_run(analysis, sources, file, input, |view, text, file| {
+        let sources = view.sources;
+        let places = &RangeConverter::new(sources, file);
+        let evaluation = view.steps().map(|(tree, steps)| {
+            let speller = attributes::Speller::new(view.definition, sources, &tree, &steps);
+            let instances = steps.iter().map(|step| AttributeRow {
+                node: step.node,
+                name: step.name,
+                kind: step.kind,
+                value: &step.value,
+                equation: step.equation.as_ref().map_or("", |it| &it.0),
+                production: "",
+                needs: step.needs.clone(),
+                spellings: speller.spellings(step),
+                span: step.equation.as_ref().map(|it| it.1),
+                is_faulty: step.has_error,
+            });
+            attributes::evaluation(&tree, instances, places)
+        });
+        Ok(json::of(&DefinitionRun {
+            input: text,
+            evaluation,
+            summary: places.document(&view.document(&[EvalPart::Class, EvalPart::Result])),
+            messages: messages::list(&view.errors(), sources, places),
+        }))
+    })
+}
+
+/// Evaluates an input, and gives `show` the result, the input's text and the definition's file.
+pub fn with_run<T>(
+    analysis: &GrammarAnalysis,
+    sources: &Sources,
+    file: FileId,
+    input: Option<&str>,
+    show: impl FnOnce(&EvalView, String, FileId) -> Result<T, Declined>,
+) -> Result<T, Declined> {
     let source = sources.file(file);
     if !is_definition(source) {
         return Err(Declined::new(
@@ -95,33 +131,11 @@ pub fn evaluation(
         class: class.as_ref(),
         run: Some((scanned, run)),
     };
-    let places = &RangeConverter::new(sources, file);
-    let evaluation = view.steps().map(|(tree, steps)| {
-        let speller = attributes::Speller::new(definition, sources, &tree, &steps);
-        let instances = steps.iter().map(|step| AttributeRow {
-            node: step.node,
-            name: step.name,
-            kind: step.kind,
-            value: &step.value,
-            equation: step.equation.as_ref().map_or("", |it| &it.0),
-            production: "",
-            needs: step.needs.clone(),
-            spellings: speller.spellings(step),
-            span: step.equation.as_ref().map(|it| it.1),
-            is_faulty: step.has_error,
-        });
-        attributes::evaluation(&tree, instances, places)
-    });
-    Ok(json::of(&DefinitionRun {
-        input: text,
-        evaluation,
-        summary: places.document(&view.document(&[EvalPart::Class, EvalPart::Result])),
-        messages: messages::list(&view.errors(), sources, places),
-    }))
+    show(&view, text, file)
 }
 
 /// Scans an input as text. If that fails, scans it as the names of terminals.
-fn scan(grammar: &Grammar, text: &str, sources: &mut Sources) -> Result<Scanned, Declined> {
+pub fn scan(grammar: &Grammar, text: &str, sources: &mut Sources) -> Result<Scanned, Declined> {
     let file = sources.add("input", text);
     let text = sources.file(file).text.clone();
     let describe = |error: Box<Diagnostic>| {
@@ -131,16 +145,4 @@ fn scan(grammar: &Grammar, text: &str, sources: &mut Sources) -> Result<Scanned,
     let tokens = scan_input(grammar, &text, file)
         .or_else(|error| scan_names(grammar, &text, file).map_err(|_| describe(error)))?;
     Ok(Scanned::new(text, file, &tokens))
-}
-
-/// Returns a sentence to use when the user has given no input. It is short, but not the shortest,
-/// which is often trivial.
-fn sample(analysis: &GrammarAnalysis) -> String {
-    const CANDIDATES: usize = 8;
-    const LONGEST: usize = 9;
-    let sentences = sentences::shortest(analysis, CANDIDATES).unwrap_or_default();
-    let is_short = |sentence: &&Vec<_>| sentence.len() <= LONGEST;
-    let chosen = sentences.iter().rfind(is_short).or(sentences.first());
-    let tokens = chosen.into_iter().flatten().copied();
-    analysis.grammar.names(tokens).join(" ")
 }

@@ -1,11 +1,14 @@
 //! Answers the page's questions about a grammar or a definition.
 
+mod figures;
 mod inputs;
 mod marking;
+mod language;
+mod samples;
 mod tables;
 
 use ublc_document::json;
-use ublc_source::{Diagnostic, Sources};
+use ublc_source::{Diagnostic, Sources, has_errors};
 use ublc_workbench::check::{self, CheckRequest, ConflictDetail, GrammarCheck};
 use ublc_workbench::grammar::Notation;
 use ublc_workbench::limits::Limits;
@@ -19,7 +22,8 @@ use ublc_workbench::tables::method::Method;
 
 use super::drawing::RangeConverter;
 use super::question::{GrammarTopic, QuestionSubject};
-use super::{AnswerResult, Declined, answers, messages};
+use super::{AnswerResult, Declined, answers, export, messages};
+use crate::dialect::Dialect;
 
 pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerResult {
     let mut sources = Sources::default();
@@ -27,7 +31,8 @@ pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerR
     let places = &RangeConverter::new(&sources, file);
     let (reduced, diagnostics) = load(&sources, file, ReadOptions::default(), &Limits::USUAL);
     let source = GrammarSource { sources: &sources, file, options: ReadOptions::default() };
-    let check = || Ok(json::of(&check(reduced.as_ref(), diagnostics, source, places)));
+    let is_dialect = subject.dialect.is_some();
+    let check = || Ok(json::of(&check(reduced.as_ref(), diagnostics, source, places, is_dialect)));
     let Some(reduced) = &reduced else {
         return match topic {
             GrammarTopic::Check => check(),
@@ -41,6 +46,23 @@ pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerR
         GrammarTopic::Check => check(),
         GrammarTopic::Class { method } => opened.class(method.get()),
         GrammarTopic::Conflicts { method } => opened.conflicts(method.get()),
+        GrammarTopic::Fix { method } => opened.fix(method.get()),
+        GrammarTopic::Trees { method } => {
+            Ok(json::of(&places.document(&opened.parse(method.get(), input, false, true)?)))
+        }
+        GrammarTopic::Sentences { count, seed } => opened.sentences(count, seed),
+        GrammarTopic::Transform { ref steps, ref notation } => opened.transform(steps, notation),
+        GrammarTopic::Diff { method, ref old } => opened.differences(method.get(), old),
+        GrammarTopic::Export { figure, format, method, centre, recover } => {
+            let choices = figures::FigureChoices {
+                format: format.get(),
+                method: method.get(),
+                input,
+                centre,
+                recover,
+            };
+            export::answer(&opened.figure(figure, &choices)?, format)
+        }
         GrammarTopic::Sets => Ok(opened.sets()),
         GrammarTopic::WhySets { row } => opened.why_sets(row),
         GrammarTopic::Table { method } => opened.table(method.get()),
@@ -66,6 +88,7 @@ fn check(
     mut diagnostics: Vec<Diagnostic>,
     source @ GrammarSource { sources, file, .. }: GrammarSource,
     places: &RangeConverter,
+    is_dialect: bool,
 ) -> answers::GrammarCheck {
     // The grammar reader skips the equations, so a definition is read again to find the errors in
     // them.
@@ -82,6 +105,12 @@ fn check(
         if let Ok(Some(own)) = check::check(source, request, Limits::USUAL, &mut all, own) {
             (diagnostics, method) = (all, own.unwrap_or_default());
         }
+    }
+    // A grammar that parses programs must also have actions that the compiler can run.
+    if is_dialect && !has_errors(&diagnostics) {
+        let mut own = Vec::new();
+        _ = Dialect::read(sources, file, &mut own);
+        diagnostics.extend(own.into_iter().filter(Diagnostic::is_error));
     }
     let heads = reduced.map(|Reduced { grammar, .. }| grammar.names(grammar.heads()));
     let has_actions = reduced.is_some_and(|it| it.grammar.declarations.scheme.is_some());

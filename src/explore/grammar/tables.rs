@@ -26,31 +26,34 @@ pub struct OpenGrammar<'a> {
 
 impl OpenGrammar<'_> {
     pub fn class(&self, method: Method) -> AnswerResult {
-        self.check(method, true, |view| [view.overview(), view.conclusion()])
+        Ok(json::of(&self.places.document(&self.report(method, true)?)))
     }
 
     pub fn conflicts(&self, method: Method) -> AnswerResult {
-        self.check(method, false, |view| [view.conclusion(), view.reports(false)])
+        Ok(json::of(&self.places.document(&self.report(method, false)?)))
     }
 
-    fn check(
-        &self,
-        method: Method,
-        has_classes: bool,
-        parts: impl Fn(&CheckView) -> [ViewDocument; 2],
-    ) -> AnswerResult {
-        let OpenGrammar { analysis, source, places } = *self;
-        // The method that the file's generator uses gets that generator's verdict.
-        let is_own = analysis.grammar.declarations.notation != Notation::Textbook
-            && analysis.own_method() == Ok(method);
+    /// The method that the file's generator uses gets that generator's verdict.
+    pub fn request(&self, method: Method, has_classes: bool) -> CheckRequest {
+        let is_own = self.analysis.grammar.declarations.notation != Notation::Textbook
+            && self.analysis.own_method() == Ok(method);
         let detail = if has_classes { ConflictDetail::Unexpected } else { ConflictDetail::All };
-        let request = CheckRequest { method: (!is_own).then_some(method), detail, has_classes };
+        CheckRequest { method: (!is_own).then_some(method), detail, has_classes }
+    }
+
+    /// Returns the part of a check that has the classes, or else the part that has the conflicts.
+    pub fn report(&self, method: Method, has_classes: bool) -> Result<ViewDocument, Declined> {
         let show = |check: &GrammarCheck| {
-            let view = CheckView { check, sources: source.sources };
-            places.document(&parts(&view).into_iter().flatten().collect::<ViewDocument>())
+            let view = CheckView { check, sources: self.source.sources };
+            let parts = match has_classes {
+                true => [view.overview(), view.conclusion()],
+                false => [view.conclusion(), view.reports(false)],
+            };
+            parts.into_iter().flatten().collect()
         };
-        let shown = check(source, request, analysis.limits, &mut Vec::new(), show)?;
-        shown.as_ref().map(json::of).ok_or(Declined::new("The grammar has errors."))
+        let (request, limits) = (self.request(method, has_classes), self.analysis.limits);
+        let shown = check(self.source, request, limits, &mut Vec::new(), show)?;
+        shown.ok_or(Declined::new("The grammar has errors."))
     }
 
     pub fn sets(&self) -> Json {
@@ -160,7 +163,7 @@ impl OpenGrammar<'_> {
         Ok(json::of(&items.collect::<Vec<_>>()))
     }
 
-    fn lr_table(&self, method: Method) -> Result<&lr::LrTable, Declined> {
+    pub fn lr_table(&self, method: Method) -> Result<&lr::LrTable, Declined> {
         if method == Method::Ll1 {
             return Err(Declined::new("LL(1) has a table, and no automaton. Choose an LR method."));
         }
@@ -176,7 +179,7 @@ fn owned(names: Vec<&str>) -> Vec<String> {
     names.into_iter().map(String::from).collect()
 }
 
-fn state(table: &lr::LrTable, number: usize) -> Result<StateId, Declined> {
+pub fn state(table: &lr::LrTable, number: usize) -> Result<StateId, Declined> {
     (number < table.state_count()).then(|| StateId::new(number)).ok_or_else(no_such_row)
 }
 

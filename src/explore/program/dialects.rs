@@ -3,8 +3,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use ublc_source::Sources;
-use ublc_source::render;
+use ublc_source::{Diagnostic, Sources};
 
 use crate::dialect::{Dialect, DialectError};
 use crate::explore::Declined;
@@ -38,8 +37,12 @@ fn build(text: &str) -> Built {
         }
         Err(DialectError::Faulty) => {
             let errors = messages.iter().filter(|message| message.is_error());
-            errors.take(1).map(|error| render::short(error, &sources)).collect::<String>()
+            let line = |error: &Diagnostic| sources.position(error.primary.span).line;
+            errors
+                .take(1)
+                .map(|error| format!("in line {}, {}", line(error), error.message))
+                .collect::<String>()
         }
     };
-    Err(format!("The text in the Grammar tab cannot parse programs: {cause}."))
+    Err(format!("Your grammar cannot parse programs: {cause}."))
 }

@@ -4,15 +4,19 @@
 mod back_end;
 mod builds;
 mod dialects;
+mod figures;
 mod front_end;
 mod machine;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use ublc_document::json;
 use ublc_source::Sources;
 
+use super::answers::Outputs;
 use super::drawing::RangeConverter;
+use super::files::PageFiles;
 use super::question::{LevelName, ProgramTopic, QuestionSubject};
-use super::{AnswerResult, Answerer};
+use super::{AnswerResult, Answerer, export};
 use crate::dialect::Dialect;
 use crate::driver::{self, Options};
 use crate::view::Focus;
@@ -47,6 +51,7 @@ pub(super) fn answer(
     topic: &ProgramTopic,
 ) -> AnswerResult {
     let dialect = &*answerer.dialects.get(subject.dialect.as_deref())?;
+    let files = &PageFiles::new(&subject.files, &*answerer.files)?;
     let mut sources = Sources::default();
     let file = sources.add(&subject.file.name, &subject.file.text);
     // UBL's own grammar uses the generated parser, which builds the same tree and can also recover
@@ -55,7 +60,7 @@ pub(super) fn answer(
     let mut opened = OpenProgram {
         places: RangeConverter::new(&sources, file),
         sources,
-        subject: driver::CompileInput::file(&*answerer.files, file, changed),
+        subject: driver::CompileInput::file(files, file, changed),
         dialect,
         assertions: !subject.drops_assertions,
     };
@@ -77,6 +82,15 @@ pub(super) fn answer(
         ProgramTopic::Symbols { level } => Ok(build(opened, level).symbols()),
         ProgramTopic::Tal { level } => build(opened, level).uxntal(),
         ProgramTopic::Dis { level } => build(opened, level).rom(),
+        ProgramTopic::Outputs { level } => {
+            let rom = BASE64_STANDARD.encode(&build(opened, level).program()?.assembly.rom);
+            Ok(json::of(&Outputs { rom }))
+        }
+        ProgramTopic::Export { stage, format, level, ref act, ref after, form, ref only } => {
+            let choices =
+                figures::FigureChoices { format: format.get(), level, act, after, form, only };
+            export::answer(&opened.figure(stage, &choices)?, format)
+        }
         ProgramTopic::Run { level, window } => {
             let input = subject.file.input.as_deref().unwrap_or_default();
             Ok(machine::run(build(opened, level).program()?, input, window))
