@@ -1,14 +1,40 @@
-// Gets answers: from the server, or in a handout from the page itself.
+// Gets answers: from the server, from the site's Worker, or in a handout from the page itself.
 
 import { cameWithSecret, secretQuery } from "page/secret.js";
+import { Core } from "page/site/core.js";
+import { keepForOffline } from "page/site/offline.js";
 
-/** @import { File, Start, Topic } from "page/answers.js" */
-/** @typedef {{ file?: Partial<File>, dialect?: string, drops_assertions?: boolean }} Subject */
+/** @import { File, QuestionSubject, Start, Topic } from "page/answers.js" */
+/** @typedef {Partial<Omit<QuestionSubject, "file"> & { file: File }>} Subject */
 
-/** @type {{ start: Start, answers: { keys: Record<string, number>, texts: string[] } | null }} */
+/**
+ * @type {{
+ *   start: Start,
+ *   answers: { keys: Record<string, number>, texts: string[] } | null,
+ *   site?: { core: string, player: string },
+ * }}
+ */
 const given = JSON.parse(document.getElementById("given")?.textContent ?? "");
 
+/** There is no answer, for a reason that the user should read. */
+export class Declined extends Error {}
+
 export const isHandout = given.answers !== null;
+export const isSite = given.site !== undefined;
+
+/** @param {string} name */
+async function fetchModule(name) {
+  const response = await fetch(name).catch(() => null);
+  if (response?.ok) return response.arrayBuffer();
+  throw new Declined(
+    "The compiler could not be loaded. Check the connection, and reload the page.",
+  );
+}
+
+const core = given.site && new Core(fetchModule(given.site.core));
+/** It is fetched now, because a new version of the site would remove it. */
+export const playerModule = given.site && fetchModule(given.site.player);
+if (core) Promise.all([core.module, playerModule]).then(keepForOffline, () => {});
 
 /** What the page opens with, and why that lacks the user's files if it does. */
 export const { start, whyNoFiles } = await open();
@@ -17,7 +43,7 @@ export const { start, whyNoFiles } = await open();
 async function open() {
   let { start } = given;
   // A reload has no secret in its address, so the page came without the user's files.
-  if (!isHandout && secretQuery && !cameWithSecret) {
+  if (!isHandout && !isSite && secretQuery && !cameWithSecret) {
     try {
       const response = await fetch(`/private/start${secretQuery}`);
       if (!response.ok) throw new Error(await response.text());
@@ -30,9 +56,6 @@ async function open() {
   const advice = "For your own files, open the address that ublc explore printed";
   return { start, whyNoFiles: start.withholds_files ? advice : "" };
 }
-
-/** There is no answer, for a reason that the user should read. */
-export class Declined extends Error {}
 
 const MOST_KEPT = 40;
 /** @type {Map<string, Promise<unknown>>} The latest used is last. */
@@ -49,7 +72,8 @@ export function ask(subject, topic) {
   const key = isHandout
     ? JSON.stringify(topic, Object.keys(topic).sort())
     : JSON.stringify({ subject, topic }, wellFormed);
-  const answer = kept.get(key) ?? (isHandout ? lookUp(key) : post(key)).then(read);
+  const answer =
+    kept.get(key) ?? (isHandout ? lookUp(key) : send(key, subject.file?.text)).then(read);
   kept.delete(key);
   kept.set(key, answer);
   if (kept.size > MOST_KEPT) kept.delete(kept.keys().next().value ?? "");
@@ -70,19 +94,45 @@ function read(text) {
 async function lookUp(key) {
   const text = given.answers?.texts[given.answers.keys[key]];
   if (text) return text;
-  throw new Declined("This handout does not hold that. `ublc explore` shows it.");
+  throw new Declined("This handout does not hold that.");
 }
 
-/** @param {string} body */
-async function post(body) {
-  let reason = "The explorer has stopped. Start `ublc explore` again; your text is still here.";
+/** Work on a text that has changed since is stopped, once it has taken this many milliseconds. */
+const PATIENCE = 300;
+/** @type {Map<AbortController, string | undefined>} The open questions, each with the text that it is about. */
+const pending = new Map();
+
+export function stopWork() {
+  for (const stopper of pending.keys()) stopper.abort();
+}
+
+/** @type {(body: string, text: string | undefined) => Promise<string>} */
+async function send(body, text) {
+  for (const [other, about] of pending) {
+    if (text !== undefined && about !== undefined && about !== text) {
+      setTimeout(() => other.abort(), PATIENCE);
+    }
+  }
+  const stopper = new AbortController();
+  pending.set(stopper, text);
   try {
-    const response = await fetch(`/private/answer${secretQuery}`, { method: "POST", body });
-    if (response.ok) return await response.text();
-    reason = await response.text();
-  } catch {
+    return await (core ? core.answer(body, stopper.signal) : post(body, stopper.signal));
+  } catch (error) {
     // The same question may well have an answer later.
     kept.delete(body);
+    if (stopper.signal.aborted) throw new Declined("The work was stopped.");
+    throw new Declined(error instanceof Error ? error.message : String(error));
+  } finally {
+    pending.delete(stopper);
   }
-  throw new Declined(reason);
+}
+
+/** @type {(body: string, signal: AbortSignal) => Promise<string>} */
+async function post(body, signal) {
+  const request = fetch(`/private/answer${secretQuery}`, { method: "POST", body, signal });
+  const response = await request.catch(() => {
+    throw new Error("The explorer has stopped. Start it again; your text is still here.");
+  });
+  if (response.ok) return response.text();
+  throw new Error(await response.text());
 }

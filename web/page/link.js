@@ -1,6 +1,8 @@
 // The format of a link: `#v=1&tab=grammar&parseStep=3&grammar=…`. People keep links, so every later
 // page must read this one. A value that is an object is JSON, deflated, in base64url.
 
+import { fromBase64, tidy, toBase64 } from "page/bytes.js";
+
 const VERSION = "1";
 /** A short link can inflate to gigabytes. */
 const MOST_BYTES = 8 << 20;
@@ -51,8 +53,7 @@ async function read(text, usual) {
     ([key, it]) => typeof it === "string" || (key === "input" && it === null),
   );
   if (!isWhole || !isText) throw new TypeError();
-  // An editor has one kind of line end.
-  return value.text ? { ...value, text: value.text.replace(/\r\n?/g, "\n") } : value;
+  return value.text ? { ...value, text: tidy(value.text) } : value;
 }
 
 /** @param {unknown} value */
@@ -60,14 +61,12 @@ async function pack(value) {
   const json = new Blob([JSON.stringify(value)]).stream();
   const deflated = new Response(json.pipeThrough(new CompressionStream("deflate-raw")));
   const bytes = new Uint8Array(await deflated.arrayBuffer());
-  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  return toBase64(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
 /** @param {string} text */
 async function unpack(text) {
-  const binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
-  const bytes = new Blob([Uint8Array.from(binary, (byte) => byte.charCodeAt(0))]).stream();
+  const bytes = new Blob([fromBase64(text.replaceAll("-", "+").replaceAll("_", "/"))]).stream();
   const reader = bytes.pipeThrough(new DecompressionStream("deflate-raw")).getReader();
   const chunks = [];
   for (let size = 0, next = await reader.read(); !next.done; next = await reader.read()) {

@@ -1,93 +1,84 @@
 // Puts the page together: the bar at the top, and a workspace for each tab.
 
-import { isHandout, whyNoFiles } from "page/ask.js";
-import { button, fill, html } from "page/dom.js";
-import { helpDialog } from "page/frame/help.js";
-import { Tabs } from "page/frame/tabs.js";
+import { readAddress, writeAddress } from "page/address.js";
+import { isHandout } from "page/ask.js";
+import { fill, html } from "page/dom.js";
+import { acceptDrops, download } from "page/files/transfer.js";
+import { Header } from "page/frame/header.js";
+import { notice, notify } from "page/frame/notice.js";
+import { showOffers } from "page/frame/saving.js";
 import { grammarWorkspace } from "page/grammar/workspace.js";
+import { homeWorkspace } from "page/home.js";
+import { lessonsWorkspace } from "page/lessons.js";
 import { programWorkspace } from "page/program/workspace.js";
 import { among } from "page/small.js";
-import { change, onChange, readAddress, state, writeAddress } from "page/state.js";
+import { onChange, state } from "page/state.js";
 
 /** @import { Workspace } from "page/frame/workspace.js" */
 
-const TABS = {
-  program: { name: "Program" },
-  grammar: { name: "Grammar" },
-  practice: { name: "Practice" },
+const WORK = {
+  program: { name: "Program", make: programWorkspace },
+  grammar: { name: "Grammar", make: grammarWorkspace },
+  practice: { name: "Practice", make: grammarWorkspace },
 };
+/** @type {Record<string, { name: string, make: () => Workspace }>} */
+const TABS = isHandout
+  ? WORK
+  : {
+      home: { name: "Start", make: homeWorkspace },
+      ...WORK,
+      lessons: { name: "Lessons", make: lessonsWorkspace },
+    };
 
-const notice = html("p", { class: "notice", role: "status" });
 const main = html("main");
+const header = new Header(() => showOffers(current?.offers?.() ?? []));
 
-/** @type {Workspace | undefined} */
-let program;
-/** @type {Workspace | undefined} Grammar and Practice share one, and so one editor. */
-let grammar;
+/** @type {Map<() => Workspace, Workspace>} Grammar and Practice share one, and so one editor. */
+const made = new Map();
 /** @type {Workspace | undefined} */
 let current;
 
-const tabs = new Tabs("Part of the explorer", (tab) => change({ tab }));
+const openFile = () => (state.tab === "program" ? state.program : state.grammar);
 
 function update() {
   state.tab = among(Object.keys(TABS), state.tab);
-  tabs.show(TABS, state.tab);
-  if (state.tab === "program") current = program ??= programWorkspace();
-  else current = grammar ??= grammarWorkspace();
-  if (!current.element.isConnected) fill(main, current.element);
-  current.update();
-  document.title = `${(state.tab === "program" ? state.program : state.grammar).name} · ublc`;
-}
-
-function switchTheme() {
-  const root = document.documentElement;
-  const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : prefersDark;
-  root.dataset.theme = isDark ? "light" : "dark";
-}
-
-async function copyLink() {
-  const link = await writeAddress();
-  try {
-    await navigator.clipboard.writeText(link);
-    notice.textContent = "The link is copied.";
-  } catch {
-    notice.textContent = "The link is in the address bar.";
+  const { name, make } = TABS[state.tab];
+  current = made.get(make) ?? make();
+  made.set(make, current);
+  document.documentElement.dataset.theme = state.theme;
+  document.body.classList.toggle("embedded", state.embedded);
+  header.update(TABS, current.offers !== undefined);
+  if (!current.element.isConnected) {
+    fill(main, current.element);
+    current.enter?.();
   }
-  setTimeout(() => fill(notice), 3000);
+  current.update();
+  document.title = `${current.offers ? openFile().name : name} · ublc`;
 }
-
-const help = helpDialog();
-document.body.append(
-  html(
-    "header",
-    {},
-    html("h1", {}, "ublc"),
-    tabs.element,
-    notice,
-    isHandout && html("span", { class: "aside" }, "A handout: step and point, but not edit"),
-    whyNoFiles && html("span", { class: "aside" }, whyNoFiles),
-    button("Copy link", copyLink),
-    button("Light/dark", switchTheme),
-    button("Keys", () => help.showModal()),
-  ),
-  main,
-  help,
-);
 
 document.addEventListener("keydown", (event) => {
-  const fields = "textarea, select, dialog, input:not([type=checkbox], [type=range])";
-  if (!(event.target instanceof Element && event.target.closest(fields))) current?.press(event);
+  if (event.key === "s" && (event.ctrlKey || event.metaKey) && current?.offers) {
+    event.preventDefault();
+    download(openFile().name, openFile().text);
+  }
+  const isIn = (/** @type {string} */ it) =>
+    event.target instanceof Element && event.target.closest(it);
+  // A presenter's clicker sends these keys, whichever menu was used last.
+  if (isIn("select") && /^Page/.test(event.key) && !isIn("dialog")) {
+    current?.press?.(event);
+    event.preventDefault();
+  } else if (!isIn("textarea, select, dialog, input:not([type=checkbox], [type=range])")) {
+    current?.press?.(event);
+  }
 });
 // Only another link gets here, since the page itself replaces the address silently.
 addEventListener("hashchange", () => location.reload());
+if (!isHandout) acceptDrops();
 
-try {
-  await readAddress();
-} catch (error) {
-  notice.textContent = `The link cannot be opened: ${error instanceof Error && error.message}.`;
-}
+const fault = await readAddress();
+document.body.append(header.element, main, notice);
 onChange(update);
 update();
 // A damaged link stays in the address bar, where it can be mended.
-if (!notice.textContent) await writeAddress();
+if (fault) notify(fault);
+else await writeAddress();

@@ -1,16 +1,20 @@
-// What the user has typed and chosen. The address bar follows it.
+// What the user has typed and chosen. The browser's storage and the address bar follow it.
 
-import { isHandout, start, whyNoFiles } from "page/ask.js";
-import { fromLink, toLink } from "page/link.js";
+import { start } from "page/ask.js";
 
 /** @import { AstForm, File } from "page/answers.js" */
 
+/** @type {File} */
+export const NO_FILE = { name: "", text: "", input: null };
+
 /** These names are the fields of a link, which leaves out what is usual. So none may change. */
-const USUAL = {
+export const USUAL = {
   tab: /** @type {string} */ (start.tab),
   program: start.programs[0],
   level: start.level,
   dialect: start.dialect,
+  /** The grammar that parses the program, if that is not the one in the editor. */
+  parser: NO_FILE,
   stage: "ast",
   beside: "tal",
   form: /** @type {AstForm} */ ("plain"),
@@ -29,6 +33,15 @@ const USUAL = {
   parseStep: 0,
   recover: false,
   evalStep: 0,
+  /** The token, cell or state that is being explained, as numbers with commas between them. */
+  chosen: "",
+  count: 10,
+  /** For random sentences. With a negative one they are the shortest. */
+  seed: -1,
+  steps: "",
+  notation: "",
+  /** The grammar that the one in the editor is compared with. */
+  old: NO_FILE,
   exercise: "first",
   /** @type {Record<string, string>} What has been written in the exercises. */
   written: {},
@@ -39,6 +52,16 @@ const USUAL = {
   checked: "",
   /** Whether the attributes show every arrow of the dependency graph. */
   allArrows: false,
+  lesson: "",
+  /** "light" or "dark", or empty to follow the system. */
+  theme: "",
+  /** The shares of the first panes, in percent, or zero until a bar is dragged. */
+  columns: 0,
+  rows: 0,
+  /** The pane that a narrow screen shows. */
+  pane: "main",
+  /** Whether the page is a part of another, and so has no bar of its own. */
+  embedded: false,
 };
 
 /** @typedef {typeof USUAL} State */
@@ -47,15 +70,22 @@ const USUAL = {
 /** @type {State} */
 export const state = { ...USUAL };
 
-/** @type {{ programs: File[], grammars: File[] }} They outlast a reload, and are in no link. */
-export const drafts = history.state?.drafts ?? { programs: [], grammars: [] };
-
 /** @type {(() => void)[]} */
 const listeners = [];
+/** @type {((before: State) => void)[]} */
+const keepers = [];
 
 /** @param {() => void} listener */
 export function onChange(listener) {
   listeners.push(listener);
+}
+
+/**
+ * A keeper hears of every change, before anything is drawn.
+ * @param {(before: State) => void} keeper
+ */
+export function keepWith(keeper) {
+  keepers.push(keeper);
 }
 
 /** @param {Partial<State>} changes */
@@ -64,47 +94,12 @@ export function change(changes) {
   for (const listener of listeners) listener();
 }
 
-/** Browsers limit how often the address may change. */
-const PAUSE = 250;
-let timer = 0;
-
 /**
  * For what a view has shown already, such as its step.
  * @param {Partial<State>} changes
  */
 export function remember(changes) {
+  const before = { ...state };
   Object.assign(state, changes);
-  clearTimeout(timer);
-  timer = setTimeout(writeAddress, PAUSE);
-}
-
-/** Gives the link to what is on the screen. */
-export async function writeAddress() {
-  /** @type {Record<string, unknown>} */
-  const fields = { ...state };
-  const isNeeded = {
-    program: state.tab === "program",
-    grammar: state.tab !== "program" || state.dialect,
-  };
-  const untouched = [];
-  for (const [key, usual] of Object.entries(USUAL)) {
-    // Whoever opens the link may have started the explorer with other files and flags.
-    const comesFromStart = ["tab", "level", "dialect", "method", "analysis"].includes(key);
-    if (key === "program" || key === "grammar") {
-      if (isHandout || (fields[key] === usual && !isNeeded[key])) delete fields[key];
-      else if (fields[key] === usual) untouched.push(key);
-    } else if (fields[key] === usual && !comesFromStart) delete fields[key];
-  }
-  history.replaceState({ untouched, drafts }, "", await toLink(fields));
-  return location.href;
-}
-
-/** Throws if the link is damaged, and then changes nothing. */
-export async function readAddress() {
-  const fields = await fromLink(location.hash, USUAL);
-  // A reload keeps the history's entry, and then a file that was not edited comes from the disk.
-  const untouched = whyNoFiles ? [] : (history.state?.untouched ?? []);
-  const fresh = isHandout ? ["program", "grammar", "dialect"] : untouched;
-  for (const key of fresh) delete fields[key];
-  Object.assign(state, fields);
+  for (const keeper of keepers) keeper(before);
 }

@@ -1,4 +1,5 @@
-// Starts `ublc explore` and a browser, and names the parts of the page as a user would.
+// Starts a browser, and names the parts of the page as a user would. The page comes from `ublc explore`,
+// or from the site in `web/site/` if UBLC_HOST is `site`.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -9,17 +10,23 @@ import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { linkFor, serveSite } from "./hosting.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
-const UBLC = process.env.UBLC ?? join(TARGET, "debug/ublc");
+export const UBLC = process.env.UBLC ?? join(TARGET, "debug/ublc");
 
-export function chromiumPath() {
-  const found = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? found.find(existsSync);
-  assert(executablePath, "put `chromium` on the PATH, or its path in CHROMIUM");
-  return executablePath;
+export const IS_SITE = process.env.UBLC_HOST === "site";
+
+/** Finds a browser on the PATH, unless the variable with its name in capitals says where it is. */
+export function programPath(name) {
+  const found = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  const path = process.env[name.toUpperCase()] ?? found.find(existsSync);
+  assert(path, `put \`${name}\` on the PATH, or its path in ${name.toUpperCase()}`);
+  return path;
 }
+
+export const chromiumPath = () => programPath("chromium");
 
 export const launch = () => chromium.launch({ executablePath: chromiumPath() });
 
@@ -32,6 +39,13 @@ export async function serve(words, ublc = UBLC) {
   return { url, stop: () => server.kill() && exit };
 }
 
+/** Serves the page for the length of a test. */
+export async function host(context, words = []) {
+  const server = IS_SITE ? await serveSite() : await serve(words);
+  context.after(server.stop);
+  return IS_SITE ? { ...server, url: server.url + linkFor(words) } : server;
+}
+
 export function scratch(context) {
   const folder = mkdtempSync(join(tmpdir(), "ublc-"));
   context.after(() => rmSync(folder, { recursive: true }));
@@ -39,11 +53,12 @@ export function scratch(context) {
 }
 
 export class Explorer {
-  /** Opens a live page for the length of a test. */
+  /** Opens a live page for the length of a test, as `ublc explore` would with these words. */
   static async live(context, browser, ...words) {
-    const server = await serve(words);
-    context.after(server.stop);
-    return Object.assign(await Explorer.at(context, browser, server.url), { server });
+    const server = await host(context, words);
+    const it = Object.assign(await Explorer.at(context, browser, server.url), { server });
+    if (await it.page.locator(".home").count()) await it.tab("Program");
+    return it;
   }
 
   /** Exports a handout, and opens it from the disk. */
@@ -54,16 +69,25 @@ export class Explorer {
   }
 
   /** The test fails if the page logs an error, or asks anything of anyone but its server. */
-  static async at(context, browser, url) {
-    const explorer = new Explorer(
-      await browser.newPage({ viewport: { width: 1280, height: 720 } }),
-    );
+  static async at(context, browser, url, options = {}) {
+    const profile = await browser.newContext({
+      viewport: { width: 1280, height: 720 },
+      ...options,
+    });
+    const explorer = await Explorer.inProfile(context, profile, url);
+    context.after(() => profile.close());
+    return explorer;
+  }
+
+  /** Pages in one profile are tabs of one browser, which share their storage. */
+  static async inProfile(context, profile, url) {
+    const explorer = new Explorer(await profile.newPage());
     const { page, errors } = explorer;
     page.on("console", (it) => it.type() === "error" && errors.push(it.text()));
     page.on("pageerror", (error) => errors.push(error.stack));
     page.on("request", (it) => {
       const own = url.split(/[?#]/)[0];
-      if (!it.url().startsWith(own) && !it.url().startsWith("data:")) errors.push(it.url());
+      if (!it.url().startsWith(own) && !/^(data|blob):/.test(it.url())) errors.push(it.url());
     });
     context.after(async () => {
       await page.close();
@@ -82,7 +106,7 @@ export class Explorer {
   }
 
   async settle() {
-    await this.page.waitForSelector(".pane");
+    await this.page.waitForSelector("main > *");
     await this.page.waitForFunction(() => !document.querySelector("[aria-busy]"));
   }
 
@@ -151,6 +175,21 @@ export class Explorer {
         .map((it) => it.textContent)
         .join(" ");
     });
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.settle();
+  }
+
+  /** Clicks a button of the Download dialog, and returns the file. */
+  async download(name) {
+    await this.click("Download…");
+    const started = this.page.waitForEvent("download");
+    await this.page.getByRole("dialog").getByRole("button", { name, exact: true }).first().click();
+    const file = await started;
+    await this.click("Close");
+    return { name: file.suggestedFilename(), path: await file.path() };
   }
 
   async link() {

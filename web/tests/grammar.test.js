@@ -83,12 +83,12 @@ test("editing a grammar brings its conflict, and a slip its message", async (con
   assert.match(await it.text(".message", it.source), /^1:\d+ error/);
   assert.equal(await it.text(".banner"), "The grammar has errors.");
   // Neither choosing an example, nor editing that too, nor a reload loses the text.
-  await it.choose("Example", "merged.txt");
+  await it.choose("File", "merged.txt");
   await it.write("Grammar", "S -> a { S.val = 1 }");
   assert.equal(await it.text(".message", it.source), "");
   await it.link();
   await it.page.reload();
-  await it.choose("Example", "expression.txt, edited");
+  await it.choose("File", "expression.txt, edited");
   assert.equal(await it.editor.inputValue(), "E ~ n");
 });
 
@@ -106,8 +106,8 @@ test("a cycle stays explained when its tab is chosen again", async (context) => 
 
 test("every example shows in every view", async (context) => {
   const it = await Explorer.live(context, browser, EXPRESSION);
-  for (const name of await it.texts("[aria-label=Example] option", it.source)) {
-    await it.choose("Example", name);
+  for (const name of await it.texts("[aria-label=File] option", it.source)) {
+    await it.choose("File", name);
     const views = name.endsWith(".sdd")
       ? ["Attributes"]
       : ["Class", "Sets", "Table", "Automaton", "Parse"];

@@ -1,16 +1,13 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { after, test } from "node:test";
-import { Explorer, launch, scratch, serve } from "./explorer.js";
+import { Explorer, host, launch } from "./explorer.js";
 
 const browser = await launch();
 after(() => browser.close());
 
 /** Opens the part of a link after its `#`, on an explorer that was started with nothing. */
 async function follow(context, link) {
-  const server = await serve([]);
-  context.after(server.stop);
+  const server = await host(context);
   return Explorer.at(context, browser, `${server.url}#${link.split("#")[1]}`);
 }
 
@@ -46,42 +43,45 @@ test("a link of version 1 opens", async (context) => {
 
 test("a damaged link is reported, and the page still works", async (context) => {
   const links = {
-    "#v=1&program=q1bKS8xN": /“program” is damaged or cut short/,
+    "#v=1&tab=program&program=q1bKS8xN": /“program” is damaged or cut short/,
     "#v=2": /later ublc/,
   };
   for (const [link, message] of Object.entries(links)) {
     const it = await follow(context, link);
     assert.match(await it.page.locator(".notice").textContent(), message);
+    await it.tab("Program");
     assert.match(await it.text(".node"), /Act/);
   }
-  const odd = await follow(context, "#v=1&tab=x&stage=constructor&level=O9&traceStep=-5");
+  const odd = await follow(
+    context,
+    "#v=1&tab=program&pane=x&stage=constructor&level=O9&traceStep=-5",
+  );
   assert.equal(await odd.text(".banner"), "");
 });
 
-test("a reload reads the file again, unless it was edited in the page", async (context) => {
-  const file = join(scratch(context), "a.ubl");
-  writeFileSync(file, "// first");
-  const it = await Explorer.live(context, browser, file);
-  const reloaded = async () => {
-    await it.link();
-    await it.page.reload();
-    await it.settle();
-    return it.editor.inputValue();
+test("a link and a reload keep the choice, the theme and the bars", async (context) => {
+  const it = await Explorer.live(context, browser, "examples/grammars/expression.txt");
+  await it.click("Light/dark");
+  await it.page.getByRole("separator").last().focus();
+  await it.press("ArrowRight", "ArrowRight");
+  const seen = async (it) => [
+    await it.text(".why", it.small),
+    await it.main.boundingBox(),
+    await it.page.evaluate(() => getComputedStyle(document.body).backgroundColor),
+  ];
+  const choices = {
+    Sets: it.main.getByRole("button", { name: ")" }).first(),
+    Table: it.main.locator('[data-cell="2,1"]'),
+    Automaton: it.main.locator(".box").nth(2),
   };
-  writeFileSync(file, "// second");
-  assert.equal(await reloaded(), "// second");
-  await it.write("Program", "// mine");
-  assert.equal(await reloaded(), "// mine");
-});
-
-test("the page says when its server has gone", async (context) => {
-  const it = await Explorer.live(context, browser);
-  it.server.stop();
-  await assert.rejects(async () => {
-    for (;;) await fetch(it.server.url);
-  });
-  await it.write("Program", "act main() {}");
-  assert.match(await it.text(".banner"), /The explorer has stopped/);
-  // The browser itself logs each request that fails.
-  assert(it.errors.splice(0).every((error) => error.includes("ERR_CONNECTION")));
+  for (const [view, choice] of Object.entries(choices)) {
+    await it.tab(view);
+    await choice.click();
+    await it.settle();
+    const shown = await seen(it);
+    assert.doesNotMatch(shown[0], /^Choose/);
+    await it.reload();
+    assert.deepEqual(await seen(it), shown);
+    assert.deepEqual(await seen(await follow(context, await it.link())), shown);
+  }
 });

@@ -1,6 +1,7 @@
 // The list of keys and gestures.
 
-import { button, html } from "page/dom.js";
+import { html } from "page/dom.js";
+import { showDialog } from "page/frame/dialog.js";
 
 const KEYS = [
   ["→ ←, Page Down, Page Up", "one step forwards or back"],
@@ -11,18 +12,18 @@ const KEYS = [
   ["+ − 0", "zoom in, zoom out, fit"],
   ["drag, wheel, Ctrl wheel", "pan, pan, zoom"],
   ["Tab", "the next control; once you type in the editor, it indents"],
+  ["Ctrl Z, Ctrl Y", "undo and redo, for each file"],
+  ["Ctrl S", "download the file in the editor"],
   ["Escape, then Tab", "leave the editor"],
 ];
 
-export function helpDialog() {
+export function showHelp() {
   const rows = KEYS.map(([keys, effect]) =>
     html("tr", {}, html("th", { scope: "row" }, keys), html("td", {}, effect)),
   );
-  const dialog = html("dialog", { "aria-label": "Keys" }, html("h2", {}, "Keys"));
-  dialog.append(
+  showDialog(
+    "Keys",
     html("table", {}, rows),
     html("p", {}, "Point at anything to light it up in the other panes. Click to keep it lit."),
-    button("Close", () => dialog.close()),
   );
-  return dialog;
 }

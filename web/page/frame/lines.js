@@ -8,7 +8,10 @@ import { widthOf } from "page/widgets/paint.js";
 /** @import { Colour, Place } from "page/answers.js" */
 /** @typedef {[place: Place, kind: string]} Mark */
 
-export const LINE = 20;
+/** The height of a line in pixels. A wide screen is often a projector's, so it gets larger type. */
+export const LINE = matchMedia("(width >= 1600px)").matches ? 27 : 21;
+/** The size of the type, as a multiple of the one that `widthOf` measures. */
+const SCALE = LINE / 20;
 /** The lines that are drawn past each edge of the window, for the moment before a scroll is heard of. */
 const SPARE = 12;
 
@@ -30,6 +33,7 @@ export class Lines {
   /** @param {HTMLElement} window What scrolls it. */
   constructor(window) {
     this.window = window;
+    window.style.setProperty("--line", `${LINE}px`);
     window.addEventListener("scroll", () => this.draw());
     new ResizeObserver(() => this.draw()).observe(window);
   }
@@ -56,7 +60,7 @@ export class Lines {
       width = Math.max(width, widthOf(line.replaceAll("\t", "    ")));
     }
     const count = this.#starts.length;
-    this.element.style.cssText = `width:${Math.ceil(width) + 24}px;height:${count * LINE + 12}px`;
+    this.element.style.cssText = `width:${Math.ceil(width * SCALE) + 24}px;height:${count * LINE + 12}px`;
     this.gutter.style.width = `${String(count).length + 2}ch`;
     this.draw();
   }

@@ -1,7 +1,7 @@
 // A pane holds one view at a time, and keeps it up with the text.
 
-import { Declined } from "page/ask.js";
-import { fill, html } from "page/dom.js";
+import { Declined, stopWork } from "page/ask.js";
+import { button, fill, html } from "page/dom.js";
 
 /** @import { Pointer } from "page/pointer.js" */
 /** @import { Controls } from "page/steppers/controls.js" */
@@ -62,7 +62,10 @@ export class Loader {
       this.#drawn = needs;
     } catch (error) {
       if (!(error instanceof Declined)) throw error;
-      if (!this.#isOutdated && this.view.element.isConnected) this.report(error.message);
+      if (this.#isOutdated || !this.view.element.isConnected) return;
+      // The reason may take the place of what was drawn.
+      this.#drawn = [];
+      this.report(error.message);
     }
   }
 }
@@ -75,6 +78,7 @@ export class Pane {
   #tools = html("div", { class: "tools" });
   #banner = html("p", { class: "banner", role: "status" });
   #body = html("div", { class: "body" });
+  #waiting = html("p", { class: "waiting" }, "Working… ", button("Stop", stopWork));
 
   /**
    * @param {string} name
@@ -84,7 +88,7 @@ export class Pane {
   constructor(name, heading, pointer) {
     this.pointer = pointer;
     const parts = [html("div", { class: "bar" }, heading), this.#tools, this.#banner, this.#body];
-    this.element = html("section", { class: "pane", "aria-label": name }, parts);
+    this.element = html("section", { class: "pane", "aria-label": name }, parts, this.#waiting);
   }
 
   get view() {

@@ -1,75 +1,87 @@
-// The pane that holds a tab's text: the examples, the editor and its messages.
+// The pane that holds a tab's text: the menu of files, the editor and its messages.
 
 import { isHandout } from "page/ask.js";
-import { button, fill, html, menu, offer } from "page/dom.js";
+import { button, fill, html, menu, refill } from "page/dom.js";
+import { showFiles } from "page/files/dialog.js";
+import { identity, namesOn, open, shelves } from "page/files/documents.js";
 import { Editor } from "page/frame/editor.js";
 import { prose } from "page/frame/pane.js";
 import { Links, placed } from "page/pointer.js";
 import { counted } from "page/small.js";
+import { change, state } from "page/state.js";
 
-/** @import { File, Message, Place } from "page/answers.js" */
+/** @import { Colour, Message, Place } from "page/answers.js" */
+/** @import { Kind, Shelf } from "page/files/documents.js" */
 /** @import { Pointer } from "page/pointer.js" */
 
+/** @type {[Shelf, string][]} */
+const SHELVES = [
+  ["link", "From the link"],
+  ["mine", "Your files"],
+  ["example", "Examples"],
+];
+
+/**
+ * Returns the options of a menu of files. `choiceOf` reads an option's value.
+ * @param {Kind} kind
+ */
+export function fileOptions(kind) {
+  const examples = namesOn(kind, "example");
+  return SHELVES.map(([shelf, label]) => {
+    const options = namesOn(kind, shelf).map((name) => {
+      const note = shelf === "mine" && examples.includes(name) ? ", edited" : "";
+      return html("option", { value: `${shelf}/${name}` }, name + note);
+    });
+    return options.length > 0 && html("optgroup", { label }, options);
+  });
+}
+
+/** @type {(value: string) => [Shelf, string]} */
+export function choiceOf(value) {
+  const [shelf, ...name] = value.split("/");
+  return [/** @type {Shelf} */ (shelf), name.join("/")];
+}
+
 export class SourcePane {
-  #messages = html("div", { class: "messages", "aria-live": "polite" });
-  /** The index of the draft in the editor; negative for an example. */
-  #draft = -1;
+  #messages = html("div", { class: "messages", role: "log", tabindex: 0 });
   #hint = html("p", { class: "banner" });
 
   /**
-   * @param {object} options
-   * @param {string} options.name
-   * @param {File[]} options.examples
-   * @param {File[]} options.drafts Every edited text stays on offer, so choosing an example loses none.
-   * @param {HTMLElement[]} options.tools
-   * @param {Pointer} options.pointer
-   * @param {(text: string) => void} options.edit
-   * @param {(file: File) => void} options.open
+   * @param {Kind} kind
+   * @param {HTMLElement[]} tools
+   * @param {Pointer} pointer
    */
-  constructor({ name, examples, drafts, tools, pointer, edit, open }) {
-    this.examples = examples;
-    this.drafts = drafts;
-    this.editor = new Editor(name, pointer, edit);
-    this.menu = menu("Example", (key) => {
-      this.#draft = Number(key) - examples.length;
-      open([...examples, ...drafts][Number(key)]);
-    });
+  constructor(kind, tools, pointer) {
+    this.kind = kind;
+    this.editor = new Editor(kind === "program" ? "Program" : "Grammar", pointer, (text) =>
+      change({ [kind]: { ...state[kind], text } }),
+    );
+    this.menu = menu("File", (value) => open(kind, ...choiceOf(value)));
     this.menu.disabled = isHandout;
     new Links(this.#messages, pointer);
-    const parts = [html("div", { class: "bar" }, this.menu, tools), this.editor.element];
-    this.element = html("section", { class: "pane source" }, parts, this.#hint, this.#messages);
+    const files = !isHandout && button("Files…", showFiles);
+    const parts = [html("div", { class: "bar" }, this.menu, files, tools), this.editor.element];
+    const attributes = { class: "pane source", "aria-label": "Text" };
+    this.element = html("section", attributes, parts, this.#hint, this.#messages);
   }
 
-  /** @param {File} file */
-  show(file) {
-    const { examples, drafts } = this;
-    const isIt = (/** @type {File} */ it) => it.text === file.text && it.name === file.name;
-    if (this.#draft < 0 && !examples.some(isIt)) {
-      const known = drafts.findIndex(isIt);
-      this.#draft = known < 0 ? drafts.length : known;
-    }
-    if (this.#draft >= 0) drafts[this.#draft] = file;
-    const edited = drafts.map(({ name }, index) => {
-      const earlier = drafts.slice(0, index).filter((it) => it.name === name).length;
-      return `${name}, edited${earlier ? ` (${earlier + 1})` : ""}`;
-    });
-    const names = [...examples.map((it) => it.name), ...edited];
-    const chosen = this.#draft < 0 ? examples.findIndex(isIt) : examples.length + this.#draft;
-    offer(
-      this.menu,
-      names.map((name, index) => [String(index), name]),
-      String(chosen),
-    );
-    this.editor.setText(file.text);
+  update() {
+    const { kind } = this;
+    refill(this.menu, fileOptions(kind));
+    this.menu.value = `${shelves[kind]}/${state[kind].name}`;
+    this.editor.show(identity(kind), state[kind].text);
   }
 
-  /** @param {Message[]} messages */
-  report(messages) {
-    this.editor.underline(messages);
+  /** @type {(colours: Colour[], messages: Message[]) => void} */
+  report(colours, messages) {
+    this.editor.mark(colours, messages);
     const errors = messages.filter((message) => message.severity === "error").length;
     this.#messages.ariaLabel = counted(errors, "error");
-    const fix = isHandout ? undefined : this.editor.apply.bind(this.editor);
-    fill(this.#messages, messageList(messages, fix));
+    // The places of a fix are those of the text that was checked.
+    const { text } = state[this.kind];
+    /** @param {[Place, string][]} edits */
+    const fix = (edits) => text === state[this.kind].text && this.editor.apply(edits);
+    fill(this.#messages, messageList(messages, isHandout ? undefined : fix));
   }
 
   /** @param {string} text */
@@ -95,7 +107,9 @@ export function messageList(messages, apply) {
       html("p", {}, html("b", {}, `${position} ${severity} `), prose(text)),
       notes.map(([note, place]) => html("p", { class: "note", ...placed(place) }, prose(note))),
       fixes.map(({ text, edits }) => {
-        const mend = apply && edits.length > 0 && button("Fix", () => apply(edits));
+        const mend = apply && edits.length > 0 && html("button", { type: "button" }, "Fix");
+        // The second half of a double click could land on the next message's button.
+        if (mend) mend.addEventListener("click", ({ detail }) => detail < 2 && apply(edits));
         return html("p", { class: "note" }, prose(text), " ", mend);
       }),
     ),

@@ -1,25 +1,43 @@
-// The layout of a tab: the editor over a small pane, and the main pane beside them.
+// The layout of a tab: the editor over a small pane, and the main pane beside them. A narrow screen
+// shows one of the three at a time.
 
-import { html, press } from "page/dom.js";
-import { clamp } from "page/small.js";
+import { button, html, press } from "page/dom.js";
+import { among, clamp } from "page/small.js";
+import { change, onChange, remember, state } from "page/state.js";
 
+/** @import { Offer } from "page/frame/saving.js" */
 /**
  * @typedef {object} Workspace
  * @property {HTMLElement} element
  * @property {() => void} update
- * @property {(event: KeyboardEvent) => void} press
+ * @property {(event: KeyboardEvent) => void} [press]
+ * @property {() => void} [enter] Is called when its element has come back into the page.
+ * @property {() => Offer[]} [offers] What can be downloaded.
  */
 
 /**
- * @param {HTMLElement} editor
+ * @param {HTMLElement} source
  * @param {HTMLElement} small
  * @param {HTMLElement} main
  * @param {number} share The editor's, of the height, in percent.
+ * @param {string} smallName
  */
-export function arrange(editor, small, main, share) {
-  const left = divided(editor, small, "rows");
-  left.style.setProperty("--usual", `${share}%`);
-  return divided(left, main, "columns");
+export function arrange(source, small, main, share, smallName) {
+  const left = divided(source, small, "rows", share);
+  const choices = [
+    ["source", "Text"],
+    ["main", "Result"],
+    ["small", smallName],
+  ].map(([pane, name]) => button(name, () => change({ pane }), { value: pane }));
+  const switcher = html("div", { class: "switcher", role: "group", "aria-label": "Pane" }, choices);
+  const element = html("div", { class: "workspace" }, divided(left, main, "columns", 38), switcher);
+  const show = () => {
+    element.dataset.pane = among(["main", "source", "small"], state.pane);
+    for (const it of choices) it.ariaPressed = String(it.value === element.dataset.pane);
+  };
+  onChange(show);
+  show();
+  return element;
 }
 
 /**
@@ -27,8 +45,9 @@ export function arrange(editor, small, main, share) {
  * @param {HTMLElement} first
  * @param {HTMLElement} second
  * @param {"rows" | "columns"} way
+ * @param {number} usual
  */
-function divided(first, second, way) {
+function divided(first, second, way, usual) {
   const bar = html("div", {
     role: "separator",
     tabindex: 0,
@@ -36,17 +55,18 @@ function divided(first, second, way) {
     "aria-orientation": way === "rows" ? "horizontal" : "vertical",
   });
   const element = html("div", { class: `divided ${way}` }, first, bar, second);
+  const share = () => clamp(state[way] || usual, 10, 95);
+  const show = () => {
+    bar.ariaValueNow = String(share());
+    element.style.setProperty(`--${way}-share`, `${share()}%`);
+  };
   /** @param {number} percent */
   const resize = (percent) => {
-    bar.ariaValueNow = String(Math.round(clamp(percent, 10, 95)));
-    element.style.setProperty(`--${way}-share`, `${clamp(percent, 10, 95)}%`);
+    remember({ [way]: Math.round(clamp(percent, 10, 95)) });
+    show();
   };
-  const share = () =>
-    100 *
-    (way === "rows"
-      ? first.offsetHeight / element.offsetHeight
-      : first.offsetWidth / element.offsetWidth);
-  bar.addEventListener("focus", () => resize(share()));
+  onChange(show);
+  show();
   bar.addEventListener("pointerdown", (event) => bar.setPointerCapture(event.pointerId));
   bar.addEventListener("pointermove", (event) => {
     if (!bar.hasPointerCapture(event.pointerId)) return;

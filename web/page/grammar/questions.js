@@ -10,8 +10,10 @@ import { change, state } from "page/state.js";
 /** @type {(topic: GrammarTopic, needsInput?: boolean) => Promise<any>} */
 export function askGrammar(topic, needsInput = false) {
   const { name, text, input } = state.grammar;
+  // The check of a grammar that parses programs includes its actions.
+  const isDialect = topic.view === "check" && state.dialect && !state.parser.name;
   return ask(
-    { file: { name, text, input: needsInput ? input : null } },
+    { file: { name, text, input: needsInput ? input : null }, dialect: isDialect ? "" : null },
     { about: "grammar", ...topic },
   );
 }
@@ -26,7 +28,7 @@ export const askWhyRow = (row) => askGrammar({ view: "whyrow", method: state.met
 /** @type {(row: number) => Promise<Reasons[]>} FIRST, and then FOLLOW. */
 export const askWhySets = (row) => askGrammar({ view: "whysets", row });
 
-/** The field for the text to parse. Until the user has written one, the server suggests it. */
+/** The field for the text to parse. Until the user has written one, the core suggests it. */
 export function inputField() {
   const attributes = { "aria-label": "Input", placeholder: "ε", readonly: isHandout, ...VERBATIM };
   const field = html("input", { type: "text", ...attributes });

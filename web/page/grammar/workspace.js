@@ -1,20 +1,24 @@
 // The Grammar and Practice tabs, which share one grammar.
 
-import { isHandout, start } from "page/ask.js";
+import { isHandout } from "page/ask.js";
 import { checkbox, html, menu } from "page/dom.js";
+import { AFRESH, DEFINITION, identity } from "page/files/documents.js";
 import { Loader, Pane } from "page/frame/pane.js";
 import { SourcePane } from "page/frame/source.js";
 import { Tabs } from "page/frame/tabs.js";
 import { arrange } from "page/frame/workspace.js";
+import { conflictsView, transformView } from "page/grammar/changes.js";
 import { colours } from "page/grammar/colours.js";
+import { grammarOffers } from "page/grammar/downloads.js";
 import { evaluationView, parseView } from "page/grammar/inputs.js";
+import { differencesView, sentencesView, treesView } from "page/grammar/language.js";
 import { askGrammar } from "page/grammar/questions.js";
 import { automatonView, setsView, tableView } from "page/grammar/tables.js";
 import { explain, WHY } from "page/grammar/why.js";
 import { Pointer } from "page/pointer.js";
 import { EXERCISES, referenceFor } from "page/practice/exercises.js";
 import { among } from "page/small.js";
-import { change, drafts, state } from "page/state.js";
+import { change, NO_FILE, state } from "page/state.js";
 import { DocumentView } from "page/widgets/document.js";
 
 /** @import { File, GrammarCheck } from "page/answers.js" */
@@ -36,24 +40,17 @@ const ANALYSES = {
   sets: { name: "Sets", make: setsView },
   table: { name: "Table", make: tableView },
   automaton: { name: "Automaton", make: automatonView },
-  conflicts: DocumentView.kind("Conflicts", () =>
-    askGrammar({ view: "conflicts", method: state.method }),
-  ),
+  conflicts: { name: "Conflicts", make: conflictsView },
   parse: { name: "Parse", make: parseView },
   eval: { name: "Attributes", make: evaluationView },
+  // A handout holds no answers for these.
+  ...(!isHandout && {
+    trees: { name: "Trees", make: treesView },
+    sentences: { name: "Sentences", make: sentencesView },
+    transform: { name: "Transform", make: transformView },
+    diff: { name: "Compare", make: differencesView },
+  }),
 };
-
-/** A definition is told from a grammar by its name, as on the command line. */
-const DEFINITION = /\.sdd$/i;
-/** The state that is about one table. */
-const AFRESH = { centre: -1, parseStep: 0, moveStep: 0 };
-
-/** @param {File} grammar */
-function open(grammar) {
-  const wasEval = state.analysis === "eval";
-  const analysis = DEFINITION.test(grammar.name) ? "eval" : wasEval ? "class" : state.analysis;
-  change({ grammar, analysis, ...AFRESH, evalStep: 0, dialect: false });
-}
 
 /** Yacc's and LALRPOP's files have their own notations. */
 const GENERATOR = /^\s*(%%|grammar\s*[;<(])/m;
@@ -97,18 +94,16 @@ export function grammarWorkspace() {
     },
     NOTATIONS,
   );
-  const dialect = checkbox("Parses Program", false, (dialect) => change({ dialect }));
+  const dialect = checkbox("Parses Program", false, (dialect) =>
+    change({ dialect, parser: NO_FILE }),
+  );
   dialect.element.title = "Have this grammar and its actions parse the text of the Program tab";
   notations.disabled = equations.box.disabled = dialect.box.disabled = isHandout;
-  const source = new SourcePane({
-    name: "Grammar",
-    examples: start.grammars,
-    drafts: drafts.grammars,
-    tools: [methods, notations, equations.element, dialect.element],
+  const source = new SourcePane(
+    "grammar",
+    [methods, notations, equations.element, dialect.element],
     pointer,
-    edit: (text) => change({ grammar: { ...state.grammar, text } }),
-    open,
-  });
+  );
 
   /** @type {string[]} Those of the last text that could be read. */
   let nonterminals = [];
@@ -128,8 +123,7 @@ export function grammarWorkspace() {
             !check.has_actions,
           ];
         }
-        source.editor.colour(colours(state.grammar.text, nonterminals));
-        source.report(check.messages);
+        source.report(colours(state.grammar.text, nonterminals), check.messages);
         if (!check.nonterminals) return;
         // The menu follows a change of `%define lr.type`, and a link keeps its own choice.
         const hasChanged = ownMethod !== undefined && ownMethod !== check.method;
@@ -141,17 +135,21 @@ export function grammarWorkspace() {
   );
 
   const tabs = new Tabs("View", (key) => {
-    if (key !== state.analysis) explain([]);
-    change(state.tab === "practice" ? { exercise: key } : { analysis: key });
+    if (state.tab === "practice")
+      change({ exercise: key, ...(key !== state.exercise && { page: 0 }) });
+    else change({ analysis: key, ...(key !== state.analysis && { chosen: "" }) });
   });
   const heading = html("h2");
   const [main, small] = [
     new Pane("View", tabs.element, pointer),
     new Pane("Reference", heading, pointer),
   ];
-  const element = arrange(source.element, small.element, main.element, 42);
+  /** @type {unknown[]} The file and the view that the explanation is about. */
+  let explained = [];
   return {
-    element,
+    element: arrange(source.element, small.element, main.element, 48, "Why"),
+    enter: () => source.editor.restoreScroll(),
+    offers: grammarOffers,
     press: (event) => main.view?.controls?.press(event),
     update() {
       methods.value = state.method = among(["lalr", ...order], state.method);
@@ -160,10 +158,11 @@ export function grammarWorkspace() {
       equations.box.checked = DEFINITION.test(state.grammar.name);
       notations.value = NOTATION_LINE.exec(state.grammar.text)?.[1].toLowerCase() ?? "";
       notations.hidden = GENERATOR.test(state.grammar.text) || DEFINITION.test(state.grammar.name);
-      dialect.box.checked = state.dialect;
-      // Equations and actions make long lines.
-      element.classList.toggle("wide", /\.(sdd|lalrpop)$/i.test(state.grammar.name));
-      source.show(state.grammar);
+      dialect.box.checked = state.dialect && !state.parser.name;
+      const subject = [identity("grammar"), state.analysis];
+      if (subject.some((it, index) => it !== explained[index])) explain([]);
+      explained = subject;
+      source.update();
       source.hint(hintOn(state.grammar));
       const [kinds, key, reference] =
         state.tab === "practice"

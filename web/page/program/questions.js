@@ -1,17 +1,20 @@
 // Asks about the program in the editor.
 
 import { ask, start } from "page/ask.js";
+import { attachments } from "page/files/attachments.js";
 import { state } from "page/state.js";
 
 /** @import { ProgramTopic } from "page/answers.js" */
 
-const dialect = () => (state.dialect ? state.grammar.text : undefined);
+const parser = () => (state.parser.name ? state.parser : state.grammar);
+const dialect = () => (state.dialect ? parser().text : null);
 
 /** @type {(topic: ProgramTopic, needsInput?: boolean) => Promise<any>} */
 export function askProgram(topic, needsInput = false) {
   const { name, text, input } = state.program;
   const file = { name, text, input: needsInput ? input : null };
-  const subject = { file, dialect: dialect(), drops_assertions: start.drops_assertions };
+  const { drops_assertions } = start;
+  const subject = { file, dialect: dialect(), drops_assertions, files: attachments() };
   return ask(subject, { about: "program", ...topic });
 }
 

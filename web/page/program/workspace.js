@@ -1,21 +1,27 @@
 // The Program tab.
 
-import { isHandout, start } from "page/ask.js";
+import { isHandout } from "page/ask.js";
 import { checkbox, menu } from "page/dom.js";
 import { Loader, Pane } from "page/frame/pane.js";
 import { SourcePane } from "page/frame/source.js";
 import { Tabs } from "page/frame/tabs.js";
 import { arrange } from "page/frame/workspace.js";
 import { Pointer } from "page/pointer.js";
+import { programOffers } from "page/program/downloads.js";
+import { playView } from "page/program/play.js";
 import { askProgram } from "page/program/questions.js";
 import { SMALL_STAGES, STAGES } from "page/program/stages.js";
 import { among } from "page/small.js";
-import { change, drafts, state } from "page/state.js";
+import { change, state } from "page/state.js";
 
 /** @import { ProgramCheck } from "page/answers.js" */
+/** @import { Kind } from "page/frame/pane.js" */
 /** @import { Workspace } from "page/frame/workspace.js" */
 
 const LEVELS = /** @type {const} */ (["O0", "O2", "Os"]);
+
+/** @type {Record<string, Kind>} A handout has no core to play a program. */
+const VIEWS = isHandout ? STAGES : { ...STAGES, play: { name: "Play", make: playView } };
 
 /** @returns {Workspace} */
 export function programWorkspace() {
@@ -26,26 +32,15 @@ export function programWorkspace() {
     LEVELS.map((it) => [it, `-${it}`]),
   );
   const dialect = checkbox("My grammar", true, (dialect) => change({ dialect }));
-  dialect.element.title = "Parse with the text of the Grammar tab";
+  dialect.element.title = "Parse with the grammar that you chose in the Grammar tab";
   dialect.box.disabled = isHandout;
-  const source = new SourcePane({
-    name: "Program",
-    examples: start.programs,
-    drafts: drafts.programs,
-    tools: [levels, dialect.element],
-    pointer,
-    edit: (text) => change({ program: { ...state.program, text } }),
-    open: (program) => change({ program, act: "", traceStep: 0, attrsStep: 0, runStep: 0 }),
-  });
+  const source = new SourcePane("program", [levels, dialect.element], pointer);
   const checker = new Loader(
     {
       element: source.element,
       needs: () => [askProgram({ view: "check" })],
       /** @param {ProgramCheck} check */
-      draw({ colours, messages }) {
-        source.editor.colour(colours);
-        source.report(messages);
-      },
+      draw: ({ colours, messages }) => source.report(colours, messages),
     },
     (reason) => source.decline(reason),
   );
@@ -61,18 +56,20 @@ export function programWorkspace() {
     new Pane("Second stage", beside, pointer),
   ];
   return {
-    element: arrange(source.element, small.element, main.element, 58),
+    element: arrange(source.element, small.element, main.element, 58, "Second stage"),
+    enter: () => source.editor.restoreScroll(),
+    offers: programOffers,
     press: (event) => main.view?.controls?.press(event),
     update() {
       levels.value = state.level = among(LEVELS, state.level);
       beside.value = state.beside = among(SMALL_STAGES, state.beside);
-      state.stage = among(Object.keys(STAGES), state.stage);
+      state.stage = among(Object.keys(VIEWS), state.stage);
       dialect.box.checked = state.dialect;
       dialect.element.hidden = !state.dialect;
-      source.show(state.program);
-      tabs.show(STAGES, state.stage);
+      source.update();
+      tabs.show(VIEWS, state.stage);
       checker.refresh();
-      main.show(STAGES[state.stage]);
+      main.show(VIEWS[state.stage]);
       small.show(STAGES[state.beside]);
     },
   };

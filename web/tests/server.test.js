@@ -1,3 +1,5 @@
+// What only `ublc explore` has: the files on the disk, and the secret that guards them.
+
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
@@ -91,4 +93,34 @@ test("a reload keeps the text when the file or the secret is gone", async (conte
   await reload(it);
   assert.equal(await it.editor.inputValue(), PROGRAM);
   assert.match(await it.text(".message", it.source), /lacks the explorer's secret/);
+});
+
+test("a reload reads the file again, unless it was edited in the page", async (context) => {
+  const file = join(scratch(context), "a.ubl");
+  writeFileSync(file, "act main() {}");
+  const it = await Explorer.live(context, browser, file);
+  const reloaded = async () => {
+    await it.link();
+    await it.page.reload();
+    await it.settle();
+    return it.editor.inputValue();
+  };
+  await it.tab("Run");
+  await it.write("Input", "an input is no edit");
+  writeFileSync(file, "// second");
+  assert.equal(await reloaded(), "// second");
+  await it.write("Program", "// mine");
+  assert.equal(await reloaded(), "// mine");
+});
+
+test("the page says when its server has gone", async (context) => {
+  const it = await Explorer.live(context, browser);
+  it.server.stop();
+  await assert.rejects(async () => {
+    for (;;) await fetch(it.server.url);
+  });
+  await it.write("Program", "act main() {}");
+  assert.match(await it.text(".banner"), /The explorer has stopped/);
+  // The browser itself logs each request that fails.
+  assert(it.errors.splice(0).every((error) => error.includes("ERR_CONNECTION")));
 });
