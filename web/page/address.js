@@ -33,6 +33,15 @@ const PAUSE = 250;
 const SESSION = window.parent === window ? `ublc${location.pathname}` : "";
 
 let timer = 0;
+/** Whether another link is being opened, which this page must not write over. */
+let isLeaving = false;
+
+// Only another link gets here, since the page itself replaces the address silently.
+addEventListener("hashchange", () => {
+  isLeaving = true;
+  keepSession();
+  location.reload();
+});
 
 /**
  * Returns the part of a link from its `#`, for what is on the screen.
@@ -70,7 +79,8 @@ export function linkToScreen(changes) {
 export const withHash = (hash) => location.href.split(/[?#]/)[0] + hash;
 
 export async function writeAddress() {
-  history.replaceState(null, "", withHash(await linkToScreen()));
+  const address = withHash(await linkToScreen());
+  if (!isLeaving) history.replaceState(null, "", address);
   keepSession();
   return location.href;
 }
@@ -85,7 +95,8 @@ function keepSession() {
   };
   if (!isHandout) save("setting/open", open);
   try {
-    sessionStorage.setItem(SESSION, JSON.stringify({ hash: location.hash, view, open }));
+    const session = isLeaving ? null : { hash: location.hash, view, open };
+    sessionStorage.setItem(SESSION, JSON.stringify(session));
   } catch {
     // A reload then has the address alone.
   }
@@ -95,7 +106,9 @@ function keepSession() {
 function sessionBeforeReload() {
   try {
     const session = JSON.parse(sessionStorage.getItem(SESSION) ?? "null");
-    return location.hash && session?.hash === location.hash ? session : null;
+    const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+    const isSame = visit?.type === "reload" || (location.hash && session?.hash === location.hash);
+    return isSame ? session : null;
   } catch {
     return null;
   }

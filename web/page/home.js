@@ -12,7 +12,7 @@ import { change } from "page/state.js";
 const MOST_RECENT = 8;
 
 function pasteGrammar() {
-  open("grammar", "example", "expression.txt", {
+  open("grammar", "example", "new.txt", {
     tab: "grammar",
     analysis: "class",
     pane: "source",
@@ -41,7 +41,7 @@ const WAYS = [
     "Take a lesson",
     "From tokens to translation schemes, in short lessons. Every example runs, and you can change it.",
     () => change({ tab: "lessons" }),
-    "id * id   <shift shift>\nF  * id   <reduce reduce>\nT  * F    <reduce reduce>",
+    "T * • id   <shift shift>\nT * id •   <reduce reduce>\nT * F •    <reduce reduce>",
   ],
 ];
 

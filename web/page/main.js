@@ -71,8 +71,6 @@ document.addEventListener("keydown", (event) => {
     current?.press?.(event);
   }
 });
-// Only another link gets here, since the page itself replaces the address silently.
-addEventListener("hashchange", () => location.reload());
 if (!isHandout) acceptDrops();
 
 const fault = await readAddress();

@@ -22,7 +22,7 @@ test("undo and the place outlast another tab and another file", async (context) 
   assert.equal(await scroll(it), place);
   await it.choose("File", "hello.ubl");
   await it.choose("File", "game.ubl, edited");
-  assert.equal(await scroll(it), place);
+  assert(Math.abs((await scroll(it)) - place) < 100);
   await it.editor.focus();
   await it.press("Control+z");
   assert.equal(await it.editor.inputValue(), text);

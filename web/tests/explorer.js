@@ -83,6 +83,7 @@ export class Explorer {
   static async inProfile(context, profile, url) {
     const explorer = new Explorer(await profile.newPage());
     const { page, errors } = explorer;
+    page.setDefaultTimeout(Number(process.env.PATIENCE ?? 30000));
     page.on("console", (it) => it.type() === "error" && errors.push(it.text()));
     page.on("pageerror", (error) => errors.push(error.stack));
     page.on("request", (it) => {
@@ -131,6 +132,14 @@ export class Explorer {
 
   async write(name, text) {
     await this.page.getByRole("textbox", { name, exact: true }).fill(text);
+    await this.settle();
+  }
+
+  /** Replaces the editor's text at one stroke. `write` enters a long text line by line. */
+  async paste(text) {
+    await this.editor.evaluate((area, value) => {
+      Object.assign(area, { value }).dispatchEvent(new Event("input"));
+    }, text);
     await this.settle();
   }
 

@@ -29,7 +29,7 @@ async function drop(it, files) {
 const myFiles = (it) => it.texts('optgroup[label="Your files"] option', it.source);
 
 const PROJECT = {
-  "board.ubl": "\ufeffpub act size() -> u8 { return 42; }\r\n",
+  "board.ubl": "\ufeffact size() -> u8 { return 42; }\r\n",
   "main.ubl": `use "board.ubl"; const DATA: [_]u8 = embed "data.bin";
     act main() { println(board.size(), " ", DATA[1], " ", len(DATA)); }`,
   "data.bin": [0, 255, 13, 10],

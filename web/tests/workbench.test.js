@@ -74,9 +74,9 @@ test("a grammar goes on parsing the program while another is looked at", async (
   const it = await open(context, "ubl");
   const text = await it.editor.inputValue();
   await it.page.getByLabel("Parses Program").check();
-  await it.write("Grammar", text.replace("b.break_loop(", "b.brake_loop("));
+  await it.paste(text.replace("b.break_loop(", "b.brake_loop("));
   assert.match(await it.text(".message", it.source), /^138:\d+ error .*brake_loop/);
-  await it.write("Grammar", text.replaceAll('"act"', '"fn"'));
+  await it.paste(text.replaceAll('"act"', '"fn"'));
   await it.choose("File", "calculator.sdd");
   assert.match(await it.text(".why", it.small), /S-attributed/);
   await it.choose("File", "merged.txt");

@@ -17,7 +17,7 @@ import { change, keepWith, NO_FILE, state } from "page/state.js";
 export const KINDS = ["program", "grammar"];
 export const DEFINITION = /\.sdd$/i;
 /** The state that is about one table. */
-export const AFRESH = { centre: -1, parseStep: 0, moveStep: 0, page: 0, chosen: "" };
+export const AFRESH = { centre: -1, parseStep: 0, moveStep: 0, page: 0, checked: "", chosen: "" };
 
 /** @type {Record<Kind, Shelf>} */
 export const shelves = { program: "example", grammar: "example" };
