@@ -145,6 +145,8 @@ impl HandoutBuilder {
             self.remark("the grammar has errors, so the handout shows only the errors");
         } else if let Some(reason) = trace["declined"].as_str() {
             self.remark(format!("the handout has no parse. {reason}"));
+        } else if let Some(error) = trace["errors"][0]["message"].as_str() {
+            self.remark(format!("the handout's input is {error}"));
         }
         let heads = items(&self.add(Sets)["rows"]).len();
         let rows = items(&self.add(Table { method: chosen })["rows"]).len();

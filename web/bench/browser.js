@@ -45,8 +45,10 @@ export async function openPage(url) {
   const { sessionId } = await send("Target.attachToTarget", { targetId, flatten: true });
   const size = { width: 1280, height: 720, deviceScaleFactor: 1, mobile: false };
   await send("Emulation.setDeviceMetricsOverride", size, sessionId);
-  await send("Page.navigate", { url }, sessionId);
+  const visit = (url) => send("Page.navigate", { url }, sessionId);
+  await visit(url);
   return {
+    visit,
     /** Runs a function in the page. */
     async run(work, argument) {
       const expression = `(${work})(${JSON.stringify(argument)})`;

@@ -7,10 +7,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { ROOT, serve, TARGET } from "../tests/explorer.js";
+import { modulePath } from "../tests/hosting.js";
 import { openPage } from "./browser.js";
 
-const UBLC = process.env.UBLC ?? join(TARGET, "debug/ublc");
-const WASM = process.env.UBLC_PLAYER_WASM ?? join(ROOT, "web/site/player.wasm");
+const UBLC = process.env.UBLC ?? join(TARGET, "release/ublc");
+const WASM = modulePath("player");
 
 /** Runs in the page. A late request runs several frames, and gives one picture for them. */
 async function measure() {

@@ -1,23 +1,21 @@
-// The time from a key to the frame that shows its effect in every pane, for each stage. Beside it is
-// the time of `ublc build` on the same program, as a whole process.
+// The time from a key to the frame that shows its effect in every pane, for each stage, with `ublc explore`
+// and on the site. Beside it is the time of `ublc build` on the same program, as a whole process.
 //
-//     cargo build --release && npm --prefix web run bench
+//     cargo build --release && npm --prefix web run site && npm --prefix web run bench
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { ROOT, serve, TARGET } from "../tests/explorer.js";
+import { linkFor, serveSite } from "../tests/hosting.js";
 import { openPage } from "./browser.js";
 
 const PROGRAM = "benches/programs/pack.ubl";
-const EDITS = 21;
+const EDITS = 11;
 const ublc = process.env.UBLC ?? join(TARGET, "release/ublc");
 
-/** @type {(name: string, times: number[]) => void} */
-function report(name, times) {
-  const sorted = times.toSorted((a, b) => a - b).map(Math.round);
-  console.log(`| ${name} | ${sorted[times.length >> 1]} | ${sorted.at(-1)} |`);
-}
+/** @param {number[]} times */
+const median = (times) => Math.round(times.toSorted((a, b) => a - b)[times.length >> 1]);
 
 /** Runs in the page. Gives `main` a variable to edit, and returns the stages' names. */
 function prepare() {
@@ -36,7 +34,7 @@ async function edit(digits) {
   const { index, 0: number } = area.value.match(/(?<=_edited: u16 = )\d+/);
   area.focus();
   area.setSelectionRange(index, index + number.length);
-  await new Promise((resolve) => setTimeout(resolve, 350));
+  await new Promise((resolve) => setTimeout(resolve, 300));
   const start = performance.now();
   document.execCommand("insertText", false, digits);
   await new Promise((resolve) => {
@@ -52,26 +50,39 @@ async function edit(digits) {
   return time;
 }
 
-const server = await serve([PROGRAM], ublc);
-const page = await openPage(server.url);
-try {
-  // A browser goes on starting for a while after its first page.
-  await pause(5000);
-  console.log("| Stage | Median, ms | Slowest |\n| --- | ---: | ---: |");
-  let number = 1000;
-  for (const [index, stage] of (await page.run(prepare)).entries()) {
-    await page.run((index) => document.querySelectorAll(".pane [role=tab]")[index].click(), index);
-    const times = [];
-    while (times.length < EDITS) times.push(await page.run(edit, String(number++)));
-    report(stage, times);
+/**
+ * Returns the median time for each stage.
+ * @param {string} url
+ */
+async function measure(url) {
+  const [page, medians] = [await openPage(url), new Map()];
+  try {
+    // A browser goes on starting for a while after its first page.
+    await pause(5000);
+    let number = 1000;
+    for (const [index, stage] of (await page.run(prepare)).entries()) {
+      await page.run((index) => document.querySelectorAll(".pane [role=tab]")[index].click(), index);
+      const times = [];
+      while (times.length < EDITS) times.push(await page.run(edit, String(number++)));
+      medians.set(stage, median(times));
+    }
+    return medians;
+  } finally {
+    await page.close();
   }
-} finally {
-  await page.close();
-  server.stop();
+}
+
+const [server, site] = [await serve([PROGRAM], ublc), await serveSite()];
+const native = await measure(server.url).finally(server.stop);
+const browser = await measure(site.url + linkFor([PROGRAM])).finally(site.stop);
+console.log("| Stage | `ublc explore`, ms | The site, ms | Ratio |\n| --- | ---: | ---: | ---: |");
+for (const [stage, time] of native) {
+  const other = browser.get(stage);
+  console.log(`| ${stage} | ${time} | ${other} | ${(other / time).toFixed(2)} |`);
 }
 const builds = Array.from({ length: EDITS }, () => {
   const start = performance.now();
   execFileSync(ublc, ["build", PROGRAM, "-o", "-"], { cwd: ROOT });
   return performance.now() - start;
 });
-report("`ublc build`", builds);
+console.log(`| \`ublc build\` | ${median(builds)} | | |`);

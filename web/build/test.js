@@ -4,11 +4,11 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 
 const all = readdirSync("tests").filter((name) => name.endsWith(".test.js"));
-/** Each host skips the file that is about the other. */
-const HOSTS = { explore: "site.test.js", site: "server.test.js" };
+/** Each host skips the file that is about the other. The player's tests try both engines themselves. */
+const HOSTS = { explore: ["site.test.js"], site: ["server.test.js", "player.test.js"] };
 
 for (const [host, skipped] of Object.entries(HOSTS)) {
-  const files = all.filter((name) => name !== skipped).map((name) => `tests/${name}`);
+  const files = all.filter((name) => !skipped.includes(name)).map((name) => `tests/${name}`);
   const { status } = spawnSync(process.execPath, ["--test", "--test-concurrency=1", ...files], {
     stdio: "inherit",
     env: { ...process.env, UBLC_HOST: host },

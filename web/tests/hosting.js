@@ -1,40 +1,40 @@
 // Serves the site as any web host would, under a path and with no code of its own.
 
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { deflateRawSync, gzipSync } from "node:zlib";
+import { deflateRawSync } from "node:zlib";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const SITE = join(ROOT, "web/site");
 const PATH = "/course/tools/";
 const TYPES = { html: "text/html", js: "text/javascript" };
 
-/** `files` can replace the contents of any file. `compresses` acts as most hosts do. */
-export async function serveSite({ folder = SITE, compresses = false } = {}) {
-  const [files, requests, zipped] = [{}, [], {}];
+/** The result's `files` can replace the contents of any file. */
+export async function serveSite() {
+  const files = {};
   const server = createServer((request, response) => {
     const name = request.url.split("?")[0].replace(PATH, "") || "index.html";
-    requests.push(name);
     try {
-      const body = files[name] ?? readFileSync(join(folder, basename(name)));
+      const body = files[name] ?? readFileSync(join(SITE, basename(name)));
       response.setHeader(
         "Content-Type",
         TYPES[name.split(".").pop()] ?? "application/octet-stream",
       );
-      if (compresses) zipped[name] ??= gzipSync(body);
-      if (compresses) response.setHeader("Content-Encoding", "gzip");
-      response.end(zipped[name] ?? body);
+      response.end(body);
     } catch {
       response.writeHead(404).end();
     }
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   const url = `http://127.0.0.1:${server.address().port}${PATH}`;
-  return { url, files, requests, stop: () => server.close().closeAllConnections() };
+  return { url, files, stop: () => server.close().closeAllConnections() };
 }
+
+/** Returns the path of the site's `core` or `player`. */
+export const modulePath = (name) => join(SITE, readdirSync(SITE).find((it) => it.startsWith(`${name}-`)));
 
 export const packed = (value) => deflateRawSync(JSON.stringify(value)).toString("base64url");
 

@@ -7,9 +7,10 @@ import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { launch, ROOT, scratch, serve, TARGET } from "./explorer.js";
+import { modulePath } from "./hosting.js";
 
 const UBLC = process.env.UBLC ?? join(TARGET, "debug/ublc");
-const WASM = readFileSync(process.env.UBLC_PLAYER_WASM ?? join(ROOT, "web/site/player.wasm"));
+const WASM = readFileSync(modulePath("player"));
 const DESKTOP = { viewport: { width: 1280, height: 720 } };
 const PHONE = { viewport: { width: 390, height: 720 }, hasTouch: true, isMobile: true };
 

@@ -189,9 +189,9 @@ test("answers outlast another example, and a clearing can be undone", async (con
   const it = await Explorer.live(context, browser, EXPRESSION);
   await it.tab("Practice");
   await it.write("FIRST(E)", "( id");
-  await it.choose("Example", "expression_ll.txt");
+  await it.choose("File", "expression_ll.txt");
   assert.equal(await it.page.getByLabel("FIRST(E)").inputValue(), "");
-  await it.choose("Example", "expression.txt");
+  await it.choose("File", "expression.txt");
   await it.click("Clear");
   assert.equal(await it.page.getByLabel("FIRST(E)").inputValue(), "");
   await it.click("Undo clear");

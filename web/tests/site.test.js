@@ -2,12 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { Explorer, launch, ROOT, scratch, serve, UBLC } from "./explorer.js";
-import { linkFor, SITE, serveSite, siteStart } from "./hosting.js";
+import { linkFor, modulePath, SITE, serveSite, siteStart } from "./hosting.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -68,8 +68,7 @@ function* questions({ programs, grammars, lessons, steps }) {
 test("the site's answers are the native ones, and none names a command or a flag", async (context) => {
   const server = await serve([]);
   context.after(server.stop);
-  const name = readdirSync(SITE).find((it) => it.startsWith("core-"));
-  const module = new WebAssembly.Module(readFileSync(join(SITE, name)));
+  const module = new WebAssembly.Module(readFileSync(modulePath("core")));
   const { memory, buffer, answer } = new WebAssembly.Instance(module).exports;
   let count = 0;
   for (const [subject, topic] of questions(siteStart())) {
