@@ -42,8 +42,9 @@ export const { start, whyNoFiles } = await open();
 /** @returns {Promise<{ start: Start, whyNoFiles: string }>} */
 async function open() {
   let { start } = given;
-  // A reload has no secret in its address, so the page came without the user's files.
-  if (!isHandout && !isSite && secretQuery && !cameWithSecret) {
+  // A reload has no secret in its address, so the page came without the user's files. It also does
+  // if the file is gone, and then this request gets the reason.
+  if (!isHandout && !isSite && secretQuery && (!cameWithSecret || start.withholds_files)) {
     try {
       const response = await fetch(`/private/start${secretQuery}`);
       if (!response.ok) throw new Error(await response.text());

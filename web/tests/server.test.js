@@ -124,3 +124,11 @@ test("the page says when its server has gone", async (context) => {
   // The browser itself logs each request that fails.
   assert(it.errors.splice(0).every((error) => error.includes("ERR_CONNECTION")));
 });
+
+test("the printed address says why a renamed file is not open", async (context) => {
+  const { it, folder } = await openProgram(context);
+  rmSync(join(folder, "mine.ubl"));
+  const again = await Explorer.at(context, browser, it.server.url);
+  assert.match(await again.page.locator("header").textContent(), /mine.ubl.*there is no such file/);
+  assert(again.errors.splice(0).every((error) => error.includes("status of 500")));
+});
