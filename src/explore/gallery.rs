@@ -62,7 +62,10 @@ pub fn grammars() -> Vec<EditorText> {
         "binary.sdd" "10.1",
         "circular.sdd" "b",
     };
-    let blanks = [blank("new.txt", "// Paste your grammar here.\nS -> a S b | ε\n"), blank("new.sdd", "S -> a { S.val = 1 }\n")];
+    let blanks = [
+        blank("new.txt", "// Paste your grammar here.\nS -> a S b | ε\n"),
+        blank("new.sdd", "S -> a { S.val = 1 }\n"),
+    ];
     small.into_iter().chain([ubl]).chain(definitions).chain(blanks).collect()
 }
 

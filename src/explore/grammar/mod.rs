@@ -2,8 +2,8 @@
 
 mod figures;
 mod inputs;
-mod marking;
 mod language;
+mod marking;
 mod samples;
 mod tables;
 
