@@ -147,3 +147,17 @@ fn every_prefix_of_a_program_has_an_answer_at_every_stage() {
         }
     }
 }
+
+#[test]
+fn every_lesson_is_in_the_page_with_each_command_live() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/lessons");
+    let names = std::fs::read_dir(&folder).unwrap().map(|it| it.unwrap().file_name());
+    let lessons = names.filter(|it| it.to_str().unwrap().starts_with(char::is_numeric));
+    assert_eq!(lessons.count(), lessons::titles().len());
+    for (name, _) in lessons::titles() {
+        let text = std::fs::read_to_string(folder.join(format!("{name}.md"))).unwrap();
+        let page = ask("lesson", &EditorText::default(), json!({ "name": name })).to_string();
+        let live = page.matches(r#""printed":""#).count();
+        assert_eq!(live, text.matches("\n$ ublc ").count(), "{name}");
+    }
+}

@@ -61,7 +61,10 @@ async function measure(url) {
     await pause(5000);
     let number = 1000;
     for (const [index, stage] of (await page.run(prepare)).entries()) {
-      await page.run((index) => document.querySelectorAll(".pane [role=tab]")[index].click(), index);
+      await page.run(
+        (index) => document.querySelectorAll(".pane [role=tab]")[index].click(),
+        index,
+      );
       const times = [];
       while (times.length < EDITS) times.push(await page.run(edit, String(number++)));
       medians.set(stage, median(times));

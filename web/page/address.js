@@ -106,7 +106,9 @@ function keepSession() {
 function sessionBeforeReload() {
   try {
     const session = JSON.parse(sessionStorage.getItem(SESSION) ?? "null");
-    const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+    const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
+      performance.getEntriesByType("navigation")
+    );
     const isSame = visit?.type === "reload" || (location.hash && session?.hash === location.hash);
     return isSame ? session : null;
   } catch {

@@ -15,7 +15,9 @@ import { change, state } from "page/state.js";
 /** @type {(example: Example, embedded: boolean) => Promise<string>} */
 async function addressOf({ file, fields }, embedded) {
   const view = Object.fromEntries(fields);
-  const usual = { level: "O2", method: "lalr", dialect: false, theme: state.theme };
+  // The later stages may not apply to an example that is only about syntax.
+  const beside = view.stage === "tokens" ? "ast" : "tokens";
+  const usual = { beside, level: "O2", method: "lalr", dialect: false, theme: state.theme };
   return withHash(await toLink({ ...usual, ...view, embedded, [view.tab]: file }));
 }
 

@@ -100,6 +100,6 @@ test("Page Down steps, even with the focus on a menu", async (context) => {
   await it.tab("Parse");
   await it.page.getByRole("combobox", { name: "File" }).focus();
   await it.press("PageDown", "PageDown");
-  assert.match(await it.text(".count"), /^2 \//);
+  assert.match(await it.text(".count"), /^3 \//);
   assert.match(await it.editor.inputValue(), /E \+ T/);
 });

@@ -39,10 +39,13 @@ export async function serve(words, ublc = UBLC) {
   return { url, stop: () => server.kill() && exit };
 }
 
+/** The tests whose server is stopping. A page may still be asking it something. */
+const ended = new WeakSet();
+
 /** Serves the page for the length of a test. */
 export async function host(context, words = []) {
   const server = IS_SITE ? await serveSite() : await serve(words);
-  context.after(server.stop);
+  context.after(() => ended.add(context) && server.stop());
   return IS_SITE ? { ...server, url: server.url + linkFor(words) } : server;
 }
 
@@ -83,8 +86,10 @@ export class Explorer {
   static async inProfile(context, profile, url) {
     const explorer = new Explorer(await profile.newPage());
     const { page, errors } = explorer;
-    page.setDefaultTimeout(Number(process.env.PATIENCE ?? 30000));
-    page.on("console", (it) => it.type() === "error" && errors.push(it.text()));
+    page.on(
+      "console",
+      (it) => it.type() === "error" && !ended.has(context) && errors.push(it.text()),
+    );
     page.on("pageerror", (error) => errors.push(error.stack));
     page.on("request", (it) => {
       const own = url.split(/[?#]/)[0];

@@ -43,5 +43,10 @@ test("the game plays, and a lesson opens", async (context) => {
   await it.page.waitForFunction(() => document.querySelector(".player canvas")?.width === 256);
   await it.tab("Lessons");
   await it.click("Try it live");
-  await it.page.frameLocator("iframe").first().getByText("INTEGER").waitFor();
+  await it.page
+    .frameLocator("iframe")
+    .first()
+    .getByText("INTEGER", { exact: true })
+    .first()
+    .waitFor();
 });

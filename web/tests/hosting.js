@@ -34,7 +34,11 @@ export async function serveSite() {
 }
 
 /** Returns the path of the site's `core` or `player`. */
-export const modulePath = (name) => join(SITE, readdirSync(SITE).find((it) => it.startsWith(`${name}-`)));
+export const modulePath = (name) =>
+  join(
+    SITE,
+    readdirSync(SITE).find((it) => it.startsWith(`${name}-`)),
+  );
 
 export const packed = (value) => deflateRawSync(JSON.stringify(value)).toString("base64url");
 

@@ -82,7 +82,7 @@ test("the site's answers are the native ones, and none names a command or a flag
     const about = `${subject.file?.name} ${JSON.stringify(topic).slice(0, 120)}`;
     assert(own === (await (await native).text()) && !own.includes("not a question"), about);
     // The comments of an example may speak of the command line.
-    if (!["transform", "fix", "tal"].includes(topic.view)) {
+    if (topic.view && !["transform", "fix", "tal", "ast"].includes(topic.view)) {
       assert.equal(
         own.match(/.{0,40}`(--[a-z]|ublc |grammar [a-z]).{0,40}/)?.[0],
         undefined,

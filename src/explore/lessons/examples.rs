@@ -30,7 +30,7 @@ pub fn tab_of(file: &EditorText) -> (&'static str, String) {
 
 /// Makes a link of `ublc explore FILE` in running text.
 pub fn of_mention(code: &str) -> Option<Markup> {
-    let (file, fields) = view_of(code).filter(|_| code.starts_with("ublc explore "))?;
+    let (file, fields) = code.starts_with("ublc explore ").then(|| view_of(code))??;
     Some(Markup::Example { children: text(&file.name), file, fields, printed: None })
 }
 
@@ -85,7 +85,7 @@ fn view_of(command: &str) -> Option<(EditorText, Fields)> {
         };
         fields.push((field, value.into()));
     }
-    let (file, view) = match arguments[1..] {
+    let (file, view) = match *arguments.get(1..)? {
         ["explore", path] => (file(path)?, None),
         ["run", path] => (file(path)?, Some(("stage", "run"))),
         ["show", stage] => (expression?, Some(("stage", stage))),

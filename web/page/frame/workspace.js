@@ -23,14 +23,23 @@ import { change, onChange, remember, state } from "page/state.js";
  * @param {string} smallName
  */
 export function arrange(source, small, main, share, smallName) {
-  const left = divided(source, small, "rows", share);
+  const left = divided(source, small, "rows", () => share);
+  // Equations and actions make long lines.
+  const width = () =>
+    state.tab !== "program" && /\.(sdd|lalrpop)$/i.test(state.grammar.name) ? 46 : 38;
   const choices = [
     ["source", "Text"],
     ["main", "Result"],
     ["small", smallName],
   ].map(([pane, name]) => button(name, () => change({ pane }), { value: pane }));
   const switcher = html("div", { class: "switcher", role: "group", "aria-label": "Pane" }, choices);
-  const element = html("div", { class: "workspace" }, divided(left, main, "columns", 38), switcher);
+  const element = html(
+    "div",
+    { class: "workspace" },
+    html("h2", { class: "unseen" }, "Workspace"),
+    divided(left, main, "columns", width),
+    switcher,
+  );
   const show = () => {
     element.dataset.pane = among(["main", "source", "small"], state.pane);
     for (const it of choices) it.ariaPressed = String(it.value === element.dataset.pane);
@@ -45,7 +54,7 @@ export function arrange(source, small, main, share, smallName) {
  * @param {HTMLElement} first
  * @param {HTMLElement} second
  * @param {"rows" | "columns"} way
- * @param {number} usual
+ * @param {() => number} usual
  */
 function divided(first, second, way, usual) {
   const bar = html("div", {
@@ -55,7 +64,7 @@ function divided(first, second, way, usual) {
     "aria-orientation": way === "rows" ? "horizontal" : "vertical",
   });
   const element = html("div", { class: `divided ${way}` }, first, bar, second);
-  const share = () => clamp(state[way] || usual, 10, 95);
+  const share = () => clamp(state[way] || usual(), 10, 95);
   const show = () => {
     bar.ariaValueNow = String(share());
     element.style.setProperty(`--${way}-share`, `${share()}%`);

@@ -18,6 +18,7 @@ import { change, state } from "page/state.js";
 /** @import { Kind } from "page/frame/pane.js" */
 /** @import { Workspace } from "page/frame/workspace.js" */
 
+const SYNTAX = ["tokens", "trace", "tree", "ast"];
 const LEVELS = /** @type {const} */ (["O0", "O2", "Os"]);
 
 /** @type {Record<string, Kind>} A handout has no core to play a program. */
@@ -38,9 +39,15 @@ export function programWorkspace() {
   const checker = new Loader(
     {
       element: source.element,
-      needs: () => [askProgram({ view: "check" })],
-      /** @param {ProgramCheck} check */
-      draw: ({ colours, messages }) => source.report(colours, messages),
+      needs: () => [askProgram({ view: "check" }), state.embedded && SYNTAX.includes(state.stage)],
+      /** @type {(check: ProgramCheck, isAboutSyntax: boolean) => void} */
+      draw({ colours, messages }, isAboutSyntax) {
+        // An example of syntax, such as `a + b`, need not declare its names.
+        const matters = messages.filter(
+          (it) => !isAboutSyntax || !it.text.startsWith("unknown name"),
+        );
+        source.report(colours, matters);
+      },
     },
     (reason) => source.decline(reason),
   );

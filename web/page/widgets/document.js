@@ -92,5 +92,5 @@ function table({ header, rows, places }) {
     html("tbody", {}, body),
   );
   // Until it is scrolled to, it is not laid out, and this stands for its height.
-  return html("div", { class: "table", style: `--rows:${rows.length + 1}` }, whole);
+  return html("div", { class: "table", tabindex: 0, style: `--rows:${rows.length + 1}` }, whole);
 }
