@@ -11,6 +11,8 @@ use super::Start;
 /// The scripts and the styles under `web/page/`, which `build.rs` lists.
 const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/page.rs"));
 
+/// Its policy lets the page load nothing from others. Browsers with Trusted Types also refuse to turn any
+/// text into markup.
 const TEMPLATE: &str = include_str!("../../web/page/index.html");
 const GAP: &str = "<!-- The styles, the modules and the start go here. -->";
 

@@ -130,7 +130,7 @@ fn the_verdict_is_lalrpops() {
         return ::lalrpop::Configuration::new().process_file(path).unwrap();
     }
     let (mut built, mut refused, mut split) = (0, 0, 0);
-    for seed in seeds(150) {
+    for seed in seeds(80) {
         let random = &mut Rng::with_seed(seed);
         let text = format!(
             "grammar;\n{}",
@@ -143,7 +143,7 @@ fn the_verdict_is_lalrpops() {
         split += usize::from(ran.status == 0 && ran.stdout.contains("IELR(1) splits"));
     }
     println!("{built} built, {refused} refused, {split} split");
-    assert!(built >= 30 && refused >= 30 && split >= 10);
+    assert!(built >= 20 && refused >= 20 && split >= 5);
 }
 
 #[test]

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { after, test } from "node:test";
-import { Explorer, host, launch } from "./explorer.js";
+import { Explorer, host, IS_SITE, launch } from "./explorer.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -47,12 +47,10 @@ function openExample(it, name) {
   return it.source.locator("select").first().selectOption(`example/${name}`, { force: true });
 }
 
+// The hosts have one page, so each takes one theme and one width.
 const SCREENS = process.env.UBLC_SCREENSHOTS
   ? [390, 1280, 1920].flatMap((width) => ["light", "dark"].map((theme) => [width, theme]))
-  : [
-      [1280, "light"],
-      [390, "dark"],
-    ];
+  : [IS_SITE ? [390, "dark"] : [1280, "light"]];
 
 for (const [width, colorScheme] of SCREENS) {
   test(`every view passes axe and fits ${width} pixels, in ${colorScheme}`, async (context) => {

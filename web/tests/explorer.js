@@ -17,6 +17,8 @@ export const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 export const UBLC = process.env.UBLC ?? join(TARGET, "debug/ublc");
 
 export const IS_SITE = process.env.UBLC_HOST === "site";
+/** A handout is the same whatever the host, so it is tried once. */
+export const KINDS = IS_SITE ? ["live"] : ["live", "handout"];
 
 /** Finds a browser on the PATH, unless the variable with its name in capitals says where it is. */
 export function programPath(name) {

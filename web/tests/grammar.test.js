@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { Explorer, launch } from "./explorer.js";
+import { Explorer, KINDS, launch } from "./explorer.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -8,7 +8,7 @@ after(() => browser.close());
 const EXPRESSION = "examples/grammars/expression.txt";
 
 // What needs no editing is tried both on the live page and on a handout.
-for (const kind of ["live", "handout"]) {
+for (const kind of KINDS) {
   const open = (context, ...words) => Explorer[kind](context, browser, ...words);
 
   test(`${kind}: a parse steps both ways, with its tree and its cell`, async (context) => {

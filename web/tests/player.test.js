@@ -50,7 +50,7 @@ async function newPage(context, own, device = DESKTOP) {
 async function throughServer(context, text, { device, input = null, endsInput } = {}) {
   const page = await newPage(context, new URL(server.url).origin, device);
   await page.goto(server.url);
-  await page.waitForSelector(".pane");
+  await page.waitForSelector(".home");
   await page.evaluate(
     async ({ rom, ...rest }) => {
       const { Player } = await import("page/player/player.js");

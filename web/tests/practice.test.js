@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { Explorer, launch, scratch } from "./explorer.js";
+import { Explorer, KINDS, launch, scratch } from "./explorer.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -28,7 +28,7 @@ async function reload(it) {
 }
 
 // A handout marks without the core, and must agree with it.
-for (const kind of ["live", "handout"]) {
+for (const kind of KINDS) {
   const open = (context, ...words) => Explorer[kind](context, browser, ...words);
 
   async function practise(context, text, ...words) {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { Explorer, launch, scratch } from "./explorer.js";
+import { Explorer, KINDS, launch, scratch } from "./explorer.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -12,7 +12,7 @@ const STAGES = "Tokens Parser Tree AST Symbols Attributes Rules CFG Uxntal ROM R
   " ",
 );
 
-for (const kind of ["live", "handout"]) {
+for (const kind of KINDS) {
   const open = (context, ...words) => Explorer[kind](context, browser, ...words);
 
   test(`${kind}: pointing lights up the same thing in the other panes`, async (context) => {
@@ -192,7 +192,7 @@ test("markup in a program stays text", async (context) => {
   const file = join(scratch(context), "<b>&.ubl");
   const attack = "</script><!--<script><img src=x onerror=alert(1)>";
   writeFileSync(file, `/// ${attack}\nact main() { println("${attack}"); }\r\n`);
-  for (const kind of ["live", "handout"]) {
+  for (const kind of KINDS) {
     const it = await Explorer[kind](context, browser, file);
     assert.equal((await it.editor.inputValue()).split(attack).length, 3);
     for (const stage of STAGES.slice(0, -1)) {

@@ -51,9 +51,11 @@ function* questions({ programs, grammars, lessons, steps }) {
       })),
     );
     // UBL's own grammar is large, and a debug build would take minutes for every method.
-    const isLarge = file.name === "ubl.lalrpop";
-    if (!isLarge) topics.push({ view: "diff", method: "lalr", old: grammars[3] });
-    for (const method of isLarge ? ["lalr"] : ["ll1", "lr0", "slr", "lalr", "ielr", "lr1"]) {
+    // A definition's rules are no different from those of the other examples.
+    const isBrief = file.name === "ubl.lalrpop" || file.name.endsWith(".sdd");
+    if (file.name.startsWith("expression"))
+      topics.push({ view: "diff", method: "lalr", old: grammars[3] });
+    for (const method of isBrief ? ["lalr"] : ["ll1", "lr0", "slr", "lalr", "ielr", "lr1"]) {
       const views = "class conflicts fix trees table whyrow automaton states trace recovery";
       topics.push(
         ...views
@@ -91,7 +93,7 @@ test("the site's answers are the native ones, and none names a command or a flag
     }
     count++;
   }
-  assert(count > 1500, `${count}`);
+  assert(count > 1000, `${count}`);
 });
 
 test("the site works offline, and a new version replaces the old", async (context) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
-import { Explorer, launch, TARGET } from "./explorer.js";
+import { Explorer, KINDS, launch, TARGET } from "./explorer.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -189,7 +189,7 @@ test("pointing at an inlined line keeps the graph that it is in", async (context
   assert.equal(await chosen(it, "Act"), "twice");
 });
 
-for (const kind of ["live", "handout"]) {
+for (const kind of KINDS) {
   test(`${kind}: the arrow keys step through the passes, which say what they do`, async (context) => {
     const it = await Explorer[kind](context, browser, "examples/squares.ubl", "-O2");
     await it.tab("CFG");
