@@ -72,7 +72,7 @@ const [rom, download] = [join(folder, "game.rom"), join(folder, "game.html")];
 const server = await serve([], UBLC);
 try {
   execFileSync(UBLC, ["build", join(ROOT, "examples/game.ubl"), "-o", rom]);
-  await inPage(server.url, ".pane", async (page) => {
+  await inPage(server.url, ".home", async (page) => {
     const given = { rom: readFileSync(rom, "base64"), wasm: readFileSync(WASM, "base64") };
     writeFileSync(download, await page.run(play, given));
     console.log(`server       ${await page.run(measure)}`);

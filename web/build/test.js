@@ -1,23 +1,30 @@
-// Runs the browser tests against `ublc explore` and against the site, which must both be built.
+// Runs the browser tests against `ublc explore` and against the site, which must both be built. With the
+// name of one host it runs only that host's share, as CI does. The two shares together have every file.
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
-import { text } from "node:stream/consumers";
 
-const all = readdirSync("tests").filter((name) => name.endsWith(".test.js"));
-/** Each host skips the file that is about the other. The player's tests try both engines themselves. */
-const HOSTS = { explore: ["site.test.js"], site: ["server.test.js", "player.test.js"] };
+/** These files are about one host. The player's tests try both of its engines themselves. */
+const ONLY = { explore: ["server"], site: ["site", "player"] };
+const SITE_SHARE = ["files", "firefox", "lessons", "workbench"];
+const IN_BOTH_SHARES = ["access", "links"];
 
-const runs = Object.entries(HOSTS).map(async ([host, skipped]) => {
-  const files = all.filter((name) => !skipped.includes(name)).map((name) => `tests/${name}`);
-  const flags = ["--test", "--test-concurrency=1", "--test-reporter=spec"];
-  const tests = spawn(process.execPath, [...flags, ...files], {
-    stdio: ["ignore", "pipe", "inherit"],
+const all = readdirSync("tests").flatMap((name) => name.match(/^\w+(?=\.test\.js$)/) ?? []);
+const chosen = process.argv[2];
+
+for (const host of chosen ? [chosen] : Object.keys(ONLY)) {
+  const isSite = host === "site";
+  const names = all.filter((name) => {
+    if (ONLY.explore.includes(name) || ONLY.site.includes(name)) {
+      return ONLY.site.includes(name) === isSite;
+    }
+    return !chosen || IN_BOTH_SHARES.includes(name) || SITE_SHARE.includes(name) === isSite;
+  });
+  const files = names.map((name) => `tests/${name}.test.js`);
+  const flags = ["--test", "--test-concurrency=2", "--test-reporter=spec"];
+  const { status } = spawnSync(process.execPath, [...flags, ...files], {
+    stdio: "inherit",
     env: { ...process.env, UBLC_HOST: host },
   });
-  const [report, [status]] = await Promise.all([text(tests.stdout), once(tests, "exit")]);
-  console.log(`With UBLC_HOST=${host}:\n${report}`);
   if (status !== 0) process.exitCode = 1;
-});
-await Promise.all(runs);
+}

@@ -58,6 +58,9 @@ async function open() {
   return { start, whyNoFiles: start.withholds_files ? advice : "" };
 }
 
+/** The text of the last question that had one. */
+let latest = "";
+
 const MOST_KEPT = 40;
 /** @type {Map<string, Promise<unknown>>} The latest used is last. */
 const kept = new Map();
@@ -73,6 +76,7 @@ export function ask(subject, topic) {
   const key = isHandout
     ? JSON.stringify(topic, Object.keys(topic).sort())
     : JSON.stringify({ subject, topic }, wellFormed);
+  latest = subject.file?.text ?? latest;
   const answer =
     kept.get(key) ?? (isHandout ? lookUp(key) : send(key, subject.file?.text)).then(read);
   kept.delete(key);
@@ -111,7 +115,8 @@ export function stopWork() {
 async function send(body, text) {
   for (const [other, about] of pending) {
     if (text !== undefined && about !== undefined && about !== text) {
-      setTimeout(() => other.abort(), PATIENCE);
+      // An undo may bring the old text back meanwhile.
+      setTimeout(() => about !== latest && other.abort(), PATIENCE);
     }
   }
   const stopper = new AbortController();

@@ -103,6 +103,16 @@ test("two tabs follow each other, and neither loses a text", async (context) => 
   await second.write("Grammar", "S -> two");
   await first.page.waitForFunction(() => document.querySelector("textarea").value === "S -> two");
 
+  for (const [old, name] of [
+    ["expression.txt", "work.txt"],
+    ["work.txt", "expression.txt"],
+  ]) {
+    await second.click("Files…");
+    await second.write(`Name of ${old}`, name);
+    await second.press("Enter", "Escape");
+    await first.page.waitForFunction((name) => document.title.startsWith(name), name);
+  }
+
   // A tab that sleeps hears of no change, and the user then types in it.
   await first.page.evaluate(() => {
     localStorage.setItem("ublc/file/expression.txt", JSON.stringify({ text: "S -> unheard" }));

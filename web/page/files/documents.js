@@ -167,7 +167,12 @@ keepWith((before) => {
 /** Shows the files as they are stored now. */
 export function followStorage() {
   const own = KINDS.filter((kind) => shelves[kind] === "mine");
-  const files = own.map((kind) => select(kind, "mine", state[kind].name));
+  const files = own.map((kind) => {
+    // A file that is gone may only have been renamed.
+    const { name, text } = state[kind];
+    const isIt = (/** @type {string} */ other) => tidy(myFile(other)?.text ?? "") === text;
+    return select(kind, "mine", myFile(name) ? name : (namesOn(kind, "mine").find(isIt) ?? name));
+  });
   changeWithoutKeeping(Object.assign({}, ...files));
 }
 

@@ -29,7 +29,8 @@ export function fileOptions(kind) {
   const examples = namesOn(kind, "example");
   return SHELVES.map(([shelf, label]) => {
     const options = namesOn(kind, shelf).map((name) => {
-      const note = shelf === "mine" && examples.includes(name) ? ", edited" : "";
+      const edited = shelf === "mine" && examples.includes(name) ? ", edited" : "";
+      const note = shelf === "link" ? ", from the link" : edited;
       return html("option", { value: `${shelf}/${name}` }, name + note);
     });
     return options.length > 0 && html("optgroup", { label }, options);
