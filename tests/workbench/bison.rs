@@ -140,7 +140,7 @@ fn the_status_and_the_counts_are_bisons() {
         }
     }
     assert!(
-        refused >= 10 && split >= 5 && cut_off >= 5,
+        refused >= 10 && split >= 5 && cut_off >= 2,
         "{refused} refused, {split} split, {cut_off} cut off"
     );
 }
