@@ -3,19 +3,20 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { linkFor, SITE, serveSite } from "../tests/hosting.js";
 import { openPage } from "./browser.js";
 
 const VISITS = 5;
 
-let total = 0;
-for (const name of readdirSync(SITE)) {
-  const { length } = gzipSync(readFileSync(join(SITE, name)));
-  console.log(`${name}: ${Math.round(length / 1000)} KB with gzip`);
-  total += length;
+for (const [method, compress] of Object.entries({ gzip: gzipSync, Brotli: brotliCompressSync })) {
+  const sizes = readdirSync(SITE).map((name) => {
+    const kilobytes = Math.round(compress(readFileSync(join(SITE, name))).length / 1000);
+    console.log(`${name}: ${kilobytes} KB with ${method}`);
+    return kilobytes;
+  });
+  console.log(`In all: ${sizes.reduce((sum, size) => sum + size)} KB with ${method}`);
 }
-console.log(`In all: ${Math.round(total / 1000)} KB`);
 
 /** Runs in the page. Its clock starts when the visit does. */
 async function firstAnswer() {
