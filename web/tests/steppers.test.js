@@ -148,7 +148,7 @@ test("no arrow crosses a label, and no two heads meet", async (context) => {
   assert.deepEqual(await flaws(), []);
   await it.tab("Grammar");
   for (const name of ["binary", "declaration", "circular", "arrays", "backpatch"]) {
-    await it.choose("Example", `${name}.sdd`);
+    await it.choose("File", `${name}.sdd`);
     await it.main.getByRole("tab", { name: "Attributes" }).click();
     await it.settle();
     assert.deepEqual(await flaws(), [], name);
