@@ -15,6 +15,7 @@ use ublc_workbench::read::too_large;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::method::Method;
 
+use crate::driver::Language;
 use crate::driver::{self, Options};
 
 /// A source text, with the files that it may load.
@@ -120,7 +121,8 @@ fn messages(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Message> {
 /// ```
 pub fn compile(input: &Input, options: &Options) -> Build {
     let (mut sources, file) = input.sources();
-    let (program, diagnostics) = driver::compile(&mut sources, &input.files, file, None, options);
+    let (program, diagnostics) =
+        driver::compile(&mut sources, &input.files, file, Language::default(), options);
     Build::new(program.map(|program| program.assembly.rom), diagnostics, &sources)
 }
 

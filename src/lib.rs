@@ -6,8 +6,6 @@
 //! let rom = ublc::compile(&input, &ublc::Options::default()).rom.unwrap();
 //! assert_eq!(ublc::run(&rom, b"", 1_000_000).output, b"42\n");
 //! ```
-// The attribute grammar's macros take a step for each token of a production.
-#![recursion_limit = "512"]
 #![warn(missing_docs)]
 #![cfg_attr(
     not(test),

@@ -8,8 +8,8 @@ use super::disk::DiskLoader;
 use super::flags::CompileFlags;
 use super::input::{InputFile, InputKind, KindFlag};
 use super::{Failure, Reporter};
-use crate::dialect::Dialect;
 use crate::driver;
+use crate::driver::Language;
 
 /// Report errors and warnings, and write nothing
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct CheckCommand {
     #[command(flatten)]
     kind: KindFlag,
 
-    // Only `--grammar` and `--confine` matter here. The others are accepted so that a script can
+    // Only `--grammar`, `--attributes` and `--confine` matter here. The others are accepted so that a script can
     // give every command the same flags.
     #[command(flatten)]
     flags: CompileFlags,
@@ -41,11 +41,11 @@ impl CheckCommand {
             self.files.iter().map(|file| InputFile::new(file, &self.kind)).collect();
         let has_ubl =
             inputs.iter().any(|input| !matches!(input, Ok(it) if it.kind != InputKind::Ubl));
-        let dialect = if has_ubl { settings.dialect(reporter)? } else { None };
+        let changes = if has_ubl { settings.changes(reporter)? } else { Default::default() };
         let mut status = 0;
         for input in inputs {
             let checked = input
-                .and_then(|input| self.check(&input, &settings.disk, dialect.as_ref(), reporter));
+                .and_then(|input| self.check(&input, &settings.disk, changes.language(), reporter));
             if let Err(failure) = checked {
                 status = status.max(reporter.fail(failure));
             }
@@ -57,7 +57,7 @@ impl CheckCommand {
         &self,
         input: &InputFile,
         disk: &DiskLoader,
-        dialect: Option<&Dialect>,
+        language: Language,
         reporter: &mut Reporter,
     ) -> Result<(), Failure> {
         match input.kind {
@@ -69,7 +69,7 @@ impl CheckCommand {
             InputKind::Ubl => {
                 let mut sources = Sources::default();
                 let file = input.read_source(disk, &mut sources)?;
-                let diagnostics = driver::check(&mut sources, disk, file, dialect, !self.module);
+                let diagnostics = driver::check(&mut sources, disk, file, language, !self.module);
                 reporter.stop_at_errors(&diagnostics, &sources)
             }
         }

@@ -9,6 +9,7 @@ use super::flags::CompileFlags;
 use super::input::{InputFile, InputKind, KindFlag};
 use super::{Failure, Reporter, output};
 use crate::driver::CompileInput;
+use crate::driver::Language;
 use crate::driver::load::module_name;
 use crate::semantics::STANDARD_MODULES;
 use crate::view::reference;
@@ -45,10 +46,10 @@ impl DocCommand {
     fn file(&self, path: &Path, reporter: &mut Reporter) -> Result<String, Failure> {
         let input = InputFile::ubl(path, &self.kind)?;
         let settings = self.flags.settings()?;
-        let dialect = settings.dialect(reporter)?;
+        let changes = settings.changes(reporter)?;
         let mut sources = Sources::default();
         let file = input.read_source(&settings.disk, &mut sources)?;
-        let subject = CompileInput::file(&settings.disk, file, dialect.as_ref());
+        let subject = CompileInput::file(&settings.disk, file, changes.language());
         let (analysed, diagnostics) = subject.analyse(&mut sources, false);
         if has_errors(&diagnostics) {
             return Err(reporter.refuse(&diagnostics, &sources));
@@ -61,7 +62,7 @@ impl DocCommand {
 fn standard_module(name: &str, text: &str, level: usize) -> String {
     let mut sources = Sources::default();
     let file = sources.add(name, text);
-    let (parsed, _) = CompileInput::file(&AnyFile, file, None).parse(&sources);
+    let (parsed, _) = CompileInput::file(&AnyFile, file, Language::default()).parse(&sources);
     reference::module(&parsed.ast, &sources, parsed.root, name, level)
 }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, ValueEnum};
 
 use super::disk::{ConfinedFolder, DiskLoader, OutputKind, Outputs};
-use super::{Failure, Reporter, dialect};
-use crate::dialect::Dialect;
+use super::language::{Changes, load_dialect, load_rules};
+use super::{Failure, Reporter};
 use crate::driver::{Level, Options};
 
 const VARIABLE: &str = "UBLC_FLAGS";
@@ -30,6 +30,10 @@ pub struct CompileFlags {
     #[arg(long, value_name = "G.lalrpop")]
     grammar: Option<PathBuf>,
 
+    /// Check with more attributes or changed type rules; `ublc show rules --source` prints UBL's own
+    #[arg(long, value_name = "A.ag")]
+    attributes: Option<PathBuf>,
+
     /// Let `use`, `embed` and Uxntal's `~` read only the files under this folder
     #[arg(long, value_name = "FOLDER")]
     confine: Option<PathBuf>,
@@ -39,18 +43,23 @@ pub struct CompileFlags {
 pub struct Settings {
     pub options: Options,
     pub grammar: Option<PathBuf>,
+    pub attributes: Option<PathBuf>,
     pub disk: DiskLoader,
 }
 
 impl Settings {
     /// Declares all files that the command will write, and checks them against its `inputs` and the
-    /// grammar.
+    /// grammars.
     pub fn plan_outputs<'a>(
         &'a mut self,
         outputs: Vec<(OutputKind, PathBuf)>,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<(), Failure> {
-        let inputs: Vec<&Path> = inputs.into_iter().chain(self.grammar.as_deref()).collect();
+        let inputs: Vec<&Path> = inputs
+            .into_iter()
+            .chain(self.grammar.as_deref())
+            .chain(self.attributes.as_deref())
+            .collect();
         if let Some(folder) = &self.disk.confinement {
             for input in &inputs {
                 folder.check_links(input).map_err(|error| Failure::cannot_read(input, error))?;
@@ -63,9 +72,11 @@ impl Settings {
         Ok(())
     }
 
-    /// Reads the grammar, if one was given, and prints its messages.
-    pub fn dialect(&self, reporter: &mut Reporter) -> Result<Option<Dialect>, Failure> {
-        self.grammar.as_ref().map(|path| dialect::load(path, reporter)).transpose()
+    /// Reads the grammar and the attribute grammar, if they were given, and prints their messages.
+    pub fn changes(&self, reporter: &mut Reporter) -> Result<Changes, Failure> {
+        let dialect = self.grammar.as_ref().map(|path| load_dialect(path, reporter)).transpose()?;
+        let rules = self.attributes.as_ref().map(|path| load_rules(path, reporter)).transpose()?;
+        Ok(Changes { dialect, rules })
     }
 }
 
@@ -100,9 +111,10 @@ impl CompileFlags {
         };
         let assertions = self.assert || !(self.no_assert || defaults.no_assert);
         let grammar = self.grammar.clone().or(defaults.grammar);
+        let attributes = self.attributes.clone().or(defaults.attributes);
         let confinement = self.confine.clone().or(defaults.confine).map(confinement).transpose()?;
         let disk = DiskLoader { confinement, ..DiskLoader::default() };
-        Ok(Settings { options: Options { level, assertions }, grammar, disk })
+        Ok(Settings { options: Options { level, assertions }, grammar, attributes, disk })
     }
 }
 

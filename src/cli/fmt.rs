@@ -7,7 +7,7 @@ use ublc_source::{MAX_SOURCE_BYTES, MemoryLoader, Sources};
 use super::diff::unified_diff;
 use super::disk;
 use super::input::{InputKind, files_under};
-use super::{Failure, Reporter, dialect, flags, output};
+use super::{Failure, Reporter, flags, language, output};
 use crate::dialect::Dialect;
 use crate::syntax;
 
@@ -28,6 +28,10 @@ pub struct FmtCommand {
     /// The files are in this changed grammar. Its own statements stay as they are written
     #[arg(long, value_name = "G.lalrpop")]
     grammar: Option<PathBuf>,
+
+    /// Accepted as the other commands do; attributes do not change the layout
+    #[arg(long, value_name = "A.ag")]
+    attributes: Option<PathBuf>,
 }
 
 impl FmtCommand {
@@ -35,7 +39,7 @@ impl FmtCommand {
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
         let grammar =
             self.grammar.clone().map_or_else(flags::default_grammar, |it| Ok(Some(it)))?;
-        let dialect = grammar.map(|path| dialect::load(&path, reporter)).transpose()?;
+        let dialect = grammar.map(|path| language::load_dialect(&path, reporter)).transpose()?;
         let mut status = 0;
         for path in self.files.iter().flat_map(|path| own_files_under(path)) {
             let result = path.and_then(|path| self.format(&path, dialect.as_ref(), reporter));

@@ -124,10 +124,10 @@ impl InputFile {
         sources: &mut Sources,
         reporter: &mut Reporter,
     ) -> Result<CompiledProgram, Failure> {
-        let dialect = settings.dialect(reporter)?;
+        let changes = settings.changes(reporter)?;
         let file = self.read_source(&settings.disk, sources)?;
         let (program, diagnostics) =
-            driver::compile(sources, &settings.disk, file, dialect.as_ref(), &settings.options);
+            driver::compile(sources, &settings.disk, file, changes.language(), &settings.options);
         reporter.report(&diagnostics, sources);
         program.ok_or(Failure::Reported)
     }

@@ -23,9 +23,9 @@ impl LspCommand {
     /// The status is 1 if the editor did not send `shutdown`, as the protocol requires.
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
         let settings = self.flags.settings()?;
-        let dialect = settings.dialect(reporter)?;
+        let changes = settings.changes(reporter)?;
         let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
-        match lsp::serve(&mut input, &mut output, &settings.disk, dialect.as_ref()) {
+        match lsp::serve(&mut input, &mut output, &settings.disk, changes.language()) {
             Ok(was_shut_down) => Ok((!was_shut_down).into()),
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(0),
             Err(error) => Err(Failure::cannot_read_stdin(error)),

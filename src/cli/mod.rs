@@ -4,7 +4,6 @@
 mod build;
 mod check;
 mod completions;
-mod dialect;
 mod diff;
 mod disk;
 mod doc;
@@ -15,6 +14,7 @@ mod fmt;
 mod grammar;
 mod input;
 mod interrupt;
+mod language;
 mod lsp;
 mod output;
 mod panics;

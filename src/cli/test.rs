@@ -15,7 +15,7 @@ use super::failure::STEP_LIMIT_STATUS;
 use super::flags::{CompileFlags, Settings};
 use super::input::{InputFile, KindFlag, files_under};
 use super::{Failure, Reporter, output};
-use crate::dialect::Dialect;
+use crate::driver::Language;
 use crate::driver::{self, Analysed, Batch, CompileInput, Options};
 
 /// The target size of a batch of tests. The rest of memory is a margin, in case the next tests are
@@ -99,11 +99,11 @@ impl TestCommand {
     /// Tests every file, even if earlier files have errors.
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
         let settings = self.flags.settings()?;
-        let (dialect, mut tally) = (settings.dialect(reporter)?, Tally::default());
+        let (changes, mut tally) = (settings.changes(reporter)?, Tally::default());
         for path in self.files.iter().flat_map(|path| files_under(path)) {
             let tested =
                 path.and_then(|path| InputFile::ubl(&path, &self.kind)).and_then(|input| {
-                    self.file(&input, &settings, dialect.as_ref(), &mut tally, reporter)
+                    self.file(&input, &settings, changes.language(), &mut tally, reporter)
                 });
             if let Err(failure) = tested {
                 tally.unusable_files += 1;
@@ -133,14 +133,14 @@ impl TestCommand {
         &self,
         input: &InputFile,
         settings: &Settings,
-        dialect: Option<&Dialect>,
+        language: Language,
         tally: &mut Tally,
         reporter: &mut Reporter,
     ) -> Result<(), Failure> {
         let mut sources = Sources::default();
         let file = input.read_source(&settings.disk, &mut sources)?;
         let (analysed, mut diagnostics) =
-            CompileInput::file(&settings.disk, file, dialect).analyse(&mut sources, false);
+            CompileInput::file(&settings.disk, file, language).analyse(&mut sources, false);
         let mut tests = analysed.tests(&mut diagnostics);
         reporter.stop_at_errors(&diagnostics, &sources)?;
         let suite = Suite {

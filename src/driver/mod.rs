@@ -25,7 +25,7 @@ use ublc_uxn::AssembledRom;
 use crate::dialect::Dialect;
 use crate::lower::Lowering;
 use crate::lower::{self, RawBlock};
-use crate::semantics::{self, Analysis, Meaning, Modules, RecordedInstance};
+use crate::semantics::{Analysis, AttributeGrammar, Checker, Meaning, Modules, RecordedInstance};
 use crate::syntax::ast::{Ast, Node, NodeId};
 pub use labels::disassemble_rom;
 use memory::Estimate;
@@ -47,6 +47,21 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         Options { level: Level::default(), assertions: true }
+    }
+}
+
+/// The language that a program is written in. The default is UBL itself.
+#[derive(Clone, Copy, Default)]
+pub struct Language<'a> {
+    /// A changed grammar.
+    pub dialect: Option<&'a Dialect>,
+    /// A changed attribute grammar.
+    pub rules: Option<&'a AttributeGrammar>,
+}
+
+impl<'a> Language<'a> {
+    pub fn rules(self) -> &'a AttributeGrammar {
+        self.rules.unwrap_or_else(|| AttributeGrammar::built_in())
     }
 }
 
@@ -85,20 +100,11 @@ pub enum Checking<'a> {
 }
 
 impl Checking<'_> {
-    fn run(
-        self,
-        ast: &Ast,
-        sources: &Sources,
-        modules: &Modules,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Analysis {
+    fn run(self, checker: Checker, diagnostics: &mut Vec<Diagnostic>) -> Analysis {
         match self {
-            Checking::Plain { needs_main } => {
-                semantics::analyse(ast, sources, modules, needs_main, diagnostics)
-            }
+            Checking::Plain { needs_main } => checker.analyse(needs_main, diagnostics),
             Checking::Recorded(record) => {
-                let (analysis, instances) =
-                    semantics::annotate(ast, sources, modules, false, diagnostics);
+                let (analysis, instances) = checker.annotate(diagnostics);
                 *record = instances;
                 analysis
             }
@@ -111,13 +117,14 @@ pub fn analyse(
     ast: Ast,
     sources: &Sources,
     modules: Modules,
-    dialect: Option<&Dialect>,
+    language: Language,
     mut diagnostics: Vec<Diagnostic>,
     checking: Checking,
 ) -> (Analysed, Vec<Diagnostic>) {
     let first_semantic = diagnostics.len();
-    let analysis = checking.run(&ast, sources, &modules, &mut diagnostics);
-    if let Some(dialect) = dialect {
+    let checker = Checker { ast: &ast, sources, modules: &modules, rules: language.rules() };
+    let analysis = checking.run(checker, &mut diagnostics);
+    if let Some(dialect) = language.dialect {
         dialect.retain_valid_fixes(&mut diagnostics[first_semantic..], sources);
     }
     // In a raw block, a constant byte is pushed by `LIT xx`, and any other name takes 3 bytes or
@@ -141,10 +148,10 @@ pub fn check(
     sources: &mut Sources,
     loader: &dyn Loader,
     file: FileId,
-    dialect: Option<&Dialect>,
+    language: Language,
     needs_main: bool,
 ) -> Vec<Diagnostic> {
-    CompileInput::file(loader, file, dialect).analyse(sources, needs_main).1
+    CompileInput::file(loader, file, language).analyse(sources, needs_main).1
 }
 
 /// Compiles a file. Returns no program if one of the diagnostics is an error.
@@ -152,11 +159,11 @@ pub fn compile(
     sources: &mut Sources,
     loader: &dyn Loader,
     file: FileId,
-    dialect: Option<&Dialect>,
+    language: Language,
     options: &Options,
 ) -> (Option<CompiledProgram>, Vec<Diagnostic>) {
     let (analysed, mut diagnostics) =
-        CompileInput::file(loader, file, dialect).analyse(sources, true);
+        CompileInput::file(loader, file, language).analyse(sources, true);
     let graphs = analysed.lower(sources, Lowering::new(options.assertions), &diagnostics);
     let program = graphs.and_then(|graphs| build(graphs, sources, options.level, &mut diagnostics));
     (program, diagnostics)

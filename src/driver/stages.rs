@@ -5,11 +5,12 @@ use ublc_source::fixes::FixChecker;
 use ublc_source::{Diagnostic, FileId, Loader, Sources, Span};
 
 use super::{
-    Analysed, Checking, CompiledProgram, Options, analyse, build, expression, goal, load, optimised,
+    Analysed, Checking, CompiledProgram, Language, Options, analyse, build, expression, goal, load,
+    optimised,
 };
 use crate::dialect::Dialect;
 use crate::lower::Lowering;
-use crate::semantics::RecordedInstance;
+use crate::semantics::{Checker, RecordedInstance};
 use crate::syntax::ast::{Ast, NodeId};
 use crate::syntax::{self, ActLocation, ClassifiedToken, Unit};
 
@@ -18,9 +19,8 @@ use crate::syntax::{self, ActLocation, ClassifiedToken, Unit};
 pub struct CompileInput<'a> {
     pub loader: &'a dyn Loader,
     pub file: FileId,
-    /// `None` means UBL's own grammar. To parse an expression, this must be a dialect that has
-    /// expressions.
-    pub dialect: Option<&'a Dialect>,
+    /// To parse an expression, this must have a dialect that has expressions.
+    pub language: Language<'a>,
     pub unit: Unit,
 }
 
@@ -37,12 +37,8 @@ impl ParsedFile {
 }
 
 impl<'a> CompileInput<'a> {
-    pub fn file(
-        loader: &'a dyn Loader,
-        file: FileId,
-        dialect: Option<&'a Dialect>,
-    ) -> CompileInput<'a> {
-        CompileInput { loader, file, dialect, unit: Unit::File }
+    pub fn file(loader: &'a dyn Loader, file: FileId, language: Language<'a>) -> CompileInput<'a> {
+        CompileInput { loader, file, language, unit: Unit::File }
     }
 
     pub fn lex(self, sources: &Sources) -> (Vec<ClassifiedToken>, Vec<Diagnostic>) {
@@ -51,7 +47,7 @@ impl<'a> CompileInput<'a> {
             syntax::lexemes(
                 sources,
                 self.file,
-                self.dialect.map(Dialect::as_parser),
+                self.language.dialect.map(Dialect::as_parser),
                 &mut diagnostics,
             ),
             diagnostics,
@@ -60,7 +56,7 @@ impl<'a> CompileInput<'a> {
 
     pub fn parse(self, sources: &Sources) -> (ParsedFile, Vec<Diagnostic>) {
         let (mut ast, mut diagnostics) = (Ast::default(), Vec::new());
-        let root = match (self.unit, self.dialect) {
+        let root = match (self.unit, self.language.dialect) {
             (Unit::Expression, Some(dialect)) => {
                 syntax::parse_expression(&mut ast, sources, self.file, dialect, &mut diagnostics)
             }
@@ -68,7 +64,7 @@ impl<'a> CompileInput<'a> {
                 &mut ast,
                 sources,
                 self.file,
-                self.dialect.map(Dialect::as_parser),
+                self.language.dialect.map(Dialect::as_parser),
                 &mut diagnostics,
             ),
         };
@@ -134,14 +130,17 @@ impl<'a> CompileInput<'a> {
 
     fn analyse_by(self, sources: &mut Sources, checking: Checking) -> (Analysed, Vec<Diagnostic>) {
         if self.unit == Unit::File {
-            let CompileInput { loader, file, dialect, .. } = self;
+            let CompileInput { loader, file, language, .. } = self;
             let (mut ast, mut diagnostics) = (Ast::default(), Vec::new());
-            let modules = load::load(&mut ast, sources, loader, file, dialect, &mut diagnostics);
-            return analyse(ast, sources, modules, dialect, diagnostics, checking);
+            let modules =
+                load::load(&mut ast, sources, loader, file, language.dialect, &mut diagnostics);
+            return analyse(ast, sources, modules, language, diagnostics, checking);
         }
         let (ParsedFile { mut ast, root }, mut diagnostics) = self.parse(sources);
         let modules = expression::wrap(&mut ast, root);
-        let analysis = checking.run(&ast, sources, &modules, &mut diagnostics);
+        let checker =
+            Checker { ast: &ast, sources, modules: &modules, rules: self.language.rules() };
+        let analysis = checking.run(checker, &mut diagnostics);
         (Analysed { ast, root, analysis, modules, raw_blocks: Default::default() }, diagnostics)
     }
 }

@@ -6,6 +6,7 @@ use ublc_source::render::human;
 use ublc_uxn::{Host, RunEnd, RunOptions};
 
 use super::*;
+use crate::driver::Language;
 
 /// Returns the program, and the error from building it or else from running it.
 fn failure(text: &str, level: Level) -> String {
@@ -14,7 +15,7 @@ fn failure(text: &str, level: Level) -> String {
     let file = sources.add("main.ubl", text);
     let options = Options { level, ..Options::default() };
     let (program, mut diagnostics) =
-        compile(&mut sources, &MemoryLoader::default(), file, None, &options);
+        compile(&mut sources, &MemoryLoader::default(), file, Language::default(), &options);
     if let Some(program) = program {
         let (input, output, error) = (&mut &[][..], &mut vec![], &mut vec![]);
         let options = RunOptions { check_stacks: true, ..RunOptions::default() };
@@ -48,8 +49,13 @@ fn no_variable_ends_at_the_top_of_memory() {
         let mut sources = Sources::default();
         let text = format!("var all: [{size}]u8; act main() {{ putc(all[getc()]); all[0] = 1; }}");
         let file = sources.add("main.ubl", &text);
-        let built =
-            compile(&mut sources, &MemoryLoader::default(), file, None, &Options::default());
+        let built = compile(
+            &mut sources,
+            &MemoryLoader::default(),
+            file,
+            Language::default(),
+            &Options::default(),
+        );
         built.0.map(|program| program.assembly.end)
     };
     let largest = 60_000 + 0xffff - end(60_000).unwrap();
@@ -131,6 +137,7 @@ act main() {
     let mut sources = Sources::default();
     let file = sources.add("main.ubl", text);
     let options = Options { level: Level::O0, ..Options::default() };
-    let (program, _) = compile(&mut sources, &MemoryLoader::default(), file, None, &options);
+    let (program, _) =
+        compile(&mut sources, &MemoryLoader::default(), file, Language::default(), &options);
     assert_snapshot!(program.unwrap().uxntal(&sources));
 }

@@ -9,6 +9,7 @@ use ublc_uxn::{Host, RunEnd, RunOptions};
 
 use super::{choose, open, report, write};
 use crate::dialect::Dialect;
+use crate::driver::Language;
 use crate::driver::{CompileInput, Level, Options};
 use crate::repl::{EntryResult, ReplSession, entry};
 use crate::syntax;
@@ -28,7 +29,7 @@ fn options(bytes: &[u8]) -> Options {
 pub fn ubl(bytes: &[u8]) {
     let Some((mut sources, file, loader)) = open("main.ubl", bytes) else { return };
     let (analysed, record, mut diagnostics) =
-        CompileInput::file(&loader, file, None).annotate(&mut sources);
+        CompileInput::file(&loader, file, Language::default()).annotate(&mut sources);
     let program = analysed.compile(&sources, &options(bytes), &mut diagnostics);
     report(&diagnostics, &sources);
 
@@ -70,7 +71,8 @@ pub fn repl(bytes: &[u8]) {
     let Ok(text) = str::from_utf8(bytes) else { return };
     GRAMMAR.with(|grammar| {
         let loader = MemoryLoader::default();
-        let mut session = ReplSession::new("<repl>", &loader, grammar, false, options(bytes));
+        let mut session =
+            ReplSession::new("<repl>", &loader, grammar, Language::default(), options(bytes));
         for part in text.lines().flat_map(|line| entry::split(line, None)) {
             match session.enter(part) {
                 EntryResult::Declared(it) | EntryResult::Refused(it) => {

@@ -29,7 +29,7 @@ impl Lowerer<'_> {
             self.b.store(operand, buffer, offset);
         }
         operands.extend(address);
-        let size = self.result_size(self.analysis.type_of(node));
+        let size = self.result_size(self.analysis.own_type(node));
         let result = self.b.add(op, &operands, size);
         size.map(|_| result)
     }

@@ -3,6 +3,7 @@
 use ublc_backend::ir::{AddressedObject, Binary, Literal, Size, Value};
 
 use super::{Binding, Lowerer};
+use crate::semantics::Type;
 use crate::syntax::ast::{Node, NodeId, Op, Prefix};
 
 impl Lowerer<'_> {
@@ -17,6 +18,20 @@ impl Lowerer<'_> {
         } else if let Some(value) = self.analysis.value(node) {
             return self.b.act.number(value as u16, size);
         }
+        let (own, types) = (self.analysis.own_type(node), &self.analysis.types);
+        if own == self.analysis.type_of(node) {
+            return self.unconverted(node, size);
+        }
+        // Changed rules may convert a value with no `as`.
+        let value = self.unconverted(node, Size::of(types.size_of(own)));
+        match self.type_of(node) {
+            Type::Bool => self.b.with_number(Binary::NotEqual, value, 0),
+            _ => self.b.resize(value, size, types.is_signed(own)),
+        }
+    }
+
+    /// Computes an expression that is not constant, in its own type.
+    fn unconverted(&mut self, node: NodeId, size: Size) -> Value {
         match (self.ast[node], self.binding(node)) {
             _ if self.is_aggregate(node) => self.pointer_to(node),
             (Node::Null | Node::String(_), _)
@@ -41,6 +56,13 @@ impl Lowerer<'_> {
             }
             (Node::Binary { op, left, right }, _) => self.binary(node, op, left, right),
             (Node::Cast { value, .. }, _) => self.cast(node, value, size),
+            (Node::Let { name, init, body }, _) => {
+                // A temporary with a constant value is folded wherever it is used.
+                if self.analysis.value(init).is_none() {
+                    self.local_variable(name, Some(init));
+                }
+                self.value(body)
+            }
             (Node::Call { .. }, _) => self.call(node).expect("a call that is a value has a result"),
             _ => {
                 let place = self.place(node);

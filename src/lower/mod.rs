@@ -193,6 +193,11 @@ impl<'a> Lowerer<'a> {
         self.analysis.size(node)
     }
 
+    /// The bytes that an element or a field takes in memory, before any conversion.
+    fn own_bytes(&self, node: NodeId) -> u16 {
+        self.analysis.types.size_of(self.analysis.own_type(node))
+    }
+
     fn size(&self, node: NodeId) -> Size {
         Size::of(self.bytes(node))
     }

@@ -64,7 +64,7 @@ impl Lowerer<'_> {
                 }
                 (Node::Index { base, index }, ..) => {
                     let start = self.start_of(base);
-                    let offset = self.scaled(index, self.bytes(node));
+                    let offset = self.scaled(index, self.own_bytes(node));
                     self.moved(start, offset)
                 }
                 (Node::Unary { op: Prefix::Dereference, operand }, ..) => self.start_of(operand),

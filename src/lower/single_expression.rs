@@ -34,7 +34,10 @@ impl Lowerer<'_> {
         // An operand of an exact expression has no size of its own.
         let size_of =
             |node, or| if analysis.size(node) == 0 { or } else { Size::of(analysis.size(node)) };
+        let own = analysis.own_type(node);
         match self.ast[node] {
+            // Changed rules convert it, and its operators must not work in the other size.
+            _ if analysis.types.size_of(own) > 0 && own != analysis.type_of(node) => None,
             Node::Binary { op: Op::And | Op::Or, .. } => Some(self.short_circuit(node)),
             Node::Binary { op, left, right } => {
                 let is_signed = analysis.value(left)? < 0 || analysis.value(right)? < 0;

@@ -98,6 +98,9 @@ impl Lowerer<'_> {
                 Some(Literal::Address(act, 0))
             }
             (Node::Null, _) => Some(Literal::Number(0)),
+            (Node::Cast { value, .. }, _) if self.ast[value] == Node::Null => {
+                Some(Literal::Number(0))
+            }
             (Node::String(bytes), _) => Some(self.text(&self.ast[bytes], self.ast.span(node))),
             (Node::Unary { op: Prefix::AddressOf, operand }, _) => self.static_pointer(operand),
             _ => None,
@@ -122,7 +125,7 @@ impl Lowerer<'_> {
                 (Node::Member { base, .. }, _, Meaning::Field { offset }) => inside(base, offset),
                 (Node::Index { base, index }, ..) => inside(
                     base,
-                    (self.analysis.value(index)? as u16).wrapping_mul(self.bytes(node)),
+                    (self.analysis.value(index)? as u16).wrapping_mul(self.own_bytes(node)),
                 ),
                 _ => None,
             }

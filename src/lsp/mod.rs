@@ -42,7 +42,7 @@ use self::client::{APPLY_FIX, Client};
 use self::transport::{Outbox, RpcError, RpcMessage};
 use self::watchers::Watchers;
 use self::workspace::Workspace;
-use crate::dialect::Dialect;
+use crate::driver::Language;
 
 /// The reason why a request is refused, as a message for the user.
 type RefusalReason = String;
@@ -67,9 +67,9 @@ pub fn serve(
     input: &mut impl BufRead,
     output: &mut impl Write,
     disk: &dyn Loader,
-    dialect: Option<&Dialect>,
+    language: Language,
 ) -> io::Result<bool> {
-    let (workspace, (watchers, outbox)) = (Workspace::new(disk, dialect), Default::default());
+    let (workspace, (watchers, outbox)) = (Workspace::new(disk, language), Default::default());
     let mut server = LanguageServer { phase: Phase::Starting, workspace, watchers, outbox };
     while let Some(message) = transport::read(input)? {
         match message {

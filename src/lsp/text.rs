@@ -46,7 +46,7 @@ pub fn colours(workspace: &Workspace, request: SemanticTokensParams) -> Option<S
     let checked = workspace.checked(&request.text_document.uri)?;
     let (text, mut data, mut last) = (&*checked.sources.file(checked.file).text, Vec::new(), 0);
     let (encoding, legend) = (workspace.client.encoding(), workspace.client.token_types());
-    for (bytes, class) in highlight(text, workspace.dialect.map(Dialect::as_parser)) {
+    for (bytes, class) in highlight(text, workspace.language.dialect.map(Dialect::as_parser)) {
         let Some(token_type) = legend.iter().position(|it| it.0 == class) else { continue };
         let mut start = bytes.start;
         for line in text[bytes].split_inclusive(LINE_ENDS) {

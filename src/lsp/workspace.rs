@@ -20,7 +20,7 @@ use super::client::Client;
 use super::overlay::OverlayLoader;
 use super::positions::{Encoding, line_starts};
 use super::uris;
-use crate::dialect::Dialect;
+use crate::driver::Language;
 use crate::driver::{Analysed, CompileInput};
 use crate::semantics::STANDARD_MODULES;
 use crate::semantics::index::Index;
@@ -77,7 +77,7 @@ impl CheckedDocument {
 
 pub struct Workspace<'a> {
     disk: &'a dyn Loader,
-    pub dialect: Option<&'a Dialect>,
+    pub language: Language<'a>,
     pub client: Client,
     folders: Vec<PathBuf>,
     pub documents: IndexMap<Uri, OpenDocument>,
@@ -86,10 +86,10 @@ pub struct Workspace<'a> {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(disk: &'a dyn Loader, dialect: Option<&'a Dialect>) -> Self {
+    pub fn new(disk: &'a dyn Loader, language: Language<'a>) -> Self {
         Workspace {
             disk,
-            dialect,
+            language,
             client: Client::default(),
             folders: Vec::new(),
             documents: IndexMap::new(),
@@ -226,8 +226,9 @@ impl<'a> Workspace<'a> {
         file: FileId,
     ) -> (CompileInput<'b>, bool) {
         let source = sources.file(file);
-        let dialect = self.dialect.filter(|_| !self.is_standard(&files.identity(&source.path)));
-        (CompileInput::file(files, file, dialect), declares_main(&source.text))
+        let is_standard = self.is_standard(&files.identity(&source.path));
+        let language = if is_standard { Language::default() } else { self.language };
+        (CompileInput::file(files, file, language), declares_main(&source.text))
     }
 
     /// Returns a program's diagnostics, after testing the fixes of those that are `wanted`.

@@ -204,7 +204,7 @@ impl ReplSession<'_> {
             _ => Checking::Plain { needs_main: false },
         };
         let (analysed, diagnostics) =
-            analyse(ast, &sources, modules, dialect, diagnostics, checking);
+            analyse(ast, &sources, modules, self.language, diagnostics, checking);
         let mut diagnostics = syntax_errors.unwrap_or(diagnostics);
         self.note_earlier_entries(&mut diagnostics, &sources, parsed);
 

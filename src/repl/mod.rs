@@ -40,6 +40,7 @@ use self::items::Items;
 pub use self::job::Job;
 use self::memory::{GlobalName, Memory};
 use crate::dialect::Dialect;
+use crate::driver::Language;
 use crate::driver::Options;
 
 #[derive(Clone)]
@@ -49,7 +50,7 @@ pub struct ReplSession<'a> {
     loader: &'a dyn Loader,
     /// The grammar, which must be able to parse an expression alone.
     grammar: &'a Dialect,
-    is_dialect: bool,
+    language: Language<'a>,
     options: Options,
     items: Items,
     memory: Memory,
@@ -70,16 +71,16 @@ pub enum EntryResult {
 }
 
 impl<'a> ReplSession<'a> {
-    /// Starts an empty session. `grammar` is UBL's own grammar unless `is_dialect` is true.
+    /// Starts an empty session. `grammar` is UBL's own grammar unless the language has a dialect.
     pub fn new(
         name: &'static str,
         loader: &'a dyn Loader,
         grammar: &'a Dialect,
-        is_dialect: bool,
+        language: Language<'a>,
         options: Options,
     ) -> Self {
         let (items, memory, cache) = Default::default();
-        ReplSession { name, loader, grammar, is_dialect, options, items, memory, cache }
+        ReplSession { name, loader, grammar, language, options, items, memory, cache }
     }
 
     pub fn reset(&mut self) {
@@ -93,7 +94,7 @@ impl<'a> ReplSession<'a> {
 
     /// Returns `None` for UBL's own grammar.
     pub fn dialect(&self) -> Option<&'a Dialect> {
-        self.is_dialect.then_some(self.grammar)
+        self.language.dialect
     }
 
     /// Handles one entry, which is items, a statement or an expression.

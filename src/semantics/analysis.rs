@@ -1,12 +1,14 @@
 //! The result of semantic analysis: the annotated tree that later stages read.
 
+use super::AttributeGrammar;
 use super::attributes::Attributes;
 use super::builtin::Builtin;
+use super::cases::Cases;
 use super::fold;
 use super::kind::SymbolKind;
 use super::standard::Needed;
-use super::symbols::{NO_SYMBOL, ScopedSymbols, SymbolId};
-use super::types::{ERROR, TypeId, Types, is_integer};
+use super::symbols::{ScopedSymbols, SymbolId};
+use super::types::{ERROR, INEXACT, NULL, TypeId, Types};
 use super::zeros::Zeros;
 use crate::syntax::ast::NodeId;
 
@@ -29,11 +31,12 @@ pub enum Meaning {
     Other,
 }
 
-#[derive(Debug)]
 pub struct Analysis {
+    pub rules: AttributeGrammar,
     pub types: Types,
     pub(super) symbols: ScopedSymbols,
     pub(super) attributes: Attributes,
+    pub(super) cases: Cases,
     pub(super) zeros: Zeros,
     pub(super) main: Option<NodeId>,
     pub(super) needed: Needed,
@@ -56,9 +59,18 @@ impl Analysis {
     /// An array keeps its array type where it decays to a pointer. A string that initialises an
     /// array has the array's type. The operands of an exact expression stay untyped.
     pub fn type_of(&self, node: NodeId) -> TypeId {
-        let Attributes { final_type, dtype, denotes, .. } = &self.attributes;
-        let found = final_type.get(node).or_else(|| dtype.get(node)).or_else(|| denotes.get(node));
-        found.unwrap_or(ERROR)
+        let attributes = &self.attributes;
+        let found = attributes.final_type(node).or_else(|| attributes.dtype(node));
+        found.or_else(|| attributes.denotes(node)).unwrap_or(ERROR)
+    }
+
+    /// The type in which an expression is computed. It differs from the final type of one that is not
+    /// constant only if changed rules convert it.
+    pub fn own_type(&self, node: NodeId) -> TypeId {
+        match self.attributes.actual_type(node) {
+            Some(INEXACT | NULL) | None => self.type_of(node),
+            Some(ty) => ty,
+        }
     }
 
     pub fn is_pointer(&self, node: NodeId) -> bool {
@@ -67,13 +79,19 @@ impl Analysis {
 
     /// The bytes in the node's type; 0 for a call with no result.
     pub fn size(&self, node: NodeId) -> u16 {
-        self.attributes.size.get(node).unwrap_or_else(|| self.types.size_of(self.type_of(node)))
+        self.attributes
+            .size(node)
+            .map_or_else(|| self.types.size_of(self.type_of(node)), |size| size as u16)
     }
 
     /// The value of a constant expression, within the bounds of its type.
     pub fn value(&self, node: NodeId) -> Option<i64> {
-        let (value, ty) = (self.attributes.value.get(node)??, self.type_of(node));
-        Some(if is_integer(ty) { fold::wrap(value, ty) } else { value })
+        let value = self.attributes.value(node)?;
+        Some(
+            Some(self.type_of(node))
+                .filter(|&ty| ty != ERROR)
+                .map_or(value, |ty| fold::convert(value, ty)),
+        )
     }
 
     /// The `Identifier` that declares what a `Name` or a `Member` refers to.
@@ -110,10 +128,10 @@ impl Analysis {
     /// Where the field that a `FieldInit` or a `Member` names starts in its struct.
     pub fn offset(&self, node: NodeId) -> u16 {
         let field = self.symbols.site(self.symbol(node)).declaration;
-        self.attributes.offset.get(field).unwrap_or(0) as u16
+        self.attributes.offset(field).unwrap_or(0) as u16
     }
 
-    fn symbol(&self, node: NodeId) -> SymbolId {
-        self.attributes.symbol.get(node).unwrap_or(NO_SYMBOL)
+    pub(super) fn symbol(&self, node: NodeId) -> SymbolId {
+        self.symbols.referent(node, &self.attributes)
     }
 }

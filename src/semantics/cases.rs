@@ -1,22 +1,17 @@
 //! Finds duplicate and missing values among the members of an enum or the patterns of a `match`.
 //!
-//! Each member or pattern *claims* a range of values in a table.
+//! Each member or pattern *claims* a range of values in a table. A table is immutable, so a claim makes
+//! a new one, which shares most of the old.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashMap;
+use rpds::RedBlackTreeMapSync;
+use ublc_source::wording::counted;
 
 use super::types::{TypeId, bounds};
 use crate::syntax::ast::NodeId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CaseTableId(u32);
-
-impl CaseTableId {
-    pub fn number(self) -> u32 {
-        self.0 + 1
-    }
-}
+/// `CaseTable(0)` is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CaseTable(pub u32);
 
 /// A value that an earlier node has already claimed.
 #[derive(Clone, Copy, Debug)]
@@ -25,91 +20,78 @@ pub struct DuplicateValue {
     pub value: i64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct ClaimedRanges {
     /// Each range's first value, with its last value and the node that claimed it.
-    claims: BTreeMap<i64, (i64, NodeId)>,
+    claims: RedBlackTreeMapSync<i64, (i64, NodeId)>,
+    count: u64,
     /// Whether a claim has failed. The table is then incomplete, and must cause no further errors.
     is_spoilt: bool,
 }
 
-impl ClaimedRanges {
-    fn clash(&self, first: i64, last: i64) -> Option<DuplicateValue> {
-        let (&start, &(end, earlier)) = self.claims.range(..=last).next_back()?;
-        (end >= first).then_some(DuplicateValue { earlier, value: start.max(first) })
-    }
-}
+#[derive(Debug)]
+pub struct Cases(Vec<ClaimedRanges>);
 
-#[derive(Debug, Default)]
-pub struct Cases {
-    tables: Vec<ClaimedRanges>,
-    enums: FxHashMap<TypeId, CaseTableId>,
+impl Default for Cases {
+    fn default() -> Cases {
+        Cases(vec![ClaimedRanges::default()])
+    }
 }
 
 impl Cases {
-    pub fn new_table(&mut self) -> CaseTableId {
-        self.tables.push(ClaimedRanges::default());
-        CaseTableId(self.tables.len() as u32 - 1)
+    fn ranges(&self, table: CaseTable) -> &ClaimedRanges {
+        &self.0[table.0 as usize]
     }
 
-    pub fn new_enum_table(&mut self, ty: TypeId) -> CaseTableId {
-        let table = self.new_table();
-        self.enums.insert(ty, table);
-        table
-    }
-
-    fn ranges(&self, table: CaseTableId) -> &ClaimedRanges {
-        &self.tables[table.0 as usize]
-    }
-
-    pub fn is_spoilt(&self, table: CaseTableId) -> bool {
+    pub fn is_spoilt(&self, table: CaseTable) -> bool {
         self.ranges(table).is_spoilt
     }
 
-    /// Claims `first..=last` for `node`. Returns the conflict if part of that range is already
-    /// claimed.
+    /// Finds a value of `first..=last` that is already claimed.
+    pub fn clash(&self, table: CaseTable, first: i64, last: i64) -> Option<DuplicateValue> {
+        let (&start, &(end, earlier)) = self.ranges(table).claims.range(..=last).next_back()?;
+        (first <= last && end >= first)
+            .then_some(DuplicateValue { earlier, value: start.max(first) })
+    }
+
+    /// Returns a table in which `node` has `first..=last`. If that range is missing, empty or taken, the
+    /// table is spoilt instead.
     pub fn claim(
         &mut self,
-        table: CaseTableId,
+        table: CaseTable,
         node: NodeId,
         first: Option<i64>,
         last: Option<i64>,
-    ) -> Option<DuplicateValue> {
-        let ranges = &mut self.tables[table.0 as usize];
-        let range = first.zip(last).filter(|(first, last)| first <= last);
-        let clash = range.and_then(|(first, last)| ranges.clash(first, last));
-        match range {
-            Some((first, last)) if clash.is_none() => _ = ranges.claims.insert(first, (last, node)),
+    ) -> CaseTable {
+        let mut ranges = self.ranges(table).clone();
+        match first.zip(last) {
+            Some((first, last)) if first <= last && self.clash(table, first, last).is_none() => {
+                ranges.claims.insert_mut(first, (last, node));
+                ranges.count = ranges.count.saturating_add(last.abs_diff(first)).saturating_add(1);
+            }
             _ => ranges.is_spoilt = true,
         }
-        clash
+        self.0.push(ranges);
+        CaseTable(self.0.len() as u32 - 1)
     }
 
-    /// Returns the members of the enum `ty` that are not in the table. Returns nothing for other
-    /// types.
-    pub fn missing_members(&self, table: CaseTableId, ty: TypeId) -> impl Iterator<Item = NodeId> {
-        let members = self.enums.get(&ty).filter(|_| !self.is_spoilt(table));
-        (members.into_iter().flat_map(|&members| &self.ranges(members).claims))
-            .filter(move |&(&value, _)| self.ranges(table).clash(value, value).is_none())
+    /// Returns the `members` of an enum that are not in the table.
+    pub fn missing(&self, table: CaseTable, members: CaseTable) -> impl Iterator<Item = NodeId> {
+        (self.ranges(members).claims.iter())
+            .filter(move |&(&value, _)| {
+                !self.is_spoilt(table) && self.clash(table, value, value).is_none()
+            })
             .map(|(_, &(_, member))| member)
     }
 
-    pub fn member_with_value(&self, ty: TypeId, value: i64) -> Option<NodeId> {
-        Some(self.ranges(*self.enums.get(&ty)?).clash(value, value)?.earlier)
+    /// Whether the table covers every value of an integer type. A spoilt table is assumed to.
+    pub fn fills(&self, table: CaseTable, ty: TypeId) -> bool {
+        let (lowest, highest) = bounds(ty).into_inner();
+        self.is_spoilt(table) || self.ranges(table).count > highest.abs_diff(lowest)
     }
 
-    /// Returns the enums that have no member with this value, except those with errors in their
-    /// members.
-    pub fn enums_without(&self, value: i64) -> impl Iterator<Item = TypeId> {
-        let enums = self.enums.iter().filter(|&(_, &members)| !self.is_spoilt(members));
-        enums.map(|(&ty, _)| ty).filter(move |&ty| self.member_with_value(ty, value).is_none())
-    }
-
-    /// Whether the table covers every value of an integer type. A table with an error is assumed
-    /// to.
-    pub fn fills(&self, table: CaseTableId, ty: TypeId) -> bool {
-        let claims = self.ranges(table).claims.iter();
-        let count: i64 = claims.map(|(first, (last, _))| last - first + 1).sum();
-        self.is_spoilt(table) || count > bounds(ty).end() - bounds(ty).start()
+    pub fn spell(&self, table: CaseTable) -> String {
+        counted(self.ranges(table).count, "value")
+            + if self.is_spoilt(table) { ", spoilt" } else { "" }
     }
 }

@@ -1,12 +1,10 @@
 //! Constant folding. `None` means "not a constant". If an operand is `None`, so is the result.
 
-use super::types::{TypeId, bounds, is_integer};
+use super::types::{BOOL, TypeId, bounds, is_integer, is_untyped};
 use crate::syntax::ast::Op;
 
-/// The largest constant shift counts. A typed value has at most 16 bits. An exact value is an
-/// `i64`, whose largest power of two is `1 << 62`.
-pub const MAX_SHIFT: i64 = 15;
-pub const MAX_EXACT_SHIFT: i64 = 62;
+/// An exact value is an `i64`, whose largest power of two is `1 << 62`.
+const MAX_EXACT_SHIFT: i64 = 62;
 
 /// The value of `ty` that has the same low bits.
 pub fn wrap(value: i64, ty: TypeId) -> i64 {
@@ -14,8 +12,13 @@ pub fn wrap(value: i64, ty: TypeId) -> i64 {
     (value.wrapping_sub(lowest) & (highest - lowest)) + lowest
 }
 
-pub fn wrapped(value: Option<i64>, ty: TypeId) -> Option<i64> {
-    Some(wrap(value?, ty))
+/// The value that a constant has once it is converted to `ty`.
+pub fn convert(value: i64, ty: TypeId) -> i64 {
+    match ty {
+        BOOL => (value != 0).into(),
+        _ if is_untyped(ty) => value,
+        _ => wrap(value, ty),
+    }
 }
 
 /// Returns false only if the value is a constant outside the range of an integer type.
@@ -23,26 +26,18 @@ pub fn fits(value: Option<i64>, ty: TypeId) -> bool {
     !is_integer(ty) || value.is_none_or(|value| bounds(ty).contains(&value))
 }
 
-pub fn divides_by_zero(op: Op, right: Option<i64>) -> bool {
-    matches!(op, Op::Divide | Op::Remainder) && right == Some(0)
-}
-
-pub fn shifts_too_far(op: Op, right: Option<i64>, limit: i64) -> bool {
-    op.is_shift() && right > Some(limit)
-}
-
 /// Computes the result in 64 bits. Returns `None` if it is undefined or overflows.
 pub fn exact(op: Op, left: Option<i64>, right: Option<i64>) -> Option<i64> {
-    if divides_by_zero(op, right) || shifts_too_far(op, right, MAX_EXACT_SHIFT) {
+    let (left, right) = (left?, right?);
+    if op.is_shift() && !(0..=MAX_EXACT_SHIFT).contains(&right) {
         return None;
     }
-    let (left, right) = (left?, right?);
     match op {
         Op::Add => left.checked_add(right),
         Op::Subtract => left.checked_sub(right),
         Op::Multiply => left.checked_mul(right),
         Op::Divide => left.checked_div(right),
-        Op::Remainder => Some(left.wrapping_rem(right)),
+        Op::Remainder => (right != 0).then(|| left.wrapping_rem(right)),
         Op::BitAnd | Op::And => Some(left & right),
         Op::BitOr | Op::Or => Some(left | right),
         Op::BitXor => Some(left ^ right),
@@ -59,9 +54,8 @@ pub fn exact(op: Op, left: Option<i64>, right: Option<i64>) -> Option<i64> {
 
 /// Computes the result in `ty`. An invalid operation, such as division by zero, still returns a
 /// constant. This avoids a second error that says the expression is not constant.
-pub fn typed(op: Op, ty: TypeId, left: Option<i64>, right: Option<i64>) -> Option<i64> {
-    left.and(right)?;
-    wrapped(exact(op, left, right).or(left), ty)
+pub fn typed(op: Op, ty: TypeId, left: i64, right: i64) -> Option<i64> {
+    is_integer(ty).then(|| wrap(exact(op, Some(left), Some(right)).unwrap_or(left), ty))
 }
 
 /// If one operand is a constant, and the comparison has the same result for every value of `ty`,

@@ -44,21 +44,22 @@ pub struct ItemOutline {
 impl<'a> Index<'a> {
     /// The names of every file, in order.
     pub fn occurrences(self) -> Vec<Occurrence> {
-        let Analysis { symbols, attributes, .. } = self.analysis;
+        let symbols = &self.analysis.symbols;
         let declarations =
             symbols.entries().map(|entry| (symbols.site(entry.symbol).identifier, entry.symbol));
-        let uses = self.ast.nodes_from(0).filter_map(|node| {
+        let uses = self.analysis.attributes.nodes().map(|node| {
             let name = match self.ast[node] {
                 Node::Member { name, .. }
                 | Node::NamedType { name, .. }
                 | Node::FieldInit { name, .. } => name,
                 _ => node,
             };
-            Some((name, attributes.symbol.get(node)?))
+            (name, self.analysis.symbol(node))
         });
         let valid = declarations
             .chain(uses)
-            .filter(|&(_, symbol)| symbols.kind(symbol) != SymbolKind::Faulty);
+            .filter(|&(_, symbol)| symbols.kind(symbol) != SymbolKind::Faulty)
+            .filter(|&(name, _)| !self.ast.is_temporary(name));
         let mut all: Vec<_> = valid
             .map(|(name, symbol)| Occurrence { node: name, span: self.ast.span(name), symbol })
             .collect();
@@ -109,7 +110,12 @@ impl<'a> Index<'a> {
     pub fn facts_at(self, place: Span) -> Option<ExpressionFacts> {
         let Analysis { attributes, .. } = self.analysis;
         let has_type = |&node: &NodeId| {
-            attributes.final_type.get(node).or(attributes.denotes.get(node)).is_some()
+            // A declaration `denotes` a type too, but most of its text is not about that type.
+            let is_item = matches!(
+                self.ast[node],
+                Node::Struct { .. } | Node::Enum { .. } | Node::Act { .. }
+            );
+            attributes.final_type(node).or(attributes.denotes(node)).is_some() && !is_item
         };
         let around = self.ast.nodes_from(0).filter(|&node| self.ast.span(node).contains(place));
         let node = around.filter(has_type).min_by_key(|&node| self.ast.span(node).range().len())?;
@@ -123,7 +129,7 @@ impl<'a> Index<'a> {
     }
 
     fn file_table(self) -> Option<ScopeId> {
-        self.analysis.attributes.scope.get(self.root).map(|env| env.table())
+        self.analysis.symbols.table_of(self.root)
     }
 
     /// Returns the main file's items. An item with a syntax error has the kind `Faulty`.
@@ -158,6 +164,7 @@ impl<'a> Index<'a> {
             let (name, declaration) = symbols.site(entry.symbol).nodes();
             let is_counter = symbols.kind(entry.symbol) == SymbolKind::Counter;
             self.ast.span(if is_counter { name } else { declaration }).end <= at
+                && !self.ast.is_temporary(name)
         };
         let mut entries: Vec<&ScopeEntry> =
             blocks.flat_map(|(_, scope)| &scope.entries).filter(is_declared).collect();
@@ -185,7 +192,7 @@ impl<'a> Index<'a> {
             (symbol, site.map_or(ERROR, |site| self.analysis.type_of(site.identifier)))
         };
         let table_of = |(symbol, ty): (SymbolId, TypeId)| {
-            symbols.kind(symbol).namespace().or(types.selectable(ty))
+            symbols.kind(symbol).namespace().or_else(|| symbols.table_of(types.selectable(ty)?))
         };
         let entry =
             self.visible(cursor).into_iter().find(|entry| self.ast[entry.name] == *first)?;

@@ -25,7 +25,27 @@ pub enum SymbolKind {
     Faulty,
 }
 
+/// Makes a kind, given the table that the declaration opens.
+type MakeKind = fn(Option<ScopeId>) -> Option<SymbolKind>;
+
 impl SymbolKind {
+    /// The constants of `Kind` in `grammar/ubl.ag` that a sound declaration can have.
+    pub(super) const OF_RULES: [(&str, MakeKind); 13] = [
+        ("Variable", |_| Some(SymbolKind::Variable)),
+        ("Parameter", |_| Some(SymbolKind::Parameter)),
+        ("RawParameter", |_| Some(SymbolKind::RawParameter)),
+        ("Counter", |_| Some(SymbolKind::Counter)),
+        ("Constant", |_| Some(SymbolKind::Constant)),
+        ("Act", |_| Some(SymbolKind::Act)),
+        ("Struct", |table| table.map(SymbolKind::Struct)),
+        ("Field", |_| Some(SymbolKind::Field)),
+        ("Enum", |table| table.map(SymbolKind::Enum)),
+        ("EnumMember", |_| Some(SymbolKind::EnumMember)),
+        ("Device", |table| table.map(SymbolKind::Device)),
+        ("Port", |_| Some(SymbolKind::Port)),
+        ("Module", |table| table.map(SymbolKind::Module)),
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             SymbolKind::Variable => "variable",

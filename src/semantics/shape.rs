@@ -55,7 +55,8 @@ impl Analysis {
     fn shape_to_depth(&self, ty: TypeId, ast: &Ast, depth: usize) -> Option<TypeShape> {
         let inner = |ty| self.shape_to_depth(ty, ast, depth.checked_sub(1)?);
         let members = |named: Named| {
-            let entries = self.symbols[named.members].entries.iter();
+            let table = self.symbols.table_of(named.declaration);
+            let entries = table.into_iter().flat_map(|table| &self.symbols[table].entries);
             entries.map(|entry| (String::from(&ast[entry.name]), self.symbols.site(entry.symbol)))
         };
         Some(match self.types[ty] {
@@ -65,7 +66,7 @@ impl Analysis {
             },
             Type::Bool => TypeShape::Bool,
             Type::Enum(named) => {
-                let value = |declaration| Some(self.attributes.value.get(declaration)?? as u8);
+                let value = |declaration| Some(self.attributes.constant(declaration)? as u8);
                 let members =
                     members(named).map(|(name, site)| Some((name, value(site.declaration)?)));
                 TypeShape::Enum(ast[named.name].into(), members.collect::<Option<_>>()?)
@@ -84,14 +85,14 @@ impl Analysis {
 
     /// The type as the file `root` would write it, with its names for the modules.
     pub fn written_type(&self, ty: TypeId, ast: &Ast, root: NodeId) -> String {
-        let file = self.attributes.scope.get(root);
+        let file = self.attributes.scope(root);
         self.types.written(ty, &|named| self.symbols.path(named, file, ast))
     }
 
     /// Returns a variable declaration that is valid in the file `root`. It has an initialiser only
     /// if its type needs one.
     pub fn written_variable(&self, name: &str, ty: TypeId, ast: &Ast, root: NodeId) -> String {
-        let path = |named| self.symbols.path(named, self.attributes.scope.get(root), ast);
+        let path = |named| self.symbols.path(named, self.attributes.scope(root), ast);
         let value = (self.zeros.lacks_zero(&self.types, ty))
             .then(|| self.zeros.initialiser((ast, &self.types), ty, &path, usize::MAX));
         let init = value.flatten().map(|value| format!(" = {value}")).unwrap_or_default();

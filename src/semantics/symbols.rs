@@ -1,18 +1,20 @@
-//! Nested symbol tables: the built-in acts, then a file, an act, and its blocks. The members of a
+//! The nested symbol tables: the built-in acts, then a file, an act, and its blocks. The members of a
 //! struct, an enum or a device are a table too.
 //!
-//! Searching each enclosing table in turn would take time proportional to the nesting depth. So, as
-//! LeBlanc and Cook proposed, one array maps each name to its innermost local declaration. Closing
-//! a block restores the declarations that the block had shadowed.
+//! The rules look names up in [`Environments`]. These tables list the same declarations in order, for
+//! messages, the editor and the views. They are made once the attributes are known.
 
 use std::num::NonZeroU32;
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
+use super::Checker;
+use super::attributes::Attributes;
 use super::builtin::Builtin;
+use super::environment::{Env, Environments};
 use super::kind::SymbolKind;
-use crate::syntax::ast::{Ast, NameId, NodeId};
+use crate::syntax::ast::{Ast, NameId, Node, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ScopeId(NonZeroU32);
@@ -22,25 +24,6 @@ pub struct SymbolId(NonZeroU32);
 
 /// The result of a failed lookup. It is also the symbol of an expression that is not a name.
 pub const NO_SYMBOL: SymbolId = SymbolId(NonZeroU32::MIN);
-
-/// An environment: the declarations that are visible at one point. In a block's table, only the
-/// first `declared` symbols are visible. In a file's table, all are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Env {
-    scope: ScopeId,
-    declared: u32,
-}
-
-impl Env {
-    pub fn table(self) -> ScopeId {
-        self.scope
-    }
-
-    /// How many of that table's names had been declared.
-    pub fn declared(self) -> usize {
-        self.declared as usize
-    }
-}
 
 /// The nodes that declare a symbol. They hold the symbol's attributes.
 #[derive(Clone, Copy, Debug)]
@@ -52,10 +35,6 @@ pub struct DeclarationSite {
 }
 
 impl DeclarationSite {
-    pub fn new(identifier: NodeId, declaration: NodeId) -> DeclarationSite {
-        DeclarationSite { identifier, declaration }
-    }
-
     pub fn nodes(self) -> (NodeId, NodeId) {
         (self.identifier, self.declaration)
     }
@@ -65,7 +44,6 @@ impl DeclarationSite {
 pub struct DeclaredSymbol {
     pub kind: SymbolKind,
     pub scope: ScopeId,
-    pub is_used: bool,
     /// Built-in acts have none.
     pub site: Option<DeclarationSite>,
 }
@@ -85,30 +63,28 @@ pub struct Scope {
     pub owner: Option<NodeId>,
     /// In order of declaration.
     pub entries: Vec<ScopeEntry>,
-    /// For a block, the point at which it was opened.
-    pub parent: Option<Env>,
-    file: ScopeId,
-    mixes_declarations: bool,
+    /// For a block, the table in which it was opened.
+    pub parent: Option<ScopeId>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct ScopeEntry {
     pub name: NameId,
     pub symbol: SymbolId,
-    /// The local that this entry shadows, which is visible again when the block closes.
-    shadowed: Option<SymbolId>,
 }
 
 const BUILTINS: ScopeId = ScopeId(NonZeroU32::MIN);
 
 #[derive(Debug)]
 pub struct ScopedSymbols {
+    pub environments: Environments,
     scopes: Vec<Scope>,
     symbols: Vec<DeclaredSymbol>,
     /// The names of every table that is not a block's.
     names: FxHashMap<(ScopeId, NameId), SymbolId>,
-    /// The innermost declaration of each name in the blocks that are open.
-    locals: Vec<Option<SymbolId>>,
+    /// For each node, the number of the table that it opens, of the symbol that it declares, or of the
+    /// built-in act that it names.
+    numbers: Vec<Option<NonZeroU32>>,
 }
 
 impl Index<SymbolId> for ScopedSymbols {
@@ -136,129 +112,132 @@ fn next_id<T>(list: &[T]) -> NonZeroU32 {
 
 /// Building the tables.
 impl ScopedSymbols {
-    pub fn new(ast: &Ast) -> ScopedSymbols {
-        let (names, locals) = (FxHashMap::default(), vec![None; ast.name_count()]);
-        let mut symbols = ScopedSymbols { scopes: Vec::new(), symbols: Vec::new(), names, locals };
-        symbols.open(ScopeLevel::Builtins, None, None);
+    pub fn new(
+        checker: Checker,
+        attributes: &Attributes,
+        environments: Environments,
+    ) -> ScopedSymbols {
+        let Checker { ast, modules, rules, .. } = checker;
+        let (numbers, builtin) = (vec![None; ast.node_count()], rules.constant("Builtin"));
+        let (scopes, symbols, names) = Default::default();
+        let mut all = ScopedSymbols { environments, scopes, symbols, names, numbers };
+        all.open(ScopeLevel::Builtins, None, None);
         // The first symbol is `NO_SYMBOL`.
-        symbols.add(BUILTINS, SymbolKind::Faulty, None);
+        all.symbols.push(DeclaredSymbol { kind: SymbolKind::Faulty, scope: BUILTINS, site: None });
         for (spelling, builtin) in Builtin::ALL {
             if let Some(name) = ast.find_name(spelling) {
-                let symbol = symbols.add(BUILTINS, SymbolKind::Builtin(builtin), None);
-                symbols.names.insert((BUILTINS, name), symbol);
+                all.add(BUILTINS, name, SymbolKind::Builtin(builtin), None);
             }
         }
-        symbols
+        // A `use` refers to another file's table, so all are opened before any is filled.
+        modules.roots().iter().for_each(|&root| all.open(ScopeLevel::File, Some(root), None));
+
+        let kinds = SymbolKind::OF_RULES.map(|(name, kind)| (rules.constant(name), kind));
+        let kind_of = |value| kinds.iter().find(|it| it.0 == value).map(|it| it.1);
+        for node in attributes.nodes() {
+            if let Some(env) = attributes.scope(node) {
+                all.open_for(ast, node, env);
+            } else if attributes.kind(node) == builtin {
+                let name = if let Node::NamedType { name, .. } = ast[node] { name } else { node };
+                if let Node::Name(name) | Node::Identifier(name) = ast[name] {
+                    all.numbers[node.index()] = Some(all.member(BUILTINS, name).0);
+                }
+            } else if let Some(siblings) = attributes.siblings(node)
+                && let Some(table) = all.table_at(siblings)
+                && let (Some(declared_as), Some(declaration)) =
+                    (attributes.declared_as(node), attributes.parent(node))
+            {
+                let import = modules.import(declaration);
+                let name = match (import, ast[node]) {
+                    (Some(import), _) => import.name,
+                    (None, Node::Identifier(name)) => name,
+                    _ => continue,
+                };
+                let members = all.table_of(import.and_then(|it| it.root).unwrap_or(declaration));
+                let kind = kind_of(attributes.kind(node)).and_then(|kind| kind(members));
+                // The names of an error node do not hide real ones.
+                let hides = || {
+                    attributes.earlier(node).and_then(|it| kind_of(attributes.kind(it))).is_some()
+                };
+                if kind_of(Some(declared_as)).is_some() || !hides() {
+                    let site = DeclarationSite { identifier: node, declaration };
+                    all.add(table, name, kind.unwrap_or(SymbolKind::Faulty), Some(site));
+                }
+            }
+        }
+        all
     }
 
-    fn open(&mut self, level: ScopeLevel, owner: Option<NodeId>, parent: Option<Env>) -> Env {
-        let scope = ScopeId(next_id(&self.scopes));
-        let file = parent.map_or(scope, |parent| self[parent.scope].file);
-        let entries = Vec::new();
-        self.scopes.push(Scope { level, owner, entries, parent, file, mixes_declarations: false });
-        Env { scope, declared: 0 }
-    }
-
-    pub fn open_file(&mut self, file: NodeId) -> Env {
-        self.open(ScopeLevel::File, Some(file), None)
-    }
-
-    pub fn open_members(&mut self, owner: NodeId) -> Env {
-        self.open(ScopeLevel::Members, Some(owner), None)
-    }
-
-    pub fn open_block(&mut self, owner: NodeId, outside: Env) -> Env {
-        self.open(ScopeLevel::Block, Some(owner), Some(outside))
-    }
-
-    pub fn close_block(&mut self, block: Env) {
-        for entry in self.scopes[position(block.scope.0)].entries.iter().rev() {
-            self.locals[entry.name.index()] = entry.shadowed;
+    /// Opens the table of a node whose `scope` is `env`, unless that table is another node's.
+    fn open_for(&mut self, ast: &Ast, node: NodeId, env: Env) {
+        let opened = self.environments[env];
+        match ast[node] {
+            _ if opened.owner != Some(node) => {}
+            Node::File { .. } => {}
+            Node::Struct { .. } | Node::Enum { .. } | Node::Device { .. } => {
+                self.open(ScopeLevel::Members, Some(node), None);
+            }
+            _ => self.open(ScopeLevel::Block, Some(node), self.table_at(opened.outer)),
         }
     }
 
-    fn scope_mut(&mut self, id: ScopeId) -> &mut Scope {
-        &mut self.scopes[position(id.0)]
+    fn open(&mut self, level: ScopeLevel, owner: Option<NodeId>, parent: Option<ScopeId>) {
+        if let Some(owner) = owner {
+            self.numbers[owner.index()] = Some(next_id(&self.scopes));
+        }
+        self.scopes.push(Scope { level, owner, entries: Vec::new(), parent });
     }
 
-    fn add(&mut self, scope: ScopeId, kind: SymbolKind, site: Option<DeclarationSite>) -> SymbolId {
-        let id = SymbolId(next_id(&self.symbols));
-        self.symbols.push(DeclaredSymbol { kind, scope, is_used: false, site });
-        id
-    }
-
-    /// Adds a name to the innermost table, and returns the new environment.
-    pub fn declare(
+    fn add(
         &mut self,
-        env: Env,
+        scope: ScopeId,
         name: NameId,
         kind: SymbolKind,
-        site: DeclarationSite,
-    ) -> Env {
-        let scope = env.scope;
-        // After a duplicate declaration, a use could mean either one. `Faulty` prevents further
-        // errors.
-        let kind =
-            if self.same_scope_lookup(env, name).is_some() { SymbolKind::Faulty } else { kind };
-        let symbol = self.add(scope, kind, Some(site));
-        let shadowed = match self[scope].level {
-            ScopeLevel::Block => self.locals[name.index()].replace(symbol),
-            _ => self.names.insert((scope, name), symbol),
-        };
-        self.scope_mut(scope).entries.push(ScopeEntry { name, symbol, shadowed });
-        Env { scope, declared: self[scope].entries.len() as u32 }
-    }
-
-    /// Declares the names of an error node as `Faulty`, so that their uses cause no further errors.
-    pub fn declare_faulty(&mut self, mut env: Env, names: Vec<(NameId, DeclarationSite)>) -> Env {
-        for (name, site) in names {
-            if self.same_scope_lookup(env, name).is_none() {
-                env = self.declare(env, name, SymbolKind::Faulty, site);
-            }
+        site: Option<DeclarationSite>,
+    ) {
+        let symbol = SymbolId(next_id(&self.symbols));
+        self.symbols.push(DeclaredSymbol { kind, scope, site });
+        if let Some(site) = site {
+            self.numbers[site.identifier.index()] = Some(symbol.0);
+            self.scopes[position(scope.0)].entries.push(ScopeEntry { name, symbol });
         }
-        env
-    }
-
-    pub fn allow_mixed_declarations(&mut self, file: Env) {
-        self.scope_mut(file.scope).mixes_declarations = true;
-    }
-
-    pub fn mark_used(&mut self, id: SymbolId) {
-        self.symbols[position(id.0)].is_used = true;
+        if self[scope].level != ScopeLevel::Block {
+            self.names.insert((scope, name), symbol);
+        }
     }
 }
 
 /// Looking up names.
 impl ScopedSymbols {
-    /// Returns the innermost declaration of `name`. If `env` is in a block, it must be the most
-    /// recent environment. That is always so, because only top-level items are visited out of
-    /// order.
-    pub fn lookup(&self, env: Env, name: NameId) -> SymbolId {
-        let scope = &self[env.scope];
-        let local = if scope.level == ScopeLevel::Block {
-            self.locals[name.index()].as_ref()
-        } else {
-            None
-        };
-        let found = local.or_else(|| self.names.get(&(scope.file, name)));
-        found.copied().unwrap_or_else(|| self.member(BUILTINS, name))
+    /// The table that a file, an act, a block or a list of members opens.
+    pub fn table_of(&self, owner: NodeId) -> Option<ScopeId> {
+        self.numbers[owner.index()].map(ScopeId)
+    }
+
+    /// The innermost table of an environment.
+    pub fn table_at(&self, env: Env) -> Option<ScopeId> {
+        self.table_of(self.environments[env].owner?)
+    }
+
+    pub fn declared_by(&self, identifier: NodeId) -> SymbolId {
+        self.numbers[identifier.index()].map_or(NO_SYMBOL, SymbolId)
+    }
+
+    /// What a name, a member or a named type refers to.
+    #[inline]
+    pub fn referent(&self, node: NodeId, attributes: &Attributes) -> SymbolId {
+        match attributes.symbol(node) {
+            Some(identifier) => self.declared_by(identifier),
+            None if attributes.kind(node).is_none() => NO_SYMBOL,
+            None => Some(self.declared_by(node))
+                .filter(|&it| self[it].site.is_none())
+                .unwrap_or(NO_SYMBOL),
+        }
     }
 
     /// Searches one table, which is not a block's.
     pub fn member(&self, table: ScopeId, name: NameId) -> SymbolId {
         self.names.get(&(table, name)).copied().unwrap_or(NO_SYMBOL)
-    }
-
-    /// Returns the declaration of `name` in the innermost table, with which a new one would
-    /// conflict. A `Faulty` declaration does not count.
-    pub fn same_scope_lookup(&self, env: Env, name: NameId) -> Option<SymbolId> {
-        let found = match self[env.scope].level {
-            ScopeLevel::Block => self.locals[name.index()].as_ref(),
-            _ => self.names.get(&(env.scope, name)),
-        };
-        found
-            .copied()
-            .filter(|&id| self[id].scope == env.scope && self.kind(id) != SymbolKind::Faulty)
     }
 
     pub fn kind(&self, id: SymbolId) -> SymbolKind {
@@ -290,23 +269,15 @@ impl ScopedSymbols {
     }
 
     pub fn is_in_block(&self, env: Env) -> bool {
-        self[env.scope].level == ScopeLevel::Block
-    }
-
-    /// Whether the file starts with `future mixed_decls;`.
-    pub fn mixes_declarations(&self, env: Env) -> bool {
-        self[self[env.scope].file].mixes_declarations
+        self.table_at(env).is_some_and(|table| self[table].level == ScopeLevel::Block)
     }
 
     /// Returns the visible declarations, from the innermost table outwards, without the built-in
     /// acts.
     pub fn visible(&self, env: Env) -> impl Iterator<Item = &ScopeEntry> {
-        std::iter::successors(Some(env), |env| self[env.scope].parent).flat_map(|env| {
-            let scope = &self[env.scope];
-            match scope.level {
-                ScopeLevel::Block => &scope.entries[..env.declared as usize],
-                _ => &scope.entries[..],
-            }
+        self.environments.outwards(env).flat_map(|it| {
+            let table = it.owner.and_then(|owner| self.table_of(owner));
+            table.into_iter().flat_map(|table| &self[table].entries).take(it.declared as usize)
         })
     }
 

@@ -1,4 +1,4 @@
-//! The symbol tables as plain data, once the pass has filled them.
+//! The symbol tables as plain data, for the views.
 
 use rustc_hash::FxHashMap;
 use ublc_source::{Sources, Span};
@@ -11,7 +11,7 @@ use super::types::ERROR;
 use crate::syntax::ast::{Ast, NodeId};
 
 pub struct SymbolTable {
-    /// The construct that opened it: `file`, `act`, `block`, `for`, `struct`, `enum` or `device`.
+    /// The construct that opened it: `file`, `act`, `block`, `for`, `let`, `struct`, `enum` or `device`.
     pub kind: String,
     /// The name of that construct, if it has one.
     pub name: Option<String>,
@@ -60,7 +60,7 @@ impl Analysis {
             if scope.level == ScopeLevel::File {
                 file = index;
             }
-            let outside = scope.parent.and_then(|env| indices.get(&env.table()).copied());
+            let outside = scope.parent.and_then(|table| indices.get(&table).copied());
             tables.push(SymbolTable {
                 kind: ast.kind(owner).to_lowercase(),
                 name: item_name(ast, owner).map(String::from),
@@ -75,7 +75,7 @@ impl Analysis {
     pub(super) fn declared(&self, entry: &ScopeEntry, ast: &Ast, sources: &Sources) -> SymbolInfo {
         let kind = self.symbols.kind(entry.symbol);
         let (name, declaration) = self.symbols.site(entry.symbol).nodes();
-        let ty = self.attributes.dtype.get(name).filter(|&ty| ty != ERROR);
+        let ty = self.attributes.dtype(name).filter(|&ty| ty != ERROR);
         let size = ty.map(|ty| self.types.size_of(ty)).filter(|&size| size > 0);
         SymbolInfo {
             name: ast[entry.name].into(),
@@ -85,8 +85,8 @@ impl Analysis {
             ty: ty.map(|ty| self.spell_type(ty, ast)),
             size: size.filter(|_| kind != SymbolKind::Act),
             is_aggregate: ty.is_some_and(|ty| self.types.is_aggregate(ty)),
-            value: self.attributes.value.get(declaration).flatten().filter(|_| kind.is_constant()),
-            offset: self.attributes.offset.get(declaration),
+            value: self.attributes.constant(declaration).filter(|_| kind.is_constant()),
+            offset: self.attributes.offset(declaration).and_then(|it| it.try_into().ok()),
             documentation: ast
                 .documentation(declaration, sources)
                 .into_iter()

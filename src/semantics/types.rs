@@ -6,8 +6,7 @@ use std::ops::{Index, RangeInclusive};
 
 use rustc_hash::FxHashMap;
 
-use super::symbols::ScopeId;
-use crate::syntax::ast::{NameId, Primitive};
+use crate::syntax::ast::{Ast, NameId, Node, NodeId, Primitive};
 
 /// The largest size of a type. Uxn's addresses have 16 bits.
 pub const MAX_TYPE_BYTES: usize = u16::MAX as usize;
@@ -16,11 +15,11 @@ pub const MAX_TYPE_BYTES: usize = u16::MAX as usize;
 pub struct TypeId(NonZeroU32);
 
 impl TypeId {
-    const fn at(index: usize) -> TypeId {
+    pub(super) const fn at(index: usize) -> TypeId {
         TypeId(NonZeroU32::new(index as u32 + 1).unwrap())
     }
 
-    fn index(self) -> usize {
+    pub(super) fn index(self) -> usize {
         self.0.get() as usize - 1
     }
 }
@@ -52,11 +51,11 @@ pub enum Type {
     Error,
 }
 
-/// A struct or an enum. Each declaration has its own `members` table, which gives name equivalence.
+/// A struct or an enum. Each declaration makes a new type, which is name equivalence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Named {
     pub(super) name: NameId,
-    pub(super) members: ScopeId,
+    pub(super) declaration: NodeId,
 }
 
 /// The first three are *exact*: constants that are computed in 64 bits. They differ in the type
@@ -73,23 +72,25 @@ pub enum Untyped {
 macro_rules! predefined {
     ($($index:literal $name:ident = $ty:expr;)*) => {
         $(pub const $name: TypeId = TypeId::at($index);)*
+        /// Their names in `grammar/ubl.ag`.
+        pub const NAMES: &[&str] = &[$(stringify!($name)),*];
         const PREDEFINED: &[Type] = &[$($ty),*];
     };
 }
 
 predefined! {
-    0 U8 = Type::Integer(Primitive::U8);
-    1 I8 = Type::Integer(Primitive::I8);
-    2 U16 = Type::Integer(Primitive::U16);
-    3 I16 = Type::Integer(Primitive::I16);
-    4 BOOL = Type::Bool;
-    5 NATURAL = Type::Untyped(Untyped::Natural);
-    6 NEGATIVE = Type::Untyped(Untyped::Negative);
-    7 CHARACTER = Type::Untyped(Untyped::Character);
-    8 INEXACT = Type::Untyped(Untyped::Inexact);
-    9 NULL = Type::Null;
-    10 VOID = Type::Void;
-    11 ERROR = Type::Error;
+    0 ERROR = Type::Error;
+    1 U8 = Type::Integer(Primitive::U8);
+    2 I8 = Type::Integer(Primitive::I8);
+    3 U16 = Type::Integer(Primitive::U16);
+    4 I16 = Type::Integer(Primitive::I16);
+    5 BOOL = Type::Bool;
+    6 NATURAL = Type::Untyped(Untyped::Natural);
+    7 NEGATIVE = Type::Untyped(Untyped::Negative);
+    8 CHARACTER = Type::Untyped(Untyped::Character);
+    9 INEXACT = Type::Untyped(Untyped::Inexact);
+    10 NULL = Type::Null;
+    11 VOID = Type::Void;
     12 STRING = Type::Pointer(U8);
 }
 
@@ -118,11 +119,6 @@ pub fn is_untyped(ty: TypeId) -> bool {
 /// An integer, typed or not.
 pub fn is_number(ty: TypeId) -> bool {
     is_integer(ty) || is_untyped(ty)
-}
-
-/// Whether an expression of this type gets its final type from its context.
-pub fn needs_context(ty: TypeId) -> bool {
-    is_untyped(ty) || ty == NULL
 }
 
 /// The range of an integer type. For a `bool` or an enum, the range of the byte that stores it.
@@ -194,11 +190,9 @@ impl Types {
         if target == ERROR { ERROR } else { self.intern(Type::Pointer(target)) }
     }
 
-    pub(super) fn array(&mut self, length: Option<i64>, element: TypeId) -> TypeId {
-        match length.map(u16::try_from) {
-            Some(Ok(length @ 1..)) if element != ERROR => {
-                self.intern(Type::Array { length, element })
-            }
+    pub(super) fn array(&mut self, length: i64, element: TypeId) -> TypeId {
+        match u16::try_from(length) {
+            Ok(length @ 1..) if element != ERROR => self.intern(Type::Array { length, element }),
             _ => ERROR,
         }
     }
@@ -211,14 +205,25 @@ impl Types {
         self.intern(Type::Act { parameters, result })
     }
 
-    pub(super) fn enumeration(&mut self, name: NameId, members: ScopeId) -> TypeId {
-        self.intern(Type::Enum(Named { name, members }))
+    pub(super) fn enumeration(&mut self, ast: &Ast, declaration: NodeId) -> TypeId {
+        match ast[declaration] {
+            Node::Enum { name, .. } if let Node::Identifier(name) = ast[name] => {
+                self.intern(Type::Enum(Named { name, declaration }))
+            }
+            _ => ERROR,
+        }
     }
 
-    pub(super) fn structure(&mut self, name: NameId, members: ScopeId) -> TypeId {
-        self.intern(Type::Struct(Named { name, members }))
+    pub(super) fn structure(&mut self, ast: &Ast, declaration: NodeId) -> TypeId {
+        match ast[declaration] {
+            Node::Struct { name, .. } if let Node::Identifier(name) = ast[name] => {
+                self.intern(Type::Struct(Named { name, declaration }))
+            }
+            _ => ERROR,
+        }
     }
 
+    /// Stores the `bytes` attribute of a struct, for the stages after the evaluation.
     pub(super) fn set_struct_size(&mut self, structure: TypeId, size: u32) {
         self.entries[structure.index()].unit_size = Some(size);
     }
@@ -236,18 +241,12 @@ impl Types {
         }
     }
 
-    pub(super) fn unbounded_size(&self, ty: TypeId) -> Option<u32> {
-        let entry = &self.entries[ty.index()];
-        Some(self.entries[entry.unit.index()].unit_size?.saturating_mul(entry.count))
+    fn unbounded_size(&self, ty: TypeId) -> Option<u32> {
+        Some(self.entries[self.unit(ty).index()].unit_size?.saturating_mul(self.units(ty)))
     }
 
-    pub(super) fn is_too_large(&self, ty: TypeId) -> bool {
-        self.unbounded_size(ty).is_some_and(|size| size as usize > MAX_TYPE_BYTES)
-    }
-
-    /// The value of `sizeof`, or `None` if the type has no size because of an error.
-    pub(super) fn size_as_value(&self, ty: TypeId) -> Option<i64> {
-        Some(self.size_of(ty).into()).filter(|&size| size > 0)
+    pub(super) fn scalar_size(&self, ty: TypeId) -> Option<u32> {
+        self.entries[ty.index()].unit_size.filter(|_| !self.is_aggregate(ty))
     }
 
     /// The type itself, or for an array its innermost element.
@@ -255,9 +254,9 @@ impl Types {
         self.entries[ty.index()].unit
     }
 
-    /// The fields on whose layout the type's size depends.
-    pub(super) fn size_depends_on(&self, ty: TypeId) -> Option<ScopeId> {
-        self.fields(self.unit(ty))
+    /// How many values of its [`unit`](Self::unit) the type holds.
+    pub(super) fn units(&self, ty: TypeId) -> u32 {
+        self.entries[ty.index()].count
     }
 }
 
@@ -310,12 +309,22 @@ impl Types {
         if let Type::Array { length, .. } = self[ty] { Some(length.into()) } else { None }
     }
 
-    pub(super) fn fields(&self, ty: TypeId) -> Option<ScopeId> {
-        if let Type::Struct(named) = self[ty] { Some(named.members) } else { None }
+    /// The `Struct` or the `Enum` that declares a type.
+    pub(super) fn declaration(&self, ty: TypeId) -> Option<NodeId> {
+        if let Type::Struct(named) | Type::Enum(named) = self[ty] {
+            Some(named.declaration)
+        } else {
+            None
+        }
     }
 
-    /// The fields that `.` can select, directly or through one pointer.
-    pub(super) fn selectable(&self, ty: TypeId) -> Option<ScopeId> {
+    /// The `Struct` that declares a type's fields.
+    pub(super) fn fields(&self, ty: TypeId) -> Option<NodeId> {
+        self.declaration(ty).filter(|_| !self.is_enum(ty))
+    }
+
+    /// The `Struct` whose fields `.` can select, directly or through one pointer.
+    pub(super) fn selectable(&self, ty: TypeId) -> Option<NodeId> {
         self.fields(ty).or(self.fields(self.target(ty)))
     }
 
@@ -324,7 +333,8 @@ impl Types {
     }
 
     pub(super) fn parameter(&self, ty: TypeId, position: usize) -> TypeId {
-        if let Type::Act { parameters, .. } = &self[ty] { parameters[position] } else { ERROR }
+        let Type::Act { parameters, .. } = &self[ty] else { return ERROR };
+        parameters.get(position).copied().unwrap_or(ERROR)
     }
 
     pub(super) fn result(&self, ty: TypeId) -> TypeId {

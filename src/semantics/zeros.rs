@@ -1,15 +1,14 @@
-//! Finds the types that cannot be initialised to zero: enums that have no member with the value 0,
+//! Lists the types that cannot be initialised to zero: enums that have no member with the value 0,
 //! and the arrays and structs that contain such an enum. The compiler fills everything that has no
 //! initialiser with zeros, so these types need an explicit initialiser.
 
 use rustc_hash::FxHashMap;
 use ublc_source::stack::with_enough_stack;
 
-use super::pass::AttributePass;
-use super::symbols::{ScopeId, SymbolId};
-use super::trace::Tracer;
+use super::attributes::Attributes;
+use super::symbols::{ScopeEntry, ScopeLevel, ScopedSymbols, SymbolId};
 use super::types::{Named, Type, TypeId, Types};
-use crate::syntax::ast::{Ast, NameId, NodeId};
+use crate::syntax::ast::{Ast, NameId, Node};
 
 /// A field that cannot be filled with zeros.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +27,37 @@ pub struct Zeros {
 }
 
 impl Zeros {
+    /// Collects what the attribute `required` says.
+    pub fn new(ast: &Ast, attributes: &Attributes, symbols: &ScopedSymbols) -> Zeros {
+        let is_required = |node| attributes.required(node) > Some(0);
+        let nonzero_field = |entry: &ScopeEntry| {
+            let field = symbols.site(entry.symbol).declaration;
+            let (Node::Field { ty, .. }, true) = (ast[field], is_required(field)) else {
+                return None;
+            };
+            Some(NonzeroField {
+                symbol: entry.symbol,
+                name: entry.name,
+                ty: attributes.denotes(ty)?,
+            })
+        };
+        let mut zeros = Zeros::default();
+        for (_, scope) in symbols.scopes().filter(|(_, scope)| scope.level == ScopeLevel::Members) {
+            let Some(ty) =
+                scope.owner.filter(|&it| is_required(it)).and_then(|it| attributes.denotes(it))
+            else {
+                continue;
+            };
+            match Vec::from_iter(scope.entries.iter().filter_map(nonzero_field)) {
+                fields if fields.is_empty() => {
+                    zeros.enums.extend(scope.entries.first().map(|it| (ty, it.name)))
+                }
+                fields => _ = zeros.structs.insert(ty, fields),
+            }
+        }
+        zeros
+    }
+
     /// Whether a value that is filled with zeros is invalid for this type.
     pub fn lacks_zero(&self, types: &Types, ty: TypeId) -> bool {
         let unit = types.unit(ty);
@@ -35,18 +65,8 @@ impl Zeros {
     }
 
     /// The fields of a struct that its initialiser must give.
-    fn fields(&self, structure: TypeId) -> &[NonzeroField] {
+    pub fn fields(&self, structure: TypeId) -> &[NonzeroField] {
         self.structs.get(&structure).map_or(&[], Vec::as_slice)
-    }
-
-    /// Returns the fields that need an initialiser and are not in `given`.
-    pub fn missing_fields(
-        &self,
-        structure: TypeId,
-        given: &FxHashMap<SymbolId, NodeId>,
-    ) -> Vec<NonzeroField> {
-        let fields = self.fields(structure).iter().copied();
-        fields.filter(|field| !given.contains_key(&field.symbol)).collect()
     }
 
     /// The first enum with no member 0 in a type that lacks a zero.
@@ -85,35 +105,5 @@ impl Zeros {
             }
         };
         (text.len() <= limit).then_some(text)
-    }
-}
-
-impl<T: Tracer> AttributePass<'_, T> {
-    /// Must run after all headers, because a member's value may depend on the size of a struct.
-    pub fn find_types_without_zero(&mut self) {
-        for ty in self.cases.enums_without(0) {
-            if let Type::Enum(named) = self.types[ty]
-                && let Some(first) = self.symbols[named.members].entries.first()
-            {
-                self.zeros.enums.insert(ty, first.name);
-            }
-        }
-        // A struct is laid out after the structs that it holds, so one pass is enough.
-        for ty in std::mem::take(&mut self.laid_out) {
-            let fields = self.types.fields(ty).map(|table| self.nonzero_fields(table));
-            self.zeros.structs.extend(fields.filter(|it| !it.is_empty()).map(|it| (ty, it)));
-        }
-    }
-
-    fn nonzero_fields(&self, table: ScopeId) -> Vec<NonzeroField> {
-        let fields = self.symbols[table].entries.iter().filter_map(|entry| {
-            let ty = self.attributes.dtype.get(self.symbols.site(entry.symbol).identifier)?;
-            Some(NonzeroField { symbol: entry.symbol, name: entry.name, ty })
-        });
-        fields.filter(|field| self.lacks_zero(field.ty)).collect()
-    }
-
-    pub fn lacks_zero(&self, ty: TypeId) -> bool {
-        self.zeros.lacks_zero(&self.types, ty)
     }
 }

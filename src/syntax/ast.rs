@@ -18,7 +18,8 @@ pub use super::operator::{Op, Prefix};
 pub struct NodeId(NonZeroU32);
 
 impl NodeId {
-    fn at(index: usize) -> NodeId {
+    #[inline]
+    pub fn at(index: usize) -> NodeId {
         NodeId(NonZeroU32::MIN.saturating_add(index as u32))
     }
 
@@ -39,7 +40,6 @@ pub struct List {
 pub struct NameId(u32);
 
 impl NameId {
-    /// The index is less than [`Ast::name_count`].
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -149,6 +149,8 @@ pub enum Node {
     Index { base: NodeId, index: NodeId },
     /// A field, a module's item, an enum's member or a device's port.
     Member { base: NodeId, name: NodeId },
+    /// `body`, in which the temporary `name` has the value of `init`. Only a changed grammar builds one.
+    Let { name: NodeId, init: NodeId, body: NodeId },
 
     /// A name that is being declared or selected, and is not an expression.
     Identifier(NameId),
@@ -175,6 +177,8 @@ pub struct Comment {
     pub span: Span,
 }
 
+const TEMPORARY_MARK: char = '\'';
+
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Ast {
     nodes: Vec<Node>,
@@ -196,8 +200,19 @@ impl Ast {
         self.nodes.len()
     }
 
-    pub fn name_count(&self) -> usize {
-        self.spellings.len()
+    /// The spelling of each name, in the order of their indices.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.spellings.iter().map(|spelling| &**spelling)
+    }
+
+    /// Interns the name of a temporary. No program can write it, so it hides none of the program's.
+    pub(super) fn temporary(&mut self, number: i64) -> NameId {
+        self.intern(&format!("_t{number}{TEMPORARY_MARK}"))
+    }
+
+    /// Whether a node declares or uses a temporary.
+    pub fn is_temporary(&self, node: NodeId) -> bool {
+        matches!(self[node], Node::Name(name) | Node::Identifier(name) if self[name].ends_with(TEMPORARY_MARK))
     }
 
     /// Returns the nodes from index `first` on, in order of creation: children before their parent.

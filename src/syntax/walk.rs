@@ -85,6 +85,7 @@ impl Ast {
             Node::Call { callee, arguments } => each!(callee, arguments),
             Node::Index { base, index } => each!(base, index),
             Node::Member { base, name } => each!(base, name),
+            Node::Let { name, init, body } => each!(name, init, body),
             Node::PrimitiveType(_)
             | Node::Break
             | Node::Continue

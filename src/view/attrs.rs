@@ -4,39 +4,53 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use ublc_attributes::notation::AttributeKind;
+use ublc_attributes::{Attribute, AttributeId, Origin, Rules};
 use ublc_document::json::{self, Json};
 use ublc_document::{Block, Table, Tree, TreeOverlay, Vertex, ViewDocument, vertex_numbers};
+use ublc_source::Span;
 use ublc_source::wording::{clipped, counted};
 
 use super::ast::AstView;
 use super::{Focus, LONGEST_LABEL};
 use crate::driver::Analysed;
-use crate::semantics::{Attribute, AttributeFlow, AttributedProduction, RecordedInstance, plain};
+use crate::semantics::RecordedInstance;
 use crate::syntax::ast::{Node, NodeId};
 
 /// A hidden instance forwards at most this many of its incoming edges, and keeps the latest ones.
 /// Without a limit, a long chain of hidden instances would take quadratic time.
 const MAX_FORWARDED_EDGES: usize = 16;
 const EQUATION_WIDTH: u16 = 56;
+/// What a single expression inherits only because it is checked as an initialiser.
+const OF_DECLARATION: [&str; 2] = ["role", "needs_constant"];
 
 /// Which instances to show.
 #[derive(Clone, Copy)]
 pub enum Selection<'a> {
     All,
-    /// All instances except those that a `default` equation set to a constant, such as
-    /// `is_place = false`.
+    /// All instances except those that have their attribute's default, such as `is_place = false`.
     Informative,
-    Only(&'a [Attribute]),
+    Only(&'a [AttributeId]),
 }
 
-pub struct ShownInstance {
+/// What gave an instance its value.
+pub struct ShownEquation {
+    pub text: String,
+    /// The production, with its guard.
+    pub production: String,
+    /// Its place in [`Rules::sources`]. For a default or a copy, it is the attribute's declaration.
+    pub span: Span,
+}
+
+pub struct ShownInstance<'a> {
     /// An index into [`AttrsView::tree`].
     pub node: usize,
-    pub attribute: Attribute,
+    pub id: AttributeId,
+    pub attribute: &'a Attribute,
     pub value: String,
-    /// `None` for an intrinsic attribute, which comes from the lexer, and for the `env` of a single
-    /// expression.
-    pub equation: Option<(Rc<str>, &'static AttributedProduction)>,
+    /// `None` for an intrinsic attribute, which comes from the lexer, and for what a single expression
+    /// inherits.
+    pub equation: Option<Rc<ShownEquation>>,
     /// The earlier instances that it read, or that it depends on through hidden ones.
     pub sources: Vec<usize>,
     /// What it read outside the tree that is shown, such as `LIMIT.dtype`.
@@ -48,7 +62,7 @@ pub struct AttrsView<'a> {
     ast: AstView<'a>,
     pub tree: Tree,
     /// In the order of evaluation.
-    pub instances: Vec<ShownInstance>,
+    pub instances: Vec<ShownInstance<'a>>,
     /// The number of the tree's instances that are not shown.
     pub hidden: usize,
 }
@@ -60,7 +74,7 @@ impl<'a> AttrsView<'a> {
         record: &[RecordedInstance],
         selection: Selection,
     ) -> AttrsView<'a> {
-        let Analysed { ast, root, .. } = analysed;
+        let (Analysed { ast, root, .. }, rules) = (analysed, &*analysed.analysis.rules);
         let view = AstView::new(focus, ast, *root);
         let places: FxHashMap<NodeId, usize> =
             view.nodes.iter().enumerate().map(|(index, it)| (it.0, index)).collect();
@@ -69,17 +83,19 @@ impl<'a> AttrsView<'a> {
         // The shown instances that represent each instance. A shown instance represents itself. A
         // hidden one is represented by the shown instances that it depends on.
         let mut representatives: Vec<Vec<usize>> = Vec::with_capacity(record.len());
-        let mut spelt: FxHashMap<&str, Rc<str>> = FxHashMap::default();
-        let mut spell = |text| spelt.entry(text).or_insert_with(|| plain(text).into()).clone();
+        let mut equations = FxHashMap::default();
         for instance in record {
             let mut sources: Vec<usize> =
                 instance.reads.iter().flat_map(|&read| &representatives[read]).copied().collect();
             sources.sort_unstable();
             sources.dedup();
-            let is_given = is_lone && instance.node == *root && is_of_declaration(instance);
+            let attribute = &rules.attributes()[instance.attribute];
+            // A single expression is checked inside a declaration, which is not shown.
+            let is_given =
+                is_lone && instance.node == *root && attribute.kind == AttributeKind::Inherited;
             let place = places
                 .get(&instance.node)
-                .filter(|_| !is_given || instance.attribute == Attribute::env);
+                .filter(|_| !is_given || !OF_DECLARATION.contains(&&*attribute.name));
             let Some(&node) = place.filter(|_| selection.admits(instance)) else {
                 hidden += usize::from(place.is_some());
                 representatives
@@ -89,14 +105,21 @@ impl<'a> AttrsView<'a> {
             let reads = instance.reads.iter().map(|&read| &record[read]);
             let outside = reads.filter(|it| !is_lone && !places.contains_key(&it.node)).map(|it| {
                 let owner = ast.detail(it.node).unwrap_or_else(|| ast.kind(it.node));
-                format!("{}.{}", clipped(&owner, LONGEST_LABEL), it.attribute.name())
+                format!(
+                    "{}.{}",
+                    clipped(&owner, LONGEST_LABEL),
+                    rules.attributes()[it.attribute].name
+                )
             });
+            let equation = equations.entry((instance.attribute, instance.origin));
+            let equation = equation.or_insert_with(|| shown_equation(rules, instance).map(Rc::new));
             representatives.push(vec![instances.len()]);
             instances.push(ShownInstance {
                 node,
-                attribute: instance.attribute,
+                id: instance.attribute,
+                attribute,
                 value: instance.value.clone(),
-                equation: instance.equation.filter(|_| !is_given).map(|it| (spell(it.0), it.1)),
+                equation: equation.clone().filter(|_| !is_given),
                 sources,
                 outside: outside.collect(),
             });
@@ -107,8 +130,8 @@ impl<'a> AttrsView<'a> {
     pub fn overlay(&self) -> TreeOverlay {
         let vertex = |it: &ShownInstance| Vertex {
             node: it.node,
-            label: format!("{} = {}", it.attribute.name(), clipped(&it.value, LONGEST_LABEL)),
-            comes_down: it.attribute.flow() == AttributeFlow::Inherited,
+            label: format!("{} = {}", it.attribute.name, clipped(&it.value, LONGEST_LABEL)),
+            comes_down: it.attribute.kind == AttributeKind::Inherited,
             sources: it.sources.clone(),
             marked_source: None,
         };
@@ -124,12 +147,12 @@ impl<'a> AttrsView<'a> {
             vec![
                 number.to_string(),
                 self.tree.nodes[it.node].label.clone(),
-                it.attribute.name().into(),
+                it.attribute.name.to_string(),
                 clipped(&it.value, LONGEST_LABEL),
                 needs.join(", "),
-                match (&it.equation, it.attribute.flow()) {
-                    (Some((text, _)), _) => text.to_string(),
-                    (None, AttributeFlow::Intrinsic) => "from the lexer".into(),
+                match (&it.equation, it.attribute.kind) {
+                    (Some(equation), _) => equation.text.clone(),
+                    (None, AttributeKind::Intrinsic) => "from the lexer".into(),
                     (None, _) => "given".into(),
                 },
             ]
@@ -163,11 +186,11 @@ impl<'a> AttrsView<'a> {
         let instance = |it: &ShownInstance| {
             json::object! {
                 "node": it.node,
-                "attribute": it.attribute.name(),
-                "flow": it.attribute.flow().name(),
+                "attribute": it.attribute.name,
+                "flow": it.attribute.kind.word(),
                 "value": it.value,
-                "equation": it.equation.as_ref().map(|it| &*it.0),
-                "production": it.equation.as_ref().map(|it| it.1.shape),
+                "equation": it.equation.as_ref().map(|it| &it.text),
+                "production": it.equation.as_ref().map(|it| &it.production),
                 "needs": it.sources,
                 "outside": it.outside,
                 "span": self.focus.json(self.tree.nodes[it.node].span),
@@ -181,17 +204,33 @@ impl<'a> AttrsView<'a> {
     }
 }
 
-/// Returns whether the equation belongs to a declaration, such as the one that wraps a single
-/// expression.
-fn is_of_declaration(instance: &RecordedInstance) -> bool {
-    instance.equation.is_some_and(|(_, production)| production.shape.starts_with("Decl"))
+fn shown_equation(rules: &Rules, instance: &RecordedInstance) -> Option<ShownEquation> {
+    let implied = |text: &str| ShownEquation {
+        text: text.into(),
+        production: String::new(),
+        span: rules.declaration(instance.attribute),
+    };
+    match instance.origin {
+        Origin::Equation(id) => {
+            let (statement, production) = (rules.statement(id), rules.production_around(id));
+            let guard = production.guard.map(|guard| format!(" when {guard}")).unwrap_or_default();
+            Some(ShownEquation {
+                text: statement.text,
+                production: production.shape + &guard,
+                span: statement.span,
+            })
+        }
+        Origin::Copied => Some(implied("copied from the parent")),
+        Origin::Default => Some(implied("the default")),
+        Origin::Intrinsic => None,
+    }
 }
 
 impl Selection<'_> {
     fn admits(self, instance: &RecordedInstance) -> bool {
         match self {
             Selection::All => true,
-            Selection::Informative => !instance.is_default() || !instance.reads.is_empty(),
+            Selection::Informative => !instance.has_default,
             Selection::Only(attributes) => attributes.contains(&instance.attribute),
         }
     }

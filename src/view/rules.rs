@@ -1,77 +1,71 @@
-//! Shows UBL's attribute grammar, from the table that is generated from the checker's own rules.
+//! Shows UBL's attribute grammar, as the checker has loaded it.
 
+use ublc_attributes::{AttributeId, ListedProduction, Rules};
 use ublc_document::json::{self, Json};
 use ublc_document::{Block, Table, ViewDocument};
 
 use super::wrapped;
-use crate::semantics::{Attribute, AttributedProduction, SemanticRule, plain, productions};
 
 /// The widths at which the two columns are broken.
 const SHAPE_WIDTH: usize = 32;
 const RULE_WIDTH: usize = 66;
 
 pub struct RulesView<'a> {
+    pub rules: &'a Rules,
     /// If this is set, only these attributes and the productions that define them are shown.
-    pub attributes: Option<&'a [Attribute]>,
+    pub attributes: Option<&'a [AttributeId]>,
 }
 
-/// One line of a rule. `depth` is the number of conditions and loops around it.
+/// One line of a production. `depth` is 1 under a guard.
 struct RuleLine {
     depth: usize,
     kind: &'static str,
     text: String,
 }
 
-fn lines(rules: &[SemanticRule], depth: usize) -> Vec<RuleLine> {
-    let line = |rule: &SemanticRule| {
-        let (kind, text, inner) = match *rule {
-            SemanticRule::Equation(text) => ("equation", plain(text), &[][..]),
-            SemanticRule::Default(text) => ("default", format!("default {}", plain(text)), &[][..]),
-            SemanticRule::Check(text) => ("check", plain(text), &[][..]),
-            SemanticRule::Step(text) => ("step", plain(text), &[][..]),
-            SemanticRule::Under(text, inner) => ("condition", plain(text) + ":", inner),
-        };
-        [RuleLine { depth, kind, text }].into_iter().chain(lines(inner, depth + 1))
-    };
-    rules.iter().flat_map(line).collect()
+fn lines(production: &ListedProduction) -> Vec<RuleLine> {
+    let guard = production.guard.iter();
+    let guard =
+        guard.map(|it| RuleLine { depth: 0, kind: "condition", text: format!("when {it}:") });
+    let statements = production.statements.iter().map(|it| RuleLine {
+        depth: production.guard.iter().len(),
+        kind: if it.defines.is_some() { "equation" } else { "check" },
+        text: it.text.clone(),
+    });
+    guard.chain(statements).collect()
 }
 
 impl RulesView<'_> {
-    fn attributes(&self) -> &[Attribute] {
-        self.attributes.unwrap_or(Attribute::ALL)
+    /// The name, the flow and the meaning of each attribute.
+    pub fn attributes(&self) -> Vec<[String; 3]> {
+        let all = || self.rules.attributes().indices().collect();
+        let row = |id: AttributeId| {
+            let attribute = &self.rules.attributes()[id];
+            [attribute.name.to_string(), attribute.kind.word().into(), self.rules.meaning_of(id)]
+        };
+        self.attributes.map_or_else(all, <[_]>::to_vec).into_iter().map(row).collect()
     }
 
-    fn productions(&self) -> impl Iterator<Item = (&'static AttributedProduction, Vec<RuleLine>)> {
-        let defines = |line: &RuleLine| {
-            let is_equation = matches!(line.kind, "equation" | "default");
-            is_equation
-                && self
-                    .attributes()
-                    .iter()
-                    .any(|it| line.text.contains(&format!(".{} = ", it.name())))
-        };
-        let all = productions().map(|production| (production, lines(production.rules, 0)));
-        all.filter(move |(_, lines)| self.attributes.is_none() || lines.iter().any(defines))
+    fn productions(&self) -> Vec<ListedProduction> {
+        let mut all = self.rules.productions();
+        if let Some(wanted) = self.attributes {
+            all.retain(|it| {
+                it.statements.iter().filter_map(|it| it.defines).any(|it| wanted.contains(&it))
+            });
+        }
+        all
     }
 
     pub fn document(&self) -> ViewDocument {
-        let production = |(production, lines): (&AttributedProduction, Vec<RuleLine>)| {
-            let parts: Vec<&str> = ["this"].iter().chain(production.parameters).copied().collect();
-            let call = format!("{}({})", production.name, parts.join(", "));
+        let row = |production: &ListedProduction| {
+            let lines = lines(production);
             let lines = lines.iter().map(|line| wrapped(&line.text, 2 * line.depth, RULE_WIDTH));
-            vec![
-                [production.shape, &call].map(|it| wrapped(it, 0, SHAPE_WIDTH)).join("\n"),
-                lines.collect::<Vec<_>>().join("\n"),
-            ]
+            vec![wrapped(&production.shape, 0, SHAPE_WIDTH), lines.collect::<Vec<_>>().join("\n")]
         };
-        let attribute =
-            |it: &Attribute| [it.name(), it.flow().name(), it.meaning()].map(String::from).into();
         let productions =
-            Table::new(&["production", "rules"], self.productions().map(production).collect());
-        let attributes = Table::new(
-            &["attribute", "flow", "meaning"],
-            self.attributes().iter().map(attribute).collect(),
-        );
+            Table::new(&["production", "rules"], self.productions().iter().map(row).collect());
+        let attributes = self.attributes().into_iter().map(Vec::from).collect();
+        let attributes = Table::new(&["attribute", "flow", "meaning"], attributes);
         vec![
             Block::Heading("Productions".into()),
             Block::Table(Table { is_spaced: true, ..productions }),
@@ -83,20 +77,20 @@ impl RulesView<'_> {
     pub fn json(&self) -> Json {
         let line =
             |it: &RuleLine| json::object! { "kind": it.kind, "depth": it.depth, "text": it.text };
-        let production = |(production, lines): (&AttributedProduction, Vec<RuleLine>)| {
+        let production = |production: &ListedProduction| {
             json::object! {
-                "name": production.name,
+                "name": production.head,
                 "shape": production.shape,
-                "parameters": production.parameters,
-                "rules": lines.iter().map(line).collect::<Vec<_>>(),
+                "parameters": production.fields,
+                "rules": lines(production).iter().map(line).collect::<Vec<_>>(),
             }
         };
-        let attribute = |it: &Attribute| {
-            json::object! { "name": it.name(), "flow": it.flow().name(), "meaning": it.meaning() }
+        let attribute = |[name, flow, meaning]: &[String; 3]| {
+            json::object! { "name": name, "flow": flow, "meaning": meaning }
         };
         json::object! {
             "attributes": self.attributes().iter().map(attribute).collect::<Vec<_>>(),
-            "productions": self.productions().map(production).collect::<Vec<_>>(),
+            "productions": self.productions().iter().map(production).collect::<Vec<_>>(),
         }
     }
 }

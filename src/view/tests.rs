@@ -20,6 +20,7 @@ use super::trace::TraceView;
 use super::tree::TreeView;
 use super::*;
 use crate::dialect::Dialect;
+use crate::driver::Language;
 use crate::driver::{self, CompileInput, Level, Options};
 use crate::syntax::{Unit, highlight};
 
@@ -62,7 +63,8 @@ fn show_later_stages(
     pass: OptimisationPass,
 ) -> bool {
     let options = Options { level, ..Options::default() };
-    let built = driver::compile(sources, subject.loader, subject.file, None, &options).0;
+    let built =
+        driver::compile(sources, subject.loader, subject.file, Language::default(), &options).0;
     let (analysed, record, mut diagnostics) = subject.annotate(sources);
     let graphs = analysed.graphs(sources, &options, Some(pass), &diagnostics);
     let program = analysed.compile(sources, &options, &mut diagnostics);
@@ -102,7 +104,8 @@ fn every_sample_program_shows_at_every_stage_and_is_compiled_as_ever() {
     {
         println!("{} at {level:?}", path.display());
         let mut sources = Sources::default();
-        let subject = CompileInput::file(&loader, sources.load(&loader, path).unwrap(), None);
+        let subject =
+            CompileInput::file(&loader, sources.load(&loader, path).unwrap(), Language::default());
         show_front_end(subject, &sources, &dialect);
         compiled += usize::from(show_later_stages(subject, &mut sources, *level, *pass));
     }
@@ -118,7 +121,8 @@ fn broken_text_has_its_tokens_and_its_acts() {
 
     let (mut sources, loader) = (Sources::default(), MemoryLoader::default());
     let file = sources.add("main.ubl", text);
-    let acts = CompileInput::file(&loader, file, None).parse(&sources).0.acts(&sources);
+    let acts =
+        CompileInput::file(&loader, file, Language::default()).parse(&sources).0.acts(&sources);
     assert_eq!(acts.iter().map(|act| act.name.as_str()).collect::<Vec<_>>(), ["f", "g", "h"]);
     assert_eq!(sources.text(acts[1].span), "act g() {@ a @}");
 }

@@ -9,7 +9,7 @@ use ublc_source::{Sources, nearest};
 
 use super::ReplLoop;
 use crate::cli::{Failure, output};
-use crate::driver::CompileInput;
+use crate::driver::{CompileInput, Language};
 use crate::repl::EntryDraft;
 use crate::syntax::Unit;
 use crate::view::Focus;
@@ -85,9 +85,10 @@ impl ReplLoop<'_> {
     fn alone(&self, text: &str) -> (CompileInput<'_>, Sources) {
         let mut sources = Sources::default();
         let file = sources.add("<repl>", text);
-        let dialect = Some(self.grammar);
+        let language =
+            Language { dialect: Some(&self.language.grammar), rules: self.language.rules.as_ref() };
         (
-            CompileInput { loader: &self.settings.disk, file, dialect, unit: Unit::Expression },
+            CompileInput { loader: &self.settings.disk, file, language, unit: Unit::Expression },
             sources,
         )
     }

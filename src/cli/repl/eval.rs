@@ -44,8 +44,8 @@ pub fn split_level_flags(words: impl Iterator<Item = OsString>) -> Vec<OsString>
 impl EvalCommand {
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
         let settings = self.flags.settings()?;
-        let grammar = super::grammar(&settings, reporter)?;
-        let mut session = super::session("<expression>", &settings, &grammar);
+        let language = super::SessionLanguage::load(&settings, reporter)?;
+        let mut session = language.session("<expression>", &settings);
         let mut job = match session.evaluate(&self.expression) {
             EntryResult::Run(job) => job,
             EntryResult::Refused(messages) | EntryResult::Declared(messages) => {

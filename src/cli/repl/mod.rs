@@ -11,9 +11,12 @@ use std::ops::ControlFlow;
 use self::lines::{InputLine, LineReader};
 use self::runner::{EntryOutcome, Runner, Streams};
 use super::flags::{CompileFlags, Settings};
+use super::language::Changes;
 use super::{Failure, Reporter, output};
 use crate::dialect::Dialect;
+use crate::driver::Language;
 use crate::repl::{EntryResult, ReplSession, entry};
+use crate::semantics::AttributeGrammar;
 
 /// Try declarations, statements and expressions, one entry at a time
 #[derive(clap::Args)]
@@ -29,35 +32,36 @@ pub struct ReplCommand {
     flags: CompileFlags,
 }
 
-/// Returns the grammar for a session. It must be able to parse an expression alone.
-fn grammar(settings: &Settings, reporter: &mut Reporter) -> Result<Dialect, Failure> {
-    let grammar = settings.dialect(reporter)?.unwrap_or_else(Dialect::ubl);
-    if !grammar.has_expressions() {
-        let text = "this needs a grammar in which an `Expression` can be followed by `;`";
-        return Err(Failure::usage(text.into()));
-    }
-    Ok(grammar)
+/// The language of a session.
+struct SessionLanguage {
+    /// UBL's own, unless `--grammar` is given. It can parse an expression alone.
+    grammar: Dialect,
+    rules: Option<AttributeGrammar>,
 }
 
-/// Starts a session. `name` is the file name that messages show for an entry.
-fn session<'a>(
-    name: &'static str,
-    settings: &'a Settings,
-    grammar: &'a Dialect,
-) -> ReplSession<'a> {
-    ReplSession::new(
-        name,
-        &settings.disk,
-        grammar,
-        settings.grammar.is_some(),
-        settings.options.clone(),
-    )
+impl SessionLanguage {
+    fn load(settings: &Settings, reporter: &mut Reporter) -> Result<SessionLanguage, Failure> {
+        let Changes { dialect, rules } = settings.changes(reporter)?;
+        let grammar = dialect.unwrap_or_else(Dialect::ubl);
+        if !grammar.has_expressions() {
+            let text = "this needs a grammar in which an `Expression` can be followed by `;`";
+            return Err(Failure::usage(text.into()));
+        }
+        Ok(SessionLanguage { grammar, rules })
+    }
+
+    /// Starts a session. `name` is the file name that messages show for an entry.
+    fn session<'a>(&'a self, name: &'static str, settings: &'a Settings) -> ReplSession<'a> {
+        let dialect = settings.grammar.is_some().then_some(&self.grammar);
+        let language = Language { dialect, rules: self.rules.as_ref() };
+        ReplSession::new(name, &settings.disk, &self.grammar, language, settings.options.clone())
+    }
 }
 
 struct ReplLoop<'a> {
     session: ReplSession<'a>,
     settings: &'a Settings,
-    grammar: &'a Dialect,
+    language: &'a SessionLanguage,
     runner: Runner<'a>,
     lines: LineReader,
     reporter: &'a mut Reporter,
@@ -67,8 +71,8 @@ struct ReplLoop<'a> {
 impl ReplCommand {
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
         let settings = &self.flags.settings()?;
-        let grammar = &grammar(settings, reporter)?;
-        let session = session("<repl>", settings, grammar);
+        let language = &SessionLanguage::load(settings, reporter)?;
+        let session = language.session("<repl>", settings);
         let mut streams = Streams::new();
         let runner = Runner::new(&mut streams, self.max_steps).interruptible();
         let lines = LineReader::new()?;
@@ -76,7 +80,7 @@ impl ReplCommand {
             output::print("UBL. `:help` lists the commands, and Ctrl-D exits.\n")?;
         }
         let mut repl =
-            ReplLoop { session, settings, grammar, runner, lines, reporter, has_failed: false };
+            ReplLoop { session, settings, language, runner, lines, reporter, has_failed: false };
         repl.run()?;
         // Failures affect the exit status only for piped input. A user at a terminal has already
         // seen them.

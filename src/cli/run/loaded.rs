@@ -46,11 +46,11 @@ impl LoadedRom {
                 });
             }
             InputKind::Ubl if needs_map => {
-                let dialect = settings.dialect(reporter)?;
+                let changes = settings.changes(reporter)?;
                 let subject = CompileInput::file(
                     disk,
                     input.read_source(disk, &mut sources)?,
-                    dialect.as_ref(),
+                    changes.language(),
                 );
                 let (analysed, mut diagnostics) = subject.analyse(&mut sources, true);
                 let program = analysed.compile(&sources, &settings.options, &mut diagnostics);

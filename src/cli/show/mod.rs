@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use ublc_attributes::{AttributeId, Rules};
 use ublc_backend::ir::OptimisationPass;
 use ublc_document::ViewDocument;
 use ublc_document::json::Json;
@@ -18,8 +19,7 @@ use super::input::{InputFile, InputKind, KindFlag};
 use super::output::{self, OutputFormat};
 use super::{Failure, Reporter};
 use crate::dialect::Dialect;
-use crate::driver::{CompileInput, Level};
-use crate::semantics::Attribute;
+use crate::driver::{CompileInput, Language, Level};
 use crate::syntax::Unit;
 use crate::view::fit::fit;
 use crate::view::rules::RulesView;
@@ -74,6 +74,10 @@ pub struct ShowCommand {
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     attr: Vec<String>,
 
+    /// For `rules`: the file itself, which `--attributes` takes
+    #[arg(long, conflicts_with_all = ["attr", "format"])]
+    source: bool,
+
     /// For `cfg`: stop after this pass has run once on each act
     #[arg(long, value_name = "PASS", value_parser = pass_parser())]
     after: Option<OptimisationPass>,
@@ -122,11 +126,16 @@ impl ShowCommand {
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
         let settings = self.flags.settings()?;
         self.check_flags(&settings)?;
-        let attributes = self.attributes()?;
+        let changes = settings.changes(reporter)?;
+        let language = changes.language();
+        let attributes = self.attributes(language.rules())?;
         let mut sources = Sources::default();
         let (file, unit) = match (&self.file, &self.expression) {
+            (None, None) if self.source => {
+                return output::print(&language.rules().source()).map(|()| 0);
+            }
             (None, None) if self.stage == Stage::Rules => {
-                let view = RulesView { attributes: attributes.as_deref() };
+                let view = RulesView { rules: language.rules(), attributes: attributes.as_deref() };
                 return self.print(reporter, || view.document(), || view.json()).map(|()| 0);
             }
             _ if self.stage == Stage::Rules => {
@@ -153,14 +162,15 @@ impl ShowCommand {
 
         let is_watched =
             unit == Unit::Expression || matches!(self.stage, Stage::Trace | Stage::Tree);
-        let dialect = settings.dialect(reporter)?.or_else(|| is_watched.then(Dialect::ubl));
-        if unit == Unit::Expression && !dialect.as_ref().is_some_and(Dialect::has_expressions) {
+        let own = (is_watched && language.dialect.is_none()).then(Dialect::ubl);
+        let language = Language { dialect: language.dialect.or(own.as_ref()), ..language };
+        if unit == Unit::Expression && !language.dialect.is_some_and(Dialect::has_expressions) {
             let text = "`-e` needs a grammar in which an `Expression` can be followed by `;`";
             return Err(Failure::usage(text.into()));
         }
         let mut runner = StageRunner {
             show: &self,
-            subject: CompileInput { loader: &settings.disk, file, dialect: dialect.as_ref(), unit },
+            subject: CompileInput { loader: &settings.disk, file, language, unit },
             options: &settings.options,
             attributes: attributes.as_deref(),
             reporter,
@@ -181,6 +191,7 @@ impl ShowCommand {
                 !self.attr.is_empty() && !matches!(stage, Stage::Attrs | Stage::Rules),
                 "`--attr` is for `show attrs` and `show rules`",
             ),
+            (self.source && stage != Stage::Rules, "`--source` is for `show rules`"),
             (self.act.is_some() && stage == Stage::Rules, "`show rules` has no acts"),
             (self.after.is_some() && stage != Stage::Cfg, "`--after` is for `show cfg`"),
             (
@@ -195,14 +206,14 @@ impl ShowCommand {
     }
 
     /// Returns the attributes that `--attr` names, or `None` without that flag.
-    fn attributes(&self) -> Result<Option<Vec<Attribute>>, Failure> {
+    fn attributes(&self, rules: &Rules) -> Result<Option<Vec<AttributeId>>, Failure> {
         let mut chosen = Vec::new();
         for name in &self.attr {
-            match Attribute::ALL.iter().find(|it| it.name() == name) {
-                Some(&attribute) => chosen.push(attribute),
-                None if name == "all" => chosen.extend(Attribute::ALL),
+            match rules.attribute(name) {
+                Some(attribute) => chosen.push(attribute),
+                None if name == "all" => chosen.extend(rules.attributes().indices()),
                 None => {
-                    let names: Vec<&str> = Attribute::ALL.iter().map(|it| it.name()).collect();
+                    let names: Vec<&str> = rules.attributes().iter().map(|it| &*it.name).collect();
                     return Err(unknown::attribute(name, &names));
                 }
             }

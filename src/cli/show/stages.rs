@@ -1,5 +1,6 @@
 //! Runs the compiler up to one stage, and prints that stage's view.
 
+use ublc_attributes::AttributeId;
 use ublc_document::Block;
 use ublc_source::wording::visible;
 use ublc_source::{Diagnostic, Sources};
@@ -9,7 +10,6 @@ use crate::cli::disk::uxntal::stamped;
 use crate::cli::output::OutputFormat;
 use crate::cli::{Failure, Reporter};
 use crate::driver::{Analysed, CompileInput, Options, ParsedFile};
-use crate::semantics::Attribute;
 use crate::syntax::ActLocation;
 use crate::syntax::Unit;
 use crate::view::Focus;
@@ -25,8 +25,7 @@ use crate::view::tree::{self, TreeView};
 
 /// The attributes that a picture shows by default. There is not enough room beside a node for all
 /// of them.
-const PICTURED: &[Attribute] =
-    &[Attribute::dtype, Attribute::expected_type, Attribute::actual_type];
+const PICTURED: [&str; 3] = ["dtype", "expected_type", "actual_type"];
 
 /// The most tokens for a view of each step or attribute. Such a view needs up to 30 KB of memory
 /// for each token.
@@ -36,7 +35,7 @@ pub struct StageRunner<'a> {
     pub show: &'a ShowCommand,
     pub subject: CompileInput<'a>,
     pub options: &'a Options,
-    pub attributes: Option<&'a [Attribute]>,
+    pub attributes: Option<&'a [AttributeId]>,
     pub reporter: &'a mut Reporter,
     /// The messages of the stages that have run.
     pub diagnostics: Vec<Diagnostic>,
@@ -120,7 +119,7 @@ impl StageRunner<'_> {
 
     fn parse(&mut self, sources: &Sources) -> Result<(), Failure> {
         let (ParsedFile { ast, root }, focus) = self.parsed(sources)?;
-        let dialect = self.subject.dialect.expect("a parse that is watched has a dialect");
+        let dialect = self.subject.language.dialect.expect("a parse that is watched has a dialect");
         let trace = dialect.trace(sources, self.subject.file, self.subject.unit);
         let steps = TraceView { focus, dialect, trace: &trace };
         if self.show.stage == Stage::Trace {
@@ -149,10 +148,12 @@ impl StageRunner<'_> {
         let (analysed, record);
         (analysed, record, self.diagnostics) = self.subject.annotate(sources);
         let focus = self.focus(sources, || analysed.acts(sources))?;
+        let pictured =
+            Vec::from_iter(PICTURED.iter().filter_map(|it| analysed.analysis.rules.attribute(it)));
         let selection = match (self.attributes, self.show.format) {
             (Some(attributes), _) => Selection::Only(attributes),
             (None, OutputFormat::Json | OutputFormat::Csv) => Selection::All,
-            (None, _) if self.show.is_picture() => Selection::Only(PICTURED),
+            (None, _) if self.show.is_picture() => Selection::Only(&pictured),
             (None, _) => Selection::Informative,
         };
         let view = AttrsView::new(focus, &analysed, &record, selection);

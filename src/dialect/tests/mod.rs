@@ -59,8 +59,13 @@ fn run(dialect: &Dialect, level: Level, program: &str) -> Result<String, String>
     let loader = MemoryLoader::default()
         .with("word.txt", "hi\0")
         .with("ko.ubl", "함수 seven() -> u8 { return 7; }");
-    let (built, diagnostics) =
-        driver::compile(&mut sources, &loader, file, Some(dialect), &options);
+    let (built, diagnostics) = driver::compile(
+        &mut sources,
+        &loader,
+        file,
+        driver::Language { dialect: Some(dialect), rules: None },
+        &options,
+    );
     let messages = drawn(&diagnostics, &sources);
     let ran = crate::run(&built.ok_or(messages)?.assembly.rom, b"", 10_000);
     Ok(String::from_utf8_lossy(&ran.output).into_owned())

@@ -34,7 +34,7 @@ pub struct ProgramTrace {
 pub struct ProgramAttributes {
     pub evaluation: Evaluation,
     /// The name, the kind and the meaning of every attribute.
-    pub attributes: Vec<(&'static str, &'static str, &'static str)>,
+    pub attributes: Vec<(String, String, String)>,
 }
 
 #[derive(Serialize)]

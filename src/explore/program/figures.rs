@@ -7,7 +7,6 @@ use ublc_document::formats::Format;
 use super::OpenProgram;
 use crate::explore::Declined;
 use crate::explore::question::{AstForm, LevelName, ProgramFigure};
-use crate::semantics::Attribute;
 use crate::view::Focus;
 use crate::view::ast::{AstShape, AstView};
 use crate::view::attrs::{AttrsView, Selection};
@@ -58,13 +57,14 @@ impl OpenProgram<'_> {
             }
             ProgramFigure::Attrs => {
                 let (analysed, record, _) = self.subject.annotate(&mut self.sources);
-                let is_shown =
-                    |it: &Attribute| choices.only.split(',').any(|name| name == it.name());
-                let shown: Vec<Attribute> =
-                    Attribute::ALL.iter().copied().filter(is_shown).collect();
+                let named =
+                    choices.only.split(',').map(|name| analysed.analysis.rules.attribute(name));
+                let shown = Vec::from_iter(named.flatten());
                 AttrsView::new(self.focus(), &analysed, &record, Selection::Only(&shown)).document()
             }
-            ProgramFigure::Rules => RulesView { attributes: None }.document(),
+            ProgramFigure::Rules => {
+                RulesView { rules: self.subject.language.rules(), attributes: None }.document()
+            }
             ProgramFigure::Symbols => {
                 let built = self.build(choices.level);
                 let focus = Focus::whole(&built.sources);

@@ -12,10 +12,10 @@ use crate::explore::attributes::{self, AttributeRow};
 use crate::explore::messages;
 use crate::explore::parser::{Columns, TraceToken};
 use crate::explore::question::AstForm;
-use crate::semantics::Attribute;
 use crate::syntax::{Unit, highlight};
 use crate::view::ast::{AstShape, AstView};
 use crate::view::attrs::{AttrsView, Selection, ShownInstance};
+use crate::view::rules::RulesView;
 use crate::view::tokens::TokensView;
 
 /// The name of the only graph of an expression.
@@ -25,7 +25,8 @@ impl OpenProgram<'_> {
     /// Reads the text as `ublc show -e` does, if it is meant as one expression.
     pub(super) fn allow_expression(&mut self) {
         if self.dialect.has_expressions() && self.is_meant_as_expression() {
-            (self.subject.unit, self.subject.dialect) = (Unit::Expression, Some(self.dialect));
+            (self.subject.unit, self.subject.language.dialect) =
+                (Unit::Expression, Some(self.dialect));
         }
     }
 
@@ -44,9 +45,11 @@ impl OpenProgram<'_> {
     pub(super) fn check(&mut self) -> Json {
         let (analysed, diagnostics) = self.subject.analyse(&mut self.sources, true);
         let OpenProgram { sources, subject, places, .. } = self;
-        let colours =
-            highlight(&sources.file(subject.file).text, subject.dialect.map(Dialect::as_parser))
-                .into_iter();
+        let colours = highlight(
+            &sources.file(subject.file).text,
+            subject.language.dialect.map(Dialect::as_parser),
+        )
+        .into_iter();
         let colours = colours.filter_map(|(range, class)| {
             let Place(start, end) = places.of(Span::new(subject.file, range))?;
             Some(Colour(start, end, class.name()))
@@ -121,10 +124,9 @@ impl OpenProgram<'_> {
     pub(super) fn attributes(&mut self, only: Option<&str>) -> Json {
         let (analysed, record, _) = self.subject.annotate(&mut self.sources);
         let view = AttrsView::new(self.focus(), &analysed, &record, Selection::All);
-        let is_named =
-            |it: &&Attribute| only.is_none_or(|only| only.split(',').any(|name| name == it.name()));
-        let watched: Vec<&Attribute> = Attribute::ALL.iter().filter(is_named).collect();
-        let is_watched = |it: &ShownInstance| watched.contains(&&it.attribute);
+        let is_watched = |it: &ShownInstance| {
+            only.is_none_or(|only| only.split(',').any(|name| *name == *it.attribute.name))
+        };
         let mut is_sent: Vec<bool> = view.instances.iter().map(is_watched).collect();
         for &read in view.instances.iter().filter(|it| is_watched(it)).flat_map(|it| &it.sources) {
             is_sent[read] = true;
@@ -132,20 +134,22 @@ impl OpenProgram<'_> {
         let sent: Vec<usize> = (0..is_sent.len()).filter(|&index| is_sent[index]).collect();
         let instances = sent.iter().map(|&index| &view.instances[index]).map(|it| AttributeRow {
             node: it.node,
-            name: it.attribute.name(),
-            kind: it.attribute.flow().name(),
+            name: &it.attribute.name,
+            kind: it.attribute.kind.word(),
             value: &it.value,
-            equation: it.equation.as_ref().map_or("", |equation| &equation.0),
-            production: it.equation.as_ref().map_or("", |equation| equation.1.shape),
+            equation: it.equation.as_ref().map_or("", |equation| &equation.text),
+            production: it.equation.as_ref().map_or("", |equation| &equation.production),
             needs: it.sources.iter().filter_map(|read| sent.binary_search(read).ok()).collect(),
             spellings: String::new(),
             span: None,
             is_faulty: false,
         });
-        let all = Attribute::ALL.iter().map(|it| (it.name(), it.flow().name(), it.meaning()));
+        let all = RulesView { rules: &analysed.analysis.rules, attributes: None }
+            .attributes()
+            .into_iter();
         json::of(&ProgramAttributes {
             evaluation: attributes::evaluation(&view.tree, instances, &self.places),
-            attributes: all.collect(),
+            attributes: all.map(Into::into).collect(),
         })
     }
 }

@@ -60,7 +60,11 @@ pub(super) fn answer(
     let mut opened = OpenProgram {
         places: RangeConverter::new(&sources, file),
         sources,
-        subject: driver::CompileInput::file(files, file, changed),
+        subject: driver::CompileInput::file(
+            files,
+            file,
+            driver::Language { dialect: changed, rules: None },
+        ),
         dialect,
         assertions: !subject.drops_assertions,
     };
@@ -75,9 +79,9 @@ pub(super) fn answer(
         ProgramTopic::Trace => Ok(opened.trace()),
         ProgramTopic::Ast { form } => Ok(opened.ast(form)),
         ProgramTopic::Attrs { ref only } => Ok(opened.attributes(only.as_deref())),
-        ProgramTopic::Rules => {
-            Ok(json::of(&opened.places.document(&RulesView { attributes: None }.document())))
-        }
+        ProgramTopic::Rules => Ok(json::of(&opened.places.document(
+            &RulesView { rules: opened.subject.language.rules(), attributes: None }.document(),
+        ))),
         ProgramTopic::Cfg { level, ref act, ref after } => opened.graph(level, act, after),
         ProgramTopic::Symbols { level } => Ok(build(opened, level).symbols()),
         ProgramTopic::Tal { level } => build(opened, level).uxntal(),

@@ -24,13 +24,11 @@ impl MessageWriter<'_> {
         }
     }
 
-    pub fn argument_count(
-        &self,
-        call: NodeId,
-        callee: NodeId,
-        arguments: &[NodeId],
-        arity: usize,
-    ) -> Diagnostic {
+    pub fn argument_count(&self, call: NodeId, arity: i64) -> Diagnostic {
+        let Node::Call { callee, .. } = self.ast[call] else {
+            unreachable!("only a call has arguments")
+        };
+        let (arguments, arity) = (self.listed(call), arity as usize);
         let (name, given) = (self.quote(callee), arguments.len());
         let message = format!("{name} takes {}, but is given {given}", counted(arity, "argument"));
         let (span, label) = match arguments.get(arity..) {
@@ -79,17 +77,16 @@ impl MessageWriter<'_> {
         }
     }
 
-    pub fn format_outside_print(
-        &self,
-        call: NodeId,
-        builtin: Builtin,
-        callee: NodeId,
-    ) -> Diagnostic {
+    pub fn format_outside_print(&self, call: NodeId, callee: NodeId) -> Diagnostic {
         let message = format!("{} can only be an argument of a printing act", self.quote(callee));
-        Diagnostic::error("format-outside-print", self.span(call), message).note(match builtin {
-            Builtin::Chr => "a character is already a `u8`; `print(chr(c))` writes it as a letter",
-            _ => "it makes no string; `print(hex(n))` writes `n` in hexadecimal",
-        })
+        Diagnostic::error("format-outside-print", self.span(call), message).note(
+            match self.kind(callee) {
+                SymbolKind::Builtin(Builtin::Chr) => {
+                    "a character is already a `u8`; `print(chr(c))` writes it as a letter"
+                }
+                _ => "it makes no string; `print(hex(n))` writes `n` in hexadecimal",
+            },
+        )
     }
 
     pub fn printed_character(&self, literal: NodeId) -> Diagnostic {

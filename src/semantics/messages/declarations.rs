@@ -3,11 +3,10 @@
 use ublc_source::wording::counted;
 
 use super::*;
-use crate::semantics::cases::DuplicateValue;
 
 impl MessageWriter<'_> {
-    pub fn late_declaration(&self, declaration: NodeId, block: &[NodeId]) -> Diagnostic {
-        let span = self.span(declaration);
+    pub fn late_declaration(&self, declaration: NodeId, block: NodeId) -> Diagnostic {
+        let (span, block) = (self.span(declaration), self.listed(block));
         let message = "a block's declarations come before its first statement";
         let error = Diagnostic::error("late-declaration", span, message).label("declared too late");
         let is_statement = |&&node: &&NodeId| {
@@ -23,9 +22,9 @@ impl MessageWriter<'_> {
             .fix("or start the file with `future mixed_decls;`, to declare anywhere", [top])
     }
 
-    pub fn not_a_scalar(&self, parent: NodeId, ty: NodeId) -> Diagnostic {
-        let denoted = self.denoted(ty);
-        let subject = match self.ast[parent] {
+    pub fn not_a_scalar(&self, ty: NodeId, denoted: TypeId) -> Diagnostic {
+        let subject = match self.ast[self.context(ty)] {
+            Node::Let { .. } => "the value of this construct",
             Node::Port { .. } => "a named port",
             Node::Act { .. } => "a result",
             Node::ActType { result, .. } if result == Some(ty) => "a result",
@@ -37,6 +36,7 @@ impl MessageWriter<'_> {
             .label(format!("{} is not a scalar", self.describe(denoted)));
         match (subject, self.ast[ty]) {
             ("a named port", _) => error.note("a port is one or two bytes; `_` skips any number"),
+            ("the value of this construct", _) => error,
             ("a result", _) => error.help("take a pointer to it as a parameter, and fill that in"),
             (_, Node::ArrayType { element, .. }) => self.pass_by_pointer(error, ty, element),
             _ => error.fix("take a pointer to it", [Edit::new(self.span(ty).before(), "*")]),
@@ -83,18 +83,22 @@ impl MessageWriter<'_> {
         }
     }
 
-    /// `size` is `u32::MAX` if it overflowed, and `None` if the length alone is too large.
-    pub fn too_large(&self, ty: NodeId, size: Option<u32>) -> Diagnostic {
+    /// `size` is `None` if the length alone is too large.
+    pub fn too_large(&self, ty: NodeId, size: Option<i64>) -> Diagnostic {
         let message = format!("{} is larger than Uxn's memory", self.quote(ty));
         let error = Diagnostic::error("type-too-large", self.span(ty), message)
             .note(format!("a type can take at most {MAX_TYPE_BYTES} bytes"));
         match size {
-            Some(size) if size < u32::MAX => error.label(format!("this takes {size} bytes")),
-            _ => error,
+            Some(size) => error.label(format!("this takes {size} bytes")),
+            None => error,
         }
     }
 
-    pub fn needs_type(&self, name: NodeId, init: NodeId) -> Diagnostic {
+    pub fn needs_type(&self, declaration: NodeId, init: NodeId) -> Diagnostic {
+        let name = match self.ast[declaration] {
+            Node::Const { name, .. } => name,
+            _ => self.listed(declaration)[0],
+        };
         let message = format!("{} needs a type for this initialiser", self.quote(name));
         let error = Diagnostic::error("needs-type", self.span(name), message);
         let declare = |ty: &str| [Edit::new(self.span(name).after(), format!(": {ty}"))];
@@ -141,15 +145,15 @@ impl MessageWriter<'_> {
         }
     }
 
-    pub fn too_many_elements(&self, init: NodeId, items: &[NodeId], extra: NodeId) -> Diagnostic {
-        let ty = self.describe(self.expected(init));
+    pub fn too_many_elements(&self, init: NodeId, extra: NodeId) -> Diagnostic {
+        let (ty, items) = (self.describe(self.expected(init)), self.listed(init));
         let message = format!("{} do not fit in {ty}", counted(items.len(), "element"));
         Diagnostic::error("too-many-elements", self.span(extra), message)
             .label("there is no room for this one")
     }
 
     pub fn no_room(&self, init: NodeId) -> Diagnostic {
-        let length = self.attributes.length.get(init).flatten().unwrap_or(0);
+        let length = self.attributes.length(init).unwrap_or(0);
         let message =
             format!("{length} bytes do not fit in {}", self.describe(self.expected(init)));
         let error = Diagnostic::error("no-room", self.span(init), message);
@@ -168,11 +172,8 @@ impl MessageWriter<'_> {
             .related(self.span(first), "first given here")
     }
 
-    pub fn equal_members(
-        &self,
-        member: NodeId,
-        DuplicateValue { earlier, value }: DuplicateValue,
-    ) -> Diagnostic {
+    pub fn equal_members(&self, member: NodeId, taken: CaseTable, value: i64) -> Diagnostic {
+        let earlier = self.cases.clash(taken, value, value).map_or(member, |it| it.earlier);
         let names = list([earlier, member].map(|member| self.text(self.member_name(member))));
         let message = format!("{names} have the same value");
         Diagnostic::error("equal-members", self.span(member), message)
@@ -181,7 +182,11 @@ impl MessageWriter<'_> {
             .note("a member with no `=` is one more than the member before it")
     }
 
-    pub fn member_out_of_range(&self, node: NodeId, value: i64) -> Diagnostic {
+    pub fn member_out_of_range(&self, member: NodeId, value: i64) -> Diagnostic {
+        let node = match self.ast[member] {
+            Node::EnumMember { name, value } => value.unwrap_or(name),
+            _ => member,
+        };
         let message = format!("an enum's member cannot be {value}");
         Diagnostic::error("member-out-of-range", self.span(node), message)
             .label("an enum is one byte, from 0 to 255")
@@ -193,8 +198,8 @@ impl MessageWriter<'_> {
     }
 
     pub fn port_outside(&self, port: NodeId) -> Diagnostic {
-        let offset = self.attributes.offset.get(port).unwrap_or(0);
-        let size = counted(self.attributes.size.get(port).unwrap_or(0), "byte");
+        let offset = self.attributes.offset(port).unwrap_or(0);
+        let size = counted(self.attributes.size(port).unwrap_or(0), "byte");
         Diagnostic::error("port-outside", self.span(port), "this port runs past the last, 0xff")
             .label(format!("it takes {size} from {offset:#04x}"))
     }

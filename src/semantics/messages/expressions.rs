@@ -70,7 +70,8 @@ impl MessageWriter<'_> {
             )
     }
 
-    pub fn not_an_integer(&self, parent: NodeId, child: NodeId) -> Diagnostic {
+    pub fn not_an_integer(&self, child: NodeId) -> Diagnostic {
+        let parent = self.context(child);
         let subject = match self.ast[parent] {
             Node::Index { .. } => "an index".into(),
             Node::Range { .. } => "a bound of a range".into(),
@@ -103,7 +104,8 @@ impl MessageWriter<'_> {
         }
     }
 
-    pub fn bad_operands(&self, node: NodeId, op: Op, left: NodeId, right: NodeId) -> Diagnostic {
+    pub fn bad_operands(&self, node: NodeId) -> Diagnostic {
+        let (op, left, right) = self.operation(node);
         let (first, second) = (self.actual(left), self.actual(right));
         let assigns = if matches!(self.ast[node], Node::Assign { .. }) { "=" } else { "" };
         let symbol = format!("{}{assigns}", op.symbol());
@@ -158,7 +160,10 @@ impl MessageWriter<'_> {
         }
     }
 
-    pub fn bad_cast(&self, cast: NodeId, value: NodeId, ty: NodeId) -> Diagnostic {
+    pub fn bad_cast(&self, cast: NodeId) -> Diagnostic {
+        let Node::Cast { value, ty } = self.ast[cast] else {
+            unreachable!("the check is on a cast")
+        };
         let (from, to) = (self.actual(value), self.denoted(ty));
         let message = format!("cannot convert {} to {}", self.describe(from), self.describe(to));
         let error = Diagnostic::error("bad-cast", self.span(cast), message);
@@ -248,7 +253,8 @@ impl MessageWriter<'_> {
         }
     }
 
-    pub fn not_constant(&self, parent: NodeId, node: NodeId) -> Diagnostic {
+    pub fn not_constant(&self, node: NodeId) -> Diagnostic {
+        let parent = self.context(node);
         let subject = match self.ast[parent] {
             Node::ArrayType { .. } => "the length of an array",
             Node::EnumMember { .. } => "the value of an enum's member",
@@ -279,8 +285,7 @@ impl MessageWriter<'_> {
         };
         let message = format!("{subject} must be known before the program runs");
         let error = Diagnostic::error("not-constant", self.span(culprit), message).label(label);
-        let is_local =
-            self.attributes.env.get(node).is_some_and(|env| self.symbols.is_in_block(env));
+        let is_local = self.attributes.env(node).is_some_and(|env| self.symbols.is_in_block(env));
         match self.ast[parent] {
             Node::Const { .. } if is_local => {
                 error.fix("make it a variable", [Edit::new(self.keyword(parent), "var")])

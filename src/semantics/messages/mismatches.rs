@@ -4,14 +4,16 @@
 use super::*;
 
 impl MessageWriter<'_> {
-    pub fn size_mismatch(&self, parent: NodeId, child: NodeId) -> Diagnostic {
+    pub fn size_mismatch(&self, child: NodeId) -> Diagnostic {
+        let parent = self.context(child);
         let message = format!("sizes differ: {}", self.contrast(parent, child));
         let error = Diagnostic::error("size-mismatch", self.span(child), message)
             .note("UBL never widens or narrows a value silently");
         self.integer_mismatch(error, parent, child)
     }
 
-    pub fn sign_mismatch(&self, parent: NodeId, child: NodeId) -> Diagnostic {
+    pub fn sign_mismatch(&self, child: NodeId) -> Diagnostic {
+        let parent = self.context(child);
         let message = format!("signs differ: {}", self.contrast(parent, child));
         let error = Diagnostic::error("sign-mismatch", self.span(child), message)
             .note("the same bits mean different numbers in a signed and an unsigned type");
@@ -89,7 +91,8 @@ impl MessageWriter<'_> {
         error.related(self.span(declared), label).help(advice)
     }
 
-    pub fn type_mismatch(&self, parent: NodeId, child: NodeId) -> Diagnostic {
+    pub fn type_mismatch(&self, child: NodeId) -> Diagnostic {
+        let parent = self.context(child);
         let (actual, expected) = (self.actual(child), self.expected(child));
         let is_test = match self.ast[parent] {
             Node::Binary { op, .. } => op.is_logical(),
@@ -100,8 +103,8 @@ impl MessageWriter<'_> {
         if is_test {
             return self.not_a_condition(parent, child);
         }
-        if let Node::Cast { ty, .. } = self.ast[parent] {
-            return self.bad_cast(parent, child, ty);
+        if let Node::Cast { .. } = self.ast[parent] {
+            return self.bad_cast(parent);
         }
         let message = format!("types differ: {}", self.contrast(parent, child));
         let error = Diagnostic::error("type-mismatch", self.span(child), message);
@@ -173,7 +176,9 @@ impl MessageWriter<'_> {
     fn other_operand(&self, parent: NodeId, child: NodeId) -> Option<NodeId> {
         match self.ast[parent] {
             Node::Binary { left, right, .. } => Some(if child == left { right } else { left }),
-            Node::Range { low, .. } if !self.attributes.expected_type.is_written(parent) => {
+            Node::Range { low, .. }
+                if matches!(self.parent_node(parent), Some(Node::For { ty: None, .. })) =>
+            {
                 Some(low)
             }
             _ => None,
@@ -237,7 +242,7 @@ impl MessageWriter<'_> {
             Node::Call { callee, arguments } => match self.declaration_node(callee) {
                 Some(Node::Act { parameters, .. }) => {
                     (self.ast[arguments].binary_search(&child).ok())
-                        .and_then(|position| declared_type(self.ast[parameters][position]))
+                        .and_then(|position| declared_type(*self.ast[parameters].get(position)?))
                         .map(|declared| (declared, format!("the parameter is {ty}")))
                 }
                 _ => Some((callee, format!("this takes {ty}"))),
@@ -264,7 +269,7 @@ impl MessageWriter<'_> {
     /// Shows how to get the expected type from the actual one, if there is a likely way.
     fn with_conversion(&self, error: Diagnostic, child: NodeId) -> Diagnostic {
         let (actual, expected) = (self.actual(child), self.expected(child));
-        let is_place = self.attributes.is_place.get(child) == Some(true);
+        let is_place = self.attributes.is_place(child) == Some(true);
         match self.ast[child] {
             Node::Integer(0) if self.types.is_address(expected) => {
                 error.fix("the empty address is `null`", self.replace(child, "null"))
@@ -298,7 +303,7 @@ impl MessageWriter<'_> {
             }
             _ if is_untyped(actual) && self.types.is_enum(expected) => {
                 let name = self.written(expected, child);
-                match self.value(child).and_then(|at| self.cases.member_with_value(expected, at)) {
+                match self.value(child).and_then(|at| self.member_with_value(expected, at)) {
                     Some(member) => {
                         let member = format!("{name}.{}", self.text(self.member_name(member)));
                         error.fix("name the member", self.replace(child, member))

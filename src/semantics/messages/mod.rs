@@ -1,11 +1,13 @@
 //! The checker's error messages and warnings.
 //!
-//! The productions in `rules/` decide whether something is wrong. These functions only write the
-//! message, and may read any attribute to make it helpful.
+//! The checks in `grammar/ubl.ag` decide whether something is wrong. These functions only write the
+//! message, after the evaluation, and may read any attribute to make it helpful.
 
 mod calls;
+mod cycles;
 mod declarations;
 mod expressions;
+mod findings;
 mod foreign_names;
 mod mismatches;
 mod names;
@@ -18,33 +20,53 @@ use ublc_source::wording::series;
 use ublc_source::{Diagnostic, Edit, Sources, Span};
 use unicode_ident::is_xid_continue;
 
-use super::Modules;
 use super::attributes::Attributes;
-use super::cases::Cases;
-use super::compatibility::default_type;
+use super::cases::{CaseTable, Cases};
 use super::kind::SymbolKind;
 use super::symbols::{NO_SYMBOL, ScopedSymbols, SymbolId};
 use super::types::*;
 use super::zeros::Zeros;
-use crate::syntax::ast::{Ast, Node, NodeId, Op, Prefix};
+use super::{Analysis, Checker, Modules};
+use crate::syntax::ast::{Ast, NameId, Node, NodeId, Op, Prefix};
+pub use findings::MESSAGES;
 
 pub struct MessageWriter<'a> {
-    pub ast: &'a Ast,
-    pub sources: &'a Sources,
-    pub modules: &'a Modules,
-    pub attributes: &'a Attributes,
-    pub types: &'a Types,
-    pub symbols: &'a ScopedSymbols,
-    pub cases: &'a Cases,
-    pub zeros: &'a Zeros,
-    /// The item whose body is being visited.
-    pub item: Option<NodeId>,
+    ast: &'a Ast,
+    sources: &'a Sources,
+    modules: &'a Modules,
+    analysis: &'a Analysis,
+    attributes: &'a Attributes,
+    types: &'a Types,
+    symbols: &'a ScopedSymbols,
+    cases: &'a Cases,
+    zeros: &'a Zeros,
+    /// The top-level item that the message is about.
+    item: Option<NodeId>,
     /// Whether to compute suggestions that need a search. This is off after many errors, to save
     /// time.
-    pub suggests: bool,
+    suggests: bool,
 }
 
-impl MessageWriter<'_> {
+impl<'a> MessageWriter<'a> {
+    pub fn new(checker: Checker<'a>, analysis: &'a Analysis) -> MessageWriter<'a> {
+        let Checker { ast, sources, modules, .. } = checker;
+        let Analysis { attributes, types, symbols, cases, zeros, .. } = analysis;
+        let (item, suggests) = (None, true);
+        MessageWriter {
+            ast,
+            sources,
+            modules,
+            analysis,
+            attributes,
+            types,
+            symbols,
+            cases,
+            zeros,
+            item,
+            suggests,
+        }
+    }
+
     fn span(&self, node: NodeId) -> Span {
         self.ast.span(node)
     }
@@ -109,15 +131,51 @@ impl MessageWriter<'_> {
         Some(Span { start, end: start + operator.len() as u32, ..left })
     }
 
-    /// Finds a node's parent. The tree has no parent links, so this searches the nodes that were
-    /// built after it. The parent is usually one of the first.
     fn parent(&self, node: NodeId) -> Option<NodeId> {
-        let mut later = self.suggests.then(|| self.ast.nodes_from(node.index() + 1))?;
-        later.find(|&candidate| {
-            let mut holds = false;
-            self.ast.for_each_child(candidate, |child| holds |= child == node);
-            holds
-        })
+        self.attributes.parent(node)
+    }
+
+    /// The parent of a node that a check has found fault with. It is never a file.
+    fn context(&self, node: NodeId) -> NodeId {
+        self.parent(node).unwrap_or(node)
+    }
+
+    fn lexeme(&self, name: NodeId) -> Option<NameId> {
+        if let Node::Name(name) | Node::Identifier(name) = self.ast[name] {
+            Some(name)
+        } else {
+            None
+        }
+    }
+
+    /// The operator and the operands of a binary expression or a compound assignment.
+    fn operation(&self, node: NodeId) -> (Op, NodeId, NodeId) {
+        match self.ast[node] {
+            Node::Binary { op, left, right } => (op, left, right),
+            Node::Assign { op: Some(op), target, value } => (op, target, value),
+            _ => unreachable!("the check is in the production of an operation"),
+        }
+    }
+
+    /// The elements, fields, statements, arguments or names of a node.
+    fn listed(&self, node: NodeId) -> &'a [NodeId] {
+        match self.ast[node] {
+            Node::Elements { items: list }
+            | Node::Fields { fields: list }
+            | Node::Block { body: list }
+            | Node::Call { arguments: list, .. }
+            | Node::Var { names: list, .. } => &self.ast[list],
+            _ => &[],
+        }
+    }
+
+    /// The values of an enum's members. It is empty for any other type.
+    fn members_of(&self, ty: TypeId) -> CaseTable {
+        self.types.declaration(ty).and_then(|it| self.attributes.cases(it)).unwrap_or_default()
+    }
+
+    fn member_with_value(&self, ty: TypeId, value: i64) -> Option<NodeId> {
+        Some(self.cases.clash(self.members_of(ty), value, value)?.earlier)
     }
 
     fn parent_node(&self, node: NodeId) -> Option<Node> {
@@ -137,23 +195,23 @@ impl MessageWriter<'_> {
     }
 
     fn actual(&self, node: NodeId) -> TypeId {
-        self.attributes.actual_type.get(node).unwrap_or(ERROR)
+        self.attributes.actual_type(node).unwrap_or(ERROR)
     }
 
     fn expected(&self, node: NodeId) -> TypeId {
-        self.attributes.expected_type.get(node).unwrap_or(ERROR)
+        self.attributes.expected_type(node).unwrap_or(ERROR)
     }
 
     fn denoted(&self, node: NodeId) -> TypeId {
-        self.attributes.denotes.get(node).unwrap_or(ERROR)
+        self.attributes.denotes(node).unwrap_or(ERROR)
     }
 
     fn value(&self, node: NodeId) -> Option<i64> {
-        self.attributes.value.get(node).flatten()
+        self.attributes.value(node)
     }
 
     fn symbol(&self, node: NodeId) -> SymbolId {
-        self.attributes.symbol.get(node).unwrap_or(NO_SYMBOL)
+        self.analysis.symbol(node)
     }
 
     fn kind(&self, node: NodeId) -> SymbolKind {
@@ -183,7 +241,7 @@ impl MessageWriter<'_> {
 
     /// The name of a struct or an enum, as the file of `node` has to write it.
     fn path(&self, named: Named, node: NodeId) -> String {
-        self.symbols.path(named, self.attributes.env.get(node), self.ast)
+        self.symbols.path(named, self.attributes.env(node), self.ast)
     }
 
     /// A type as the file of `node` has to write it, for an edit.
@@ -230,6 +288,17 @@ impl MessageWriter<'_> {
 
     fn replace(&self, node: NodeId, text: impl Into<String>) -> [Edit; 1] {
         [Edit::new(self.span(node), text)]
+    }
+}
+
+/// The type that a fix should write for an expression that may be untyped.
+fn default_type(ty: TypeId) -> TypeId {
+    match ty {
+        NATURAL | INEXACT => U16,
+        NEGATIVE => I16,
+        CHARACTER => U8,
+        NULL => ERROR,
+        _ => ty,
     }
 }
 

@@ -1,10 +1,8 @@
-//! Error messages for names that are declared twice, depend on themselves, or are of the wrong
-//! kind.
+//! Error messages for names that are declared twice, or are of the wrong kind.
 
 use ublc_source::nearest;
 
 use super::*;
-use crate::semantics::pass::Demand;
 use crate::semantics::symbols::{DeclarationSite, ScopeId};
 
 impl MessageWriter<'_> {
@@ -65,7 +63,7 @@ impl MessageWriter<'_> {
         let message = format!("{} is {}, not a type", self.quote(ty), noun(self.kind(ty)));
         let error = self.declared_here(Diagnostic::error("not-a-type", self.span(ty), message), ty);
         let site = self.symbols[self.symbol(ty)].site;
-        match (self.parent_node(ty), site.and_then(|at| self.attributes.dtype.get(at.identifier))) {
+        match (self.parent_node(ty), site.and_then(|at| self.attributes.dtype(at.identifier))) {
             (Some(Node::Sizeof { .. }), Some(dtype)) if self.types.size_of(dtype) > 0 => {
                 let advice = match self.types.is_array(dtype) {
                     true => "`sizeof` takes a type, and `len` counts an array's elements",
@@ -83,7 +81,8 @@ impl MessageWriter<'_> {
             .note("in a type, only a module's name is allowed before `.`")
     }
 
-    pub fn duplicate(&self, name: NodeId, first: SymbolId) -> Diagnostic {
+    pub fn duplicate(&self, name: NodeId, first: NodeId) -> Diagnostic {
+        let first = self.symbols.declared_by(first);
         let message = format!("{} is declared twice", self.quote(name));
         let error = Diagnostic::error("duplicate-name", self.span(name), message)
             .label("declared again here")
@@ -99,37 +98,6 @@ impl MessageWriter<'_> {
             },
             _ => error,
         }
-    }
-
-    /// Reports a dependency cycle. `demands` starts at the item that `last` needs again.
-    pub fn cycle(&self, demands: &[Demand], last: NodeId) -> Diagnostic {
-        // A long cycle would otherwise fill the screen.
-        const STEPS_SHOWN: usize = 6;
-        let name = |item: NodeId| match self.ast[item] {
-            Node::Var { names, .. } => self.ast[names][0],
-            Node::Const { name, .. }
-            | Node::Struct { name, .. }
-            | Node::EnumMember { name, .. }
-            | Node::Device { name, .. }
-            | Node::Act { name, .. } => name,
-            _ => item,
-        };
-        let head = demands[0].item;
-        let is_struct = matches!(self.ast[head], Node::Struct { .. });
-        let subject = if is_struct { "the size of " } else { "" };
-        let message = format!("{subject}{} depends on itself", self.quote(name(head)));
-        let mut error = Diagnostic::error("cycle", self.span(name(head)), message);
-        let steps = demands[1..].iter().copied().chain([Demand { item: head, by: last }]);
-        for (from, step) in demands.iter().zip(steps).take(STEPS_SHOWN) {
-            let (from, to) = (self.quote(name(from.item)), self.quote(name(step.item)));
-            error = error.related(self.span(step.by), format!("{from} needs {to}"));
-        }
-        if is_struct
-            && demands.iter().all(|demand| matches!(self.ast[demand.item], Node::Struct { .. }))
-        {
-            error = error.help("a struct cannot hold itself, but it can hold a pointer to itself");
-        }
-        error
     }
 
     pub fn unknown_future(&self, name: NodeId) -> Diagnostic {

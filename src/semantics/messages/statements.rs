@@ -17,10 +17,10 @@ impl MessageWriter<'_> {
             Diagnostic::error("not-a-call", self.span(value), "this expression does nothing")
                 .label("its value is never used")
                 .note("only a call or an assignment can be used as a statement");
-        let return_type = self.attributes.return_type.get(statement).unwrap_or(VOID);
+        let return_type = self.attributes.return_type(statement).unwrap_or(VOID);
         match self.ast[value] {
             Node::Binary { op: Op::Equal, left, right }
-                if self.attributes.is_writable.get(left) == Some(true)
+                if self.attributes.is_writable(left) == Some(true)
                     && let Some(operator) = self.between(left, right, "==") =>
             {
                 error.fix("to assign, write one `=`", [Edit::new(operator, "=")])
@@ -28,12 +28,19 @@ impl MessageWriter<'_> {
             _ if self.types.arity(self.actual(value)) == Some(0) => {
                 error.fix("to call it, add `()`", self.surround(value, "", "()"))
             }
-            _ if return_type != ERROR && self.types.agrees(self.actual(value), return_type) => {
+            _ if self.may_be_returned(self.actual(value), return_type) => {
                 let start = self.ast.outer_span(value).before();
                 error.fix("to make it the result, add `return`", [Edit::new(start, "return ")])
             }
             _ => error,
         }
+    }
+
+    fn may_be_returned(&self, ty: TypeId, result: TypeId) -> bool {
+        ty == result
+            || is_untyped(ty) && is_integer(result)
+            || ty == NULL && self.types.is_address(result)
+            || self.types.decays(ty, result)
     }
 
     pub fn outside_loop(&self, statement: NodeId) -> Diagnostic {
@@ -141,8 +148,9 @@ impl MessageWriter<'_> {
     }
 
     pub fn missing_members(&self, statement: NodeId, value: NodeId) -> Diagnostic {
-        let (ty, table) = (self.actual(value), self.attributes.cases.get(statement));
-        let members = table.into_iter().flat_map(|table| self.cases.missing_members(table, ty));
+        let (ty, table) = (self.actual(value), self.attributes.cases(statement));
+        let members =
+            table.into_iter().flat_map(|table| self.cases.missing(table, self.members_of(ty)));
         let name = |member| format!("{}.{}", self.spell(ty), self.text(self.member_name(member)));
         let names: Vec<String> = members.map(name).collect();
         let message =
@@ -152,13 +160,11 @@ impl MessageWriter<'_> {
             .help("a `match` on an enum names every member, or ends with `else => { … }`")
     }
 
-    pub fn overlap(
-        &self,
-        pattern: NodeId,
-        DuplicateValue { earlier, value }: DuplicateValue,
-    ) -> Diagnostic {
+    pub fn overlap(&self, pattern: NodeId, taken: CaseTable, first: i64, last: i64) -> Diagnostic {
+        let DuplicateValue { earlier, value } =
+            self.cases.clash(taken, first, last).expect("the check has found it");
         let ty = self.expected(pattern);
-        let name = self.cases.member_with_value(ty, value).map(|member| self.member_name(member));
+        let name = self.member_with_value(ty, value).map(|member| self.member_name(member));
         let value = match (name, self.ast[pattern]) {
             (Some(name), _) => self.quote(name),
             (_, Node::Character(_)) => self.quote(pattern),

@@ -7,7 +7,7 @@ use super::foreign_names::{self, ForeignName};
 use super::*;
 use crate::semantics::builtin::Builtin;
 use crate::semantics::standard::STANDARD_MODULES;
-use crate::semantics::symbols::{DeclaredSymbol, ScopeEntry, ScopeId};
+use crate::semantics::symbols::{DeclaredSymbol, ScopeEntry};
 
 impl MessageWriter<'_> {
     pub fn unknown_name(&self, name: NodeId) -> Diagnostic {
@@ -67,8 +67,11 @@ impl MessageWriter<'_> {
 
     fn visible(&self, node: NodeId) -> impl Iterator<Item = &ScopeEntry> {
         let entries =
-            self.attributes.env.get(node).into_iter().flat_map(|env| self.symbols.visible(env));
-        entries.filter(|entry| self.symbols.kind(entry.symbol) != SymbolKind::Faulty)
+            self.attributes.env(node).into_iter().flat_map(|env| self.symbols.visible(env));
+        entries.filter(|entry| {
+            self.symbols.kind(entry.symbol) != SymbolKind::Faulty
+                && !self.ast.is_temporary(self.symbols.site(entry.symbol).identifier)
+        })
     }
 
     /// Adds the best guess at what an unknown name was meant to be.
@@ -136,7 +139,7 @@ impl MessageWriter<'_> {
         if !self.suggests {
             return None;
         }
-        let (span, spelling) = (self.span(name), self.attributes.lexeme(self.ast, name));
+        let (span, spelling) = (self.span(name), self.lexeme(name)?);
         if let Some(declared) = self.local_with_same_name(name) {
             let (label, help) = if declared < span {
                 ("visible only in its own block", "declare it in a block that holds both places")
@@ -164,7 +167,7 @@ impl MessageWriter<'_> {
     /// Finds the nearest declaration of this name in the same act. Its scope has ended or not yet
     /// begun.
     fn local_with_same_name(&self, name: NodeId) -> Option<Span> {
-        let (spelling, at) = (self.attributes.lexeme(self.ast, name), self.span(name).start);
+        let (spelling, at) = (self.lexeme(name)?, self.span(name).start);
         let (mut waiting, mut declared) = (vec![self.item?], Vec::new());
         while let Some(node) = waiting.pop() {
             match self.ast[node] {
@@ -189,7 +192,9 @@ impl MessageWriter<'_> {
         })
     }
 
-    pub fn unknown_member(&self, table: ScopeId, name: NodeId) -> Diagnostic {
+    pub fn unknown_member(&self, owner: NodeId, name: NodeId) -> Diagnostic {
+        let owner = self.modules.import(owner).and_then(|import| import.root).unwrap_or(owner);
+        let table = self.symbols.table_of(owner).expect("an owner has a table");
         let scope = &self.symbols[table];
         let (owner, part) = match scope.owner.map(|owner| self.ast[owner]) {
             Some(Node::Struct { name, .. }) => (self.quote(name), "field"),

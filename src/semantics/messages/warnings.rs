@@ -1,6 +1,7 @@
 //! Warnings for code that is valid but is probably a mistake.
 
 use super::*;
+use crate::semantics::functions::placeholder;
 
 impl MessageWriter<'_> {
     pub fn unused(&self, symbol: SymbolId, name: &str) -> Diagnostic {
@@ -59,13 +60,8 @@ impl MessageWriter<'_> {
             .related(self.first_line(barrier), "execution never continues after this")
     }
 
-    pub fn foregone_comparison(
-        &self,
-        node: NodeId,
-        left: NodeId,
-        right: NodeId,
-        outcome: bool,
-    ) -> Diagnostic {
+    pub fn foregone_comparison(&self, node: NodeId, outcome: bool) -> Diagnostic {
+        let (_, left, right) = self.operation(node);
         let variable = if self.value(left).is_none() { left } else { right };
         let ty = self.expected(variable);
         let (lowest, highest) = bounds(ty).into_inner();
@@ -74,8 +70,9 @@ impl MessageWriter<'_> {
             .label(format!("{} holds only {lowest} to {highest}", self.describe(ty)))
     }
 
-    pub fn self_comparison(&self, node: NodeId, op: Op) -> Diagnostic {
-        let outcome = matches!(op, Op::Equal | Op::LessOrEqual | Op::GreaterOrEqual);
+    pub fn self_comparison(&self, node: NodeId) -> Diagnostic {
+        let outcome =
+            matches!(self.operation(node).0, Op::Equal | Op::LessOrEqual | Op::GreaterOrEqual);
         let message = format!("this comparison is always {outcome}");
         Diagnostic::warning("self-comparison", self.span(node), message)
             .label("both sides are the same variable")
@@ -93,7 +90,8 @@ impl MessageWriter<'_> {
             .help("to count down, use a `var` and a `while` loop")
     }
 
-    pub fn format_string(&self, literal: NodeId, mark: &str) -> Diagnostic {
+    pub fn format_string(&self, literal: NodeId) -> Diagnostic {
+        let mark = placeholder(self.ast, literal).unwrap_or_default();
         let message = format!("`{mark}` is printed literally");
         Diagnostic::warning("format-string", self.span(literal), message)
             .help("there are no format strings; each argument is written in turn, as in `println(\"x = \", x)`")

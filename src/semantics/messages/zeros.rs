@@ -1,5 +1,6 @@
 //! Error messages for an enum that would be initialised to zero but has no member with the value 0.
 
+use rustc_hash::FxHashSet;
 use ublc_source::wording::counted;
 
 use super::*;
@@ -10,7 +11,11 @@ use crate::semantics::zeros::NonzeroField;
 const LONGEST_INITIALISER: usize = 200;
 
 impl MessageWriter<'_> {
-    pub fn zero_variable(&self, names: &[NodeId], ty: NodeId) -> Diagnostic {
+    pub fn zero_variable(&self, declaration: NodeId) -> Diagnostic {
+        let Node::Var { names, ty: Some(ty), .. } = self.ast[declaration] else {
+            unreachable!("a variable with no initialiser has a type")
+        };
+        let names = &self.ast[names];
         let subject = list(names.iter().map(|&name| self.text(name)));
         let place = self.span(names[0]).hull(self.span(ty));
         let edits = self.initial_value(self.denoted(ty), ty).map(|value| {
@@ -28,8 +33,8 @@ impl MessageWriter<'_> {
             .label("a variable with no initialiser is filled with zeros")
     }
 
-    pub fn zero_elements(&self, init: NodeId, items: &[NodeId]) -> Diagnostic {
-        let ty = self.expected(init);
+    pub fn zero_elements(&self, init: NodeId) -> Diagnostic {
+        let (ty, items) = (self.analysis.type_of(init), self.listed(init));
         let missing = self.types.length(ty).unwrap_or(0) as usize - items.len();
         let values = self.initial_value(self.types.element(ty), init).map(|it| vec![it; missing]);
         let edits = values.and_then(|values| self.appended(init, items, &values));
@@ -38,20 +43,26 @@ impl MessageWriter<'_> {
             .label("elements that are left out are filled with zeros")
     }
 
-    pub fn zero_fields(
-        &self,
-        init: NodeId,
-        fields: &[NodeId],
-        missing: &[NonzeroField],
-    ) -> Diagnostic {
+    pub fn zero_fields(&self, init: NodeId) -> Diagnostic {
+        let (ty, fields) = (self.analysis.type_of(init), self.listed(init));
+        let given: FxHashSet<SymbolId> = fields.iter().map(|&field| self.symbol(field)).collect();
+        let missing = Vec::from_iter(
+            self.zeros.fields(ty).iter().filter(|it| !given.contains(&it.symbol)).copied(),
+        );
         let name = |field: &NonzeroField| &self.ast[field.name];
         let value = |it| Some(format!("{}: {}", name(it), self.initial_value(it.ty, init)?));
         let values: Option<Vec<String>> = missing.iter().map(value).collect();
         let edits = values.and_then(|values| self.appended(init, fields, &values));
         let noun = if missing.len() == 1 { "field" } else { "fields" };
         let subject = format!("the {noun} {}", list(missing.iter().map(name)));
-        self.zero_enum(self.span(init), &subject, missing[0].ty, &format!("give the {noun}"), edits)
-            .label("fields that are left out are filled with zeros")
+        self.zero_enum(
+            self.span(init),
+            &subject,
+            missing.first().map_or(ty, |it| it.ty),
+            &format!("give the {noun}"),
+            edits,
+        )
+        .label("fields that are left out are filled with zeros")
     }
 
     /// `subject` has the type `ty`. `edits` give it an initialiser, unless that is too long.
@@ -68,8 +79,8 @@ impl MessageWriter<'_> {
         let message = format!("{subject} would start as zero, but {name} has no member 0");
         let error =
             Diagnostic::error("zero-enum", place, message).fix(advice, edits.unwrap_or_default());
-        let Type::Enum(named) = self.types[enumeration] else { return error };
-        let members = &self.symbols[named.members].entries;
+        let table = self.types.declaration(enumeration).and_then(|it| self.symbols.table_of(it));
+        let Some(members) = table.map(|table| &self.symbols[table].entries) else { return error };
         let first = self.span(self.symbols.site(members[0].symbol).declaration);
         if self.modules.is_standard(first.file) {
             return error;

@@ -9,7 +9,7 @@ fn valid_programs_give_no_error() {
     let (cases, loader) = conformance_cases("run");
     let mut found = Vec::new();
     for path in cases {
-        let checked = AnalysedProgram::new(&loader, &path, true, &Off);
+        let checked = AnalysedProgram::new(&loader, &path, true);
         found.extend(checked.errors().iter().map(|error| short(error, &checked.sources)));
         assert!(checked.analysis.main().is_some(), "{path:?}");
     }
@@ -26,7 +26,7 @@ fn faulty_programs_give_one_error_on_the_marked_line() {
     let (cases, loader) = conformance_cases("errors");
     let mut wrong = Vec::new();
     for path in cases.into_iter().filter(is_semantic) {
-        let checked = AnalysedProgram::new(&loader, &path, true, &Off);
+        let checked = AnalysedProgram::new(&loader, &path, true);
         let text = std::fs::read_to_string(&path).unwrap();
         let marked = text.lines().position(|line| line.ends_with("// error")).map(|at| at + 1);
         let line = |error: &Diagnostic| checked.sources.position(error.primary.span).line;

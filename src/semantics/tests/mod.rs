@@ -1,17 +1,15 @@
 //! Helpers for the tests of the checker.
 
 mod conformance;
-mod equations;
 mod messages;
 
 use std::path::{Path, PathBuf};
 
-use ublc_source::{Loader, MemoryLoader};
+use ublc_source::{Diagnostic, Loader, MemoryLoader, Sources};
 
-use super::pass::AttributePass;
-use super::trace::{Off, Tracer};
 use super::*;
 use crate::driver::load::load;
+use crate::syntax::ast::Ast;
 
 const LIBRARY: &[(&str, &str)] = &[
     (
@@ -33,18 +31,18 @@ struct AnalysedProgram {
 }
 
 impl AnalysedProgram {
-    fn new(
-        loader: &dyn Loader,
-        path: &Path,
-        needs_main: bool,
-        tracer: &impl Tracer,
-    ) -> AnalysedProgram {
+    fn new(loader: &dyn Loader, path: &Path, needs_main: bool) -> AnalysedProgram {
         let (mut ast, mut sources, mut diagnostics) = <(Ast, Sources, _)>::default();
         let file = sources.load(loader, path).unwrap();
         crate::dialect::tests::assert_parsers_agree(&sources.file(file).text);
         let modules = load(&mut ast, &mut sources, loader, file, None, &mut diagnostics);
-        let analysis =
-            AttributePass::new(&ast, &sources, &modules, tracer, &mut diagnostics).run(needs_main);
+        let analysis = Checker {
+            ast: &ast,
+            sources: &sources,
+            modules: &modules,
+            rules: AttributeGrammar::built_in(),
+        }
+        .analyse(needs_main, &mut diagnostics);
         AnalysedProgram { ast, sources, modules, analysis, diagnostics }
     }
 
@@ -52,7 +50,7 @@ impl AnalysedProgram {
     fn program(text: &str) -> AnalysedProgram {
         let files = LIBRARY.iter().copied().chain([("main.ubl", text)]);
         let loader = files.fold(MemoryLoader::default(), |all, (path, text)| all.with(path, text));
-        AnalysedProgram::new(&loader, Path::new("main.ubl"), true, &Off)
+        AnalysedProgram::new(&loader, Path::new("main.ubl"), true)
     }
 
     fn error_codes(&self) -> Vec<&'static str> {

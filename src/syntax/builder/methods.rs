@@ -301,6 +301,25 @@ methods! {
         inner
     }
 
+    // Temporaries, which let a new construct use an operand twice. Each has a number.
+
+    /// An expression that evaluates `value` once, and then `body`.
+    fn let_expression(&self, place: Token, number: i64, value: Expression, body: Expression) -> Expression {
+        let name = self.declared_temporary(place, number);
+        self.node([], Node::Let { name: name.0, init: value.0, body: body.0 })
+    }
+
+    /// A block that declares a variable with this `value`, and then runs `body`.
+    fn let_statement(&self, place: Token, number: i64, value: Expression, body: Vec<Statement>) -> Block {
+        let declaration = self.variable(place, self.declared_temporary(place, number), None, value, place);
+        self.block(place, self.prepend(declaration, body), place)
+    }
+
+    fn temporary(&self, place: Token, number: i64) -> Expression {
+        let name = self.ast.borrow_mut().temporary(number);
+        self.node([place], Node::Name(name))
+    }
+
     // Leaves.
 
     fn integer(&self, digits: INTEGER) -> Expression {

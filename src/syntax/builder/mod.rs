@@ -108,6 +108,11 @@ impl<'a> Builder<'a> {
         self.node([], Node::Block { body: self.list([body]) }).0
     }
 
+    fn declared_temporary(&self, place: Token, number: i64) -> Tree {
+        let name = self.ast.borrow_mut().temporary(number);
+        self.node([place], Node::Identifier(name))
+    }
+
     fn span(&self, token: Token) -> Span {
         token.span(self.file)
     }

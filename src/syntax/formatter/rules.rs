@@ -187,6 +187,7 @@ impl SourcePrinter<'_> {
             | Node::Name(_)
             | Node::Identifier(_)
             | Node::Wildcard => self.token(),
+            Node::Let { .. } => unreachable!("the formatter works on a tree of UBL's own grammar"),
             Node::RawName { .. } | Node::Error { .. } => {
                 unreachable!("a raw block is one token, and a file with errors is not formatted")
             }

@@ -9,6 +9,7 @@ use ublc_source::{Diagnostic, MemoryLoader, Sources};
 
 use super::parse;
 use crate::driver::CompileInput;
+use crate::driver::Language;
 use crate::syntax::errors::MAX_ERRORS;
 
 /// Each program, followed by its one message.
@@ -30,7 +31,7 @@ fn messages(programs: &[&str]) -> String {
 fn check(text: &str) -> Vec<Diagnostic> {
     let (mut sources, loader) = (Sources::default(), MemoryLoader::default().with("board.ubl", ""));
     let file = sources.add("main.ubl", text);
-    let subject = CompileInput::file(&loader, file, None);
+    let subject = CompileInput::file(&loader, file, Language::default());
     let mut diagnostics = subject.analyse_with_untried_fixes(&mut sources, false).1;
     diagnostics.retain(|it| !matches!(it.code, "unknown-name" | "unknown-type"));
     diagnostics

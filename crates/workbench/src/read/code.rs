@@ -1,6 +1,7 @@
 //! Skips the C and Rust code in a grammar file. Only comments, literals and brackets are
 //! recognised.
 
+pub use ublc_attributes::notation::unescape;
 use ublc_source::{Diagnostic, Span, lookalikes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -163,34 +164,4 @@ pub fn raw_string(code: &str) -> Option<usize> {
     let quote = code.find('"')?;
     let closing = format!("\"{}", &code[1..quote]);
     Some(quote + 1 + code[quote + 1..].find(&closing)? + closing.len())
-}
-
-/// Replaces the escape sequences in the contents of a literal.
-pub fn unescape(inside: &str) -> String {
-    let (mut text, mut rest) = (String::new(), inside);
-    while let Some((before, escape)) = rest.split_once('\\') {
-        text += before;
-        let number = |skipped: usize, radix: u32, most: usize| {
-            let digits = escape[skipped..].chars().take(most).take_while(|it| it.is_digit(radix));
-            let end = skipped + digits.count();
-            let code = u32::from_str_radix(&escape[skipped..end], radix).ok();
-            let closing = usize::from(skipped == 2 && escape[end..].starts_with('}'));
-            (code.and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER), end + closing)
-        };
-        let (character, length) = match escape.chars().next() {
-            None => ('\\', 0),
-            Some('x') => number(1, 16, 2),
-            Some('u') if escape.starts_with("u{") => number(2, 16, 6),
-            Some('u') => number(1, 16, 4),
-            Some('U') => number(1, 16, 8),
-            Some('0'..='7') => number(0, 8, 3),
-            Some(letter) => {
-                let control = "abfnrtv".find(letter).map(|at| b"\x07\x08\x0c\n\r\t\x0b"[at].into());
-                (control.unwrap_or(letter), letter.len_utf8())
-            }
-        };
-        text.push(character);
-        rest = &escape[length..];
-    }
-    text + rest
 }

@@ -2,6 +2,7 @@
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
+pub use ublc_attributes::notation::{AttributeKind, Operator};
 use ublc_source::Span;
 
 use super::value::AttributeValue;
@@ -24,27 +25,6 @@ pub const NEXT_INSTRUCTION_NAMES: [&str; 4] = ["nextinstr", "nextquad", "nextsta
 
 /// The position of a rule's head. Its body starts at 1.
 pub const HEAD: usize = 0;
-
-/// Where an attribute's value comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AttributeKind {
-    /// The value comes from an equation in the rule of the parent node.
-    Inherited,
-    /// The value comes from an equation in the node's own rule.
-    Synthesized,
-    /// The value comes from the scanner.
-    Intrinsic,
-}
-
-impl AttributeKind {
-    pub fn word(self) -> &'static str {
-        match self {
-            AttributeKind::Inherited => "inherited",
-            AttributeKind::Synthesized => "synthesized",
-            AttributeKind::Intrinsic => "intrinsic",
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct SddAttribute {
@@ -207,38 +187,6 @@ pub struct Callee {
 impl Callee {
     pub fn plain(function: Function, name: &str) -> Callee {
         Callee { function, name: name.into(), object: None }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operator {
-    Power,
-    Multiply,
-    Divide,
-    /// `div`, which is `/` where the author means to drop the remainder.
-    Quotient,
-    Remainder,
-    Add,
-    Subtract,
-    Join,
-    /// The dragon book's `||`. It joins like `++`, but on two truth values it is `or`.
-    Bars,
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-    And,
-    Or,
-}
-
-impl Operator {
-    pub fn spelling(self) -> &'static str {
-        [
-            "^", "*", "/", "div", "%", "+", "-", "++", "||", "==", "!=", "<", "<=", ">", ">=",
-            "and", "or",
-        ][self as usize]
     }
 }
 

@@ -1,69 +1,12 @@
-//! The lexer for equations. `var-list.type` is one token. The name of an attribute has no hyphen,
-//! so `a.x-b.y` is three tokens.
+//! Finds the blocks of equations and their tokens, which [`ublc_attributes::notation`] defines.
 
 use std::ops::Range;
 
-use logos::Logos;
+pub use ublc_attributes::notation::{DOTS, EquationTokenKind, QUOTES, kinds};
 use ublc_source::{Diagnostic, Span};
 
 use super::EquationToken;
 use crate::read::{Fatal, GrammarReader, messages};
-
-/// The characters that may separate a symbol from its attribute.
-pub const DOTS: [char; 3] = ['.', '·', '⋅'];
-pub const QUOTES: [char; 6] = ['"', '\'', '“', '‘', '”', '`'];
-
-/// This alias hides `'static` from Logos, which would replace it with the lifetime of the source.
-type Spelling = &'static str;
-
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[\s▷⊳▹]+")]
-#[logos(skip(r"//[^\r\n]*", allow_greedy = true))]
-#[logos(skip r"/\*[^*]*\*+([^/*][^*]*\*+)*/")]
-#[logos(subpattern letter = r"[a-zA-Z_\u{c0}-\u{d6}\u{d8}-\u{f6}\u{f8}-\u{167f}\u{1681}-\u{1fff}\u{3040}-\u{d7ff}]")]
-#[logos(subpattern part = r"(?&letter)|[0-9₀-₉]")]
-#[logos(subpattern name = r"(?&letter)((?&part)|['’′]|-(?&part))*")]
-#[logos(subpattern bracketed = r"[<⟨](?&letter)((?&part)|['’′ -])*[>⟩]['’′0-9₀-₉]*")]
-#[logos(subpattern string = r#""([^"\\\r\n]|\\[^\r\n])*"|'([^'\\\r\n]|\\[^\r\n])*'|[“”][^”\r\n]*”|‘[^’\r\n]*’|`[^'\r\n]*'"#)]
-#[logos(subpattern symbol = r"((?&name)|(?&bracketed))(\[[0-9]+\]['’′]*)?|(?&string)|[0-9]+|stack\[top *(- *[0-9]+)?\]|\$(\$|[0-9]+)")]
-pub enum EquationTokenKind {
-    #[regex(r"(?&symbol)[ \t]*[.·⋅][ \t]*(?&letter)(?&part)*")]
-    #[regex(r"\$(\$|[0-9]+)")]
-    Attribute,
-    /// The `.width` of `L.type.width`.
-    #[regex(r"[.·⋅](?&letter)(?&part)*")]
-    Field,
-    #[regex(r"(?&name)")]
-    Name,
-    #[regex(r"[0-9]+(\.[0-9]+)?")]
-    Number,
-    #[regex(r"(?&string)")]
-    String,
-    /// An operator or a keyword, in its plain spelling.
-    #[regex(r"[-+=!<>:]=|\+\+|\*\*|\|\||&&|[-+*/%^=<>()\[\],;:?!{}←↑×÷≠≤≥‖∥∧∨¬]", |lexer| plain(lexer.slice()))]
-    Mark(Spelling),
-    Unknown,
-}
-
-const MARKS: &str = "check if then else or and not = += -= == != < <= > >= ++ || + - * / % ^ ? : \
-    ( ) [ ] , ; { }";
-
-fn plain(text: &str) -> Option<Spelling> {
-    match text {
-        "←" | ":=" => Some("="),
-        "×" => Some("*"),
-        "÷" => Some("/"),
-        "**" | "↑" => Some("^"),
-        "≠" => Some("!="),
-        "≤" => Some("<="),
-        "≥" => Some(">="),
-        "‖" | "∥" => Some("||"),
-        "&&" | "∧" => Some("and"),
-        "∨" => Some("or"),
-        "!" | "¬" => Some("not"),
-        _ => MARKS.split(' ').find(|&mark| mark == text),
-    }
-}
 
 pub fn is_assignment(token: &EquationToken) -> bool {
     matches!(token.kind, EquationTokenKind::Mark("=" | "+=" | "-="))
@@ -77,13 +20,6 @@ pub fn is_positional(text: &str) -> bool {
 /// Whether the arguments of a call are the words of a text.
 pub fn takes_words(name: &str) -> bool {
     ["gen", "emit", "generate", "print"].iter().any(|it| it.eq_ignore_ascii_case(name))
-}
-
-fn kinds(text: &str) -> impl Iterator<Item = (EquationTokenKind, Range<usize>)> {
-    EquationTokenKind::lexer(text).spanned().map(|(kind, range)| {
-        let kind = kind.unwrap_or(EquationTokenKind::Unknown);
-        (plain(&text[range.clone()]).map_or(kind, EquationTokenKind::Mark), range)
-    })
 }
 
 /// The length of the block that a text starts with. The error is the range of the brace or the quote

@@ -1,4 +1,4 @@
-//! Loads the grammar that `--grammar` names, and reports its errors and conflicts.
+//! Loads the files that `--grammar` and `--attributes` name, and reports their errors.
 
 use std::path::Path;
 
@@ -11,11 +11,34 @@ use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::method::Method;
 use ublc_workbench::view::conflicts::ConflictView;
 
-use super::disk::open_grammar;
+use super::disk::{self, open_grammar};
 use super::{Failure, Reporter};
 use crate::dialect::{Dialect, DialectError};
+use crate::driver::Language;
+use crate::semantics::AttributeGrammar;
 
-pub fn load(path: &Path, reporter: &mut Reporter) -> Result<Dialect, Failure> {
+/// What the flags change in the language.
+#[derive(Default)]
+pub struct Changes {
+    pub dialect: Option<Dialect>,
+    pub rules: Option<AttributeGrammar>,
+}
+
+impl Changes {
+    pub fn language(&self) -> Language<'_> {
+        Language { dialect: self.dialect.as_ref(), rules: self.rules.as_ref() }
+    }
+}
+
+pub fn load_rules(argument: &Path, reporter: &mut Reporter) -> Result<AttributeGrammar, Failure> {
+    let (mut sources, (loader, path)) = (Sources::default(), disk::resolve(argument));
+    let file = sources.load(&*loader, path).map_err(|error| Failure::cannot_read(path, error))?;
+    let report = |messages: &[_], about: &Sources| reporter.report(messages, about);
+    AttributeGrammar::read(&path.to_string_lossy(), &sources.file(file).text, report)
+        .ok_or(Failure::Reported)
+}
+
+pub fn load_dialect(path: &Path, reporter: &mut Reporter) -> Result<Dialect, Failure> {
     let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
     let file = open_grammar(&mut sources, path)?;
     let result = Dialect::read(&sources, file, &mut diagnostics);
