@@ -23,9 +23,7 @@ const LIBRARY: &[(&str, &str)] = &[
 
 /// A program that has been loaded and analysed.
 struct AnalysedProgram {
-    ast: Ast,
     sources: Sources,
-    modules: Modules,
     analysis: Analysis,
     diagnostics: Vec<Diagnostic>,
 }
@@ -43,7 +41,7 @@ impl AnalysedProgram {
             rules: AttributeGrammar::built_in(),
         }
         .analyse(needs_main, &mut diagnostics);
-        AnalysedProgram { ast, sources, modules, analysis, diagnostics }
+        AnalysedProgram { sources, analysis, diagnostics }
     }
 
     /// Checks a program that may load the files of `LIBRARY`.

@@ -1,67 +1,28 @@
-//! Translates the rules into code for a machine with an accumulator and a stack.
+//! Translates the rules into [`Instruction`]s.
 //!
 //! There is one *routine* for each attribute in each place of a production. It tries the guards of the
 //! equations from the last to the first, and returns the value of the first equation that applies.
 //! Another routine for each kind of node runs the checks. A routine is translated when it is first needed.
 
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 use ublc_source::stack::with_enough_stack;
 
 use super::Origin;
+use super::instructions::Instruction;
 use crate::notation::AttributeKind;
-use crate::read::syntax::{ProductionId, StatementId};
-use crate::rules::terms::{Binary, Complaint, Literal, Term, TermId, Unary};
+use crate::read::syntax::StatementId;
+use crate::rules::terms::{Literal, Term, TermId};
 use crate::rules::{AttributeId, Rules, Typer};
 use crate::values::{Heap, Value};
 
-/// An instruction leaves its result in the accumulator. A last operand is taken from there, and any
-/// other from the stack.
-#[derive(Clone, Copy, Debug)]
-pub enum Instruction {
-    Load(Value),
-    This,
-    Position,
-    Field(u8),
-    Children,
-    Push,
-    /// These four are the only ones that read attributes.
-    ReadThis(AttributeId),
-    ReadField(u8, AttributeId),
-    Read(AttributeId),
-    /// The stack has a list of nodes and the values so far. The accumulator counts those values.
-    Gather(AttributeId),
-    Unary(Unary),
-    Binary(Binary),
-    Call {
-        function: u16,
-        arguments: u8,
-    },
-    Jump(u32),
-    /// Each of these jumps if the outcome of its test is `when`.
-    JumpIfAmong {
-        set: u64,
-        when: bool,
-        target: u32,
-    },
-    JumpIfIs {
-        value: Value,
-        when: bool,
-        target: u32,
-    },
-    JumpIfEqual {
-        when: bool,
-        target: u32,
-    },
-    /// These two loop over the list in the accumulator.
-    FirstPosition,
-    JumpIfPastEnd(u32),
-    NextPosition(u32),
-    Fail {
-        check: StatementId,
-        complaint: Complaint,
-        arguments: u8,
-    },
-    Return(Origin),
-    Stop,
+#[derive(Default)]
+pub struct Code {
+    pub instructions: Vec<Instruction>,
+    /// The code of each equation, or run of checks, that is the same for every kind of node. The rules
+    /// for `Expr` would otherwise be translated a dozen times.
+    fragments: FxHashMap<StatementId, Range<usize>>,
 }
 
 /// The place of a node for which a routine is made.
@@ -83,18 +44,34 @@ pub struct Translator<'a> {
     typer: Typer<'a>,
     heap: &'a mut Heap,
     code: &'a mut Vec<Instruction>,
+    fragments: &'a mut FxHashMap<StatementId, Range<usize>>,
 }
 
 const CHECKED: &str = "the rules were checked when they were read";
 
 impl<'a> Translator<'a> {
-    pub fn new(
-        rules: &'a Rules,
-        site: Site,
-        heap: &'a mut Heap,
-        code: &'a mut Vec<Instruction>,
-    ) -> Self {
-        Translator { rules, site, typer: Typer::new(rules, site.kind), heap, code }
+    pub fn new(rules: &'a Rules, site: Site, heap: &'a mut Heap, code: &'a mut Code) -> Self {
+        let Code { instructions: code, fragments } = code;
+        Translator { rules, site, typer: Typer::new(rules, site.kind), heap, code, fragments }
+    }
+
+    /// Appends code that starts with a statement's guard, and is skipped if that guard fails.
+    fn guarded(&mut self, first: StatementId, translate: impl FnOnce(&mut Self)) {
+        if let Some(fragment) = self.fragments.get(&first) {
+            return self.code.extend_from_within(fragment.clone());
+        }
+        let (start, mut fails) = (self.code.len(), Label::new());
+        self.typer.depends_on_kind = false;
+        if let Some(guard) =
+            self.typer.guard(self.rules.syntax.statements[first].production).expect(CHECKED)
+        {
+            self.condition(guard, false, &mut fails);
+        }
+        translate(self);
+        self.place(fails);
+        if !self.typer.depends_on_kind {
+            self.fragments.insert(first, start..self.code.len());
+        }
     }
 
     /// Appends the routine of an attribute.
@@ -104,25 +81,32 @@ impl<'a> Translator<'a> {
         let (attribute, node) =
             (&rules.attributes[id], field.map_or("this", |it| production.fields[it].name));
         for equation in rules.candidates(attribute, kind, node, in_library) {
-            let fails = self.guard(rules.syntax.statements[equation].production);
-            let value = self.typer.equation(equation, id).expect(CHECKED);
-            self.value(value);
-            self.code.push(Instruction::Return(Origin::Equation(equation)));
-            if fails.is_empty() {
+            self.guarded(equation, |it| {
+                let value = it.typer.equation(equation, id).expect(CHECKED);
+                it.result(value, Origin::Equation(equation));
+            });
+            if rules.syntax.productions[rules.syntax.statements[equation].production]
+                .guard
+                .is_none()
+            {
                 return;
             }
-            self.place(fails);
         }
-        let (instruction, origin) = match production.field(&attribute.name) {
+        match production.field(&attribute.name) {
             Some(field) if attribute.kind == AttributeKind::Intrinsic => {
-                (Instruction::Field(field as u8), Origin::Intrinsic)
+                self.code.extend([
+                    Instruction::Field(field as u8),
+                    Instruction::Return(Origin::Intrinsic),
+                ]);
             }
             _ if attribute.is_copied && attribute.nodes.contains(kind) => {
-                (Instruction::ReadThis(id), Origin::Copied)
+                self.code.extend([Instruction::ReadThis(id), Instruction::Return(Origin::Copied)]);
             }
-            _ => (Instruction::Load(attribute.default_value(self.heap)), Origin::Default),
-        };
-        self.code.extend([instruction, Instruction::Return(origin)]);
+            _ => self.code.push(Instruction::ReturnValue(
+                attribute.default_value(self.heap),
+                Origin::Default,
+            )),
+        }
     }
 
     /// Appends a routine that runs the checks of a node, and then demands its `wanted` attributes.
@@ -134,9 +118,7 @@ impl<'a> Translator<'a> {
         };
         let checks: Vec<StatementId> = rules.checks.iter().copied().filter(applies).collect();
         for neighbours in checks.chunk_by(|&a, &b| production(a) == production(b)) {
-            let fails = self.guard(production(neighbours[0]));
-            neighbours.iter().for_each(|&check| self.check(check));
-            self.place(fails);
+            self.guarded(neighbours[0], |it| neighbours.iter().for_each(|&check| it.check(check)));
         }
         self.demands(wanted);
     }
@@ -148,21 +130,12 @@ impl<'a> Translator<'a> {
         self.code.extend(own.map(|&id| Instruction::ReadThis(id)).chain([Instruction::Stop]));
     }
 
-    /// Returns the jumps that are taken if the guard fails.
-    fn guard(&mut self, production: ProductionId) -> Label {
-        let mut fails = Label::new();
-        if let Some(guard) = self.typer.guard(production).expect(CHECKED) {
-            self.condition(guard, false, &mut fails);
-        }
-        fails
-    }
-
     fn check(&mut self, id: StatementId) {
         let check = self.typer.check(id).expect(CHECKED);
         let (mut holds, mut done) = (Label::new(), Label::new());
         let start = check.list.map(|list| {
             self.code.push(Instruction::FirstPosition);
-            let start = self.code.len() as u32;
+            let start = self.code.len();
             self.value(list);
             self.jump(Instruction::JumpIfPastEnd(0), &mut done);
             start
@@ -171,7 +144,7 @@ impl<'a> Translator<'a> {
         let arguments = self.arguments(&check.arguments);
         self.code.push(Instruction::Fail { check: id, complaint: check.complaint, arguments });
         self.place(holds);
-        self.code.extend(start.map(Instruction::NextPosition));
+        self.code.extend(start.map(|start| Instruction::NextPosition(self.distance_back(start))));
         self.place(done);
     }
 
@@ -182,18 +155,34 @@ impl<'a> Translator<'a> {
 
     /// Makes the jumps go to the next instruction. This is backpatching.
     fn place(&mut self, label: Label) {
-        use Instruction::*;
-        let here = self.code.len() as u32;
         for jump in label {
-            let (Jump(target)
-            | JumpIfAmong { target, .. }
-            | JumpIfIs { target, .. }
-            | JumpIfEqual { target, .. }
-            | JumpIfPastEnd(target)) = &mut self.code[jump]
-            else {
-                unreachable!("a label lists jumps")
-            };
-            *target = here;
+            let distance = self.code.len() - jump - 1;
+            *self.code[jump].distance_mut().expect("a label lists jumps") = distance as i32;
+        }
+    }
+
+    /// The distance of a jump to `target`, if the jump is the next instruction.
+    fn distance_back(&self, target: usize) -> i32 {
+        target as i32 - self.code.len() as i32 - 1
+    }
+
+    /// Appends code that returns the value of a term.
+    fn result(&mut self, term: TermId, origin: Origin) {
+        let mut fails = Label::new();
+        match self.typer.terms[term] {
+            Term::Literal(ref literal) => {
+                self.code.push(Instruction::ReturnValue(literal.value(self.heap), origin))
+            }
+            Term::If(condition, then, otherwise) => with_enough_stack(|| {
+                self.condition(condition, false, &mut fails);
+                self.result(then, origin);
+                self.place(fails);
+                self.result(otherwise, origin);
+            }),
+            _ => {
+                self.value(term);
+                self.code.push(Instruction::Return(origin));
+            }
         }
     }
 
@@ -219,8 +208,12 @@ impl<'a> Translator<'a> {
             },
             Term::Gather(list, attribute) => {
                 self.arguments(&[list]);
-                self.code.push(Instruction::Load(Value::ZERO));
-                Instruction::Gather(attribute)
+                self.code.extend([Instruction::Load(Value::ZERO), Instruction::Push]);
+                let (start, mut done) = (self.code.len(), Label::new());
+                self.jump(Instruction::NextNode(0), &mut done);
+                self.code.push(Instruction::Read(attribute));
+                self.code.push(Instruction::KeepValue(self.distance_back(start)));
+                return self.place(done);
             }
             Term::Unary(unary, operand) => self.after(&[], operand, Instruction::Unary(unary)),
             Term::Binary(binary, left, right) => {
@@ -282,22 +275,40 @@ impl<'a> Translator<'a> {
             }
             Term::And(left, right) => return self.short_circuit([left, right], false, when, label),
             Term::Or(left, right) => return self.short_circuit([left, right], true, when, label),
-            Term::Among(value, set) => {
-                self.after(&[], value, Instruction::JumpIfAmong { set, when, target: 0 })
-            }
+            Term::Among(value, set) => self.among(value, set, when, label),
             Term::Equal(left, right) => match &self.typer.terms[right] {
                 Term::Literal(literal) => {
                     let value = literal.value(self.heap);
-                    self.after(&[], left, Instruction::JumpIfIs { value, when, target: 0 })
+                    match 1_u64.checked_shl(value.0) {
+                        Some(set) => self.among(left, set, when, label),
+                        None => self.after(
+                            &[],
+                            left,
+                            Instruction::JumpIfIs { value, when, distance: 0 },
+                        ),
+                    }
                 }
-                _ => self.after(&[left], right, Instruction::JumpIfEqual { when, target: 0 }),
+                _ => self.after(&[left], right, Instruction::JumpIfEqual { when, distance: 0 }),
             },
-            _ => {
-                let is_false = Instruction::JumpIfIs { value: Value::ZERO, when: !when, target: 0 };
-                self.after(&[], term, is_false)
-            }
+            // The set holds only `false`.
+            _ => self.among(term, 1, !when, label),
         };
         self.jump(jump, label);
+    }
+
+    /// Appends the code of a value, and returns the jump that tests it.
+    fn among(&mut self, value: TermId, set: u64, when: bool, label: &mut Label) -> Instruction {
+        let distance = 0;
+        match self.typer.terms[value] {
+            Term::Read(node, attribute) if matches!(self.typer.terms[node], Term::This) => {
+                self.jump(Instruction::TestThis { attribute, set, when, distance }, label);
+            }
+            Term::Read(node, attribute) if let Term::Field(field) = self.typer.terms[node] => {
+                self.jump(Instruction::TestField { field, attribute, set, when, distance }, label);
+            }
+            _ => with_enough_stack(|| self.value(value)),
+        }
+        Instruction::JumpIfAmong { set, when, distance }
     }
 
     /// The left operand alone decides the result if it has the value `decisive`.

@@ -48,8 +48,12 @@ fn add_tokens(text: &str, part: Range<usize>, tokens: &mut Vec<Token>) {
         let (start, end) = (part.start + range.start, part.start + range.end);
         let word = &text[start..end];
         let kind = match kind {
-            EquationTokenKind::Attribute if let Some(dot) = word.rfind(DOTS) => {
-                add_tokens(text, start..start + dot, tokens);
+            EquationTokenKind::Attribute if let Some(dot) = last_dot(word) => {
+                // Nearly always this is one plain name, which needs no second scan.
+                match word.as_bytes()[..dot].iter().all(u8::is_ascii_lowercase) {
+                    true => tokens.push(token(TokenKind::Name, start, start + dot)),
+                    false => add_tokens(text, start..start + dot, tokens),
+                }
                 tokens.push(token(TokenKind::Field, start + dot, end));
                 continue;
             }
@@ -75,6 +79,10 @@ fn add_tokens(text: &str, part: Range<usize>, tokens: &mut Vec<Token>) {
         };
         tokens.push(token(kind, start, end));
     }
+}
+
+fn last_dot(word: &str) -> Option<usize> {
+    if word.is_ascii() { word.bytes().rposition(|byte| byte == b'.') } else { word.rfind(DOTS) }
 }
 
 /// The tokens of a text in their plain spellings. Two texts with the same words mean the same.

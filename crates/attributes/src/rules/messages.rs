@@ -109,10 +109,12 @@ impl Rules {
         Diagnostic::warning("rules-unused", name, message)
     }
 
+    #[cold]
     pub(super) fn too_many(&self, span: Span, most: usize, things: &str) -> Diagnostic {
         Diagnostic::error("rules-too-large", span, format!("there can be at most {most} {things}"))
     }
 
+    #[cold]
     pub(super) fn wrong_type(&self, span: Span, wanted: &str, found: Type) -> Error {
         let message = format!("expected {wanted}, found {}", self.describe(found));
         let error = Diagnostic::error("rules-type", span, message);

@@ -25,7 +25,7 @@ pub use listing::{ListedProduction, ListedStatement};
 use terms::{Literal, Type};
 pub(crate) use typing::Typer;
 
-index_vec::define_index_type! { pub struct AttributeId = u16; }
+index_vec::define_index_type! { pub struct AttributeId = u8; }
 
 type Names<T> = FxHashMap<Box<str>, T>;
 

@@ -50,7 +50,7 @@ impl Typer<'_> {
         } else if std::iter::successors(caller, |it| it.caller).any(|it| it.function == function) {
             return Err(rules.recursive(span, declared.name));
         }
-        self.called[function] = true;
+        self.called.push(function);
         // A function that only calls others adds no term, so each expansion counts as one.
         self.constant(Value::ZERO, Type::NONE, span)?;
         let expansion = Expansion { function, arguments: given, caller };

@@ -57,17 +57,21 @@ pub struct Typer<'r> {
     /// The first list that the statement indexes with `i`, and its first mention of `i`.
     list: Option<TermId>,
     position: Option<Span>,
-    /// Whether each `%fun` has been called.
-    pub called: Vec<bool>,
+    /// Set when a term would differ for another kind of node.
+    pub depends_on_kind: bool,
+    /// The `%fun` of each call so far.
+    called: Vec<usize>,
 }
 
 impl<'r> Typer<'r> {
     pub fn new(rules: &'r Rules, kind: usize) -> Typer<'r> {
-        let (head, terms, list, position) = Default::default();
-        let called = vec![false; rules.syntax.functions.len()];
-        Typer { rules, kind, head, terms, first_term: 0, list, position, called }
+        let (head, first_term, list, position, depends_on_kind, called) = Default::default();
+        // Few routines have more terms than this.
+        let terms = IndexVec::with_capacity(256);
+        Typer { rules, kind, head, terms, first_term, list, position, depends_on_kind, called }
     }
 
+    #[inline]
     fn add(&mut self, term: Term, ty: Type, parts: &[Typed], span: Span) -> Checked {
         let size = parts.iter().map(|part| part.size).sum::<u32>() + 1;
         if size.max((self.terms.len() - self.first_term) as u32) > MOST_TERMS {
@@ -83,6 +87,7 @@ impl<'r> Typer<'r> {
         self.add(Term::Literal(Literal::Value(value)), ty, &[], span)
     }
 
+    #[inline]
     fn require(&self, typed: Typed, wanted: Type) -> Checked {
         match wanted.accepts(typed.ty) {
             true => Ok(typed),
@@ -199,6 +204,7 @@ impl<'r> Typer<'r> {
             }
             (_, None) => return Ok(None),
             (_, Some(index)) => {
+                self.depends_on_kind = true;
                 let (field, term) = (&kind.fields[index], Term::Field(index as u8));
                 let kinds = || Some(rules.sorts[field.sort]);
                 match field.shape {
@@ -292,6 +298,7 @@ impl<'r> Typer<'r> {
         if value.ty == Type::NODE {
             let kinds = rules.kinds_named(names)?;
             if matches!(self.terms[value.term], Term::This) {
+                self.depends_on_kind = true;
                 return self.constant(kinds.contains(self.kind).into(), Type::BOOL, span);
             }
             let kind = self.add(Term::Unary(Unary::Kind, value.term), Type::INT, &[value], span)?;

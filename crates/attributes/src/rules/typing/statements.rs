@@ -1,5 +1,7 @@
 //! Checks guards, equations, checks and defaults.
 
+use rustc_hash::FxHashSet;
+
 use super::*;
 use crate::read::on_one_line;
 
@@ -37,7 +39,10 @@ impl Typer<'_> {
             unreachable!("only an equation defines an attribute")
         };
         self.begin(statement.production);
+        let depends_on_kind = self.depends_on_kind;
         let (attribute, target) = (&rules.attributes[defined], self.part(rules.text(node), node)?);
+        // The target chooses the routine, and is no part of its code.
+        self.depends_on_kind = depends_on_kind;
         let target = target.ok_or_else(|| rules.unknown_in_production(node, self.kind))?;
         let (Some(kinds), is_head) = (target.kinds, rules.text(node) == "this") else {
             return Err(rules.not_a_target(node));
@@ -142,8 +147,10 @@ impl Rules {
             diagnostics.extend(error.map(|error| *error));
         }
         if !ublc_source::has_errors(diagnostics) {
-            let unused = self.syntax.functions.iter().zip(typer.called).filter(|it| !it.1);
-            diagnostics.extend(unused.map(|(function, _)| self.unused_function(function.name)));
+            let called: FxHashSet<usize> = typer.called.into_iter().collect();
+            let unused =
+                self.syntax.functions.iter().enumerate().filter(|it| !called.contains(&it.0));
+            diagnostics.extend(unused.map(|(_, function)| self.unused_function(function.name)));
         }
     }
 }
