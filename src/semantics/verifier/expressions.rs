@@ -10,7 +10,9 @@ impl Verifier<'_> {
         let analysis = self.analysis;
         let kind = analysis.symbols.kind(analysis.symbol(node));
         let has_no_value = matches!(kind, SymbolKind::Builtin(_)) || kind.namespace().is_some();
-        if has_no_value || self.is_bytes(node) {
+        // The path of a `use` is a string, but it is no expression.
+        let is_path = matches!(analysis.attributes.parent(node).map(|it| self.ast[it]), Some(Node::UseFile { .. }));
+        if has_no_value || is_path || self.is_bytes(node) {
             return Ok(());
         }
         let Some(derived) = self.derived_type(node)? else { return Ok(()) };
