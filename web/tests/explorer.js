@@ -20,9 +20,10 @@ export const IS_SITE = process.env.UBLC_HOST === "site";
 /** A handout is the same whatever the host, so it is tried once. */
 export const KINDS = IS_SITE ? ["live"] : ["live", "handout"];
 
-/** Finds a browser on the PATH, unless the variable with its name in capitals says where it is. */
-export function programPath(name) {
-  const found = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+/** Finds the first of the browsers on the PATH, unless a variable with the last one's name in capitals says where it is. */
+export function programPath(...names) {
+  const [name, folders] = [names.at(-1), process.env.PATH.split(delimiter)];
+  const found = names.flatMap((it) => folders.map((folder) => join(folder, it)));
   const path = process.env[name.toUpperCase()] ?? found.find(existsSync);
   assert(path, `put \`${name}\` on the PATH, or its path in ${name.toUpperCase()}`);
   return path;
@@ -30,7 +31,9 @@ export function programPath(name) {
 
 export const chromiumPath = () => programPath("chromium");
 
-export const launch = () => chromium.launch({ executablePath: chromiumPath() });
+/** The headless shell has no windows to draw, so it opens a page in half the time. */
+export const launch = () =>
+  chromium.launch({ executablePath: programPath("chromium-headless-shell", "chromium") });
 
 export async function serve(words, ublc = UBLC) {
   const line = ["explore", "--port", "0", "--no-open", ...words];
@@ -114,8 +117,9 @@ export class Explorer {
   }
 
   async settle() {
-    await this.page.waitForSelector("main > *");
-    await this.page.waitForFunction(() => !document.querySelector("[aria-busy]"));
+    await this.page.waitForFunction(
+      () => document.querySelector("main > *") && !document.querySelector("[aria-busy]"),
+    );
   }
 
   async tab(...names) {
@@ -209,6 +213,8 @@ export class Explorer {
   }
 
   async link() {
+    // The notice of an earlier link may still be showing.
+    await this.page.locator(".notice").evaluate((notice) => notice.replaceChildren());
     await this.click("Copy link");
     await this.page.getByText(/The link is/).waitFor();
     return this.page.url();

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { Explorer, launch } from "./explorer.js";
+import { Explorer, IS_SITE, launch } from "./explorer.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -90,12 +90,15 @@ test("a grammar goes on parsing the program while another is looked at", async (
 });
 
 test("long work can be stopped, and the page goes on", async (context) => {
-  const it = await open(context, "ubl");
-  await it.choose("Method", "LR(1)");
+  const it = await open(context, EXPRESSION);
+  // Real work would end in time on a fast machine, so the next question gets no answer at all.
+  if (IS_SITE)
+    await it.page.workers().at(-1).evaluate("Uint8Array.prototype.set = () => { for (;;); }; null");
+  else await it.page.route(/private\/answer/, () => {}, { times: 1 });
   await it.page.getByRole("tab", { name: "Compare" }).click();
   await it.main.getByRole("button", { name: "Stop" }).click();
   await it.settle();
   assert.equal(await it.text(".banner"), "The work was stopped.");
-  await it.choose("File", "expression.txt");
+  await it.tab("Class", "Compare");
   assert.match(await it.text(".document"), /same/);
 });
