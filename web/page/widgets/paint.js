@@ -132,9 +132,11 @@ export function stillTree(nodes) {
   arrange(roots, all);
   const { x, y, width, height } = extent(all);
   const size = { width: width + 4, height: height + 4 };
+  // It grows with the page's type.
+  const style = `width:${size.width / 16}rem;height:${size.height / 16}rem`;
   return svg(
     "svg",
-    { class: "drawing", viewBox: `${x - 2} ${y - 2} ${size.width} ${size.height}`, ...size },
+    { class: "drawing", viewBox: `${x - 2} ${y - 2} ${size.width} ${size.height}`, style },
     all.flatMap((box) => branches(box, false)),
     all.map((box) => paint(box, plainFace(nodes[box.node]))),
   );
