@@ -17,6 +17,7 @@ import { isSame, keptOf, myFile } from "page/files/mine.js";
 import { load, save } from "page/files/storage.js";
 import { fromLink, toLink } from "page/link.js";
 import { keepWith, state, USUAL } from "page/state.js";
+import { followHistory } from "page/visits.js";
 
 /** @import { File } from "page/answers.js" */
 /** @import { Kind, Shelf } from "page/files/documents.js" */
@@ -36,12 +37,11 @@ let timer = 0;
 /** Whether another link is being opened, which this page must not write over. */
 let isLeaving = false;
 
-// Only another link gets here, since the page itself replaces the address silently.
-addEventListener("hashchange", () => {
+function openAddress() {
   isLeaving = true;
   keepSession();
   location.reload();
-});
+}
 
 /**
  * Returns the part of a link from its `#`, for what is on the screen.
@@ -58,6 +58,7 @@ export function linkToScreen(changes) {
     parser: tab === "program" && dialect && parser.name !== "",
     old: tab === "grammar" && now.analysis === "diff" && now.old.name !== "",
     written: false,
+    live: false,
   };
   const all = tab === "lessons" ? { tab, lesson, theme, embedded } : now;
   /** @type {Record<string, unknown>} */
@@ -72,6 +73,8 @@ export function linkToScreen(changes) {
   // In a link, each answer has its grammar's name before it.
   const answers = Object.entries(written).map(([key, text]) => [`${grammar.name} ${key}`, text]);
   if (tab === "practice" && answers.length) fields.written = Object.fromEntries(answers);
+  const live = Object.entries(now.live).filter(([key]) => key.startsWith(`${lesson} `));
+  if (tab === "lessons" && live.length) fields.live = Object.fromEntries(live);
   return toLink(fields);
 }
 
@@ -80,7 +83,7 @@ export const withHash = (hash) => location.href.split(/[?#]/)[0] + hash;
 
 export async function writeAddress() {
   const address = withHash(await linkToScreen());
-  if (!isLeaving) history.replaceState(null, "", address);
+  if (!isLeaving) history.replaceState(history.state, "", address);
   keepSession();
   return location.href;
 }
@@ -193,6 +196,11 @@ export async function readAddress() {
     keepSession();
     clearTimeout(timer);
     timer = setTimeout(writeAddress, PAUSE);
+    // A lesson's link holds the links of its live examples. Another site's frame cannot be reached.
+    const frame = window.frameElement;
+    if (frame)
+      linkToScreen().then((detail) => frame.dispatchEvent(new CustomEvent("link", { detail })));
   });
+  followHistory(openAddress);
   return fault;
 }

@@ -6,30 +6,45 @@ import { button, fill, html } from "page/dom.js";
 import { Loader, prose } from "page/frame/pane.js";
 import { toLink } from "page/link.js";
 import { among } from "page/small.js";
-import { change, state } from "page/state.js";
+import { change, remember, state } from "page/state.js";
 
 /** @import { Markup } from "page/answers.js" */
 /** @import { Workspace } from "page/frame/workspace.js" */
 /** @typedef {Extract<Markup, { kind: "example" }>} Example */
 
 /** @type {(example: Example, embedded: boolean) => Promise<string>} */
-async function addressOf({ file, fields }, embedded) {
+function linkTo({ file, fields }, embedded) {
   const view = Object.fromEntries(fields);
   // The later stages may not apply to an example that is only about syntax.
   const beside = view.stage === "tokens" ? "ast" : "tokens";
   const usual = { beside, level: "O2", method: "lalr", dialect: false, theme: state.theme };
-  return withHash(await toLink({ ...usual, ...view, embedded, [view.tab]: file }));
+  return toLink({ ...usual, ...view, embedded, [view.tab]: file });
 }
 
-/** @param {Example} example */
-function live(example) {
+/** @type {(example: Example, key: string) => HTMLElement} */
+function live(example, key) {
   const printed = html("pre", { tabindex: 0 }, example.printed);
   const frame = html("iframe", { title: `${example.file.name}, live`, hidden: true });
-  const toggle = button("Try it live", async () => {
-    if (!frame.src) frame.src = await addressOf(example, true);
+  let link = state.live[key]?.replace(/^#?/, "#");
+  const keep = () => {
+    const { [key]: _, ...others } = state.live;
+    remember({ live: frame.hidden ? others : { ...others, [key]: link } });
+  };
+  const swap = () => {
+    if (!frame.src) frame.src = withHash(link);
     [frame.hidden, printed.hidden] = [printed.hidden, frame.hidden];
     toggle.textContent = frame.hidden ? "Try it live" : "Show the text";
+  };
+  const toggle = button("Try it live", async () => {
+    link ??= await linkTo(example, true);
+    swap();
+    keep();
   });
+  frame.addEventListener("link", (event) => {
+    link = /** @type {CustomEvent<string>} */ (event).detail;
+    keep();
+  });
+  if (link) swap();
   toggle.className = "main";
   // The command is for readers of the manual. Here the example's text says what is shown.
   const { name, text, input } = example.file;
@@ -38,18 +53,18 @@ function live(example) {
   return html("figure", { class: "example" }, caption, printed, frame);
 }
 
-/** @type {(node: Markup) => Node | string} */
-function draw(node) {
+/** @type {(node: Markup, nextKey: () => string) => Node | string} */
+function draw(node, nextKey) {
   if (node.kind === "text") return node.text;
-  const children = node.children.map(draw);
+  const children = node.children.map((child) => draw(child, nextKey));
   if (node.kind === "element") {
     const tag = /** @type {keyof HTMLElementTagNameMap} */ (node.tag);
     return html(tag, { tabindex: (tag === "pre" || tag === "table") && "0" }, children);
   }
   if (node.kind === "lesson") return lessonLink(node.name, children);
-  if (node.printed !== null) return live(node);
+  if (node.printed !== null) return live(node, nextKey());
   const link = html("a", { target: "_blank" }, children);
-  addressOf(node, false).then((href) => Object.assign(link, { href }));
+  linkTo(node, false).then((hash) => Object.assign(link, { href: withHash(hash) }));
   return link;
 }
 
@@ -79,7 +94,13 @@ export function lessonsWorkspace() {
       draw(nodes) {
         const next = start.lessons[names.indexOf(state.lesson) + 1];
         const onwards = next && html("p", {}, lessonLink(next[0], [`Next: ${next[1]}`]));
-        fill(article, nodes.map(draw), onwards);
+        let count = 0;
+        const nextKey = () => `${state.lesson} ${++count}`;
+        fill(
+          article,
+          nodes.map((node) => draw(node, nextKey)),
+          onwards,
+        );
         element.scrollTo(0, 0);
       },
     },

@@ -53,6 +53,8 @@ export const USUAL = {
   /** Whether the attributes show every arrow of the dependency graph. */
   allArrows: false,
   lesson: "",
+  /** @type {Record<string, string>} The link of each live example, under its lesson and its number. */
+  live: {},
   /** "light" or "dark", or empty to follow the system. */
   theme: "",
   /** The shares of the first panes, in percent, or zero until a bar is dragged. */

@@ -179,3 +179,18 @@ test("a full storage is reported, and the text stays", async (context) => {
   await it.choose("File", "expression.txt, edited");
   assert.equal(await it.editor.inputValue(), "S -> no room");
 });
+
+test("a key reads no stored file but the open one", async (context) => {
+  const it = await open(context, EXPRESSION);
+  await drop(it, { "other.txt": "S -> b", "data.bin": [0] });
+  await it.choose("File", "expression.txt");
+  await it.write("Grammar", "S -> a");
+  await it.page.evaluate(() => {
+    const { getItem } = Storage.prototype;
+    window.read = new Set();
+    Storage.prototype.getItem = (key) => read.add(key) && getItem.call(localStorage, key);
+  });
+  await it.press("a");
+  assert.deepEqual(await it.page.evaluate(() => [...read]), ["ublc/file/expression.txt"]);
+  assert.deepEqual(await myFiles(it), ["expression.txt, edited", "other.txt"]);
+});

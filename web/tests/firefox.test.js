@@ -24,6 +24,9 @@ test("a pasted grammar is analysed and parsed, and outlasts a reload", async (co
   await it.editor.click();
   await it.press("x", "Control+z");
   assert.equal(await it.editor.inputValue(), "E -> E + id | id");
+  await it.tab("Sets");
+  await it.page.evaluate(() => history.back());
+  await it.page.getByRole("tab", { name: "Parse", selected: true }).waitFor();
 });
 
 test("a program shows in every stage, and a link brings it back", async (context) => {

@@ -52,3 +52,21 @@ test("every example of every lesson runs in its place", async (context) => {
   }
   assert(count >= 35, `${count}`);
 });
+
+test("a lesson's link holds a live example as it was edited", async (context) => {
+  const it = await home(context);
+  await it.tab("Lessons");
+  await it.click("Try it live");
+  const editor = ({ page }) => page.frameLocator("iframe").first().locator(".editor textarea");
+  await editor(it).waitFor();
+  const edited = it.page
+    .locator("iframe")
+    .first()
+    .evaluate((frame) => new Promise((resolve) => frame.addEventListener("link", () => resolve())));
+  await editor(it).fill("6 * 7");
+  await edited;
+  const other = await Explorer.at(context, browser, await it.link());
+  assert.equal(await editor(other).inputValue(), "6 * 7");
+  await other.click("Show the text");
+  assert.doesNotMatch(await other.link(), /live=/);
+});

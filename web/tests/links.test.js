@@ -85,3 +85,35 @@ test("a link and a reload keep the choice, the theme and the bars", async (conte
     assert.deepEqual(await seen(await follow(context, await it.link())), shown);
   }
 });
+
+test("Back and Forward go through the views and the files, and lose no edit", async (context) => {
+  const it = await follow(context, "#");
+  const chosen = () => it.page.getByRole("tab", { selected: true }).allTextContents();
+  const go = async (steps) => {
+    await it.page.evaluate(
+      (steps) => new Promise((resolve) => addEventListener("popstate", resolve, history.go(steps))),
+      steps,
+    );
+    await it.settle();
+    return (await chosen()).join(" ");
+  };
+  await it.tab("Grammar", "Parse");
+  await it.click("Step forwards", 2);
+  await it.write("Grammar", "S -> a");
+  await it.choose("File", "dangling_else.txt");
+  assert.equal(await go(-1), "Grammar Parse");
+  assert.equal(await it.editor.inputValue(), "S -> a");
+  assert.equal(await go(-1), "Grammar Class");
+  assert.equal(await it.editor.inputValue(), "S -> a");
+  assert.equal(await go(-1), "Start");
+  assert.equal(await go(3), "Grammar Parse");
+  assert.match(await it.editor.inputValue(), /else/);
+
+  // After a reload, an older entry is opened from its link.
+  await it.link();
+  await it.tab("Sets");
+  await it.reload();
+  await Promise.all([it.page.waitForEvent("load"), it.page.evaluate(() => history.back())]);
+  await it.settle();
+  assert.deepEqual(await chosen(), ["Grammar", "Parse"]);
+});

@@ -215,3 +215,24 @@ test("a sheet is filled in and checked by keyboard", async (context) => {
   }
   assert.equal(await it.text(".verdict"), "All right.");
 });
+
+test("each file keeps how far its parse has been named", async (context) => {
+  const it = await Explorer.live(context, browser, EXPRESSION, "--input", "id");
+  await it.tab("Practice", "Next action");
+  const first = await it.text(".story");
+  await it.click("shift");
+  await it.click("reduce F → id");
+  const reached = await it.text(".story");
+  assert.notEqual(reached, first);
+  const [file] = await it.texts("select:first-child option:checked", it.source);
+  await it.choose("File", "dangling_else.txt");
+  assert.match(await it.text(".story"), /^In state 0/);
+  await it.choose("File", file);
+  assert.equal(await it.text(".story"), reached);
+  await it.write("Input", "id + id");
+  assert.equal(await it.text(".story"), first);
+  await it.write("Input", "id");
+  await it.click("Start again");
+  await it.reload();
+  assert.equal(await it.text(".story"), first);
+});

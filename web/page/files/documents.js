@@ -3,7 +3,15 @@
 
 import { isSite, start } from "page/ask.js";
 import { tidy } from "page/bytes.js";
-import { addTogether, deleteFile, freeName, keepFile, myFile, myNames } from "page/files/mine.js";
+import {
+  addTogether,
+  deleteFile,
+  freeName,
+  isText,
+  keepFile,
+  myFile,
+  myNames,
+} from "page/files/mine.js";
 import { load, onOtherTab, save } from "page/files/storage.js";
 import { change, keepWith, NO_FILE, state } from "page/state.js";
 
@@ -57,7 +65,8 @@ export function namesOn(kind, shelf) {
   const names = shelf === "mine" ? myNames() : [...linked[kind].keys()];
   return names.filter((name) => {
     const isOpen = shelves[kind] === shelf && state[kind].name === name;
-    return isOpen || (kindOf(name) === kind && find(kind, shelf, name)?.text !== undefined);
+    if (isOpen || kindOf(name) !== kind) return isOpen;
+    return shelf === "mine" ? isText(name) : linked[kind].get(name)?.text !== undefined;
   });
 }
 
@@ -72,6 +81,16 @@ export function identity(kind, name = state[kind].name) {
   const key = `${shelves[kind]}/${name}`;
   if (!identities.has(key)) identities.set(key, {});
   return identities.get(key) ?? {};
+}
+
+/**
+ * Returns where the file that an object stands for is now.
+ * @type {(file: object) => [Shelf, string] | undefined}
+ */
+export function whereIs(file) {
+  const [, shelf, name] =
+    [...identities].find((it) => it[1] === file)?.[0].match(/^(\w+)\/(.*)$/s) ?? [];
+  return shelf ? [/** @type {Shelf} */ (shelf), name] : undefined;
 }
 
 /** What the page itself puts in the state is no edit. */

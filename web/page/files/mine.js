@@ -1,7 +1,7 @@
 // The user's own files, which the browser keeps across visits.
 
 import { decode, fromBase64, toBase64 } from "page/bytes.js";
-import { erase, keysAfter, load, save } from "page/files/storage.js";
+import { erase, keysAfter, load, onOtherTab, save } from "page/files/storage.js";
 
 /**
  * People keep these, so every later page must read them.
@@ -19,11 +19,27 @@ export const myNames = () => keysAfter("file/");
 /** @type {(name: string) => Kept | null} */
 export const myFile = (name) => load(`file/${name}`);
 
-/** @type {(name: string, kept: Kept) => void} */
-export const keepFile = (name, kept) => save(`file/${name}`, kept);
+/** @type {Map<string, boolean>} The menus of files need this at each key, and a file can be large. */
+const textual = new Map();
+onOtherTab(() => textual.clear());
 
 /** @param {string} name */
-export const deleteFile = (name) => erase(`file/${name}`);
+export function isText(name) {
+  if (!textual.has(name)) textual.set(name, myFile(name)?.text !== undefined);
+  return textual.get(name);
+}
+
+/** @type {(name: string, kept: Kept) => void} */
+export function keepFile(name, kept) {
+  textual.set(name, kept.text !== undefined);
+  save(`file/${name}`, kept);
+}
+
+/** @param {string} name */
+export function deleteFile(name) {
+  textual.delete(name);
+  erase(`file/${name}`);
+}
 
 /** @type {(kept: Kept) => Uint8Array<ArrayBuffer>} */
 export const bytesOf = ({ text, bytes }) =>

@@ -8,7 +8,7 @@ import { Editor } from "page/frame/editor.js";
 import { prose } from "page/frame/pane.js";
 import { Links, placed } from "page/pointer.js";
 import { counted } from "page/small.js";
-import { change, state } from "page/state.js";
+import { change, keepWith, state } from "page/state.js";
 
 /** @import { Colour, Message, Place } from "page/answers.js" */
 /** @import { Kind, Shelf } from "page/files/documents.js" */
@@ -64,13 +64,22 @@ export class SourcePane {
     const parts = [html("div", { class: "bar" }, this.menu, files, tools), this.editor.element];
     const attributes = { class: "pane source", "aria-label": "Text" };
     this.element = html("section", attributes, parts, this.#hint, this.#messages);
+    // An answer to an exercise makes a link's file the user's own, and draws nothing else again.
+    keepWith(() => this.menu.value !== this.#choice && this.#showMenu());
+  }
+
+  get #choice() {
+    return `${shelves[this.kind]}/${state[this.kind].name}`;
+  }
+
+  #showMenu() {
+    refill(this.menu, fileOptions(this.kind));
+    this.menu.value = this.#choice;
   }
 
   update() {
-    const { kind } = this;
-    refill(this.menu, fileOptions(kind));
-    this.menu.value = `${shelves[kind]}/${state[kind].name}`;
-    this.editor.show(identity(kind), state[kind].text);
+    this.#showMenu();
+    this.editor.show(identity(this.kind), state[this.kind].text);
   }
 
   /** @type {(colours: Colour[], messages: Message[]) => void} */

@@ -19,9 +19,14 @@ import { Replay } from "page/steppers/replay.js";
 /** With more rules than this, they are offered in a menu. */
 const MOST_BUTTONS = 10;
 
+/** The name of the progress in `state.written`. Its value is a number of moves, and then the input. */
+const progressKey = () => `moves ${state.method}`;
+
 export class MovesView {
   /** @type {Replay | null} */
   #replay = null;
+  /** The input of that parse. */
+  #parsed = "";
   #input = inputField();
   #choices = html("div", { class: "moves", role: "group", "aria-label": "Moves" });
   #verdict = html("div", {
@@ -43,13 +48,19 @@ export class MovesView {
     this.tools = [this.#input.element, back, button("Start again", () => this.#moveTo(0))];
   }
 
+  /** How many moves have been named. Each file keeps that with its answers, for each method. */
+  get #named() {
+    const [, count, input] = state.written[progressKey()]?.match(/^(\d+) (.*)$/s) ?? [];
+    return state.moveStep || (input === this.#parsed ? Number(count) : 0);
+  }
+
   get #step() {
-    return clamp(state.moveStep, 0, (this.#replay?.before.length ?? 1) - 1);
+    return clamp(this.#named, 0, (this.#replay?.before.length ?? 1) - 1);
   }
 
   /** The last move has been named when the step is one past it. */
   get #isFinished() {
-    return state.moveStep === this.#replay?.before.length;
+    return this.#named === this.#replay?.before.length;
   }
 
   needs() {
@@ -60,8 +71,9 @@ export class MovesView {
 
   /** @type {(table: ParserTable, answer: GrammarTrace) => void} */
   draw(table, { input, trace, guided }) {
-    if ([table, trace, state.moveStep].every((it, index) => it === this.#shown[index])) return;
+    if ([table, trace, this.#named].every((it, index) => it === this.#shown[index])) return;
     this.#replay = new Replay(table, trace, guided);
+    this.#parsed = input;
     this.#input.show(input);
     /** @type {[Move, Move]} */
     const [reading, ruling] = table.predictive ? ["match", "predict"] : ["shift", "reduce"];
@@ -77,14 +89,21 @@ export class MovesView {
     /** @param {Move} move */
     const plain = (move) => button(move, () => this.#guess(move, 0));
     fill(this.#choices, plain(reading), byRule, plain("accept"), plain("error"));
-    this.#moveTo(this.#isFinished ? state.moveStep : this.#step);
+    this.#show();
   }
 
   /** @param {number} step */
   #moveTo(step) {
     if (!this.#replay) return;
-    remember({ moveStep: Math.max(0, step) });
-    this.#shown = [this.#replay.table, this.#replay.trace, state.moveStep];
+    const moveStep = Math.max(0, step);
+    const written = { ...state.written, [progressKey()]: `${moveStep} ${this.#parsed}` };
+    remember({ moveStep, written });
+    this.#show();
+  }
+
+  #show() {
+    if (!this.#replay) return;
+    this.#shown = [this.#replay.table, this.#replay.trace, this.#named];
     this.parser.show(this.#replay, this.#step);
     const question = [situation(this.#replay, this.#step), ": what comes next?"];
     fill(this.parser.story, html("p", {}, this.#isFinished ? "The parse is over." : question));
@@ -108,7 +127,7 @@ export class MovesView {
       throw error;
     });
     this.#verdict.ariaBusy = null;
-    if (replay !== this.#replay || step !== state.moveStep) return;
+    if (replay !== this.#replay || step !== this.#step || this.#isFinished) return;
     const guess = rule ? [`${move} `, code(replay.table.rules[rule].text)] : [move];
     const heading = isRival
       ? html("h3", {}, "The cell allows ", guess, " too.")
