@@ -140,6 +140,7 @@ impl HandoutBuilder {
         use GrammarTopic::*;
         let is_read = !self.add(Check)["nonterminals"].is_null();
         self.add(Eval);
+        self.add(Rules);
         let trace = self.add(Trace { method: chosen });
         if !is_read {
             self.remark("the grammar has errors, so the handout shows only the errors");

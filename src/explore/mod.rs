@@ -16,7 +16,6 @@ mod grammar;
 pub mod handout;
 mod lessons;
 mod messages;
-#[cfg(not(target_family = "wasm"))]
 pub mod page;
 mod parser;
 mod program;
@@ -40,11 +39,13 @@ pub use start::{Start, Tab};
 #[derive(Serialize)]
 pub struct Declined {
     declined: String,
+    /// Whether a limit is the reason, and not a mistake that the next key may mend.
+    is_too_large: bool,
 }
 
 impl Declined {
     fn new(reason: impl Into<String>) -> Declined {
-        Declined { declined: advice::for_page(&reason.into()) }
+        Declined { declined: advice::for_page(&reason.into()), is_too_large: false }
     }
 
     pub fn reason(&self) -> &str {
@@ -60,10 +61,9 @@ impl Declined {
 impl From<LimitExceeded> for Declined {
     fn from(refusal: LimitExceeded) -> Declined {
         let refusal = refusal.to_string();
-        Declined::new(format!(
-            "This is too large: {}.",
-            refusal.split(';').next().unwrap_or_default()
-        ))
+        let reason =
+            format!("This is too large: {}.", refusal.split(';').next().unwrap_or_default());
+        Declined { is_too_large: true, ..Declined::new(reason) }
     }
 }
 
@@ -87,7 +87,9 @@ impl Answerer {
             Topic::Program(topic) => program::answer(self, subject, topic),
             Topic::Grammar(topic) => grammar::answer(subject, topic),
             Topic::Lesson { name } => lessons::answer(name),
-            Topic::Start => Ok(json::of(&Start::new(&Default::default(), Default::default()))),
+            Topic::Page { template, files, modules } => {
+                Ok(json::of(&page::for_site(template, files, modules)))
+            }
         });
         answer.unwrap_or_else(|declined| declined.as_answer())
     }

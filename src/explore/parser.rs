@@ -69,7 +69,7 @@ impl<'a> Columns<'a> {
             }
         };
         let rows = table.automaton.states.iter_enumerated().map(row).collect();
-        self.table(rows, false, places, action)
+        self.table(rows, false, self.rules(places, action))
     }
 
     pub fn ll_table(&self, analysis: &GrammarAnalysis, places: &RangeConverter) -> ParserTable {
@@ -83,7 +83,7 @@ impl<'a> Columns<'a> {
             let (name, kernel) = (grammar.name(head).into(), Vec::new());
             TableRow { name, cells: cells.collect(), kernel }
         };
-        self.table(grammar.heads().map(row).collect(), true, Some(places), |_| None)
+        self.table(grammar.heads().map(row).collect(), true, self.rules(Some(places), |_| None))
     }
 
     /// For each row of the LL(1) table, returns the columns that hold `synch`.
@@ -95,13 +95,11 @@ impl<'a> Columns<'a> {
             .collect()
     }
 
-    fn table(
+    pub fn rules(
         &self,
-        rows: Vec<TableRow>,
-        is_predictive: bool,
         places: Option<&RangeConverter>,
         action: impl Fn(RuleId) -> Option<String>,
-    ) -> ParserTable {
+    ) -> Vec<Rule> {
         let grammar = self.grammar;
         let rules = grammar.rules.iter_enumerated().map(|(id, rule)| Rule {
             head: self.column(rule.head),
@@ -110,12 +108,16 @@ impl<'a> Columns<'a> {
             action: action(id),
             place: places.and_then(|it| it.of(rule.span)).filter(|_| id != GOAL_RULE),
         });
+        rules.collect()
+    }
+
+    fn table(&self, rows: Vec<TableRow>, is_predictive: bool, rules: Vec<Rule>) -> ParserTable {
         ParserTable {
             predictive: is_predictive,
-            symbols: self.symbols.iter().map(|&it| grammar.name(it).into()).collect(),
+            symbols: self.symbols.iter().map(|&it| self.grammar.name(it).into()).collect(),
             terminals: self.terminals,
             end: self.column(END),
-            rules: rules.collect(),
+            rules,
             rows,
         }
     }

@@ -63,8 +63,15 @@ pub enum Topic {
     Lesson {
         name: String,
     },
-    /// What the page opens with when it has no files of the user's.
-    Start,
+    /// The site's page, which its build asks for. The core does not hold the page's files, so that
+    /// visitors do not get them twice.
+    Page {
+        template: String,
+        /// Each script and style, with its name.
+        files: Vec<(String, String)>,
+        /// Each module's name, and the name of its file.
+        modules: Vec<(String, String)>,
+    },
 }
 
 impl From<ProgramTopic> for Topic {
@@ -139,6 +146,8 @@ pub enum ProgramTopic {
 pub enum GrammarTopic {
     /// The messages and the nonterminals.
     Check,
+    /// The numbered rules, which need no table.
+    Rules,
     Class {
         method: MethodName,
     },

@@ -11,13 +11,15 @@ import { keepForOffline } from "page/site/offline.js";
  * @type {{
  *   start: Start,
  *   answers: { keys: Record<string, number>, texts: string[] } | null,
- *   site?: { core: string, player: string },
+ *   site?: { core: string, decompress: string, player: string },
  * }}
  */
 const given = JSON.parse(document.getElementById("given")?.textContent ?? "");
 
 /** There is no answer, for a reason that the user should read. */
-export class Declined extends Error {}
+export class Declined extends Error {
+  isTooLarge = false;
+}
 
 export const isHandout = given.answers !== null;
 export const isSite = given.site !== undefined;
@@ -31,7 +33,8 @@ async function fetchModule(name) {
   );
 }
 
-const core = given.site && new Core(fetchModule(given.site.core));
+const core =
+  given.site && new Core(fetchModule(given.site.core), fetchModule(given.site.decompress));
 /** It is fetched now, because a new version of the site would remove it. */
 export const playerModule = given.site && fetchModule(given.site.player);
 if (core) Promise.all([core.module, playerModule]).then(keepForOffline, () => {});
@@ -91,8 +94,8 @@ const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed
 /** @param {string} text */
 function read(text) {
   const answer = JSON.parse(text);
-  if (answer.declined) throw new Declined(answer.declined);
-  return answer;
+  if (!answer.declined) return answer;
+  throw Object.assign(new Declined(answer.declined), { isTooLarge: answer.is_too_large });
 }
 
 /** @param {string} key */

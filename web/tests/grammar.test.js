@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { Explorer, KINDS, launch } from "./explorer.js";
 
@@ -143,4 +144,36 @@ test("the method follows `%define lr.type`", async (context) => {
   assert.equal(await it.main.locator(".box").count(), 11);
   await it.tab("Conflicts");
   assert.match(await it.main.textContent(), /state 5 becomes states 5 and 10/);
+});
+
+test("a parse recovers from text that is no token", async (context) => {
+  const it = await Explorer.live(context, browser, EXPRESSION, "--input", "id + @ id");
+  await it.tab("Parse");
+  assert.match(await it.text(".banner"), /at column 6/);
+  await it.page.getByRole("checkbox", { name: "Recover" }).check();
+  await it.settle();
+  await it.click("Step forwards", 5);
+  assert.match(await it.text(".story"), /skips some text: .*@/);
+  await it.click("Last step");
+  assert.match(await it.text(".story"), /The input is rejected, because .*@/);
+  assert.equal(await it.text(".node"), "E E T F id + T F id");
+  assert.match(readFileSync((await it.download("LaTeX")).path, "utf8"), /with 1 error/);
+});
+
+test("a grammar that is too large shows its own rules, and nothing of the last one", async (context) => {
+  const it = await Explorer.live(context, browser, EXPRESSION);
+  await it.tab("Table");
+  await it.write("Grammar", "%left");
+  assert(await it.main.locator(".stale [data-cell]").first().isVisible());
+  // Each set of these letters has a state of its own.
+  const letters = [..."abcdefghijklmnopqrst"];
+  const rules = letters.map((own) => {
+    const others = letters.filter((it) => it !== own).map((it) => `${it} X${own}`);
+    return `S -> X${own}\nX${own} -> ${others.join(" | ")} | ${own}\n`;
+  });
+  await it.paste(rules.join(""));
+  assert.match(await it.text(".banner"), /too large/);
+  assert(!(await it.main.locator("[data-cell]").first().isVisible()));
+  assert.equal((await it.texts(".rules li", it.small))[0], "S → Xa");
+  assert.equal(await it.text(".banner", it.small), "");
 });

@@ -33,7 +33,7 @@ export async function serveSite() {
   return { url, files, stop: () => server.close().closeAllConnections() };
 }
 
-/** Returns the path of the site's `core` or `player`. */
+/** Returns the path of the site's `core`, `decompress` or `player`. */
 export const modulePath = (name) =>
   join(
     SITE,

@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { exchange } from "../page/site/exchange.js";
 import { Explorer, launch, ROOT, scratch, serve, UBLC } from "./explorer.js";
 import { linkFor, modulePath, SITE, serveSite, siteStart } from "./hosting.js";
 
@@ -38,7 +39,7 @@ function* questions({ programs, grammars, lessons, steps }) {
     for (const topic of topics) yield [{ file }, { about: "program", ...topic }];
   }
   for (const file of grammars) {
-    const topics = ["check", "sets", "whysets", "eval"].map((view) => ({ view, row: 0 }));
+    const topics = ["check", "rules", "sets", "whysets", "eval"].map((view) => ({ view, row: 0 }));
     topics.push(...[null, 1].map((seed) => ({ view: "sentences", count: 10, seed })));
     topics.push(...steps.map(([steps]) => ({ view: "transform", steps, notation: "" })));
     topics.push(
@@ -70,17 +71,14 @@ function* questions({ programs, grammars, lessons, steps }) {
 test("the site's answers are the native ones, and none names a command or a flag", async (context) => {
   const server = await serve([]);
   context.after(server.stop);
-  const module = new WebAssembly.Module(readFileSync(modulePath("core")));
-  const { memory, buffer, answer } = new WebAssembly.Instance(module).exports;
+  const start = (bytes) => new WebAssembly.Instance(new WebAssembly.Module(bytes));
+  const [compressed, decompress] = ["core", "decompress"].map((it) => readFileSync(modulePath(it)));
+  const core = start(exchange(start(decompress), compressed));
   let count = 0;
   for (const [subject, topic] of questions(siteStart())) {
     const body = Buffer.from(JSON.stringify({ subject, topic }));
     const native = fetch(new URL("/private/answer", server.url), { method: "POST", body });
-    const address = buffer(body.length);
-    body.copy(new Uint8Array(memory.buffer), address);
-    const length = answer();
-    const start = buffer(length);
-    const own = Buffer.from(memory.buffer, start, length).toString();
+    const own = Buffer.from(exchange(core, body)).toString();
     const about = `${subject.file?.name} ${JSON.stringify(topic).slice(0, 120)}`;
     assert(own === (await (await native).text()) && !own.includes("not a question"), about);
     // The comments of an example may speak of the command line.
@@ -131,7 +129,7 @@ test("a core that fails gives a message and a fresh Worker, and loses nothing", 
     ["throw new WebAssembly.RuntimeError('unreachable');", /has a bug.*unreachable/],
   ]) {
     const [worker] = it.page.workers().slice(-1);
-    await worker.evaluate(`TextEncoder.prototype.encode = () => { ${failure} }; null`);
+    await worker.evaluate(`Uint8Array.prototype.set = () => { ${failure} }; null`);
     const text = `act main() { println(${failure.length}); }`;
     await it.write("Program", text);
     assert.match(await it.text(".banner", it.source), message);
@@ -142,6 +140,14 @@ test("a core that fails gives a message and a fresh Worker, and loses nothing", 
       ["", ""],
     );
   }
+});
+
+test("a core that arrives cut short gives a message", async (context) => {
+  const server = await serveSite();
+  context.after(server.stop);
+  server.files[basename(modulePath("core"))] = readFileSync(modulePath("core")).subarray(0, 9999);
+  const it = await Explorer.at(context, browser, server.url + linkFor(["examples/hello.ubl"]));
+  assert.match(await it.text(".banner"), /could not be loaded \(its file is damaged\)/);
 });
 
 test("a view is embedded in another site's page", async (context) => {

@@ -1,7 +1,7 @@
 //! Plays a ROM for a web page. A [`Player`] turns one request into one reply, and does a bounded
 //! amount of work for each. The page keeps the time, so nothing here waits or reads a clock.
 //!
-//! The same bytes go to the server of `ublc explore`, or to this crate as WebAssembly.
+//! The same bytes go to the server of `ublc explore`, or through `crates/wasm` to a Worker.
 //! `protocol.rs` defines them, and `web/page/player/protocol.js` is the other side.
 
 // This crate is part of the core, which may not touch the host: see `clippy.toml`.
@@ -10,8 +10,6 @@
     deny(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)
 )]
 
-#[cfg(target_family = "wasm")]
-mod exports;
 mod folder;
 mod protocol;
 mod run;

@@ -1,39 +1,41 @@
-//! The shell for WebAssembly. It answers the explorer's questions, as the server of `ublc explore` does.
+//! The shell for WebAssembly. Each file in `bin/` is a module that turns a request into a reply.
 //!
-//! Only numbers can cross into a module, so the two sides share one buffer:
+//! Only numbers can cross into a module, so the two sides share one buffer. `web/page/site/exchange.js`
+//! is the other side:
 //!
-//! 1. JavaScript calls [`buffer`] with the length of a question, and copies the question's JSON to the
-//!    address that it gets.
-//! 2. It calls [`answer`], which puts the answer's JSON in the buffer and gives its length.
-//! 3. It calls [`buffer`] with that length, and reads the answer from the address that it gets.
+//! 1. It calls `buffer` with the length of a request, and copies the request to the address that it gets.
+//! 2. It calls `answer`, which puts the reply in the buffer and gives its length.
+//! 3. It calls `buffer` with that length, and reads the reply from the address that it gets.
 
-#![cfg(target_family = "wasm")]
+/// Makes a module of a function from a request's bytes to its reply's. For any other target it makes a
+/// program that does nothing, so that the whole workspace still builds.
+#[macro_export]
+macro_rules! module {
+    ($reply:expr) => {
+        fn main() {}
 
-use std::cell::RefCell;
-use std::sync::Arc;
+        #[cfg(target_family = "wasm")]
+        const _: () = {
+            thread_local! {
+                static BUFFER: std::cell::RefCell<Vec<u8>> = Default::default();
+            }
 
-use ublc::{Answerer, NoFiles};
+            #[unsafe(no_mangle)]
+            extern "C" fn buffer(length: usize) -> *mut u8 {
+                BUFFER.with_borrow_mut(|buffer| {
+                    buffer.resize(length, 0);
+                    buffer.as_mut_ptr()
+                })
+            }
 
-thread_local! {
-    static BUFFER: RefCell<Vec<u8>> = RefCell::default();
-    static ANSWERER: Answerer = Answerer::new(Arc::new(NoFiles("the page has no such file; add it under Files")));
-}
-
-/// Makes the buffer `length` bytes long, and gives its address.
-#[unsafe(no_mangle)]
-pub extern "C" fn buffer(length: usize) -> *mut u8 {
-    BUFFER.with_borrow_mut(|buffer| {
-        buffer.resize(length, 0);
-        buffer.as_mut_ptr()
-    })
-}
-
-/// Replaces the question in the buffer by its answer, and gives the answer's length.
-#[unsafe(no_mangle)]
-pub extern "C" fn answer() -> usize {
-    BUFFER.with_borrow_mut(|buffer| {
-        let answer = ANSWERER.with(|answerer| answerer.answer_request(buffer));
-        *buffer = answer.unwrap_or_else(|refusal| refusal.as_answer()).get().into();
-        buffer.len()
-    })
+            #[unsafe(no_mangle)]
+            extern "C" fn answer() -> usize {
+                let reply: fn(&[u8]) -> Vec<u8> = $reply;
+                BUFFER.with_borrow_mut(|buffer| {
+                    *buffer = reply(buffer);
+                    buffer.len()
+                })
+            }
+        };
+    };
 }

@@ -122,6 +122,8 @@ pub struct GrammarTrace {
     pub trace: Trace,
     pub guided: bool,
     pub errors: Vec<TraceError>,
+    /// For each part of the text that is no token: the number of tokens before it, and its message.
+    pub skipped: Vec<(usize, String)>,
     /// For each row of an LL(1) table, the columns where panic mode gives up.
     pub synch: Option<Vec<Vec<usize>>>,
 }

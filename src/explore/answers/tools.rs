@@ -4,7 +4,7 @@ use serde::Serialize;
 #[cfg(test)]
 use ts_rs::TS;
 
-use super::Message;
+use super::{Block, Message};
 use crate::explore::EditorText;
 
 #[derive(Serialize)]
@@ -21,6 +21,13 @@ pub struct NewGrammar {
 pub struct Sentences {
     /// Each is an input for the parser.
     pub sentences: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Trees {
+    pub input: String,
+    pub blocks: Vec<Block>,
 }
 
 #[derive(Serialize)]

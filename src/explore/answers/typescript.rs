@@ -14,7 +14,7 @@ type Roots = (
     (Question, Start, Export, NewGrammar, Sentences, Outputs, Markup),
     (GrammarCheck, Sets, RowReasons, ParserTable, Automaton, GrammarTrace, DefinitionRun),
     (ProgramCheck, ProgramTrace, ProgramAttributes, ActGraph, Listing, RomRow, Run),
-    (Marks, PhraseBook),
+    (Marks, PhraseBook, Trees),
 );
 
 struct Declarations(Config, BTreeMap<String, String>);

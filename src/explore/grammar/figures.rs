@@ -1,10 +1,8 @@
 //! Makes the document of a view, as the command line would print it.
 
 use ublc_document::formats::Format;
-use ublc_document::{Block, ViewDocument};
-use ublc_source::Sources;
-use ublc_workbench::parse::recovery::parse_with_recovery;
-use ublc_workbench::parse::{every_tree, parse};
+use ublc_document::{Block, ViewDocument, json};
+use ublc_workbench::parse::every_tree;
 use ublc_workbench::tables::lr::START;
 use ublc_workbench::tables::method::Method;
 use ublc_workbench::view::automaton::{self, AutomatonOptions};
@@ -13,11 +11,11 @@ use ublc_workbench::view::parse::ParseView;
 use ublc_workbench::view::sets;
 use ublc_workbench::view::table::{self, TableOptions};
 
-use super::inputs::{scan, with_run};
-use super::samples::sample;
+use super::inputs::{ParsedInput, parse_input, with_run};
 use super::tables::{OpenGrammar, state};
-use crate::explore::Declined;
+use crate::explore::answers::Trees;
 use crate::explore::question::GrammarFigure;
+use crate::explore::{AnswerResult, Declined};
 
 /// More trees than this cannot be compared by eye.
 const MOST_TREES: usize = 10;
@@ -61,8 +59,12 @@ impl OpenGrammar<'_> {
                 let options = AutomatonOptions { centre, is_drawn, ..AutomatonOptions::WHOLE };
                 Ok(vec![Block::Graph(automaton::graph(analysis, table, options)?.0)])
             }
-            GrammarFigure::Parse => self.parse(method, input, recover, false),
-            GrammarFigure::Trees => self.parse(method, input, false, true),
+            GrammarFigure::Parse => {
+                self.parse(method, &parse_input(analysis, method, input, recover)?, false)
+            }
+            GrammarFigure::Trees => {
+                self.parse(method, &parse_input(analysis, method, input, false)?, true)
+            }
             GrammarFigure::Eval => {
                 evaluate(&[EvalPart::Class, EvalPart::Tree, EvalPart::Order, EvalPart::Result])
             }
@@ -70,22 +72,24 @@ impl OpenGrammar<'_> {
         }
     }
 
-    pub fn parse(
+    pub fn trees(&self, method: Method, input: Option<&str>) -> AnswerResult {
+        let parsed = parse_input(self.analysis, method, input, false)?;
+        let blocks = self.places.document(&self.parse(method, &parsed, true)?);
+        Ok(json::of(&Trees { input: parsed.scanned.text.to_string(), blocks }))
+    }
+
+    fn parse(
         &self,
         method: Method,
-        input: Option<&str>,
-        recovers: bool,
+        ParsedInput { scanned, record, .. }: &ParsedInput,
         has_every_tree: bool,
     ) -> Result<ViewDocument, Declined> {
         let (analysis, grammar) = (self.analysis, self.analysis.grammar);
-        let text = input.map_or_else(|| sample(analysis), String::from);
-        let scanned = scan(grammar, &text, &mut Sources::default())?;
         let (input, texts) = (&scanned.terminals, &scanned.texts());
-        let parse = if recovers { parse_with_recovery } else { parse }(analysis, method, input)?;
         let trees =
             has_every_tree.then(|| every_tree(analysis, input, MOST_TREES + 1)).transpose()?;
         let all = trees.as_ref().map(|it| (&it[..it.len().min(MOST_TREES)], it.len() > MOST_TREES));
-        Ok(ParseView { grammar, method, input, texts, parse: Some(&parse), all, cause: None }
+        Ok(ParseView { grammar, method, input, texts, parse: Some(record), all, cause: None }
             .document())
     }
 }

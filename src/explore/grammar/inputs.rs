@@ -5,7 +5,7 @@ use ublc_source::{Diagnostic, FileId, Sources};
 use ublc_workbench::explain::rejection;
 use ublc_workbench::grammar::Grammar;
 use ublc_workbench::parse::recovery::parse_with_recovery;
-use ublc_workbench::parse::{Scanned, parse, scan_names};
+use ublc_workbench::parse::{ParseRecord, Scanned, WholeScan, parse, scan_whole_names};
 use ublc_workbench::read::equations::read_definition;
 use ublc_workbench::read::is_definition;
 use ublc_workbench::read::{GrammarSource, ReadOptions};
@@ -17,12 +17,36 @@ use ublc_workbench::view::eval::{EvalPart, EvalView};
 use ublc_workbench::view::parse::ParseView;
 
 use super::samples::sample;
-use crate::dialect::scan_input;
+use crate::dialect::scan_whole_input;
 use crate::explore::answers::{DefinitionRun, GrammarTrace, TraceError};
 use crate::explore::attributes::{self, AttributeRow};
 use crate::explore::drawing::RangeConverter;
 use crate::explore::parser::{Columns, TraceToken};
 use crate::explore::{AnswerResult, Declined, messages};
+
+pub struct ParsedInput {
+    pub scanned: Scanned,
+    /// The messages for the first few parts of the text that are no token.
+    pub unknown: Vec<Diagnostic>,
+    pub record: ParseRecord,
+}
+
+/// Parses the input, or a sample if the user has written none.
+pub fn parse_input(
+    analysis: &GrammarAnalysis,
+    method: Method,
+    input: Option<&str>,
+    recovers: bool,
+) -> Result<ParsedInput, Declined> {
+    let text = input.map_or_else(|| sample(analysis), String::from);
+    let (scanned, whole) = scan(analysis.grammar, &text, &mut Sources::default(), recovers)?;
+    let run = if recovers { parse_with_recovery } else { parse };
+    let record = ParseRecord {
+        skipped: whole.skipped(&scanned.text),
+        ..run(analysis, method, &scanned.terminals)?
+    };
+    Ok(ParsedInput { scanned, unknown: whole.errors, record })
+}
 
 pub fn trace(
     analysis: &GrammarAnalysis,
@@ -31,10 +55,9 @@ pub fn trace(
     input: Option<&str>,
     recovers: bool,
 ) -> AnswerResult {
-    let (grammar, text) = (analysis.grammar, input.map_or_else(|| sample(analysis), String::from));
-    let scanned = scan(grammar, &text, &mut Sources::default())?;
-    let (input, texts) = (&scanned.terminals, &scanned.texts());
-    let parse = &if recovers { parse_with_recovery } else { parse }(analysis, method, input)?;
+    let grammar = analysis.grammar;
+    let ParsedInput { scanned, unknown, record } = parse_input(analysis, method, input, recovers)?;
+    let (input, texts, parse) = (&scanned.terminals, &scanned.texts(), &record);
     let cause = rejection::cause(analysis, method, &scanned, parse, source.sources);
     let view = ParseView {
         grammar,
@@ -51,15 +74,17 @@ pub fn trace(
         message: it.message,
         notes: it.notes,
     });
+    let skipped = parse.skipped.iter().zip(unknown).map(|(it, error)| (it.position, error.message));
     let columns = Columns::new(grammar);
     let tokens = input.iter().zip(texts);
     let tokens = tokens.map(|(&it, text)| TraceToken { terminal: Some(it), text, place: None });
     let steps = parse.steps.iter().map(|&step| (step, [""; 2]));
     Ok(json::of(&GrammarTrace {
-        input: text.clone(),
+        input: scanned.text.to_string(),
         trace: columns.trace(tokens, steps),
         guided: parse.was_guided,
         errors: errors.collect(),
+        skipped: skipped.collect(),
         synch: (recovers && method == Method::Ll1).then(|| columns.synchronising(analysis)),
     }))
 }
@@ -120,7 +145,7 @@ pub fn with_run<T>(
     let (definition, _) = read_definition(sources, file, ReadOptions::default());
     let definition = &definition.ok_or(Declined::new("The definition has errors."))?;
     let text = input.map_or_else(|| sample(analysis), String::from);
-    let scanned = &scan(&definition.grammar, &text, sources)?;
+    let scanned = &scan(&definition.grammar, &text, sources, false)?.0;
 
     let class = SddClass::of(definition, &analysis.limits).ok();
     let run = &run(definition, Method::default(), scanned, None, &analysis.limits)?;
@@ -134,15 +159,31 @@ pub fn with_run<T>(
     show(&view, text, file)
 }
 
-/// Scans an input as text. If that fails, scans it as the names of terminals.
-pub fn scan(grammar: &Grammar, text: &str, sources: &mut Sources) -> Result<Scanned, Declined> {
+/// Scans an input as text, or as the names of terminals if that reads more of it. Text that is no token
+/// is an error, unless the parse `recovers`.
+fn scan(
+    grammar: &Grammar,
+    text: &str,
+    sources: &mut Sources,
+    recovers: bool,
+) -> Result<(Scanned, WholeScan), Declined> {
     let file = sources.add("input", text);
     let text = sources.file(file).text.clone();
-    let describe = |error: Box<Diagnostic>| {
+    let describe = |error: &Diagnostic| {
         let column = sources.position(error.primary.span).column;
         Declined::new(format!("In the input, at column {column}: {}.", error.message))
     };
-    let tokens = scan_input(grammar, &text, file)
-        .or_else(|error| scan_names(grammar, &text, file).map_err(|_| describe(error)))?;
-    Ok(Scanned::new(text, file, &tokens))
+    let mut whole = scan_whole_input(grammar, &text, file);
+    let unknown = whole.as_ref().map_or(usize::MAX, |it| it.unknown.len());
+    if unknown > 0 {
+        let names = scan_whole_names(grammar, &text, file);
+        if names.unknown.is_empty() || (recovers && names.unknown.len() < unknown) {
+            whole = Ok(names);
+        }
+    }
+    let whole = whole.map_err(|error| describe(&error))?;
+    match whole.errors.first() {
+        Some(error) if !recovers => Err(describe(error)),
+        _ => Ok((Scanned::new(text, file, &whole.tokens), whole)),
+    }
 }

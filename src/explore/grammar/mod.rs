@@ -47,9 +47,7 @@ pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerR
         GrammarTopic::Class { method } => opened.class(method.get()),
         GrammarTopic::Conflicts { method } => opened.conflicts(method.get()),
         GrammarTopic::Fix { method } => opened.fix(method.get()),
-        GrammarTopic::Trees { method } => {
-            Ok(json::of(&places.document(&opened.parse(method.get(), input, false, true)?)))
-        }
+        GrammarTopic::Trees { method } => opened.trees(method.get(), input),
         GrammarTopic::Sentences { count, seed } => opened.sentences(count, seed),
         GrammarTopic::Transform { ref steps, ref notation } => opened.transform(steps, notation),
         GrammarTopic::Diff { method, ref old } => opened.differences(method.get(), old),
@@ -63,6 +61,7 @@ pub(super) fn answer(subject: &QuestionSubject, topic: &GrammarTopic) -> AnswerR
             };
             export::answer(&opened.figure(figure, &choices)?, format)
         }
+        GrammarTopic::Rules => Ok(opened.rules()),
         GrammarTopic::Sets => Ok(opened.sets()),
         GrammarTopic::WhySets { row } => opened.why_sets(row),
         GrammarTopic::Table { method } => opened.table(method.get()),

@@ -56,6 +56,10 @@ impl OpenGrammar<'_> {
         shown.ok_or(Declined::new("The grammar has errors."))
     }
 
+    pub fn rules(&self) -> Json {
+        json::of(&Columns::new(self.analysis.grammar).rules(Some(self.places), |_| None))
+    }
+
     pub fn sets(&self) -> Json {
         let grammar = self.analysis.grammar;
         let rows = grammar.heads().map(|head| {

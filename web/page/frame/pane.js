@@ -29,7 +29,7 @@ export class Loader {
 
   /**
    * @param {View} view
-   * @param {(reason: string) => void} report Is given why nothing was drawn, or else "".
+   * @param {(reason: string, isTooLarge?: boolean) => void} report Is given why nothing was drawn, or else "".
    */
   constructor(view, report) {
     this.view = view;
@@ -65,7 +65,7 @@ export class Loader {
       if (this.#isOutdated || !this.view.element.isConnected) return;
       // The reason may take the place of what was drawn.
       this.#drawn = [];
-      this.report(error.message);
+      this.report(error.message, error.isTooLarge);
     }
   }
 }
@@ -75,6 +75,10 @@ export class Pane {
   #kind;
   /** @type {Loader | undefined} */
   #loader;
+  /** @type {object | undefined} Stands for the open file. */
+  #file;
+  /** @type {object | undefined} The file that the drawing is of. */
+  #drawnFile;
   #tools = html("div", { class: "tools" });
   #banner = html("p", { class: "banner", role: "status" });
   #body = html("div", { class: "body" });
@@ -95,13 +99,14 @@ export class Pane {
     return this.#loader?.view;
   }
 
-  /** @param {Kind} kind */
-  show(kind) {
+  /** @type {(kind: Kind, file: object) => void} */
+  show(kind, file) {
+    this.#file = file;
     if (kind !== this.#kind) {
       this.#kind = kind;
       this.pointer.forget(this.#body);
       const view = kind.make({ pointer: this.pointer, refresh: () => this.#loader?.refresh() });
-      this.#loader = new Loader(view, (reason) => this.#report(reason));
+      this.#loader = new Loader(view, (...why) => this.#report(...why));
       this.#report("");
       fill(this.#tools, view.tools ?? []);
       fill(this.#body, view.element);
@@ -110,10 +115,14 @@ export class Pane {
   }
 
   /**
-   * The last drawing stays, faded, so that half a line of typing does not empty the pane.
+   * The last drawing stays, faded, so that half a line of typing does not empty the pane. A drawing
+   * of another file, or of a far smaller text, would only mislead.
    * @param {string} reason
    */
-  #report(reason) {
+  #report(reason, isTooLarge = false) {
+    if (!reason) this.#drawnFile = this.#file;
+    if (isTooLarge) this.#drawnFile = undefined;
+    this.#body.classList.toggle("foreign", this.#drawnFile !== this.#file);
     fill(this.#banner, prose(reason));
     this.#body.classList.toggle("stale", reason !== "");
     this.#body.inert = reason !== "";

@@ -41,6 +41,8 @@ export function parseView({ pointer }) {
   let replay;
   /** @type {GrammarTrace["errors"]} */
   let errors = [];
+  /** @type {GrammarTrace["skipped"]} */
+  let skipped = [];
   const recover = checkbox("Recover", state.recover, (recover) => change({ recover }));
   recover.element.title = "Go on after a syntax error";
   const show = () => {
@@ -50,6 +52,15 @@ export function parseView({ pointer }) {
     if (error) {
       const notes = error.notes.map((note) => html("p", { class: "aside" }, prose(note)));
       parser.story.append(html("p", {}, "The input is ", prose(error.message)), ...notes);
+    }
+    // The last step repeats them all, because an input with such a part is never accepted.
+    const isLast = step === replay.before.length - 1;
+    const here = skipped.filter(
+      ([position]) => isLast || position === replay.before[step].position,
+    );
+    for (const [, message] of here) {
+      const start = isLast ? "The input is rejected, because " : "The scanner skips some text: ";
+      parser.story.append(html("p", { class: "wrong" }, start, prose(message), "."));
     }
     const [cell] = replay.cells(step);
     const heading = cell && html("h3", {}, cellName(replay.table, ...cell));
@@ -79,7 +90,7 @@ export function parseView({ pointer }) {
     /** @type {(table: ParserTable, answer: GrammarTrace) => void} */
     draw(table, answer) {
       replay = new Replay(withSynch(table, answer.synch), answer.trace, answer.guided);
-      errors = answer.errors;
+      ({ errors, skipped } = answer);
       input.show(answer.input);
       controls.setLast(replay.before.length - 1);
       show();

@@ -3,12 +3,12 @@
 import { button, fill, html, menu, refill } from "page/dom.js";
 import { examples, find } from "page/files/documents.js";
 import { choiceOf, fileOptions } from "page/frame/source.js";
-import { askGrammar, askTrace, inputField } from "page/grammar/questions.js";
+import { askGrammar, inputField } from "page/grammar/questions.js";
 import { counted } from "page/small.js";
 import { change, state } from "page/state.js";
 import { DocumentView } from "page/widgets/document.js";
 
-/** @import { Block, GrammarTrace, Sentences } from "page/answers.js" */
+/** @import { Sentences, Trees } from "page/answers.js" */
 /** @import { Context, View } from "page/frame/pane.js" */
 
 /** @type {(context: Context) => View} */
@@ -19,12 +19,12 @@ export function treesView({ pointer }) {
     tools: [input.element],
     needs() {
       input.show();
-      return [askGrammar({ view: "trees", method: state.method }, true), askTrace()];
+      return [askGrammar({ view: "trees", method: state.method }, true)];
     },
-    /** @type {(blocks: Block[], trace: GrammarTrace) => void} */
-    draw(blocks, trace) {
-      input.show(trace.input);
-      view.show(blocks);
+    /** @param {Trees} answer */
+    draw(answer) {
+      input.show(answer.input);
+      view.show(answer.blocks);
     },
   };
 }

@@ -18,6 +18,7 @@ export function askGrammar(topic, needsInput = false) {
   );
 }
 
+export const askRules = () => askGrammar({ view: "rules" });
 export const askTable = () => askGrammar({ view: "table", method: state.method });
 export const askTrace = () => askGrammar({ view: "trace", method: state.method }, true);
 export const askRecovery = () => askGrammar({ view: "recovery", method: state.method }, true);

@@ -3,7 +3,7 @@
 import { Declined } from "page/ask.js";
 import { code, fill, html } from "page/dom.js";
 import { prose } from "page/frame/pane.js";
-import { askTable } from "page/grammar/questions.js";
+import { askRules } from "page/grammar/questions.js";
 import { placed } from "page/pointer.js";
 import { DocumentView } from "page/widgets/document.js";
 
@@ -70,8 +70,8 @@ export function cellName({ rows, symbols, predictive }, row, column) {
   return html("span", {}, name, " on ", code(symbols[column]));
 }
 
-/** @param {ParserTable} table */
-export function ruleList({ rules }) {
+/** @param {ParserTable["rules"]} rules */
+export function ruleList(rules) {
   const items = rules.slice(1).map(({ text, place }) => html("li", placed(place), text));
   return html("ol", { class: "rules" }, items);
 }
@@ -83,7 +83,7 @@ export const WHY = {
     const view = new DocumentView("Why", pointer, false);
     return {
       element: view.element,
-      needs: () => [askTable()],
+      needs: () => [askRules()],
       draw: (it) => view.fill(explanation, ruleList(it)),
     };
   },

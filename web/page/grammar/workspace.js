@@ -171,8 +171,8 @@ export function grammarWorkspace() {
       heading.textContent = reference.name;
       tabs.show(kinds, key);
       checker.refresh();
-      main.show(kinds[key]);
-      small.show(reference);
+      main.show(kinds[key], identity("grammar"));
+      small.show(reference, identity("grammar"));
     },
   };
 }

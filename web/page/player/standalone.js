@@ -16,7 +16,8 @@ const POLICY = [
   "require-trusted-types-for 'script'",
 ].join("; ");
 
-const NEEDED = /^page\/(dom\.js|small\.js|player\/(?!standalone\.js))/;
+const NEEDED =
+  /^page\/(dom\.js|small\.js|site\/(exchange|trust|worker)\.js|player\/(?!standalone\.js))/;
 
 /** Escapes `<`, so that the JSON cannot close its `<script>` element or open an HTML comment. */
 const inScript = (/** @type {unknown} */ value) => JSON.stringify(value).replaceAll("<", "\\u003c");

@@ -1,12 +1,12 @@
 // What a student works from: the numbered rules, and the item sets or FIRST and FOLLOW.
 
 import { html } from "page/dom.js";
-import { askGrammar, askTable } from "page/grammar/questions.js";
+import { askGrammar, askRules } from "page/grammar/questions.js";
 import { ruleList } from "page/grammar/why.js";
 import { state } from "page/state.js";
 import { block, DocumentView } from "page/widgets/document.js";
 
-/** @import { ParserTable, Sets } from "page/answers.js" */
+/** @import { Rule, Sets } from "page/answers.js" */
 /** @import { Kind } from "page/frame/pane.js" */
 
 /** @type {HTMLElement[]} */
@@ -31,7 +31,7 @@ export const RULES = {
     const view = new DocumentView("Rules", pointer, false);
     return {
       element: view.element,
-      needs: () => [askTable()],
+      needs: () => [askRules()],
       draw: (it) => view.fill(ruleList(it)),
     };
   },
@@ -49,10 +49,10 @@ export const GIVEN = {
       needs() {
         const { method } = state;
         const items = method === "ll1" ? null : askGrammar({ view: "states", method });
-        return [askTable(), askGrammar({ view: "sets" }), items, method];
+        return [askRules(), askGrammar({ view: "sets" }), items, method];
       },
-      /** @type {(table: ParserTable, sets: Sets, items: string[][] | null, method: string) => void} */
-      draw(table, sets, items, method) {
+      /** @type {(numbered: Rule[], sets: Sets, items: string[][] | null, method: string) => void} */
+      draw(numbered, sets, items, method) {
         // LL(1) needs both sets, SLR(1) needs FOLLOW, and the other methods' items say it all.
         const from = method === "ll1" ? 0 : 1;
         const rows = sets.rows.map(({ name, sets }) => [
@@ -70,7 +70,7 @@ export const GIVEN = {
             lines.join("\n"),
           );
         });
-        rules.fill(ruleList(table), method === "slr" && given);
+        rules.fill(ruleList(numbered), method === "slr" && given);
         states.fill(items ? cards : given);
         showState(current);
       },

@@ -2,6 +2,7 @@
 
 import { isHandout } from "page/ask.js";
 import { checkbox, menu } from "page/dom.js";
+import { identity } from "page/files/documents.js";
 import { Loader, Pane } from "page/frame/pane.js";
 import { SourcePane } from "page/frame/source.js";
 import { Tabs } from "page/frame/tabs.js";
@@ -76,8 +77,8 @@ export function programWorkspace() {
       source.update();
       tabs.show(VIEWS, state.stage);
       checker.refresh();
-      main.show(VIEWS[state.stage]);
-      small.show(STAGES[state.beside]);
+      main.show(VIEWS[state.stage], identity("program"));
+      small.show(STAGES[state.beside], identity("program"));
     },
   };
 }

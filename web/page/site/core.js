@@ -1,32 +1,7 @@
 // Runs the core as WebAssembly in a Worker, one question at a time. A Worker that is stopped or has
 // failed is replaced. It holds only caches, so nothing is lost.
 
-import { trusted } from "page/site/trust.js";
-
-/** This runs in the Worker, so it can use nothing from outside itself. */
-function serve() {
-  /** @type {Promise<any>} */
-  let instance;
-  self.onmessage = async ({ data }) => {
-    if (typeof data !== "string") {
-      instance = WebAssembly.instantiate(data);
-      return;
-    }
-    try {
-      const { memory, buffer, answer } = (await instance).exports;
-      const question = new TextEncoder().encode(data);
-      const address = buffer(question.length) >>> 0;
-      new Uint8Array(memory.buffer, address, question.length).set(question);
-      const length = answer();
-      const start = buffer(length) >>> 0;
-      postMessage({
-        answer: new TextDecoder().decode(new Uint8Array(memory.buffer, start, length)),
-      });
-    } catch (error) {
-      postMessage({ fault: String(error) });
-    }
-  };
-}
+import { ModuleWorker } from "page/site/worker.js";
 
 /** @param {string} fault */
 function explain(fault) {
@@ -35,16 +10,33 @@ function explain(fault) {
     : `ublc ran out of memory on this text, or has a bug (${fault}). Your text is still here.`;
 }
 
+/** @type {(compressed: Promise<ArrayBuffer>, decompressor: Promise<ArrayBuffer>) => Promise<WebAssembly.Module>} */
+async function load(compressed, decompressor) {
+  /** @param {string} fault */
+  const damaged = (fault) => `The compiler could not be loaded (${fault}). Reload the page.`;
+  const starting = decompressor.then(
+    async (it) => new ModuleWorker(await WebAssembly.compile(it), damaged),
+  );
+  const [worker, bytes] = await Promise.all([starting, compressed]);
+  const module = await worker.send(new Uint8Array(bytes));
+  worker.close(new Error("The compiler is loaded."));
+  return WebAssembly.compile(module).catch(() =>
+    Promise.reject(new Error(damaged("its file is damaged"))),
+  );
+}
+
 export class Core {
-  /** @type {Worker | null} */
+  /** @type {ModuleWorker | null} */
   #worker = null;
   /** @type {Promise<unknown>} Settles when the last question in the queue has. */
   #last = Promise.resolve();
-  #script = URL.createObjectURL(new Blob([`(${serve})()`], { type: "text/javascript" }));
 
-  /** @param {Promise<ArrayBuffer>} bytes */
-  constructor(bytes) {
-    this.module = bytes.then((it) => WebAssembly.compile(it));
+  /**
+   * @param {Promise<ArrayBuffer>} compressed
+   * @param {Promise<ArrayBuffer>} decompressor
+   */
+  constructor(compressed, decompressor) {
+    this.module = load(compressed, decompressor);
   }
 
   /** @type {(question: string, signal: AbortSignal) => Promise<string>} */
@@ -58,23 +50,14 @@ export class Core {
   async #work(question, signal) {
     const module = await this.module;
     signal.throwIfAborted();
-    if (!this.#worker) {
-      this.#worker = new Worker(trusted(this.#script));
-      this.#worker.postMessage(module);
-    }
+    if (!this.#worker || this.#worker.hasEnded) this.#worker = new ModuleWorker(module, explain);
     const worker = this.#worker;
+    const stop = () => worker.close(signal.reason);
+    signal.addEventListener("abort", stop);
     try {
-      return await new Promise((resolve, reject) => {
-        signal.addEventListener("abort", () => reject(signal.reason));
-        worker.onerror = (event) => reject(new Error(explain(event.message)));
-        worker.onmessage = ({ data }) =>
-          data.fault ? reject(new Error(explain(data.fault))) : resolve(data.answer);
-        worker.postMessage(question);
-      });
-    } catch (error) {
-      worker.terminate();
-      this.#worker = null;
-      throw error;
+      return new TextDecoder().decode(await worker.send(new TextEncoder().encode(question)));
+    } finally {
+      signal.removeEventListener("abort", stop);
     }
   }
 }
