@@ -4,6 +4,7 @@
 //! `emulators/` is a program of its own because it changes the working directory, and so is `random/`,
 //! because its long runs are made in a release build.
 
+mod attributes;
 mod cli;
 mod experiments;
 mod explore;

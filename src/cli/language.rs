@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use ublc_attributes::Rules;
 use ublc_source::Sources;
 use ublc_workbench::conflicts::explain;
 use ublc_workbench::fixes::suggest;
@@ -33,7 +34,7 @@ impl Changes {
 pub fn load_rules(argument: &Path, reporter: &mut Reporter) -> Result<AttributeGrammar, Failure> {
     let (mut sources, (loader, path)) = (Sources::default(), disk::resolve(argument));
     let file = sources.load(&*loader, path).map_err(|error| Failure::cannot_read(path, error))?;
-    let report = |messages: &[_], about: &Sources| reporter.report(messages, about);
+    let report = |messages: &[_], rules: &Rules| reporter.report(messages, rules.sources());
     AttributeGrammar::read(&path.to_string_lossy(), &sources.file(file).text, report)
         .ok_or(Failure::Reported)
 }

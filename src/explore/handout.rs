@@ -37,6 +37,7 @@ pub fn make(mut start: Start, files: Files) -> Handout {
     let subject = QuestionSubject {
         file: program,
         dialect,
+        rules: start.rules.clone(),
         drops_assertions: start.drops_assertions,
         files: Vec::new(),
     };
@@ -84,7 +85,7 @@ impl HandoutBuilder {
         if items(&check["messages"]).iter().any(|message| message["severity"] == "error") {
             self.remark("the program has errors, so the handout ends at the stage that has them");
         }
-        for topic in [Tokens, Table, Trace, Attrs { only: None }, Rules] {
+        for topic in [Tokens, Table, Trace, Attrs { only: None }, Rules, RulesFile] {
             self.add(topic);
         }
         for form in [AstForm::Plain, AstForm::Binary, AstForm::Parens] {

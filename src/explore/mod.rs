@@ -72,14 +72,14 @@ type AnswerResult = Result<Json, Declined>;
 /// Answers the page's questions. It caches parser tables and builds, which are slow to make.
 pub struct Answerer {
     files: Files,
-    dialects: program::Dialects,
+    languages: program::Languages,
     builds: program::Builds,
 }
 
 impl Answerer {
     /// `files` holds what a program can load with `use` and `embed`.
     pub fn new(files: Files) -> Answerer {
-        Answerer { files, dialects: Default::default(), builds: Default::default() }
+        Answerer { files, languages: Default::default(), builds: Default::default() }
     }
 
     fn answer(&self, Question { subject, topic }: &Question) -> Json {

@@ -38,6 +38,8 @@ pub struct QuestionSubject {
     pub file: EditorText,
     /// The grammar that parses a program, if it is not UBL's own.
     pub dialect: Option<String>,
+    /// The file that adds to the attribute grammar or changes it.
+    pub rules: Option<EditorText>,
     pub drops_assertions: bool,
     /// The page's other files that the program may use or embed: each name, and its bytes in base64.
     pub files: Vec<(String, String)>,
@@ -45,7 +47,8 @@ pub struct QuestionSubject {
 
 impl QuestionSubject {
     pub fn check_size(&self) -> Result<(), Declined> {
-        let texts = [Some(&self.file.text), self.file.input.as_ref(), self.dialect.as_ref()];
+        let rules = self.rules.as_ref().map(|rules| &rules.text);
+        let texts = [Some(&self.file.text), self.file.input.as_ref(), self.dialect.as_ref(), rules];
         if texts.into_iter().flatten().any(|text| text.len() > MAX_TEXT_BYTES) {
             let reason = format!("The explorer takes texts of at most {MAX_TEXT_BYTES} bytes.");
             return Err(Declined::new(reason));
@@ -106,7 +109,14 @@ pub enum ProgramTopic {
     Attrs {
         only: Option<String>,
     },
+    /// The chain of instances behind one. `node` is an index into the tree of `Attrs`.
+    Causes {
+        node: usize,
+        attribute: String,
+    },
     Rules,
+    /// The text of the built-in rules, and the messages about the user's.
+    RulesFile,
     /// `after` names a pass, or is empty for the last.
     Cfg {
         level: LevelName,

@@ -34,6 +34,8 @@ pub struct Start {
     pub(super) grammars: Vec<EditorText>,
     /// Whether the first grammar parses the programs.
     pub(super) dialect: bool,
+    /// The file that adds to the attribute grammar or changes it.
+    pub(super) rules: Option<EditorText>,
     pub(super) drops_assertions: bool,
     level: LevelName,
     pub(super) method: MethodName,
@@ -50,6 +52,7 @@ impl Start {
             programs: gallery::programs(),
             grammars: gallery::grammars(),
             dialect: false,
+            rules: None,
             drops_assertions: !options.assertions,
             level: options.level.into(),
             method: method.into(),
@@ -59,8 +62,6 @@ impl Start {
 
     /// Puts a file in a tab's editor, and selects that tab.
     pub fn open(&mut self, tab: Tab, mut file: EditorText) {
-        // A browser's editor uses only LF as a line end.
-        let tidy = |text: &str| text.replace("\r\n", "\n").replace('\r', "\n");
         file.text = tidy(&file.text);
         let list = if tab == Tab::Program { &mut self.programs } else { &mut self.grammars };
         if let Some(same) = list.iter().position(|example| tidy(&example.text) == file.text) {
@@ -85,4 +86,15 @@ impl Start {
         self.open(Tab::Grammar, file);
         (self.dialect, self.tab) = (true, Tab::Program);
     }
+
+    /// Uses a `.ag` file to check the programs.
+    pub fn open_rules(&mut self, file: EditorText) {
+        (self.rules, self.tab) =
+            (Some(EditorText { text: tidy(&file.text), ..file }), Tab::Program);
+    }
+}
+
+/// A browser's editor uses only LF as a line end.
+fn tidy(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }

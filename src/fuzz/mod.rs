@@ -15,9 +15,10 @@ use ublc_source::{Diagnostic, FileId, MemoryLoader, Sources};
 type FuzzTarget = fn(&[u8]);
 
 /// Each target with its name.
-pub const TARGETS: [(&str, FuzzTarget); 9] = [
+pub const TARGETS: [(&str, FuzzTarget); 10] = [
     ("ubl", programs::ubl),
     ("repl", programs::repl),
+    ("ag", programs::rules),
     ("uxntal", machine::uxntal),
     ("rom", machine::rom),
     ("events", machine::events),

@@ -12,6 +12,7 @@ use crate::dialect::Dialect;
 use crate::driver::Language;
 use crate::driver::{CompileInput, Level, Options};
 use crate::repl::{EntryResult, ReplSession, entry};
+use crate::semantics::AttributeGrammar;
 use crate::syntax;
 use crate::view::Focus;
 use crate::view::ast::{AstShape, AstView};
@@ -63,6 +64,23 @@ fn formatting_is_stable(sources: &Sources, file: FileId) {
     let mut sources = Sources::default();
     let file = sources.add("main.ubl", &once);
     assert_eq!(syntax::format(&sources, file, None), Ok(once));
+}
+
+/// Reads the bytes as a `.ag` file, and compiles a program with it.
+pub fn rules(bytes: &[u8]) {
+    let Ok(text) = str::from_utf8(bytes) else { return };
+    let rules =
+        AttributeGrammar::read("my.ag", text, |messages, rules| report(messages, rules.sources()));
+    let (Some(rules), Some((mut sources, file, loader))) =
+        (rules, open("main.ubl", include_bytes!("../../examples/primes.ubl")))
+    else {
+        return;
+    };
+    let subject =
+        CompileInput::file(&loader, file, Language { dialect: None, rules: Some(&rules) });
+    let (analysed, _, mut diagnostics) = subject.annotate(&mut sources);
+    analysed.compile(&sources, &options(bytes), &mut diagnostics);
+    report(&diagnostics, &sources);
 }
 
 /// Runs each line as a REPL entry.

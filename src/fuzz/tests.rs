@@ -85,6 +85,11 @@ fn sessions() {
 }
 
 #[test]
+fn attribute_grammars() {
+    survives("ag", files(&["docs/lessons", "fuzz/seeds"], "ag"), 150);
+}
+
+#[test]
 fn uxntal() {
     survives("uxntal", files(&["benches", "fuzz/seeds"], "tal"), 300);
 }

@@ -88,6 +88,7 @@ productions! {
 }
 
 pub const SORTS: &[(&str, &str)] = &[
+    ("Loop", "While DoWhile For"),
     (
         "Expr",
         "Integer Character Boolean String Null Name Sizeof Unary Binary Cast Call Index Member Let Error",
@@ -97,7 +98,7 @@ pub const SORTS: &[(&str, &str)] = &[
     ("TypeExpr", "PrimitiveType NamedType PointerType ArrayType ActType Error"),
     (
         "Stmt",
-        "Var Const Block Assign Update Evaluate If While DoWhile For Match Break Continue Return Assert Raw Error",
+        "Var Const Block Assign Update Evaluate If Loop Match Break Continue Return Assert Raw Error",
     ),
     ("Item", "Use Var Const Struct Enum Device Act Raw Error"),
     ("Binding", "Identifier Wildcard"),

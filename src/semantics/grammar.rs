@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use ublc_attributes::Rules;
 use ublc_attributes::signature::Signature;
-use ublc_source::{Diagnostic, Sources, has_errors};
+use ublc_source::{Diagnostic, has_errors};
 
 use super::{abstract_syntax, functions, messages, values};
 
@@ -32,16 +32,17 @@ impl AttributeGrammar {
         &BUILT_IN
     }
 
-    /// Reads a user's file after the built-in one. `report` is given the messages about them.
+    /// Reads a user's file after the built-in one. `report` is given the messages, which point into
+    /// [`Rules::sources`].
     pub fn read(
         name: &str,
         text: &str,
-        report: impl FnOnce(&[Diagnostic], &Sources),
+        report: impl FnOnce(&[Diagnostic], &Rules),
     ) -> Option<AttributeGrammar> {
         // A message may point into both files, so they need different names.
         let own = if name == NAME { "the built-in ubl.ag" } else { NAME };
         let (rules, diagnostics) = Rules::read(&SIGNATURE, (own, RULES), (name, text));
-        report(&diagnostics, rules.sources());
+        report(&diagnostics, &rules);
         (!has_errors(&diagnostics)).then(|| AttributeGrammar(rules.into()))
     }
 }

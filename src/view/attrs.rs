@@ -48,6 +48,7 @@ pub struct ShownInstance<'a> {
     pub id: AttributeId,
     pub attribute: &'a Attribute,
     pub value: String,
+    pub has_default: bool,
     /// `None` for an intrinsic attribute, which comes from the lexer, and for what a single expression
     /// inherits.
     pub equation: Option<Rc<ShownEquation>>,
@@ -119,6 +120,7 @@ impl<'a> AttrsView<'a> {
                 id: instance.attribute,
                 attribute,
                 value: instance.value.clone(),
+                has_default: instance.has_default,
                 equation: equation.clone().filter(|_| !is_given),
                 sources,
                 outside: outside.collect(),

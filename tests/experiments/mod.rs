@@ -1,5 +1,5 @@
-//! Carries out `docs/experiments.md`: each `diff` block is applied to the current grammar, and the
-//! `dialect` block after it is run with the result.
+//! Carries out `docs/experiments.md`: each `diff` block is applied to the current grammar, each
+//! `ag` block is read after the built-in rules, and the `dialect` block after either is run with the result.
 
 #[cfg(unix)]
 mod rebuilt;
@@ -13,7 +13,10 @@ use tempfile::TempDir;
 struct Experiment {
     heading: String,
     grammar: String,
+    rules: String,
     program: String,
+    /// What `check` warns of, for a step that shows that in place of the output.
+    warnings: Option<String>,
     /// What the program prints, or lines of the refusal.
     result: Result<String, String>,
 }
@@ -44,13 +47,17 @@ fn experiments() -> Vec<Experiment> {
     for section in page.split("\n## ") {
         let insides = section.split("\n```").skip(1).step_by(2);
         let blocks: Vec<(&str, &str)> = insides.map(|it| it.split_once('\n').unwrap()).collect();
-        for step in blocks.windows(3).filter(|step| step[0].0 == "diff") {
-            let [(_, diff), ("dialect", program), (kind, text)] = *step else { panic!("{step:?}") };
+        for step in blocks.windows(3).filter(|step| ["diff", "ag"].contains(&step[0].0)) {
+            let [(form, change), ("dialect", program), (kind, text)] = *step else {
+                panic!("{step:?}")
+            };
             experiments.push(Experiment {
                 heading: section.lines().next().unwrap().into(),
-                grammar: apply(&grammar, diff),
+                grammar: if form == "diff" { apply(&grammar, change) } else { grammar.clone() },
+                rules: if form == "ag" { change.into() } else { String::new() },
                 program: program.into(),
-                result: if kind == "output" { Ok(format!("{text}\n")) } else { Err(text.into()) },
+                warnings: (kind == "warnings").then(|| format!("{text}\n")),
+                result: if kind == "refusal" { Err(text.into()) } else { Ok(format!("{text}\n")) },
             });
         }
     }
@@ -61,6 +68,7 @@ impl Experiment {
     fn folder(&self) -> TempDir {
         let folder = TempDir::new().unwrap();
         fs::write(folder.path().join("my.lalrpop"), &self.grammar).unwrap();
+        fs::write(folder.path().join("my.ag"), &self.rules).unwrap();
         fs::write(folder.path().join("program.ubl"), &self.program).unwrap();
         folder
     }
@@ -71,7 +79,8 @@ impl Experiment {
             Ok(expected) => assert_eq!((&output, &*errors), (expected, "")),
             Err(lines) => {
                 assert!(lines.lines().all(|line| errors.lines().any(|it| it == line)), "{errors}");
-                assert!(errors.contains("if we shift:") && output.is_empty(), "{errors}");
+                let cause = if self.rules.is_empty() { "if we shift:" } else { "my.ag:1 has" };
+                assert!(errors.contains(cause) && output.is_empty(), "{errors}");
             }
         }
         assert_eq!(ran.status.code(), Some(i32::from(self.result.is_err())));
@@ -109,6 +118,29 @@ fn associativity_and_precedence() {
 #[test]
 fn repeat_unless_and_loop() {
     check_section("Add statements", 1);
+}
+
+#[test]
+fn swap_and_square() {
+    check_section("Use an operand twice", 1);
+}
+
+#[test]
+fn new_attributes_and_a_changed_type_rule() {
+    let steps: Vec<Experiment> =
+        experiments().into_iter().filter(|it| !it.rules.is_empty()).collect();
+    assert_eq!(steps.len(), 4);
+    for step in steps {
+        let folder = step.folder();
+        let check =
+            |flag| ublc(folder.path(), &format!("check --message-format short{flag} program.ubl"));
+        let (plain, changed) = (check(""), check(" --attributes my.ag"));
+        assert_ne!(plain.stderr, changed.stderr, "{}", step.heading);
+        match &step.warnings {
+            Some(warnings) => assert_eq!(&String::from_utf8(changed.stderr).unwrap(), warnings),
+            None => step.check(ublc(folder.path(), "run --attributes my.ag program.ubl")),
+        }
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The changes that need a rebuild: the recipe in `CONTRIBUTING.md`, and a changed grammar. They
+//! The changes that need a rebuild: the recipes in `CONTRIBUTING.md`, and a changed grammar. They
 //! share one copy of the project, because each build is slow.
 
 use std::fs;
@@ -7,11 +7,11 @@ use std::process::Command;
 
 use super::{apply, experiments};
 
-/// Each code block of the recipe, as the text before it, its language and its content.
+/// Each code block of the recipes, as the text before it, its language and its content.
 fn recipe() -> Vec<(String, String, String)> {
     let page = fs::read_to_string("CONTRIBUTING.md").unwrap();
-    let section = page.split("\n## ").find(|it| it.starts_with("Adding an operator")).unwrap();
-    let parts: Vec<&str> = section.split("\n```").collect();
+    let sections = page.split("\n## ").filter(|it| it.starts_with("Adding ")).collect::<String>();
+    let parts: Vec<&str> = sections.split("\n```").collect();
     let block = |pair: &[&str]| {
         let (language, content) = pair[1].split_once('\n').unwrap();
         (pair[0].into(), language.into(), content.into())
@@ -19,7 +19,7 @@ fn recipe() -> Vec<(String, String, String)> {
     parts.chunks_exact(2).map(block).collect()
 }
 
-/// Each change of the recipe, with the last file that the text before it names.
+/// Each change of the recipes, with the last file that the text before it names.
 fn changes() -> Vec<(String, String)> {
     let diffs = recipe().into_iter().filter(|block| block.1 == "diff");
     let file = |text: &str| text.rsplit('`').find(|it| Path::new(it).is_file()).unwrap().into();
@@ -27,8 +27,8 @@ fn changes() -> Vec<(String, String)> {
 }
 
 #[test]
-fn each_change_of_the_recipe_fits_its_file() {
-    assert_eq!(changes().len(), 6);
+fn each_change_of_the_recipes_fits_its_file() {
+    assert_eq!(changes().len(), 16);
     for (path, diff) in changes() {
         let text = fs::read_to_string(&path).unwrap();
         assert_ne!(apply(&text, &diff), text, "{path}");
@@ -68,8 +68,9 @@ fn copy_project(project: &Path) {
 
 #[test]
 #[ignore = "builds the compiler again; `.ci/run` runs it"]
-fn the_recipe_and_a_changed_grammar_build_and_work() {
-    let experiment = experiments().pop().unwrap();
+fn the_recipes_and_a_changed_grammar_build_and_work() {
+    let experiment =
+        experiments().into_iter().rfind(|it| it.heading.contains("without braces")).unwrap();
     let folder = experiment.folder();
     let project = folder.path();
     copy_project(project);
@@ -93,12 +94,16 @@ fn the_recipe_and_a_changed_grammar_build_and_work() {
     };
     experiment.check(changed("run program.ubl"));
 
-    let (text, _, program) = recipe().pop().unwrap();
-    assert!(text.contains("`12 12`"), "{text}");
-    fs::write(project.join("bit_clear.ubl"), program + "\n").unwrap();
-    for level in ["-O0", "-O2", "-Os"] {
-        assert_eq!(changed(&format!("run {level} bit_clear.ubl")).stdout, b"12 12\n");
+    let programs: Vec<_> = recipe().into_iter().filter(|block| block.1 == "text").collect();
+    assert_eq!(programs.len(), 3);
+    for ((text, _, program), printed) in programs.into_iter().zip(["12 12", "3", "no yes"]) {
+        assert!(text.contains(&format!("`{printed}`")), "{text}");
+        fs::write(project.join("new.ubl"), program + "\n").unwrap();
+        for level in ["-O0", "-O2", "-Os"] {
+            let ran = changed(&format!("run {level} new.ubl"));
+            assert_eq!((ran.stdout, ran.stderr), (format!("{printed}\n").into(), Vec::new()));
+        }
+        assert!(changed("fmt --check new.ubl").status.success());
     }
-    assert!(changed("fmt --check bit_clear.ubl").status.success());
     assert!(changed("show tal -O0 -e 15&^3").status.success());
 }

@@ -14,6 +14,7 @@ mod expressions;
 mod formatter;
 mod generator;
 mod loops;
+mod rules;
 mod statements;
 mod types;
 mod wide;
@@ -143,6 +144,16 @@ fn every_level_prints_the_same_for_odd_seeds() {
 #[test]
 fn long_matches_and_many_locals_stay_small_and_fast() {
     check_all(seeds().step_by(10), check_wide);
+}
+
+#[test]
+fn changed_type_rules_give_a_message_or_the_program_that_they_describe() {
+    let outcomes: Vec<_> = seeds().map(|seed| (seed, rules::check(seed))).collect();
+    let failures: Vec<_> = outcomes.iter().filter(|it| it.1.is_err()).collect();
+    assert!(failures.is_empty(), "{failures:#?}\nSet UBLC_KEEP to keep the files.");
+    let accepted = outcomes.iter().filter(|it| it.1 == Ok(true)).count();
+    println!("{accepted} of {} changes gave a program", outcomes.len());
+    assert!(accepted >= outcomes.len() / 10, "only {accepted} changes gave a program");
 }
 
 /// The command also checks that no stack overflows.

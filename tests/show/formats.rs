@@ -23,7 +23,7 @@ fn check_picture(stage: &str, picture: &str) {
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let document = roxmltree::Document::parse_with_options(picture, options).unwrap();
     let mut texts = document.descendants().filter(|node| node.has_tag_name("text"));
-    let wanted = if stage == "rules" { "&&" } else { quotation(stage) };
+    let wanted = if stage == "rules" { "<=" } else { quotation(stage) };
     assert!(texts.any(|node| node.text().is_some_and(|text| text.contains(wanted))), "{stage}");
 }
 

@@ -16,7 +16,7 @@ import {
 import { isSame, keptOf, myFile } from "page/files/mine.js";
 import { load, save } from "page/files/storage.js";
 import { fromLink, toLink } from "page/link.js";
-import { keepWith, state, USUAL } from "page/state.js";
+import { keepWith, NO_FILE, state, USUAL } from "page/state.js";
 import { followHistory } from "page/visits.js";
 
 /** @import { File } from "page/answers.js" */
@@ -56,6 +56,7 @@ export function linkToScreen(changes) {
     program: !isHandout && tab === "program",
     grammar: !isHandout && (isGrammar || (tab === "program" && dialect && !parser.name)),
     parser: tab === "program" && dialect && parser.name !== "",
+    rules: !isHandout && tab === "program" && (now.rules.name !== "" || start.rules !== null),
     old: tab === "grammar" && now.analysis === "diff" && now.old.name !== "",
     written: false,
     live: false,
@@ -65,6 +66,8 @@ export function linkToScreen(changes) {
   const fields = Object.fromEntries(
     Object.entries(all).filter(([key, value]) => {
       if (key in isNeeded) return isNeeded[/** @type {keyof isNeeded} */ (key)];
+      // Rules from the command line change what is usual here, but not for whoever opens the link.
+      if (start.rules && ["stage", "beside"].includes(key)) return true;
       return ALWAYS.includes(key) || value !== USUAL[/** @type {keyof State} */ (key)];
     }),
   );
@@ -179,8 +182,10 @@ function stateOf(fields) {
   });
   if (!session && !isHandout) keepOtherAnswers(fields);
   const theme = load("setting/theme") ?? "";
-  const changes = Object.assign({ theme }, session?.view ?? view, ...opened);
-  return isHandout ? { ...changes, dialect: start.dialect } : changes;
+  // A link with a program and no rules means the built-in ones.
+  const rules = program ? NO_FILE : USUAL.rules;
+  const changes = Object.assign({ theme, rules }, session?.view ?? view, ...opened);
+  return isHandout ? { ...changes, dialect: start.dialect, rules: USUAL.rules } : changes;
 }
 
 /** Returns why the link cannot be opened, if it cannot. The page then starts as with no link. */

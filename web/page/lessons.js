@@ -13,12 +13,12 @@ import { change, remember, state } from "page/state.js";
 /** @typedef {Extract<Markup, { kind: "example" }>} Example */
 
 /** @type {(example: Example, embedded: boolean) => Promise<string>} */
-function linkTo({ file, fields }, embedded) {
+function linkTo({ file, rules, fields }, embedded) {
   const view = Object.fromEntries(fields);
   // The later stages may not apply to an example that is only about syntax.
   const beside = view.stage === "tokens" ? "ast" : "tokens";
   const usual = { beside, level: "O2", method: "lalr", dialect: false, theme: state.theme };
-  return toLink({ ...usual, ...view, embedded, [view.tab]: file });
+  return toLink({ ...usual, ...view, embedded, [view.tab]: file, ...(rules && { rules }) });
 }
 
 /** @type {(example: Example, key: string) => HTMLElement} */

@@ -15,14 +15,18 @@ export const USUAL = {
   dialect: start.dialect,
   /** The grammar that parses the program, if that is not the one in the editor. */
   parser: NO_FILE,
-  stage: "ast",
-  beside: "tal",
+  /** The file that adds to the attribute grammar or changes it, if there is one. */
+  rules: start.rules ?? NO_FILE,
+  stage: start.rules ? "attrs" : "ast",
+  beside: start.rules ? "rulesFile" : "tal",
   form: /** @type {AstForm} */ ("plain"),
   shown: "expected_type,dtype,actual_type,final_type,size",
   act: "",
   after: "",
   traceStep: 0,
   attrsStep: 0,
+  /** Whether the reasons for the attribute at that step are shown. */
+  why: false,
   runStep: 0,
   grammar: start.grammars[0],
   method: start.method,

@@ -31,6 +31,11 @@ async function tour(context, options, look) {
       await it.settle();
       if (await it.main.locator(".controls").count()) await it.click("Step forwards", 6);
       await stop(`${part}-${name}`);
+      if (part === "Program" && name === "Attributes") {
+        await it.main.getByRole("checkbox", { name: "Why?" }).check();
+        await it.settle();
+        await stop("Program-Why");
+      }
     }
   }
   await it.click("Download…");

@@ -64,7 +64,7 @@ for (const kind of KINDS) {
     await it.main.getByRole("slider").focus();
     for (
       let step = 0;
-      !/right.expected_type = left.actual_type/.test(await it.text(".story"));
+      !/right.expected_type = operand_gets/.test(await it.text(".story"));
       step++
     ) {
       assert(step < 12, "the equation is among the node's");

@@ -29,6 +29,7 @@ function* questions({ programs, grammars, lessons, steps }) {
     const topics = ["check", "tokens", "table", "trace", "attrs", "rules"].map((view) => ({
       view,
     }));
+    topics.push({ view: "rulesfile" }, { view: "causes", node: 1, attribute: "env" });
     topics.push(...["plain", "binary", "parens"].map((form) => ({ view: "ast", form })));
     for (const level of ["O0", "O2", "Os"]) {
       const views = ["symbols", "cfg", "tal", "dis", "run", "outputs"];

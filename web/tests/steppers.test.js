@@ -75,7 +75,7 @@ test("a click in the source unfolds and lights its node among the attributes", a
 test("ticking an attribute stays at the same equation", async (context) => {
   const it = await open(context, ...SQUARES);
   await it.tab("Attributes");
-  await stepUntil(it, /right.expected_type = left.actual_type/);
+  await stepUntil(it, /right.expected_type = operand_gets/);
   const [story, before] = [await it.text(".story"), await step(it)];
   const tick = async (name) => {
     await it.main.getByRole("checkbox", { name, exact: true }).click();

@@ -62,6 +62,7 @@ struct StartupOptions {
     method: Option<Method>,
     options: Options,
     dialect: Option<PathBuf>,
+    rules: Option<PathBuf>,
 }
 
 impl ExploreCommand {
@@ -72,7 +73,11 @@ impl ExploreCommand {
         if let Some(out) = &self.export {
             settings.plan_outputs(vec![(OutputKind::Handout, out.clone())], on_disk)?;
         }
-        let file = path.map(tab_for).transpose()?.zip(self.file.clone());
+        // A `.ag` file is no program and no grammar, so it stands for `--attributes`.
+        let is_rules =
+            |path: &&Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ag"));
+        let rules = path.filter(is_rules).map(PathBuf::from).or(settings.attributes);
+        let file = path.filter(|it| !is_rules(it)).map(tab_for).transpose()?.zip(self.file.clone());
         let disk = Arc::new(match on_disk {
             Some(path) => disk_beside(path, settings.disk)?,
             None => settings.disk,
@@ -88,6 +93,7 @@ impl ExploreCommand {
             method: self.method,
             options: settings.options,
             dialect: settings.grammar,
+            rules,
         };
         // The server reads the file again for each page, but a file that cannot be opened now ends
         // the command.
@@ -151,7 +157,8 @@ impl StartupOptions {
     /// Returns a start page with only the examples, for a request that does not have the secret.
     fn guest_start(&self) -> Start {
         let mut start = Start::new(&self.options, self.method.unwrap_or_default());
-        start.withholds_files = self.file.is_some() || self.dialect.is_some();
+        start.withholds_files =
+            self.file.is_some() || self.dialect.is_some() || self.rules.is_some();
         start
     }
 
@@ -162,6 +169,9 @@ impl StartupOptions {
         // loaded.
         if let Some(path) = dialect.filter(|_| !matches!(self.file, Some((Tab::Grammar, _)))) {
             start.open_dialect(read(path)?);
+        }
+        if let Some(path) = &self.rules {
+            start.open_rules(read(path)?);
         }
         if let Some((tab, path)) = &self.file {
             let file = self.piped.clone().map_or_else(|| read(path), Ok)?;

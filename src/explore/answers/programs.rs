@@ -39,6 +39,42 @@ pub struct ProgramAttributes {
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(TS))]
+pub struct RulesFile {
+    /// The text of `ubl.ag`.
+    pub built_in: String,
+    /// About the user's file.
+    pub messages: Vec<Message>,
+}
+
+/// An attribute instance, in the chain behind another.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Cause {
+    /// How many reads away it is.
+    pub depth: usize,
+    pub node: String,
+    pub place: Option<Place>,
+    pub attribute: String,
+    pub kind: &'static str,
+    pub value: String,
+    pub equation: String,
+    pub production: String,
+    /// The place of the equation, and whether it is in the user's file.
+    pub rule: Option<(Place, bool)>,
+    /// What it reads in other files of the program.
+    pub outside: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Causes {
+    /// Each instance comes before those that it reads.
+    pub chain: Vec<Cause>,
+    pub is_cut: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
 pub struct ActGraph {
     pub blocks: Vec<Block>,
     /// The name and the purpose of every pass.

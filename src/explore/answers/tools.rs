@@ -55,6 +55,7 @@ pub enum Markup {
     /// A text that the page can show live. `printed` is what the lesson shows in its place.
     Example {
         file: EditorText,
+        rules: Option<EditorText>,
         fields: Vec<(&'static str, String)>,
         printed: Option<String>,
         children: Vec<Markup>,

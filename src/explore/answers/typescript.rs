@@ -13,7 +13,18 @@ use crate::explore::question::Question;
 type Roots = (
     (Question, Start, Export, NewGrammar, Sentences, Outputs, Markup),
     (GrammarCheck, Sets, RowReasons, ParserTable, Automaton, GrammarTrace, DefinitionRun),
-    (ProgramCheck, ProgramTrace, ProgramAttributes, ActGraph, Listing, RomRow, Run),
+    (
+        ProgramCheck,
+        ProgramTrace,
+        ProgramAttributes,
+        RulesFile,
+        Cause,
+        Causes,
+        ActGraph,
+        Listing,
+        RomRow,
+        Run,
+    ),
     (Marks, PhraseBook, Trees),
 );
 

@@ -5,9 +5,12 @@ use crate::explore::answers::Markup;
 use crate::explore::{EditorText, gallery};
 
 /// The files that only the lessons use.
-const OWN_FILES: [(&str, &str); 3] = [
+const OWN_FILES: [(&str, &str); 6] = [
     ("labels.txt", include_str!("../../../docs/lessons/labels.txt")),
     ("minus.txt", include_str!("../../../docs/lessons/minus.txt")),
+    ("mixed.ubl", include_str!("../../../docs/lessons/mixed.ubl")),
+    ("types.sdd", include_str!("../../../docs/lessons/types.sdd")),
+    ("widen.ag", include_str!("../../../docs/lessons/widen.ag")),
     ("sizes.ubl", include_str!("../../../docs/lessons/sizes.ubl")),
 ];
 
@@ -31,7 +34,7 @@ pub fn tab_of(file: &EditorText) -> (&'static str, String) {
 /// Makes a link of `ublc explore FILE` in running text.
 pub fn of_mention(code: &str) -> Option<Markup> {
     let (file, fields) = code.starts_with("ublc explore ").then(|| view_of(code))??;
-    Some(Markup::Example { children: text(&file.name), file, fields, printed: None })
+    Some(Markup::Example { children: text(&file.name), file, rules: None, fields, printed: None })
 }
 
 /// Makes an example of each command in a block, with what it prints.
@@ -41,6 +44,7 @@ pub fn of_session(session: &str) -> Vec<Markup> {
         match view_of(command) {
             Some((file, fields)) => Markup::Example {
                 file,
+                rules: rules_of(command),
                 fields,
                 printed: Some(printed.trim_end().into()),
                 children: text(command),
@@ -49,6 +53,10 @@ pub fn of_session(session: &str) -> Vec<Markup> {
         }
     };
     format!("\n{session}").split("\n$ ").skip(1).map(example).collect()
+}
+
+fn rules_of(command: &str) -> Option<EditorText> {
+    file(command.split_whitespace().skip_while(|&word| word != "--attributes").nth(1)?)
 }
 
 fn view_of(command: &str) -> Option<(EditorText, Fields)> {
@@ -64,6 +72,8 @@ fn view_of(command: &str) -> Option<(EditorText, Fields)> {
             "--state" => ("centre", words.next()?),
             "--attr" => ("shown", words.next()?),
             "--act" => ("act", words.next()?),
+            // `rules_of` finds that file.
+            "--attributes" => words.next().map(|_| ("beside", "rulesFile"))?,
             "--parens" => ("form", "parens"),
             "--recover" => ("recover", "true"),
             "--all" => ("analysis", "trees"),

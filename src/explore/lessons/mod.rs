@@ -14,7 +14,7 @@ macro_rules! lessons {
 
 const LESSONS: &[(&str, &str)] = &lessons! {
     "1-tokens-to-ast" "2-shift-and-reduce" "3-lr0-to-lr1" "4-conflicts"
-    "5-attributes" "6-attributes-to-uxntal" "7-translation-schemes" "8-errors"
+    "5-attributes" "6-attributes-to-uxntal" "7-translation-schemes" "8-errors" "9-type-rules"
 };
 
 /// Returns the name and the title of each lesson.
@@ -109,9 +109,13 @@ fn name_of(tag: &Tag, cell: &'static str) -> &'static str {
 fn link(target: &str, children: Vec<Markup>) -> Markup {
     let name = target.split(".md").next().unwrap_or_default();
     match examples::file(target) {
-        Some(file) => {
-            Markup::Example { fields: vec![examples::tab_of(&file)], file, printed: None, children }
-        }
+        Some(file) => Markup::Example {
+            fields: vec![examples::tab_of(&file)],
+            file,
+            rules: None,
+            printed: None,
+            children,
+        },
         None if LESSONS.iter().any(|it| it.0 == name) => {
             Markup::Lesson { name: name.into(), children }
         }

@@ -7,15 +7,12 @@ use ublc_workbench::parse::ParserOperation;
 
 use super::OpenProgram;
 use crate::dialect::Dialect;
-use crate::explore::answers::{Colour, Place, ProgramAttributes, ProgramCheck, ProgramTrace};
-use crate::explore::attributes::{self, AttributeRow};
+use crate::explore::answers::{Colour, Place, ProgramCheck, ProgramTrace};
 use crate::explore::messages;
 use crate::explore::parser::{Columns, TraceToken};
 use crate::explore::question::AstForm;
 use crate::syntax::{Unit, highlight};
 use crate::view::ast::{AstShape, AstView};
-use crate::view::attrs::{AttrsView, Selection, ShownInstance};
-use crate::view::rules::RulesView;
 use crate::view::tokens::TokensView;
 
 /// The name of the only graph of an expression.
@@ -118,38 +115,5 @@ impl OpenProgram<'_> {
                 .places
                 .document(&AstView::new(self.focus(), &parsed.ast, parsed.root).document(shape)),
         )
-    }
-
-    /// Returns the requested attribute instances, and also the instances that they read.
-    pub(super) fn attributes(&mut self, only: Option<&str>) -> Json {
-        let (analysed, record, _) = self.subject.annotate(&mut self.sources);
-        let view = AttrsView::new(self.focus(), &analysed, &record, Selection::All);
-        let is_watched = |it: &ShownInstance| {
-            only.is_none_or(|only| only.split(',').any(|name| *name == *it.attribute.name))
-        };
-        let mut is_sent: Vec<bool> = view.instances.iter().map(is_watched).collect();
-        for &read in view.instances.iter().filter(|it| is_watched(it)).flat_map(|it| &it.sources) {
-            is_sent[read] = true;
-        }
-        let sent: Vec<usize> = (0..is_sent.len()).filter(|&index| is_sent[index]).collect();
-        let instances = sent.iter().map(|&index| &view.instances[index]).map(|it| AttributeRow {
-            node: it.node,
-            name: &it.attribute.name,
-            kind: it.attribute.kind.word(),
-            value: &it.value,
-            equation: it.equation.as_ref().map_or("", |equation| &equation.text),
-            production: it.equation.as_ref().map_or("", |equation| &equation.production),
-            needs: it.sources.iter().filter_map(|read| sent.binary_search(read).ok()).collect(),
-            spellings: String::new(),
-            span: None,
-            is_faulty: false,
-        });
-        let all = RulesView { rules: &analysed.analysis.rules, attributes: None }
-            .attributes()
-            .into_iter();
-        json::of(&ProgramAttributes {
-            evaluation: attributes::evaluation(&view.tree, instances, &self.places),
-            attributes: all.map(Into::into).collect(),
-        })
     }
 }

@@ -1,11 +1,12 @@
 //! Answers the page's questions about a program. Each answer runs the compiler only up to the stage
 //! that it shows.
 
+mod attribute_grammar;
 mod back_end;
 mod builds;
-mod dialects;
 mod figures;
 mod front_end;
+mod languages;
 mod machine;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -22,7 +23,7 @@ use crate::driver::{self, Options};
 use crate::view::Focus;
 use crate::view::rules::RulesView;
 pub use builds::Builds;
-pub use dialects::Dialects;
+pub use languages::Languages;
 
 /// The program in the editor.
 struct OpenProgram<'a> {
@@ -50,7 +51,11 @@ pub(super) fn answer(
     subject: &QuestionSubject,
     topic: &ProgramTopic,
 ) -> AnswerResult {
-    let dialect = &*answerer.dialects.get(subject.dialect.as_deref())?;
+    if let ProgramTopic::RulesFile = topic {
+        return Ok(attribute_grammar::rules_file(subject.rules.as_ref()));
+    }
+    let dialect = &*answerer.languages.dialect(subject.dialect.as_ref())?;
+    let rules = subject.rules.as_ref().map(|file| answerer.languages.rules(file)).transpose()?;
     let files = &PageFiles::new(&subject.files, &*answerer.files)?;
     let mut sources = Sources::default();
     let file = sources.add(&subject.file.name, &subject.file.text);
@@ -63,7 +68,7 @@ pub(super) fn answer(
         subject: driver::CompileInput::file(
             files,
             file,
-            driver::Language { dialect: changed, rules: None },
+            driver::Language { dialect: changed, rules: rules.as_ref() },
         ),
         dialect,
         assertions: !subject.drops_assertions,
@@ -79,6 +84,8 @@ pub(super) fn answer(
         ProgramTopic::Trace => Ok(opened.trace()),
         ProgramTopic::Ast { form } => Ok(opened.ast(form)),
         ProgramTopic::Attrs { ref only } => Ok(opened.attributes(only.as_deref())),
+        ProgramTopic::Causes { node, ref attribute } => Ok(opened.causes(node, attribute)),
+        ProgramTopic::RulesFile => unreachable!("it needs no program"),
         ProgramTopic::Rules => Ok(json::of(&opened.places.document(
             &RulesView { rules: opened.subject.language.rules(), attributes: None }.document(),
         ))),

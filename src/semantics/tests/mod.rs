@@ -1,6 +1,8 @@
 //! Helpers for the tests of the checker.
 
 mod conformance;
+mod dependencies;
+mod grammar;
 mod messages;
 
 use std::path::{Path, PathBuf};

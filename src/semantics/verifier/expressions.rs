@@ -11,7 +11,10 @@ impl Verifier<'_> {
         let kind = analysis.symbols.kind(analysis.symbol(node));
         let has_no_value = matches!(kind, SymbolKind::Builtin(_)) || kind.namespace().is_some();
         // The path of a `use` is a string, but it is no expression.
-        let is_path = matches!(analysis.attributes.parent(node).map(|it| self.ast[it]), Some(Node::UseFile { .. }));
+        let is_path = matches!(
+            analysis.attributes.parent(node).map(|it| self.ast[it]),
+            Some(Node::UseFile { .. })
+        );
         if has_no_value || is_path || self.is_bytes(node) {
             return Ok(());
         }
@@ -21,7 +24,7 @@ impl Verifier<'_> {
         let is_retyped = value.is_some() && is_number(own) && is_number(derived);
         if own != derived && !is_retyped || derived == ERROR {
             let reason = format!(
-                "they make its own type {}, but it is {}",
+                "they make its own type {}, but its declaration or its operands make it {}",
                 self.spell(own),
                 self.spell(derived)
             );

@@ -35,6 +35,9 @@ export const linked = { program: new Map(), grammar: new Map() };
 /** @param {Kind} kind */
 export const examples = (kind) => (kind === "program" ? start.programs : start.grammars);
 
+/** @param {string} name */
+export const isRules = (name) => /\.ag$/i.test(name);
+
 /** @type {(name: string) => Kind} */
 export const kindOf = (name) => (/\.ubl$/i.test(name) ? "program" : "grammar");
 
@@ -65,7 +68,7 @@ export function namesOn(kind, shelf) {
   const names = shelf === "mine" ? myNames() : [...linked[kind].keys()];
   return names.filter((name) => {
     const isOpen = shelves[kind] === shelf && state[kind].name === name;
-    if (isOpen || kindOf(name) !== kind) return isOpen;
+    if (isOpen || kindOf(name) !== kind || isRules(name)) return isOpen;
     return shelf === "mine" ? isText(name) : linked[kind].get(name)?.text !== undefined;
   });
 }
@@ -116,12 +119,24 @@ export function select(kind, shelf, name) {
 
 /** @type {(kind: Kind, shelf: Shelf, name: string, view?: Partial<State>) => void} */
 export function open(kind, shelf, name, view = {}) {
+  if (isRules(name)) return openRules(name);
   const file = select(kind, shelf, name);
   if (!file) return;
   const tab = kind === "grammar" && state.tab === "practice" ? state.tab : kind;
   const steps = { act: "", traceStep: 0, attrsStep: 0, runStep: 0 };
   const fresh = kind === "program" ? steps : freshGrammar(file.grammar ?? NO_FILE);
   changeWithoutKeeping({ tab, ...fresh, ...file, ...view });
+}
+
+/**
+ * Checks the programs with one of the user's `.ag` files, and shows it beside their attributes.
+ * @param {string} name
+ */
+export function openRules(name) {
+  const text = myFile(name)?.text;
+  if (text === undefined) return;
+  const rules = { name, text: tidy(text), input: null };
+  change({ tab: "program", stage: "attrs", beside: "rulesFile", rules });
 }
 
 /** @type {(grammar: File) => Partial<State>} */

@@ -6,6 +6,7 @@ import { attributesView } from "page/program/attributes.js";
 import { flowView } from "page/program/flow.js";
 import { romRows, tableRows, uxntalRows } from "page/program/listings.js";
 import { askLanguage, askProgram } from "page/program/questions.js";
+import { RULES_FILE } from "page/program/rules.js";
 import { astView, parserView, parseTreeView } from "page/program/syntax.js";
 import { counted } from "page/small.js";
 import { state } from "page/state.js";
@@ -84,5 +85,6 @@ export const STAGES = {
   compare: { name: "Compare", make: compareView },
 };
 
-/** Those that are of use in the small pane. */
-export const SMALL_STAGES = ["tokens", "tree", "ast", "symbols", "cfg", "tal", "dis"];
+const { tokens, tree, ast, symbols, cfg, tal, dis } = STAGES;
+/** @type {Record<string, Kind>} Those that are of use in the small pane. */
+export const SMALL_STAGES = { tokens, tree, ast, symbols, rulesFile: RULES_FILE, cfg, tal, dis };

@@ -1,7 +1,7 @@
 // The Program tab.
 
 import { isHandout } from "page/ask.js";
-import { checkbox, menu } from "page/dom.js";
+import { button, checkbox, menu } from "page/dom.js";
 import { identity } from "page/files/documents.js";
 import { Loader, Pane } from "page/frame/pane.js";
 import { SourcePane } from "page/frame/source.js";
@@ -36,7 +36,9 @@ export function programWorkspace() {
   const dialect = checkbox("My grammar", true, (dialect) => change({ dialect }));
   dialect.element.title = "Parse with the grammar that you chose in the Grammar tab";
   dialect.box.disabled = isHandout;
-  const source = new SourcePane("program", [levels, dialect.element], pointer);
+  const rules = button("", () => change({ beside: "rulesFile", pane: "small" }), { class: "chip" });
+  rules.title = "The program is checked with these rules";
+  const source = new SourcePane("program", [levels, dialect.element, rules], pointer);
   const checker = new Loader(
     {
       element: source.element,
@@ -57,7 +59,7 @@ export function programWorkspace() {
   const beside = menu(
     "Second stage",
     (beside) => change({ beside }),
-    SMALL_STAGES.map((it) => [it, STAGES[it].name]),
+    Object.entries(SMALL_STAGES).map(([key, { name }]) => [key, name]),
   );
   const [main, small] = [
     new Pane("Stage", tabs.element, pointer),
@@ -70,15 +72,16 @@ export function programWorkspace() {
     press: (event) => main.view?.controls?.press(event),
     update() {
       levels.value = state.level = among(LEVELS, state.level);
-      beside.value = state.beside = among(SMALL_STAGES, state.beside);
+      beside.value = state.beside = among(Object.keys(SMALL_STAGES), state.beside);
       state.stage = among(Object.keys(VIEWS), state.stage);
       dialect.box.checked = state.dialect;
       dialect.element.hidden = !state.dialect;
+      [rules.textContent, rules.hidden] = [state.rules.name, !state.rules.name];
       source.update();
       tabs.show(VIEWS, state.stage);
       checker.refresh();
       main.show(VIEWS[state.stage], identity("program"));
-      small.show(STAGES[state.beside], identity("program"));
+      small.show(SMALL_STAGES[state.beside], identity("program"));
     },
   };
 }

@@ -1,7 +1,7 @@
 // An evaluation at one step: the tree with the values so far, and arrows from what the last
 // equation read to what it wrote.
 
-import { checkbox, code, fill, html } from "page/dom.js";
+import { around, checkbox, code, fill, html } from "page/dom.js";
 import { belonging } from "page/pointer.js";
 import { clipped } from "page/small.js";
 import { change, remember, state } from "page/state.js";
@@ -50,8 +50,9 @@ export class AttributeView {
    * @param {Pointer} pointer
    * @param {Counter} counter
    * @param {boolean} hasSource Whether the tree is of the text in the editor.
+   * @param {(wasClicked: boolean) => void} [moved] Is called when another instance becomes the current one.
    */
-  constructor(pointer, counter, hasSource) {
+  constructor(pointer, counter, hasSource, moved) {
     this.pointer = pointer;
     this.counter = counter;
     this.tree = new TreeView("Annotated tree and dependency graph", pointer, {
@@ -60,6 +61,14 @@ export class AttributeView {
       spacing: ROOMY,
     });
     this.tree.element.append(html("h2", {}, "Dependency graph"));
+    let isClicking = false;
+    this.tree.element.addEventListener("click", (event) => {
+      const key = around(event, "[data-note]")?.dataset.note;
+      if (key === undefined) return;
+      isClicking = true;
+      this.controls.moveTo(this.#order.indexOf(Number(key)) + 1);
+      isClicking = false;
+    });
     this.controls = new Controls({
       counter,
       unit: "node",
@@ -67,6 +76,7 @@ export class AttributeView {
       moved: () => {
         this.draw();
         pointer.pin(this.#place(), this.tree.element);
+        moved?.(isClicking);
       },
       atCursor: hasSource ? () => this.#stepAtCursor() : undefined,
     });
@@ -90,6 +100,11 @@ export class AttributeView {
   /** @returns {number | undefined} */
   get #current() {
     return this.#order[this.controls.step - 1];
+  }
+
+  /** The instance that the last step computed. */
+  get current() {
+    return this.#current === undefined ? undefined : this.#instance(this.#current);
   }
 
   /** The equation if it is in the editor, and otherwise the node. */
@@ -156,6 +171,7 @@ export class AttributeView {
       kind: `${kind} ${isKnown ? role : "unknown"} ${faulty && isKnown ? "faulty" : ""}`,
       // Room for the value is kept from the start, so that stepping moves nothing.
       width: widthOf(text),
+      key: index,
     };
   }
 

@@ -10,7 +10,7 @@ import { arrange, extent, SNUG } from "page/widgets/layout.js";
 /** @import { Box, Forest } from "page/widgets/folding.js" */
 /** @import { Spacing } from "page/widgets/layout.js" */
 
-/** @typedef {{ text: string, kind: string, width?: number }} Note A line under a label. */
+/** @typedef {{ text: string, kind: string, width?: number, key?: number }} Note A line under a label. */
 /** @typedef {{ label: string, notes: Note[], kind: string, place: Place | null }} Face */
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (
@@ -91,7 +91,7 @@ export function paint(box, { label, notes, kind, place }, { line } = SNUG) {
     const patch = svg("rect", { x: -width / 2, y, width, height: line - 2, rx: 3 });
     return svg(
       "g",
-      { class: `note ${note.kind}` },
+      { class: `note ${note.kind}`, "data-note": note.key },
       patch,
       svg("text", { y: y + line / 2 + 3.5 }, note.text),
     );

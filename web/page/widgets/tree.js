@@ -231,6 +231,8 @@ export class TreeView {
 
   /** @param {MouseEvent} event */
   #click(event) {
+    // A note with a key is its owner's to handle.
+    if (around(event, "[data-note]")) return;
     const chain = around(event, "[data-chain]")?.dataset.chain;
     const node = Number(around(event, "[data-node]")?.dataset.node);
     if (chain) {

@@ -220,7 +220,10 @@ impl Parser<'_> {
         }
         let guard = if self.eat_word("when") { Some(self.expression()?) } else { None };
         let opening = self.here();
-        self.expect("{")?;
+        if !self.eat("{") {
+            let form = "a production is a kind of node, perhaps the names of its fields, and its equations";
+            return Err(self.unexpected("`{`").note(form).into());
+        }
         let production = self.syntax.productions.push(Production { head, body, guard });
         while !self.eat("}") {
             if matches!(self.peek(), TokenKind::End | TokenKind::Mark("%")) {

@@ -77,6 +77,11 @@ impl Rules {
         Vec::from_iter(files.iter().map(|file| &*file.text)).join("\n")
     }
 
+    /// The name of an attribute's type.
+    pub fn type_of(&self, attribute: AttributeId) -> &str {
+        self.type_name(self.attributes[attribute].ty)
+    }
+
     /// A place in the rules, as in `my.ag:3`.
     pub fn place(&self, span: Span) -> String {
         let path = self.sources.file(span.file).path.display();
