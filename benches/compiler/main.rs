@@ -1,7 +1,8 @@
 //! Measures the generated code, and the time that the compiler takes.
 //!
 //! `cargo bench --bench compiler`. The peer is chibicc for Uxn, whose figures are recorded and not
-//! measured here. `docs/performance.md` says how they were taken.
+//! measured here. `docs/performance.md` says how they were taken. If `UBLC_PEER` names another build
+//! of `ublc`, the two are also timed in turns.
 
 mod sources;
 
@@ -25,6 +26,9 @@ fn main() {
     code();
     build_time(folder.path());
     check_rate(folder.path());
+    if let Some(peer) = std::env::var_os("UBLC_PEER") {
+        beside(peer.as_ref(), folder.path());
+    }
 }
 
 /// A program's instructions run and ROM bytes.
@@ -104,5 +108,23 @@ fn check_rate(folder: &Path) {
         let [time] = time([ublc("check", &file)]);
         let rate = text.lines().count() as f64 / time * 1000.0;
         println!("| {name} | {time:.0} | {rate:.0} | {:.1} |", rate / PEER_LINES_A_SECOND);
+    }
+}
+
+fn beside(peer: &Path, folder: &Path) {
+    println!("\n| Input | Milliseconds | The peer's | Ratio |\n| --- | ---: | ---: | ---: |");
+    let row = |name: &str, ours: Command| {
+        let mut peers = Command::new(peer);
+        peers.env_remove("UBLC_FLAGS").args(ours.get_args());
+        let [ours, peers] = time([ours, peers]);
+        println!("| {name} | {ours:.1} | {peers:.1} | {:.2} |", ours / peers);
+    };
+    for file in ["examples/hello.ubl", "benches/programs/pack.ubl"] {
+        row(file, build(Path::new(file), folder));
+    }
+    for (name, shape) in sources::SHAPES {
+        let file = folder.join("long.ubl");
+        fs::write(&file, shape(100_000)).expect("the folder can be written");
+        row(name, ublc("check", &file));
     }
 }

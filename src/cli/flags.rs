@@ -32,7 +32,7 @@ pub struct CompileFlags {
 
     /// Check with more attributes or changed type rules; `ublc show rules --source` prints UBL's own
     #[arg(long, value_name = "A.ag")]
-    attributes: Option<PathBuf>,
+    attributes: Vec<PathBuf>,
 
     /// Let `use`, `embed` and Uxntal's `~` read only the files under this folder
     #[arg(long, value_name = "FOLDER")]
@@ -43,7 +43,7 @@ pub struct CompileFlags {
 pub struct Settings {
     pub options: Options,
     pub grammar: Option<PathBuf>,
-    pub attributes: Option<PathBuf>,
+    pub attributes: Vec<PathBuf>,
     pub disk: DiskLoader,
 }
 
@@ -58,7 +58,7 @@ impl Settings {
         let inputs: Vec<&Path> = inputs
             .into_iter()
             .chain(self.grammar.as_deref())
-            .chain(self.attributes.as_deref())
+            .chain(self.attributes.iter().map(PathBuf::as_path))
             .collect();
         if let Some(folder) = &self.disk.confinement {
             for input in &inputs {
@@ -75,7 +75,8 @@ impl Settings {
     /// Reads the grammar and the attribute grammar, if they were given, and prints their messages.
     pub fn changes(&self, reporter: &mut Reporter) -> Result<Changes, Failure> {
         let dialect = self.grammar.as_ref().map(|path| load_dialect(path, reporter)).transpose()?;
-        let rules = self.attributes.as_ref().map(|path| load_rules(path, reporter)).transpose()?;
+        let paths = Some(&self.attributes).filter(|paths| !paths.is_empty());
+        let rules = paths.map(|paths| load_rules(paths, reporter)).transpose()?;
         Ok(Changes { dialect, rules })
     }
 }
@@ -111,7 +112,8 @@ impl CompileFlags {
         };
         let assertions = self.assert || !(self.no_assert || defaults.no_assert);
         let grammar = self.grammar.clone().or(defaults.grammar);
-        let attributes = self.attributes.clone().or(defaults.attributes);
+        let attributes =
+            if self.attributes.is_empty() { defaults.attributes } else { self.attributes.clone() };
         let confinement = self.confine.clone().or(defaults.confine).map(confinement).transpose()?;
         let disk = DiskLoader { confinement, ..DiskLoader::default() };
         Ok(Settings { options: Options { level, assertions }, grammar, attributes, disk })

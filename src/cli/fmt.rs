@@ -31,7 +31,7 @@ pub struct FmtCommand {
 
     /// Accepted as the other commands do; attributes do not change the layout
     #[arg(long, value_name = "A.ag")]
-    attributes: Option<PathBuf>,
+    attributes: Vec<PathBuf>,
 }
 
 impl FmtCommand {

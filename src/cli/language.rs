@@ -1,6 +1,6 @@
 //! Loads the files that `--grammar` and `--attributes` name, and reports their errors.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ublc_attributes::Rules;
 use ublc_source::Sources;
@@ -31,12 +31,19 @@ impl Changes {
     }
 }
 
-pub fn load_rules(argument: &Path, reporter: &mut Reporter) -> Result<AttributeGrammar, Failure> {
-    let (mut sources, (loader, path)) = (Sources::default(), disk::resolve(argument));
-    let file = sources.load(&*loader, path).map_err(|error| Failure::cannot_read(path, error))?;
+pub fn load_rules(
+    arguments: &[PathBuf],
+    reporter: &mut Reporter,
+) -> Result<AttributeGrammar, Failure> {
+    let mut sources = Sources::default();
+    for argument in arguments {
+        let (loader, path) = disk::resolve(argument);
+        sources.load(&*loader, path).map_err(|error| Failure::cannot_read(path, error))?;
+    }
+    let names = Vec::from_iter(sources.files().iter().map(|file| file.path.to_string_lossy()));
+    let files = names.iter().zip(sources.files()).map(|(name, file)| (&**name, &*file.text));
     let report = |messages: &[_], rules: &Rules| reporter.report(messages, rules.sources());
-    AttributeGrammar::read(&path.to_string_lossy(), &sources.file(file).text, report)
-        .ok_or(Failure::Reported)
+    AttributeGrammar::read(&Vec::from_iter(files), report).ok_or(Failure::Reported)
 }
 
 pub fn load_dialect(path: &Path, reporter: &mut Reporter) -> Result<Dialect, Failure> {

@@ -69,8 +69,9 @@ fn formatting_is_stable(sources: &Sources, file: FileId) {
 /// Reads the bytes as a `.ag` file, and compiles a program with it.
 pub fn rules(bytes: &[u8]) {
     let Ok(text) = str::from_utf8(bytes) else { return };
-    let rules =
-        AttributeGrammar::read("my.ag", text, |messages, rules| report(messages, rules.sources()));
+    let rules = AttributeGrammar::read(&[("my.ag", text)], |messages, rules| {
+        report(messages, rules.sources())
+    });
     let (Some(rules), Some((mut sources, file, loader))) =
         (rules, open("main.ubl", include_bytes!("../../examples/primes.ubl")))
     else {

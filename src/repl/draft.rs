@@ -113,6 +113,10 @@ impl ReplSession<'_> {
         let dialect = self.dialect().filter(|_| !is_generated);
         let root =
             parse(&mut ast, &sources, file, dialect.map(Dialect::as_parser), &mut diagnostics);
+        if is_generated || file != first {
+            let end = if is_generated { text.len() } else { OPENING.len() };
+            ast.generated.push(Span::new(file, 0..end));
+        }
         let nodes = contents(&ast, root);
         ParsedEntry { sources, ast, diagnostics, files: [first, file], nodes, expression: None }
     }
@@ -180,6 +184,7 @@ impl ReplSession<'_> {
         for (item, is_prototype) in items.select(&wanted, &change.rechecked, needs_body) {
             let file = sources.add(self.name, &item.text);
             let dialect = self.dialect().filter(|_| !item.is_generated);
+            ast.generated.extend(item.is_generated.then(|| Span::new(file, 0..item.text.len())));
             let root =
                 parse(&mut ast, &sources, file, dialect.map(Dialect::as_parser), &mut diagnostics);
             for node in contents(&ast, root) {

@@ -1,4 +1,4 @@
-//! UBL's attribute grammar, loaded from `grammar/ubl.ag` and perhaps from a user's file.
+//! UBL's attribute grammar, loaded from `grammar/ubl.ag` and perhaps from the user's files.
 
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
@@ -32,16 +32,16 @@ impl AttributeGrammar {
         &BUILT_IN
     }
 
-    /// Reads a user's file after the built-in one. `report` is given the messages, which point into
+    /// Reads the user's files, each as its name and its text, after the built-in one. `report` is given the messages, which point into
     /// [`Rules::sources`].
     pub fn read(
-        name: &str,
-        text: &str,
+        files: &[(&str, &str)],
         report: impl FnOnce(&[Diagnostic], &Rules),
     ) -> Option<AttributeGrammar> {
         // A message may point into both files, so they need different names.
-        let own = if name == NAME { "the built-in ubl.ag" } else { NAME };
-        let (rules, diagnostics) = Rules::read(&SIGNATURE, (own, RULES), (name, text));
+        let own =
+            if files.iter().any(|file| file.0 == NAME) { "the built-in ubl.ag" } else { NAME };
+        let (rules, diagnostics) = Rules::read(&SIGNATURE, (own, RULES), files);
         report(&diagnostics, &rules);
         (!has_errors(&diagnostics)).then(|| AttributeGrammar(rules.into()))
     }

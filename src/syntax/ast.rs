@@ -193,6 +193,8 @@ pub struct Ast {
     parenthesised: FixedBitSet,
     /// The comments of each file, in source order.
     pub comments: Vec<Comment>,
+    /// The text that the REPL adds to what is typed.
+    pub generated: Vec<Span>,
 }
 
 impl Ast {
@@ -213,6 +215,22 @@ impl Ast {
     /// Whether a node declares or uses a temporary.
     pub fn is_temporary(&self, node: NodeId) -> bool {
         matches!(self[node], Node::Name(name) | Node::Identifier(name) if self[name].ends_with(TEMPORARY_MARK))
+    }
+
+    /// Whether the compiler made a node up: as a wrapper, or for a temporary.
+    pub fn is_generated(&self, node: NodeId) -> bool {
+        let span = self.span(node);
+        let starts_in =
+            |text: &Span| text.file == span.file && text.range().contains(&span.range().start);
+        match self[node] {
+            Node::File { .. } => false,
+            Node::Var { names, .. } if self[names].iter().any(|&it| self.is_temporary(it)) => true,
+            _ => {
+                span.range().is_empty()
+                    || self.is_temporary(node)
+                    || self.generated.iter().any(starts_in)
+            }
+        }
     }
 
     /// Returns the nodes from index `first` on, in order of creation: children before their parent.

@@ -40,6 +40,9 @@ fn syntax() {
         "Expr { agrees = true }",
         "Expr { this.agrees = true this.final_type = U8 }",
         "Block { body[0].env = EMPTY }",
+        "Binary { warning(\"no\") }",
+        "Expr when this.actual_type = U8 { check true }",
+        "Expr { check this.size = 1 }",
         "E -> E1 + T { E.val = E1.val }",
         "Expr { check 1 + if true then 1 else 2 == 3 }",
         &format!("Expr {{ check {}true }}", "not ".repeat(300)),
@@ -62,6 +65,7 @@ fn names() {
         "Block { check i == 0 }",
         "%fun f() = this.size\nExpr { check f() == 1 }",
         "%fun unused(x) = x",
+        "%fun default_type(t) = I16\nExpr { check default_type(U8) == I16 }",
     ]);
     assert_snapshot!(shown);
 }
@@ -71,6 +75,8 @@ fn types_and_directions() {
     let shown = refusals(&[
         "Expr { this.agrees = 1 }",
         "Block { check body.completes }",
+        "Binary { check op == \"/\" }",
+        "Binary { check false, \"size \" + this.size }",
         "%fun f(x) = x + 1\nExpr { check f(this.actual_type) == 1 }",
         "%fun f(x) = f(x)\nExpr { check f(1) }",
         "Expr { check is_pointer(U8, U16) }",
@@ -119,6 +125,7 @@ fn checks_and_cycles() {
         "Var { check names[i].lexeme != \"w\", error(\"no `\" ++ names[i].lexeme ++ \"`\", names[i]) }",
         "Binary { check this.size == 2, warning(\"this wraps at \" ++ 8 * this.size ++ \" bits\") }",
         "Binary { check op != Add }",
+        "Binary when this.actual_type == U8 { this.agrees = false }",
         "%syn up: Int = 0 on Node\n%inh down: Int = 0 on Node\nBinary { left.down = this.up; this.up = left.down; check this.up == 0 }",
     ]);
     assert_snapshot!(shown);
@@ -141,6 +148,7 @@ fn types_that_cannot_be_compiled() {
             "act main() { var b: u8 = 1; var w: u16 = b; println(w); }",
         ),
         ("Var { names[i].dtype = U8 }", "var _w: u16;\nact main() {}"),
+        ("For { name.dtype = U8 }", "act main() { for x in 1..3 { println(x); } }"),
         ("Integer { this.final_type = U8 }", "act main() { println(300); }"),
         ("Integer { this.final_type = ERROR }", "act main() { println(1); }"),
         (

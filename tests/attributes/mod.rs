@@ -4,6 +4,7 @@ mod messages;
 
 use serde_json::Value;
 
+use crate::support::editor::{Editor, capabilities};
 use crate::support::folder::{Folder, finish};
 
 const WIDENING: &str = include_str!("../../docs/lessons/widen.ag");
@@ -183,4 +184,48 @@ fn a_long_chain_of_dependencies_needs_no_stack() {
         (0..count).map(|it| format!("const C{it} = C{} + 1;\n", it + 1)).collect();
     let program = format!("{constants}const C{count} = 0;\nact main() {{ println(C0); }}");
     assert_eq!(with("", &program).ublc("run main.ubl").output(), "30000\n");
+}
+
+#[test]
+fn several_files_are_read_in_order() {
+    let program = "act main() { var a: u8 = 200; var b: u16 = a; println(b); }";
+    let folder = with(WIDENING, program);
+    folder.write("style.ag", "Call { check false, warning(\"a call\") }");
+    folder.write("copy.ag", &source());
+    for first in ["", "--attributes copy.ag "] {
+        let flags = format!("{first}--attributes style.ag --attributes my.ag");
+        let ran = folder.ublc(&format!("run main.ubl {flags}"));
+        assert_eq!(&*ran.stdout, "200\n");
+        assert!(ran.stderr.contains("the check is at style.ag:1"), "{}", ran.stderr);
+        folder.refuses(
+            &format!("explore main.ubl {flags} --export page.html"),
+            2,
+            "one `.ag` file",
+        );
+    }
+}
+
+#[test]
+fn a_check_skips_the_nodes_that_nobody_wrote() {
+    let rules = "Var { check ty != none, \"write the type\"; check init != none, \"give a value\" }
+Act { check name.lexeme == \"f\", \"call it f\" }";
+    let folder = with(rules, "");
+    assert_eq!(folder.ublc("eval --attributes my.ag 1+7").output(), "8: u16\n");
+    folder.ublc("show tal --attributes my.ag -e 1+7").output();
+    let entries =
+        |text: &str| finish(&mut folder.command("repl --attributes my.ag"), text.as_bytes());
+    assert_eq!(entries("var a: u8 = 2;\na += 1;\nact f() {}\na\n").output(), "3: u8\n");
+    assert!(entries("var a = 2;\n").stderr.contains("write the type"));
+    assert!(entries("act g() {}\n").stderr.contains("call it f"));
+}
+
+#[test]
+fn the_editor_shows_a_new_warning_and_accepts_a_changed_rule() {
+    let folder = with(&format!("{WIDENING}\nCall {{ check false, warning(\"a call\") }}"), "");
+    let mut editor =
+        Editor::on(&mut folder.command("lsp --attributes my.ag"), None, capabilities());
+    let program = "act main() { var a: u8 = 1; var b: u16 = a;\nprintln(b); }";
+    let [warning] = &editor.open("untitled:main.ubl", program)[..] else { panic!("one message") };
+    assert!(warning["message"].as_str().unwrap().starts_with("a call"), "{warning}");
+    assert_eq!((&warning["severity"], &warning["range"]["start"]["line"]), (&2.into(), &1.into()));
 }

@@ -57,7 +57,11 @@ impl Editor {
 
     pub fn with(root: Option<&str>, capabilities: Value) -> Editor {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ublc"));
-        command.arg("lsp").env_remove("UBLC_FLAGS").stdin(Stdio::piped()).stdout(Stdio::piped());
+        Editor::on(command.arg("lsp").env_remove("UBLC_FLAGS"), root, capabilities)
+    }
+
+    pub fn on(command: &mut Command, root: Option<&str>, capabilities: Value) -> Editor {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.stderr(Stdio::piped()).spawn().unwrap();
         let (input, output) =
             (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));

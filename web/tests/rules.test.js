@@ -22,7 +22,9 @@ async function annotated(context, expression) {
 async function replace(it, old, text) {
   await rulesOf(it).evaluate(
     (area, [old, text]) => {
-      Object.assign(area, { value: area.value.replace(old, text) }).dispatchEvent(new Event("input"));
+      Object.assign(area, { value: area.value.replace(old, text) }).dispatchEvent(
+        new Event("input"),
+      );
     },
     [old, text],
   );
@@ -32,10 +34,14 @@ async function replace(it, old, text) {
 /** The text of the rules' editor that is lit and in sight. */
 const litRule = (it) =>
   it.small.evaluate((pane) => {
-    const [mark, frame] = [".marks .lit", ".editor"].map((it) => pane.querySelector(it).getBoundingClientRect());
+    const [mark, frame] = [".marks .lit", ".editor"].map((it) =>
+      pane.querySelector(it).getBoundingClientRect(),
+    );
     const isLit = (line) => {
       const { top, bottom } = line.getBoundingClientRect();
-      return top < mark.top + 5 && mark.top + 5 < bottom && frame.top <= top && bottom <= frame.bottom;
+      return (
+        top < mark.top + 5 && mark.top + 5 < bottom && frame.top <= top && bottom <= frame.bottom
+      );
     };
     return [...pane.querySelectorAll(".lines > *")].find(isLit)?.textContent;
   });
@@ -48,12 +54,19 @@ test("a click on an instance explains it, and goes to its equation", async (cont
   assert.match(await litRule(it), /^Integer . this.actual_type = NATURAL/);
 
   await it.click("Last step");
-  await it.main.locator(".node").filter({ hasText: "Integer 1" }).locator(".note", { hasText: "final_type" }).click();
+  await it.main
+    .locator(".node")
+    .filter({ hasText: "Integer 1" })
+    .locator(".note", { hasText: "final_type" })
+    .click();
   await it.settle();
   assert.equal(await it.text(".causes h2"), "Why this type?");
   const chain = await it.texts(".causes li");
   assert.match(chain[0], /^Integer 1 ↑final_type = u8/);
-  assert(chain.some((row) => /^Call ↑actual_type = u8/.test(row)), chain.join("\n"));
+  assert(
+    chain.some((row) => /^Call ↑actual_type = u8/.test(row)),
+    chain.join("\n"),
+  );
   await it.main.getByRole("button", { name: "this.actual_type = U8", exact: true }).click();
   await it.settle();
   assert.match(await litRule(it), /"getc"/);
@@ -90,7 +103,8 @@ test("a mistake in the rules is shown at its place, and can be undone", async (c
 
 test("an added file gives the program its warnings and its attributes", async (context) => {
   const it = await annotated(context, "1 + 2");
-  const rules = '%syn cost: Int = 0 on Node\nBinary { this.cost = 7; check false, warning("a <b>sum") }';
+  const rules =
+    '%syn cost: Int = 0 on Node\nBinary { this.cost = 7; check false, warning("a <b>sum") }';
   await it.click("Files…");
   const file = { name: "cost.ag", mimeType: "text/plain", buffer: Buffer.from(rules) };
   await it.page.locator("input[type=file]").first().setInputFiles(file);

@@ -47,7 +47,7 @@ impl Host for Powers {
 
 /// Node 1 is the numeral. Returns the evaluation, and the root's value of the last attribute.
 fn evaluate(more: &str, digits: &str) -> (Evaluation, String) {
-    let (rules, messages) = Rules::read(&SIGNATURE, ("binary.ag", BINARY), ("more.ag", more));
+    let (rules, messages) = Rules::read(&SIGNATURE, ("binary.ag", BINARY), &[("more.ag", more)]);
     assert_eq!(messages, []);
     let (mut heap, last) = (Heap::default(), digits.len() + 1);
     let tree = Tree::new(&SIGNATURE, &mut heap, last, &[Value(1)], |node, _, heap, fields| {

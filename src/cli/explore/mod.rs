@@ -76,7 +76,11 @@ impl ExploreCommand {
         // A `.ag` file is no program and no grammar, so it stands for `--attributes`.
         let is_rules =
             |path: &&Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ag"));
-        let rules = path.filter(is_rules).map(PathBuf::from).or(settings.attributes);
+        if settings.attributes.len() > 1 {
+            let advice = "`ublc show rules --source` joins several into one";
+            return Err(Failure::usage(format!("the explorer edits one `.ag` file; {advice}")));
+        }
+        let rules = path.filter(is_rules).map(PathBuf::from).or(settings.attributes.pop());
         let file = path.filter(|it| !is_rules(it)).map(tab_for).transpose()?.zip(self.file.clone());
         let disk = Arc::new(match on_disk {
             Some(path) => disk_beside(path, settings.disk)?,

@@ -22,7 +22,7 @@ const MOST_CAUSES: usize = 30;
 pub fn rules_file(own: Option<&EditorText>) -> Json {
     let mut messages = Vec::new();
     if let Some(EditorText { name, text, .. }) = own {
-        AttributeGrammar::read(name, text, |diagnostics, rules| {
+        AttributeGrammar::read(&[(name, text)], |diagnostics, rules| {
             let places =
                 RangeConverter::new(rules.sources(), rules.users_file().expect("it was given"));
             messages = messages::list(diagnostics, rules.sources(), &places);

@@ -30,7 +30,7 @@ impl Languages {
     pub(super) fn rules(&self, file: &EditorText) -> Result<AttributeGrammar, Declined> {
         cached(&self.rules, file, || {
             let mut cause = String::new();
-            let read = AttributeGrammar::read(&file.name, &file.text, |messages, rules| {
+            let read = AttributeGrammar::read(&[(&file.name, &file.text)], |messages, rules| {
                 cause = first_error(messages, rules.sources());
             });
             read.ok_or_else(|| {

@@ -80,6 +80,7 @@ messages! {
     printed_address(address: NodeId);
     printed_character(literal: NodeId);
     private_item(access: NodeId, name: NodeId);
+    refused_by_changed_rules(operand: NodeId);
     self_comparison(comparison: NodeId);
     shift_too_far(count: NodeId, limit: i64);
     sign_mismatch(operand: NodeId);
@@ -114,7 +115,7 @@ impl MessageWriter<'_> {
         let items = self.enclosing_items();
         let mut all = self.cycles(&items);
         let (mut errors, mut misses) = (earlier + all.len(), FxHashMap::default());
-        for failure in &evaluation.failures {
+        for failure in evaluation.failures.iter().filter(|it| !is_excused(self.ast, it)) {
             self.item = node_of(failure.node).and_then(|node| items[node.index()]);
             self.suggests = errors < MESSAGES_WITH_SUGGESTIONS;
             // One missing declaration is one mistake, so each item reports a name only once.
@@ -171,6 +172,12 @@ impl MessageWriter<'_> {
             _ => None,
         }
     }
+}
+
+/// A user's check is about what the programmer wrote, and nobody can mend a generated node.
+fn is_excused(ast: &Ast, failure: &FailedCheck) -> bool {
+    let Wording::Text { place, .. } = failure.wording else { return false };
+    [failure.node, place].into_iter().filter_map(node_of).any(|node| ast.is_generated(node))
 }
 
 /// Extends the fixes for an unknown name to a later use of it.

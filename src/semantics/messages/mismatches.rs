@@ -91,6 +91,16 @@ impl MessageWriter<'_> {
         error.related(self.span(declared), label).help(advice)
     }
 
+    pub fn refused_by_changed_rules(&self, child: NodeId) -> Diagnostic {
+        Diagnostic::error(
+            "type-mismatch",
+            self.span(child),
+            "the changed rules do not allow this here",
+        )
+        .label(self.this_is(child))
+        .note("the built-in rules allow it, but a changed equation makes its `agrees` false")
+    }
+
     pub fn type_mismatch(&self, child: NodeId) -> Diagnostic {
         let parent = self.context(child);
         let (actual, expected) = (self.actual(child), self.expected(child));

@@ -5,7 +5,7 @@ use super::*;
 /// A run checks an equation only when it first uses it, so this is where all are checked.
 #[test]
 fn the_built_in_rules_have_no_error_and_no_unused_function() {
-    let read = AttributeGrammar::read("empty.ag", "", |messages, _| assert_eq!(messages, []));
+    let read = AttributeGrammar::read(&[("empty.ag", "")], |messages, _| assert_eq!(messages, []));
     assert!(read.is_some());
 }
 
@@ -64,5 +64,11 @@ fn the_lesson_quotes_its_files() {
     assert!(lesson.contains(include_str!("../../../docs/lessons/widen.ag")));
     let quoted = lesson.split("```ag\n").nth(1).unwrap().split("```").next().unwrap();
     let source = AttributeGrammar::built_in().source();
-    assert_eq!(quoted.lines().find(|&line| !source.lines().any(|it| it == line)), None);
+    assert_eq!(
+        quoted
+            .lines()
+            .filter(|it| it.trim() != "…")
+            .find(|&line| !source.lines().any(|it| it == line)),
+        None
+    );
 }

@@ -12,21 +12,18 @@ use crate::syntax::ast::NodeId;
 
 pub(super) fn message(checker: Checker, Flaw { node, reason }: Flaw) -> Diagnostic {
     let (rules, message) = (checker.rules, "the changed rules give types that cannot be compiled");
-    let Some(file) = rules.users_file() else {
-        unreachable!(
-            "`ubl.ag` gave `{}` a wrong type: {reason}",
-            checker.sources.text(checker.ast.span(node))
-        )
-    };
+    let text = checker.sources.text(checker.ast.span(node));
+    assert!(rules.users_file().is_some(), "`ubl.ag` gave `{text}` a wrong type: {reason}");
     let error =
         Diagnostic::error("rules-unsound", checker.ast.span(node), format!("{message}: {reason}"));
     error.note(match nearest_change(checker, node).map(|id| rules.statement(id)) {
         Some(equation) => format!("{} has `{}`", rules.place(equation.span), equation.text),
-        None => format!("{} may leave out an equation", rules.sources().file(file).path.display()),
+        None => "the changed rules may leave out an equation".into(),
     })
 }
 
-/// Searches from the types of the node, and then from those of its parent and its siblings.
+/// Searches from the types of the node, then from those of its parent, siblings and children, and then
+/// from those of its parent's siblings.
 fn nearest_change(checker: Checker, node: NodeId) -> Option<StatementId> {
     let (analysis, record) = checker.evaluate_all(|_| {});
     let parent = |node| analysis.attributes.parent(node);
@@ -37,8 +34,9 @@ fn nearest_change(checker: Checker, node: NodeId) -> Option<StatementId> {
     let own = of(&|it| it == node);
     let around =
         of(&|it| [Some(it), parent(it)].contains(&parent(node)) || parent(it) == Some(node));
+    let beyond = of(&|it| parent(it) == parent(node).and_then(parent));
     let mut seen = FxHashSet::default();
-    [own, around].into_iter().find_map(|start| {
+    [own, around, beyond].into_iter().find_map(|start| {
         let mut waiting = VecDeque::from(start);
         while let Some(index) = waiting.pop_front() {
             match record[index].origin {

@@ -2,8 +2,8 @@
 
 import { Declined, isHandout } from "page/ask.js";
 import { button, checkbox, fill, html } from "page/dom.js";
-import { askProgram } from "page/program/questions.js";
 import { CauseList } from "page/program/causes.js";
+import { askProgram } from "page/program/questions.js";
 import { goToRule } from "page/program/rules.js";
 import { change, remember, state } from "page/state.js";
 import { AttributeView, SIGNS } from "page/steppers/attributes.js";
@@ -34,7 +34,11 @@ export function attributesView({ pointer }) {
     causes.element.ariaBusy = "true";
     try {
       /** @type {Causes} */
-      const answer = await askProgram({ view: "causes", node: current.node, attribute: current.name });
+      const answer = await askProgram({
+        view: "causes",
+        node: current.node,
+        attribute: current.name,
+      });
       if (turn !== asked) return;
       causes.show(answer);
       const rule = answer.chain[0]?.rule;

@@ -11,7 +11,8 @@ import { SIGNS } from "page/steppers/attributes.js";
 
 /** @param {Cause} cause */
 function row({ depth, node, place, attribute, kind, value, equation, production, rule, outside }) {
-  const link = rule && html("button", { type: "button", class: "rule", title: production }, equation);
+  const link =
+    rule && html("button", { type: "button", class: "rule", title: production }, equation);
   if (link) link.addEventListener("click", () => goToRule(rule));
   return html(
     "li",
@@ -43,7 +44,8 @@ export class CauseList {
       this.element,
       html("h2", {}, `Why this ${subject}?`),
       html("ol", {}, causes.chain.map(row)),
-      causes.is_cut && html("p", { class: "aside" }, "Click one of these in the tree to go further."),
+      causes.is_cut &&
+        html("p", { class: "aside" }, "Click one of these in the tree to go further."),
     );
   }
 }

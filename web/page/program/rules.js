@@ -105,7 +105,10 @@ export const RULES_FILE = {
           refresh();
         });
         const isAway = name !== "" && !isOwn;
-        fill(note, isAway ? ["This is ubl.ag. ", back] : !name && !isHandout && "Edit it to make a copy.");
+        fill(
+          note,
+          isAway ? ["This is ubl.ag. ", back] : !name && !isHandout && "Edit it to make a copy.",
+        );
 
         const now = isOwn ? name : "";
         if (now !== shownName) [file, shownName] = [{}, now];

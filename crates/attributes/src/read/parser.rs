@@ -1,7 +1,7 @@
 //! Parses the declarations and productions of a `.ag` file, by recursive descent. Every run of the
 //! compiler reads the built-in file, and this takes a fraction of a table-driven parser's time.
 
-use ublc_source::{Diagnostic, FileId, Sources, Span};
+use ublc_source::{Diagnostic, Edit, FileId, Sources, Span};
 
 use super::syntax::*;
 use super::tokens::{Token, TokenKind, tokenize};
@@ -220,7 +220,9 @@ impl Parser<'_> {
         }
         let guard = if self.eat_word("when") { Some(self.expression()?) } else { None };
         let opening = self.here();
-        if !self.eat("{") {
+        if guard.is_some() && self.peek() == TokenKind::Mark("=") {
+            return Err(self.not_a_comparison());
+        } else if !self.eat("{") {
             let form = "a production is a kind of node, perhaps the names of its fields, and its equations";
             return Err(self.unexpected("`{`").note(form).into());
         }
@@ -248,9 +250,16 @@ impl Parser<'_> {
         if matches!(self.peek(), TokenKind::Mark(";" | "}") | TokenKind::End) || self.starts_line()
         {
             Ok(())
+        } else if self.peek() == TokenKind::Mark("=") {
+            Err(self.not_a_comparison())
         } else {
             Err(self.unexpected("an operator, `;` or `}`"))
         }
+    }
+
+    #[cold]
+    fn not_a_comparison(&self) -> Box<Diagnostic> {
+        self.unexpected("an operator").fix("`==` compares", [Edit::new(self.here(), "==")]).into()
     }
 
     fn equation(&mut self) -> Parsed<StatementKind> {
@@ -265,7 +274,14 @@ impl Parser<'_> {
         }
         if self.peek() != TokenKind::Field {
             let error = self.unexpected("a dot and an attribute");
-            return Err(error.note("an equation has the form `this.size = 2`").into());
+            return Err(error
+                .note(match &self.text[node.range()] {
+                    "error" | "warning" => {
+                        "a message belongs to a check, as in `check false, warning(\"text\")`"
+                    }
+                    _ => "an equation has the form `this.size = 2`",
+                })
+                .into());
         }
         let attribute = self.attribute_name();
         self.expect("=")?;

@@ -2,7 +2,7 @@
 //! used before it is declared.
 
 use rustc_hash::FxHashSet;
-use ublc_source::{Diagnostic, Span};
+use ublc_source::{Diagnostic, Span, has_errors};
 
 use super::terms::Type;
 use super::typing::BUILT_IN_FUNCTIONS;
@@ -20,21 +20,18 @@ const MOST_CONSTANTS: usize = u64::BITS as usize;
 impl Rules {
     pub(super) fn declare(&mut self, errors: &mut Vec<Diagnostic>) {
         let declared = &self.syntax.attributes;
-        let (users, built_in) = (self.users, self.built_in);
-        let names = |file| {
-            let own = declared.iter().filter(move |it| Some(it.span.file) == file);
-            own.map(|it| self.text(it.name))
-        };
-        let again: FxHashSet<&str> = names(users).collect();
-        let repeated = names(Some(built_in)).filter(|name| again.contains(name)).count();
-        self.is_copy = 2 * repeated > names(Some(built_in)).count();
+        let (users, built_in): (Vec<Span>, Vec<Span>) =
+            declared.iter().map(|it| it.name).partition(|&name| self.is_users(name));
+        let again: FxHashSet<&str> = users.iter().map(|&name| self.text(name)).collect();
+        let repeated = built_in.iter().filter(|&&name| again.contains(self.text(name))).count();
+        self.is_copy = 2 * repeated > built_in.len();
 
         self.declare_signature();
         self.declare_sorts(errors);
         self.declare_enums(errors);
         self.declare_functions(errors);
         self.declare_attributes(errors);
-        if errors.is_empty() {
+        if !has_errors(errors) {
             self.sort_statements(errors);
         }
     }
@@ -147,9 +144,8 @@ impl Rules {
             match self.declared_attribute(index) {
                 Ok(attribute) => {
                     let key = attribute.name.clone();
-                    if self.attribute_ids.insert(key, self.attributes.push(attribute)).is_some() {
-                        errors.push(self.declared_twice(name));
-                    }
+                    let first = self.attribute_ids.insert(key, self.attributes.push(attribute));
+                    errors.extend(first.map(|first| self.attribute_twice(name, first)));
                 }
                 Err(error) => errors.push(*error),
             }

@@ -5,7 +5,7 @@ use ublc_source::{Diagnostic, Edit, Span, nearest};
 
 use super::terms::Type;
 use super::typing::BUILT_IN_FUNCTIONS;
-use super::{Attribute, Rules};
+use super::{Attribute, AttributeId, Rules};
 use crate::notation::AttributeKind;
 use crate::read::words;
 use crate::signature::Kinds;
@@ -98,6 +98,15 @@ impl Rules {
         Diagnostic::error("rules-name", name, message).help("choose another name")
     }
 
+    pub(super) fn attribute_twice(&self, name: Span, first: AttributeId) -> Diagnostic {
+        let error = self.declared_twice(name);
+        match self.is_users(self.attributes[first].declaration) {
+            true => error,
+            false => error
+                .note("only a whole copy of the built-in rules may declare their attributes again"),
+        }
+    }
+
     pub(super) fn hides_function(&self, name: Span) -> Diagnostic {
         let message = format!("the built-in rules keep their own `{}`", self.text(name));
         Diagnostic::warning("rules-unused", name, message)
@@ -122,6 +131,19 @@ impl Rules {
             true => error.help("take one element with `[i]`, or all with `sum`, `all` or `len`"),
             false => error,
         })
+    }
+
+    #[cold]
+    pub(super) fn mismatch(&self, span: Span, wanted: Type, found: Type) -> Error {
+        let error = self.wrong_type(span, &self.describe(wanted), found);
+        let constants = self.constants.iter().filter(|it| it.1.0 == wanted);
+        match constants.map(|it| it.0).min() {
+            _ if found != Type::TEXT => error,
+            Some(name) => {
+                error.help(format!("write a constant with no quotes, such as `{name}`")).into()
+            }
+            None => error.help("to join texts, use `++`").into(),
+        }
     }
 
     pub(super) fn argument_count(&self, call: Span, wanted: usize, given: usize) -> Error {

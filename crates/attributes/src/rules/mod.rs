@@ -1,4 +1,4 @@
-//! An attribute grammar that has been loaded: the host's built-in file, and perhaps a user's.
+//! An attribute grammar that has been loaded: the host's built-in file, and perhaps some of the user's.
 //!
 //! A user's file is an *addition* or a *copy*. An addition comes after the built-in file, so its
 //! equations win. A copy declares the built-in attributes again, and takes the place of that file.
@@ -78,15 +78,15 @@ impl Rules {
         rules
     }
 
-    /// Loads the built-in file and then a user's, each as its name and its text, and checks both.
+    /// Loads the built-in file and then the user's, each as its name and its text, and checks them all.
     /// The diagnostics are about [`Rules::sources`]. If one is an error, the rules must not be evaluated.
     pub fn read(
         signature: &'static Signature,
         built_in: (&str, &str),
-        users: (&str, &str),
+        users: &[(&str, &str)],
     ) -> (Rules, Vec<Diagnostic>) {
         let mut diagnostics = Vec::new();
-        let mut rules = Rules::load(signature, &[built_in, users], &mut diagnostics);
+        let mut rules = Rules::load(signature, &[&[built_in], users].concat(), &mut diagnostics);
         if !has_errors(&diagnostics) {
             rules.check_types(&mut diagnostics);
         }
@@ -144,7 +144,7 @@ impl Rules {
         self.signature
     }
 
-    /// The user's file, if there is one.
+    /// The first of the user's files, if there is one.
     pub fn users_file(&self) -> Option<FileId> {
         self.users
     }

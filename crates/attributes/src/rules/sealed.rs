@@ -114,7 +114,9 @@ impl Rules {
                 functions.find(|it| self.words(*it.0) != self.words(*it.1))
             {
                 let error = self.sealed(new, "the copy changes this function");
-                return Some(error.related(copy.span, "this sealed rule calls it"));
+                let help =
+                    "give the changed function a new name, and call it in the open equations";
+                return Some(error.related(copy.span, "this sealed rule calls it").help(help));
             }
         }
         users.get(built_in.len()).map(|extra| self.sealed(extra.span, "a file cannot add this"))

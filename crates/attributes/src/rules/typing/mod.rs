@@ -91,7 +91,7 @@ impl<'r> Typer<'r> {
     fn require(&self, typed: Typed, wanted: Type) -> Checked {
         match wanted.accepts(typed.ty) {
             true => Ok(typed),
-            false => Err(self.rules.wrong_type(typed.span, &self.rules.describe(wanted), typed.ty)),
+            false => Err(self.rules.mismatch(typed.span, wanted, typed.ty)),
         }
     }
 
