@@ -38,7 +38,7 @@ pub fn load_rules(
     let mut sources = Sources::default();
     for argument in arguments {
         let (loader, path) = disk::resolve(argument);
-        sources.load(&*loader, path).map_err(|error| Failure::cannot_read(path, error))?;
+        sources.load(loader, path).map_err(|error| Failure::cannot_read(path, error))?;
     }
     let names = Vec::from_iter(sources.files().iter().map(|file| file.path.to_string_lossy()));
     let files = names.iter().zip(sources.files()).map(|(name, file)| (&**name, &*file.text));

@@ -191,7 +191,7 @@ fn several_files_are_read_in_order() {
     let program = "act main() { var a: u8 = 200; var b: u16 = a; println(b); }";
     let folder = with(WIDENING, program);
     folder.write("style.ag", "Call { check false, warning(\"a call\") }");
-    folder.write("copy.ag", &source());
+    folder.write("copy.ag", source());
     for first in ["", "--attributes copy.ag "] {
         let flags = format!("{first}--attributes style.ag --attributes my.ag");
         let ran = folder.ublc(&format!("run main.ubl {flags}"));
