@@ -62,16 +62,13 @@ for (const kind of KINDS) {
     await it.page.mouse.up();
     await it.click("Go to cursor in the editor");
     await it.main.getByRole("slider").focus();
-    for (
-      let step = 0;
-      !/right.expected_type = operand_gets/.test(await it.text(".story"));
-      step++
-    ) {
-      assert(step < 12, "the equation is among the node's");
-      await it.press(step === 0 ? "Shift+ArrowRight" : "ArrowRight");
+    assert.match(await it.text(".story"), /\(Binary \*\).actual_type = u16/);
+    for (let step = 0; !/this.size = size_of/.test(await it.text(".story")); step++) {
+      assert(step < 4, "the equation is among the node's");
+      await it.press("ArrowRight");
     }
-    assert.equal(await it.text(".written"), "↓expected_type = u16");
-    assert.equal(await it.text(".read"), "↑actual_type = u16");
+    assert.equal(await it.text(".written"), "↑size = 2");
+    assert.equal(await it.text(".read"), "↑final_type = u16");
     assert.equal(await it.main.locator("path.arrow").count(), 1);
     await it.press("Home");
     assert.equal(await it.main.locator(".note:not(.unknown, .excerpt)").count(), 0);
