@@ -15,8 +15,8 @@ const WASM = "wasm32-unknown-unknown";
 function build() {
   const cwd = join(WEB, "..");
   const flags = ["--locked", "--profile", "site", "--target", WASM, "--package", "ublc-wasm"];
-  execFileSync("cargo", ["build", ...flags], { cwd, stdio: "inherit" });
-  return resolve(cwd, process.env.CARGO_TARGET_DIR ?? "target", WASM, "site");
+  execFileSync("cargo", ["build", "--examples", ...flags], { cwd, stdio: "inherit" });
+  return resolve(cwd, process.env.CARGO_TARGET_DIR ?? "target", WASM, "site", "examples");
 }
 
 /** @param {string | Uint8Array} content */

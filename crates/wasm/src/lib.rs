@@ -1,4 +1,5 @@
-//! The shell for WebAssembly. Each file in `bin/` is a module that turns a request into a reply.
+//! The shell for WebAssembly. Each file in `examples/` is a module that turns a request into a reply.
+//! They are not binaries, because `cargo install --git` refuses a repository in which two packages have those.
 //!
 //! Only numbers can cross into a module, so the two sides share one buffer. `web/page/site/exchange.js`
 //! is the other side:
