@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use ublc_source::render;
 use ublc_source::{Diagnostic, FileId, MemoryLoader, Sources, Span};
-use ublc_uxn::varvara::Picture;
-use ublc_uxn::{Host, RunEnd, RunOptions};
+use ublc_uxn::varvara::{Computer, Picture};
+use ublc_uxn::{Fault, Host, RunEnd, RunOptions, RunOutcome};
 use ublc_workbench::grammar::Grammar;
 use ublc_workbench::limits::{LimitExceeded, Limits};
 use ublc_workbench::read::ReadOptions;
@@ -15,8 +15,7 @@ use ublc_workbench::read::too_large;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::method::Method;
 
-use crate::driver::Language;
-use crate::driver::{self, Options};
+use crate::driver::{self, Checks, CompiledProgram, Language, Options};
 
 /// A source text, with the files that it may load.
 #[derive(Clone, Debug)]
@@ -142,7 +141,7 @@ pub fn assemble(input: &Input) -> Build {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Run {
-    /// The program's exit status, or `None` if it was stopped, at the limit or by a stack fault.
+    /// The program's exit status, or `None` if it was stopped, at the limit or by a fault.
     pub status: Option<u8>,
     /// Whether [`run_checked`] stopped it because a stack would have wrapped around.
     pub stack_fault: bool,
@@ -154,6 +153,8 @@ pub struct Run {
     pub instructions: u64,
     /// What the Screen showed at the end, if it used the Screen.
     pub picture: Option<Picture>,
+    /// Why a [`CheckedProgram`] was stopped, as `ublc run` reports it.
+    pub report: Option<Message>,
 }
 
 /// Runs a ROM with `input` as its standard input, for `max_steps` instructions at most. It gets no
@@ -164,7 +165,7 @@ pub struct Run {
 /// assert_eq!((run.status, run.instructions), (None, 1000));
 /// ```
 pub fn run(rom: &[u8], input: &[u8], max_steps: u64) -> Run {
-    run_rom(rom, input, max_steps, false)
+    run_rom(rom, input, max_steps, false, None)
 }
 
 /// Like [`run`], but stops before a stack overflows or underflows, as `ublc run` does for UBL.
@@ -174,24 +175,71 @@ pub fn run(rom: &[u8], input: &[u8], max_steps: u64) -> Run {
 /// assert_eq!((run.status, run.stack_fault, run.instructions), (None, true, 0));
 /// ```
 pub fn run_checked(rom: &[u8], input: &[u8], max_steps: u64) -> Run {
-    run_rom(rom, input, max_steps, true)
+    run_rom(rom, input, max_steps, true, None)
 }
 
-fn run_rom(rom: &[u8], mut input: &[u8], max_steps: u64, check_stacks: bool) -> Run {
+/// A UBL program that is checked while it runs, as with `ublc run --checks`.
+///
+/// ```
+/// use ublc::{CheckedProgram, Checks, Input, Options};
+///
+/// let input = Input::new("main.ubl", "var a: [8]u8; act main() { a[getc()] = 1; }");
+/// let program = CheckedProgram::compile(&input, &Options::default(), Checks::All).unwrap();
+/// assert_eq!(program.run(&[7], 1000).status, Some(0));
+/// assert_eq!(program.run(&[8], 1000).report.unwrap().summary, "index 8, but `a` has 8 elements");
+/// ```
+pub struct CheckedProgram {
+    program: CompiledProgram,
+    sources: Sources,
+}
+
+impl CheckedProgram {
+    /// Compiles a program. The messages are returned only if one of them is an error.
+    pub fn compile(
+        input: &Input,
+        options: &Options,
+        checks: Checks,
+    ) -> Result<CheckedProgram, Vec<Message>> {
+        let ((mut sources, file), options) = (input.sources(), Options { checks, ..*options });
+        match driver::compile(&mut sources, &input.files, file, Language::default(), &options) {
+            (Some(program), _) => Ok(CheckedProgram { program, sources }),
+            (None, diagnostics) => Err(messages(&diagnostics, &sources)),
+        }
+    }
+
+    /// Like [`run_checked`], but a failed check also stops the program, and a fault gets a
+    /// [`report`](Run::report).
+    pub fn run(&self, input: &[u8], max_steps: u64) -> Run {
+        run_rom(&self.program.assembly.rom, input, max_steps, true, Some(self))
+    }
+}
+
+fn run_rom(
+    rom: &[u8],
+    mut input: &[u8],
+    max_steps: u64,
+    check_stacks: bool,
+    checked: Option<&CheckedProgram>,
+) -> Run {
     let (mut output, mut error_output) = (Vec::new(), Vec::new());
     let options = RunOptions { max_steps: Some(max_steps), check_stacks, ..RunOptions::default() };
-    let outcome =
-        ublc_uxn::run(rom, &mut input, Host::sealed(&mut output, &mut error_output), options);
-    let status = if let RunEnd::Exit(status) = outcome.end { Some(status) } else { None };
-    let stack_fault = matches!(outcome.end, RunEnd::StackFault(_));
-    Run {
-        status,
-        stack_fault,
-        output,
-        error_output,
-        instructions: outcome.instructions,
-        picture: outcome.picture,
+    let mut computer =
+        Computer::new(rom, &[], Host::sealed(&mut output, &mut error_output), options);
+    if let Some(checked) = checked {
+        computer.machine_mut().set_monitor(checked.program.monitor());
     }
+    let RunOutcome { end, instructions, picture, .. } =
+        computer.serve(&mut input, &mut Computer::run_until_idle);
+    drop(computer);
+    let report = match (&end, checked) {
+        (RunEnd::Fault(fault), Some(CheckedProgram { program, sources })) => {
+            Some(Message::new(program.explain(fault, sources), sources))
+        }
+        _ => None,
+    };
+    let status = if let RunEnd::Exit(status) = end { Some(status) } else { None };
+    let stack_fault = matches!(end, RunEnd::Fault(Fault::Stack(_)));
+    Run { status, stack_fault, output, error_output, instructions, picture, report }
 }
 
 /// What [`check_grammar`] found.

@@ -28,13 +28,18 @@ mod driver;
 
 mod repl;
 
+mod debugger;
+
 mod view;
 
 mod api;
 
 mod explore;
 
-// These two are the shell for the command line. `crates/wasm` is the shell for WebAssembly.
+// These three are the shell for the command line. `crates/wasm` is the shell for WebAssembly.
+#[cfg(not(target_family = "wasm"))]
+mod framing;
+
 #[cfg(not(target_family = "wasm"))]
 #[allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)]
 mod lsp;
@@ -47,11 +52,11 @@ mod cli;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzz;
 
-pub use api::{Build, GrammarCheck, Input, Message, Run, TableSummary};
+pub use api::{Build, CheckedProgram, GrammarCheck, Input, Message, Run, TableSummary};
 pub use api::{assemble, check_grammar, compile, run, run_checked};
 #[cfg(not(target_family = "wasm"))]
 pub use cli::command_line;
-pub use driver::{Level, Options};
+pub use driver::{Checks, Level, Options};
 // Only `crates/wasm` uses these, so they may change in any release.
 #[cfg(target_family = "wasm")]
 #[doc(hidden)]

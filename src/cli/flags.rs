@@ -7,7 +7,7 @@ use clap::{Args, Parser, ValueEnum};
 use super::disk::{ConfinedFolder, DiskLoader, OutputKind, Outputs};
 use super::language::{Changes, load_dialect, load_rules};
 use super::{Failure, Reporter};
-use crate::driver::{Level, Options};
+use crate::driver::{Checks, Level, Options};
 
 const VARIABLE: &str = "UBLC_FLAGS";
 
@@ -37,6 +37,29 @@ pub struct CompileFlags {
     /// Let `use`, `embed` and Uxntal's `~` read only the files under this folder
     #[arg(long, value_name = "FOLDER")]
     confine: Option<PathBuf>,
+}
+
+/// The flags of a command that also runs the program.
+#[derive(Args)]
+#[command(next_help_heading = "Compiling (UBLC_FLAGS holds defaults)")]
+pub struct RunFlags {
+    /// Which mistakes stop the program; a level such as -O2 changes the default to `none`
+    #[arg(long, value_name = "WHICH")]
+    checks: Option<ChecksFlag>,
+
+    #[command(flatten)]
+    compile: CompileFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChecksFlag {
+    /// Run the ROM that `build` writes
+    None,
+    /// A bad index, null pointer or enum, a write to a constant, and unbalanced raw code
+    Basic,
+    /// Also a pointer that is used outside its object, or after its block has ended
+    All,
 }
 
 /// The settings that result from the flags and their defaults.
@@ -98,13 +121,48 @@ enum LevelFlag {
 #[command(no_binary_name = true, args_override_self = true, disable_help_flag = true)]
 struct Defaults {
     #[command(flatten)]
-    flags: CompileFlags,
+    flags: RunFlags,
+}
+
+impl From<ChecksFlag> for Checks {
+    fn from(flag: ChecksFlag) -> Checks {
+        match flag {
+            ChecksFlag::None => Checks::None,
+            ChecksFlag::Basic => Checks::Basic,
+            ChecksFlag::All => Checks::All,
+        }
+    }
+}
+
+impl RunFlags {
+    /// `usual` are the checks of a command that names neither checks nor a level. A command that
+    /// `measures` the program takes no checks from `UBLC_FLAGS`.
+    pub fn settings(&self, usual: Checks, measures: bool) -> Result<Settings, Failure> {
+        let asked_for = |flags: &RunFlags, is_exact: bool| {
+            let is_plain = is_exact || flags.compile.level.is_some();
+            flags.checks.map(Checks::from).or(is_plain.then_some(Checks::None))
+        };
+        self.settings_with(
+            asked_for(self, measures).or(asked_for(&defaults()?, false)).unwrap_or(usual),
+        )
+    }
+
+    /// The debugger chooses its own level, so a level does not turn its checks off.
+    pub fn settings_to_debug(&self) -> Result<Settings, Failure> {
+        self.settings_with(self.checks.or(defaults()?.checks).map_or(Checks::All, Checks::from))
+    }
+
+    fn settings_with(&self, checks: Checks) -> Result<Settings, Failure> {
+        let mut settings = self.compile.settings()?;
+        settings.options.checks = checks;
+        Ok(settings)
+    }
 }
 
 impl CompileFlags {
     /// Combines these flags with the defaults in `UBLC_FLAGS`. These flags take priority.
     pub fn settings(&self) -> Result<Settings, Failure> {
-        let defaults = defaults()?;
+        let defaults = defaults()?.compile;
         let level = match self.level.or(defaults.level) {
             Some(LevelFlag::Textbook) => Level::O0,
             Some(LevelFlag::Fastest) | None => Level::O2,
@@ -116,7 +174,12 @@ impl CompileFlags {
             if self.attributes.is_empty() { defaults.attributes } else { self.attributes.clone() };
         let confinement = self.confine.clone().or(defaults.confine).map(confinement).transpose()?;
         let disk = DiskLoader { confinement, ..DiskLoader::default() };
-        Ok(Settings { options: Options { level, assertions }, grammar, attributes, disk })
+        Ok(Settings {
+            options: Options { level, assertions, checks: Checks::None },
+            grammar,
+            attributes,
+            disk,
+        })
     }
 }
 
@@ -128,10 +191,10 @@ fn confinement(folder: PathBuf) -> Result<ConfinedFolder, Failure> {
 
 /// Returns the `--grammar` of `UBLC_FLAGS`.
 pub fn default_grammar() -> Result<Option<PathBuf>, Failure> {
-    Ok(defaults()?.grammar)
+    Ok(defaults()?.compile.grammar)
 }
 
-fn defaults() -> Result<CompileFlags, Failure> {
+fn defaults() -> Result<RunFlags, Failure> {
     let text = std::env::var_os(VARIABLE).unwrap_or_default();
     let text = text.to_string_lossy();
     let defaults = Defaults::try_parse_from(text.split_whitespace()).map_err(|error| {

@@ -4,6 +4,7 @@
 mod build;
 mod check;
 mod completions;
+mod dap;
 mod diff;
 mod disk;
 mod doc;
@@ -69,6 +70,7 @@ enum MainSubcommand {
     Grammar(grammar::GrammarCommand),
     Explore(explore::ExploreCommand),
     Lsp(lsp::LspCommand),
+    Dap(dap::DapCommand),
     Completions(completions::CompletionsCommand),
 }
 
@@ -85,6 +87,7 @@ pub fn command_line() -> ExitCode {
         MainSubcommand::Repl(command) => command.execute(&mut reporter),
         MainSubcommand::Test(command) => command.execute(&mut reporter),
         MainSubcommand::Lsp(command) => command.execute(&mut reporter),
+        MainSubcommand::Dap(command) => command.execute(&mut reporter).map(|()| 0),
         MainSubcommand::Fmt(command) => command.execute(&mut reporter),
         MainSubcommand::Completions(command) => command.execute().map(|()| 0),
         MainSubcommand::Doc(command) => command.execute(&mut reporter).map(|()| 0),

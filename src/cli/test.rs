@@ -8,15 +8,15 @@ use std::slice;
 use ublc_source::wording::{counted, visible};
 use ublc_source::{Diagnostic, Sources};
 use ublc_uxn::varvara::{Computer, MAX_KEPT_BYTES, Transcript};
-use ublc_uxn::{Host, RunEnd, RunOptions};
+use ublc_uxn::{Fault, Host, RunEnd, RunOptions};
 
 use super::disk;
 use super::failure::STEP_LIMIT_STATUS;
-use super::flags::{CompileFlags, Settings};
+use super::flags::{RunFlags, Settings};
 use super::input::{InputFile, KindFlag, files_under};
 use super::{Failure, Reporter, output};
 use crate::driver::Language;
-use crate::driver::{self, Analysed, Batch, CompileInput, Options};
+use crate::driver::{self, Analysed, Batch, Checks, CompileInput, Options};
 
 /// The target size of a batch of tests. The rest of memory is a margin, in case the next tests are
 /// larger than the previous ones.
@@ -44,7 +44,7 @@ pub struct TestCommand {
     kind: KindFlag,
 
     #[command(flatten)]
-    flags: CompileFlags,
+    flags: RunFlags,
 }
 
 #[derive(Default)]
@@ -98,7 +98,7 @@ struct Suite<'a> {
 impl TestCommand {
     /// Tests every file, even if earlier files have errors.
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
-        let settings = self.flags.settings()?;
+        let settings = self.flags.settings(Checks::All, false)?;
         let (changes, mut tally) = (settings.changes(reporter)?, Tally::default());
         for path in self.files.iter().flat_map(|path| files_under(path)) {
             let tested =
@@ -219,12 +219,13 @@ impl Suite<'_> {
         let options =
             RunOptions { max_steps: Some(max_steps), check_stacks: true, flush_lines: false };
         let mut computer = Computer::new(&program.assembly.rom, &[], host, options);
+        computer.machine_mut().set_monitor(program.monitor());
         computer.start_at(start);
         let end = computer.serve(&mut io::empty(), &mut Computer::run_until_idle).end;
         let transcript = kept.take();
         let written = String::from_utf8_lossy(&transcript);
         let should_retry_alone =
-            matches!(end, RunEnd::StackFault(_)) || batch.may_have_lacked_memory(&written);
+            matches!(end, RunEnd::Fault(Fault::Stack(_))) || batch.may_have_lacked_memory(&written);
         let (status, error) = match end {
             RunEnd::Exit(0)
                 if computer.has_exited() || driver::has_returned(computer.machine()) =>
@@ -236,7 +237,7 @@ impl Suite<'_> {
                 let causes = "possible causes: a call of `null`, or a `BRK` in a raw block";
                 (1, Diagnostic::error("test-stopped", test.span, message).note(causes))
             }
-            RunEnd::StackFault(fault) => (1, program.explain(&fault)),
+            RunEnd::Fault(fault) => (1, program.explain(&fault, self.sources)),
             RunEnd::StepLimit => {
                 let here = computer.pc().and_then(|pc| program.origins().at(pc).span);
                 let count = computer.instructions();

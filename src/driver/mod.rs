@@ -1,6 +1,7 @@
 //! The driver, which runs the stages of the compiler in order. [`stages`] runs them one at a time,
 //! for the views.
 
+mod checked;
 pub mod expression;
 mod labels;
 pub mod load;
@@ -8,9 +9,10 @@ pub mod memory;
 mod origins;
 mod raw;
 pub mod reach;
-mod stack_fault;
+pub mod report;
 mod stages;
 mod testing;
+pub mod values;
 
 #[cfg(test)]
 mod tests;
@@ -19,14 +21,15 @@ use rustc_hash::FxHashMap;
 pub use ublc_backend::codegen::Level;
 use ublc_backend::codegen::{self, Listing, goal};
 use ublc_backend::ir;
+pub use ublc_backend::ir::Checks;
 use ublc_source::{Diagnostic, FileId, Loader, Sources, has_errors};
 use ublc_uxn::AssembledRom;
 
 use crate::dialect::Dialect;
-use crate::lower::Lowering;
-use crate::lower::{self, RawBlock};
+use crate::lower::{self, Lowered, Lowering, RawBlock};
 use crate::semantics::{Analysis, AttributeGrammar, Checker, Meaning, Modules, RecordedInstance};
 use crate::syntax::ast::{Ast, Node, NodeId};
+pub use checked::{Instrumentation, build_lowered, checks_to_try, with_most_checks};
 pub use labels::disassemble_rom;
 use memory::Estimate;
 pub use origins::{CodeOrigin, TalLine};
@@ -42,11 +45,13 @@ pub struct Options {
     pub level: Level,
     /// Whether `assert` statements run.
     pub assertions: bool,
+    /// A ROM with checks needs the monitor, so a user of the library cannot ask for one here.
+    pub(crate) checks: Checks,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { level: Level::default(), assertions: true }
+        Options { level: Level::default(), assertions: true, checks: Checks::None }
     }
 }
 
@@ -70,7 +75,8 @@ pub struct CompiledProgram {
     pub assembly: AssembledRom,
     listing: Listing,
     /// The level at which the program fitted in memory. It may differ from the requested level.
-    level: Level,
+    pub level: Level,
+    pub instrumentation: Instrumentation,
 }
 
 impl CompiledProgram {
@@ -164,14 +170,14 @@ pub fn compile(
 ) -> (Option<CompiledProgram>, Vec<Diagnostic>) {
     let (analysed, mut diagnostics) =
         CompileInput::file(loader, file, language).analyse(sources, true);
-    let graphs = analysed.lower(sources, Lowering::new(options.assertions), &diagnostics);
-    let program = graphs.and_then(|graphs| build(graphs, sources, options.level, &mut diagnostics));
+    let lowering = Lowering::new(options.assertions);
+    let program = analysed.build(sources, lowering, options, &mut diagnostics);
     (program, diagnostics)
 }
 
 /// Runs the back end. Faster code is often larger, so a program that does not fit at its level is
 /// compiled again at `-Os`, and then at `-O0`.
-pub fn build(
+fn build(
     graphs: ir::Program,
     sources: &Sources,
     level: Level,
@@ -208,6 +214,19 @@ fn optimised(mut graphs: ir::Program, level: Level) -> ir::Program {
 }
 
 impl Analysed {
+    fn build(
+        &self,
+        sources: &Sources,
+        lowering: Lowering,
+        options: &Options,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<CompiledProgram> {
+        with_most_checks(options.checks, diagnostics, |checks, diagnostics| {
+            let lowered = self.lower(sources, Lowering { checks, ..lowering }, diagnostics)?;
+            build_lowered(lowered, sources, options.level, diagnostics)
+        })
+    }
+
     /// Lowers the program to control-flow graphs. Returns `None` if `diagnostics` has an error, or
     /// if there is no `main`.
     fn lower(
@@ -215,7 +234,7 @@ impl Analysed {
         sources: &Sources,
         lowering: Lowering,
         diagnostics: &[Diagnostic],
-    ) -> Option<ir::Program> {
+    ) -> Option<Lowered> {
         let is_file = matches!(self.ast[self.root], Node::File { .. });
         let main = if is_file { self.analysis.main()? } else { self.root };
         let items: Vec<NodeId> = self.items().filter(|&item| self.needs(item)).collect();
@@ -240,7 +259,7 @@ impl Analysed {
         sources: &Sources,
         lowering: Lowering,
         diagnostics: &[Diagnostic],
-    ) -> Option<ir::Program> {
+    ) -> Option<Lowered> {
         let Analysed { ast, modules, analysis, raw_blocks, .. } = self;
         let checked = lower::LoweringInput { sources, ast, modules, analysis, raw_blocks };
         (!has_errors(diagnostics)).then(|| lower::lower(checked, items, mains, lowering))
@@ -265,7 +284,7 @@ fn assemble(graphs: ir::Program, level: Level) -> Result<CompiledProgram, Assemb
     }
     match assembled {
         Ok(assembly) if assembly.end <= memory::END => {
-            Ok(CompiledProgram { assembly, listing, level })
+            Ok(CompiledProgram { assembly, listing, level, instrumentation: Default::default() })
         }
         Err(errors) if errors[0].code != "rom-too-large" => Err(AssembleError::Errors(errors)),
         _ => Err(AssembleError::TooLarge(Box::new(listing))),

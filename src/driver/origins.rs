@@ -61,6 +61,21 @@ impl CompiledProgram {
         Origins { program: self, of_words }
     }
 
+    /// Returns the source of the word that holds an address, or else of the program's start.
+    pub fn span_at(&self, address: u16) -> Span {
+        let word = self.listing.words().nth(self.word_at(address).unwrap_or(0));
+        word.expect("a program has a word").span
+    }
+
+    pub fn act_starting_at(&self, address: u16) -> Option<&str> {
+        self.listing.parts.iter().find_map(|part| match &part.kind {
+            PartKind::Act(name) if self.assembly.word_addresses[part.words.start] == address => {
+                Some(name.as_str())
+            }
+            _ => None,
+        })
+    }
+
     /// Returns the word whose bytes hold an address.
     pub(super) fn word_at(&self, address: u16) -> Option<usize> {
         let addresses = &self.assembly.word_addresses;

@@ -5,8 +5,8 @@ use ublc_source::fixes::FixChecker;
 use ublc_source::{Diagnostic, FileId, Loader, Sources, Span};
 
 use super::{
-    Analysed, Checking, CompiledProgram, Language, Options, analyse, build, expression, goal, load,
-    optimised,
+    Analysed, Checking, CompiledProgram, Language, Level, Options, analyse, build, build_lowered,
+    expression, goal, load, optimised, with_most_checks,
 };
 use crate::dialect::Dialect;
 use crate::lower::Lowering;
@@ -174,7 +174,7 @@ impl Analysed {
         after: Option<OptimisationPass>,
         diagnostics: &[Diagnostic],
     ) -> Option<ir::Program> {
-        let mut graphs = self.lower(sources, following_variables(options), diagnostics)?;
+        let mut graphs = self.lower(sources, following_variables(options), diagnostics)?.graphs;
         match (goal(options.level), after) {
             (None, _) => {}
             (Some(goal), Some(last)) => ir::optimise_until(&mut graphs, goal, last),
@@ -194,8 +194,26 @@ impl Analysed {
         options: &Options,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<CompiledProgram> {
-        let graphs = self.lower(sources, following_variables(options), diagnostics)?;
-        build(graphs, sources, options.level, diagnostics)
+        self.build(sources, following_variables(options), options, diagnostics)
+    }
+
+    /// Compiles a program for the debugger. Only `-O0` keeps each variable in one place, so `-Os` is
+    /// used only if the program does not fit otherwise.
+    pub fn compile_to_debug(
+        &self,
+        sources: &Sources,
+        options: &Options,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<CompiledProgram> {
+        let lowering = following_variables(options);
+        with_most_checks(options.checks, diagnostics, |checks, diagnostics| {
+            let count = diagnostics.len();
+            [Level::O0, Level::Os].into_iter().find_map(|level| {
+                diagnostics.truncate(count);
+                let lowered = self.lower(sources, Lowering { checks, ..lowering }, diagnostics)?;
+                build_lowered(lowered, sources, level, diagnostics)
+            })
+        })
     }
 }
 

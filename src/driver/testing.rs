@@ -10,7 +10,7 @@ use ublc_source::{Diagnostic, Sources, Span};
 use ublc_uxn::RESET;
 
 use super::reach::RETURNED;
-use super::{Analysed, CompiledProgram, Options, build};
+use super::{Analysed, CompiledProgram, Options, build_lowered, with_most_checks};
 use crate::lower::Lowering;
 use crate::syntax::ast::{Node, NodeId};
 
@@ -80,13 +80,17 @@ impl Analysed {
         sources: &Sources,
         options: &Options,
     ) -> Result<Batch<'_>, Vec<Diagnostic>> {
-        let mut count = self.likely_to_fit(tests);
-        loop {
-            match self.compile_batch(&tests[..count], sources, options) {
-                Err(_) if count > 1 => count /= 2,
-                result => return result,
+        let (mut count, mut errors) = (self.likely_to_fit(tests), Vec::new());
+        while count > 1 {
+            match self.compile_batch(&tests[..count], sources, options, &mut Vec::new()) {
+                Some(batch) => return Ok(batch),
+                None => count /= 2,
             }
         }
+        let alone = with_most_checks(options.checks, &mut errors, |checks, errors| {
+            self.compile_batch(&tests[..1], sources, &Options { checks, ..*options }, errors)
+        });
+        alone.ok_or(errors)
     }
 
     fn likely_to_fit(&self, tests: &[TestAct]) -> usize {
@@ -110,21 +114,23 @@ impl Analysed {
         tests: &[TestAct],
         sources: &Sources,
         options: &Options,
-    ) -> Result<Batch<'_>, Vec<Diagnostic>> {
+        errors: &mut Vec<Diagnostic>,
+    ) -> Option<Batch<'_>> {
         let (mut assertions, mut has_bare_addresses) = (Vec::new(), false);
         let items = self.items_of(tests, |node| {
             assertions.extend(self.assertion(node, sources));
             has_bare_addresses |= self.is_bare_address(node);
         });
         let mains: Vec<NodeId> = tests.iter().map(|test| test.act).collect();
-        let lowering = Lowering { end_marker: Some(RETURNED), ..Lowering::new(options.assertions) };
-        let graphs = self.lower_from(&Vec::from_iter(items), &mains, sources, lowering, &[]);
-        let graphs = graphs.expect("a file with errors has no tests");
-        let (vectors, mut errors) = (graphs.exported.clone(), Vec::new());
-        let program = build(graphs, sources, options.level, &mut errors).ok_or(errors)?;
+        let (checks, end_marker) = (options.checks, Some(RETURNED));
+        let lowering = Lowering { checks, end_marker, ..Lowering::new(options.assertions) };
+        let lowered = self.lower_from(&Vec::from_iter(items), &mains, sources, lowering, &[]);
+        let lowered = lowered.expect("a file with errors has no tests");
+        let vectors = lowered.graphs.exported.clone();
+        let program = build_lowered(lowered, sources, options.level, errors)?;
         let addresses = program.act_addresses();
         let starts = [RESET].into_iter().chain(vectors.iter().map(|it| addresses[it])).collect();
-        Ok(Batch { analysed: self, program, starts, assertions, has_bare_addresses })
+        Some(Batch { analysed: self, program, starts, assertions, has_bare_addresses })
     }
 
     fn is_bare_address(&self, node: NodeId) -> bool {
@@ -156,8 +162,8 @@ impl Batch<'_> {
         self.has_bare_addresses || output.ends_with(OUT_OF_MEMORY)
     }
 
-    /// If a test's output ends with the report of an assertion, returns an error that points at
-    /// that assertion.
+    /// If a test's output ends with the line of an assertion, returns an error that points at that
+    /// assertion. Only a program with no checks needs this.
     pub fn failed_assertion(&self, test: &TestAct, output: &str) -> Option<Diagnostic> {
         let mut found: Vec<&Assertion> =
             self.assertions.iter().filter(|it| output.ends_with(&it.report)).collect();

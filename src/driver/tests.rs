@@ -21,7 +21,7 @@ fn failure(text: &str, level: Level) -> String {
         let options = RunOptions { check_stacks: true, ..RunOptions::default() };
         match ublc_uxn::run(&program.assembly.rom, input, Host::sealed(output, error), options).end
         {
-            RunEnd::StackFault(fault) => diagnostics.push(program.explain(&fault)),
+            RunEnd::Fault(fault) => diagnostics.push(program.explain(&fault, &sources)),
             _ => panic!("the program ran to its end at {level:?}"),
         }
     }

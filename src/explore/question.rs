@@ -148,6 +148,75 @@ pub enum ProgramTopic {
         level: LevelName,
         window: u64,
     },
+    /// The report of a checked run, if a check fails.
+    Verdict {
+        level: LevelName,
+    },
+    /// The checked ROM for the player, with the table of its checks.
+    Checked {
+        level: LevelName,
+    },
+    /// The report of a fault that the player has found in that ROM.
+    Explain {
+        level: LevelName,
+        fault: String,
+    },
+    /// `events` is a script for a program that draws.
+    Debug {
+        events: String,
+        request: DebugRequest,
+    },
+}
+
+/// Each is about the debugger's build. Its run is always the same, so a step's number names a moment.
+#[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "for", rename_all = "lowercase")]
+pub enum DebugRequest {
+    Rom,
+    Run {
+        window: u64,
+    },
+    /// The calls, and the variables of one of them. `open` lists the expressions whose parts are shown.
+    Inspect {
+        at: DebugMoment,
+        frame: usize,
+        watches: Vec<String>,
+        open: Vec<String>,
+    },
+    /// Each breakpoint is a line of the editor, and a condition that may be empty.
+    Travel {
+        at: DebugMoment,
+        frame: usize,
+        motion: MotionName,
+        is_backward: bool,
+        breakpoints: Vec<(usize, String)>,
+        watchpoints: Vec<String>,
+    },
+    /// Goes to the last write to the place that an expression names.
+    Writer {
+        at: DebugMoment,
+        frame: usize,
+        expression: String,
+    },
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct DebugMoment {
+    pub step: u64,
+    /// The address of the instruction whose write has led here.
+    pub writer: Option<u16>,
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum MotionName {
+    Continue,
+    Over,
+    Into,
+    Out,
 }
 
 #[derive(Deserialize, Serialize)]

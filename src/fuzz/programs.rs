@@ -10,7 +10,7 @@ use ublc_uxn::{Host, RunEnd, RunOptions};
 use super::{choose, open, report, write};
 use crate::dialect::Dialect;
 use crate::driver::Language;
-use crate::driver::{CompileInput, Level, Options};
+use crate::driver::{Checks, CompileInput, Level, Options};
 use crate::repl::{EntryResult, ReplSession, entry};
 use crate::semantics::AttributeGrammar;
 use crate::syntax;
@@ -24,7 +24,12 @@ const RUN: RunOptions =
     RunOptions { max_steps: Some(5000), check_stacks: true, flush_lines: false };
 
 fn options(bytes: &[u8]) -> Options {
-    Options { level: choose(bytes, &[Level::O0, Level::O2, Level::Os]), assertions: true }
+    let all = [Checks::None, Checks::Basic, Checks::None, Checks::All];
+    Options {
+        level: choose(bytes, &[Level::O0, Level::O2, Level::Os]),
+        assertions: true,
+        checks: choose(bytes, &all),
+    }
 }
 
 pub fn ubl(bytes: &[u8]) {
@@ -49,10 +54,10 @@ pub fn ubl(bytes: &[u8]) {
     let Some(program) = program else { return };
     let (mut output, mut error) = (io::sink(), io::sink());
     let host = Host::sealed(&mut output, &mut error);
-    if let RunEnd::StackFault(fault) =
-        ublc_uxn::run(&program.assembly.rom, &mut &*bytes, host, RUN).end
-    {
-        report(&[program.explain(&fault)], &sources);
+    let mut computer = Computer::new(&program.assembly.rom, &[], host, RUN);
+    computer.machine_mut().set_monitor(program.monitor());
+    if let RunEnd::Fault(fault) = computer.serve(&mut &*bytes, &mut Computer::run_until_idle).end {
+        report(&[program.explain(&fault, &sources)], &sources);
     }
     let written = sources.add("main.tal", &program.uxntal(&sources));
     let again = ublc_uxn::assemble_file(&mut sources, &loader, written).0;
@@ -101,8 +106,14 @@ pub fn repl(bytes: &[u8]) {
                     let (mut output, mut error) = (io::sink(), io::sink());
                     let host = Host::sealed(&mut output, &mut error);
                     let mut computer = Computer::new(job.rom(), &[], host, RUN);
-                    if computer.run_until_idle().is_continue() {
-                        session.finish(*job, &computer.machine().ram);
+                    computer.machine_mut().set_monitor(job.monitor());
+                    match computer.run_until_idle().break_value() {
+                        None => _ = session.finish(*job, computer.machine()),
+                        Some(RunEnd::Fault(fault)) => {
+                            let (error, sources) = job.explain(&fault);
+                            report(&[error], sources);
+                        }
+                        Some(_) => {}
                     }
                 }
             }

@@ -6,6 +6,7 @@ use ublc_backend::ir::{
 };
 use ublc_backend::ir::{PrintStream, Value};
 
+use super::sites::PointerUse;
 use super::vectors::SUCCESS;
 use super::{Binding, Lowerer};
 use crate::semantics::{Builtin, Meaning, TypeId};
@@ -14,15 +15,32 @@ use crate::syntax::ast::{Node, NodeId};
 impl Lowerer<'_> {
     /// Returns the call's result, if it has one.
     pub(super) fn call(&mut self, node: NodeId) -> Option<Value> {
+        self.call_with_arguments(node).0
+    }
+
+    /// Lowers a call that is a condition, and notes its arguments for the report of an assertion.
+    pub(super) fn call_in_assertion(&mut self, node: NodeId) -> Value {
+        let (result, arguments) = self.call_with_arguments(node);
+        arguments.into_iter().for_each(|(value, node)| _ = self.note_operand(value, node));
+        result.expect("a condition has a value")
+    }
+
+    fn call_with_arguments(&mut self, node: NodeId) -> (Option<Value>, Vec<(Value, NodeId)>) {
         let Node::Call { callee, arguments } = self.ast[node] else { unreachable!("a call") };
         let arguments = &self.ast[arguments];
-        let (op, address) = match (self.analysis.meaning(callee), self.binding(callee)) {
-            (Meaning::Builtin(builtin), _) => return self.builtin(builtin, arguments),
-            (_, Some(Binding::Object(AddressedObject::Act(act)))) => (IrOp::Call(act), None),
-            _ => (IrOp::CallIndirect, Some(self.value(callee))),
+        let (act, address) = match (self.analysis.meaning(callee), self.binding(callee)) {
+            (Meaning::Builtin(builtin), _) => {
+                return (self.builtin(builtin, arguments), Vec::new());
+            }
+            (_, Some(Binding::Object(AddressedObject::Act(act)))) => (Some(act), None),
+            _ => {
+                let address = self.value(callee);
+                (None, Some(self.check_not_null(address, [callee, node], PointerUse::Call)))
+            }
         };
-        let mut operands: Vec<Value> =
-            arguments.iter().map(|&argument| self.value(argument)).collect();
+        let (mut operands, first_note) =
+            self.noted_arguments(arguments, Some(self.ast.span(node)), act);
+        let passed = operands.iter().copied().zip(arguments.iter().copied()).collect();
         let sizes: Vec<Size> = operands.iter().map(|&operand| self.b.act.size(operand)).collect();
         let in_memory = self.arguments_in_memory(&sizes);
         for (operand, (buffer, offset)) in operands.drain(..in_memory.len()).zip(in_memory) {
@@ -30,8 +48,9 @@ impl Lowerer<'_> {
         }
         operands.extend(address);
         let size = self.result_size(self.analysis.own_type(node));
-        let result = self.b.add(op, &operands, size);
-        size.map(|_| result)
+        let result = self.b.add(act.map_or(IrOp::CallIndirect, IrOp::Call), &operands, size);
+        self.unwind_call(first_note);
+        (size.map(|_| result), passed)
     }
 
     pub(super) fn result_size(&self, result: TypeId) -> Option<Size> {

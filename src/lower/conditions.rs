@@ -9,23 +9,34 @@ use crate::syntax::ast::{Node, NodeId, Op, Prefix};
 impl Lowerer<'_> {
     /// Ends the open block with a jump to `yes` or to `no`.
     pub(super) fn condition(&mut self, node: NodeId, yes: BlockId, no: BlockId) {
-        self.within(node, |this| this.jumping_code(node, yes, no));
+        self.noted_condition(node, [yes, no], false);
     }
 
-    fn jumping_code(&mut self, node: NodeId, yes: BlockId, no: BlockId) {
+    /// If `notes` is true, the values that decide the condition go on the monitor's trail.
+    pub(super) fn noted_condition(&mut self, node: NodeId, exits: [BlockId; 2], notes: bool) {
+        self.within(node, |this| this.jumping_code(node, exits, notes));
+    }
+
+    fn jumping_code(&mut self, node: NodeId, [yes, no]: [BlockId; 2], notes: bool) {
         match self.ast[node] {
-            Node::Unary { op: Prefix::Not, operand } => self.condition(operand, no, yes),
+            Node::Unary { op: Prefix::Not, operand } => {
+                self.noted_condition(operand, [no, yes], notes)
+            }
             Node::Binary { op: op @ (Op::And | Op::Or), left, right } => {
                 let name = self.b.construct(if op == Op::And { "and" } else { "or" });
                 let rest = self.b.block(name, "right");
-                match op {
-                    Op::And => self.condition(left, rest, no),
-                    _ => self.condition(left, yes, rest),
-                }
+                let exits = if op == Op::And { [rest, no] } else { [yes, rest] };
+                self.noted_condition(left, exits, notes);
                 self.b.begin(rest);
-                self.condition(right, yes, no);
+                self.noted_condition(right, [yes, no], notes);
             }
-            _ => match self.comparison(node).unwrap_or_else(|| (self.value(node), true)) {
+            Node::Call { .. }
+                if notes && self.analysis.own_type(node) == self.analysis.type_of(node) =>
+            {
+                let test = self.call_in_assertion(node);
+                self.b.branch(test, yes, no);
+            }
+            _ => match self.comparison(node, notes).unwrap_or_else(|| (self.value(node), true)) {
                 (test, true) => self.b.branch(test, yes, no),
                 (test, false) => self.b.branch(test, no, yes),
             },
@@ -48,10 +59,13 @@ impl Lowerer<'_> {
 
     /// Lowers a comparison that is not constant. Returns the result of the machine's test, and
     /// whether the comparison is true when that test succeeds. Returns `None` for any other node.
-    pub(super) fn comparison(&mut self, node: NodeId) -> Option<(Value, bool)> {
+    pub(super) fn comparison(&mut self, node: NodeId, notes: bool) -> Option<(Value, bool)> {
         let Node::Binary { op, left, right } = self.ast[node] else { return None };
         let (op, holds) = machine_test(op).filter(|_| self.analysis.value(node).is_none())?;
-        let (a, b) = (self.value(left), self.value(right));
+        let [a, b] = [left, right].map(|operand| match self.value(operand) {
+            value if notes => self.note_operand(value, operand),
+            value => value,
+        });
         Some((self.compare(op, a, b, self.is_signed(left)), holds))
     }
 

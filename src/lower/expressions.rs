@@ -2,6 +2,7 @@
 
 use ublc_backend::ir::{AddressedObject, Binary, Literal, Size, Value};
 
+use super::places::Purpose;
 use super::{Binding, Lowerer};
 use crate::semantics::Type;
 use crate::syntax::ast::{Node, NodeId, Op, Prefix};
@@ -33,15 +34,23 @@ impl Lowerer<'_> {
     /// Computes an expression that is not constant, in its own type.
     fn unconverted(&mut self, node: NodeId, size: Size) -> Value {
         match (self.ast[node], self.binding(node)) {
-            _ if self.is_aggregate(node) => self.pointer_to(node),
+            _ if self.is_aggregate(node) => self.pointer_to(node, Purpose::Decay),
             (Node::Null | Node::String(_), _)
             | (_, Some(Binding::Scalar(_) | Binding::Object(AddressedObject::Act(_)))) => {
                 match self.static_value(node).expect("a constant was checked to be one") {
                     Literal::Number(number) => self.b.act.number(number, size),
-                    address => self.b.act.literal(address, size),
+                    address @ Literal::Address(object, offset) => {
+                        let start = self.b.act.address(object, 0);
+                        match self.note_address(start, object, self.b.span) {
+                            noted if noted == start => self.b.act.literal(address, size),
+                            noted => self.b.with_number(Binary::Add, noted, offset),
+                        }
+                    }
                 }
             }
-            (Node::Unary { op: Prefix::AddressOf, operand }, _) => self.pointer_to(operand),
+            (Node::Unary { op: Prefix::AddressOf, operand }, _) => {
+                self.pointer_to(operand, Purpose::Address)
+            }
             (Node::Unary { op: Prefix::Negate, operand }, _) => {
                 let (zero, operand) = (self.b.act.number(0, size), self.value(operand));
                 self.b.binary(Binary::Subtract, zero, operand)
@@ -65,21 +74,30 @@ impl Lowerer<'_> {
             }
             (Node::Call { .. }, _) => self.call(node).expect("a call that is a value has a result"),
             _ => {
-                let place = self.place(node);
+                let place = self.place(node, Purpose::Read);
                 self.read(place, size)
             }
         }
     }
 
     fn cast(&mut self, node: NodeId, value: NodeId, size: Size) -> Value {
-        self.program.statics.has_bare_addresses |=
-            self.element_bytes(node).is_some() && self.element_bytes(value).is_none();
-        match self.analysis.value(value) {
+        let [is_pointer, was_pointer] = [node, value].map(|it| self.element_bytes(it).is_some());
+        self.program.statics.has_bare_addresses |= is_pointer && !was_pointer;
+        let result = match self.analysis.value(value) {
             Some(constant) => self.b.act.number(constant as u16, size),
             None => {
                 let operand = self.value(value);
                 self.b.resize(operand, size, self.is_signed(value))
             }
+        };
+        match self.type_of(node) {
+            Type::Enum(_) if self.type_of(value) != self.type_of(node) => {
+                self.check_member(result, node, value)
+            }
+            _ if is_pointer != was_pointer && self.ast[value] != Node::Null => {
+                self.note_conversion(result, is_pointer)
+            }
+            _ => result,
         }
     }
 
@@ -87,13 +105,14 @@ impl Lowerer<'_> {
         if let Op::And | Op::Or = op {
             return self.short_circuit(node);
         }
-        if let Some((test, holds)) = self.comparison(node) {
+        if let Some((test, holds)) = self.comparison(node, false) {
             return if holds { test } else { self.not(test) };
         }
         let a = self.value(left);
         if let Some(element_bytes) = self.element_bytes(right) {
             let b = self.value(right);
             let distance = self.b.binary(Binary::Subtract, a, b);
+            let distance = self.note_conversion(distance, false);
             return self.b.with_number(Binary::Divide, distance, element_bytes);
         }
         let b = self.right_operand(op, left, right);
@@ -103,7 +122,8 @@ impl Lowerer<'_> {
     /// The right operand in the form that the machine's operation takes.
     pub(super) fn right_operand(&mut self, op: Op, left: NodeId, right: NodeId) -> Value {
         if let Some(element_bytes) = self.element_bytes(left) {
-            return self.scaled(right, element_bytes);
+            let count = self.value(right);
+            return self.scaled(count, right, element_bytes);
         }
         let value = self.value(right);
         match op {

@@ -3,6 +3,7 @@
 use ublc_backend::ir::{AddressedObject, DataKind, Image, IrOp, Service, Size, Value};
 use ublc_source::stack::with_enough_stack;
 
+use super::places::Purpose;
 use super::{Binding, Lowerer};
 use crate::semantics::{Type, TypeId};
 use crate::syntax::ast::{Node, NodeId};
@@ -104,7 +105,8 @@ impl<'a> Lowerer<'a> {
                     self.b.store(value, slot, offset);
                 }
                 InitialiserPart::Copy(source) => {
-                    let (from, to) = (self.pointer_to(source), self.pointer_into(slot, offset));
+                    let from = self.pointer_to(source, Purpose::Read);
+                    let to = self.pointer_into(slot, offset);
                     self.copy(from, to, self.bytes(source));
                 }
                 InitialiserPart::Bytes(bytes) => {

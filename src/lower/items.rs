@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashSet;
 use ublc_backend::ir::{
-    Act, ActId, AddressedObject, DataKind, ENTRY, Exit, IrOp, Linkage, Value, VariableBinding,
+    Act, ActId, AddressedObject, Checks, DataKind, ENTRY, Exit, IrOp, Linkage, Size, Value,
+    VariableBinding,
 };
 
+use super::sites::ActSignature;
 use super::{ActBuilder, Binding, Lowerer};
 use crate::semantics::Type;
 use crate::syntax::ast::{Node, NodeId};
@@ -31,7 +33,8 @@ impl Lowerer<'_> {
 
         let Node::Act { name, .. } = ast[main] else { unreachable!("`main` is an act") };
         self.program.main = self.declared_act(name);
-        self.program.acts[self.program.entry] = self.vector_for(self.program.main, end_marker);
+        let (entry, vector) = (self.program.entry, self.vector_for(self.program.main, end_marker));
+        self.program.acts[entry] = vector;
     }
 
     pub(super) fn export_start(&mut self, main: NodeId, end_marker: Option<u16>) {
@@ -72,9 +75,11 @@ impl Lowerer<'_> {
         match ast[item] {
             Node::Var { names, init: Some(init), .. } => self.fill_data(ast[names][0], init),
             Node::Const { name, init, .. } => self.fill_data(name, init),
-            Node::Act { name, parameters, body, .. } => self.act(name, &ast[parameters], body),
+            Node::Act { name, parameters, body, .. } => {
+                self.act(item, name, &ast[parameters], body)
+            }
             Node::Raw { .. } => {
-                let assembly = self.assembly(item);
+                let assembly = self.assembly(item, None);
                 self.program.top_level_assemblies.push(assembly);
             }
             _ => {}
@@ -88,19 +93,30 @@ impl Lowerer<'_> {
         }
     }
 
-    fn act(&mut self, name: NodeId, parameters: &[NodeId], body: NodeId) {
+    fn act(&mut self, item: NodeId, name: NodeId, parameters: &[NodeId], body: NodeId) {
         let id = self.declared_act(name);
         self.b = ActBuilder::new(self.program.acts[id].clone());
         let Type::Act { result, .. } = *self.type_of(name) else {
             unreachable!("an act has its type")
         };
-        let result = self.result_size(result);
+        let (gives_pointer, result) =
+            (matches!(self.analysis.types[result], Type::Pointer(_)), self.result_size(result));
         let names = parameters.iter().map(|&parameter| match self.ast[parameter] {
             Node::Parameter { name, .. } => name,
             _ => unreachable!("the list holds parameters"),
         });
         let names: Vec<NodeId> = names.collect();
         let arguments = self.receive_arguments(&names);
+        if self.checks() != Checks::None {
+            let span = self.ast.span(item);
+            self.source_map.acts.push(ActSignature {
+                id,
+                name: self.b.act.name.clone(),
+                span,
+                parameters: names.iter().map(|&name| self.spelling(name).into()).collect(),
+                is_standard: self.modules.is_standard(span.file),
+            });
+        }
 
         if let Node::Raw { .. } = self.ast[body] {
             for (&name, &value) in names.iter().zip(&arguments) {
@@ -109,8 +125,13 @@ impl Lowerer<'_> {
                 self.b.act.bindings.extend(self.program.follows_variables.then(holder));
             }
             self.b.span = self.ast.span(body);
-            let assembly = self.assembly(body);
-            let value = self.b.add(IrOp::Assembly(assembly), &arguments, result);
+            let probes = self.balance_probes(body, Some((&arguments, result)));
+            let assembly = self.assembly(body, probes);
+            let mut value = self.b.add(IrOp::Assembly(assembly), &arguments, result);
+            // Raw code has no types, so its result may come from anywhere.
+            if result == Some(Size::Short) {
+                value = self.note_conversion(value, gives_pointer);
+            }
             self.b.span = self.ast.span(body).after();
             self.b.exit(Exit::Return(result.map(|_| value)));
         } else {

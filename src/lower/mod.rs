@@ -13,8 +13,10 @@
 //!                                     goto B1
 //! ```
 
+mod assertions;
 mod builder;
 mod calls;
+mod checks;
 mod conditions;
 mod expressions;
 mod initialisers;
@@ -24,21 +26,26 @@ mod printing;
 mod raw;
 mod raw_block;
 mod single_expression;
+pub mod sites;
 mod statements;
 mod statics;
 mod vectors;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use ublc_backend::ir::{
-    Act, ActId, AddressedObject, BlockId, DataId, Image, Linkage, Program, Size, Statics,
+    Act, ActId, AddressedObject, BlockId, Checks, DataId, Image, Linkage, ProbeId, Program, Size,
+    Statics,
 };
 use ublc_source::Sources;
 use ublc_source::stack::with_enough_stack;
+use ublc_uxn::monitor::ProbeAction;
 
 use crate::semantics::{Analysis, Meaning, Modules, Type};
 use crate::syntax::ast::{Ast, Node, NodeId};
 use builder::ActBuilder;
+use checks::OpenBlock;
 pub use raw_block::{RawBlock, RawWord};
+use sites::{SiteKind, SourceMap};
 
 /// A program in which the checks found no error.
 #[derive(Clone, Copy)]
@@ -53,6 +60,7 @@ pub struct LoweringInput<'a> {
 #[derive(Clone, Copy)]
 pub struct Lowering {
     pub assertions: bool,
+    pub checks: Checks,
     /// See [`Program::follows_variables`].
     pub follows_variables: bool,
     /// Whether `main` is an entry in a REPL session. Its outermost variables are then static data,
@@ -64,8 +72,19 @@ pub struct Lowering {
 
 impl Lowering {
     pub fn new(assertions: bool) -> Lowering {
-        Lowering { assertions, follows_variables: false, is_entry: false, end_marker: None }
+        Lowering {
+            assertions,
+            checks: Checks::None,
+            follows_variables: false,
+            is_entry: false,
+            end_marker: None,
+        }
     }
+}
+
+pub struct Lowered {
+    pub graphs: Program,
+    pub source_map: SourceMap,
 }
 
 /// Lowers a program that consists of `items`. It starts at `mains[0]`, which is an act or a single
@@ -76,14 +95,14 @@ pub fn lower(
     items: &[NodeId],
     mains: &[NodeId],
     lowering: Lowering,
-) -> Program {
+) -> Lowered {
     let main = mains[0];
-    let Lowering { assertions, follows_variables, is_entry, end_marker } = lowering;
+    let Lowering { assertions, checks, follows_variables, is_entry, end_marker } = lowering;
     let is_single_expression = !matches!(checked.ast[main], Node::Act { .. });
     let LoweringInput { sources, ast, modules, analysis, raw_blocks } = checked;
     let mut acts = index_vec::IndexVec::new();
     let entry = acts.push(Act::new(String::new(), ast.span(main), Linkage::Vector));
-    let statics = Statics::default();
+    let statics = Statics { checks, ..Statics::default() };
     let mut lowerer = Lowerer {
         sources,
         ast,
@@ -113,7 +132,14 @@ pub fn lower(
         argument_buffer: None,
         b: ActBuilder::new(Act::new(String::new(), ast.span(main), Linkage::Vector)),
         loops: Vec::new(),
+        source_map: SourceMap::default(),
+        blocks: Vec::new(),
+        blocks_in_use: FxHashSet::default(),
     };
+    if checks != Checks::None {
+        let probe = lowerer.add_probe(ProbeAction::Fail, ast.span(main), SiteKind::OutOfMemory);
+        lowerer.program.statics.out_of_memory = Some(probe);
+    }
     if is_single_expression {
         lowerer.single_expression(main);
     } else {
@@ -125,7 +151,7 @@ pub fn lower(
     }
     let statics = &mut lowerer.program.statics;
     statics.has_bare_addresses |= !statics.assemblies.is_empty();
-    lowerer.program
+    Lowered { graphs: lowerer.program, source_map: lowerer.source_map }
 }
 
 /// What a declared name stands for.
@@ -141,6 +167,8 @@ enum Binding {
 struct LoopExits {
     end: BlockId,
     next: BlockId,
+    /// The number of open blocks around the loop.
+    blocks: usize,
 }
 
 struct Lowerer<'a> {
@@ -167,6 +195,10 @@ struct Lowerer<'a> {
     /// The builder of the act being lowered.
     b: ActBuilder,
     loops: Vec<LoopExits>,
+    source_map: SourceMap,
+    blocks: Vec<OpenBlock>,
+    /// The entries of the blocks that hold a variable whose address is taken.
+    blocks_in_use: FxHashSet<ProbeId>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -180,6 +212,7 @@ impl<'a> Lowerer<'a> {
 
     /// Stores the finished act in the place that was reserved for it.
     fn finish_act(&mut self, id: ActId) {
+        self.drop_unused_blocks();
         let empty = ActBuilder::new(self.program.acts[id].clone());
         self.program.acts[id] = std::mem::replace(&mut self.b, empty).finish();
     }

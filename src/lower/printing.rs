@@ -2,8 +2,10 @@
 //! run-time routine that writes it.
 
 use ublc_backend::ir::{IrOp, PrintFormat, PrintStream, Service, Size, Value};
+use ublc_uxn::monitor::ProbeAction;
 
 use super::Lowerer;
+use super::sites::PointerUse;
 use crate::semantics::{Builtin, Meaning, Type};
 use crate::syntax::ast::{Node, NodeId};
 
@@ -55,7 +57,9 @@ impl Lowerer<'_> {
         match self.type_of(node) {
             Type::Bool => self.print_as(PrintFormat::Bool, value, stream),
             Type::Pointer(_) | Type::Array { .. } => {
-                self.print_as(PrintFormat::Text, value, stream)
+                let text = self.check_not_null(value, [node; 2], PointerUse::Read);
+                let text = self.check_access(text, [node; 2], ProbeAction::ReadText);
+                self.print_as(PrintFormat::Text, text, stream)
             }
             _ => {
                 let is_signed = self.is_signed(node);

@@ -1,7 +1,9 @@
 //! Lowers raw blocks (inline assembly). It resolves their backquoted names, and records the effects
 //! that the optimiser must assume.
 
-use ublc_backend::ir::{AddressedObject, AssemblyId, InlineAssembly, InlineWord, Literal, Size};
+use ublc_backend::ir::{
+    AddressedObject, AssemblyId, InlineAssembly, InlineWord, Literal, ProbeId, Size,
+};
 use ublc_uxn::Opcode;
 use ublc_uxn::assembler::UxntalToken;
 
@@ -10,7 +12,7 @@ use crate::lower::RawWord;
 use crate::syntax::ast::{Node, NodeId};
 
 impl Lowerer<'_> {
-    pub(super) fn assembly(&mut self, node: NodeId) -> AssemblyId {
+    pub(super) fn assembly(&mut self, node: NodeId, probes: Option<[ProbeId; 2]>) -> AssemblyId {
         let block = &self.raw_blocks[&node];
         let (mut may_call, mut can_be_copied) = (false, true);
         let words = block.words.iter().map(|word| match word {
@@ -30,6 +32,7 @@ impl Lowerer<'_> {
             needs_scope,
             may_call,
             can_be_copied,
+            probes,
         })
     }
 

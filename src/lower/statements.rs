@@ -1,9 +1,7 @@
 //! Lowers statements to basic blocks. A block's name says which part of its statement it is, such
 //! as the test or the body of a `while`.
 
-use ublc_backend::ir::{
-    AddressedObject, Binary, BlockId, Exit, FlowEdge, IrOp, Service, Size, Value,
-};
+use ublc_backend::ir::{AddressedObject, Binary, BlockId, Checks, Exit, FlowEdge, IrOp, Value};
 use ublc_source::stack::with_enough_stack;
 
 use super::{LoopExits, Lowerer};
@@ -15,7 +13,9 @@ impl Lowerer<'_> {
         let ast = self.ast;
         self.b.span = ast.span(node);
         with_enough_stack(|| match ast[node] {
-            Node::Block { body } => ast[body].iter().for_each(|&inner| self.statement(inner)),
+            Node::Block { body } => self.within_block(node, |this| {
+                ast[body].iter().for_each(|&inner| this.statement(inner));
+            }),
             Node::Var { names, init, .. } => {
                 ast[names].iter().for_each(|&name| self.local_variable(name, init));
             }
@@ -36,12 +36,14 @@ impl Lowerer<'_> {
             Node::Continue => self.leave_loop(|exits| exits.next),
             Node::Return { value } => {
                 let value = value.map(|value| self.value(value));
+                self.leave_blocks(0);
                 self.b.leave(Exit::Return(value));
             }
             Node::Assert { test, message } if self.assertions => self.assertion(test, message),
             Node::Assert { .. } => {}
             Node::Raw { .. } => {
-                let assembly = self.assembly(node);
+                let probes = self.balance_probes(node, None);
+                let assembly = self.assembly(node, probes);
                 self.b.add(IrOp::Assembly(assembly), &[], None);
             }
             other => unreachable!("{other:?} is not a statement"),
@@ -57,14 +59,15 @@ impl Lowerer<'_> {
         self.b.jump(next);
     }
 
-    fn loop_body(&mut self, block: BlockId, body: NodeId, exits: LoopExits) {
-        self.loops.push(exits);
-        self.body(block, body, exits.next);
+    fn loop_body(&mut self, block: BlockId, body: NodeId, [end, next]: [BlockId; 2]) {
+        self.loops.push(LoopExits { end, next, blocks: self.blocks.len() });
+        self.body(block, body, next);
         self.loops.pop();
     }
 
     fn leave_loop(&mut self, target: fn(LoopExits) -> BlockId) {
         let exits = *self.loops.last().expect("it was checked to be in a loop");
+        self.leave_blocks(exits.blocks);
         self.b.leave(Exit::Jump(FlowEdge::to(target(exits))));
     }
 
@@ -85,7 +88,7 @@ impl Lowerer<'_> {
         let [next, inside, end] = ["test", "body", "end"].map(|part| self.b.block(name, part));
         self.b.enter(next);
         self.condition(test, inside, end);
-        self.loop_body(inside, body, LoopExits { end, next });
+        self.loop_body(inside, body, [end, next]);
         self.b.begin(end);
     }
 
@@ -93,7 +96,7 @@ impl Lowerer<'_> {
         let name = self.b.construct("do");
         let [inside, next, end] = ["body", "test", "end"].map(|part| self.b.block(name, part));
         self.b.jump(inside);
-        self.loop_body(inside, body, LoopExits { end, next });
+        self.loop_body(inside, body, [end, next]);
         self.b.begin(next);
         self.condition(test, inside, end);
         self.b.begin(end);
@@ -126,7 +129,7 @@ impl Lowerer<'_> {
         let test = self.compare(op, start, stop, is_signed);
         let (yes, no) = if inclusive { (end, inside) } else { (inside, end) };
         self.b.branch(test, yes, no);
-        self.loop_body(inside, body, LoopExits { end, next });
+        self.loop_body(inside, body, [end, next]);
 
         self.b.begin(next);
         self.b.span = self.ast.span(range);
@@ -145,7 +148,11 @@ impl Lowerer<'_> {
     fn match_statement(&mut self, subject: NodeId, arms: &[NodeId], otherwise: Option<NodeId>) {
         let name = self.b.construct("match");
         let end = self.b.block(name, "end");
-        let value = self.value(subject);
+        let mut value = self.value(subject);
+        // Only a stray pointer or raw code can have made a bad value here.
+        if self.checks() == Checks::All && otherwise.is_none() {
+            value = self.check_member(value, subject, subject);
+        }
         let mut bodies = Vec::new();
         for &arm in arms {
             let Node::Arm { patterns, body } = self.ast[arm] else { unreachable!("an arm") };
@@ -184,26 +191,5 @@ impl Lowerer<'_> {
             let is_equal = self.b.with_number(Binary::Equal, value, constant(pattern));
             self.b.branch(is_equal, yes, no);
         }
-    }
-
-    fn assertion(&mut self, test: NodeId, message: Option<NodeId>) {
-        let (span, name) = (self.b.span, self.b.construct("assert"));
-        let [holds, fails] = ["holds", "fails"].map(|part| self.b.block(name, part));
-        self.condition(test, holds, fails);
-
-        let file = self.sources.file(span.file).path.file_name().unwrap_or_default().display();
-        let line = self.sources.position(span).line;
-        let mut text = format!("{file}:{line}: assertion failed").into_bytes();
-        if let Some(Node::String(message)) = message.map(|message| self.ast[message]) {
-            text.extend(b": ");
-            text.extend(self.ast[message].iter().take_while(|&&byte| byte != 0));
-        }
-        text.push(b'\n');
-        let text = self.text(&text, span);
-        let text = self.b.act.literal(text, Size::Short);
-        self.b.begin(fails);
-        self.b.add(IrOp::Service(Service::Fail), &[text], None);
-        self.b.exit(Exit::Stop);
-        self.b.begin(holds);
     }
 }

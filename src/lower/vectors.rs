@@ -24,13 +24,16 @@ pub const SUCCESS: u16 = 0x80;
 const END_OF_INPUT: u16 = 4;
 
 impl Lowerer<'_> {
-    pub(super) fn vector_for(&self, callee: ActId, end_marker: Option<u16>) -> Act {
+    pub(super) fn vector_for(&mut self, callee: ActId, end_marker: Option<u16>) -> Act {
         let Act { name, span, .. } = &self.program.acts[callee];
-        let mut builder = ActBuilder::new(Act::new(name.clone(), *span, Linkage::Vector));
-        builder.add(IrOp::Call(callee), &[], None);
-        let left = end_marker.map(|number| builder.act.number(number, Size::Short));
-        builder.exit(Exit::Return(left));
-        builder.finish()
+        let vector = ActBuilder::new(Act::new(name.clone(), *span, Linkage::Vector));
+        let interrupted = std::mem::replace(&mut self.b, vector);
+        let (_, note) = self.noted_arguments(&[], None, Some(callee));
+        self.b.add(IrOp::Call(callee), &[], None);
+        self.unwind_call(note);
+        let left = end_marker.map(|number| self.b.act.number(number, Size::Short));
+        self.b.exit(Exit::Return(left));
+        std::mem::replace(&mut self.b, interrupted).finish()
     }
 
     /// The address to give to a vector port, so that `act` runs at each event.

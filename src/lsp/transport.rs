@@ -1,15 +1,11 @@
-//! JSON-RPC over a pair of streams. A message is a header with a length, an empty line, and that
-//! many bytes of JSON. Invalid input gets an error response, and reading continues after it.
+//! JSON-RPC, over the messages of [`framing`]. Invalid input gets an error response.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Write};
 
 use gen_lsp_types::ErrorCodes;
 use serde_json::{Value, json};
-use ublc_source::MAX_SOURCE_BYTES;
 
-/// The largest source file fits in a message of this size, even if JSON escapes each of its bytes
-/// as six bytes.
-const LONGEST_MESSAGE: u64 = 8 * MAX_SOURCE_BYTES as u64;
+use crate::framing;
 
 /// An error response, with a message for the user.
 pub struct RpcError {
@@ -54,42 +50,7 @@ pub fn read(input: &mut impl BufRead) -> io::Result<Option<RpcMessage>> {
         id: Value::Null,
         error: RpcError::new(ErrorCodes::ParseError, message),
     };
-    let Some(header) = read_header(input)? else { return Ok(None) };
-    let Header { length: Some(length @ ..=LONGEST_MESSAGE) } = header else {
-        let message = format!("a header needs a `Content-Length` of at most {LONGEST_MESSAGE}");
-        return Ok(Some(unreadable(message)));
-    };
-    let mut body = Vec::new();
-    if (input.take(length).read_to_end(&mut body)? as u64) < length {
-        return Ok(None);
-    }
-    Ok(Some(match serde_json::from_slice(&body) {
-        Ok(json) => classify(json),
-        Err(error) => unreadable(format!("the message is not JSON in UTF-8: {error}")),
-    }))
-}
-
-struct Header {
-    length: Option<u64>,
-}
-
-/// Reads a header. After an invalid header, the unread body is on the same line as the next header.
-/// So `Content-Length` is searched for anywhere in a line, which finds the next message again.
-fn read_header(input: &mut impl BufRead) -> io::Result<Option<Header>> {
-    let mut header = None;
-    loop {
-        let mut line = Vec::new();
-        if input.take(LONGEST_MESSAGE).read_until(b'\n', &mut line)? == 0 {
-            return Ok(None);
-        }
-        let line = String::from_utf8_lossy(line.trim_ascii()).to_ascii_lowercase();
-        match line.rsplit_once("content-length:") {
-            Some((_, length)) => header = Some(Header { length: length.trim().parse().ok() }),
-            None if !line.is_empty() => _ = header.get_or_insert(Header { length: None }),
-            None if header.is_some() => return Ok(header),
-            None => {}
-        }
-    }
+    Ok(framing::read(input)?.map(|message| message.map_or_else(unreadable, classify)))
 }
 
 fn classify(mut json: Value) -> RpcMessage {
@@ -142,8 +103,7 @@ impl Outbox {
     pub fn send(&mut self, output: &mut impl Write) -> io::Result<()> {
         for mut message in self.waiting.drain(..) {
             message["jsonrpc"] = "2.0".into();
-            let body = message.to_string();
-            write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+            framing::write(output, &message)?;
         }
         output.flush()
     }

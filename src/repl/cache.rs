@@ -21,7 +21,7 @@ pub struct Compiled {
     pub height: usize,
 }
 
-/// An earlier entry's program. It is kept to explain a stack fault in its code.
+/// An earlier entry's program. It is kept to check its code, and to explain a fault there.
 pub struct CachedProgram {
     pub program: CompiledProgram,
     pub sources: Sources,
@@ -58,6 +58,10 @@ impl Cache {
 
     pub fn find(&self, act: &str) -> Option<Compiled> {
         self.acts.get(act).copied()
+    }
+
+    pub fn programs(&self) -> impl Iterator<Item = &CachedProgram> {
+        self.programs.values().map(|program| &**program)
     }
 
     pub fn program_at(&self, address: u16) -> Option<&CachedProgram> {

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use ublc_backend::codegen::END_LABEL;
-use ublc_backend::ir::{self, DataKind, Linkage};
-use ublc_source::{Diagnostic, Sources, Span};
-use ublc_uxn::{RESET, StackFault};
+use ublc_backend::ir::{DataKind, Linkage};
+use ublc_source::{Diagnostic, Span};
+use ublc_uxn::{Machine, RESET};
 
 use super::cache::{Cache, CachedProgram};
 use super::draft::DraftPurpose;
@@ -17,22 +17,22 @@ use super::memory::{CODE, Contents, GlobalName, Memory, ObjectKey};
 use super::{EntryDraft, EntryResult, ReplSession, value};
 use crate::driver::memory::END;
 use crate::driver::reach::RETURNED;
-use crate::driver::{CompiledProgram, build};
-use crate::lower::Lowering;
+use crate::driver::{Checks, CompiledProgram, build_lowered, checks_to_try};
+use crate::lower::{Lowered, Lowering};
 use crate::syntax::ast::NodeId;
 
 pub struct Job {
     pub draft: EntryDraft,
     /// The variables that are reset, because their type was declared again.
     pub cleared: Vec<String>,
-    linked: Linked,
+    pub(super) linked: Linked,
 }
 
 /// An entry's program, and the session's state after that program is loaded.
-struct Linked {
-    program: CompiledProgram,
-    memory: Memory,
-    cache: Cache,
+pub(super) struct Linked {
+    pub program: CompiledProgram,
+    pub memory: Memory,
+    pub cache: Cache,
     /// The entry's own variables, with their addresses.
     own: Vec<(String, u16)>,
     cleared: Vec<String>,
@@ -53,21 +53,26 @@ enum LinkError {
 impl ReplSession<'_> {
     /// Compiles an entry. It tries three ways in order: beside the code in the cache, with an empty
     /// cache, and as a whole program. The last way gives the smallest code, but later entries
-    /// cannot reuse it.
+    /// cannot reuse it. If even that does not fit, the entry gets fewer checks.
     pub(super) fn compile(&self, draft: impl Fn(&ReplSession) -> EntryDraft) -> EntryResult {
         let (mut session, mut is_cached) = (self.clone(), true);
         if self.cache.is_too_full(self.memory.bottom()) {
             session.cache.flush();
         }
+        let (mut checks, mut fewer_checks) =
+            (self.options.checks, checks_to_try(self.options.checks).skip(1));
         loop {
             let mut draft = draft(&session);
-            match session.link(&draft, is_cached) {
+            match session.link(&draft, is_cached, checks) {
                 Ok(mut linked) => {
                     let cleared = std::mem::take(&mut linked.cleared);
                     return EntryResult::Run(Job { draft, cleared, linked }.into());
                 }
                 Err(LinkError::NeedsRetry) if !session.cache.is_empty() => session.cache.flush(),
                 Err(LinkError::NeedsRetry) if is_cached => is_cached = false,
+                Err(LinkError::NeedsRetry) if let Some(fewer) = fewer_checks.next() => {
+                    checks = fewer
+                }
                 Err(error) => {
                     draft.diagnostics.extend(match error {
                         LinkError::Errors(errors) => errors,
@@ -84,8 +89,8 @@ impl ReplSession<'_> {
     pub fn compile_to_show(&self, expression: &str) -> (EntryDraft, Option<CompiledProgram>) {
         let session = ReplSession { cache: Cache::default(), ..self.clone() };
         let mut draft = session.draft_expression(expression, DraftPurpose::Run);
-        let program = self.lower(&draft, [], None).and_then(|graphs| {
-            build(graphs, &draft.sources, self.options.level, &mut draft.diagnostics)
+        let program = self.lower(&draft, [], None, Checks::None).and_then(|lowered| {
+            build_lowered(lowered, &draft.sources, self.options.level, &mut draft.diagnostics)
         });
         (draft, program)
     }
@@ -96,21 +101,31 @@ impl ReplSession<'_> {
         draft: &EntryDraft,
         roots: impl IntoIterator<Item = NodeId>,
         end_marker: Option<u16>,
-    ) -> Option<ir::Program> {
+        checks: Checks,
+    ) -> Option<Lowered> {
         let (EntryDraft { analysed, sources, diagnostics, .. }, act) = (draft, draft.act?);
         let mut items = BTreeSet::new();
         analysed.reach(analysed.raw_items().chain(roots).chain([act]), &mut items, |_| {});
-        let lowering =
-            Lowering { is_entry: true, end_marker, ..Lowering::new(self.options.assertions) };
+        let lowering = Lowering {
+            is_entry: true,
+            checks,
+            end_marker,
+            ..Lowering::new(self.options.assertions)
+        };
         analysed.lower_from(&Vec::from_iter(items), &[act], sources, lowering, diagnostics)
     }
 
-    fn link(&self, draft: &EntryDraft, is_cached: bool) -> Result<Linked, LinkError> {
+    fn link(
+        &self,
+        draft: &EntryDraft,
+        is_cached: bool,
+        checks: Checks,
+    ) -> Result<Linked, LinkError> {
         let identities = Identities::of(draft, self.loader);
         let missing: BTreeSet<&GlobalName> = self.cache.missing().collect();
         let roots = identities.names.values().filter(|it| missing.contains(&it.0)).map(|it| it.1);
-        let mut graphs =
-            self.lower(draft, roots, Some(RETURNED)).ok_or(LinkError::Errors(Vec::new()))?;
+        let lowered = self.lower(draft, roots, Some(RETURNED), checks);
+        let Lowered { mut graphs, source_map } = lowered.ok_or(LinkError::Errors(Vec::new()))?;
         let shapes = draft.shapes().map_err(|span| {
             let message = "this type has too many levels for its value to be kept";
             LinkError::Errors(vec![Diagnostic::error("type-too-deep", span, message)])
@@ -133,7 +148,10 @@ impl ReplSession<'_> {
         let mut linker = Linker::new(&identities, self.memory.clone(), cache);
         linker.link(&mut graphs, &shapes, is_cached).ok_or(LinkError::NeedsRetry)?;
         let mut errors = Vec::new();
-        let Some(program) = build(graphs, &draft.sources, self.options.level, &mut errors) else {
+        let lowered = Lowered { graphs, source_map };
+        let Some(mut program) =
+            build_lowered(lowered, &draft.sources, self.options.level, &mut errors)
+        else {
             // `overwrite` means that the code reached the address of a raw item, so it is also a
             // lack of memory.
             let lacks_room = |it: &Diagnostic| matches!(it.code, "program-too-large" | "overwrite");
@@ -149,6 +167,8 @@ impl ReplSession<'_> {
         if end > linker.memory.bottom() {
             return Err(LinkError::NeedsRetry);
         }
+        linker.memory.next_site =
+            program.instrumentation.number_sites_from(linker.memory.next_site);
         let has_exports = linker.load(&program, end);
         let Linker { memory, cache, own, cleared, .. } = linker;
         Ok(Linked { program, memory, cache, own, cleared, end, has_exports, is_cached })
@@ -173,12 +193,15 @@ impl ReplSession<'_> {
 
     /// Saves the memory and the declarations of a job that has run to its end. Returns the entry's
     /// value as text, if it has one.
-    pub fn finish(&mut self, job: Job, ram: &[u8]) -> Option<String> {
+    pub fn finish(&mut self, job: Job, machine: &Machine) -> Option<String> {
+        let (ram, monitor) = (&machine.ram, machine.monitor());
         let value = job.value(ram);
         let Linked { mut program, memory, cache, own, end, has_exports, is_cached, .. } =
             job.linked;
         (self.memory, self.cache) = (memory, cache);
         self.memory.ram = Rc::new(ram.to_vec());
+        self.memory.pointers = monitor.pointers_from(self.memory.bottom()).into();
+        self.memory.has_cast_zero = monitor.has_cast_zero();
         self.adopt(&job.draft);
         for (name, address) in own {
             if name == "_" {
@@ -222,22 +245,5 @@ impl Job {
             "possible causes: a call of `null`, a call through a pointer to an act that was \
              redeclared with another type, or a `BRK` in a raw block",
         )
-    }
-
-    /// Returns the error for a stack fault, with the sources of the program that caused it.
-    pub fn explain(&self, fault: &StackFault) -> (Diagnostic, &Sources) {
-        let ask = |address: u16| match self.linked.cache.program_at(address) {
-            Some(CachedProgram { program, sources }) => (program.explain(fault), sources),
-            None => {
-                let mut error = self.linked.program.explain(fault);
-                error.move_spans(|span| self.draft.as_typed(span));
-                (error, &self.draft.sources)
-            }
-        };
-        // A deep recursion is the cause wherever the machine stopped, but only the program that
-        // contains it can detect it. So the program of each return address is asked.
-        let returns = fault.return_stack.array_windows().map(|&pair| u16::from_be_bytes(pair));
-        let mut answers = BTreeSet::from_iter(returns).into_iter().map(ask);
-        answers.find(|(error, _)| error.code == "stack-overflow").unwrap_or_else(|| ask(fault.pc))
     }
 }

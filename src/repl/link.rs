@@ -1,11 +1,14 @@
 //! Links an entry into the session's memory. It gives a permanent address to each variable, and to
 //! everything else whose address the entry takes. After the entry is assembled, it loads the code.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use ublc_backend::ir::{
     self, ActId, AddressedObject, AssemblyId, Data, DataKind, Image, InlineWord, Segment, Size,
 };
 use ublc_source::Span;
+use ublc_uxn::monitor::Object;
 use ublc_uxn::{Opcode, RESET, assembler};
 
 use super::cache::{Cache, Compiled};
@@ -77,6 +80,7 @@ impl<'a> Linker<'a> {
                 });
             }
         }
+        self.note_pointers(graphs);
         AddressRewriter { addresses: &self.addresses, prototypes: &prototypes }.run(graphs);
         self.fill_objects(graphs);
         let raw_blocks = self.place_raw_items(graphs)?;
@@ -240,6 +244,23 @@ impl<'a> Linker<'a> {
         let addresses;
         (addresses, graphs.top_level_assemblies) = placed.into_iter().unzip();
         Some(addresses)
+    }
+
+    /// Tells the monitor where the pointers in new objects come from.
+    fn note_pointers(&mut self, graphs: &ir::Program) {
+        let (data, pointers) = (&graphs.statics.data, Rc::make_mut(&mut self.memory.pointers));
+        for &(address, id) in &self.unfilled {
+            for &(offset, target, _) in &data[id].image.addresses {
+                if let (AddressedObject::Data(id), Some(&start)) =
+                    (target, self.addresses.get(&target))
+                {
+                    pointers.push((
+                        address + offset,
+                        Object { start, size: data[id].size, ..Object::default() },
+                    ));
+                }
+            }
+        }
     }
 
     fn fill_objects(&mut self, graphs: &ir::Program) {

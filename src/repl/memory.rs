@@ -16,6 +16,7 @@ use std::rc::Rc;
 
 use rpds::RedBlackTreeMap;
 use ublc_uxn::MEMORY_BYTES;
+use ublc_uxn::monitor::{Object, SiteId};
 
 use crate::driver::memory::END;
 use crate::semantics::TypeShape;
@@ -78,9 +79,20 @@ pub struct MemoryObject {
     image: Rc<[u8]>,
 }
 
+impl MemoryObject {
+    pub fn value_size(&self) -> u16 {
+        self.size - 1
+    }
+}
+
 #[derive(Clone)]
 pub struct Memory {
     pub ram: Rc<Vec<u8>>,
+    /// These two are what the monitor must remember from one entry to the next.
+    pub pointers: Rc<Vec<(u16, Object)>>,
+    pub has_cast_zero: bool,
+    /// No two entries share a site, because a pointer may outlive the entry that made it.
+    pub next_site: SiteId,
     objects: RedBlackTreeMap<u16, MemoryObject>,
     addresses: RedBlackTreeMap<ObjectKey, u16>,
     /// The start and the end of each free range. The first range starts at [`CODE`], and is never
@@ -91,7 +103,8 @@ pub struct Memory {
 impl Default for Memory {
     fn default() -> Memory {
         let (ram, gaps) = (vec![0; MEMORY_BYTES], RedBlackTreeMap::new().insert(CODE, END as u16));
-        Memory { ram: ram.into(), objects: Default::default(), addresses: Default::default(), gaps }
+        let (pointers, has_cast_zero, next_site, objects, addresses) = Default::default();
+        Memory { ram: ram.into(), pointers, has_cast_zero, next_site, objects, addresses, gaps }
     }
 }
 
@@ -109,6 +122,12 @@ impl Memory {
     pub fn object_at(&self, address: u16) -> Option<(&MemoryObject, u16)> {
         let (start, object) = self.objects.range(..=address).next_back()?;
         (address - start < object.size).then_some((object, address - start))
+    }
+
+    /// Returns the strings and the constants.
+    pub fn constants(&self) -> impl Iterator<Item = Object> {
+        let constants = self.objects.iter().filter(|it| it.1.contents == Contents::Constant);
+        constants.map(|(&start, it)| Object { start, size: it.value_size(), ..Object::default() })
     }
 
     /// Returns the addresses of an act's trampolines.
@@ -133,6 +152,7 @@ impl Memory {
             self.gaps.insert_mut(start, address);
         }
         self.bytes_mut(address..end).fill(0);
+        Rc::make_mut(&mut self.pointers).retain(|pointer| !(address..end).contains(&pointer.0));
         let name = name.map(String::from);
         let object = MemoryObject { contents, name, size, escapes: false, image: Rc::default() };
         self.objects.insert_mut(address, object);

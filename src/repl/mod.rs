@@ -13,7 +13,7 @@
 //! | [`memory`] | the variables and other objects that pointers can reach, which never move |
 //! | [`cache`] | the code of earlier entries, which later ones call |
 //! | [`identities`], [`link`], [`rewrite`] | linking an entry with the memory and the cache |
-//! | [`job`], [`value`] | an entry that is ready to run, and its result; `finish` saves the memory that the run left |
+//! | [`job`], [`monitoring`], [`value`] | an entry that is ready to run, its checks and its result; `finish` saves the memory that the run left |
 //!
 //! The collections are persistent data structures, so copying a session takes constant time. A
 //! failed entry is undone by going back to such a copy.
@@ -26,6 +26,7 @@ mod items;
 mod job;
 mod link;
 mod memory;
+mod monitoring;
 mod names;
 mod rewrite;
 mod value;

@@ -10,7 +10,7 @@ use super::standard::Needed;
 use super::symbols::{ScopedSymbols, SymbolId};
 use super::types::{ERROR, INEXACT, NULL, TypeId, Types};
 use super::zeros::Zeros;
-use crate::syntax::ast::NodeId;
+use crate::syntax::ast::{Ast, Node, NodeId};
 
 /// What a `Name` or a `Member` stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +70,14 @@ impl Analysis {
         match self.attributes.actual_type(node) {
             Some(INEXACT | NULL) | None => self.type_of(node),
             Some(ty) => ty,
+        }
+    }
+
+    /// The `Identifier` that declares a struct or an enum.
+    pub fn type_name(&self, ty: TypeId, ast: &Ast) -> Option<NodeId> {
+        match ast[self.types.declaration(ty)?] {
+            Node::Struct { name, .. } | Node::Enum { name, .. } => Some(name),
+            _ => None,
         }
     }
 

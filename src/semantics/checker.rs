@@ -13,7 +13,7 @@ use super::symbols::ScopedSymbols;
 use super::types::Types;
 use super::whole_program::WholeProgram;
 use super::zeros::Zeros;
-use super::{AttributeGrammar, Modules, abstract_syntax, verifier};
+use super::{AttributeGrammar, Modules, abstract_syntax, hazards, verifier};
 use crate::syntax::ast::{Ast, Node};
 
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ impl Checker<'_> {
         let Checker { ast, modules, rules, .. } = self;
         let (environments, cases, ids) =
             (Default::default(), Default::default(), AttributeIds::new(rules));
-        let mut functions = Functions { ast, types: Types::new(), environments, cases };
+        let mut functions = Functions { ast, types: Types::predefined(), environments, cases };
         let (tree, heap) = abstract_syntax::tree(ast, modules, rules.signature());
         let mut evaluator = Evaluator::new(rules, tree, heap, &mut functions);
         if records {
@@ -107,6 +107,7 @@ impl Checker<'_> {
         // After an error the analysis is incomplete, so warnings could be wrong.
         if !has_errors(diagnostics) {
             warnings.extend(whole.unused_names(needs_main));
+            warnings.extend(hazards::warnings(self, &analysis));
             diagnostics.append(&mut warnings);
         }
         diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span.before());

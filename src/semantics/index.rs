@@ -1,4 +1,4 @@
-//! Queries for the language server: what a name refers to, where it is used, and which names are
+//! Queries for the language server and the debugger: what a name refers to, where it is used, and which names are
 //! visible at a position. They also work on a program with errors.
 
 use rustc_hash::FxHashSet;
@@ -94,6 +94,51 @@ impl<'a> Index<'a> {
     pub fn module(self, symbol: SymbolId) -> Option<NodeId> {
         let SymbolKind::Module(table) = self.analysis.symbols.kind(symbol) else { return None };
         self.analysis.symbols[table].owner
+    }
+
+    /// Finds a top-level name of the file `root`.
+    pub fn item(self, root: NodeId, name: &str) -> Option<SymbolId> {
+        self.in_table(self.analysis.symbols.table_of(root)?, name)
+    }
+
+    /// Finds an item of a module, even a private one, or a member of an enum.
+    pub fn member(self, symbol: SymbolId, name: &str) -> Option<SymbolId> {
+        self.in_table(self.kind(symbol).namespace()?, name)
+    }
+
+    fn in_table(self, table: ScopeId, name: &str) -> Option<SymbolId> {
+        Some(self.analysis.symbols.member(table, self.ast.find_name(name)?))
+            .filter(|&symbol| symbol != NO_SYMBOL)
+    }
+
+    pub fn declared_by(self, identifier: NodeId) -> SymbolId {
+        self.analysis.symbols.declared_by(identifier)
+    }
+
+    pub fn kind(self, symbol: SymbolId) -> SymbolKind {
+        self.analysis.symbols.kind(symbol)
+    }
+
+    /// The type of a value, or the type that a struct or an enum declares.
+    pub fn type_of(self, symbol: SymbolId) -> Option<TypeId> {
+        let site = self.analysis.symbols[symbol].site?;
+        Some(match self.kind(symbol) {
+            SymbolKind::Struct(_) | SymbolKind::Enum(_) => self.analysis.type_of(site.declaration),
+            _ => self.analysis.type_of(site.identifier),
+        })
+    }
+
+    /// The value of an enum's member, or of a constant that is a number, a `bool` or a member.
+    pub fn constant(self, symbol: SymbolId) -> Option<i64> {
+        self.analysis.attributes.constant(self.analysis.symbols[symbol].site?.declaration)
+    }
+
+    /// The name and the type of each field of a struct, in order.
+    pub fn fields(self, ty: TypeId) -> Vec<(&'a str, TypeId)> {
+        let Analysis { symbols, types, .. } = self.analysis;
+        let table = types.fields(ty).and_then(|declaration| symbols.table_of(declaration));
+        let entries = table.into_iter().flat_map(|table| &symbols[table].entries);
+        entries.filter_map(|it| Some((&self.ast[it.name], self.type_of(it.symbol)?))).collect()
     }
 
     pub fn declared(self, symbol: SymbolId) -> Option<SymbolInfo> {

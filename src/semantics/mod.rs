@@ -10,11 +10,11 @@
 //! | `types`, `compatibility`, `fold`, `environment`, `cases` | what those functions compute with |
 //! | `checker` | the steps of one analysis |
 //! | `messages/` | the text of each error and warning |
-//! | `whole_program`, `modules`, `standard` | the checks and the reachability that need the whole program |
+//! | `whole_program`, `hazards`, `modules`, `standard` | the checks and the reachability that need the whole program |
 //! | `verifier/` | the proof that changed rules gave a tree which can be compiled |
 //! | `analysis`, `attributes` | the result, as later stages read it |
 //! | `symbols`, `kind`, `builtin`, `zeros` | the tables that are made from the attributes |
-//! | `index`, `shape` | queries for the language server and the REPL |
+//! | `index`, `shape` | queries for the language server, the REPL and the debugger |
 //! | `record`, `spelling`, `tables` | the data that `ublc show` prints |
 
 mod abstract_syntax;
@@ -25,9 +25,10 @@ mod cases;
 mod checker;
 mod compatibility;
 mod environment;
-mod fold;
+pub mod fold;
 mod functions;
 mod grammar;
+mod hazards;
 pub mod index;
 mod kind;
 mod messages;
@@ -38,7 +39,7 @@ mod spelling;
 mod standard;
 mod symbols;
 mod tables;
-mod types;
+pub mod types;
 mod values;
 mod verifier;
 mod whole_program;

@@ -28,7 +28,7 @@ pub fn spelt(analysis: &mut Analysis, ast: &Ast) -> Vec<RecordedInstance> {
     // The functions know how to write their own values, so they borrow their tables for a moment.
     let functions = Functions {
         ast,
-        types: replace(&mut analysis.types, Types::new()),
+        types: replace(&mut analysis.types, Types::predefined()),
         environments: take(&mut analysis.symbols.environments),
         cases: take(&mut analysis.cases),
     };

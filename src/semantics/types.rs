@@ -156,7 +156,7 @@ impl Index<TypeId> for Types {
 
 /// Making types.
 impl Types {
-    pub(super) fn new() -> Types {
+    pub fn predefined() -> Types {
         let mut types = Types { entries: Vec::new(), ids: FxHashMap::default() };
         for ty in PREDEFINED {
             types.intern(ty.clone());

@@ -8,6 +8,7 @@
 //! | `W` | after `R`, a file: its name, `00` and its bytes |
 //! | `A` | after `R`, an argument |
 //! | `C` | after `R`, nothing: a stack that would wrap around ends the run |
+//! | `K` | after `R`, the [`CheckTable`] of a checked ROM, in JSON |
 //! | `T` | the local time: year*, month from 1, day, hour, minute, second, and 1 in summer time |
 //! | `P` | the time that has passed since the last request, as a count* of samples |
 //! | `F` | runs a frame, after these controls: each is a kind and two numbers* |
@@ -27,8 +28,11 @@
 //! | `D` | the name of a file that was deleted |
 //! | `X` | the exit status: the run has ended |
 //! | `!` | a sentence that says why the run has failed |
+//! | `?` | with `!`, the program's [`Fault`] in JSON, which the compiler can explain |
 
 use jiff::civil::DateTime;
+use ublc_uxn::Fault;
+use ublc_uxn::monitor::CheckTable;
 use ublc_uxn::varvara::{Control, LocalTime, PackedPicture, Sample};
 
 const DAMAGED: &str = "a request is damaged";
@@ -39,6 +43,7 @@ pub struct Start<'a> {
     pub files: Vec<(&'a str, &'a [u8])>,
     pub arguments: Vec<Vec<u8>>,
     pub checks_stacks: bool,
+    pub checks: CheckTable,
 }
 
 #[derive(Default)]
@@ -78,6 +83,7 @@ pub struct Reply {
     /// The new bytes of each file that has changed, or `None` if it was deleted.
     pub files: Vec<(String, Option<Vec<u8>>)>,
     pub end: Option<End>,
+    pub fault: Option<Fault>,
 }
 
 /// Returns whether a request needs no earlier one.
@@ -121,6 +127,7 @@ impl<'a> Request<'a> {
             }
             b'A' => self.start.as_mut()?.arguments.push(content.into()),
             b'C' => self.start.as_mut()?.checks_stacks = true,
+            b'K' => self.start.as_mut()?.checks = serde_json::from_slice(content).ok()?,
             b'T' => self.time = Some(read_time(content.try_into().ok()?)?),
             b'P' => self.samples = u16::from_be_bytes(content.try_into().ok()?).into(),
             b'F' => {
@@ -184,6 +191,9 @@ impl Reply {
             Some(End::Exit(status)) => add(b'X', &[&[*status]]),
             Some(End::Fault(reason)) => add(b'!', &[reason.as_bytes()]),
             None => {}
+        }
+        if let Some(fault) = &self.fault {
+            add(b'?', &[&serde_json::to_vec(fault).unwrap_or_default()]);
         }
         bytes
     }

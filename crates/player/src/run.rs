@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
+use ublc_uxn::monitor::Monitor;
 use ublc_uxn::varvara::{
     Activity, Clock, Computer, DeviceEvent, OwnedHost, SAMPLE_RATE, Sample, Transcript,
 };
-use ublc_uxn::{RunEnd, RunOptions, StackFault, StackName};
+use ublc_uxn::{Fault, RunEnd, RunOptions, StackFault, StackName};
 
 use crate::folder::MemoryFolder;
 use crate::protocol::{End, Reply, Request, Start, Status};
@@ -27,12 +28,21 @@ const CATCH_UP_INSTRUCTIONS: u64 = 1 << 20;
 /// a quarter of a second, to show its progress.
 const REDRAW_SAMPLES: usize = SAMPLE_RATE as usize / 4;
 
+/// WebAssembly follows the pointers of about this many instructions in half a frame's time. A program
+/// that draws gets only the basic checks after `MAX_SLOW_FRAMES` longer frames in a row.
+const MAX_FOLLOWED_INSTRUCTIONS: u64 = 200_000;
+const MAX_SLOW_FRAMES: u32 = 3;
+
 pub struct Run {
     computer: Computer<'static>,
     folder: MemoryFolder,
     output: Output,
     activity: Activity,
     samples_since_picture: usize,
+    /// The count of instructions at the start of the latest frame.
+    frame_start: u64,
+    /// The number of frames in a row that were too long to follow pointers in.
+    slow_frames: u32,
 }
 
 /// The work that a request may still do.
@@ -65,14 +75,25 @@ impl Run {
             clock: Clock::default(),
         };
         let options = RunOptions { check_stacks: start.checks_stacks, ..RunOptions::default() };
-        let computer = Computer::new(start.rom, &start.arguments, host, options);
-        Run { computer, folder, output, activity: Activity::Busy, samples_since_picture: 0 }
+        let mut computer = Computer::new(start.rom, &start.arguments, host, options);
+        computer.machine_mut().set_monitor(Monitor::new(&start.checks));
+        Run {
+            computer,
+            folder,
+            output,
+            activity: Activity::Busy,
+            samples_since_picture: 0,
+            slow_frames: 0,
+            frame_start: 0,
+        }
     }
 
     pub fn advance(&mut self, request: &Request) -> Result<Reply, &'static str> {
         self.queue_events(request)?;
         let mut sound = Vec::new();
-        let end = self.run_frames(request, &mut sound).break_value().map(explain);
+        let ending = self.run_frames(request, &mut sound).break_value();
+        let end = ending.as_ref().map(explain);
+        let fault = if let Some(RunEnd::Fault(fault)) = ending { Some(fault) } else { None };
         let computer = &mut self.computer;
         _ = computer.flush();
         let status = Status {
@@ -89,7 +110,7 @@ impl Run {
             picture = status.uses_screen.then(|| computer.new_packed_picture()).flatten();
         }
         let (output, files) = (self.output.0.take(), self.folder.take_changes());
-        Ok(Reply { status, picture, sound, output, files, end })
+        Ok(Reply { status, picture, sound, output, files, end, fault })
     }
 
     /// Refuses events that the program is not ready for, so that no queue grows without limit.
@@ -112,9 +133,20 @@ impl Run {
                 return Err("a frame came before the last one had ended");
             }
             controls.iter().for_each(|&control| computer.send(DeviceEvent::Control(control)));
-            computer.send(DeviceEvent::Frame);
+            self.send_frame();
         }
         Ok(())
+    }
+
+    fn send_frame(&mut self) {
+        let now = self.computer.instructions();
+        let is_slow =
+            now - std::mem::replace(&mut self.frame_start, now) > MAX_FOLLOWED_INSTRUCTIONS;
+        self.slow_frames = if is_slow { self.slow_frames.saturating_add(1) } else { 0 };
+        if self.slow_frames == MAX_SLOW_FRAMES {
+            self.computer.machine_mut().stop_following_pointers();
+        }
+        self.computer.send(DeviceEvent::Frame);
     }
 
     /// Handles the queued events and then the late frames, each with its share of the sound.
@@ -129,7 +161,7 @@ impl Run {
             {
                 break;
             }
-            self.computer.send(DeviceEvent::Frame);
+            self.send_frame();
         }
         self.work(&mut budget, request.samples, sound)
     }
@@ -165,15 +197,18 @@ impl Run {
     }
 }
 
-fn explain(end: RunEnd) -> End {
-    match end {
+fn explain(end: &RunEnd) -> End {
+    match *end {
         RunEnd::Exit(status) => End::Exit(status),
-        RunEnd::StackFault(StackFault { stack, overflow, pc, .. }) => {
+        RunEnd::Fault(Fault::Check(_)) => End::Fault("A check has stopped the program.".into()),
+        RunEnd::Fault(Fault::Stack(StackFault { stack, overflow, pc, .. })) => {
             let stack = if stack == StackName::Working { "working" } else { "return" };
             let fault = if overflow { "overflowed" } else { "underflowed" };
             End::Fault(format!("The {stack} stack {fault} at address {pc:04x}."))
         }
         // A player sets no step limit, and its streams cannot fail.
-        other => End::Fault(format!("The Uxn machine stopped ({other:?}). This is a bug in ublc.")),
+        ref other => {
+            End::Fault(format!("The Uxn machine stopped ({other:?}). This is a bug in ublc."))
+        }
     }
 }

@@ -108,6 +108,10 @@ impl Sources {
         Ok(self.add(path, text))
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
     pub fn files(&self) -> &[SourceFile] {
         &self.files
     }

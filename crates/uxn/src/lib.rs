@@ -10,13 +10,14 @@
 pub mod assembler;
 mod cpu;
 pub mod disassembler;
+pub mod monitor;
 mod opcode;
 pub mod varvara;
 
 pub use assembler::{AssembledRom, UxntalWord, assemble_file, assemble_words};
-pub use cpu::{Devices, Machine, StackFault, StackName};
+pub use cpu::{Devices, Fault, Machine, StackFault, StackName, TrappedWrite, Traps};
 pub use opcode::Opcode;
-pub use varvara::{Host, MAX_ROM_BYTES, RunEnd, RunOptions, RunOutcome, Watch, run, run_watched};
+pub use varvara::{Host, MAX_ROM_BYTES, RunEnd, RunOptions, RunOutcome, run};
 
 /// The address at which a ROM is loaded and starts to run.
 pub const RESET: u16 = 0x0100;

@@ -76,7 +76,7 @@ impl ExploreCommand {
         // A `.ag` file is no program and no grammar, so it stands for `--attributes`.
         let is_rules =
             |path: &&Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ag"));
-        if settings.attributes.len() > 1 {
+        if settings.attributes.len() + usize::from(path.is_some_and(|it| is_rules(&it))) > 1 {
             let advice = "`ublc show rules --source` joins several into one";
             return Err(Failure::usage(format!("the explorer edits one `.ag` file; {advice}")));
         }

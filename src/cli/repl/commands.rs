@@ -86,7 +86,7 @@ impl ReplLoop<'_> {
         let mut sources = Sources::default();
         let file = sources.add("<repl>", text);
         let language =
-            Language { dialect: Some(&self.language.grammar), rules: self.language.rules.as_ref() };
+            Language { dialect: Some(self.language.grammar()), ..self.language.changes.language() };
         (
             CompileInput { loader: &self.settings.disk, file, language, unit: Unit::Expression },
             sources,

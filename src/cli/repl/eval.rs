@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::io;
 
 use super::runner::{EntryOutcome, Runner, Streams};
-use crate::cli::flags::CompileFlags;
+use crate::cli::flags::RunFlags;
 use crate::cli::{Failure, Reporter, output};
+use crate::driver::Checks;
 use crate::repl::EntryResult;
 
 /// Compile and run one expression, and print its value and type
@@ -21,7 +22,7 @@ pub struct EvalCommand {
     max_steps: Option<u64>,
 
     #[command(flatten)]
-    flags: CompileFlags,
+    flags: RunFlags,
 }
 
 /// Splits `-O0` into `-O 0` for `ublc eval`. An expression may start with `-`, so clap would read
@@ -43,7 +44,7 @@ pub fn split_level_flags(words: impl Iterator<Item = OsString>) -> Vec<OsString>
 
 impl EvalCommand {
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
-        let settings = self.flags.settings()?;
+        let settings = self.flags.settings(Checks::All, false)?;
         let language = super::SessionLanguage::load(&settings, reporter)?;
         let mut session = language.session("<expression>", &settings);
         let mut job = match session.evaluate(&self.expression) {
@@ -57,7 +58,7 @@ impl EvalCommand {
         if let EntryOutcome::Exit(status) = runner.run(&mut job, &mut io::stdin(), reporter)? {
             return Ok(status);
         }
-        if let Some(value) = session.finish(*job, runner.ram()) {
+        if let Some(value) = session.finish(*job, runner.machine()) {
             runner.end_line()?;
             output::print(&(value + "\n"))?;
         }

@@ -6,17 +6,17 @@ pub mod eval;
 mod lines;
 mod runner;
 
+use std::cell::LazyCell;
 use std::ops::ControlFlow;
 
 use self::lines::{InputLine, LineReader};
 use self::runner::{EntryOutcome, Runner, Streams};
-use super::flags::{CompileFlags, Settings};
+use super::flags::{RunFlags, Settings};
 use super::language::Changes;
 use super::{Failure, Reporter, output};
 use crate::dialect::Dialect;
-use crate::driver::Language;
+use crate::driver::Checks;
 use crate::repl::{EntryResult, ReplSession, entry};
-use crate::semantics::AttributeGrammar;
 
 /// Try declarations, statements and expressions, one entry at a time
 #[derive(clap::Args)]
@@ -29,32 +29,35 @@ pub struct ReplCommand {
     max_steps: Option<u64>,
 
     #[command(flatten)]
-    flags: CompileFlags,
+    flags: RunFlags,
 }
 
 /// The language of a session.
 struct SessionLanguage {
-    /// UBL's own, unless `--grammar` is given. It can parse an expression alone.
-    grammar: Dialect,
-    rules: Option<AttributeGrammar>,
+    changes: Changes,
+    /// UBL's own grammar is built only if `--grammar` is not given.
+    own: LazyCell<Dialect>,
 }
 
 impl SessionLanguage {
     fn load(settings: &Settings, reporter: &mut Reporter) -> Result<SessionLanguage, Failure> {
-        let Changes { dialect, rules } = settings.changes(reporter)?;
-        let grammar = dialect.unwrap_or_else(Dialect::ubl);
-        if !grammar.has_expressions() {
+        let changes = settings.changes(reporter)?;
+        if changes.dialect.as_ref().is_some_and(|it| !it.has_expressions()) {
             let text = "this needs a grammar in which an `Expression` can be followed by `;`";
             return Err(Failure::usage(text.into()));
         }
-        Ok(SessionLanguage { grammar, rules })
+        Ok(SessionLanguage { changes, own: LazyCell::new(Dialect::ubl) })
+    }
+
+    /// The generated parser cannot parse an expression alone, so that needs a table built at run time.
+    fn grammar(&self) -> &Dialect {
+        self.changes.dialect.as_ref().unwrap_or_else(|| &self.own)
     }
 
     /// Starts a session. `name` is the file name that messages show for an entry.
     fn session<'a>(&'a self, name: &'static str, settings: &'a Settings) -> ReplSession<'a> {
-        let dialect = settings.grammar.is_some().then_some(&self.grammar);
-        let language = Language { dialect, rules: self.rules.as_ref() };
-        ReplSession::new(name, &settings.disk, &self.grammar, language, settings.options.clone())
+        let (language, options) = (self.changes.language(), settings.options.clone());
+        ReplSession::new(name, &settings.disk, self.grammar(), language, options)
     }
 }
 
@@ -70,7 +73,7 @@ struct ReplLoop<'a> {
 
 impl ReplCommand {
     pub fn execute(self, reporter: &mut Reporter) -> Result<u8, Failure> {
-        let settings = &self.flags.settings()?;
+        let settings = &self.flags.settings(Checks::All, false)?;
         let language = &SessionLanguage::load(settings, reporter)?;
         let session = language.session("<repl>", settings);
         let mut streams = Streams::new();
@@ -152,7 +155,7 @@ impl ReplLoop<'_> {
             self.runner.end_line()?;
             let why = match ending? {
                 EntryOutcome::Finished => {
-                    let value = self.session.finish(*job, self.runner.ram());
+                    let value = self.session.finish(*job, self.runner.machine());
                     value.map_or(Ok(()), |value| output::print(&(value + "\n")))?;
                     continue;
                 }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 use ublc_uxn::varvara::{Activity, Computer};
-use ublc_uxn::{Host, RunEnd, RunOptions};
+use ublc_uxn::{Host, Machine, RunEnd, RunOptions};
 
 use crate::cli::{Failure, Reporter, disk, output, terminal};
 use crate::driver::has_returned;
@@ -89,8 +89,8 @@ impl<'a> Runner<'a> {
         self
     }
 
-    pub fn ram(&self) -> &[u8] {
-        &self.computer.machine().ram
+    pub fn machine(&self) -> &Machine {
+        self.computer.machine()
     }
 
     pub fn end_line(&mut self) -> Result<(), Failure> {
@@ -108,6 +108,7 @@ impl<'a> Runner<'a> {
             reporter.remark(&format!("the type of `{name}` has changed, so its value is reset"));
         }
         self.computer.reload(job.rom());
+        self.computer.machine_mut().set_monitor(job.monitor());
         IS_IDLE.store(false, Ordering::Relaxed);
         let flow = self.work(input);
         IS_IDLE.store(true, Ordering::Relaxed);
@@ -132,7 +133,7 @@ impl<'a> Runner<'a> {
             RunEnd::InputFailed(error) => Err(Failure::cannot_read_stdin(error)),
             RunEnd::OutputFailed(error) => Err(Failure::cannot_write_stdout(error)),
             RunEnd::StepLimit => Err(Failure::step_limit(Path::new("<expression>"), &outcome)),
-            RunEnd::StackFault(fault) => {
+            RunEnd::Fault(fault) => {
                 let (error, sources) = job.explain(&fault);
                 Err(reporter.refuse(&[error], sources))
             }

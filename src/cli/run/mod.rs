@@ -21,9 +21,10 @@ use ublc_uxn::{Host, MEMORY_BYTES, RunEnd, RunOptions};
 
 use self::loaded::LoadedRom;
 use self::scripted::ScriptFlags;
-use super::flags::CompileFlags;
+use super::flags::RunFlags;
 use super::input::{InputFile, KindFlag};
 use super::{Failure, Reporter, disk, interrupt, terminal};
+use crate::driver::Checks;
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / FRAME_RATE as u64);
 
@@ -40,6 +41,7 @@ static SAVING: Mutex<()> = Mutex::new(());
 #[command(after_help = "Examples:\n  ublc run examples/primes.ubl\n  \
     ublc run examples/game.ubl --scale 3\n  \
     ublc run examples/game.ubl --frames 300 --events examples/game.events --screenshot game.png\n  \
+    ublc run --checks all examples/primes.ubl\n  \
     ublc run --profile examples/primes.ubl\n  \
     ublc run --stats --max-steps 1000000 tool.rom -- first second")]
 pub struct RunCommand {
@@ -84,7 +86,7 @@ pub struct RunCommand {
     kind: KindFlag,
 
     #[command(flatten)]
-    flags: CompileFlags,
+    flags: RunFlags,
 
     #[command(flatten)]
     script: ScriptFlags,
@@ -105,7 +107,8 @@ impl RunCommand {
                 format!("a program's own arguments go after `--`: `ublc run {file} -- {stray}`");
             return Err(Failure::usage(text));
         }
-        let mut settings = self.flags.settings()?;
+        let mut settings =
+            self.flags.settings(Checks::Basic, self.stats || self.trace || self.profile)?;
         let input = InputFile::new(&self.file, &self.kind)?;
         let mut script = self.script.plan(&input.path, &mut settings, reporter)?;
         let is_observed = self.trace || self.profile;
@@ -123,6 +126,10 @@ impl RunCommand {
         };
         // Uxntal may wrap its stacks around on purpose. Compiled code never does.
         let mut computer = self.start(&loaded.rom, host, loaded.program.is_some());
+        if let Some(program) = &loaded.program {
+            computer.machine_mut().set_monitor(program.monitor());
+            program.missing_checks(settings.options.checks).inspect(|it| reporter.remark(it));
+        }
         if let Some(map) = &map {
             computer.observe(Box::new(|machine, address, text| {
                 if self.trace {
@@ -158,8 +165,9 @@ impl RunCommand {
             RunEnd::StepLimit => Err(Failure::step_limit(&input.path, &outcome)),
             RunEnd::InputFailed(error) => Err(Failure::cannot_read_stdin(error)),
             RunEnd::OutputFailed(error) => Err(Failure::cannot_write_stdout(error)),
-            RunEnd::StackFault(fault) => {
-                let explanation = loaded.program.as_ref().map(|program| program.explain(&fault));
+            RunEnd::Fault(fault) => {
+                let explanation =
+                    loaded.program.as_ref().map(|program| program.explain(&fault, &loaded.sources));
                 Err(reporter.refuse(explanation.as_slice(), &loaded.sources))
             }
         };

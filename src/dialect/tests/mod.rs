@@ -54,7 +54,7 @@ fn read(grammar: &str) -> Result<Dialect, String> {
 
 /// What a program prints, or its messages.
 fn run(dialect: &Dialect, level: Level, program: &str) -> Result<String, String> {
-    let (mut sources, options) = (Sources::default(), Options { level, assertions: true });
+    let (mut sources, options) = (Sources::default(), Options { level, ..Options::default() });
     let file = sources.add("main.ubl", program);
     let loader = MemoryLoader::default()
         .with("word.txt", "hi\0")

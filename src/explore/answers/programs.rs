@@ -5,6 +5,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{Block, Evaluation, Message, Place, Trace};
+use crate::explore::question::DebugMoment;
 
 /// A start, an end and a kind of token.
 #[derive(Serialize)]
@@ -129,4 +130,61 @@ pub struct Run {
     pub window: u64,
     pub first: u64,
     pub moments: Vec<Moment>,
+    /// The report of the fault that ends the run.
+    pub fault: Option<Message>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct CheckedRom {
+    /// In base64.
+    pub rom: String,
+    /// In JSON, which the page only passes on.
+    pub checks: String,
+}
+
+/// Where a motion of the debugger has ended.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Arrival {
+    pub at: DebugMoment,
+    /// It is empty after an ordinary step.
+    pub reason: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Inspection {
+    /// The name, the position as text, and the place of each call. The latest is first.
+    pub calls: Vec<(String, String, Option<Place>)>,
+    /// The calls that are left out after those.
+    pub more_calls: usize,
+    pub locals: Vec<VariableRow>,
+    pub globals: Vec<VariableRow>,
+    pub watches: Vec<VariableRow>,
+    pub picture: Option<ScreenPicture>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct VariableRow {
+    /// How many opened values it is inside.
+    pub depth: usize,
+    pub name: String,
+    pub expression: String,
+    /// For an expression that has no value, the reason.
+    pub value: String,
+    /// It is empty if there is no value.
+    pub ty: String,
+    pub has_parts: bool,
+    pub is_in_memory: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct ScreenPicture {
+    pub width: usize,
+    pub height: usize,
+    /// Runs of equal pixels: each length, and its colour as `0xrrggbb`.
+    pub runs: Vec<(usize, u32)>,
 }

@@ -25,7 +25,7 @@ type Roots = (
         RomRow,
         Run,
     ),
-    (Marks, PhraseBook, Trees),
+    (Marks, PhraseBook, Trees, CheckedRom, Arrival, Inspection),
 );
 
 struct Declarations(Config, BTreeMap<String, String>);

@@ -7,8 +7,8 @@ use ublc_source::Diagnostic;
 use ublc_uxn::disassembler::hex;
 
 use super::OpenProgram;
-use super::builds::CachedBuild;
-use crate::driver::{CompiledProgram, Level, TalLine};
+use super::builds::{BuildKind, CachedBuild};
+use crate::driver::{Checks, CompiledProgram, Level, Options, TalLine};
 use crate::explore::answers::{ActGraph, Listing, RomRow, Word};
 use crate::explore::question::LevelName;
 use crate::explore::{AnswerResult, Declined};
@@ -29,9 +29,23 @@ fn declined_for_errors(diagnostics: &[Diagnostic]) -> Declined {
 }
 
 impl OpenProgram<'_> {
-    pub(super) fn build(mut self, level: LevelName) -> CachedBuild {
+    pub(super) fn build(mut self, kind: BuildKind) -> CachedBuild {
         let (analysed, mut diagnostics) = self.subject.analyse(&mut self.sources, true);
-        let program = analysed.compile(&self.sources, &self.options(level), &mut diagnostics);
+        let (sources, assertions) = (&self.sources, self.assertions);
+        let program = match kind {
+            BuildKind::Plain(level) => {
+                let options = Options { level, assertions, checks: Checks::None };
+                analysed.compile(sources, &options, &mut diagnostics)
+            }
+            BuildKind::Checked(level) => {
+                let options = Options { level, assertions, checks: Checks::All };
+                analysed.compile(sources, &options, &mut diagnostics)
+            }
+            BuildKind::Debug => {
+                let options = Options { level: Level::O0, assertions, checks: Checks::All };
+                analysed.compile_to_debug(sources, &options, &mut diagnostics)
+            }
+        };
         CachedBuild { sources: self.sources, places: self.places, analysed, program, diagnostics }
     }
 
@@ -105,7 +119,7 @@ impl CachedBuild {
             rows.push(RomRow(
                 line.address,
                 hex(&line.bytes),
-                line.text,
+                line.text + program.instrumentation.remark_at(line.address),
                 self.places.of(origin.span),
             ));
         }

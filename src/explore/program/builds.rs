@@ -10,8 +10,15 @@ use crate::driver::{Analysed, CompiledProgram, Level};
 use crate::explore::drawing::RangeConverter;
 use crate::explore::question::QuestionSubject;
 
-/// The cache holds one build for each optimisation level.
-const KEPT: usize = 3;
+/// The cache holds a build for each optimisation level, a checked one and the debugger's.
+const KEPT: usize = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BuildKind {
+    Plain(Level),
+    Checked(Level),
+    Debug,
+}
 
 pub struct CachedBuild {
     pub sources: Sources,
@@ -25,7 +32,7 @@ type BuildSlot = Arc<OnceLock<Arc<CachedBuild>>>;
 
 /// The cached builds, with the newest first.
 #[derive(Default)]
-pub struct Builds(Mutex<VecDeque<((QuestionSubject, Level), BuildSlot)>>);
+pub struct Builds(Mutex<VecDeque<((QuestionSubject, BuildKind), BuildSlot)>>);
 
 impl Builds {
     /// Returns the cached build, or makes it. If another thread is already making it, this waits
@@ -33,10 +40,10 @@ impl Builds {
     pub fn get(
         &self,
         subject: &QuestionSubject,
-        level: Level,
+        kind: BuildKind,
         make: impl FnOnce() -> CachedBuild,
     ) -> Arc<CachedBuild> {
-        let mut key = (subject.clone(), level);
+        let mut key = (subject.clone(), kind);
         key.0.file.input = None;
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = kept.iter().find(|entry| entry.0 == key).map(|entry| entry.1.clone());

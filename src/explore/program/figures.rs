@@ -66,7 +66,7 @@ impl OpenProgram<'_> {
                 RulesView { rules: self.subject.language.rules(), attributes: None }.document()
             }
             ProgramFigure::Symbols => {
-                let built = self.build(choices.level);
+                let built = self.build(super::BuildKind::Plain(choices.level.get()));
                 let focus = Focus::whole(&built.sources);
                 let view = SymbolsView::new(focus, &built.analysed, built.program.as_ref());
                 if is_flat { view.flat_document() } else { view.document() }

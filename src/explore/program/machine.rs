@@ -1,17 +1,18 @@
 //! Runs a program, and records the machine's state before each instruction in one window. A window
 //! is a range of `WINDOW` consecutive steps.
 
-use std::cell::{Cell, RefCell};
-use std::io::{self, Read};
+use std::cell::RefCell;
 
 use ublc_document::json::{self, Json};
 use ublc_source::wording::counted;
 use ublc_uxn::disassembler::decode;
-use ublc_uxn::varvara::{MAX_KEPT_BYTES, Transcript};
-use ublc_uxn::{Host, Machine, Opcode, RunEnd, RunOptions, StackName, Watch};
+use ublc_uxn::varvara::{Computer, MAX_KEPT_BYTES, OwnedHost, Transcript};
+use ublc_uxn::{Fault, Machine, Opcode, RunEnd, RunOptions, StackName};
 
-use crate::driver::CompiledProgram;
-use crate::explore::answers::{Moment, Run};
+use super::builds::CachedBuild;
+use crate::debugger::{Debugger, Scripted, Target};
+use crate::explore::answers::{Message, Moment, Run};
+use crate::explore::{Declined, messages};
 
 /// After this many instructions the program is assumed to be endless. The limit keeps an answer
 /// fast.
@@ -20,43 +21,93 @@ const MAX_STEPS: u64 = 10_000_000;
 /// this one.
 const WINDOW: u64 = 1000;
 
-pub fn run(program: &CompiledProgram, input: &str, window: u64) -> Json {
-    let (output, read) = (&RefCell::new(Vec::new()), &Cell::new(0));
-    let input = &mut SingleByteReader(input.as_bytes(), read);
-    let streams = &mut (Transcript::of_the_start(output), Transcript::of_the_start(output));
-    let host = Host::sealed(&mut streams.0, &mut streams.1);
-    let (mut moments, first) = (Vec::new(), window.saturating_mul(WINDOW));
-    let mut look = |machine: &Machine, address: Option<u16>| {
-        moments.push(moment(machine, address, output.borrow().len(), read.get()));
-    };
-    let watch = Watch { steps: first..first.saturating_add(WINDOW), look: &mut look };
-    let options = RunOptions { max_steps: Some(MAX_STEPS), check_stacks: true, flush_lines: false };
-    let outcome = ublc_uxn::run_watched(&program.assembly.rom, input, host, options, watch);
+/// A run, and the start of its output.
+pub struct PageRun<'a> {
+    pub debugger: Debugger<'a>,
+    pub surroundings: Scripted,
+    output: &'a RefCell<Vec<u8>>,
+}
 
-    let output = output.take();
-    count_in_units(&mut moments, &output);
-    let steps = counted(grouped(outcome.instructions), "instruction");
-    let mut ending = match &outcome.end {
-        RunEnd::Exit(status) => format!("The program ends with status {status}, after {steps}."),
-        RunEnd::StackFault(fault) => format!("After {steps}, {}.", program.explain(fault).message),
-        _ => format!("The explorer stops the program after {steps}. It may be endless."),
-    };
-    if outcome.picture.is_some() {
-        ending += " It uses the Screen, which the Play tab shows.";
+impl CachedBuild {
+    /// Calls `task` with a new run of the program.
+    pub(super) fn with_run<T>(
+        &self,
+        surroundings: Scripted,
+        task: impl FnOnce(PageRun) -> T,
+    ) -> Result<T, Declined> {
+        let (program, output) = (self.program()?, &RefCell::default());
+        let target = Target::of_program(program, &self.analysed, &self.sources);
+        let [stream, error] = [(); 2].map(|()| Box::new(Transcript::of_the_start(output)));
+        let host = OwnedHost { output: stream, error, folder: None, clock: Default::default() };
+        let options =
+            RunOptions { max_steps: Some(MAX_STEPS), check_stacks: true, flush_lines: false };
+        let computer = Computer::new(&program.assembly.rom, &[], host, options);
+        Ok(task(PageRun { debugger: Debugger::new(&target, computer), surroundings, output }))
     }
-    if output.len() == MAX_KEPT_BYTES {
-        ending += &format!(" Only the first {MAX_KEPT_BYTES} bytes of output are kept.");
+
+    pub(super) fn report(&self, fault: &Fault) -> Option<Message> {
+        let error = self.program.as_ref()?.explain(fault, &self.sources);
+        messages::list(&[error], &self.sources, &self.places).pop()
     }
-    json::of(&Run {
-        instructions: outcome.instructions,
-        finished: !matches!(outcome.end, RunEnd::StepLimit),
-        succeeded: matches!(outcome.end, RunEnd::Exit(0)),
-        ending,
-        output: String::from_utf8_lossy(&output).into(),
-        window: WINDOW,
-        first,
-        moments,
-    })
+
+    /// Returns the report of the fault that ends a run, if one does.
+    pub(super) fn verdict(&self, mut run: PageRun) -> Option<Message> {
+        run.debugger.go_to(u64::MAX, &mut run.surroundings);
+        self.report(run.debugger.timeline.fault()?)
+    }
+
+    pub(super) fn window(&self, run: PageRun, window: u64) -> Json {
+        let PageRun { mut debugger, mut surroundings, output } = run;
+        let (mut moments, first) = (Vec::new(), window.saturating_mul(WINDOW));
+        for step in first..first.saturating_add(WINDOW) {
+            debugger.go_to(step, &mut surroundings);
+            let timeline = &mut debugger.timeline;
+            if timeline.now() < step {
+                break;
+            }
+            _ = timeline.computer.flush();
+            let address =
+                timeline.pc().filter(|_| !matches!(timeline.end(), Some(RunEnd::StepLimit)));
+            moments.push(moment(
+                timeline.machine(),
+                address,
+                output.borrow().len(),
+                surroundings.bytes_read,
+            ));
+        }
+        debugger.go_to(u64::MAX, &mut surroundings);
+        let timeline = &mut debugger.timeline;
+        _ = timeline.computer.flush();
+
+        let (output, instructions) = (output.take(), timeline.now());
+        count_in_units(&mut moments, &output);
+        let steps = counted(grouped(instructions), "instruction");
+        let fault = timeline.fault().and_then(|fault| self.report(fault));
+        let mut ending = match (timeline.end(), &fault) {
+            (Some(RunEnd::Exit(status)), _) => {
+                format!("The program ends with status {status}, after {steps}.")
+            }
+            (_, Some(fault)) => format!("After {steps}, the program stops: {}.", fault.text),
+            _ => format!("The explorer stops the program after {steps}. It may be endless."),
+        };
+        if timeline.computer.uses_screen() && !surroundings.has_frames {
+            ending += " It uses the Screen, which the Play tab shows.";
+        }
+        if output.len() == MAX_KEPT_BYTES {
+            ending += &format!(" Only the first {MAX_KEPT_BYTES} bytes of output are kept.");
+        }
+        json::of(&Run {
+            instructions,
+            finished: !matches!(timeline.end(), Some(RunEnd::StepLimit)),
+            succeeded: matches!(timeline.end(), Some(RunEnd::Exit(0))),
+            ending,
+            output: String::from_utf8_lossy(&output).into(),
+            window: WINDOW,
+            first,
+            moments,
+            fault,
+        })
+    }
 }
 
 /// Converts each snapshot's output length from bytes to the UTF-16 units that the page uses.
@@ -93,17 +144,5 @@ fn grouped(count: u64) -> String {
         count.to_string()
     } else {
         format!("{},{:03}", grouped(count / 1000), count % 1000)
-    }
-}
-
-/// Supplies one byte for each read and counts the bytes, so the count shows how far the program has
-/// read.
-struct SingleByteReader<'a>(&'a [u8], &'a Cell<usize>);
-
-impl Read for SingleByteReader<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.by_ref().take(1).read(buffer)?;
-        self.1.update(|read| read + count);
-        Ok(count)
     }
 }

@@ -4,6 +4,7 @@
 mod attribute_grammar;
 mod back_end;
 mod builds;
+mod debugging;
 mod figures;
 mod front_end;
 mod languages;
@@ -13,15 +14,17 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use ublc_document::json;
 use ublc_source::Sources;
 
-use super::answers::Outputs;
+use super::answers::{CheckedRom, Outputs};
 use super::drawing::RangeConverter;
 use super::files::PageFiles;
 use super::question::{LevelName, ProgramTopic, QuestionSubject};
-use super::{AnswerResult, Answerer, export};
+use super::{AnswerResult, Answerer, Declined, export};
+use crate::debugger::Scripted;
 use crate::dialect::Dialect;
 use crate::driver::{self, Options};
 use crate::view::Focus;
 use crate::view::rules::RulesView;
+use builds::BuildKind;
 pub use builds::Builds;
 pub use languages::Languages;
 
@@ -42,7 +45,7 @@ impl OpenProgram<'_> {
     }
 
     fn options(&self, level: LevelName) -> Options {
-        Options { level: level.get(), assertions: self.assertions }
+        Options { level: level.get(), assertions: self.assertions, ..Options::default() }
     }
 }
 
@@ -74,9 +77,12 @@ pub(super) fn answer(
         assertions: !subject.drops_assertions,
     };
     opened.allow_expression();
-    let build = |opened: OpenProgram, level: LevelName| {
-        answerer.builds.get(subject, level.get(), || opened.build(level))
-    };
+    let build_as =
+        |opened: OpenProgram, kind| answerer.builds.get(subject, kind, || opened.build(kind));
+    let build = |opened, level: LevelName| build_as(opened, BuildKind::Plain(level.get()));
+    let checked = |opened, level: LevelName| build_as(opened, BuildKind::Checked(level.get()));
+    let input = subject.file.input.as_deref().unwrap_or_default();
+    let input_only = || Scripted::new(input.as_bytes(), Vec::new(), false);
     match *topic {
         ProgramTopic::Check => Ok(opened.check()),
         ProgramTopic::Tokens => Ok(opened.tokens()),
@@ -103,8 +109,27 @@ pub(super) fn answer(
             export::answer(&opened.figure(stage, &choices)?, format)
         }
         ProgramTopic::Run { level, window } => {
-            let input = subject.file.input.as_deref().unwrap_or_default();
-            Ok(machine::run(build(opened, level).program()?, input, window))
+            let build = build(opened, level);
+            build.with_run(input_only(), |run| build.window(run, window))
+        }
+        ProgramTopic::Verdict { level } => {
+            let build = checked(opened, level);
+            build.with_run(input_only(), |run| json::of(&build.verdict(run)))
+        }
+        ProgramTopic::Checked { level } => {
+            let build = checked(opened, level);
+            let program = build.program()?;
+            let checks = json::of(&program.instrumentation.table).get().into();
+            Ok(json::of(&CheckedRom { rom: BASE64_STANDARD.encode(&program.assembly.rom), checks }))
+        }
+        ProgramTopic::Explain { level, ref fault } => {
+            let fault =
+                serde_json::from_str(fault).map_err(|_| Declined::new("This is not a fault."))?;
+            Ok(json::of(&checked(opened, level).report(&fault)))
+        }
+        ProgramTopic::Debug { ref events, ref request } => {
+            let grammar = answerer.languages.dialect(None)?;
+            build_as(opened, BuildKind::Debug).debug((input, events), request, &grammar)
         }
     }
 }

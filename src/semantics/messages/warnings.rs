@@ -1,7 +1,10 @@
 //! Warnings for code that is valid but is probably a mistake.
 
+use ublc_source::wording::counted;
+
 use super::*;
 use crate::semantics::functions::placeholder;
+use crate::semantics::hazards::Origin;
 
 impl MessageWriter<'_> {
     pub fn unused(&self, symbol: SymbolId, name: &str) -> Diagnostic {
@@ -95,5 +98,68 @@ impl MessageWriter<'_> {
         let message = format!("`{mark}` is printed literally");
         Diagnostic::warning("format-string", self.span(literal), message)
             .help("there are no format strings; each argument is written in turn, as in `println(\"x = \", x)`")
+    }
+
+    /// `name` declares the variable that `value` points into.
+    pub fn returned_local(&self, value: NodeId, name: NodeId) -> Diagnostic {
+        let spelling = self.text(name);
+        let message =
+            format!("this returns the address of `{spelling}`, which ends when the act returns");
+        Diagnostic::warning("returned-local", self.span(value), message)
+            .related(self.span(name), "this is a local variable")
+            .help("let the caller pass a pointer to its own variable, or declare this one at the top level")
+    }
+
+    /// The loop over `range` gives the element `node` the index `outside`.
+    pub fn range_past_array(&self, node: NodeId, range: NodeId, outside: i64) -> Diagnostic {
+        let (Node::Index { base, index }, Node::Range { low, high, inclusive }) =
+            (self.ast[node], self.ast[range])
+        else {
+            unreachable!("an element in a loop")
+        };
+        let length = self.types.length(self.expected(base)).unwrap_or_default();
+        let (array, elements) = (self.text(base), counted(length, "element"));
+        let message = format!("this index reaches {outside}, but `{array}` has {elements}");
+        let warning = Diagnostic::warning("range-past-array", self.span(index), message)
+            .related(self.span(range), "the loop goes through this range");
+        let [low, high] = [low, high].map(|end| self.ast.outer_span(end));
+        let between = Span { start: low.end, end: high.start, ..low };
+        match inclusive && outside == length && self.sources.text(between).trim() == "..=" {
+            true => warning.fix("`..` stops before its end", [Edit::new(between, "..")]),
+            false => warning,
+        }
+    }
+
+    /// If `node` is an argument, `write` is where the called act writes through it.
+    pub fn write_to_constant(
+        &self,
+        node: NodeId,
+        origin: Origin,
+        write: Option<NodeId>,
+    ) -> Diagnostic {
+        let (what, place, label, advice) = match origin {
+            Origin::String(literal) => (
+                "a string literal".into(),
+                literal,
+                "the string is here",
+                "to get a copy, write `var name: [_]u8 = \"…\";`",
+            ),
+            Origin::Constant(name) | Origin::Local(name) | Origin::Argument(name) => {
+                let what = format!("the constant `{}`", self.text(name));
+                (what, name, "it is declared here", "to change it, declare it with `var`")
+            }
+        };
+        let message = match write {
+            Some(_) => format!("this passes {what} to an act that writes to it"),
+            None => format!("this writes to {what}"),
+        };
+        let mut warning = Diagnostic::warning("constant-written", self.span(node), message);
+        if !self.span(node).contains(self.span(place)) {
+            warning = warning.related(self.span(place), label);
+        }
+        write
+            .into_iter()
+            .fold(warning, |it, write| it.related(self.span(write), "the write is here"))
+            .help(advice)
     }
 }

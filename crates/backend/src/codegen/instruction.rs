@@ -5,9 +5,10 @@ use index_vec::IndexVec;
 use smallvec::SmallVec;
 use ublc_source::Span;
 use ublc_uxn::Opcode;
+use ublc_uxn::monitor::ProbeOperand;
 
 use super::runtime::Routine;
-use crate::ir::{ActId, AddressedObject, AssemblyId, BlockName, Literal, Size, SlotId};
+use crate::ir::{ActId, AddressedObject, AssemblyId, BlockName, Literal, ProbeId, Size, SlotId};
 
 index_vec::define_index_type! {
     /// A spill slot: memory for values that do not stay on a stack.
@@ -82,6 +83,8 @@ pub enum MachineInstruction {
     /// A call from which the callee returns to this act's caller.
     TailCall(CallTarget),
     Assembly(AssemblyId),
+    /// A `POPk` that the monitor watches.
+    Probe(ProbeId, ProbeOperand, Size, StackId),
 }
 
 pub type MachineCode = SmallVec<[MachineInstruction; 3]>;
@@ -110,6 +113,9 @@ impl MachineInstruction {
             MachineInstruction::Store(variable, size, _) => {
                 MachineInstruction::Store(variable, size, stack)
             }
+            MachineInstruction::Probe(id, operand, size, _) => {
+                MachineInstruction::Probe(id, operand, size, stack)
+            }
             other => other,
         }
     }
@@ -130,7 +136,7 @@ impl MachineInstruction {
     /// The estimated cost. It is not exact, because variables have no addresses yet.
     pub fn cost(self) -> Cost {
         let (instructions, bytes) = match self {
-            MachineInstruction::Op(_) => (1, 1),
+            MachineInstruction::Op(_) | MachineInstruction::Probe(..) => (1, 1),
             MachineInstruction::Push(_, size, _) | MachineInstruction::Operand(_, size, _) => {
                 (1, 1 + size.bytes())
             }

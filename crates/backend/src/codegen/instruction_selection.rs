@@ -8,13 +8,14 @@
 
 use smallvec::smallvec;
 use ublc_uxn::Opcode;
+use ublc_uxn::monitor::ProbeOperand;
 
 use super::Level;
 use super::instruction::{
     CallTarget, MachineCode, MachineInstruction, MemoryVariable, StackId, sized,
 };
 use super::runtime::Routine;
-use crate::ir::{Act, Binary, Exit, IrOp, Literal, Operands, Size, Value};
+use crate::ir::{Act, Binary, Exit, IrOp, Literal, Operands, ProbeId, Size, Value};
 
 /// Code that takes its operands from the top of a stack, with the last operand on top.
 #[derive(Clone, Debug, Default)]
@@ -122,7 +123,25 @@ pub fn select(act: &mut Act, value: Value, only_tested: bool, level: Level) -> P
             Pattern::call(&operands, CallTarget::Routine(Routine::Service(service)))
         }
         IrOp::Assembly(id) => Pattern::fixed(&operands, &[MachineInstruction::Assembly(id)]),
+        IrOp::Probe(id) => probe_pattern(act, value, id),
         IrOp::Literal(_) | IrOp::Parameter => unreachable!("a block's body holds neither"),
+    }
+}
+
+/// A number that only a probe needs goes into the monitor's table, and not into the ROM.
+fn probe_pattern(act: &Act, value: Value, id: ProbeId) -> Pattern {
+    let probe = |operand, size| MachineInstruction::Probe(id, operand, size, StackId::Working);
+    let Some(&operand) = act[value].operands.first() else {
+        return Pattern::fixed(&[], &[probe(ProbeOperand::Constant(0), Size::Byte)]);
+    };
+    let size = act.size(operand);
+    let look = probe(ProbeOperand::Top, size);
+    match (act[value].size, act.as_number(operand)) {
+        (Some(_), _) => Pattern::free(&[operand], &[look]),
+        (None, Some(number)) => Pattern::fixed(&[], &[probe(ProbeOperand::Constant(number), size)]),
+        (None, None) => {
+            Pattern::keeping(&[operand], &[look, MachineInstruction::Op(sized(Opcode::POP, size))])
+        }
     }
 }
 

@@ -53,11 +53,13 @@ use frames::Frame;
 use instruction::{MachineBlockId, MachineBlocks, MemoryVariable, SpillSlotId};
 use liveness::Liveness;
 pub use output::{
-    ActPart, Area, Listing, ListingLine, ListingPart, PartKind, PooledConstant, SymbolLocation,
+    ActPart, Area, Listing, ListingLine, ListingPart, PartKind, PooledConstant, StaticObject,
+    SymbolLocation,
 };
 pub use runtime::END_LABEL;
 use stack_allocation::{Allocator, SpillSlot, ValueLocation};
 use stack_budget::{CallConstraint, StackBudget};
+pub use storage_allocation::FRAME_POINTER;
 
 /// The optimisation level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

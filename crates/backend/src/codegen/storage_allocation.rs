@@ -17,10 +17,10 @@ use ublc_uxn::RESET;
 
 use super::instruction::{MachineBlockId, MachineInstruction, MemoryVariable, SpillSlotId};
 use super::{ActCode, Level, stack_allocation};
-use crate::ir::{ActId, AddressedObject, CallGraph, DataKind, Program};
+use crate::ir::{ActId, AddressedObject, CallGraph, Checks, DataKind, Program};
 
 /// No object is at address 0, and the frame pointer comes next.
-const FRAME_POINTER: u8 = 1;
+pub const FRAME_POINTER: u8 = 1;
 const FIRST_FREE: usize = FRAME_POINTER as usize + 2;
 const ZERO_PAGE_BYTES: usize = RESET as usize;
 
@@ -248,6 +248,8 @@ impl Storage {
                 && data.kind == DataKind::Variable
                 && data.image.is_zero()
                 && !self.places.contains_key(&key)
+                // The monitor takes a pointer into the zero page to have come from `null`.
+                && (program.statics.checks == Checks::None || !data.escapes)
             {
                 candidates.push((usage.accesses as f32 / f32::from(data.size), key, data));
             }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use ublc_source::Span;
 
-use super::{ActId, AssemblyId, DataId, Range, SlotId};
+use super::{ActId, AssemblyId, DataId, ProbeId, Range, SlotId};
 
 index_vec::define_index_type! {
     /// An instruction of one act, and the value that it computes.
@@ -205,6 +205,8 @@ pub enum IrOp {
     Service(Service),
     /// Operands: the arguments of a raw body.
     Assembly(AssemblyId),
+    /// Shows its operand, if it has one, to the monitor. If it has a result, that is the operand.
+    Probe(ProbeId),
 }
 
 impl IrOp {

@@ -5,7 +5,7 @@
 //!
 //! | Files | Hold |
 //! | --- | --- |
-//! | [`program`], [`act`], [`block`], [`instruction`] | the representation itself |
+//! | [`program`], [`act`], [`block`], [`instruction`], [`probes`] | the representation itself |
 //! | [`values`] | functions that build and match instructions |
 //! | [`flow`], [`loops`], [`frequencies`], [`counter`], [`analyses`] | analyses of one act's graph |
 //! | [`alias`], [`range`], [`call_graph`], [`ports`] | analyses of memory, of numbers, of calls and of devices |
@@ -26,6 +26,7 @@ mod parallel;
 mod passes;
 pub mod ports;
 mod print;
+mod probes;
 mod program;
 mod range;
 mod values;
@@ -47,6 +48,7 @@ pub use loops::{LoopId, Loops};
 pub use parallel::map_acts;
 pub use passes::{Goal, OptimisationPass, optimise, optimise_until};
 pub use print::{BlockText, spell_act};
+pub use probes::{Checks, ProbeDefinition, ProbeId};
 pub use program::{ActId, AssemblyId, Data, DataId, DataKind, Image, InlineAssembly};
 pub use program::{InlineWord, MAX_ARGUMENT_BYTES, Program, Segment, Statics};
 use range::{Range, RangeOverlap};

@@ -246,6 +246,7 @@ impl<'a> ActPrinter<'a> {
                 format!("call (*{})({})", operand(last), self.list(&operands[..last]))
             }
             IrOp::Service(service) => format!("{}({})", routine(service), self.list(operands)),
+            IrOp::Probe(id) => format!("probe{}({})", id.index(), self.list(operands)),
             IrOp::Assembly(id) => {
                 let words = self.program.map_or(&[][..], |it| &it.statics.assemblies[id].words);
                 let mut shown: Vec<String> = (words.iter().take(MOST_RAW_WORDS))

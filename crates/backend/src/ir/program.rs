@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 use ublc_source::{FileId, Span};
 
-use super::{Act, AddressedObject, Literal, Size};
+use super::{Act, AddressedObject, Checks, Literal, ProbeDefinition, ProbeId, Size};
 
 index_vec::define_index_type! { pub struct ActId = u32; }
 index_vec::define_index_type! { pub struct DataId = u32; }
@@ -106,6 +106,8 @@ pub struct InlineAssembly {
     pub may_call: bool,
     /// Whether a copy would behave the same. Code that can name its own bytes can keep state there.
     pub can_be_copied: bool,
+    /// The probes that go directly before and after it, in a checked program.
+    pub probes: Option<[ProbeId; 2]>,
 }
 
 impl InlineAssembly {
@@ -125,6 +127,10 @@ pub struct Statics {
     /// Whether the program makes a pointer from a number, or has raw code that could. Such a
     /// pointer may point anywhere. Every other pointer must stay in its object.
     pub has_bare_addresses: bool,
+    pub checks: Checks,
+    pub probes: IndexVec<ProbeId, ProbeDefinition>,
+    /// The probe that the run-time routines reach when a frame does not fit.
+    pub out_of_memory: Option<ProbeId>,
 }
 
 /// The memory of a program that is one of several, as an entry of the REPL is. The programs may

@@ -74,6 +74,15 @@ impl Window {
         shown.view.input.controls()
     }
 
+    /// Shows a picture other than the current one, if the window is open.
+    pub fn show_picture(&mut self, picture: Picture) {
+        if let Some(Ok(shown)) = &mut self.shown {
+            let (title, has_pointer) = (shown.view.title.clone(), shown.view.has_pointer);
+            shown.view.update(Some(picture), title, has_pointer);
+            shown.handle_events();
+        }
+    }
+
     /// Shows the current picture. On failure, returns the reason.
     pub fn show(&mut self, computer: &mut Computer) -> Result<(), String> {
         let title = computer.title().unwrap_or_else(|| self.name.clone());

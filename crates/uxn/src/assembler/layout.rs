@@ -64,7 +64,7 @@ pub struct RomLayout<'a> {
     /// The first word that moved `address` past the end of memory.
     pub(super) overrun: Option<Span>,
     /// Where each opcode was written.
-    pub(super) instructions: Vec<u16>,
+    pub(super) instructions: Vec<(u16, Span)>,
     pub(super) entries: Vec<NameEntry>,
     /// The entries that have an address, in order of definition.
     pub(super) defined: Vec<usize>,
@@ -199,7 +199,7 @@ impl<'a> RomLayout<'a> {
     }
 
     fn write_opcode(&mut self, opcode: Opcode, span: Span, problems: &mut AssemblerDiagnostics) {
-        self.instructions.push(self.address as u16);
+        self.instructions.push((self.address as u16, span));
         self.write(&[opcode.0], span, problems);
     }
 

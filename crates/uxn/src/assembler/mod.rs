@@ -51,8 +51,8 @@ pub struct AssembledRom {
     pub end: usize,
     /// The address at which each word starts. Only [`assemble_words`] fills this in.
     pub word_addresses: Vec<u16>,
-    /// The address of each byte that was written as an instruction, and not as data.
-    pub instructions: Vec<u16>,
+    /// The address and the word of each byte that was written as an instruction, and not as data.
+    pub instructions: Vec<(u16, Span)>,
     /// The address of each operand that was written as a label.
     pub references: Vec<u16>,
 }
@@ -109,7 +109,10 @@ fn assemble_with_untried_fixes(
             macros.define(word, &mut words, &mut problems);
         } else {
             macros.expand(word, &mut expansion, &mut problems);
+            let first = layout.instructions.len();
             expansion.drain(..).for_each(|word| layout.add(word, &mut problems));
+            // A debugger shows where a macro is used, and not where it is defined.
+            layout.instructions[first..].iter_mut().for_each(|it| it.1 = word.span);
         }
     }
 

@@ -10,9 +10,14 @@
 //! handler calls a device.
 //!
 //! No instruction is decoded in advance, so self-modifying code needs no special handling.
+//!
+//! Checks and traps cost a plain run nothing, because a machine that has them uses other handlers.
 
-use super::Machine;
 use super::execute::{Execution, Pause, Registers};
+use super::stack::STACK_BYTES;
+use super::{Machine, TrappedWrite};
+use crate::Opcode;
+use crate::monitor::{Probed, shadow_instruction};
 
 /// The most instructions in a burst. Ending a burst costs a mispredicted branch, so bursts are
 /// long. They are short in a debug build, where each call does use a stack frame.
@@ -22,6 +27,7 @@ pub const BURST_STEPS: u32 = if cfg!(debug_assertions) { 32 } else { 1024 };
 /// fields are separate arguments because a struct would be passed in memory.
 type Handler = fn(&mut Machine, u16, usize, usize, u32);
 
+#[derive(Clone)]
 pub struct Dispatcher {
     /// The table is kept in the machine, so that a handler need not load its address.
     handlers: [Handler; 256],
@@ -37,11 +43,26 @@ pub struct BurstResult {
     pub pause: Option<Pause>,
 }
 
+static PLAIN: [Handler; 256] = seq_macro::seq!(OP in 0..=255 { [#(handle::<OP, false>,)*] });
+static TRACED: [Handler; 256] = seq_macro::seq!(OP in 0..=255 { [#(handle::<OP, true>,)*] });
+
+/// The four forms of `POPk`.
+static PROBES: [(u8, Handler); 4] = [
+    (0x82, handle_probe::<0x82>),
+    (0xa2, handle_probe::<0xa2>),
+    (0xc2, handle_probe::<0xc2>),
+    (0xe2, handle_probe::<0xe2>),
+];
+
 impl Dispatcher {
-    pub const NEW: Dispatcher = Dispatcher {
-        handlers: seq_macro::seq!(OPCODE in 0..=255 { [#(handle::<OPCODE>,)*] }),
-        burst: BurstResult { pc: 0, steps_left: 0, pause: None },
-    };
+    /// A traced instruction also moves the monitor's tags, and looks for traps.
+    pub fn new(has_probes: bool, is_traced: bool) -> Dispatcher {
+        let mut handlers = if is_traced { TRACED } else { PLAIN };
+        for &(opcode, handler) in PROBES.iter().filter(|_| has_probes) {
+            handlers[usize::from(opcode)] = handler;
+        }
+        Dispatcher { handlers, burst: BurstResult { pc: 0, steps_left: 0, pause: None } }
+    }
 }
 
 /// Runs from `pc` for at most `steps` instructions. `steps` must be from 1 to [`BURST_STEPS`].
@@ -57,7 +78,7 @@ fn handler_at(machine: &Machine, pc: u16) -> Handler {
     machine.dispatcher.handlers[machine.ram[pc as usize] as usize]
 }
 
-fn handle<const OPCODE: u8>(
+fn handle<const OPCODE: u8, const IS_TRACED: bool>(
     machine: &mut Machine,
     pc: u16,
     working: usize,
@@ -69,6 +90,7 @@ fn handle<const OPCODE: u8>(
         machine.dispatcher.burst.pause = Some(Pause::Edge(stack));
         return end_burst(machine, pc, working, returns, steps_left);
     }
+    let has_written = IS_TRACED && trace::<OPCODE>(machine, &registers);
     let result = Execution::<OPCODE>::run(machine, &mut registers);
     let Registers { pc, tops: [working, returns] } = registers;
     let steps_left = steps_left - 1;
@@ -76,7 +98,49 @@ fn handle<const OPCODE: u8>(
         machine.dispatcher.burst.pause = Some(pause);
         return end_burst(machine, pc, working, returns, steps_left);
     }
-    if steps_left == 0 {
+    if steps_left == 0 || has_written || IS_TRACED && machine.has_trap_at(pc) {
+        return end_burst(machine, pc, working, returns, steps_left);
+    }
+    handler_at(machine, pc)(machine, pc, working, returns, steps_left)
+}
+
+/// Runs before a traced instruction. Returns whether the instruction writes to a trap.
+#[inline(always)]
+fn trace<const OPCODE: u8>(machine: &mut Machine, registers: &Registers) -> bool {
+    let addresses = Execution::<OPCODE>::addresses(machine, registers);
+    shadow_instruction::<OPCODE>(&mut machine.monitor, registers.tops, addresses);
+    let [high, low] = addresses.map(usize::from);
+    let is_trapped = matches!(Opcode(OPCODE).base(), Opcode::STZ | Opcode::STR | Opcode::STA)
+        && (machine.traps.as_ref()).is_some_and(|it| it.writes[high] || it.writes[low]);
+    if is_trapped {
+        let addresses = high.min(low)..high.max(low) + 1;
+        machine.trapped_write = Some(TrappedWrite { pc: registers.pc, addresses });
+    }
+    is_trapped
+}
+
+/// A probe takes nothing from its stack, which may even be empty.
+fn handle_probe<const OPCODE: u8>(
+    machine: &mut Machine,
+    pc: u16,
+    working: usize,
+    returns: usize,
+    steps_left: u32,
+) {
+    let stack = usize::from(Opcode(OPCODE).is_return());
+    let (bytes, index) = (&machine.stacks[stack].bytes, [working, returns][stack]);
+    let high = if Opcode(OPCODE).is_short() { bytes[(index + 1) % STACK_BYTES] } else { 0 };
+    let probed = Probed {
+        ram: &machine.ram,
+        place: (stack, index),
+        top: u16::from_be_bytes([high, bytes[index % STACK_BYTES]]),
+        depths: u16::from_be_bytes([working, returns].map(|top| (top as u8).wrapping_neg())),
+    };
+    if !machine.monitor.run_probe(pc, probed) {
+        return end_burst(machine, pc, working, returns, steps_left);
+    }
+    let (pc, steps_left) = (pc.wrapping_add(1), steps_left - 1);
+    if steps_left == 0 || machine.has_trap_at(pc) {
         return end_burst(machine, pc, working, returns, steps_left);
     }
     handler_at(machine, pc)(machine, pc, working, returns, steps_left)

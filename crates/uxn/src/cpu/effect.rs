@@ -14,6 +14,7 @@ pub struct Effect {
 
 impl Opcode {
     /// Returns the number of bytes that the instruction reads from its own stack.
+    #[inline(always)]
     pub fn bytes_taken(self) -> usize {
         Effect::of(self).takes
     }

@@ -74,6 +74,24 @@ impl<const OPCODE: u8> Execution<'_, OPCODE> {
         }
     }
 
+    /// Returns the addresses of the high byte and the low byte that the instruction is about to load
+    /// or store. They are ports for a `DEO`, and one address twice for a byte.
+    #[inline(always)]
+    pub fn addresses(machine: &Machine, registers: &Registers) -> [u16; 2] {
+        let (bytes, top) = (&machine.stacks[Self::OWN].bytes, registers.tops[Self::OWN]);
+        let (byte, next) = (|at: usize| bytes[at % STACK_BYTES], registers.pc.wrapping_add(1));
+        let (address, last) = match Self::OPERATION {
+            Opcode::LIT => (next, ALL_MEMORY),
+            Opcode::LDZ | Opcode::STZ | Opcode::DEO => (byte(top).into(), ZERO_PAGE),
+            Opcode::LDR | Opcode::STR => (next.wrapping_add(byte(top) as i8 as u16), ALL_MEMORY),
+            Opcode::LDA | Opcode::STA => {
+                (u16::from_le_bytes([byte(top), byte(top + 1)]), ALL_MEMORY)
+            }
+            _ => return [0; 2],
+        };
+        [address, address.wrapping_add(Self::SHORT.into()) & last]
+    }
+
     /// Runs the instruction. [`edge`](Self::edge) must have returned `None`.
     #[inline(always)]
     pub fn run(machine: &mut Machine, registers: &mut Registers) -> Result<(), Pause> {

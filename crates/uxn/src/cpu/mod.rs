@@ -9,14 +9,20 @@ mod execute;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod traps;
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 use self::dispatch::{BURST_STEPS, Dispatcher};
 use self::execute::Pause;
+use super::monitor::{CheckFailure, Monitor};
 use super::{MEMORY_BYTES, RESET};
 pub use counter::InstructionCounter;
 pub use stack::{CircularStack, StackFault, StackName};
+pub use traps::{TrappedWrite, Traps};
 
 /// The devices that are connected to the 256 ports.
 pub trait Devices {
@@ -28,6 +34,7 @@ pub trait Devices {
     fn output(&mut self, machine: &mut Machine, port: u8) -> ControlFlow<()>;
 }
 
+#[derive(Clone)]
 pub struct Machine {
     stacks: [CircularStack; 2],
     pub ram: [u8; MEMORY_BYTES],
@@ -35,6 +42,28 @@ pub struct Machine {
     /// Whether a stack overflow or underflow stops the machine. Otherwise the stack wraps around.
     pub checks_stacks: bool,
     dispatcher: Dispatcher,
+    monitor: Monitor,
+    traps: Option<Arc<Traps>>,
+    trapped_write: Option<TrappedWrite>,
+    /// The memory that a device has written during the latest `DEO`.
+    pub(crate) written_by_device: Range<usize>,
+}
+
+/// A mistake of the program, which ends its run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fault {
+    Stack(StackFault),
+    Check(CheckFailure),
+}
+
+impl Fault {
+    /// Returns the address of the instruction that is at fault.
+    pub fn pc(&self) -> u16 {
+        match self {
+            Fault::Stack(fault) => fault.pc,
+            Fault::Check(failure) => failure.pc,
+        }
+    }
 }
 
 /// Why a vector stopped running.
@@ -43,7 +72,8 @@ pub enum StopReason {
     Break,
     Device,
     Limit,
-    Stack(StackFault),
+    Trap,
+    Fault(Fault),
 }
 
 impl Machine {
@@ -54,12 +84,67 @@ impl Machine {
             ports: [0; 256],
             stacks: [CircularStack::EMPTY; 2],
             checks_stacks: false,
-            dispatcher: Dispatcher::NEW,
+            dispatcher: Dispatcher::new(false, false),
+            monitor: Monitor::default(),
+            traps: None,
+            trapped_write: None,
+            written_by_device: 0..0,
         });
         let room = &mut machine.ram[RESET.into()..];
         let length = rom.len().min(room.len());
         room[..length].copy_from_slice(&rom[..length]);
         machine
+    }
+
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    pub fn set_monitor(&mut self, monitor: Monitor) {
+        self.monitor = monitor;
+        self.choose_handlers();
+    }
+
+    /// Gives up the slowest checks, for the rest of the run.
+    pub fn stop_following_pointers(&mut self) {
+        self.monitor.stop_following_pointers();
+        self.choose_handlers();
+    }
+
+    pub fn set_traps(&mut self, traps: Option<Arc<Traps>>) {
+        self.traps = traps;
+        self.choose_handlers();
+    }
+
+    fn choose_handlers(&mut self) {
+        let is_traced = self.monitor.follows_pointers() || self.traps.is_some();
+        self.dispatcher = Dispatcher::new(self.monitor.has_probes(), is_traced);
+    }
+
+    #[inline(always)]
+    pub fn has_trap_at(&self, pc: u16) -> bool {
+        self.traps.as_ref().is_some_and(|traps| traps.instructions[pc.into()])
+    }
+
+    /// Returns the write that the latest instruction has made, if it was to a trap.
+    pub fn trapped_write(&self) -> Option<&TrappedWrite> {
+        self.trapped_write.as_ref()
+    }
+
+    /// A device calls this after it has used memory at the address in one of its ports.
+    pub(crate) fn note_device_access(&mut self, port: u8, bytes: u16, writes: bool) {
+        let address = self.port_short(port);
+        self.monitor.check_device(port, address, bytes, writes);
+        if writes {
+            self.note_device_write(address.into()..usize::from(address) + usize::from(bytes));
+        }
+    }
+
+    /// A write that wraps around is rare enough to count as a write of everything.
+    pub(crate) fn note_device_write(&mut self, addresses: Range<usize>) {
+        self.written_by_device =
+            if addresses.end > MEMORY_BYTES { 0..MEMORY_BYTES } else { addresses };
+        self.monitor.forget_pointers(self.written_by_device.clone());
     }
 
     pub fn stack(&self, name: StackName) -> &CircularStack {
@@ -82,7 +167,8 @@ impl Machine {
         self.ports[usize::from(port.wrapping_add(1))] = low;
     }
 
-    /// Runs from `pc`, and sets `pc` to the address of the first instruction that has not run.
+    /// Runs from `pc`, and sets `pc` to the address of the first instruction that has not run. A trap
+    /// at the first instruction is ignored, so that a run can go on from it.
     pub fn run(
         &mut self,
         pc: &mut u16,
@@ -90,10 +176,12 @@ impl Machine {
         counter: &mut InstructionCounter,
     ) -> StopReason {
         while counter.left != 0 {
+            self.trapped_write = None;
             let steps = counter.left.min(BURST_STEPS.into()) as u32;
             let burst = dispatch::run_burst(self, *pc, steps);
             *pc = burst.pc;
             counter.left -= u64::from(steps - burst.steps_left);
+            let mut flow = ControlFlow::Continue(());
             match burst.pause {
                 None => {}
                 Some(Pause::Break) => return StopReason::Break,
@@ -101,17 +189,37 @@ impl Machine {
                     self.input(devices, port, short, stack);
                 }
                 Some(Pause::Output { port, short, value }) => {
-                    let ControlFlow::Continue(()) = self.output(devices, port, short, value) else {
-                        return StopReason::Device;
-                    };
+                    flow = self.output(devices, port, short, value);
+                    self.trap_device_write(pc.wrapping_sub(1));
                 }
                 Some(Pause::Edge(stack)) if self.checks_stacks => {
-                    return StopReason::Stack(self.fault(stack, *pc));
+                    return StopReason::Fault(Fault::Stack(self.fault(stack, *pc)));
                 }
-                Some(Pause::Edge(stack)) => self.stack_mut(stack).rotate(),
+                Some(Pause::Edge(stack)) => {
+                    self.stack_mut(stack).rotate();
+                    continue;
+                }
+            }
+            if self.monitor.has_failed() {
+                // A device finds its failure only after the `DEO` has run.
+                let at = pc.wrapping_sub(burst.pause.is_some().into());
+                let failure = self.monitor.take_failure(at).expect("there is a failure");
+                return StopReason::Fault(Fault::Check(failure));
+            } else if flow.is_break() {
+                return StopReason::Device;
+            } else if self.trapped_write.is_some() || self.has_trap_at(*pc) {
+                return StopReason::Trap;
             }
         }
         StopReason::Limit
+    }
+
+    fn trap_device_write(&mut self, pc: u16) {
+        let addresses = std::mem::take(&mut self.written_by_device);
+        if self.traps.as_ref().is_some_and(|it| it.writes.contains_any_in_range(addresses.clone()))
+        {
+            self.trapped_write = Some(TrappedWrite { pc, addresses });
+        }
     }
 
     /// Finishes a `DEI`. Both ports are read before either byte is pushed, because a port may hold
@@ -148,6 +256,7 @@ impl Machine {
 
     fn fault(&self, stack: StackName, pc: u16) -> StackFault {
         let overflow = self.stack(stack).pointer() >= 0x80;
-        StackFault { stack, overflow, pc, return_stack: self.stack(StackName::Return).contents() }
+        let return_stack = self.stack(StackName::Return).contents();
+        StackFault { stack, overflow, pc, return_stack, trail: self.monitor.trail().collect() }
     }
 }

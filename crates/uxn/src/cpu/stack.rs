@@ -9,17 +9,21 @@
 //! array's edge exactly when it would overflow or underflow. So detecting those errors costs
 //! nothing extra.
 
+use serde::{Deserialize, Serialize};
+
+use crate::monitor::Note;
+
 pub const STACK_BYTES: usize = 256;
 const HALF: u8 = 128;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StackName {
     Working,
     Return,
 }
 
 /// An instruction that was not run, because a stack would have wrapped around.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StackFault {
     pub stack: StackName,
     /// True for an overflow, and false for an underflow.
@@ -28,8 +32,11 @@ pub struct StackFault {
     pub pc: u16,
     /// The bytes on the return stack, oldest first.
     pub return_stack: Vec<u8>,
+    /// The monitor's trail, which is empty unless the run is checked.
+    pub trail: Vec<Note>,
 }
 
+#[derive(Clone)]
 pub struct CircularStack {
     pub(super) bytes: [u8; STACK_BYTES],
     /// The index of the byte that was pushed last, from 1 to 256.

@@ -146,7 +146,7 @@ fn counts_are_exact_on_either_side_of_a_burst() {
                 let count = match machine.run(&mut pc, &mut Ports::default(), &mut counter) {
                     StopReason::Limit if limit <= length => limit,
                     StopReason::Break if last == Opcode::BRK => length + 1,
-                    StopReason::Stack(_) if last != Opcode::BRK => length,
+                    StopReason::Fault(Fault::Stack(_)) if last != Opcode::BRK => length,
                     stop => panic!("{stop:?} after {length} steps, with a limit of {limit}"),
                 };
                 assert!(count <= limit);
@@ -198,7 +198,7 @@ fn the_stack_check_stops_just_the_instructions_that_would_wrap() {
                 let overflows = i32::from(depth) + growth[index] > 255;
                 let expected = (overflows || i32::from(depth) < takes).then_some((name, overflows));
                 let found = match step(opcode, pointers, true).0 {
-                    StopReason::Stack(fault) => Some((fault.stack, fault.overflow)),
+                    StopReason::Fault(Fault::Stack(fault)) => Some((fault.stack, fault.overflow)),
                     _ => None,
                 };
                 assert_eq!(found, expected, "{} at depth {depth}", Opcode(opcode));

@@ -41,7 +41,8 @@ pub struct DisassemblyLine {
 /// Disassembles a ROM that was just assembled.
 pub fn disassemble(assembly: &AssembledRom) -> Vec<DisassemblyLine> {
     let references = Some(assembly.references.iter().copied().collect());
-    let (memory, starts) = (load(&assembly.rom), assembly.instructions.iter().copied().collect());
+    let (memory, starts) =
+        (load(&assembly.rom), assembly.instructions.iter().map(|it| it.0).collect());
     Disassembler { labels: by_address(&assembly.labels), memory, starts, references }
         .lines(&assembly.rom)
 }

@@ -11,7 +11,8 @@ use super::controls::{self, Control};
 use super::devices::Varvara;
 use super::meter::DeviceWork;
 use super::{
-    Clock, OwnedHost, PackedPicture, Picture, RunEnd, RunOptions, RunOutcome, screen, system,
+    Clock, OwnedHost, PackedPicture, Picture, Recording, Replay, RunEnd, RunOptions, RunOutcome,
+    screen, system,
 };
 use crate::RESET;
 use crate::cpu::{InstructionCounter, Machine, StopReason};
@@ -122,6 +123,17 @@ impl<'a> Computer<'a> {
         self.devices.datetime.clock = clock;
     }
 
+    /// Starts to record the run. Returns a replay that starts here.
+    pub fn checkpoint(&mut self) -> Replay {
+        let recording = self.devices.recording.get_or_insert_default();
+        recording.checkpoint((&self.machine, &self.devices.screen), self.pc, self.instructions)
+    }
+
+    /// Returns what has been recorded since the first [`checkpoint`](Self::checkpoint).
+    pub fn recording(&self) -> Option<&Recording> {
+        self.devices.recording.as_ref()
+    }
+
     /// Makes the program start at this address, and not at its reset vector.
     pub fn start_at(&mut self, address: u16) {
         self.pc = Some(address);
@@ -142,7 +154,8 @@ impl<'a> Computer<'a> {
         self.events.push_back(event);
     }
 
-    /// Handles events for `steps` instructions at most, and for one slice of work at most.
+    /// Handles events for `steps` instructions at most, and for one slice of work at most. It also
+    /// returns at a trap.
     pub fn work(&mut self, steps: u64) -> ControlFlow<RunEnd, Activity> {
         if (self.is_interrupted)() {
             return Break(RunEnd::Interrupted);
@@ -194,8 +207,10 @@ impl<'a> Computer<'a> {
                 let Some(event) = self.next_event() else { return Continue(Activity::Idle) };
                 self.cause = Some(event);
                 self.pc = self.devices.begin(&mut self.machine, event);
-                if self.pc.is_none() {
-                    self.end_vector()?;
+                match self.pc {
+                    None => self.end_vector()?,
+                    Some(pc) if self.machine.has_trap_at(pc) => return Continue(Activity::Busy),
+                    Some(_) => {}
                 }
                 continue;
             };
@@ -213,8 +228,10 @@ impl<'a> Computer<'a> {
                 StopReason::Device if self.devices.meter.is_exhausted() => {
                     return Break(RunEnd::StepLimit);
                 }
-                StopReason::Limit | StopReason::Device => return Continue(Activity::Busy),
-                StopReason::Stack(fault) => return Break(RunEnd::StackFault(fault)),
+                StopReason::Limit | StopReason::Device | StopReason::Trap => {
+                    return Continue(Activity::Busy);
+                }
+                StopReason::Fault(fault) => return Break(RunEnd::Fault(fault)),
             }
         }
     }
@@ -324,7 +341,8 @@ impl<'a> Computer<'a> {
         Continue(())
     }
 
-    fn skip_sound(&mut self, most: u64) -> u64 {
+    /// Like [`mix`](Self::mix), but makes no samples.
+    pub fn skip_sound(&mut self, most: u64) -> u64 {
         let on_end = |voice| self.events.push_back(DeviceEvent::NoteEnd(voice));
         audio::skip(&mut self.devices.voices, most, on_end)
     }
@@ -346,6 +364,11 @@ impl<'a> Computer<'a> {
     /// Returns whether the program has drawn, or has set the Screen's size or vector.
     pub fn uses_screen(&self) -> bool {
         self.devices.screen.is_used() || self.devices.has_vector(screen::BASE)
+    }
+
+    /// Returns whether a vector would run if time passed.
+    pub fn awaits_time(&self) -> bool {
+        self.devices.has_vector(screen::BASE) || self.awaits_note_end()
     }
 
     /// Returns whether the program has a Mouse vector. Such a program draws its own pointer.
@@ -382,6 +405,10 @@ impl<'a> Computer<'a> {
 
     pub fn machine(&self) -> &Machine {
         &self.machine
+    }
+
+    pub fn machine_mut(&mut self) -> &mut Machine {
+        &mut self.machine
     }
 
     /// Returns the address of the next instruction, if a vector is running.

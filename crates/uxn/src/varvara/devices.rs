@@ -10,7 +10,7 @@ use super::file::{self, FileDevice};
 use super::meter::Meter;
 use super::screen::{self, Screen};
 use super::system::{self, System};
-use super::{DeviceEvent, DeviceFolder, OwnedHost, RunOptions};
+use super::{DeviceEvent, DeviceFolder, OwnedHost, Recording, RunOptions};
 use crate::cpu::{Devices, Machine};
 
 /// The number of ports of one device. The first two hold its vector.
@@ -29,6 +29,7 @@ pub struct Varvara<'a> {
     files: [FileDevice; 2],
     pub datetime: Datetime,
     pub meter: Meter,
+    pub recording: Option<Recording>,
 }
 
 impl<'a> Varvara<'a> {
@@ -45,6 +46,7 @@ impl<'a> Varvara<'a> {
             files: Default::default(),
             datetime: Datetime::new(host.clock),
             meter: Meter::new(options.max_steps.unwrap_or(u64::MAX)),
+            recording: None,
         }
     }
 
@@ -83,7 +85,9 @@ impl<'a> Varvara<'a> {
             }
             DeviceEvent::NoteEnd(voice) => audio::FIRST + voice as u8 * PORTS,
         };
-        Some(self.vectors[nth(system::BASE, base)]).filter(|&vector| vector != 0)
+        let vector = Some(self.vectors[nth(system::BASE, base)]).filter(|&vector| vector != 0)?;
+        self.recording.iter_mut().for_each(|it| it.add_vector(vector));
+        Some(vector)
     }
 }
 
@@ -95,13 +99,15 @@ fn nth(first: u8, port: u8) -> usize {
 impl Devices for Varvara<'_> {
     fn input(&mut self, machine: &Machine, port: u8) -> u8 {
         let live = match port & 0xf0 {
-            system::BASE => return system::input(machine, port),
+            system::BASE => Some(system::input(machine, port)),
             screen::BASE => self.screen.input(port),
             audio::FIRST..=audio::LAST => self.voices[nth(audio::FIRST, port)].input(port % PORTS),
             datetime::BASE => self.datetime.input(port),
             _ => None,
         };
-        live.unwrap_or(machine.ports[usize::from(port)])
+        let byte = live.unwrap_or(machine.ports[usize::from(port)]);
+        self.recording.iter_mut().for_each(|it| it.add_input(byte));
+        byte
     }
 
     /// Stops the machine if output has failed, and also after each slice of work.
@@ -127,6 +133,7 @@ impl Devices for Varvara<'_> {
             }
             _ => {}
         }
+        self.recording.iter_mut().for_each(|it| it.add_output(machine));
         let stops = self.console.has_failed() || meter.needs_pause();
         if stops { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }

@@ -112,7 +112,14 @@ impl FileDevice {
             WRITE_LOW => target.map(|target| open.write(target, buffer, appends)),
             _ => return,
         };
-        machine.set_port_short(base + SUCCESS, result.and_then(Result::ok).unwrap_or(0) as u16);
+        let count = result.and_then(Result::ok).unwrap_or(0) as u16;
+        machine.set_port_short(base + SUCCESS, count);
+        // Making a folder gives a count of 1, although it uses no buffer.
+        if port - base != DELETE
+            && !self.name.as_ref().is_some_and(|it| it.ends_with('/') && port - base == WRITE_LOW)
+        {
+            machine.note_device_access(port & !1, count, port - base != WRITE_LOW);
+        }
     }
 }
 

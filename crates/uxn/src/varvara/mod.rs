@@ -13,13 +13,13 @@ mod devices;
 mod file;
 mod folder;
 mod meter;
+mod recording;
 mod screen;
 pub mod script;
 mod system;
 #[cfg(test)]
 mod tests;
 mod transcript;
-mod watch;
 
 use std::io::{self, Read, Write};
 
@@ -29,11 +29,11 @@ pub use self::controls::{Control, buttons};
 pub use self::datetime::{Clock, LocalTime};
 pub use self::devices::Varvara;
 pub use self::folder::{DeviceFolder, FileKind, Metadata};
+pub use self::recording::{Recording, Replay};
 pub use self::screen::{PackedPicture, Picture};
 pub use self::system::MAX_ROM_BYTES;
 pub use self::transcript::{MAX_KEPT_BYTES, Transcript};
-pub use self::watch::{Watch, run_watched};
-use super::cpu::StackFault;
+use super::cpu::Fault;
 
 /// What a program can reach outside the machine. The streams need no buffer.
 pub struct Host<'a> {
@@ -93,7 +93,7 @@ pub enum RunEnd {
     StepLimit,
     /// The caller stopped the run through [`Computer::stop_when`].
     Interrupted,
-    StackFault(StackFault),
+    Fault(Fault),
     /// The reader of the output has closed its pipe.
     ClosedPipe,
     InputFailed(io::Error),

@@ -74,6 +74,7 @@ pub struct PackedPicture {
     pub colours: Vec<u8>,
 }
 
+#[derive(Clone)]
 pub struct Screen {
     width: u16,
     height: u16,

@@ -40,6 +40,16 @@ pub fn input(machine: &Machine, port: u8) -> u8 {
     }
 }
 
+/// Sets a stack's pointer, if that is the job of the `port` that has just been written.
+pub fn move_stack_pointer(machine: &mut Machine, port: u8) {
+    let byte = machine.ports[usize::from(port)];
+    match port {
+        WORKING_POINTER => machine.stack_mut(StackName::Working).set_pointer(byte),
+        RETURN_POINTER => machine.stack_mut(StackName::Return).set_pointer(byte),
+        _ => {}
+    }
+}
+
 /// Returns the status that the program has asked to exit with. It takes effect when the vector
 /// ends.
 pub fn exit_status(machine: &Machine) -> Option<u8> {
@@ -95,18 +105,15 @@ impl System {
         console: &mut ConsoleDevice,
         meter: &mut Meter,
     ) {
-        let byte = machine.ports[usize::from(port)];
         match port {
             EXPANSION_LOW => _ = self.run_command(machine, meter),
-            WORKING_POINTER => machine.stack_mut(StackName::Working).set_pointer(byte),
-            RETURN_POINTER => machine.stack_mut(StackName::Return).set_pointer(byte),
             DEBUG => {
                 let text =
                     describe(machine, StackName::Working) + &describe(machine, StackName::Return);
                 meter.count(DeviceWork::BytesWritten(text.len()));
                 text.bytes().for_each(|byte| console.write(ConsoleStream::Error, byte));
             }
-            _ => {}
+            _ => move_stack_pointer(machine, port),
         }
     }
 
@@ -126,6 +133,11 @@ impl System {
             COPY_FORWARDS => self.copy(machine, first, place(7)?, offsets),
             COPY_BACKWARDS => self.copy(machine, first, place(7)?, offsets.rev()),
             _ => return None,
+        }
+        let target = if record[0] == FILL { first } else { place(7)? };
+        if target.bank == 0 {
+            let start = usize::from(target.address);
+            machine.note_device_write(start..start + usize::from(short(1)));
         }
         meter.count(DeviceWork::BytesMoved(short(1).into()));
         Some(())

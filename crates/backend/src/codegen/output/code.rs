@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use smallvec::smallvec;
 use ublc_source::Span;
 use ublc_uxn::Opcode;
+use ublc_uxn::monitor::ProbeOperand;
 
 use super::encoding::{AsmItem, Encoder, Immediate};
 use super::labels::AsmLabel;
@@ -14,7 +15,8 @@ use crate::codegen::instruction::{MachineInstruction, MemoryVariable, StackId, s
 use crate::codegen::{ActCode, runtime};
 use crate::ir::{AssemblyId, Callee, InlineWord, Linkage, Literal, Size};
 
-const SET_STATE: &str = "#01 #0f DEO";
+/// Stands in `runtime.tal` for the code that ends the program with status 1.
+const EXIT_MARK: &str = "EXIT-1";
 
 impl<'a> UxntalWriter<'a> {
     pub(super) fn encoder(&self, code: &'a ActCode) -> Encoder<'a> {
@@ -116,6 +118,7 @@ impl<'a> UxntalWriter<'a> {
             AsmItem::Address(label) => self.bare(Immediate::Absolute(label)),
             AsmItem::Define(label) => self.define(label, Style::Label),
             AsmItem::Raw(id) => self.raw(id, code, Style::Label),
+            AsmItem::Probe(id, operand, opcode) => self.probe(id, operand, opcode),
         }
     }
 
@@ -133,6 +136,13 @@ impl<'a> UxntalWriter<'a> {
     pub(super) fn raw(&mut self, id: AssemblyId, code: &'a ActCode, label_style: Style) {
         let assembly = &self.program.statics.assemblies[id];
         self.span = assembly.span;
+        let probe = |writer: &mut Self, index: usize| {
+            if let Some(probes) = assembly.probes {
+                writer.span = assembly.span;
+                writer.probe(probes[index], ProbeOperand::Depths, Opcode::POP.keep());
+            }
+        };
+        probe(self, 0);
         if assembly.needs_scope {
             let scope = self.labels.raw_scope();
             self.open_scope(&scope, label_style);
@@ -151,6 +161,7 @@ impl<'a> UxntalWriter<'a> {
                 }
             }
         }
+        probe(self, 1);
     }
 
     /// The code for a backquoted name.
@@ -189,14 +200,12 @@ impl<'a> UxntalWriter<'a> {
         let start = self.listing.word_count();
         self.span = self.program.acts[self.program.entry].span;
         for text in texts {
-            // A routine that ends the program first clears the vectors, as `exit` does.
-            let clears = self.program.vectors.iter().map(|port| format!("#0000 #{port:02x} DEO2 "));
-            let text = text.replace(SET_STATE, &(clears.collect::<String>() + SET_STATE));
             for line in text.lines() {
                 let (code, comment) = line.split_at(line.find(" (").unwrap_or(line.len()));
                 for (index, word) in code.split_whitespace().enumerate() {
                     match (index, word.strip_prefix('@')) {
                         (_, Some(name)) => self.open_scope(name, Style::Heading),
+                        _ if word == EXIT_MARK => self.exit_after_failure(),
                         (0, _) if word.starts_with('&') => self.word(Style::Label, word),
                         (0, _) => self.word(Style::First, word),
                         _ => self.word(Style::Plain, word),
@@ -208,5 +217,15 @@ impl<'a> UxntalWriter<'a> {
             }
         }
         self.listing.add_part(PartKind::Routines, self.span, start);
+    }
+
+    /// The vectors are cleared first, as `exit` does.
+    fn exit_after_failure(&mut self) {
+        if let Some(id) = self.program.statics.out_of_memory {
+            self.probe(id, ProbeOperand::Constant(0), Opcode::POP.keep());
+        }
+        let clears = self.program.vectors.iter().map(|port| format!("#0000 #{port:02x} DEO2 "));
+        let text = clears.collect::<String>() + "#01 #0f DEO";
+        text.split(' ').for_each(|word| self.word(Style::Plain, word));
     }
 }

@@ -4,6 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use ublc_source::Span;
 use ublc_uxn::Opcode;
+use ublc_uxn::monitor::ProbeOperand;
 
 use super::labels::AsmLabel;
 use crate::codegen::instruction::{
@@ -14,7 +15,7 @@ use crate::codegen::outlining::OUTLINED;
 use crate::codegen::runtime::Routine;
 use crate::codegen::storage_allocation::{Storage, StorageKey, StoragePlace};
 use crate::codegen::{ActCode, Level};
-use crate::ir::{AddressedObject, AssemblyId, Literal, Program, Size};
+use crate::ir::{AddressedObject, AssemblyId, Literal, ProbeId, Program, Size};
 
 /// The bytes after a `LIT`, or in a table.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +51,7 @@ pub enum AsmItem {
     Address(AsmLabel),
     Define(AsmLabel),
     Raw(AssemblyId),
+    Probe(ProbeId, ProbeOperand, Opcode),
 }
 
 /// A relative jump or load has a signed byte as its offset, so it reaches this far forward. That
@@ -137,6 +139,9 @@ impl Encoder<'_> {
             MachineInstruction::Call(target) => call(Opcode::JSI, target),
             MachineInstruction::TailCall(target) => call(Opcode::JMI, target),
             MachineInstruction::Assembly(id) => AsmItem::Raw(id),
+            MachineInstruction::Probe(id, operand, size, stack) => {
+                AsmItem::Probe(id, operand, stack.opcode(sized(Opcode::POP.keep(), size)))
+            }
         };
         self.items.push((item, span));
     }
@@ -233,7 +238,7 @@ impl Encoder<'_> {
         for &(item, _) in &self.items {
             addresses.push(address);
             address += match item {
-                AsmItem::Op(_) => 1,
+                AsmItem::Op(_) | AsmItem::Probe(..) => 1,
                 AsmItem::Address(_) => 2,
                 AsmItem::Push(operand, _) => 1 + usize::from(operand.size().bytes()),
                 AsmItem::Variable(label, operand, _) => {

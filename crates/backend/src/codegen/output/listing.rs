@@ -7,7 +7,7 @@ use std::ops::Range;
 use ublc_source::{Sources, Span};
 use ublc_uxn::{UxntalWord, assembler};
 
-use super::SymbolLocations;
+use super::{CheckLayout, SymbolLocations};
 use crate::ir::ActId;
 
 /// Lines of code are broken before this column, the usual width of a terminal.
@@ -83,6 +83,8 @@ pub struct Listing {
     pub acts: Vec<ActPart>,
     /// Empty unless the program follows variables.
     pub places: SymbolLocations,
+    /// Empty unless the program is checked.
+    pub checks: CheckLayout,
 }
 
 /// A line of the text.

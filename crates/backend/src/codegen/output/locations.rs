@@ -47,7 +47,7 @@ pub struct PooledConstant {
 
 /// An address, before the assembler has run.
 #[derive(Clone)]
-enum Address {
+pub(super) enum Address {
     Known(Option<u16>),
     Label(Box<str>),
     /// This far before the end of the program's memory.
@@ -62,7 +62,7 @@ pub struct SymbolLocations {
     pool: Vec<PooledConstant>,
 }
 
-fn resolver(assembly: &AssembledRom) -> impl Fn(&Address) -> Option<u16> {
+pub(super) fn resolver(assembly: &AssembledRom) -> impl Fn(&Address) -> Option<u16> {
     let labels: FxHashMap<&str, u16> =
         assembly.labels.iter().map(|label| (&*label.name, label.address)).collect();
     move |address| match address {
@@ -150,7 +150,7 @@ impl UxntalWriter<'_> {
         places
     }
 
-    fn address_of(&mut self, key: StorageKey) -> (Area, Address) {
+    pub(super) fn address_of(&mut self, key: StorageKey) -> (Area, Address) {
         let mut label = || Address::Label((*self.labels.name(AsmLabel::Memory(key, 0))).into());
         match self.storage.places.get(&key) {
             Some(&StoragePlace::ZeroPage(address)) => {

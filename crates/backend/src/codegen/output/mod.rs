@@ -4,6 +4,7 @@
 //! top-level raw blocks, the data, the data that starts as zeros, and the acts' variables. The ROM
 //! ends before the zeros. What is left, from `@ubl-end` up, holds the frames of recursive calls.
 
+mod checks;
 mod code;
 mod data;
 mod encoding;
@@ -22,7 +23,8 @@ use ublc_uxn::RESET;
 use super::runtime::{self, Routine};
 use super::storage_allocation::Storage;
 use super::{ActCode, Level};
-use crate::ir::{CallGraph, Program};
+use crate::ir::{CallGraph, Checks, Program};
+pub use checks::{CheckLayout, StaticObject};
 use encoding::{AsmItem, Immediate};
 use labels::{AsmLabel, LabelNames};
 use listing::Style;
@@ -89,6 +91,9 @@ pub(super) fn write(
     }
     if program.follows_variables {
         writer.listing.places = writer.places(codes);
+    }
+    if program.statics.checks != Checks::None {
+        writer.describe_data();
     }
     writer.listing
 }

@@ -14,7 +14,7 @@ use smallvec::smallvec;
 use ublc_uxn::Opcode;
 
 use super::Level;
-use super::instruction::MachineInstruction::{Call, Load, Op, Push, Store, TailCall};
+use super::instruction::MachineInstruction::{Call, Load, Op, Probe, Push, Store, TailCall};
 use super::instruction::{
     CodeLine, MachineBlock, MachineCode, MachineInstruction, StackId, Terminator, sized,
 };
@@ -133,6 +133,12 @@ fn rewrite(window: &[MachineInstruction], level: Level) -> Option<(usize, Machin
                 && [Opcode::EQU.short(), Opcode::NEQ.short()].contains(&test) =>
         {
             (2, smallvec![Op(Opcode::ORA), MachineInstruction::byte(0), Op(test.base())])
+        }
+        // `DUP2 POP2k POP2` becomes `POP2k`.
+        [.., copy, probe @ Probe(_, _, size, stack), drop]
+            if [copy, drop] == [Opcode::DUP, Opcode::POP].map(|it| on(stack, it, size)) =>
+        {
+            (3, smallvec![probe])
         }
         [.., Op(first), Op(second)] => (2, fuse(first, second)?.into_iter().map(Op).collect()),
         _ => return None,

@@ -156,7 +156,12 @@ impl<'a> UnitAttempt<'a> {
             }
             other => (other.on(stack), span),
         };
-        model.sink.unavoidable(self.units.code[unit.code.clone()].iter().enumerate().map(line));
+        let mut code = &self.units.code[unit.code.clone()];
+        // A probe is always in keep mode, so it keeps its operand by leaving out the `POP` after it.
+        if let (true, [(MachineInstruction::Probe(..), _), _]) = (keeps, code) {
+            code = &code[..1];
+        }
+        model.sink.unavoidable(code.iter().enumerate().map(line));
 
         // Keep mode and prefetching can leave dead operands on the stacks, so drop them. In other
         // cases the code has consumed them.

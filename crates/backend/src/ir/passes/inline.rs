@@ -74,6 +74,8 @@ impl InlineCandidate {
 fn weight(act: &Act, statics: &Statics) -> usize {
     let instructions = act.instructions().map(|value| match act[value].op {
         IrOp::Assembly(id) => statics.assemblies[id].words.len().div_ceil(2),
+        // A checked program inlines the same calls, so that its stacks are as deep.
+        IrOp::Probe(_) => 0,
         _ => 1,
     });
     instructions.sum::<usize>() + act.blocks.len() - 1

@@ -22,7 +22,8 @@
 //! | `jump_tables` | [`jump_tables`] |
 //!
 //! [`names`] describes each pass in one line. [`block_cloning`], [`preheaders`], [`splice`] and
-//! [`substitution`] are tools that the passes share.
+//! [`substitution`] are tools that the passes share. [`probe_elimination`] works only on a checked
+//! program.
 //!
 //! A constant that is called a *heuristic* is an estimate, and has no derivation. The optimiser as
 //! a whole was tuned on `benches/programs`, so those programs show the effect of changing one.
@@ -47,6 +48,7 @@ mod loop_unrolling;
 mod names;
 mod partial_inlining;
 mod preheaders;
+mod probe_elimination;
 mod range_checks;
 mod signed_division;
 mod splice;
@@ -57,7 +59,7 @@ mod tail_recursion;
 use std::sync::OnceLock;
 
 use super::verify::verify;
-use super::{Act, ActId, CallGraph, CfgAnalyses, FlowGraph, Program, Statics, map_acts};
+use super::{Act, ActId, CallGraph, CfgAnalyses, Checks, FlowGraph, Program, Statics, map_acts};
 use inline::{InlineCandidate, Inlined, Inliner};
 pub use names::OptimisationPass;
 
@@ -103,7 +105,11 @@ fn run(program: &mut Program, goal: Goal, after: PassObserver) {
     PassRunner::on_each(program, &graph, goal, after, |runner| runner.begin());
     constant_arguments::run(program, &graph);
     PassRunner::on_each(program, &graph, goal, after, |mut runner| {
-        _ = runner.finish_pass(OptimisationPass::Arguments, true)
+        runner.finish_pass(OptimisationPass::Arguments, true);
+        if graph.is_recursive(runner.id) && runner.statics.checks != Checks::None {
+            probe_elimination::open_tail_calls(runner.act, runner.statics);
+            cfg_simplification::run(runner.act);
+        }
     });
 
     let mut graph = CallGraph::of(program);
@@ -126,7 +132,13 @@ fn run(program: &mut Program, goal: Goal, after: PassObserver) {
     let frequencies = graph.frequencies(program);
     let candidates = program.acts.iter().map(|_| None).collect();
     let mut inliner = Inliner { graph: &graph, frequencies: &frequencies, candidates, goal };
+    let mut may_fail = program.acts.iter().map(|_| true).collect();
     for id in graph.bottom_up() {
+        if program.statics.checks != Checks::None {
+            let act = &mut program.acts[id];
+            probe_elimination::drop_unseen_calls(act, &program.statics, &may_fail);
+            may_fail[id] = graph.is_recursive(id) || probe_elimination::has_probes(act);
+        }
         let inlined = inliner.run(program, id);
         let mut runner = PassRunner::on(program, id, goal, after);
         runner.finish_pass(OptimisationPass::Inline, inlined == Inlined::WithValues);
@@ -177,6 +189,9 @@ impl<'a> PassRunner<'a> {
 
     /// The passes that take variables out of memory.
     fn begin(mut self) {
+        if self.statics.checks != Checks::None {
+            probe_elimination::detach(self.act, self.statics);
+        }
         copy_expansion::run(self.act, self.goal);
         self.finish_pass(OptimisationPass::Copies, false);
         ssa_construction::run(self.act);
@@ -240,7 +255,10 @@ impl<'a> PassRunner<'a> {
         if self.finish_pass(OptimisationPass::Rotate, changed) {
             analyses = preheaders::add(self.act);
         }
-        induction::run(self.act, self.statics, &analyses, is_recursive);
+        // This pass may compute one pointer from another, which would change its provenance.
+        if self.statics.checks != Checks::All {
+            induction::run(self.act, self.statics, &analyses, is_recursive);
+        }
         self.finish_pass(OptimisationPass::Induction, false);
         dead_code::run(self.act);
         self.fold();

@@ -87,12 +87,16 @@ fn the_step_limit_is_exact() {
 
 #[test]
 fn a_stack_fault_gives_the_place_and_the_return_addresses() {
-    let RunEnd::StackFault(fault) = run_text("INCk @again again", CHECKED).outcome.end else {
+    let RunEnd::Fault(crate::Fault::Stack(fault)) =
+        run_text("INCk @again again", CHECKED).outcome.end
+    else {
         panic!()
     };
     assert_eq!((fault.stack, fault.overflow, fault.pc), (StackName::Working, false, 0x100));
 
-    let RunEnd::StackFault(fault) = run_text("#01 @again again", CHECKED).outcome.end else {
+    let RunEnd::Fault(crate::Fault::Stack(fault)) =
+        run_text("#01 @again again", CHECKED).outcome.end
+    else {
         panic!()
     };
     assert_eq!((fault.stack, fault.overflow, fault.pc), (StackName::Return, true, 0x102));
@@ -104,7 +108,10 @@ fn stacks_persist_from_one_vector_to_the_next() {
     let rom = assemble(";on #10 DEO2 BRK @on #12 DEI BRK");
     // The end of input is one more event.
     assert!(matches!(run_rom(&rom, &[], &[1; 254], CHECKED).outcome.end, RunEnd::Exit(0)));
-    assert!(matches!(run_rom(&rom, &[], &[1; 255], CHECKED).outcome.end, RunEnd::StackFault(_)));
+    assert!(matches!(
+        run_rom(&rom, &[], &[1; 255], CHECKED).outcome.end,
+        RunEnd::Fault(crate::Fault::Stack(_))
+    ));
 }
 
 #[test]

@@ -17,6 +17,7 @@
 mod algebra;
 mod comparisons;
 mod incoming_edges;
+mod probes;
 mod ranges;
 mod value_numbering;
 
@@ -26,7 +27,8 @@ use ublc_source::Span;
 
 use super::substitution::Substitution;
 use crate::ir::{
-    Act, AddressedObject, Binary, BlockId, DataKind, Dominators, ENTRY, Exit, FlowGraph, Literal,
+    Act, AddressedObject, Binary, BlockId, Checks, DataKind, Dominators, ENTRY, Exit, FlowGraph,
+    Literal,
 };
 use crate::ir::{IrOp, Range, Size, Statics, Value};
 use ranges::{RangeQuery, ValueRanges};
@@ -49,6 +51,8 @@ struct ConstantFolder<'a> {
     /// A test's value throughout the blocks that a given block dominates.
     outcomes: FxHashMap<Value, (BlockId, u16)>,
     ranges: ValueRanges,
+    /// The latest block in which each pointer has been checked against `null`.
+    not_null: FxHashMap<Value, BlockId>,
     /// A buffer that is reused for the instructions of each block.
     spare_body: Vec<Value>,
     substitution: Substitution,
@@ -71,6 +75,7 @@ pub fn run(act: &mut Act, statics: &Statics) {
         spare_body: Vec::new(),
         outcomes: FxHashMap::default(),
         ranges: ValueRanges::new(act),
+        not_null: FxHashMap::default(),
         substitution: Substitution::default(),
         act,
         statics,
@@ -119,6 +124,7 @@ impl ConstantFolder<'_> {
             self.span = self.act[value].span;
             self.calls += u32::from(self.act[value].op.is_call());
             match self.replacement(value) {
+                None if self.is_redundant_check(value) => {}
                 None => self.act[self.block].body.push(value),
                 Some(other) => {
                     self.substitution.replace(value, other);
@@ -234,7 +240,11 @@ fn fold_access(act: &mut Act, statics: &Statics, value: Value) -> Option<Value> 
         (IrOp::Load(_), AddressedObject::Data(id))
             if statics.data[id].kind != DataKind::Variable =>
         {
-            Some(act.literal(statics.data[id].image.read(offset, size)?, size))
+            let literal = statics.data[id].image.read(offset, size)?;
+            // Only the pointer in memory has a provenance.
+            let is_followed =
+                statics.checks == Checks::All && matches!(literal, Literal::Address(..));
+            (!is_followed).then(|| act.literal(literal, size))
         }
         _ => None,
     }

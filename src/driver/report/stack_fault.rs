@@ -7,10 +7,10 @@ use ublc_backend::codegen::{ActPart, Listing, ListingPart, PartKind};
 use ublc_source::{Diagnostic, Span};
 use ublc_uxn::{Opcode, RESET, StackFault, StackName};
 
-use super::CompiledProgram;
+use crate::driver::CompiledProgram;
 
 impl CompiledProgram {
-    pub fn explain(&self, fault: &StackFault) -> Diagnostic {
+    pub(super) fn explain_stack_fault(&self, fault: &StackFault) -> Diagnostic {
         let spans: Vec<Span> = self.listing.words().map(|word| word.span).collect();
         let stack = match fault.stack {
             StackName::Working => "working",
@@ -78,7 +78,7 @@ impl CompiledProgram {
     }
 
     /// Returns the word of the call that returns to an address, if there is one.
-    fn call_before(&self, address: u16) -> Option<usize> {
+    pub fn call_before(&self, address: u16) -> Option<usize> {
         let word = self.word_at(address.checked_sub(1)?)?;
         let start = self.assembly.word_addresses[word];
         let opcode = Opcode(*self.assembly.rom.get(usize::from(start - RESET))?);

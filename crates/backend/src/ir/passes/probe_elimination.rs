@@ -1,0 +1,60 @@
+//! Keeps the probes of a checked program out of the optimiser's way. [`fold`](super::fold) also
+//! removes the checks that always pass. A plain program has no probes, so nothing here changes it.
+
+use index_vec::IndexVec;
+use ublc_uxn::monitor::ProbeAction;
+
+use super::substitution::Substitution;
+use crate::ir::{Act, ActId, Exit, IrOp, Statics};
+
+/// Lowering passes a value through its probe, which keeps expressions as trees at `-O0`. This takes
+/// the probe out of the value's path, so that the other passes can see where the value comes from.
+///
+/// ```text
+/// t1 = probe(i)              probe(i)
+/// t2 = t1 + &a       =>      t2 = i + &a
+/// ```
+pub fn detach(act: &mut Act, statics: &Statics) {
+    let mut substitution = Substitution::default();
+    for value in act.values.indices() {
+        if let IrOp::Probe(id) = act[value].op
+            && !statics.probes[id].action.marks_its_value()
+            && act[value].size.take().is_some()
+        {
+            substitution.replace(value, act[value].operands[0]);
+        }
+    }
+    substitution.apply(act);
+}
+
+/// A call in which nothing can fail is never part of a report, so its arguments are not noted.
+pub fn drop_unseen_calls(act: &mut Act, statics: &Statics, may_fail: &IndexVec<ActId, bool>) {
+    for block in &mut act.blocks {
+        block.body.retain(|&value| match act.values[value].op {
+            IrOp::Probe(id) => statics.probes[id].callee.is_none_or(|callee| may_fail[callee]),
+            _ => true,
+        });
+    }
+}
+
+pub fn has_probes(act: &Act) -> bool {
+    act.instructions().any(|value| matches!(act[value].op, IrOp::Probe(_) | IrOp::Assembly(_)))
+}
+
+/// Leaves the notes of a tail call for the act's own caller to unwind. Otherwise the call could not
+/// become a jump, and a checked recursion would overflow where the plain one does not.
+pub fn open_tail_calls(act: &mut Act, statics: &Statics) {
+    for block in act.blocks.indices() {
+        let returns = match &act[block].exit {
+            Exit::Jump(edge) if act[edge.target].body.is_empty() => &act[edge.target].exit,
+            exit => exit,
+        };
+        if let (Exit::Return(_), &[.., call, last]) = (returns, &act[block].body[..])
+            && let IrOp::Probe(id) = act[last].op
+            && matches!(statics.probes[id].action, ProbeAction::Unwind(_))
+            && act[call].op.is_call()
+        {
+            act[block].body.pop();
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! The text of each failed check.
+
+use ublc_backend::ir::DataKind;
+use ublc_source::wording::{clipped, counted};
+use ublc_source::{Diagnostic, Sources, Span};
+use ublc_uxn::monitor::{Cause, CheckFailure, Note, Object};
+
+use super::{Described, Explainer, LONGEST_STRING, Loaded, place};
+use crate::driver::values::{self, ValueWriter};
+use crate::lower::sites::{Mention, PointerUse, SiteKind};
+use crate::semantics::TypeShape;
+
+/// An expression is cut after this many characters, so that a message fits on a line.
+const LONGEST_QUOTE: usize = 40;
+
+/// One failure, and the program in which it happened.
+struct Failed<'e, 'r, 'a> {
+    explainer: &'e Explainer<'r, 'a>,
+    failure: &'e CheckFailure,
+    sources: &'a Sources,
+    span: Span,
+}
+
+impl<'a> Explainer<'_, 'a> {
+    pub(super) fn failed_check(&self, failure: &CheckFailure) -> (Diagnostic, Loaded<'a>) {
+        let site = failure.site.and_then(|site| self.site(site));
+        let loaded = site.map_or_else(|| self.resident.program_at(failure.pc), |it| it.1);
+        let span = site.map_or_else(|| loaded.program.span_at(failure.pc), |it| it.0.span);
+        let failed = Failed { explainer: self, failure, sources: loaded.sources, span };
+        let error = match site.map(|it| &it.0.kind) {
+            Some(SiteKind::Index { array, length, shape }) => failed.index(*array, *length, shape),
+            Some(SiteKind::Member { name, shape }) => failed.member(*name, shape),
+            Some(&SiteKind::Raw { is_body }) => failed.raw(is_body),
+            Some(SiteKind::FailedAssertion { message }) => failed.assertion(message.as_deref()),
+            Some(SiteKind::OutOfMemory) => return self.out_of_memory(&failure.trail, span, loaded),
+            Some(&SiteKind::Pointer { pointer, usage }) if failure.cause == Cause::Null => {
+                failed.null(pointer, usage)
+            }
+            Some(SiteKind::Pointer { .. }) => failed.access(&failed.quote(span)),
+            _ => failed.access("the device"),
+        };
+        (error, loaded)
+    }
+
+    fn out_of_memory(
+        &self,
+        trail: &[Note],
+        start: Span,
+        loaded: Loaded<'a>,
+    ) -> (Diagnostic, Loaded<'a>) {
+        let calls = self.calls(trail, None);
+        let latest = calls
+            .first()
+            .and_then(|call| Some((call.site.span?, self.site(call.notes[0].site)?.1)));
+        let (span, loaded) = latest.unwrap_or((start, loaded));
+        let error = Diagnostic::error("out-of-memory", span, "out of memory for calls")
+            .label(format!(
+                "there is no room for this call's frame, with {} active",
+                counted(calls.len(), "call")
+            ))
+            .help("check that the recursion ends, or give it fewer or smaller local variables");
+        (error, loaded)
+    }
+}
+
+impl Failed<'_, '_, '_> {
+    fn quote(&self, span: Span) -> String {
+        let words: Vec<&str> = self.sources.text(span).split_whitespace().collect();
+        format!("`{}`", clipped(&words.join(" "), LONGEST_QUOTE))
+    }
+
+    fn number(&self, shape: &TypeShape) -> String {
+        ValueWriter { longest: 0, name_of: &|_| None }.spell_scalar(shape, self.failure.value)
+    }
+
+    fn with_declaration(&self, error: Diagnostic, declaration: Option<Span>) -> Diagnostic {
+        declaration.into_iter().fold(error, |error, span| {
+            error.related(span, format!("{} is declared here", self.quote(span)))
+        })
+    }
+
+    fn index(&self, array: Mention, length: u16, shape: &TypeShape) -> Diagnostic {
+        let (index, elements) = (self.number(shape), counted(length, "element"));
+        let message = format!("index {index}, but {} has {elements}", self.quote(array.span));
+        let error = Diagnostic::error("index-out-of-bounds", self.span, message)
+            .label(format!("this is {index}, and must be from 0 to {}", length - 1));
+        self.with_declaration(error, array.declaration)
+    }
+
+    fn member(&self, name: Span, shape: &TypeShape) -> Diagnostic {
+        let number = self.number(shape);
+        let message = format!("{number} is not a member of {}", self.quote(name));
+        let error = Diagnostic::error("not-a-member", self.span, message)
+            .label(format!("the number is {number}"));
+        self.with_declaration(error, Some(name))
+    }
+
+    fn null(&self, pointer: Mention, usage: PointerUse) -> Diagnostic {
+        let (name, access) = (self.quote(pointer.span), self.quote(self.span));
+        let state = if self.failure.value == 0 { "is null" } else { "was computed from null" };
+        let error = match usage {
+            PointerUse::Call => Diagnostic::error(
+                "null-act",
+                self.span,
+                format!("{name} is null, but it is called"),
+            )
+            .label("there is no act to call"),
+            _ => {
+                let verb = if usage == PointerUse::Write { "writes" } else { "reads" };
+                let message = match pointer.span == self.span {
+                    true => format!("{name} {state}, but it is printed"),
+                    false => format!("{name} {state}, but {access} {verb} through it"),
+                };
+                Diagnostic::error("null-pointer", self.span, message)
+                    .label("nothing is stored there")
+            }
+        };
+        self.with_declaration(error, pointer.declaration)
+    }
+
+    /// `subject` is what made the access.
+    fn access(&self, subject: &str) -> Diagnostic {
+        let (address, span) = (self.failure.value, self.span);
+        let described = match self.failure.cause {
+            Cause::Access { object, .. } | Cause::Unterminated(object) => {
+                self.explainer.describe(object)
+            }
+            // A short may start just before the constant.
+            _ => [0, 1].into_iter().find_map(|at| {
+                let found = self.explainer.resident.object_at(address.wrapping_add(at));
+                found.filter(|it| it.kind != DataKind::Variable)
+            }),
+        };
+        let name = described.as_ref().map_or("its object".into(), spell);
+        let error = match self.failure.cause {
+            Cause::Access { object, writes, .. } if object.has_ended => {
+                let verb = if writes { "writes to" } else { "reads" };
+                let message = format!("{subject} {verb} {name} after its block has ended");
+                Diagnostic::error("dangling-pointer", span, message)
+                    .label(format!("{name} no longer exists"))
+                    .help("declare the variable in a caller or at the top level, so that it lasts longer")
+            }
+            Cause::Access { object, bytes, writes } => {
+                let (verb, size) =
+                    (if writes { "writes" } else { "reads" }, counted(object.size, "byte"));
+                let bytes = byte_range(object, address, bytes);
+                let message = format!("{subject} {verb} {bytes} of {name}, which has {size}");
+                Diagnostic::error("outside-object", span, message)
+                    .label(format!("this is outside {name}"))
+            }
+            Cause::Unterminated(object) => {
+                let size = counted(object.size, "byte");
+                let message = format!(
+                    "{subject} is printed, but no zero ends it within the {size} of {name}"
+                );
+                Diagnostic::error("outside-object", span, message)
+                    .label(format!("printing would read past the end of {name}"))
+            }
+            _ => {
+                let is_text = described.as_ref().is_some_and(|it| it.kind == DataKind::Text);
+                let kind = if is_text { "" } else { "the constant " };
+                let help = match is_text {
+                    true => {
+                        "a string literal is constant; to get a copy, write `var name: [_]u8 = \"…\";`"
+                    }
+                    false => "to change it, declare it with `var`",
+                };
+                Diagnostic::error(
+                    "write-to-constant",
+                    span,
+                    format!("{subject} writes to {kind}{name}"),
+                )
+                .label("this may only be read")
+                .help(help)
+            }
+        };
+        let Some(Described { kind, declaration: Some((at, sources)), .. }) = described else {
+            return error;
+        };
+        match (std::ptr::eq(sources, self.sources), kind) {
+            (true, DataKind::Text) => error.related(at, "the string is here"),
+            (true, _) => self.with_declaration(error, Some(at)),
+            (false, _) => error.note(format!("{name} is from {}", place(at, sources))),
+        }
+    }
+
+    fn raw(&self, is_body: bool) -> Diagnostic {
+        let Cause::Unbalanced(excess) = self.failure.cause else {
+            unreachable!("raw code is unbalanced")
+        };
+        let stacks = ["working", "return"].into_iter().zip(excess).filter(|it| it.1 != 0);
+        let parts = stacks.map(|(stack, excess)| {
+            let way = if excess > 0 { "many" } else { "few" };
+            format!("{} too {way} on the {stack} stack", counted(excess.unsigned_abs(), "byte"))
+        });
+        let message = format!("raw code leaves {}", Vec::from_iter(parts).join(", and "));
+        Diagnostic::error("unbalanced-stack", self.span, message).note(match is_body {
+            true => "a raw body must replace its arguments with its result",
+            false => "a raw statement must leave both stacks as they were",
+        })
+    }
+
+    fn assertion(&self, message: Option<&str>) -> Diagnostic {
+        let message = message.map_or(String::new(), |it| format!(": {it}"));
+        let error =
+            Diagnostic::error("assertion-failed", self.span, format!("assertion failed{message}"));
+        let operand = |note: &Note| {
+            let (site, _) = self.explainer.site(note.site)?;
+            let SiteKind::Operand(shape) = &site.kind else { return None };
+            Some((self.quote(site.span), self.explainer.value(shape, note)))
+        };
+        let mut values: Vec<String> = Vec::new();
+        let operands: Vec<_> = self.failure.trail.iter().rev().map_while(operand).collect();
+        for (name, value) in operands.into_iter().rev() {
+            let text = format!("{name} is {value}");
+            if name.trim_matches('`') != value && !values.contains(&text) {
+                values.push(text);
+            }
+        }
+        error.label(if values.is_empty() { "this is false".into() } else { values.join(", ") })
+    }
+}
+
+fn spell(described: &Described) -> String {
+    match described.kind {
+        DataKind::Text => format!("the string {}", values::string(&described.name, LONGEST_STRING)),
+        _ => format!("`{}`", String::from_utf8_lossy(&described.name)),
+    }
+}
+
+/// Names the bytes of an access, counted from the object's start.
+fn byte_range(object: Object, address: u16, bytes: u16) -> String {
+    let first = i32::from(address) - i32::from(object.start);
+    match bytes {
+        1 => format!("byte {first}"),
+        _ => format!("bytes {first} to {}", first + i32::from(bytes) - 1),
+    }
+}
