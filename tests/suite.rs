@@ -5,6 +5,7 @@
 //! because its long runs are made in a release build.
 
 mod attributes;
+mod checks;
 mod cli;
 mod experiments;
 mod explore;

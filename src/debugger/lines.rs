@@ -175,6 +175,8 @@ fn gather(
     };
     let up_to = |part: NodeId| Span { end: ast.outer_span(part).end.max(span.start), ..span };
     ublc_source::stack::with_enough_stack(|| match ast[node] {
+        // The act around a single expression has no text.
+        Node::Act { .. } if span.range().is_empty() => {}
         Node::Act { body, .. } => {
             gather(ast, body, None, false, all);
             // The closing brace stands for the act's return.

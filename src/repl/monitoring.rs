@@ -2,7 +2,7 @@
 //! the probes of them all, and a report may be about any of them.
 
 use ublc_backend::ir::DataKind;
-use ublc_source::{Diagnostic, Sources};
+use ublc_source::{Diagnostic, Sources, Span};
 use ublc_uxn::Fault;
 use ublc_uxn::monitor::{CheckTable, Monitor, Object};
 
@@ -32,11 +32,7 @@ impl Job {
 
     /// Returns the error for a fault, with the sources of the program that caused it.
     pub fn explain(&self, fault: &Fault) -> (Diagnostic, &Sources) {
-        let (mut error, sources) = Explainer::new(&self).explain(fault);
-        if std::ptr::eq(sources, &self.draft.sources) {
-            error.move_spans(|span| self.draft.as_typed(span));
-        }
-        (error, sources)
+        Explainer::new(&self).explain(fault)
     }
 
     fn own(&self) -> Loaded<'_> {
@@ -55,6 +51,10 @@ impl<'a> Resident<'a> for &'a Job {
 
     fn program_at(&self, address: u16) -> Loaded<'a> {
         self.linked.cache.program_at(address).map_or(self.own(), loaded)
+    }
+
+    fn as_written(&self, span: Span, sources: &Sources) -> Span {
+        if std::ptr::eq(sources, &self.draft.sources) { self.draft.as_typed(span) } else { span }
     }
 
     fn object_at(&self, address: u16) -> Option<Described<'a>> {

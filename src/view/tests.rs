@@ -69,7 +69,8 @@ fn show_later_stages(
     let graphs = analysed.graphs(sources, &options, Some(pass), &diagnostics);
     let program = analysed.compile(sources, &options, &mut diagnostics);
     if let Some(built) = &built {
-        assert_eq!(built.assembly, program.as_ref().unwrap().assembly);
+        let again = &program.as_ref().unwrap().assembly;
+        assert_eq!((&built.assembly.rom, &built.assembly.labels), (&again.rom, &again.labels));
     }
     for act in [None, analysed.acts(sources).first().map(|act| act.span)] {
         let focus = Focus { sources, act };

@@ -203,6 +203,7 @@ fn several_files_are_read_in_order() {
             "one `.ag` file",
         );
     }
+    folder.refuses("explore my.ag --attributes style.ag --export page.html", 2, "one `.ag` file");
 }
 
 #[test]

@@ -222,7 +222,7 @@ fn the_uxntal_that_is_built_assembles_to_the_same_rom() {
 fn the_command_line_wins_over_the_default_flags() {
     let folder = Folder::with(&[("greet.ubl", GREETING), ("asserts.ubl", ASSERTS)]);
     let with = |flags: &str, line: &str| finish(folder.command(line).env("UBLC_FLAGS", flags), b"");
-    assert_eq!(with("", "run asserts.ubl").stderr, "asserts.ubl:1: assertion failed\n");
+    assert_eq!(with("-O2", "run asserts.ubl").stderr, "asserts.ubl:1: assertion failed\n");
     assert_eq!(with("", "run --no-assert asserts.ubl").status, 0);
     assert_eq!(with("--no-assert", "run asserts.ubl").status, 0);
     assert_eq!(with("--no-assert", "run --assert asserts.ubl").status, 1);

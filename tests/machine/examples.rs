@@ -13,8 +13,10 @@ fn play(folder: &Folder, name: &str, flags: &str) -> Ran {
 }
 
 #[test]
-fn every_example_gives_its_output_or_its_picture_at_every_level() {
-    for (name, level) in stems_in("examples").iter().flat_map(|it| LEVELS.map(|level| (it, level)))
+fn every_example_gives_its_output_or_its_picture_at_every_level_and_with_checks() {
+    let flags = [&LEVELS[..], &["--checks basic", "--checks all"]].concat();
+    for (name, level) in
+        stems_in("examples").iter().flat_map(|it| flags.iter().map(move |level| (it, level)))
     {
         let folder = Folder::with(&[]);
         if beside(name, "events").is_some() {

@@ -34,8 +34,10 @@ fn every_count_is_the_recorded_one() {
 }
 
 #[test]
-fn unoptimised_code_gives_the_same_output() {
+fn unoptimised_and_checked_code_give_the_same_output() {
     for program in programs_in("benches/programs") {
-        run(&program, "-O0");
+        ["-O0", "--checks=basic", "--checks=all"]
+            .into_iter()
+            .for_each(|flag| _ = run(&program, flag));
     }
 }

@@ -2,15 +2,13 @@
 
 use super::*;
 
-fn run_case(program: &Path, level: &str) -> Result<(), String> {
+fn run_case(program: &Path, flags: &str) -> Result<(), String> {
     let source = fs::read_to_string(program).unwrap();
     let setting = |name| source.lines().find_map(|line| line.strip_prefix(name)).map(str::trim);
     let arguments: Vec<&str> = setting("// args:").unwrap_or("").split_whitespace().collect();
-    let ran = ublc(
-        &["run", level, "--max-steps=20000000", "--message-format=short"],
-        program,
-        &arguments,
-    );
+    let common = ["run", "--max-steps=20000000", "--message-format=short"];
+    let ran =
+        ublc(&Vec::from_iter(common.into_iter().chain(flags.split(' '))), program, &arguments);
     compare_output(program, &ran)?;
 
     let status = setting("// exit:").map_or(0, |status| status.parse().unwrap());
@@ -24,8 +22,8 @@ fn run_case(program: &Path, level: &str) -> Result<(), String> {
     Err(format!("status {:?}, and on standard error {errors:?}", ran.status))
 }
 
-fn run_cases(level: &str) {
-    check_each(&programs_in("tests/conformance/run"), |program| run_case(program, level));
+fn run_cases(flags: &str) {
+    check_each(&programs_in("tests/conformance/run"), |program| run_case(program, flags));
 }
 
 #[test]
@@ -41,6 +39,17 @@ fn programs_run_optimised_for_speed() {
 #[test]
 fn programs_run_optimised_for_size() {
     run_cases("-Os");
+}
+
+#[test]
+fn programs_run_with_the_basic_checks() {
+    run_cases("--checks=basic");
+}
+
+#[test]
+fn programs_run_with_all_checks() {
+    run_cases("--checks=all");
+    run_cases("-O0 --checks=all");
 }
 
 #[test]

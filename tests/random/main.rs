@@ -9,6 +9,7 @@
 //! | `UBLC_SEEDS` | the seeds to run, such as `300..50000` |
 //! | `UBLC_KEEP` | a folder in which to keep each program as `SEED.ubl`, with its input and output |
 
+mod checks;
 mod evaluator;
 mod expressions;
 mod formatter;
@@ -138,6 +139,21 @@ fn every_level_prints_the_same_for_even_seeds() {
 #[test]
 fn every_level_prints_the_same_for_odd_seeds() {
     check_all(seeds().filter(|seed| !seed.is_multiple_of(2)), check);
+}
+
+/// A quick run takes only some of the seeds, because each needs several builds.
+fn seeds_to_check() -> impl Iterator<Item = u64> {
+    seeds().take(if env::var_os("UBLC_SEEDS").is_some() { usize::MAX } else { 64 })
+}
+
+#[test]
+fn checked_runs_raise_no_alarm() {
+    check_all(seeds_to_check(), checks::raises_no_alarm);
+}
+
+#[test]
+fn checked_runs_find_a_planted_bug() {
+    check_all(seeds_to_check(), checks::finds_a_planted_bug);
 }
 
 /// These programs are ten times as long, so one seed in ten makes one.

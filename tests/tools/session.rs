@@ -143,7 +143,7 @@ fn a_pointer_is_not_used_with_a_type_that_has_changed() {
         ! the type of `p` has changed
         = null: *S",
     );
-    let ran = converse("--message-format json", "var f: act() -> u8\nf()\n");
+    let ran = converse("--message-format json --checks none", "var f: act() -> u8\nf()\n");
     let message: serde_json::Value = serde_json::from_str(&ran.stderr).unwrap();
     let code = message["code"].as_str().unwrap();
     insta::assert_snapshot!(format!("{}[{code}] {}", ran.stdout, message["message"]));

@@ -95,7 +95,7 @@ fn only_the_end_of_a_long_output_is_kept() {
             && ran.stdout.contains("    29999\n")
             && !ran.stdout.contains(" 1000\n")
     );
-    assert!(ran.stderr.contains("an assertion failed in `test_a`"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("note: in test_a()"), "{}", ran.stderr);
 }
 
 #[test]

@@ -28,6 +28,21 @@ export const USUAL = {
   /** Whether the reasons for the attribute at that step are shown. */
   why: false,
   runStep: 0,
+  /** Whether the Run view is the debugger. It runs another build, so it has a step of its own. */
+  debug: false,
+  debugStep: 0,
+  /** The address of the write at which the debugger has stopped, or -1. */
+  writer: -1,
+  /** The call whose variables are shown, counted from the latest. */
+  frame: 0,
+  /** @type {Record<string, string>} The condition of each, under its line. */
+  breakpoints: {},
+  /** @type {Record<string, string>} Under each expression, "stops" if a write to it stops the run. */
+  watches: {},
+  /** @type {Record<string, string>} The keys are the expressions whose parts are shown. */
+  opened: {},
+  /** A script for a program that draws. */
+  events: "",
   grammar: start.grammars[0],
   method: start.method,
   analysis: /\.sdd$/i.test(start.grammars[0].name) ? "eval" : "class",

@@ -159,6 +159,21 @@ impl AttributeKind {
     }
 }
 
+/// The levels of precedence, from the lowest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Conditional,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Join,
+    Sum,
+    Product,
+    Sign,
+    Primary,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
     Power,

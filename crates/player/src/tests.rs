@@ -2,8 +2,9 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use ublc_source::{MemoryLoader, Sources};
+use ublc_uxn::monitor::{CheckTable, Probe, ProbeAction, ProbeOperand};
 use ublc_uxn::varvara::{Computer, Control, DeviceEvent, DeviceFolder, MAX_KEPT_BYTES, buttons};
-use ublc_uxn::{Host, RunOptions, assemble_file};
+use ublc_uxn::{Fault, Host, RunOptions, assemble_file};
 
 use crate::Player;
 use crate::folder::{MAX_FOLDER_BYTES, MemoryFolder};
@@ -188,4 +189,31 @@ fn random_requests_always_get_a_reply() {
         let records = [(b'R', &*rom), record];
         assert!(send(&mut player, &records[random.usize(..2)..]).get(b'S').is_some());
     }
+}
+
+#[test]
+fn a_failed_check_ends_the_run_and_slow_frames_give_up_following_pointers() {
+    // Each frame counts to `work`. The sixth then reads past the end of a two-byte object.
+    let reply_after = |work: &str| {
+        let text = format!(
+            "|100 ;frame #20 DEO2 BRK @frame ;data POP2k INC2 INC2 [ LIT &n 00 ] INCk ,&n STR #05 NEQ ?&busy POP2k
+            &busy POP2 #{work} &loop #0001 SUB2 ORAk ?&loop POP2 BRK @data 0101"
+        );
+        let rom = assemble(&text);
+        let mut addresses = (0x100..).zip(&rom).filter(|it| *it.1 == 0xa2).map(|it| it.0);
+        let probes =
+            [ProbeAction::Take { size: 2, block: None }, ProbeAction::Read(1)].map(|action| {
+                (addresses.next().unwrap(), Probe { site: 7, operand: ProbeOperand::Top, action })
+            });
+        let table =
+            CheckTable { probes: probes.into(), follows_pointers: true, ..CheckTable::default() };
+        let (mut player, _) = start(&text, &[(b'K', &serde_json::to_vec(&table).unwrap())]);
+        (0..6).map(|_| send(&mut player, &[(b'F', &[])])).last().unwrap()
+    };
+    let quick = reply_after("0010");
+    assert_eq!(quick.text(b'!'), "A check has stopped the program.");
+    assert!(
+        matches!(serde_json::from_str(quick.text(b'?')), Ok(Fault::Check(it)) if it.site == Some(7))
+    );
+    assert_eq!(reply_after("ffff").get(b'!'), None);
 }

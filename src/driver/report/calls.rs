@@ -5,7 +5,7 @@ use ublc_source::wording::counted;
 use ublc_source::{Diagnostic, Label, Span};
 use ublc_uxn::monitor::Note;
 
-use super::{Explainer, Loaded, place};
+use super::{Explainer, Loaded};
 use crate::lower::sites::{ActSignature, CallSite, Site, SiteKind};
 
 /// A report lists this many of the latest calls and of the first, so that it fits on a screen.
@@ -83,13 +83,13 @@ impl<'a> Explainer<'_, 'a> {
         let mut calls = self.calls(trail, innermost);
         // The REPL's wrapper around an entry is no act of the user's.
         calls.pop_if(|call| {
-            call.site.span.is_none() && call.act.is_some_and(|it| it.name.starts_with('_'))
+            call.site.span.is_none() && call.act.is_some_and(|it| matches!(&*it.name, "_" | "_entry"))
         });
         if innermost.is_some_and(|act| act.is_standard) {
             blame_caller(&mut error, loaded, &calls);
         }
         let line = |call: &ActiveCall| {
-            let from = call.site.span.map(|span| place(span, call.caller.sources));
+            let from = call.site.span.map(|span| self.place(span, call.caller.sources));
             let from = from.map_or(String::new(), |it| format!(", called at {it}"));
             format!("in {}{from}", self.spell_call(call))
         };

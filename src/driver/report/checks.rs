@@ -3,9 +3,9 @@
 use ublc_backend::ir::DataKind;
 use ublc_source::wording::{clipped, counted};
 use ublc_source::{Diagnostic, Sources, Span};
-use ublc_uxn::monitor::{Cause, CheckFailure, Note, Object};
+use ublc_uxn::monitor::{Cause, CheckFailure, Note};
 
-use super::{Described, Explainer, LONGEST_STRING, Loaded, place};
+use super::{Described, Explainer, LONGEST_STRING, Loaded};
 use crate::driver::values::{self, ValueWriter};
 use crate::lower::sites::{Mention, PointerUse, SiteKind};
 use crate::semantics::TypeShape;
@@ -35,6 +35,9 @@ impl<'a> Explainer<'_, 'a> {
             Some(SiteKind::OutOfMemory) => return self.out_of_memory(&failure.trail, span, loaded),
             Some(&SiteKind::Pointer { pointer, usage }) if failure.cause == Cause::Null => {
                 failed.null(pointer, usage)
+            }
+            Some(SiteKind::Pointer { pointer, .. }) if pointer.span == span => {
+                failed.access(&format!("printing {}", failed.quote(span)))
             }
             Some(SiteKind::Pointer { .. }) => failed.access(&failed.quote(span)),
             _ => failed.access("the device"),
@@ -141,20 +144,18 @@ impl Failed<'_, '_, '_> {
                     .help("declare the variable in a caller or at the top level, so that it lasts longer")
             }
             Cause::Access { object, bytes, writes } => {
-                let (verb, size) =
-                    (if writes { "writes" } else { "reads" }, counted(object.size, "byte"));
-                let bytes = byte_range(object, address, bytes);
-                let message = format!("{subject} {verb} {bytes} of {name}, which has {size}");
+                let verb = if writes { "writes to" } else { "reads" };
+                let used = byte_range(i32::from(address) - i32::from(object.start), bytes);
+                let message = format!(
+                    "{subject} {verb} {used} of {name}, which has only {}",
+                    byte_range(0, object.size)
+                );
                 Diagnostic::error("outside-object", span, message)
                     .label(format!("this is outside {name}"))
             }
-            Cause::Unterminated(object) => {
-                let size = counted(object.size, "byte");
-                let message = format!(
-                    "{subject} is printed, but no zero ends it within the {size} of {name}"
-                );
-                Diagnostic::error("outside-object", span, message)
-                    .label(format!("printing would read past the end of {name}"))
+            Cause::Unterminated(_) => {
+                let message = format!("{subject} reads past the end of {name}");
+                Diagnostic::error("outside-object", span, message).label("no zero ends this string")
             }
             _ => {
                 let is_text = described.as_ref().is_some_and(|it| it.kind == DataKind::Text);
@@ -180,7 +181,7 @@ impl Failed<'_, '_, '_> {
         match (std::ptr::eq(sources, self.sources), kind) {
             (true, DataKind::Text) => error.related(at, "the string is here"),
             (true, _) => self.with_declaration(error, Some(at)),
-            (false, _) => error.note(format!("{name} is from {}", place(at, sources))),
+            (false, _) => error.note(format!("{name} is from {}", self.explainer.place(at, sources))),
         }
     }
 
@@ -228,9 +229,8 @@ fn spell(described: &Described) -> String {
     }
 }
 
-/// Names the bytes of an access, counted from the object's start.
-fn byte_range(object: Object, address: u16, bytes: u16) -> String {
-    let first = i32::from(address) - i32::from(object.start);
+/// Names some bytes by their offsets in an object.
+fn byte_range(first: i32, bytes: u16) -> String {
     match bytes {
         1 => format!("byte {first}"),
         _ => format!("bytes {first} to {}", first + i32::from(bytes) - 1),

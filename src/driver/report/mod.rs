@@ -4,8 +4,6 @@
 mod calls;
 mod checks;
 mod stack_fault;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeSet;
 
@@ -39,6 +37,11 @@ pub trait Resident<'a> {
 
     /// Returns the static object that holds an address.
     fn object_at(&self, address: u16) -> Option<Described<'a>>;
+
+    /// Returns a span's place in the text that the user wrote.
+    fn as_written(&self, span: Span, _sources: &Sources) -> Span {
+        span
+    }
 }
 
 /// An object, as a report names it.
@@ -102,7 +105,9 @@ impl<'r, 'a> Explainer<'r, 'a> {
                 (error, loaded, &fault.trail)
             }
         };
-        (self.with_calls(error, loaded, trail), loaded.sources)
+        let mut error = self.with_calls(error, loaded, trail);
+        error.move_spans(|span| self.resident.as_written(span, loaded.sources));
+        (error, loaded.sources)
     }
 
     /// A deep recursion is the cause wherever the machine stopped, but only the program that contains
@@ -159,10 +164,10 @@ impl<'r, 'a> Explainer<'r, 'a> {
         let name_of = &|address: Address| self.address(address.value, note.object);
         ValueWriter { longest: 0, name_of }.spell_scalar(shape, note.value)
     }
-}
 
-/// Formats a place as `FILE:LINE:COLUMN`.
-fn place(span: Span, sources: &Sources) -> String {
-    let at = sources.position(span);
-    format!("{}:{}:{}", sources.file(span.file).path.display(), at.line, at.column)
+    /// Formats a place as `FILE:LINE:COLUMN`.
+    fn place(&self, span: Span, sources: &Sources) -> String {
+        let at = sources.position(self.resident.as_written(span, sources));
+        format!("{}:{}:{}", sources.file(span.file).path.display(), at.line, at.column)
+    }
 }

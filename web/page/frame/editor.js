@@ -23,6 +23,8 @@ export class Editor {
   #history = new History();
   /** Tab moves on until the user has begun to work here, so that the keyboard is never trapped. */
   #indents = false;
+  /** @type {((line: number) => void) | undefined} */
+  #toggleBreakpoint;
 
   /**
    * @param {string} name
@@ -88,6 +90,20 @@ export class Editor {
       if (!event.buttons) pointer.hover(this.#lines.tokenAt(event.x, event.y), this.element);
     });
     area.addEventListener("mouseleave", () => pointer.hover(null, this.element));
+    this.#lines.gutter.addEventListener("click", ({ y }) => {
+      const line = Math.floor((y - this.#lines.gutter.getBoundingClientRect().y) / LINE);
+      if (line <= this.#lines.lineOf(area.value.length)) this.#toggleBreakpoint?.(line + 1);
+    });
+  }
+
+  /**
+   * With no `toggle`, a click on a line's number does nothing.
+   * @type {(lines: number[], toggle?: (line: number) => void) => void}
+   */
+  showBreakpoints(lines, toggle) {
+    this.#toggleBreakpoint = toggle;
+    this.#lines.gutter.classList.toggle("clickable", toggle !== undefined);
+    this.#lines.setBreakpoints(lines);
   }
 
   /** @returns {Place} */

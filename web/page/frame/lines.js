@@ -29,6 +29,8 @@ export class Lines {
   #starts = [0];
   /** The first line that is drawn. */
   #first = 0;
+  /** @type {number[]} The lines that have a breakpoint, counted from 1. */
+  #breakpoints = [];
 
   /** @param {HTMLElement} window What scrolls it. */
   constructor(window) {
@@ -74,6 +76,13 @@ export class Lines {
     if (colours.length !== guessed.length || !colours.every(wasGuessed)) this.draw();
   }
 
+  /** @param {number[]} lines */
+  setBreakpoints(lines) {
+    if (String(lines) === String(this.#breakpoints)) return;
+    this.#breakpoints = lines;
+    this.draw();
+  }
+
   /** @param {Mark[]} marks */
   setMarks(marks) {
     this.#marked = marks;
@@ -108,7 +117,10 @@ export class Lines {
     const length = Math.min(count - this.#first, Math.ceil(clientHeight / LINE) + 2 * SPARE);
     const lines = Array.from({ length }, (_, index) => this.#first + index);
     const style = `margin-top:${this.#first * LINE}px`;
-    refill(this.gutter, html("div", { style }, lines.map((line) => line + 1).join("\n")));
+    const dots = this.#breakpoints.filter((line) => line <= count).map((line) =>
+      html("div", { class: "dot", style: `top:${(line - 1) * LINE}px` }),
+    );
+    refill(this.gutter, html("div", { style }, lines.map((line) => line + 1).join("\n")), dots);
     refill(
       this.#rows,
       lines.map((line) => this.#row(line)),
@@ -193,7 +205,7 @@ export class Lines {
  * How much two texts have in common at their start, and then at their end.
  * @type {(a: string, b: string) => [number, number]}
  */
-function shared(a, b) {
+export function shared(a, b) {
   const most = Math.min(a.length, b.length);
   let [before, after] = [0, 0];
   while (before < most && a[before] === b[before]) before++;

@@ -29,6 +29,8 @@ import { Speaker } from "page/player/speaker.js";
  * @property {boolean} [endsInput] Whether `input` is the whole of standard input.
  * @property {string[]} [words] The program's arguments.
  * @property {boolean} [checksStacks] Whether a stack that wraps around ends the run, as by default.
+ * @property {string} [checks] The table of a checked ROM.
+ * @property {(cause: string) => Promise<Node[]>} [explain] Makes the report of a fault.
  * @property {boolean} [takesFocus] False for a start that the user did not ask for.
  */
 
@@ -46,6 +48,7 @@ export class Player {
   #console = new Console(() => this.#wake());
   #status = html("span", { role: "status", class: "player-status" });
   #warning = html("p", { role: "alert", class: "player-warning", hidden: true });
+  #report = html("div", { role: "alert" });
   #restart = button("Restart", () => {
     if (this.#program) this.start({ ...this.#program, takesFocus: true });
   });
@@ -77,6 +80,7 @@ export class Player {
       { class: "player" },
       html("div", { class: "player-bar" }, buttons, this.#status),
       this.#warning,
+      this.#report,
       this.#screen.element,
       html("p", { class: "player-hint aside" }, HINT),
       pad(this.#controls),
@@ -100,6 +104,7 @@ export class Player {
     this.#screen.canvas.ariaLabel = `The screen of ${program.name}. ${HINT}`;
     this.#console.reset(program.input ?? "", program.endsInput ?? false);
     this.#warning.hidden = true;
+    this.#report.replaceChildren();
     this.#restart.disabled = this.#stop.disabled = this.#pause.disabled = false;
     this.#controls.discard();
     this.#say("Starting…");
@@ -111,12 +116,12 @@ export class Player {
   }
 
   /** @param {Program} program */
-  async #run({ rom, words = [], checksStacks = true }) {
+  async #run({ rom, words = [], checksStacks = true, checks }) {
     /** @type {Session | undefined} */
     let session;
     try {
       session = this.#session = this.#engine.open();
-      await this.#play(session, startRequest(rom, this.#files.all(), words, checksStacks));
+      await this.#play(session, startRequest(rom, this.#files.all(), words, checksStacks, checks));
     } catch (error) {
       if (this.#session !== session) return;
       this.#end(error instanceof Error ? error.message : String(error), true);
@@ -170,6 +175,7 @@ export class Player {
     this.#speaker.play(reply.sound, samples);
     if (reply.output) this.#console.write(reply.output);
     for (const [name, bytes] of reply.files) this.#store(name, bytes);
+    if (reply.cause) this.#explain(reply.cause);
     if (reply.fault) return this.#end(reply.fault, true);
     if (reply.exitStatus !== undefined) {
       const status = reply.exitStatus;
@@ -180,6 +186,13 @@ export class Player {
     else if (reply.wantsInput && !reply.usesScreen) this.#offerFocus(this.#console.field);
     const isWaiting = !reply.isBusy && !reply.needsFrames && !this.#console.hasInput;
     if (!this.#isPaused) this.#say(isWaiting ? "Waiting for input." : "Running.");
+  }
+
+  /** @param {string} cause */
+  async #explain(cause) {
+    const program = this.#program;
+    const report = await program?.explain?.(cause);
+    if (report && program === this.#program) this.#report.replaceChildren(...report);
   }
 
   /** @param {HTMLElement} element */

@@ -46,8 +46,9 @@ function localTime() {
  * @param {[name: string, bytes: Uint8Array][]} files
  * @param {string[]} words The program's arguments.
  * @param {boolean} checksStacks
+ * @param {string} [checks] The table of a checked ROM.
  */
-export function startRequest(rom, files, words, checksStacks) {
+export function startRequest(rom, files, words, checksStacks, checks) {
   /** @type {Parameters<typeof join>[0]} */
   const records = [
     ["R", rom],
@@ -56,6 +57,7 @@ export function startRequest(rom, files, words, checksStacks) {
   for (const [name, bytes] of files) records.push(["W", encoder.encode(`${name}\0`), bytes]);
   for (const word of words) records.push(["A", encoder.encode(word)]);
   if (checksStacks) records.push(["C"]);
+  if (checks) records.push(["K", encoder.encode(checks)]);
   return join(records);
 }
 
@@ -111,6 +113,7 @@ export function readReply(bytes) {
     files,
     exitStatus: records.X?.[0],
     fault: records["!"] && decoder.decode(records["!"]),
+    cause: records["?"] && decoder.decode(records["?"]),
   };
 }
 

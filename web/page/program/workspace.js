@@ -13,7 +13,9 @@ import { playView } from "page/program/play.js";
 import { askProgram } from "page/program/questions.js";
 import { SMALL_STAGES, STAGES } from "page/program/stages.js";
 import { among } from "page/small.js";
-import { change, state } from "page/state.js";
+import { change, remember, state, USUAL } from "page/state.js";
+import { BreakpointList } from "page/steppers/breakpoints.js";
+import { DEBUGGER } from "page/steppers/debugger.js";
 
 /** @import { ProgramCheck } from "page/answers.js" */
 /** @import { Kind } from "page/frame/pane.js" */
@@ -65,6 +67,17 @@ export function programWorkspace() {
     new Pane("Stage", tabs.element, pointer),
     new Pane("Second stage", beside, pointer),
   ];
+  let shown = { file: identity("program"), text: state.program.text };
+  /** What the debugger knows about one program means nothing in another. */
+  const followText = () => {
+    const [before, { breakpoints, watches, opened, debugStep, writer, frame, events }] = [shown, USUAL];
+    shown = { file: identity("program"), text: state.program.text };
+    if (shown.file !== before.file) {
+      remember({ breakpoints, watches, opened, debugStep, writer, frame, events });
+    } else if (shown.text !== before.text) {
+      remember({ breakpoints: BreakpointList.afterEdit(before.text, shown.text), writer });
+    }
+  };
   return {
     element: arrange(source.element, small.element, main.element, 58, "Second stage"),
     enter: () => source.editor.restoreScroll(),
@@ -80,7 +93,11 @@ export function programWorkspace() {
       source.update();
       tabs.show(VIEWS, state.stage);
       checker.refresh();
-      main.show(VIEWS[state.stage], identity("program"));
+      followText();
+      const isDebugging = state.stage === "run" && state.debug && !isHandout;
+      if (isDebugging) source.editor.showBreakpoints(BreakpointList.all().map(([line]) => line), BreakpointList.toggle);
+      else source.editor.showBreakpoints([]);
+      main.show(isDebugging ? DEBUGGER : VIEWS[state.stage], identity("program"));
       small.show(SMALL_STAGES[state.beside], identity("program"));
     },
   };

@@ -29,8 +29,9 @@ export class Controls {
    *   way to read and write it there.
    * @param {number} [options.countsFrom] The number that is shown for the first step.
    * @param {string} options.unit What a long stride goes to the next of.
-   * @param {(step: number) => unknown} options.unitAt Differs from one of those to the next. It is
+   * @param {(step: number) => unknown} [options.unitAt] Differs from one of those to the next. It is
    *   a promise if the step must be fetched.
+   * @param {(way: 1 | -1) => void} [options.stride] Makes the stride, if there is no `unitAt`.
    * @param {() => void} options.moved
    * @param {() => number} [options.atCursor] The first step about the editor's cursor.
    */
@@ -94,10 +95,12 @@ export class Controls {
    * @param {1 | -1} way
    */
   async #stride(way) {
+    const { unitAt, stride } = this.options;
+    if (!unitAt) return stride?.(way);
     const move = ++this.#moves;
     let step = clamp(this.step + way, 0, this.last);
     for (; step > 0 && step < this.last; step += way) {
-      let units = [step, step - 1].map(this.options.unitAt);
+      let units = [step, step - 1].map(unitAt);
       if (units.some((it) => it instanceof Promise)) {
         this.#display(step);
         units = await this.#fetch(units);

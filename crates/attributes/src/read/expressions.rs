@@ -7,24 +7,10 @@ use ublc_source::{Diagnostic, Span};
 use super::parser::{Parsed, Parser};
 use super::syntax::{Expression, ExpressionId, ExpressionKind};
 use super::tokens::TokenKind;
-use crate::notation::{Operator, unquoted};
+use crate::notation::{Level, Operator, unquoted};
 
 /// The later stages recurse over an expression, so its depth has a limit.
 const MOST_DEPTH: usize = 200;
-
-/// From the lowest precedence to the highest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    Conditional,
-    Or,
-    And,
-    Not,
-    Comparison,
-    Join,
-    Sum,
-    Product,
-    Sign,
-}
 
 /// An infix operator, its level, and the level of its right operand.
 fn infix(word: &str) -> Option<(Operator, Level, Level)> {

@@ -1,33 +1,19 @@
 //! Writes an equation as text. The caller names its attributes and variables, since a transformation
 //! moves them to other symbols.
 
+use ublc_attributes::notation::Level;
 use ublc_source::stack::with_enough_stack;
 
 use crate::print::quoted;
 use crate::sdd::definition::{Equation, ExpressionId, Operator, Sdd, SddExpression, Variable};
 use crate::sdd::value::Heap;
 
-/// The precedence levels of `grammar/equations.lalrpop`, from the loosest.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Level {
-    Choice,
-    Or,
-    And,
-    Not,
-    Comparison,
-    Join,
-    Sum,
-    Product,
-    Sign,
-    Primary,
-}
-
 pub fn statement(
     definition: &Sdd,
     equation: &Equation,
     name: &dyn Fn(Variable) -> String,
 ) -> String {
-    let value = Speller { definition, name }.spell(equation.value, Level::Choice);
+    let value = Speller { definition, name }.spell(equation.value, Level::Conditional);
     match equation.target() {
         Some(target) => format!("{} = {value}", name(Variable::Attribute(target))),
         None => value,
@@ -47,11 +33,11 @@ impl Speller<'_> {
     }
 
     fn list(&self, all: &[ExpressionId], separator: &str) -> String {
-        all.iter().map(|&it| self.spell(it, Level::Choice)).collect::<Vec<_>>().join(separator)
+        all.iter().map(|&it| self.spell(it, Level::Conditional)).collect::<Vec<_>>().join(separator)
     }
 
     fn bare(&self, id: ExpressionId) -> (String, Level) {
-        let whole = |id| self.spell(id, Level::Choice);
+        let whole = |id| self.spell(id, Level::Conditional);
         let branch = |id| match self.definition.expressions[id] {
             SddExpression::Sequence(_) => whole(id),
             _ => format!("{{ {} }}", whole(id)),
@@ -78,7 +64,10 @@ impl Speller<'_> {
             }
             SddExpression::If(condition, then, otherwise) => {
                 let [condition, then, otherwise] = [condition, then, otherwise].map(whole);
-                return (format!("if {condition} then {then} else {otherwise}"), Level::Choice);
+                return (
+                    format!("if {condition} then {then} else {otherwise}"),
+                    Level::Conditional,
+                );
             }
             SddExpression::Call(ref callee, ref arguments) => {
                 format!("{}({})", callee.name, self.list(arguments, ", "))
