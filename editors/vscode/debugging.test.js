@@ -12,20 +12,27 @@ const Ajv = require("ajv");
 const { createGenerator } = require("ts-json-schema-generator");
 
 const ROOT = resolve(__dirname, "../..");
-const UBLC = process.env.UBLC ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/ublc");
+const UBLC =
+  process.env.UBLC ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/ublc");
 
 function definitions() {
-  if (process.env.DAP_SCHEMA) return JSON.parse(readFileSync(process.env.DAP_SCHEMA, "utf8")).definitions;
+  if (process.env.DAP_SCHEMA)
+    return JSON.parse(readFileSync(process.env.DAP_SCHEMA, "utf8")).definitions;
   const path = require.resolve("@vscode/debugprotocol/lib/debugProtocol.d.ts");
   const schema = createGenerator({ path, skipTypeCheck: true }).createSchema("*");
   return JSON.parse(JSON.stringify(schema).replaceAll("DebugProtocol.", "")).definitions;
 }
 
-const ajv = new Ajv({ strict: false, validateFormats: false }).addSchema({ definitions: definitions() }, "dap");
+const ajv = new Ajv({ strict: false, validateFormats: false }).addSchema(
+  { definitions: definitions() },
+  "dap",
+);
 
 function faultsOf(message) {
   const capital = (name) => name[0].toUpperCase() + name.slice(1);
-  const name = message.event ? `${capital(message.event)}Event` : `${message.success ? capital(message.command) : "Error"}Response`;
+  const name = message.event
+    ? `${capital(message.event)}Event`
+    : `${message.success ? capital(message.command) : "Error"}Response`;
   const validate = ajv.getSchema(`dap#/definitions/${name}`);
   return validate(message) ? [] : [`${name}: ${ajv.errorsText(validate.errors)}`];
 }
@@ -72,7 +79,8 @@ class Editor extends DebugClient {
   }
 
   async breakAt(...breakpoints) {
-    return (await this.ask("setBreakpoints", { source: { path: this.program }, breakpoints })).breakpoints;
+    return (await this.ask("setBreakpoints", { source: { path: this.program }, breakpoints }))
+      .breakpoints;
   }
 
   /** Makes a motion, and returns why it stopped and where. */
@@ -101,17 +109,26 @@ const SCORES = readFileSync(join(ROOT, "docs/debugging/scores.ubl"), "utf8");
 test("the manual's bug is followed from the report to its cause", async (context) => {
   const editor = new Editor(context, { "scores.ubl": SCORES });
   await editor.open();
-  assert.equal(await editor.move("configurationDone"), "exception, name_of(place: 3) 12, main() 29");
+  assert.equal(
+    await editor.move("configurationDone"),
+    "exception, name_of(place: 3) 12, main() 29",
+  );
   assert.match(editor.console, /error: index 3, but `NAMES` has 3 elements/);
   assert.equal((await editor.ask("exceptionInfo")).exceptionId, "index-out-of-bounds");
   assert.equal(await editor.value("best", { frameId: 2 }), "3");
   const who = await editor.value(":who best", { context: "repl" });
-  assert.match(who, /^`best` was 1 until a write \d+ instructions ago\n {2}in record\(player: 2, points: 90\), at .*scores.ubl:19\n {2}in main/);
+  assert.match(
+    who,
+    /^`best` was 1 until a write \d+ instructions ago\n {2}in record\(player: 2, points: 90\), at .*scores.ubl:19\n {2}in main/,
+  );
 
   const { variablesReference } = await editor.scope("Globals");
   const { dataId } = await editor.ask("dataBreakpointInfo", { variablesReference, name: "best" });
   await editor.ask("setDataBreakpoints", { breakpoints: [{ dataId }] });
-  assert.equal(await editor.move("reverseContinue"), "data breakpoint, record(player: 2, points: 90) 19, main() 27");
+  assert.equal(
+    await editor.move("reverseContinue"),
+    "data breakpoint, record(player: 2, points: 90) 19, main() 27",
+  );
   assert.match(await editor.move("continue"), /^exception/);
   assert.deepEqual(await editor.until("exited", "continue"), { exitCode: 1 });
   await editor.ask("disconnect");
@@ -136,28 +153,50 @@ act main() {
 test("breakpoints, steps and variables", async (context) => {
   const editor = new Editor(context, { "a.ubl": NESTED });
   await editor.open({ stopOnEntry: true });
-  const set = await editor.breakAt({ line: 6, condition: "i == 7" }, { line: 9 }, { line: 99 }, { line: 5, condition: "i +" });
-  assert.deepEqual(set.map((it) => it.line ?? it.verified), [6, 11, false, false]);
+  const set = await editor.breakAt(
+    { line: 6, condition: "i == 7" },
+    { line: 9 },
+    { line: 99 },
+    { line: 5, condition: "i +" },
+  );
+  assert.deepEqual(
+    set.map((it) => it.line ?? it.verified),
+    [6, 11, false, false],
+  );
   await editor.breakAt({ line: 6, condition: "i == 7" });
   assert.equal(await editor.move("configurationDone"), "entry, main() 11");
   assert.equal(await editor.move("stepIn"), "step, main() 12");
   assert.equal(await editor.move("next"), "breakpoint, walk(steps: 11) 6, main() 12");
-  assert.deepEqual(shown(await editor.parts(await editor.scope("Locals"))), ["steps: u16 = 11", "i: u16 = 7"]);
-  assert.deepEqual(shown(await editor.parts(await editor.scope("Locals", 2))), ["length: u16 = 11"]);
+  assert.deepEqual(shown(await editor.parts(await editor.scope("Locals"))), [
+    "steps: u16 = 11",
+    "i: u16 = 7",
+  ]);
+  assert.deepEqual(shown(await editor.parts(await editor.scope("Locals", 2))), [
+    "length: u16 = 11",
+  ]);
   const [path] = await editor.parts(await editor.scope("Globals"));
   assert.equal(path.indexedVariables, 300);
   const [point] = await editor.parts(path, { filter: "indexed", start: 6, count: 1 });
-  assert.deepEqual((await editor.parts(point)).map((it) => `${it.evaluateName} ${it.value}`), ["path[6].x -6", "path[6].y 0"]);
-  const { data } = await editor.ask("readMemory", { memoryReference: point.memoryReference, count: 2 });
+  assert.deepEqual(
+    (await editor.parts(point)).map((it) => `${it.evaluateName} ${it.value}`),
+    ["path[6].x -6", "path[6].y 0"],
+  );
+  const { data } = await editor.ask("readMemory", {
+    memoryReference: point.memoryReference,
+    count: 2,
+  });
   assert.deepEqual([...Buffer.from(data, "base64")], [250, 0]);
   await assert.rejects(editor.value("path[300]"), /has no element 300/);
 
   assert.equal(await editor.move("stepBack"), "step, walk(steps: 11) 5, main() 12");
   assert.equal(await editor.value("path[5].x + path[6].x"), "-11");
   await editor.breakAt();
-  assert.equal(await editor.move("stepOut"), "step, main() 12");
+  assert.equal(await editor.move("stepOut"), "step, main() 13");
   await editor.ask("setFunctionBreakpoints", { breakpoints: [{ name: "str.length" }] });
-  assert.match(await editor.move("reverseContinue"), /^breakpoint, str.length\(text: "안녕 😀"\) \d+, main\(\) 11$/);
+  assert.match(
+    await editor.move("reverseContinue"),
+    /^breakpoint, str.length\(text: "안녕 😀"\) \d+, main\(\) 11$/,
+  );
   const [{ source }] = (await editor.ask("stackTrace")).stackFrames;
   assert.match((await editor.ask("source", source)).content, /act length/);
   await editor.until("terminated", "continue");
@@ -175,23 +214,39 @@ test("breakpoints may come before the launch, and lines may count from 0", async
 });
 
 test("Uxntal has labels, instructions and stacks", async (context) => {
-  const text = "|00 @count $1\n|100 @on-reset\n  #2a keep\n  BRK\n@keep ( n -- )\n  DUP .count STZ\n  POP JMP2r\n";
+  const text =
+    "|00 @count $1\n|100 @on-reset\n  #2a keep\n  BRK\n@keep ( n -- )\n  DUP .count STZ\n  POP JMP2r\n";
   const editor = new Editor(context, { "a.tal": text });
   await editor.open();
   await editor.ask("setFunctionBreakpoints", { breakpoints: [{ name: "keep" }] });
   assert.equal(await editor.move("configurationDone"), "breakpoint, keep 6, on-reset 3");
   await editor.move("stepIn", { granularity: "instruction" });
-  assert.deepEqual((await editor.parts(await editor.scope("Stacks"))).map((it) => it.value), ["2a 2a", "01 05"]);
-  const [{ instructionPointerReference: memoryReference }] = (await editor.ask("stackTrace")).stackFrames;
-  const { instructions } = await editor.ask("disassemble", { memoryReference, instructionOffset: -5, instructionCount: 7 });
-  assert.deepEqual(instructions.map((it) => it.instruction.split(" ")[0]), ["", "LIT", "JSI", "BRK", "DUP", "LIT", "STZ"]);
-  await editor.ask("setInstructionBreakpoints", { breakpoints: [{ instructionReference: memoryReference, offset: 3 }] });
+  assert.deepEqual(
+    (await editor.parts(await editor.scope("Stacks"))).map((it) => it.value),
+    ["2a 2a", "01 05"],
+  );
+  const [{ instructionPointerReference: memoryReference }] = (await editor.ask("stackTrace"))
+    .stackFrames;
+  const { instructions } = await editor.ask("disassemble", {
+    memoryReference,
+    instructionOffset: -5,
+    instructionCount: 7,
+  });
+  assert.deepEqual(
+    instructions.map((it) => it.instruction.split(" ")[0]),
+    ["", "LIT", "JSI", "BRK", "DUP", "LIT", "STZ"],
+  );
+  await editor.ask("setInstructionBreakpoints", {
+    breakpoints: [{ instructionReference: memoryReference, offset: 3 }],
+  });
   assert.equal(await editor.move("continue"), "breakpoint, keep 7, on-reset 3");
   assert.equal(await editor.value("count"), "42 (0x2a)");
 });
 
 test("a game runs with no display, and can be paused and run backwards", async (context) => {
-  const editor = new Editor(context, { "game.ubl": readFileSync(join(ROOT, "examples/game.ubl"), "utf8") });
+  const editor = new Editor(context, {
+    "game.ubl": readFileSync(join(ROOT, "examples/game.ubl"), "utf8"),
+  });
   await editor.open({ events: join(ROOT, "examples/game.events") });
   await editor.until("output", "configurationDone");
   assert.match(editor.console, /runs with no window/);
@@ -200,12 +255,16 @@ test("a game runs with no display, and can be paused and run backwards", async (
 });
 
 test("input is typed in the console, and is not asked for again", async (context) => {
-  const text = "act main() {\n    var c = getc();\n    while !eof() {\n        putc(c - 32);\n        c = getc();\n    }\n    exit(3);\n}\n";
+  const text =
+    "act main() {\n    var c = getc();\n    while !eof() {\n        putc(c - 32);\n        c = getc();\n    }\n    exit(3);\n}\n";
   const editor = new Editor(context, { "a.ubl": text });
   await editor.open();
   await editor.breakAt({ line: 4, condition: "c == 10" });
   assert.match((await editor.until("output", "configurationDone")).output, /waits for input/);
-  assert.equal(await editor.move("evaluate", { expression: "hi", context: "repl" }), "breakpoint, main() 4");
+  assert.equal(
+    await editor.move("evaluate", { expression: "hi", context: "repl" }),
+    "breakpoint, main() 4",
+  );
   await editor.breakAt();
   await editor.move("reverseContinue");
   await editor.value(":end", { context: "repl" });
@@ -214,9 +273,15 @@ test("input is typed in the console, and is not asked for again", async (context
 });
 
 test("a launch that cannot work says why, and bad messages are survived", async (context) => {
-  const editor = new Editor(context, { "a.ubl": "act main() { x = 1; }\n", "b.ubl": "act main() {}" });
+  const editor = new Editor(context, {
+    "a.ubl": "act main() { x = 1; }\n",
+    "b.ubl": "act main() {}",
+  });
   await editor.ask("initialize", { adapterID: "ubl" });
-  await assert.rejects(editor.ask("launch", { program: "a.ubl" }), /a.ubl:1:14: error: unknown name `x`/);
+  await assert.rejects(
+    editor.ask("launch", { program: "a.ubl" }),
+    /a.ubl:1:14: error: unknown name `x`/,
+  );
   await assert.rejects(editor.ask("launch", { program: "none.ubl" }), /cannot read `none.ubl`/);
   await assert.rejects(editor.ask("launch", { program: "a.rom" }), /not a `.ubl` or a `.tal` file/);
   await assert.rejects(editor.ask("launch"), /missing field `program`/);

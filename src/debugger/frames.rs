@@ -255,12 +255,9 @@ impl<'m> Inspector<'m> {
         }
         let labels = assembly.labels.iter().filter(|it| !is_port(it)).map(|it| it.address);
         let starts = labels.chain(assembly.instructions.iter().map(|it| it.0));
-        let next = starts.filter(|&start| start > label.address).min();
+        let bounds = starts.chain(assembly.padding_ends.iter().copied());
+        let next = bounds.filter(|&bound| bound > label.address).min();
         let ty = match next.map_or(assembly.end, usize::from).saturating_sub(label.address.into()) {
-            // Nothing says where the zero page's last variable ends.
-            _ if label.address < RESET && next.is_none_or(|next| next >= RESET) => {
-                ValueType::Bytes(2)
-            }
             0 | 1 => ValueType::Declared(U8),
             2 => ValueType::Declared(U16),
             bytes => ValueType::Bytes(bytes as u16),

@@ -64,6 +64,15 @@ fn a_report_is_the_same_at_every_level_and_with_the_default_checks() {
 }
 
 #[test]
+fn the_manual_shows_the_real_report() {
+    let path = "docs/debugging/scores.ubl";
+    let folder = Folder::with(&[(path, &fs::read_to_string(path).unwrap())]);
+    let ran = folder.ublc(&format!("run {path}"));
+    let manual = fs::read_to_string("docs/debugging.md").unwrap();
+    assert!(manual.contains(&format!("```text\n{}\n```", ran.stderr.trim_end())), "{}", ran.stderr);
+}
+
+#[test]
 fn inlined_calls_are_listed_with_their_arguments() {
     let text = "var a: [2]u8; act inner(i: u8, on: bool) -> u8 { if on { return a[i]; } return 0; }
         act outer(i: u8) -> u8 { return inner(i + 1, true); }

@@ -94,7 +94,7 @@ const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed
 /** @param {string} text */
 function read(text) {
   const answer = JSON.parse(text);
-  if (!answer.declined) return answer;
+  if (!answer?.declined) return answer;
   throw Object.assign(new Declined(answer.declined), { isTooLarge: answer.is_too_large });
 }
 

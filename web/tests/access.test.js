@@ -36,6 +36,11 @@ async function tour(context, options, look) {
         await it.settle();
         await stop("Program-Why");
       }
+      if (name === "Run") {
+        await it.main.getByRole("checkbox", { name: "Debugger" }).click();
+        await it.click("Into", 3);
+        await stop("Program-Debugger");
+      }
     }
   }
   await it.click("Download…");

@@ -23,7 +23,10 @@ test("a report leads to the fault, and from there back to the last write", async
   await it.tab("Play");
   await it.main.getByRole("alert").getByText("but NAMES has 3 elements").waitFor();
   await it.tab("Run");
-  assert.match(await it.text(".verdict"), /12:18 error index 3, but NAMES has 3 elements.*in name_of\(place: 3\)/);
+  assert.match(
+    await it.text(".verdict"),
+    /12:18 error index 3, but NAMES has 3 elements.*in name_of\(place: 3\)/,
+  );
   await it.click("Debug from there");
   assert.deepEqual(await calls(it), ["name_of(place: 3)line 12", "main()line 29"]);
   assert.deepEqual(await variables(it), ["place: u8 = 3", "most: u16 = 90", "best: u8 = 3"]);
@@ -42,7 +45,8 @@ test("a report leads to the fault, and from there back to the last write", async
 
 test("breakpoints have conditions and follow their lines, and expressions are watched", async (context) => {
   const it = await Explorer.live(context, browser);
-  const text = "struct P { x: u8, y: u8 }\nvar ps: [9]P;\nact main() {\n    for i: u8 in 0..9 {\n        ps[i].y = i * 2;\n    }\n}\n";
+  const text =
+    "struct P { x: u8, y: u8 }\nvar ps: [9]P;\nact main() {\n    for i: u8 in 0..9 {\n        ps[i].y = i * 2;\n    }\n}\n";
   await it.paste(text);
   await it.tab("Run");
   await turnOn(it);
@@ -58,7 +62,11 @@ test("breakpoints have conditions and follow their lines, and expressions are wa
   }
   await it.click("The parts of ps[i - 1]");
   const watched = (await variables(it)).slice(2);
-  assert.deepEqual(watched.slice(0, 3), ["ps[i - 1]: P = { x: 0, y: 10 }", "x: u8 = 0", "y: u8 = 10"]);
+  assert.deepEqual(watched.slice(0, 3), [
+    "ps[i - 1]: P = { x: 0, y: 10 }",
+    "x: u8 = 0",
+    "y: u8 = 10",
+  ]);
   assert.match(watched[3], /^<b> expected/);
   await it.click("Line back", 2);
   assert.equal((await variables(it))[0], "i: u8 = 5");

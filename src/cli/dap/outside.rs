@@ -83,9 +83,12 @@ impl Surroundings for Outside {
     }
 }
 
-/// What the program has written and the editor has not seen, each part with its stream's name.
+/// What the program has written and the editor has not seen.
 #[derive(Clone, Default)]
-pub struct Written(Rc<RefCell<Vec<(&'static str, Vec<u8>)>>>);
+pub struct Written(Rc<RefCell<Vec<Part>>>);
+
+/// The name of a stream, and some bytes that were written to it.
+type Part = (&'static str, Vec<u8>);
 
 pub struct Stream(pub Written, pub &'static str);
 

@@ -83,7 +83,8 @@ impl<'a> Explainer<'_, 'a> {
         let mut calls = self.calls(trail, innermost);
         // The REPL's wrapper around an entry is no act of the user's.
         calls.pop_if(|call| {
-            call.site.span.is_none() && call.act.is_some_and(|it| matches!(&*it.name, "_" | "_entry"))
+            call.site.span.is_none()
+                && call.act.is_some_and(|it| matches!(&*it.name, "_" | "_entry"))
         });
         if innermost.is_some_and(|act| act.is_standard) {
             blame_caller(&mut error, loaded, &calls);

@@ -181,7 +181,9 @@ impl Failed<'_, '_, '_> {
         match (std::ptr::eq(sources, self.sources), kind) {
             (true, DataKind::Text) => error.related(at, "the string is here"),
             (true, _) => self.with_declaration(error, Some(at)),
-            (false, _) => error.note(format!("{name} is from {}", self.explainer.place(at, sources))),
+            (false, _) => {
+                error.note(format!("{name} is from {}", self.explainer.place(at, sources)))
+            }
         }
     }
 

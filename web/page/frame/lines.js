@@ -117,9 +117,9 @@ export class Lines {
     const length = Math.min(count - this.#first, Math.ceil(clientHeight / LINE) + 2 * SPARE);
     const lines = Array.from({ length }, (_, index) => this.#first + index);
     const style = `margin-top:${this.#first * LINE}px`;
-    const dots = this.#breakpoints.filter((line) => line <= count).map((line) =>
-      html("div", { class: "dot", style: `top:${(line - 1) * LINE}px` }),
-    );
+    const dots = this.#breakpoints
+      .filter((line) => line <= count)
+      .map((line) => html("div", { class: "dot", style: `top:${(line - 1) * LINE}px` }));
     refill(this.gutter, html("div", { style }, lines.map((line) => line + 1).join("\n")), dots);
     refill(
       this.#rows,

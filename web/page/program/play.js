@@ -4,9 +4,9 @@ import { Declined, playerModule } from "page/ask.js";
 import { fromBase64 } from "page/bytes.js";
 import { playFolder } from "page/files/attachments.js";
 import { messageList } from "page/frame/source.js";
-import { Links } from "page/pointer.js";
 import { serverEngine, workerEngine } from "page/player/engine.js";
 import { Player } from "page/player/player.js";
+import { Links } from "page/pointer.js";
 import { askProgram } from "page/program/questions.js";
 import { secretQuery } from "page/secret.js";
 import { state } from "page/state.js";
@@ -47,7 +47,14 @@ export function playView({ pointer }) {
     draw(rom, checks) {
       const { name, input } = state.program;
       const takesFocus = !document.activeElement?.closest(".source");
-      player.start({ rom: fromBase64(rom), checks, explain, name, input: input || null, takesFocus });
+      player.start({
+        rom: fromBase64(rom),
+        checks,
+        explain,
+        name,
+        input: input || null,
+        takesFocus,
+      });
     },
   };
 }

@@ -70,7 +70,10 @@ export function programWorkspace() {
   let shown = { file: identity("program"), text: state.program.text };
   /** What the debugger knows about one program means nothing in another. */
   const followText = () => {
-    const [before, { breakpoints, watches, opened, debugStep, writer, frame, events }] = [shown, USUAL];
+    const [before, { breakpoints, watches, opened, debugStep, writer, frame, events }] = [
+      shown,
+      USUAL,
+    ];
     shown = { file: identity("program"), text: state.program.text };
     if (shown.file !== before.file) {
       remember({ breakpoints, watches, opened, debugStep, writer, frame, events });
@@ -95,7 +98,11 @@ export function programWorkspace() {
       checker.refresh();
       followText();
       const isDebugging = state.stage === "run" && state.debug && !isHandout;
-      if (isDebugging) source.editor.showBreakpoints(BreakpointList.all().map(([line]) => line), BreakpointList.toggle);
+      if (isDebugging)
+        source.editor.showBreakpoints(
+          BreakpointList.all().map(([line]) => line),
+          BreakpointList.toggle,
+        );
       else source.editor.showBreakpoints([]);
       main.show(isDebugging ? DEBUGGER : VIEWS[state.stage], identity("program"));
       small.show(SMALL_STAGES[state.beside], identity("program"));

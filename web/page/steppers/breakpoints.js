@@ -16,7 +16,12 @@ export class BreakpointList {
   /** @param {Pointer} pointer */
   constructor(pointer) {
     const atCursor = () => BreakpointList.toggle(lineAt(pointer.text, pointer.cursor()?.[0] ?? 0));
-    const advice = html("p", { class: "aside" }, "Click a line's number, or ", button("Break at the cursor", atCursor));
+    const advice = html(
+      "p",
+      { class: "aside" },
+      "Click a line's number, or ",
+      button("Break at the cursor", atCursor),
+    );
     this.element = html("div", {}, html("h2", {}, "Breakpoints"), this.#rows, advice);
     this.#rows.addEventListener("input", ({ target }) => {
       if (!(target instanceof HTMLInputElement)) return;
@@ -37,7 +42,10 @@ export class BreakpointList {
   /** @param {number} line */
   static toggle(line) {
     const { breakpoints } = state;
-    change({ breakpoints: line in breakpoints ? without(breakpoints, String(line)) : { ...breakpoints, [line]: "" } });
+    change({
+      breakpoints:
+        line in breakpoints ? without(breakpoints, String(line)) : { ...breakpoints, [line]: "" },
+    });
   }
 
   /**
@@ -62,8 +70,22 @@ export class BreakpointList {
         "div",
         { class: "breakpoint" },
         `Line ${line}, if`,
-        html("input", { "data-line": line, "aria-label": `Condition at line ${line}`, placeholder: "always", ...VERBATIM }),
-        html("button", { type: "button", "data-line": line, "aria-label": `Remove the breakpoint at line ${line}` }, "×"),
+        html("input", {
+          type: "text",
+          "data-line": line,
+          "aria-label": `Condition at line ${line}`,
+          placeholder: "always",
+          ...VERBATIM,
+        }),
+        html(
+          "button",
+          {
+            type: "button",
+            "data-line": line,
+            "aria-label": `Remove the breakpoint at line ${line}`,
+          },
+          "×",
+        ),
       ),
     );
     refill(this.#rows, rows);

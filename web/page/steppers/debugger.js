@@ -52,7 +52,12 @@ class DebuggerView {
   #rowAt = new Map();
   #story = storyElement();
   #machine = new MachinePanel();
-  #screen = html("canvas", { class: "still", role: "img", "aria-label": "The screen", hidden: true });
+  #screen = html("canvas", {
+    class: "still",
+    role: "img",
+    "aria-label": "The screen",
+    hidden: true,
+  });
   #events = html("textarea", { rows: 1, placeholder: "30 controller left", ...VERBATIM });
   #eventsLabel = html("label", { class: "events", hidden: !state.events }, "Events", this.#events);
   /** Why the last motion ended where it did. */
@@ -65,7 +70,8 @@ class DebuggerView {
 
   /** @param {Context} context */
   constructor({ pointer, refresh }) {
-    [this.pointer, this.refresh] = [pointer, refresh];
+    this.pointer = pointer;
+    this.refresh = refresh;
     this.list = new List("Instructions", pointer, false);
     this.controls = new Controls({
       counter: {
@@ -94,7 +100,12 @@ class DebuggerView {
     );
     this.motions = html("div", { class: "controls motions" }, buttons);
     this.#machine.element.prepend(this.#screen, this.list.element);
-    const left = html("div", { class: "inspector" }, this.variables.element, this.breakpoints.element);
+    const left = html(
+      "div",
+      { class: "inspector" },
+      this.variables.element,
+      this.breakpoints.element,
+    );
     const pair = html("div", { class: "pair debug" }, left, this.#machine.element);
     const parts = [this.motions, this.controls.element, this.#story, pair];
     this.element = html("div", { class: "stepper" }, parts);
@@ -102,7 +113,10 @@ class DebuggerView {
 
   /** @type {(step: number) => { at: DebugMoment, frame: number }} */
   #place(step) {
-    return { at: { step, writer: state.writer < 0 ? null : state.writer & 0xffff }, frame: Math.max(state.frame, 0) };
+    return {
+      at: { step, writer: state.writer < 0 ? null : state.writer & 0xffff },
+      frame: Math.max(state.frame, 0),
+    };
   }
 
   /** @type {(motion: MotionName, isBackward: boolean) => void} */
@@ -150,7 +164,9 @@ class DebuggerView {
       askDebugger({ for: "run", window: Math.floor(step / window) }),
     );
     const lists = { watches: Object.keys(watches), open: Object.keys(opened) };
-    const inspection = step.then((it) => askDebugger({ for: "inspect", ...this.#place(it), ...lists }));
+    const inspection = step.then((it) =>
+      askDebugger({ for: "inspect", ...this.#place(it), ...lists }),
+    );
     return [askDebugger({ for: "rom" }), run, inspection, this.#reason, breakpoints, watches];
   }
 

@@ -65,6 +65,7 @@ pub struct RomLayout<'a> {
     pub(super) overrun: Option<Span>,
     /// Where each opcode was written.
     pub(super) instructions: Vec<(u16, Span)>,
+    pub(super) padding_ends: Vec<u16>,
     pub(super) entries: Vec<NameEntry>,
     /// The entries that have an address, in order of definition.
     pub(super) defined: Vec<usize>,
@@ -93,6 +94,7 @@ impl<'a> RomLayout<'a> {
             end: RESET.into(),
             overrun: None,
             instructions: Vec::new(),
+            padding_ends: Vec::new(),
             entries: Vec::new(),
             defined: Vec::new(),
             fixups: Vec::new(),
@@ -129,6 +131,7 @@ impl<'a> RomLayout<'a> {
             UxntalToken::Skip(amount) => {
                 let length = self.padding(amount, word, problems).unwrap_or(0);
                 self.move_to(self.address.saturating_add(length), span);
+                self.padding_ends.push(self.address as u16);
             }
             UxntalToken::Label(name) => {
                 let name = checked_name(name, span, problems);

@@ -53,6 +53,7 @@ impl<'a> RomLayout<'a> {
             end: self.end,
             word_addresses: Vec::new(),
             instructions: std::mem::take(&mut self.instructions),
+            padding_ends: std::mem::take(&mut self.padding_ends),
             references: self.fixups.iter().map(|fixup| fixup.address as u16).collect(),
         }
     }

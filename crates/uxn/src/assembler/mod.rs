@@ -55,6 +55,8 @@ pub struct AssembledRom {
     pub instructions: Vec<(u16, Span)>,
     /// The address of each operand that was written as a label.
     pub references: Vec<u16>,
+    /// The address after each `$`, which is where a variable ends.
+    pub padding_ends: Vec<u16>,
 }
 
 impl AssembledRom {

@@ -46,20 +46,20 @@ pub struct BurstResult {
 static PLAIN: [Handler; 256] = seq_macro::seq!(OP in 0..=255 { [#(handle::<OP, false>,)*] });
 static TRACED: [Handler; 256] = seq_macro::seq!(OP in 0..=255 { [#(handle::<OP, true>,)*] });
 
-/// The four forms of `POPk`.
-static PROBES: [(u8, Handler); 4] = [
-    (0x82, handle_probe::<0x82>),
-    (0xa2, handle_probe::<0xa2>),
-    (0xc2, handle_probe::<0xc2>),
-    (0xe2, handle_probe::<0xe2>),
+/// The four forms of `POPk`, each with its plain and its traced handler.
+static PROBES: [(u8, [Handler; 2]); 4] = [
+    (0x82, [try_shortcut::<0x82>, handle_probe::<0x82>]),
+    (0xa2, [try_shortcut::<0xa2>, handle_probe::<0xa2>]),
+    (0xc2, [try_shortcut::<0xc2>, handle_probe::<0xc2>]),
+    (0xe2, [try_shortcut::<0xe2>, handle_probe::<0xe2>]),
 ];
 
 impl Dispatcher {
     /// A traced instruction also moves the monitor's tags, and looks for traps.
     pub fn new(has_probes: bool, is_traced: bool) -> Dispatcher {
         let mut handlers = if is_traced { TRACED } else { PLAIN };
-        for &(opcode, handler) in PROBES.iter().filter(|_| has_probes) {
-            handlers[usize::from(opcode)] = handler;
+        for &(opcode, pair) in PROBES.iter().filter(|_| has_probes) {
+            handlers[usize::from(opcode)] = pair[usize::from(is_traced)];
         }
         Dispatcher { handlers, burst: BurstResult { pc: 0, steps_left: 0, pause: None } }
     }
@@ -119,7 +119,31 @@ fn trace<const OPCODE: u8>(machine: &mut Machine, registers: &Registers) -> bool
     is_trapped
 }
 
-/// A probe takes nothing from its stack, which may even be empty.
+/// Returns what a probe looks at. It takes nothing from its stack, which may even be empty.
+#[inline(always)]
+fn probed_top<const OPCODE: u8>(machine: &Machine, tops: [usize; 2]) -> u16 {
+    let stack = usize::from(Opcode(OPCODE).is_return());
+    let (bytes, index) = (&machine.stacks[stack].bytes, tops[stack]);
+    let high = if Opcode(OPCODE).is_short() { bytes[(index + 1) % STACK_BYTES] } else { 0 };
+    u16::from_be_bytes([high, bytes[index % STACK_BYTES]])
+}
+
+fn try_shortcut<const OPCODE: u8>(
+    machine: &mut Machine,
+    pc: u16,
+    working: usize,
+    returns: usize,
+    steps_left: u32,
+) {
+    let top = probed_top::<OPCODE>(machine, [working, returns]);
+    if steps_left == 1 || !machine.monitor.take_shortcut(pc, top, &machine.ram) {
+        return handle_probe::<OPCODE>(machine, pc, working, returns, steps_left);
+    }
+    let pc = pc.wrapping_add(1);
+    handler_at(machine, pc)(machine, pc, working, returns, steps_left - 1)
+}
+
+#[inline(never)]
 fn handle_probe<const OPCODE: u8>(
     machine: &mut Machine,
     pc: u16,
@@ -128,12 +152,10 @@ fn handle_probe<const OPCODE: u8>(
     steps_left: u32,
 ) {
     let stack = usize::from(Opcode(OPCODE).is_return());
-    let (bytes, index) = (&machine.stacks[stack].bytes, [working, returns][stack]);
-    let high = if Opcode(OPCODE).is_short() { bytes[(index + 1) % STACK_BYTES] } else { 0 };
     let probed = Probed {
         ram: &machine.ram,
-        place: (stack, index),
-        top: u16::from_be_bytes([high, bytes[index % STACK_BYTES]]),
+        place: (stack, [working, returns][stack]),
+        top: probed_top::<OPCODE>(machine, [working, returns]),
         depths: u16::from_be_bytes([working, returns].map(|top| (top as u8).wrapping_neg())),
     };
     if !machine.monitor.run_probe(pc, probed) {

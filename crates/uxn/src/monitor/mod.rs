@@ -15,6 +15,7 @@
 
 mod provenance;
 mod shadow;
+mod shortcuts;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ use fixedbitset::FixedBitSet;
 
 use self::provenance::{FROM_INTEGER, Provenance, Tag, UNKNOWN};
 pub(crate) use self::shadow::shadow_instruction;
+use self::shortcuts::Shortcut;
 pub use self::table::{
     Cause, CheckFailure, CheckTable, Note, Object, Probe, ProbeAction, ProbeOperand, SiteId,
 };
@@ -39,6 +41,7 @@ const MAX_NOTES: usize = 1 << 18;
 pub struct Monitor {
     /// The probe at each address. Copies of a machine share them.
     probes: Arc<[Option<Probe>]>,
+    shortcuts: Arc<[Shortcut]>,
     read_only: Arc<FixedBitSet>,
     frame_pointer: u8,
     trail: Vec<TaggedNote>,
@@ -73,7 +76,12 @@ impl Monitor {
         }
         let mut read_only = FixedBitSet::with_capacity(MEMORY_BYTES);
         table.read_only.iter().for_each(|it| read_only.insert_range(bytes_at(it.start, it.size)));
+        let hull = read_only.minimum().unwrap_or(0)..read_only.maximum().map_or(0, |last| last + 1);
+        let shortcut = |probe: &Option<Probe>| {
+            probe.as_ref().map_or(Shortcut::NONE, |it| Shortcut::of(it, &hull))
+        };
         Monitor {
+            shortcuts: probes.iter().map(shortcut).collect(),
             probes: probes.into(),
             read_only: read_only.into(),
             frame_pointer: table.frame_pointer,
@@ -128,48 +136,17 @@ impl Monitor {
     }
 
     /// Runs the probe at `pc`, if there is one. Returns whether the program may go on.
-    ///
-    /// The frequent actions are here, so that they become part of the opcode's handler.
-    #[inline(always)]
-    pub(crate) fn run_probe(&mut self, pc: u16, probed: Probed) -> bool {
-        let Some(Some(probe)) = self.probes.get(usize::from(pc)) else { return true };
-        let value = match probe.operand {
-            ProbeOperand::Top => probed.top,
-            ProbeOperand::Constant(value) => value,
-            ProbeOperand::Depths => probed.depths,
-        };
-        let is_plain = self.provenance.is_none();
-        match probe.action {
-            ProbeAction::Below(limit) if value < limit => true,
-            ProbeAction::NotZero | ProbeAction::NotNull if value != 0 => true,
-            ProbeAction::Write(bytes @ ..=2) if is_plain && self.is_writable(value, bytes) => true,
-            ProbeAction::Note if is_plain && self.trail.len() < self.trail.capacity() => {
-                let frame_pointer = short_at(probed.ram, self.frame_pointer.into());
-                self.trail.push(TaggedNote {
-                    site: probe.site,
-                    value,
-                    frame_pointer,
-                    tag: UNKNOWN,
-                });
-                true
-            }
-            ProbeAction::Unwind(mark) => {
-                self.unwind(mark);
-                true
-            }
-            _ => self.run_any_probe(pc, value, probed.ram, probed.place),
-        }
-    }
-
-    #[inline(never)]
-    fn run_any_probe(
+    pub(crate) fn run_probe(
         &mut self,
         pc: u16,
-        value: u16,
-        ram: &[u8; MEMORY_BYTES],
-        place: (usize, usize),
+        Probed { ram, place, top, depths }: Probed,
     ) -> bool {
-        let Some(probe) = &self.probes[usize::from(pc)] else { return true };
+        let Some(Some(probe)) = self.probes.get(usize::from(pc)) else { return true };
+        let value = match probe.operand {
+            ProbeOperand::Top => top,
+            ProbeOperand::Constant(value) => value,
+            ProbeOperand::Depths => depths,
+        };
         let (site, is_on_stack) = (probe.site, probe.operand == ProbeOperand::Top);
         let provenance = self.provenance.as_deref_mut();
         let tag =
@@ -239,12 +216,6 @@ impl Monitor {
         address == 0 && tag == UNKNOWN && !self.has_cast_zero
     }
 
-    #[inline(always)]
-    fn is_writable(&self, address: u16, bytes: u16) -> bool {
-        let last = address.wrapping_add(bytes).wrapping_sub(1);
-        !self.read_only.contains(address.into()) && !self.read_only.contains(last.into())
-    }
-
     fn check_access(&self, address: u16, tag: Tag, bytes: u16, writes: bool) -> Option<Cause> {
         if let Some(provenance) = &self.provenance {
             match provenance.object(tag) {
@@ -256,10 +227,7 @@ impl Monitor {
                 _ => {}
             }
         }
-        let changes_constant = || match bytes {
-            ..=2 => !self.is_writable(address, bytes),
-            _ => self.read_only.contains_any_in_range(bytes_at(address, bytes)),
-        };
+        let changes_constant = || self.read_only.contains_any_in_range(bytes_at(address, bytes));
         (writes && changes_constant()).then_some(Cause::ReadOnly)
     }
 

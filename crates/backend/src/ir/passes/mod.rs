@@ -255,6 +255,9 @@ impl<'a> PassRunner<'a> {
         if self.finish_pass(OptimisationPass::Rotate, changed) {
             analyses = preheaders::add(self.act);
         }
+        if self.statics.checks != Checks::None {
+            probe_elimination::hoist_checks(self.act, self.statics, &analyses);
+        }
         // This pass may compute one pointer from another, which would change its provenance.
         if self.statics.checks != Checks::All {
             induction::run(self.act, self.statics, &analyses, is_recursive);

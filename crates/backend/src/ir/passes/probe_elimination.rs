@@ -5,7 +5,7 @@ use index_vec::IndexVec;
 use ublc_uxn::monitor::ProbeAction;
 
 use super::substitution::Substitution;
-use crate::ir::{Act, ActId, Exit, IrOp, Statics};
+use crate::ir::{Act, ActId, CfgAnalyses, Exit, IrOp, Statics, Value};
 
 /// Lowering passes a value through its probe, which keeps expressions as trees at `-O0`. This takes
 /// the probe out of the value's path, so that the other passes can see where the value comes from.
@@ -56,5 +56,30 @@ pub fn open_tail_calls(act: &mut Act, statics: &Statics) {
         {
             act[block].body.pop();
         }
+    }
+}
+
+/// Moves a check of a loop-invariant value from the loop's header to its preheader. The header runs
+/// whenever the loop is entered, so no check is added to any path. A check passes only other checks
+/// and code without effects, so the program prints and writes the same before it stops.
+pub fn hoist_checks(act: &mut Act, statics: &Statics, analyses: &CfgAnalyses) {
+    let defined_in = act.defining_blocks();
+    let is_check = |op| {
+        matches!(op, IrOp::Probe(id) if matches!(
+            statics.probes[id].action,
+            ProbeAction::Below(_) | ProbeAction::NotNull | ProbeAction::NotZero
+        ))
+    };
+    for (id, the_loop) in analyses.loops.all.iter_enumerated() {
+        let is_invariant =
+            |&it: &Value| act.is_literal(it) || !analyses.loops.contains(id, defined_in[it]);
+        let has_no_effect = |op: IrOp| op.is_pure() || matches!(op, IrOp::Load(_)) || is_check(op);
+        let start = act[the_loop.header].body.iter().take_while(|&&it| has_no_effect(act[it].op));
+        let moved: Vec<Value> = start
+            .filter(|&&it| is_check(act[it].op) && act[it].operands.iter().all(is_invariant))
+            .copied()
+            .collect();
+        act[the_loop.header].body.retain(|value| !moved.contains(value));
+        act[analyses.dominators.parent[the_loop.header]].body.extend(moved);
     }
 }
