@@ -204,7 +204,9 @@ impl Evaluator<'_> {
         let (first, element) = match self.at.elements(&whole.ty) {
             Some((length, element)) if (0..length.into()).contains(&index) => (whole, element),
             Some((length, _)) => {
-                return Err(self.fault(base, &format!("has no element {index}, only {length}")));
+                return Err(
+                    self.fault(base, &format!("has no element {index}; its length is {length}"))
+                );
             }
             None => self.dereference(&whole, base).map(|first| (first.clone(), first.ty))?,
         };

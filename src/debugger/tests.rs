@@ -265,7 +265,7 @@ fn expressions_follow_the_language() {
             ("small / 0", "0"),
             ("smal", "no `smal` is in scope here; did you mean `small`?"),
             ("gone", "no `gone` is in scope here"),
-            ("deck[2]", "`deck` has no element 2, only 2"),
+            ("deck[2]", "`deck` has no element 2; its length is 2"),
             ("card.colour", "`card` has no `colour`"),
             ("Suit.Spades", "`Suit` has no `Spades`"),
             ("*small", "`small` is not a pointer"),

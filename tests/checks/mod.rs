@@ -10,13 +10,15 @@ use crate::support::folder::{Folder, Ran, finish};
 const LEVELS: [&str; 3] = ["-O0", "-O2", "-Os"];
 
 /// Only `all` finds these.
-const STRAY_POINTERS: [&str; 9] = [
+const STRAY_POINTERS: [&str; 11] = [
     "dangling",
     "earlier_iteration",
     "far_pointer",
     "file_overrun",
     "index_local",
     "moved_null",
+    "null_after_cast",
+    "past_last_frame",
     "return_local",
     "str_copy_overrun",
     "unterminated",

@@ -145,7 +145,10 @@ impl Failed<'_, '_, '_> {
             }
             Cause::Access { object, bytes, writes } => {
                 let verb = if writes { "writes to" } else { "reads" };
-                let used = byte_range(i32::from(address) - i32::from(object.start), bytes);
+                // Addresses wrap around, so the offset is the one that is nearer to the object.
+                let after = i32::from(address.wrapping_sub(object.start));
+                let is_before = 0x10000 - after < after - i32::from(object.size);
+                let used = byte_range(if is_before { after - 0x10000 } else { after }, bytes);
                 let message = format!(
                     "{subject} {verb} {used} of {name}, which has only {}",
                     byte_range(0, object.size)

@@ -47,6 +47,8 @@ pub struct Monitor {
     trail: Vec<TaggedNote>,
     provenance: Option<Box<Provenance>>,
     has_cast_zero: bool,
+    /// Whether an earlier program did that cast, so that its result has no tag.
+    had_cast_zero: bool,
     failure: Option<(Option<SiteId>, u16, Cause)>,
 }
 
@@ -87,6 +89,7 @@ impl Monitor {
             frame_pointer: table.frame_pointer,
             provenance: table.follows_pointers.then(|| Provenance::new(&table.pointers).into()),
             has_cast_zero: table.has_cast_zero,
+            had_cast_zero: table.has_cast_zero,
             ..Monitor::default()
         }
     }
@@ -213,7 +216,9 @@ impl Monitor {
 
     /// Without provenance, `null` looks like the number 0 after a cast, which a program may use.
     fn is_null(&self, address: u16, tag: Tag) -> bool {
-        address == 0 && tag == UNKNOWN && !self.has_cast_zero
+        let may_be_cast =
+            if self.follows_pointers() { self.had_cast_zero } else { self.has_cast_zero };
+        address == 0 && tag == UNKNOWN && !may_be_cast
     }
 
     fn check_access(&self, address: u16, tag: Tag, bytes: u16, writes: bool) -> Option<Cause> {
