@@ -14,7 +14,8 @@ use super::{Failure, Reporter, output};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     ublc build game.ubl                  writes game.rom and game.rom.sym\n  \
-    ublc build -O0 game.ubl -o game.tal  writes the Uxntal")]
+    ublc build -O0 game.ubl -o game.tal  writes the Uxntal\n  \
+    ublc build --library shapes.ubl      writes shapes.tal, for an Uxntal program to include")]
 pub struct BuildCommand {
     /// The source, or - for standard input
     file: PathBuf,
@@ -23,6 +24,10 @@ pub struct BuildCommand {
     /// .rom]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+
+    /// Write a .tal file that an Uxntal program can include, with a label for each public act
+    #[arg(long)]
+    library: bool,
 
     #[command(flatten)]
     kind: KindFlag,
@@ -41,12 +46,26 @@ impl BuildCommand {
         let path = self.output_path(&input)?;
         let is_uxntal =
             (input.kind, InputKind::of(&path)) == (InputKind::Ubl, Some(InputKind::Tal));
+        if self.library && (input.kind != InputKind::Ubl || input.is_standard_input) {
+            return Err(Failure::usage(
+                "`--library` needs a `.ubl` file, whose name starts the labels".into(),
+            ));
+        } else if self.library && !is_uxntal {
+            return Err(Failure::usage(
+                "`--library` writes Uxntal, so `-o` must name a `.tal` file".into(),
+            ));
+        }
         let is_stream = !is_uxntal && is_stream(&path);
         if !is_stream {
             settings.plan_outputs(outputs(&path, is_uxntal), [&*input.path])?;
         }
 
         let (disk, mut sources) = (&settings.disk, Sources::default());
+        if self.library {
+            let text =
+                uxntal::stamped(&input.compile_library(&settings, &mut sources, reporter)?);
+            return disk.outputs.write(|_| Ok(text.as_bytes().into()));
+        }
         let assembly = if input.kind == InputKind::Ubl {
             let program = input.compile(&settings, &mut sources, reporter)?;
             if is_uxntal {
@@ -72,7 +91,7 @@ impl BuildCommand {
             None if input.is_standard_input => {
                 Err(Failure::usage("standard input has no name, so `-o` must give one".into()))
             }
-            None => Ok(input.path.with_extension("rom")),
+            None => Ok(input.path.with_extension(if self.library { "tal" } else { "rom" })),
         }
     }
 }

@@ -131,6 +131,22 @@ impl InputFile {
         reporter.report(&diagnostics, sources);
         program.ok_or(Failure::Reported)
     }
+
+    /// Like [`Self::compile`], and returns the Uxntal of a library.
+    pub fn compile_library(
+        &self,
+        settings: &Settings,
+        sources: &mut Sources,
+        reporter: &mut Reporter,
+    ) -> Result<String, Failure> {
+        let changes = settings.changes(reporter)?;
+        let file = self.read_source(&settings.disk, sources)?;
+        let input = driver::CompileInput::file(&settings.disk, file, changes.language());
+        let (analysed, mut diagnostics) = input.analyse(sources, false);
+        let text = analysed.compile_library(sources, &settings.options, &mut diagnostics);
+        reporter.report(&diagnostics, sources);
+        text.ok_or(Failure::Reported)
+    }
 }
 
 /// For a folder, returns the UBL files under it that are not hidden. For any other path, returns

@@ -1,6 +1,8 @@
 //! Evaluates an expression at one moment. It has UBL's syntax and arithmetic, but it changes nothing,
 //! so it cannot call an act. Integers of two types may be mixed, and the wider type wins.
 
+use std::ops::Range;
+
 use ublc_source::{Sources, has_errors, nearest};
 use ublc_uxn::StackName;
 
@@ -119,6 +121,17 @@ impl Evaluator<'_> {
             Node::Name(name) => self.label_value(&ast[name]),
             Node::Member { base, name } => self.field(base, name),
             Node::Index { base, index } => self.element(base, self.number(index)?),
+            Node::Slice { base, range }
+                if let Node::Range { low, high, inclusive } = ast[range] =>
+            {
+                self.slice(
+                    base,
+                    self.number(low)?..self.number(high)?.saturating_add(inclusive.into()),
+                )
+            }
+            Node::Conditional { test, then, otherwise } => {
+                self.value(if self.number(test)? != 0 { then } else { otherwise })
+            }
             Node::Unary { op, operand } => self.unary(op, operand),
             Node::Binary { op, left, right } => self.binary(op, left, right),
             Node::Cast { value, ty } => Ok(self.convert(self.number(value)?, self.ty(ty)?)),
@@ -128,7 +141,9 @@ impl Evaluator<'_> {
                     let length = self.at.length(&self.value(array)?);
                     typed(
                         NATURAL,
-                        length.ok_or_else(|| self.fault(array, "is not an array"))?.into(),
+                        length
+                            .ok_or_else(|| self.fault(array, "is not an array or a slice"))?
+                            .into(),
                     )
                 }
                 _ => {
@@ -200,18 +215,31 @@ impl Evaluator<'_> {
             let byte = usize::try_from(index).ok().and_then(|index| bytes.iter().rev().nth(index));
             return typed(U8, (*byte.ok_or_else(|| self.fault(base, "has too few bytes"))?).into());
         }
+        self.element_of(base, index..index.saturating_add(1), &format!("element {index}"))
+    }
+
+    /// Returns the first of some elements, which `what` names.
+    fn element_of(&self, base: NodeId, range: Range<i64>, what: &str) -> Evaluated {
         let whole = self.value(base)?;
-        let (first, element) = match self.at.elements(&whole.ty) {
-            Some((length, element)) if (0..length.into()).contains(&index) => (whole, element),
+        let first = match self.at.elements(&whole) {
+            Some((length, first)) if range.start >= 0 && range.end <= length.into() => first,
             Some((length, _)) => {
-                return Err(
-                    self.fault(base, &format!("has no element {index}; its length is {length}"))
-                );
+                return Err(self.fault(base, &format!("has no {what}; its length is {length}")));
             }
-            None => self.dereference(&whole, base).map(|first| (first.clone(), first.ty))?,
+            None => self.dereference(&whole, base)?,
         };
-        let offset = (index as u16).wrapping_mul(self.at.size_of(&element));
-        self.at.part(&first, element, offset).ok_or_else(|| self.fault(base, "is not in memory"))
+        let offset = (range.start as u16).wrapping_mul(self.at.size_of(&first.ty));
+        self.at
+            .part(&first, first.ty.clone(), offset)
+            .ok_or_else(|| self.fault(base, "is not in memory"))
+    }
+
+    fn slice(&self, base: NodeId, range: Range<i64>) -> Evaluated {
+        let what = format!("range {range:?}");
+        let length = u16::try_from(range.end.saturating_sub(range.start))
+            .map_err(|_| self.fault(base, &format!("has no {what}")))?;
+        let first = self.element_of(base, range, &what)?;
+        Ok(Value { ty: ValueType::Array(length, first.ty.into()), ..first })
     }
 
     fn unary(&self, op: Prefix, operand: NodeId) -> Evaluated {
@@ -267,8 +295,10 @@ impl Evaluator<'_> {
         let number = match op {
             Op::Divide if y == 0 => Some(0),
             Op::Remainder if y == 0 => Some(x),
-            _ if op.is_shift() && ty != ValueType::Declared(NATURAL) => {
-                fold::exact(op, Some(x), Some(y & 15))
+            _ if let ValueType::Declared(id) = ty
+                && types::is_integer(id) =>
+            {
+                fold::typed(op, id, x, if op.is_shift() { y & types::longest_shift(id) } else { y })
             }
             _ => fold::exact(op, Some(x), Some(y)),
         };

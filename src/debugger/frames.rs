@@ -1,6 +1,6 @@
 //! The active calls at one moment, and the variables that each can see.
 
-use ublc_backend::codegen::{Area, FRAME_POINTER};
+use ublc_backend::codegen::{Area, frame_pointer};
 use ublc_source::Span;
 use ublc_uxn::assembler::RomSymbol;
 use ublc_uxn::monitor::Note;
@@ -93,7 +93,7 @@ impl<'m> Inspector<'m> {
     }
 
     fn frame_pointer(&self) -> Option<u16> {
-        self.target.program().map(|_| self.short_at(FRAME_POINTER.into()))
+        self.target.program().map(|_| self.short_at(frame_pointer(self.target.assembly)))
     }
 
     fn frame_at(&self, address: u16, frame_pointer: Option<u16>) -> Frame {
@@ -260,7 +260,7 @@ impl<'m> Inspector<'m> {
         let ty = match next.map_or(assembly.end, usize::from).saturating_sub(label.address.into()) {
             0 | 1 => ValueType::Declared(U8),
             2 => ValueType::Declared(U16),
-            bytes => ValueType::Bytes(bytes as u16),
+            bytes => ValueType::Array(bytes as u16, ValueType::Declared(U8).into()),
         };
         Some(Value::at(ty, label.address))
     }

@@ -19,8 +19,8 @@ const LONGEST: usize = 80;
 pub enum ValueType {
     Declared(TypeId),
     Pointer(Box<ValueType>),
-    /// The data at a label of Uxntal.
-    Bytes(u16),
+    /// The data at a label of Uxntal, or the elements that a range selects.
+    Array(u16, Box<ValueType>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +76,7 @@ impl Inspector<'_> {
         match *ty {
             ValueType::Declared(id) => self.target.types().size_of(id),
             ValueType::Pointer(_) => 2,
-            ValueType::Bytes(length) => length,
+            ValueType::Array(length, ref element) => length.wrapping_mul(self.size_of(element)),
         }
     }
 
@@ -91,14 +91,21 @@ impl Inspector<'_> {
         }
     }
 
-    /// Returns an array type's length and the type of its elements.
-    pub(super) fn elements(&self, ty: &ValueType) -> Option<(u16, ValueType)> {
-        match *ty {
-            ValueType::Bytes(length) => Some((length, ValueType::Declared(U8))),
+    /// Returns the length of an array or a slice, and its first element.
+    pub(super) fn elements(&self, value: &Value) -> Option<(u16, Value)> {
+        match value.ty {
+            ValueType::Array(length, ref element) => {
+                Some((length, self.part(value, (**element).clone(), 0)?))
+            }
+            ValueType::Declared(id) if let Type::Slice(element) = self.target.types()[id] => {
+                let [start, length] =
+                    [0, 2].map(|offset| Some(self.short_at(value.address()?.wrapping_add(offset))));
+                Some((length?, Value::at(ValueType::Declared(element), start?)))
+            }
             ValueType::Declared(id)
                 if let Type::Array { length, element } = self.target.types()[id] =>
             {
-                Some((length, ValueType::Declared(element)))
+                Some((length, self.part(value, ValueType::Declared(element), 0)?))
             }
             _ => None,
         }
@@ -108,13 +115,14 @@ impl Inspector<'_> {
     pub(super) fn number_of(&self, value: &Value) -> Option<i64> {
         let address = match value.content {
             Content::Number(number) => return Some(number),
-            Content::At(address) if self.elements(&value.ty).is_some() => {
-                return Some(address.into());
+            Content::At(_) if let Some((_, first)) = self.elements(value) => {
+                return first.address().map(i64::from);
             }
             Content::At(address) => address,
         };
+        let byte = |offset| i64::from(self.machine.ram[usize::from(address.wrapping_add(offset))]);
         let bits =
-            i64::from(self.short_at(address) >> (8 * u16::from(self.size_of(&value.ty) == 1)));
+            (0..self.size_of(&value.ty).min(4)).fold(0, |bits, offset| bits << 8 | byte(offset));
         match value.ty {
             ValueType::Declared(id) if self.target.types().is_aggregate(id) => None,
             ValueType::Declared(id) if types::is_integer(id) => Some(fold::wrap(bits, id)),
@@ -144,9 +152,9 @@ impl Inspector<'_> {
         fields.collect()
     }
 
-    /// Returns the length of an array.
+    /// Returns the length of an array or a slice.
     pub fn length(&self, value: &Value) -> Option<u16> {
-        self.elements(&value.ty).map(|(length, _)| length)
+        self.elements(value).map(|(length, _)| length)
     }
 
     pub fn has_parts(&self, variable: &Variable) -> bool {
@@ -162,10 +170,10 @@ impl Inspector<'_> {
             true => expression.clone(),
             false => format!("({expression})"),
         };
-        if let Some((length, element)) = self.elements(&value.ty) {
+        if let Some((length, first)) = self.elements(value) {
             let part = |index: usize| {
-                let offset = (index as u16).wrapping_mul(self.size_of(&element));
-                let value = self.part(value, element.clone(), offset)?;
+                let offset = (index as u16).wrapping_mul(self.size_of(&first.ty));
+                let value = self.part(&first, first.ty.clone(), offset)?;
                 Some(Variable {
                     name: format!("[{index}]"),
                     expression: format!("{base}[{index}]"),
@@ -198,7 +206,9 @@ impl Inspector<'_> {
     pub fn spell_type(&self, ty: &ValueType) -> String {
         match (ty, &self.target.ubl) {
             (ValueType::Pointer(target), _) => format!("*{}", self.spell_type(target)),
-            (ValueType::Bytes(length), _) => format!("[{length}]u8"),
+            (ValueType::Array(length, element), _) => {
+                format!("[{length}]{}", self.spell_type(element))
+            }
             (&ValueType::Declared(id), Some(ubl)) => {
                 ubl.index.analysis.spell_type(id, ubl.index.ast)
             }
@@ -216,7 +226,9 @@ impl Inspector<'_> {
             (ValueType::Pointer(target), _) => {
                 Some(TypeShape::Address { may_be_text: **target == ValueType::Declared(U8) })
             }
-            (&ValueType::Bytes(length), _) => Some(TypeShape::Array(length, byte.into())),
+            (ValueType::Array(length, element), _) => {
+                Some(TypeShape::Array(*length, self.shape(element).unwrap_or(byte).into()))
+            }
             (&ValueType::Declared(id), Some(ubl)) => ubl.index.analysis.shape(id, ubl.index.ast),
             (&ValueType::Declared(types::BOOL), None) => Some(TypeShape::Bool),
             (ValueType::Declared(_), None) => None,
@@ -225,17 +237,17 @@ impl Inspector<'_> {
 
     pub fn spell(&self, value: &Value) -> String {
         let name_of = &|address: Address| self.spell_address(address, value.address());
-        let (writer, ram) = (ValueWriter { longest: LONGEST, name_of }, &self.machine.ram);
+        let ram = &self.machine.ram;
+        let writer = ValueWriter { longest: LONGEST, name_of, memory: Some(&ram[..]) };
         match (self.shape(&value.ty), value.content, self.number_of(value)) {
             (Some(shape), Content::At(address), _) => {
                 let bytes = &ram[address.into()..];
-                let is_bytes =
-                    matches!(self.elements(&value.ty), Some((_, ValueType::Declared(U8))));
-                let text =
-                    as_text(&bytes[..bytes.len().min(shape.size().into())]).filter(|_| is_bytes);
+                let is_bytes = matches!(&shape, TypeShape::Array(_, it) if **it == TypeShape::Integer { size: 1, is_signed: false });
+                let text = as_text(&bytes[..bytes.len().min(self.size_of(&value.ty).into())])
+                    .filter(|_| is_bytes);
                 text.unwrap_or_default() + &writer.spell(&shape, bytes)
             }
-            (Some(shape), Content::Number(number), _) => writer.spell_scalar(&shape, number as u16),
+            (Some(shape), Content::Number(number), _) => writer.spell_scalar(&shape, number as u32),
             (None, _, Some(0)) if value.ty == ValueType::Declared(types::NULL) => "null".into(),
             // Uxntal is written in hexadecimal.
             (None, _, Some(number @ 0..)) if self.target.ubl.is_none() => {
@@ -251,7 +263,8 @@ impl Inspector<'_> {
     /// `holder` is the address of the value that holds this one.
     fn spell_address(&self, address: Address, holder: Option<u16>) -> Option<String> {
         let loaded = Loaded { program: self.target.program()?, sources: self.target.sources };
-        let at = holder.map(|holder| holder.wrapping_add(address.offset as u16));
+        let at =
+            holder.zip(address.offset).map(|(holder, offset)| holder.wrapping_add(offset as u16));
         let origin = at.and_then(|at| self.machine.monitor().target_of(at));
         let name = Explainer::new(&loaded).address(address.value, origin)?;
         if origin.is_some_and(|object| object.has_ended) {

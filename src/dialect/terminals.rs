@@ -112,7 +112,7 @@ fn classify(terminal: &TerminalInfo) -> (Kind, Sort) {
     let whole = Scanner::new(name).next().filter(|token| token.range() == (0..name.len()));
     match whole.map(|token| token.kind) {
         _ if terminal.is_error => (Kind::Added, Sort::Skipped),
-        Some(Kind::Name | Kind::ReservedType) => (Kind::Added, Sort::Word),
+        Some(Kind::Name) => (Kind::Added, Sort::Word),
         Some(kind) if kind.is_keyword() => (kind, Sort::Word),
         Some(kind) if kind.is_terminal() => (kind, Sort::Token),
         _ => (Kind::Added, Sort::Token),

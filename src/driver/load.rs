@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use ublc_source::{Diagnostic, Edit, FileId, LoadError, Loader, Sources, Span, nearest};
+use ublc_uxn::assembler::{self, AssemblerDiagnostics};
 
 use crate::dialect::Dialect;
 use crate::semantics::{Import, MAX_TYPE_BYTES, Modules, STANDARD_MODULES};
@@ -14,6 +15,18 @@ use crate::syntax::{is_name, parse};
 /// Returns the standard module that the user may have meant by a path.
 fn standard_name(path: &Path) -> Option<&'static str> {
     STANDARD_MODULES.iter().map(|module| module.0).find(|&name| path.ends_with(name))
+}
+
+pub fn is_uxntal(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("tal"))
+}
+
+fn library_with_name(path: Span, alias: Span) -> Diagnostic {
+    Diagnostic::error("library-with-name", alias, "an Uxntal library declares no name")
+        .note(
+            "its labels are used in raw blocks, as in `act add(a: u32, b: u32) -> u32 {@ add32 @}`",
+        )
+        .fix("leave this out", [Edit::new(path.after().hull(alias), "")])
 }
 
 /// Returns a file's module name. In `board.clear`, the module name is `board`.
@@ -45,10 +58,19 @@ pub fn load_around(
     dialect: Option<&Dialect>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Modules {
-    let (modules, roots, embedded) = Default::default();
+    let (modules, roots, embedded, uxntal) = Default::default();
     let origin = ModuleOrigin::File(loader.identity(&sources.file(ast.span(root).file).path));
-    let mut module_loader =
-        ModuleLoader { ast, sources, loader, dialect, diagnostics, modules, roots, embedded };
+    let mut module_loader = ModuleLoader {
+        ast,
+        sources,
+        loader,
+        dialect,
+        diagnostics,
+        modules,
+        roots,
+        embedded,
+        uxntal,
+    };
     module_loader.modules.add_root(root);
     module_loader.roots.insert(origin, root);
     let mut next = 0;
@@ -75,6 +97,8 @@ struct ModuleLoader<'a> {
     modules: Modules,
     roots: FxHashMap<ModuleOrigin, NodeId>,
     embedded: FxHashMap<PathBuf, Arc<[u8]>>,
+    /// The `.tal` files that have been read.
+    uxntal: FxHashSet<PathBuf>,
 }
 
 impl ModuleLoader<'_> {
@@ -91,15 +115,27 @@ impl ModuleLoader<'_> {
         let Node::File { items, .. } = self.ast[root] else { return };
         for position in 0..self.ast[items].len() {
             let item = self.ast[items][position];
-            let (spelling, root) = match self.ast[item] {
-                Node::UseStandard { name } => (Some(self.text(name)), self.standard_module(name)),
-                Node::UseFile { path, alias } => {
-                    let root = self.file_module(path);
-                    let alias = alias.map(|alias| self.text(alias));
-                    (alias.or_else(|| self.stem(path, root.is_some())), root)
-                }
-                _ => continue,
-            };
+            let (spelling, root) =
+                match self.ast[item] {
+                    Node::UseStandard { name, alias } => {
+                        (Some(self.text(alias.unwrap_or(name))), self.standard_module(name))
+                    }
+                    Node::UseFile { path, alias }
+                        if let Some(file) = self.beside(path).filter(|it| is_uxntal(it)) =>
+                    {
+                        self.library(item, path, &file);
+                        self.diagnostics.extend(alias.map(|alias| {
+                            library_with_name(self.ast.span(path), self.ast.span(alias))
+                        }));
+                        continue;
+                    }
+                    Node::UseFile { path, alias } => {
+                        let root = self.file_module(path);
+                        let alias = alias.map(|alias| self.text(alias));
+                        (alias.or_else(|| self.stem(path, root.is_some())), root)
+                    }
+                    _ => continue,
+                };
             if let Some(spelling) = spelling {
                 self.modules.add_import(item, Import { name: self.ast.intern(&spelling), root });
             }
@@ -137,6 +173,33 @@ impl ModuleLoader<'_> {
         let loaded = self.sources.load(self.loader, &path);
         let file = loaded.map_err(|error| self.unreadable(literal, &path, &error)).ok()?;
         Some(self.add(origin, file))
+    }
+
+    /// A file that an earlier library has included is skipped, because its labels exist already.
+    fn library(&mut self, item: NodeId, literal: NodeId, path: &Path) {
+        let (loader, mut problems) = (self.loader, AssemblerDiagnostics::default());
+        if !self.uxntal.insert(loader.identity(path)) {
+            return;
+        }
+        let loaded = self.sources.load(loader, path);
+        let Ok(file) = loaded.map_err(|error| self.unreadable(literal, path, &error)) else {
+            return;
+        };
+        let mut included = Vec::new();
+        // An assembler starts from its working directory, which was the library's folder or one above it.
+        let mut locate = |from: &Path, written: &Path| {
+            let mut places = from.ancestors().skip(1).map(|folder| folder.join(written));
+            let exists = |it: &PathBuf| {
+                matches!(loader.read(it, 0), Ok(_) | Err(LoadError::TooLarge { .. }))
+            };
+            let found = places.find(exists).unwrap_or(written.into());
+            included.push(loader.identity(&found));
+            Some(found).filter(|it| it == path || !self.uxntal.contains(&loader.identity(it)))
+        };
+        let words = assembler::gather(self.sources, loader, file, &mut locate, &mut problems);
+        self.uxntal.extend(included);
+        self.diagnostics.extend(problems.into_explained(self.sources));
+        self.modules.libraries.push((item, words));
     }
 
     /// Returns the name that a `use` without `as` declares. If the file did not load, an invalid

@@ -4,6 +4,7 @@
 mod checked;
 pub mod expression;
 mod labels;
+mod library;
 pub mod load;
 pub mod memory;
 mod origins;
@@ -17,7 +18,6 @@ pub mod values;
 #[cfg(test)]
 mod tests;
 
-use rustc_hash::FxHashMap;
 pub use ublc_backend::codegen::Level;
 use ublc_backend::codegen::{self, Listing, goal};
 use ublc_backend::ir;
@@ -26,7 +26,7 @@ use ublc_source::{Diagnostic, FileId, Loader, Sources, has_errors};
 use ublc_uxn::AssembledRom;
 
 use crate::dialect::Dialect;
-use crate::lower::{self, Lowered, Lowering, RawBlock};
+use crate::lower::{self, Lowered, Lowering, RawCode};
 use crate::semantics::{Analysis, AttributeGrammar, Checker, Meaning, Modules, RecordedInstance};
 use crate::syntax::ast::{Ast, Node, NodeId};
 pub use checked::{Instrumentation, build_lowered, checks_to_try, with_most_checks};
@@ -93,7 +93,7 @@ pub struct Analysed {
     pub root: NodeId,
     pub analysis: Analysis,
     pub modules: Modules,
-    raw_blocks: FxHashMap<NodeId, RawBlock>,
+    raw_code: RawCode,
 }
 
 /// How to run the attribute grammar.
@@ -144,9 +144,9 @@ pub fn analyse(
         Node::RawName { target } if is_constant_byte(target) => 2,
         _ => 3,
     };
-    let raw_blocks = raw::check(&ast, sources, modules.roots(), push_size, &mut diagnostics);
+    let raw_code = raw::check(&ast, sources, &modules, push_size, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span);
-    (Analysed { root: modules.roots()[0], ast, modules, analysis, raw_blocks }, diagnostics)
+    (Analysed { root: modules.roots()[0], ast, modules, analysis, raw_code }, diagnostics)
 }
 
 /// Returns every error and warning that can be found without generating code, in source order.
@@ -260,8 +260,8 @@ impl Analysed {
         lowering: Lowering,
         diagnostics: &[Diagnostic],
     ) -> Option<Lowered> {
-        let Analysed { ast, modules, analysis, raw_blocks, .. } = self;
-        let checked = lower::LoweringInput { sources, ast, modules, analysis, raw_blocks };
+        let Analysed { ast, modules, analysis, raw_code, .. } = self;
+        let checked = lower::LoweringInput { sources, ast, modules, analysis, raw_code };
         (!has_errors(diagnostics)).then(|| lower::lower(checked, items, mains, lowering))
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use ublc_uxn::{Machine, StackName};
 
 use super::Analysed;
-use crate::syntax::ast::{Node, NodeId};
+use crate::syntax::ast::NodeId;
 
 /// The program leaves this number on the stack when its act returns. A call of `null` also ends in
 /// a `BRK`, but does not leave the number.
@@ -18,10 +18,10 @@ pub fn has_returned(machine: &Machine) -> bool {
 }
 
 impl Analysed {
-    /// Returns the top-level raw blocks. Every program includes them, because any other raw block
+    /// Returns the top-level raw blocks and the Uxntal libraries. Every program includes them, because any other raw block
     /// may use their labels.
     pub fn raw_items(&self) -> impl Iterator<Item = NodeId> {
-        self.items().filter(|&item| matches!(self.ast[item], Node::Raw { .. }))
+        self.items().filter(|item| self.raw_code.blocks.contains_key(item))
     }
 
     /// Adds the `roots` and all items that they reach to `items`. Calls `visit` on each node of the

@@ -141,7 +141,7 @@ impl<'a> CompileInput<'a> {
         let checker =
             Checker { ast: &ast, sources, modules: &modules, rules: self.language.rules() };
         let analysis = checking.run(checker, &mut diagnostics);
-        (Analysed { ast, root, analysis, modules, raw_blocks: Default::default() }, diagnostics)
+        (Analysed { ast, root, analysis, modules, raw_code: Default::default() }, diagnostics)
     }
 }
 

@@ -135,8 +135,8 @@ impl Analysed {
 
     fn is_bare_address(&self, node: NodeId) -> bool {
         let Node::Cast { value, .. } = self.ast[node] else { return false };
-        self.analysis.is_pointer(node)
-            && !self.analysis.is_pointer(value)
+        self.analysis.refers(node)
+            && !self.analysis.refers(value)
             && !self.analysis.types.is_aggregate(self.analysis.type_of(value))
             && !self.modules.is_standard(self.ast.span(node).file)
     }

@@ -9,8 +9,8 @@ use crate::semantics::TypeShape;
 pub struct Address {
     pub value: u16,
     pub may_be_text: bool,
-    /// Where it starts in the value's bytes.
-    pub offset: usize,
+    /// Where it starts in the value's bytes. An element of a slice is outside them.
+    pub offset: Option<usize>,
 }
 
 pub struct ValueWriter<'a> {
@@ -18,6 +18,8 @@ pub struct ValueWriter<'a> {
     pub longest: usize,
     /// Returns the text for an address that is not `null`, unless a number has to do.
     pub name_of: &'a dyn Fn(Address) -> Option<String>,
+    /// Where the elements of slices are read. Without it, a slice is shown as a part of its object.
+    pub memory: Option<&'a [u8]>,
 }
 
 impl ValueWriter<'_> {
@@ -28,19 +30,21 @@ impl ValueWriter<'_> {
         text
     }
 
-    /// Formats a byte or a short.
-    pub fn spell_scalar(&self, shape: &TypeShape, value: u16) -> String {
-        self.spell(shape, &value.to_be_bytes()[usize::from(shape.size() == 1)..])
+    /// Formats a value that has at most 32 bits.
+    pub fn spell_scalar(&self, shape: &TypeShape, value: u32) -> String {
+        self.spell(shape, &value.to_be_bytes()[4 - usize::from(shape.size())..])
     }
 
     fn value(&self, shape: &TypeShape, bytes: &[u8], at: usize, text: &mut String) {
-        let [byte, next] = [at, at + 1].map(|at| bytes.get(at).copied().unwrap_or(0));
-        let short = u16::from_be_bytes([byte, next]);
+        let long =
+            u32::from_be_bytes([0, 1, 2, 3].map(|it| bytes.get(at + it).copied().unwrap_or(0)));
+        let (byte, short) = ((long >> 24) as u8, (long >> 16) as u16);
         *text += &match shape {
-            TypeShape::Integer { size: 1, is_signed: false } => byte.to_string(),
-            TypeShape::Integer { size: 1, is_signed: true } => byte.cast_signed().to_string(),
-            TypeShape::Integer { is_signed: false, .. } => short.to_string(),
-            TypeShape::Integer { is_signed: true, .. } => short.cast_signed().to_string(),
+            TypeShape::Integer { size, is_signed: false } => (long >> (32 - 8 * size)).to_string(),
+            TypeShape::Integer { size, is_signed: true } => {
+                (long.cast_signed() >> (32 - 8 * size)).to_string()
+            }
+            TypeShape::Slice(element) => self.slice(element.as_deref(), short, long as u16, at),
             TypeShape::Bool => (byte != 0).to_string(),
             TypeShape::Enum(name, members) => match members.iter().find(|it| it.1 == byte) {
                 Some((member, _)) => format!("{name}.{member}"),
@@ -48,7 +52,7 @@ impl ValueWriter<'_> {
             },
             TypeShape::Address { .. } if short == 0 => "null".into(),
             &TypeShape::Address { may_be_text } => {
-                let name = (self.name_of)(Address { value: short, may_be_text, offset: at });
+                let name = (self.name_of)(Address { value: short, may_be_text, offset: Some(at) });
                 name.unwrap_or_else(|| format!("{short:#06x}"))
             }
             TypeShape::Array(length, element) => {
@@ -60,6 +64,30 @@ impl ValueWriter<'_> {
                 return self.parts(["{ ", " }"], fields, (bytes, at), text);
             }
         };
+    }
+
+    fn slice(&self, element: Option<&TypeShape>, start: u16, length: u16, offset: usize) -> String {
+        let (Some(element), Some(memory)) = (element, self.memory) else {
+            let name =
+                (self.name_of)(Address { value: start, may_be_text: false, offset: Some(offset) });
+            return match name.unwrap_or_else(|| format!("{start:#06x}")) {
+                _ if length == 0 => "[]".into(),
+                name if name.starts_with('&') => format!("({name})[0..{length}]"),
+                name => format!("{name}[0..{length}]"),
+            };
+        };
+        let rest = &memory[start.into()..];
+        let bytes = &rest[..rest.len().min(length.into())];
+        let is_readable =
+            |text: &str| !text.is_empty() && text.chars().all(|it| !it.is_control() || it == '\n');
+        if *element == (TypeShape::Integer { size: 1, is_signed: false })
+            && str::from_utf8(bytes).is_ok_and(is_readable)
+        {
+            return string(bytes, self.longest);
+        }
+        let name_of = &|address| (self.name_of)(Address { offset: None, ..address });
+        ValueWriter { name_of, ..*self }
+            .spell(&TypeShape::Array(length, element.clone().into()), rest)
     }
 
     fn parts<'s>(

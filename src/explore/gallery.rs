@@ -24,6 +24,7 @@ pub fn programs() -> Vec<EditorText> {
         "glider.ubl" "",
         "bridge.ubl" "",
         "search.ubl" "",
+        "checksum.ubl" "",
         "game.ubl" "",
         "paint.ubl" "",
         "life.ubl" "",

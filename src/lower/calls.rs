@@ -4,33 +4,54 @@ use ublc_backend::ir::ports::STATE;
 use ublc_backend::ir::{
     AddressedObject, Binary, DataKind, Exit, IrOp, MAX_ARGUMENT_BYTES, Service, Size,
 };
-use ublc_backend::ir::{PrintStream, Value};
+use ublc_backend::ir::{Operands, PrintStream, Value};
 
 use super::sites::PointerUse;
 use super::vectors::SUCCESS;
 use super::{Binding, Lowerer};
+use crate::semantics::types::NEVER;
 use crate::semantics::{Builtin, Meaning, TypeId};
 use crate::syntax::ast::{Node, NodeId};
 
 impl Lowerer<'_> {
-    /// Returns the call's result, if it has one.
-    pub(super) fn call(&mut self, node: NodeId) -> Option<Value> {
-        self.call_with_arguments(node).0
+    /// Returns the words of the call's result. An aggregate result is dropped.
+    pub(super) fn call(&mut self, node: NodeId) -> Operands {
+        if self.is_aggregate(node) {
+            self.temporary(node);
+            return Operands::new();
+        }
+        self.call_with_arguments(node, None).0
+    }
+
+    /// Lowers a call that writes its aggregate result to `address`.
+    pub(super) fn call_into(&mut self, node: NodeId, address: Value) {
+        self.within(node, |this| this.call_with_arguments(node, Some(address)));
     }
 
     /// Lowers a call that is a condition, and notes its arguments for the report of an assertion.
     pub(super) fn call_in_assertion(&mut self, node: NodeId) -> Value {
-        let (result, arguments) = self.call_with_arguments(node);
-        arguments.into_iter().for_each(|(value, node)| _ = self.note_operand(value, node));
-        result.expect("a condition has a value")
+        let Node::Call { callee, arguments } = self.ast[node] else { unreachable!("a call") };
+        let (result, values) = self.call_with_arguments(node, None);
+        for (position, (words, &argument)) in values.iter().zip(&self.ast[arguments]).enumerate() {
+            self.note_operand(
+                words,
+                argument,
+                self.analysis.types.parameter(self.analysis.type_of(callee), position),
+            );
+        }
+        result[0]
     }
 
-    fn call_with_arguments(&mut self, node: NodeId) -> (Option<Value>, Vec<(Value, NodeId)>) {
+    fn call_with_arguments(
+        &mut self,
+        node: NodeId,
+        destination: Option<Value>,
+    ) -> (Operands, Vec<Operands>) {
         let Node::Call { callee, arguments } = self.ast[node] else { unreachable!("a call") };
         let arguments = &self.ast[arguments];
         let (act, address) = match (self.analysis.meaning(callee), self.binding(callee)) {
             (Meaning::Builtin(builtin), _) => {
-                return (self.builtin(builtin, arguments), Vec::new());
+                return (self.builtin(builtin, arguments).into_iter().collect(), Vec::new());
             }
             (_, Some(Binding::Object(AddressedObject::Act(act)))) => (Some(act), None),
             _ => {
@@ -38,24 +59,33 @@ impl Lowerer<'_> {
                 (None, Some(self.check_not_null(address, [callee, node], PointerUse::Call)))
             }
         };
-        let (mut operands, first_note) =
-            self.noted_arguments(arguments, Some(self.ast.span(node)), act);
-        let passed = operands.iter().copied().zip(arguments.iter().copied()).collect();
+        let signature = self.analysis.type_of(callee);
+        let (values, first_note) =
+            self.noted_arguments((arguments, signature), Some(self.ast.span(node)), act);
+        let mut operands =
+            Vec::from_iter(destination.into_iter().chain(values.iter().flatten().copied()));
         let sizes: Vec<Size> = operands.iter().map(|&operand| self.b.act.size(operand)).collect();
         let in_memory = self.arguments_in_memory(&sizes);
         for (operand, (buffer, offset)) in operands.drain(..in_memory.len()).zip(in_memory) {
             self.b.store(operand, buffer, offset);
         }
         operands.extend(address);
-        let size = self.result_size(self.analysis.own_type(node));
-        let result = self.b.add(act.map_or(IrOp::CallIndirect, IrOp::Call), &operands, size);
-        self.unwind_call(first_note);
-        (size.map(|_| result), passed)
+        let ty = self.analysis.types.result(signature);
+        let result = self.b.add_giving(
+            act.map_or(IrOp::CallIndirect, IrOp::Call),
+            &operands,
+            self.result_sizes(ty),
+        );
+        match ty {
+            NEVER => self.b.leave(Exit::Stop),
+            _ => self.unwind_call(first_note),
+        }
+        (result, values)
     }
 
-    pub(super) fn result_size(&self, result: TypeId) -> Option<Size> {
-        let bytes = self.analysis.types.size_of(result);
-        (bytes > 0).then(|| Size::of(bytes))
+    /// The words that an act with this result leaves on the stack.
+    pub(super) fn result_sizes(&self, result: TypeId) -> &'static [Size] {
+        if self.analysis.types.is_aggregate(result) { &[] } else { self.sizes(result) }
     }
 
     /// Returns the memory locations of the first arguments, if there are too many for the stack.
@@ -103,8 +133,11 @@ impl Lowerer<'_> {
             Builtin::Eof => {
                 return Some(self.b.add(IrOp::Service(Service::Eof), &[], Some(Size::Byte)));
             }
-            // `len` is a constant, so it needs no code. `chr` and `hex` are lowered as part of
-            // `print`.
+            Builtin::Len if self.analysis.refers(arguments[0]) => {
+                return Some(self.words(arguments[0])[1]);
+            }
+            // Any other `len` is a constant, so it needs no code. `chr` and `hex` are lowered as part
+            // of `print`.
             Builtin::Len | Builtin::Chr | Builtin::Hex => {}
         }
         None

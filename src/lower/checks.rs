@@ -2,14 +2,15 @@
 //! not the kind of check that the method is for.
 
 use ublc_backend::ir::{
-    ActId, AddressedObject, Checks, IrOp, ProbeDefinition, ProbeId, Size, Value,
+    ActId, AddressedObject, Checks, IrOp, Operands, ProbeDefinition, ProbeId, Size, Value,
 };
 use ublc_source::Span;
 use ublc_uxn::monitor::ProbeAction;
 
 use super::Lowerer;
+use super::expressions::one;
 use super::sites::{CallSite, Mention, PointerUse, Site, SiteKind};
-use crate::semantics::{Meaning, Type, TypeShape};
+use crate::semantics::{Meaning, Type, TypeId, TypeShape};
 use crate::syntax::ast::{Node, NodeId};
 
 /// A block whose variables have a lifetime that the monitor follows.
@@ -36,14 +37,20 @@ impl Lowerer<'_> {
     }
 
     /// Passes a value through a new probe, and returns the value that the program goes on with.
-    fn probe(&mut self, value: Value, action: ProbeAction, span: Span, kind: SiteKind) -> Value {
+    pub(super) fn probe(
+        &mut self,
+        value: Value,
+        action: ProbeAction,
+        span: Span,
+        kind: SiteKind,
+    ) -> Value {
         let is_passed = action.marks_its_value() || !self.b.act.is_literal(value);
         let (id, size) = (self.add_probe(action, span, kind), self.b.act.size(value));
         let result = self.b.add(IrOp::Probe(id), &[value], is_passed.then_some(size));
         if is_passed { result } else { value }
     }
 
-    fn mention(&self, node: NodeId) -> Mention {
+    pub(super) fn mention(&self, node: NodeId) -> Mention {
         let is_declared = matches!(
             self.analysis.meaning(node),
             Meaning::Variable | Meaning::Constant | Meaning::Field { .. }
@@ -52,24 +59,27 @@ impl Lowerer<'_> {
         Mention { span: self.ast.span(node), declaration }
     }
 
-    /// The shape of an expression's value. An array stands for its address.
-    fn value_shape(&self, node: NodeId) -> TypeShape {
-        let (types, ty) = (&self.analysis.types, self.analysis.type_of(node));
-        let scalar = (!types.is_aggregate(ty)).then(|| self.analysis.shape(ty, self.ast));
-        scalar.flatten().unwrap_or(TypeShape::Address { may_be_text: false })
+    /// The shape in which a report shows a value. It shows no part of an aggregate or a slice.
+    pub(super) fn shape(&self, ty: TypeId) -> TypeShape {
+        match self.analysis.types[ty] {
+            Type::Array { .. } => TypeShape::Array(0, TypeShape::Bool.into()),
+            Type::Struct(_) => TypeShape::Struct(Vec::new()),
+            Type::Slice(_) => TypeShape::Slice(None),
+            _ => self
+                .analysis
+                .shape(ty, self.ast)
+                .unwrap_or(TypeShape::Address { may_be_text: false }),
+        }
     }
 
-    pub(super) fn check_index(&mut self, value: Value, array: NodeId, index: NodeId) -> Value {
-        let &Type::Array { length, .. } = self.type_of(array) else { return value };
-        // As an unsigned number, a negative index is at least the sign bit.
-        let size = self.b.act.size(value);
-        let limit = if self.is_signed(index) { length.min(size.sign_bit()) } else { length };
-        if self.checks() == Checks::None || limit > size.mask() || self.b.act.is_literal(value) {
-            return value;
-        }
-        let kind =
-            SiteKind::Index { array: self.mention(array), length, shape: self.value_shape(index) };
-        self.probe(value, ProbeAction::Below(limit), self.ast.span(index), kind)
+    /// Notes the words of a value on the trail. Returns those that the program goes on with.
+    pub(super) fn note_words(&mut self, words: &[Value], span: Span, kind: SiteKind) -> Operands {
+        let kinds = (words.len() == 2).then_some(SiteKind::FirstWord).into_iter().chain([kind]);
+        words
+            .iter()
+            .zip(kinds)
+            .map(|(&word, kind)| self.probe(word, ProbeAction::Note, span, kind))
+            .collect()
     }
 
     /// `access` is the expression that uses the `pointer`.
@@ -112,7 +122,9 @@ impl Lowerer<'_> {
     pub(super) fn check_member(&mut self, value: Value, node: NodeId, source: NodeId) -> Value {
         let name = self.analysis.type_name(self.analysis.type_of(node), self.ast);
         let (Some(name), true) = (name, self.checks() != Checks::None) else { return value };
-        let TypeShape::Enum(_, members) = self.value_shape(node) else { return value };
+        let TypeShape::Enum(_, members) = self.shape(self.analysis.type_of(node)) else {
+            return value;
+        };
         let members: Box<[u8]> = members.iter().map(|member| member.1).collect();
         let action = match members.iter().all(|&member| usize::from(member) < members.len()) {
             true => ProbeAction::Below(members.len() as u16),
@@ -212,26 +224,35 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Evaluates a call's arguments, and notes each on the trail. Also returns the first note.
+    /// Evaluates the arguments of an act of type `signature`, and notes each on the trail. Also returns
+    /// the first note.
     pub(super) fn noted_arguments(
         &mut self,
-        arguments: &[NodeId],
+        (arguments, signature): (&[NodeId], TypeId),
         span: Option<Span>,
         callee: Option<ActId>,
-    ) -> (Vec<Value>, Option<ProbeId>) {
-        if self.checks() == Checks::None {
-            return (arguments.iter().map(|&argument| self.value(argument)).collect(), None);
-        }
-        let (call, mut notes) = (CallSite { span, callee, arguments: arguments.len() }, Vec::new());
+    ) -> (Vec<Operands>, Option<ProbeId>) {
+        let types = &self.analysis.types;
+        let parameters = Vec::from_iter(
+            (0..arguments.len()).map(|position| types.parameter(signature, position)),
+        );
+        let words = parameters.iter().map(|&ty| self.sizes(ty).len()).sum();
+        let (call, mut notes) =
+            (CallSite { span, callee, arguments: arguments.len(), words }, Vec::new());
         let mut values = Vec::new();
-        for (position, &argument) in arguments.iter().enumerate() {
-            let value = self.value(argument);
-            let kind =
-                SiteKind::Argument { call, position, shape: Some(self.value_shape(argument)) };
-            notes.push(self.source_map.sites.next_idx());
-            values.push(self.probe(value, ProbeAction::Note, self.ast.span(argument), kind));
+        for (position, (&argument, &ty)) in arguments.iter().zip(&parameters).enumerate() {
+            let mut words = match types.is_aggregate(ty) {
+                true => one(self.aggregate_argument(argument, &arguments[position + 1..])),
+                false => self.words_for(argument, ty),
+            };
+            if self.checks() != Checks::None {
+                let kind = SiteKind::Argument { call, position, shape: Some(self.shape(ty)) };
+                notes.extend((0..words.len()).map(|word| self.source_map.sites.next_idx() + word));
+                words = self.note_words(&words, self.ast.span(argument), kind);
+            }
+            values.push(words);
         }
-        if arguments.is_empty() {
+        if arguments.is_empty() && self.checks() != Checks::None {
             let kind = SiteKind::Argument { call, position: 0, shape: None };
             notes.push(self.mark(ProbeAction::Note, self.b.span, kind));
         }
@@ -249,15 +270,15 @@ impl Lowerer<'_> {
     }
 
     /// Notes a value in an assertion's condition, unless the source shows it already.
-    pub(super) fn note_operand(&mut self, value: Value, node: NodeId) -> Value {
-        if matches!(
+    pub(super) fn note_operand(&mut self, words: &[Value], node: NodeId, ty: TypeId) -> Operands {
+        let is_literal = matches!(
             self.ast[node],
             Node::Integer(_) | Node::Character(_) | Node::String(_) | Node::Boolean(_) | Node::Null
-        ) {
-            return value;
+        );
+        if is_literal || self.analysis.types.is_aggregate(ty) {
+            return words.into();
         }
-        let kind = SiteKind::Operand(self.value_shape(node));
-        self.probe(value, ProbeAction::Note, self.ast.span(node), kind)
+        self.note_words(words, self.ast.span(node), SiteKind::Operand(self.shape(ty)))
     }
 
     /// Returns the probes for the two ends of raw code, which must replace its `arguments` with its
@@ -265,14 +286,14 @@ impl Lowerer<'_> {
     pub(super) fn balance_probes(
         &mut self,
         raw: NodeId,
-        signature: Option<(&[Value], Option<Size>)>,
+        signature: Option<(&[Value], &[Size])>,
     ) -> Option<[ProbeId; 2]> {
         if self.checks() == Checks::None {
             return None;
         }
         let (span, (arguments, result)) = (self.ast.span(raw), signature.unwrap_or_default());
         let taken: u16 = arguments.iter().map(|&it| self.b.act.size(it).bytes()).sum();
-        let growth = result.map_or(0, Size::bytes).wrapping_sub(taken) as i8;
+        let growth = result.iter().map(|size| size.bytes()).sum::<u16>().wrapping_sub(taken) as i8;
         let before = self.add_probe(ProbeAction::Note, span, SiteKind::Other);
         let action = ProbeAction::Balance { mark: before.raw(), growth };
         Some([before, self.add_probe(action, span, SiteKind::Raw { is_body: signature.is_some() })])

@@ -1,9 +1,10 @@
 //! Lowers conditions to jumping code (short-circuit code). Each condition inherits two blocks:
 //! `yes` to go to if it is true, and `no` if it is false.
 
-use ublc_backend::ir::{self, Binary, BlockId, Exit, FlowEdge, Size, Value};
+use ublc_backend::ir::{self, Binary, BlockId, Exit, FlowEdge, Operands, Size, Value};
 
 use super::Lowerer;
+use crate::semantics::types::NEVER;
 use crate::syntax::ast::{Node, NodeId, Op, Prefix};
 
 impl Lowerer<'_> {
@@ -62,19 +63,38 @@ impl Lowerer<'_> {
     pub(super) fn comparison(&mut self, node: NodeId, notes: bool) -> Option<(Value, bool)> {
         let Node::Binary { op, left, right } = self.ast[node] else { return None };
         let (op, holds) = machine_test(op).filter(|_| self.analysis.value(node).is_none())?;
-        let [a, b] = [left, right].map(|operand| match self.value(operand) {
-            value if notes => self.note_operand(value, operand),
-            value => value,
+        let [a, b] = [left, right].map(|operand| match self.words(operand) {
+            words if notes => self.note_operand(&words, operand, self.analysis.type_of(operand)),
+            words => words,
         });
-        Some((self.compare(op, a, b, self.is_signed(left)), holds))
+        Some((self.b.compare(op, &a, &b, self.is_signed(left)), holds))
     }
 
-    /// Uxn compares unsigned numbers. Adding the sign bit puts signed ones in the same order.
-    pub(super) fn compare(&mut self, op: Binary, a: Value, b: Value, is_signed: bool) -> Value {
-        let is_ordered = matches!(op, Binary::Less | Binary::Greater);
-        let bias = if is_signed && is_ordered { self.b.act.size(a).sign_bit() } else { 0 };
-        let [a, b] = [a, b].map(|operand| self.b.with_number(Binary::Add, operand, bias));
-        self.b.binary(op, a, b)
+    /// Lowers `if c { a } else { b }`. `lower` gives the words of an arm, which have these `sizes`.
+    pub(super) fn choose(
+        &mut self,
+        node: NodeId,
+        sizes: &[Size],
+        lower: impl Fn(&mut Self, NodeId) -> Operands,
+    ) -> Operands {
+        let Node::Conditional { test, then, otherwise } = self.ast[node] else {
+            unreachable!("an `if`")
+        };
+        let name = self.b.construct("if");
+        let [yes, no, end] = ["then", "else", "end"].map(|part| self.b.block(name, part));
+        self.condition(test, yes, no);
+        for (block, arm) in [(yes, then), (no, otherwise)] {
+            self.b.begin(block);
+            self.within(arm, |this| match this.analysis.own_type(arm) {
+                NEVER => _ = this.words(arm),
+                _ => {
+                    let words = lower(this, arm);
+                    this.b.exit(Exit::Jump(FlowEdge::passing(end, &words)));
+                }
+            });
+        }
+        self.b.begin(end);
+        sizes.iter().map(|&size| self.b.act.add_parameter(end, size)).collect()
     }
 
     pub(super) fn not(&mut self, test: Value) -> Value {

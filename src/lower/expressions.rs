@@ -1,138 +1,173 @@
-//! Lowers expressions that have a scalar value. Operands are evaluated from left to right.
+//! Lowers expressions to the words of their values. Operands are evaluated from left to right.
 
-use ublc_backend::ir::{AddressedObject, Binary, Literal, Size, Value};
+use ublc_backend::ir::{AddressedObject, Binary, Literal, Operands, Size, Value};
 
 use super::places::Purpose;
 use super::{Binding, Lowerer};
-use crate::semantics::Type;
+use crate::semantics::{Type, TypeId};
 use crate::syntax::ast::{Node, NodeId, Op, Prefix};
 
+pub(super) fn one(value: Value) -> Operands {
+    [value][..].into()
+}
+
 impl Lowerer<'_> {
+    /// Lowers an expression that has one word.
     pub(super) fn value(&mut self, node: NodeId) -> Value {
+        self.words(node)[0]
+    }
+
+    pub(super) fn words(&mut self, node: NodeId) -> Operands {
         self.within(node, |this| this.compute(node))
     }
 
-    fn compute(&mut self, node: NodeId) -> Value {
-        let size = self.value_size(node);
-        if self.is_single_expression && self.analysis.value(node).is_some() {
-            return self.unfolded(node, size);
-        } else if let Some(value) = self.analysis.value(node) {
-            return self.b.act.number(value as u16, size);
+    /// Lowers an expression whose value goes to a variable, a parameter or a result of type `ty`.
+    pub(super) fn words_for(&mut self, node: NodeId, ty: TypeId) -> Operands {
+        if self.analysis.types.is_slice(ty) { self.as_slice(node) } else { self.words(node) }
+    }
+
+    /// Lowers an integer of any type, and converts it to one word.
+    pub(super) fn resized(&mut self, node: NodeId, size: Size) -> Value {
+        let words = self.words(node);
+        self.b.resize_words(&words, &[size], self.is_signed(node))[0]
+    }
+
+    fn compute(&mut self, node: NodeId) -> Operands {
+        let sizes = self.sizes_of(node);
+        match (self.analysis.value(node), sizes) {
+            (Some(_), &[size]) if self.is_single_expression => {
+                return one(self.unfolded(node, size));
+            }
+            (Some(value), _) => return self.b.number(value, sizes),
+            (None, _) => {}
         }
-        let (own, types) = (self.analysis.own_type(node), &self.analysis.types);
-        if own == self.analysis.type_of(node) {
-            return self.unconverted(node, size);
-        }
+        let own = self.analysis.own_type(node);
+        let words = self.unconverted(node, own);
         // Changed rules may convert a value with no `as`.
-        let value = self.unconverted(node, Size::of(types.size_of(own)));
         match self.type_of(node) {
-            Type::Bool => self.b.with_number(Binary::NotEqual, value, 0),
-            _ => self.b.resize(value, size, types.is_signed(own)),
+            _ if own == self.analysis.type_of(node) => words,
+            Type::Bool => {
+                let zero = self.b.number(0, self.sizes(own));
+                one(self.b.compare(Binary::NotEqual, &words, &zero, false))
+            }
+            _ => self.b.resize_words(&words, sizes, self.analysis.types.is_signed(own)),
         }
     }
 
-    /// Computes an expression that is not constant, in its own type.
-    fn unconverted(&mut self, node: NodeId, size: Size) -> Value {
+    /// Computes an expression that is not constant, in its `own` type.
+    fn unconverted(&mut self, node: NodeId, own: TypeId) -> Operands {
+        let sizes = self.sizes(own);
         match (self.ast[node], self.binding(node)) {
-            _ if self.is_aggregate(node) => self.pointer_to(node, Purpose::Decay),
+            _ if self.is_aggregate(node) => one(self.pointer_to(node, Purpose::Decay)),
             (Node::Null | Node::String(_), _)
             | (_, Some(Binding::Scalar(_) | Binding::Object(AddressedObject::Act(_)))) => {
-                match self.static_value(node).expect("a constant was checked to be one") {
-                    Literal::Number(number) => self.b.act.number(number, size),
-                    address @ Literal::Address(object, offset) => {
-                        let start = self.b.act.address(object, 0);
-                        match self.note_address(start, object, self.b.span) {
-                            noted if noted == start => self.b.act.literal(address, size),
-                            noted => self.b.with_number(Binary::Add, noted, offset),
-                        }
-                    }
-                }
+                let literals =
+                    self.static_words(node, own).expect("a constant was checked to be one");
+                literals.into_iter().zip(sizes).map(|(it, &size)| self.literal(it, size)).collect()
             }
             (Node::Unary { op: Prefix::AddressOf, operand }, _) => {
-                self.pointer_to(operand, Purpose::Address)
+                one(self.pointer_to(operand, Purpose::Address))
             }
             (Node::Unary { op: Prefix::Negate, operand }, _) => {
-                let (zero, operand) = (self.b.act.number(0, size), self.value(operand));
-                self.b.binary(Binary::Subtract, zero, operand)
+                let (zero, operand) = (self.b.number(0, sizes), self.words(operand));
+                self.b.arithmetic(Binary::Subtract, &zero, &operand)
             }
             (Node::Unary { op: Prefix::Complement, operand }, _) => {
-                let operand = self.value(operand);
-                self.b.with_number(Binary::Xor, operand, size.mask())
+                let (operand, ones) = (self.words(operand), self.b.number(-1, sizes));
+                self.b.arithmetic(Binary::Xor, &operand, &ones)
             }
             (Node::Unary { op: Prefix::Not, operand }, _) => {
                 let operand = self.value(operand);
-                self.not(operand)
+                one(self.not(operand))
             }
             (Node::Binary { op, left, right }, _) => self.binary(node, op, left, right),
-            (Node::Cast { value, .. }, _) => self.cast(node, value, size),
+            (Node::Cast { value, .. }, _) => self.cast(node, value, sizes),
             (Node::Let { name, init, body }, _) => {
                 // A temporary with a constant value is folded wherever it is used.
                 if self.analysis.value(init).is_none() {
                     self.local_variable(name, Some(init));
                 }
-                self.value(body)
+                self.words(body)
             }
-            (Node::Call { .. }, _) => self.call(node).expect("a call that is a value has a result"),
+            (Node::Call { .. }, _) => self.call(node),
+            (Node::Slice { base, range }, _) => self.slice(base, range),
+            (Node::Conditional { .. }, _) => {
+                self.choose(node, sizes, |this, arm| this.words_for(arm, own))
+            }
             _ => {
                 let place = self.place(node, Purpose::Read);
-                self.read(place, size)
+                self.read(place, sizes)
             }
         }
     }
 
-    fn cast(&mut self, node: NodeId, value: NodeId, size: Size) -> Value {
+    fn literal(&mut self, literal: Literal, size: Size) -> Value {
+        match literal {
+            Literal::Number(number) => self.b.act.number(number, size),
+            Literal::Address(object, offset) => {
+                let start = self.b.act.address(object, 0);
+                match self.note_address(start, object, self.b.span) {
+                    noted if noted == start => self.b.act.literal(literal, size),
+                    noted => self.b.with_number(Binary::Add, noted, offset),
+                }
+            }
+        }
+    }
+
+    fn cast(&mut self, node: NodeId, value: NodeId, sizes: &[Size]) -> Operands {
         let [is_pointer, was_pointer] = [node, value].map(|it| self.element_bytes(it).is_some());
         self.program.statics.has_bare_addresses |= is_pointer && !was_pointer;
         let result = match self.analysis.value(value) {
-            Some(constant) => self.b.act.number(constant as u16, size),
+            Some(constant) => self.b.number(constant, sizes),
+            // A slice starts with its address.
+            None if is_pointer && was_pointer => self.words(value)[..sizes.len()].into(),
             None => {
-                let operand = self.value(value);
-                self.b.resize(operand, size, self.is_signed(value))
+                let operand = self.words(value);
+                self.b.resize_words(&operand, sizes, self.is_signed(value))
             }
         };
         match self.type_of(node) {
             Type::Enum(_) if self.type_of(value) != self.type_of(node) => {
-                self.check_member(result, node, value)
+                one(self.check_member(result[0], node, value))
             }
             _ if is_pointer != was_pointer && self.ast[value] != Node::Null => {
-                self.note_conversion(result, is_pointer)
+                one(self.note_conversion(result[0], is_pointer))
             }
             _ => result,
         }
     }
 
-    fn binary(&mut self, node: NodeId, op: Op, left: NodeId, right: NodeId) -> Value {
+    fn binary(&mut self, node: NodeId, op: Op, left: NodeId, right: NodeId) -> Operands {
         if let Op::And | Op::Or = op {
-            return self.short_circuit(node);
+            return one(self.short_circuit(node));
         }
         if let Some((test, holds)) = self.comparison(node, false) {
-            return if holds { test } else { self.not(test) };
+            return one(if holds { test } else { self.not(test) });
         }
-        let a = self.value(left);
+        let a = self.words(left);
         if let Some(element_bytes) = self.element_bytes(right) {
             let b = self.value(right);
-            let distance = self.b.binary(Binary::Subtract, a, b);
+            let distance = self.b.binary(Binary::Subtract, a[0], b);
             let distance = self.note_conversion(distance, false);
-            return self.b.with_number(Binary::Divide, distance, element_bytes);
+            return one(self.b.with_number(Binary::Divide, distance, element_bytes));
         }
         let b = self.right_operand(op, left, right);
-        self.b.binary(machine_operator(op, self.is_signed(left)), a, b)
+        self.b.arithmetic(machine_operator(op, self.is_signed(left)), &a, &b)
     }
 
     /// The right operand in the form that the machine's operation takes.
-    pub(super) fn right_operand(&mut self, op: Op, left: NodeId, right: NodeId) -> Value {
+    pub(super) fn right_operand(&mut self, op: Op, left: NodeId, right: NodeId) -> Operands {
         if let Some(element_bytes) = self.element_bytes(left) {
-            let count = self.value(right);
-            return self.scaled(count, right, element_bytes);
+            let count = self.resized(right, Size::Short);
+            return one(self.b.with_number(Binary::Multiply, count, element_bytes));
         }
-        let value = self.value(right);
         match op {
-            Op::ShiftLeft => self.b.resize(value, Size::Byte, false),
-            Op::ShiftRight => {
-                let count = self.b.resize(value, Size::Byte, false);
-                self.b.with_number(Binary::And, count, 15)
+            Op::ShiftRight if self.bytes(left) <= 2 => {
+                let count = self.resized(right, Size::Byte);
+                one(self.b.with_number(Binary::And, count, 15))
             }
-            _ => value,
+            Op::ShiftLeft | Op::ShiftRight => one(self.resized(right, Size::Byte)),
+            _ => self.words(right),
         }
     }
 }

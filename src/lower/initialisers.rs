@@ -15,18 +15,24 @@ const MAX_STORES: usize = 4;
 /// A leaf of an initialiser.
 #[derive(Clone, Copy)]
 pub enum InitialiserPart<'a> {
-    Scalar(NodeId, Size),
+    /// Any value but an array or a struct, with the type that receives it.
+    Scalar(NodeId, TypeId),
     /// An array or a struct to copy.
     Copy(NodeId),
     /// A string or an embedded file.
     Bytes(&'a [u8]),
 }
 
+/// Whether it is worth trying to copy the parts from an image.
+pub fn is_long(parts: &[(u16, InitialiserPart)]) -> bool {
+    parts.len() > MAX_STORES || matches!(parts, [(_, InitialiserPart::Bytes(_))])
+}
+
 impl<'a> Lowerer<'a> {
-    /// The parts of the initialiser of `name`, in the order written, each with its offset.
-    pub(super) fn parts(&self, name: NodeId, init: NodeId) -> Vec<(u16, InitialiserPart<'a>)> {
+    /// The parts of an initialiser of type `ty`, in the order written, each with its offset.
+    pub(super) fn parts(&self, ty: TypeId, init: NodeId) -> Vec<(u16, InitialiserPart<'a>)> {
         let mut parts = Vec::new();
-        self.gather_parts(init, self.analysis.type_of(name), 0, &mut parts);
+        self.gather_parts(init, ty, 0, &mut parts);
         parts
     }
 
@@ -38,6 +44,7 @@ impl<'a> Lowerer<'a> {
         parts: &mut Vec<(u16, InitialiserPart<'a>)>,
     ) {
         let (ast, types) = (self.ast, &self.analysis.types);
+        let Some(init) = self.analysis.static_source(init, ast) else { return };
         with_enough_stack(|| match (ast[init], &types[ty]) {
             (Node::Elements { items }, &Type::Array { element, .. }) => {
                 for (index, &item) in ast[items].iter().enumerate() {
@@ -60,7 +67,7 @@ impl<'a> Lowerer<'a> {
                 parts.push((offset, InitialiserPart::Bytes(&ast[bytes])))
             }
             _ if types.is_aggregate(ty) => parts.push((offset, InitialiserPart::Copy(init))),
-            _ => parts.push((offset, InitialiserPart::Scalar(init, Size::of(types.size_of(ty))))),
+            _ => parts.push((offset, InitialiserPart::Scalar(init, ty))),
         })
     }
 
@@ -77,32 +84,37 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn local_variable(&mut self, name: NodeId, init: Option<NodeId>) {
-        let (slot, bytes) = (self.declare_local(name), self.bytes(name));
-        let parts = init.map_or(Vec::new(), |init| self.parts(name, init));
-        if parts.is_empty() && !self.is_aggregate(name) {
-            let zero = self.b.act.number(0, self.size(name));
-            return self.b.store(zero, slot, 0);
+        let slot = self.declare_local(name);
+        self.initialise(slot, self.analysis.type_of(name), init);
+    }
+
+    /// Fills a new object. Nothing can read it yet, so each part is stored as soon as it is known.
+    pub(super) fn initialise(&mut self, slot: AddressedObject, ty: TypeId, init: Option<NodeId>) {
+        let (parts, bytes) =
+            (init.map_or(Vec::new(), |init| self.parts(ty, init)), self.analysis.types.size_of(ty));
+        if parts.is_empty() && !self.analysis.types.is_aggregate(ty) {
+            let zero = self.b.number(0, self.sizes(ty));
+            return self.b.store_words(&zero, slot, 0);
         }
-        let is_long =
-            parts.len() > MAX_STORES || matches!(parts[..], [(_, InitialiserPart::Bytes(_))]);
-        if is_long && let Some(image) = self.image(&parts) {
-            let copied = self.copy_image(image, slot, 0);
-            return self.clear(slot, copied, bytes - copied);
+        if is_long(&parts)
+            && let Some(image) = self.image(&parts)
+        {
+            let copied = self.copy_image(image, |this| this.pointer_into(slot, 0));
+            return self.clear(bytes - copied, |this| this.pointer_into(slot, copied));
         }
 
-        let covered = parts.iter().map(|&(_, part)| match part {
-            InitialiserPart::Scalar(_, size) => size.bytes(),
-            InitialiserPart::Copy(source) => self.bytes(source),
-            InitialiserPart::Bytes(_) => 0,
-        });
-        if covered.sum::<u16>() < bytes {
-            self.clear(slot, 0, bytes);
+        if self.covered(&parts) < bytes {
+            self.clear(bytes, |this| this.pointer_into(slot, 0));
         }
         for (offset, part) in parts {
             match part {
-                InitialiserPart::Scalar(value, _) => {
-                    let value = self.value(value);
-                    self.b.store(value, slot, offset);
+                InitialiserPart::Scalar(value, ty) => {
+                    let words = self.words_for(value, ty);
+                    self.b.store_words(&words, slot, offset);
+                }
+                InitialiserPart::Copy(call) if matches!(self.ast[call], Node::Call { .. }) => {
+                    let to = self.pointer_into(slot, offset);
+                    self.call_into(call, to);
                 }
                 InitialiserPart::Copy(source) => {
                     let from = self.pointer_to(source, Purpose::Read);
@@ -112,24 +124,38 @@ impl<'a> Lowerer<'a> {
                 InitialiserPart::Bytes(bytes) => {
                     let mut image = Image::default();
                     image.write_bytes(0, bytes);
-                    self.copy_image(image, slot, offset);
+                    self.copy_image(image, |this| this.pointer_into(slot, offset));
                 }
             }
         }
     }
 
+    /// The bytes that some parts are sure to write.
+    pub(super) fn covered(&self, parts: &[(u16, InitialiserPart)]) -> u16 {
+        let bytes = parts.iter().map(|&(_, part)| match part {
+            InitialiserPart::Scalar(_, ty) => self.analysis.types.size_of(ty),
+            InitialiserPart::Copy(source) => self.bytes(source),
+            InitialiserPart::Bytes(_) => 0,
+        });
+        bytes.sum()
+    }
+
     /// Copies an image without its trailing zeros, and returns the number of bytes copied.
-    fn copy_image(&mut self, image: Image, object: AddressedObject, offset: u16) -> u16 {
+    pub(super) fn copy_image(
+        &mut self,
+        image: Image,
+        target: impl FnOnce(&mut Self) -> Value,
+    ) -> u16 {
         let length = image.length() as u16;
         if length > 0 {
             let constant = self.constant(image, length);
-            let (from, to) = (self.b.act.address(constant, 0), self.pointer_into(object, offset));
+            let (from, to) = (self.b.act.address(constant, 0), target(self));
             self.copy(from, to, length);
         }
         length
     }
 
-    fn pointer_into(&mut self, object: AddressedObject, offset: u16) -> Value {
+    pub(super) fn pointer_into(&mut self, object: AddressedObject, offset: u16) -> Value {
         self.note_escape(Some(object));
         self.b.act.address(object, offset)
     }
@@ -139,10 +165,9 @@ impl<'a> Lowerer<'a> {
         self.b.add(IrOp::Service(Service::Copy), &[from, to, length], None);
     }
 
-    fn clear(&mut self, object: AddressedObject, offset: u16, length: u16) {
+    pub(super) fn clear(&mut self, length: u16, target: impl FnOnce(&mut Self) -> Value) {
         if length > 0 {
-            let (start, length) =
-                (self.pointer_into(object, offset), self.b.act.number(length, Size::Short));
+            let (start, length) = (target(self), self.b.act.number(length, Size::Short));
             self.b.add(IrOp::Service(Service::Clear), &[start, length], None);
         }
     }

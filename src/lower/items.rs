@@ -9,13 +9,14 @@ use ublc_backend::ir::{
 use super::sites::ActSignature;
 use super::{ActBuilder, Binding, Lowerer};
 use crate::semantics::Type;
+use crate::semantics::types::VOID;
 use crate::syntax::ast::{Node, NodeId};
 
 /// An act with this name in a standard module runs before `main`, if the program can reach it.
-const BEFORE_MAIN: &str = "_before_main";
+pub const BEFORE_MAIN: &str = "_before_main";
 
 impl Lowerer<'_> {
-    pub(super) fn items(&mut self, items: &[NodeId], main: NodeId, end_marker: Option<u16>) {
+    pub(super) fn items(&mut self, items: &[NodeId]) {
         let ast = self.ast;
         // In a REPL session the main module consists of many files, so list the other modules
         // instead.
@@ -30,8 +31,10 @@ impl Lowerer<'_> {
             neighbours.iter().for_each(|&item| self.declare(item, &module));
         }
         items.iter().for_each(|&item| self.define(item));
+    }
 
-        let Node::Act { name, .. } = ast[main] else { unreachable!("`main` is an act") };
+    pub(super) fn start_at(&mut self, main: NodeId, end_marker: Option<u16>) {
+        let Node::Act { name, .. } = self.ast[main] else { unreachable!("`main` is an act") };
         self.program.main = self.declared_act(name);
         let (entry, vector) = (self.program.entry, self.vector_for(self.program.main, end_marker));
         self.program.acts[entry] = vector;
@@ -78,7 +81,7 @@ impl Lowerer<'_> {
             Node::Act { name, parameters, body, .. } => {
                 self.act(item, name, &ast[parameters], body)
             }
-            Node::Raw { .. } => {
+            _ if self.raw_code.blocks.contains_key(&item) => {
                 let assembly = self.assembly(item, None);
                 self.program.top_level_assemblies.push(assembly);
             }
@@ -86,7 +89,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn declared_act(&self, name: NodeId) -> ActId {
+    pub(super) fn declared_act(&self, name: NodeId) -> ActId {
         match self.bindings[&name] {
             Binding::Object(AddressedObject::Act(act)) => act,
             _ => unreachable!("an act's name is bound to the act"),
@@ -99,14 +102,20 @@ impl Lowerer<'_> {
         let Type::Act { result, .. } = *self.type_of(name) else {
             unreachable!("an act has its type")
         };
-        let (gives_pointer, result) =
-            (matches!(self.analysis.types[result], Type::Pointer(_)), self.result_size(result));
+        let (types, result_sizes) = (&self.analysis.types, self.result_sizes(result));
         let names = parameters.iter().map(|&parameter| match self.ast[parameter] {
             Node::Parameter { name, .. } => name,
             _ => unreachable!("the list holds parameters"),
         });
         let names: Vec<NodeId> = names.collect();
-        let arguments = self.receive_arguments(&names);
+        let address = types.is_aggregate(result).then_some(Size::Short);
+        let sizes = names.iter().flat_map(|&name| self.sizes_of(name)).copied();
+        let arguments = self.receive_arguments(&Vec::from_iter(address.into_iter().chain(sizes)));
+        let mut rest = &arguments[address.iter().len()..];
+        let words = |&name: &NodeId| {
+            (name, rest.split_off(..self.sizes_of(name).len()).unwrap_or_default())
+        };
+        let passed: Vec<(NodeId, &[Value])> = names.iter().map(words).collect();
         if self.checks() != Checks::None {
             let span = self.ast.span(item);
             self.source_map.acts.push(ActSignature {
@@ -119,38 +128,52 @@ impl Lowerer<'_> {
         }
 
         if let Node::Raw { .. } = self.ast[body] {
-            for (&name, &value) in names.iter().zip(&arguments) {
+            for &(name, words) in &passed {
                 let (declaration, name) = (self.ast.span(name), self.spelling(name));
-                let holder = || VariableBinding::new(value, declaration, name.into());
+                let holder = || VariableBinding::new(words[0], declaration, name.into());
                 self.b.act.bindings.extend(self.program.follows_variables.then(holder));
             }
             self.b.span = self.ast.span(body);
-            let probes = self.balance_probes(body, Some((&arguments, result)));
+            let probes = self.balance_probes(body, Some((&arguments, result_sizes)));
             let assembly = self.assembly(body, probes);
-            let mut value = self.b.add(IrOp::Assembly(assembly), &arguments, result);
+            let mut words = self.b.add_giving(IrOp::Assembly(assembly), &arguments, result_sizes);
             // Raw code has no types, so its result may come from anywhere.
-            if result == Some(Size::Short) {
-                value = self.note_conversion(value, gives_pointer);
+            if result_sizes.first() == Some(&Size::Short) {
+                words[0] = self.note_conversion(
+                    words[0],
+                    matches!(types[result], Type::Pointer(_) | Type::Slice(_)),
+                );
             }
             self.b.span = self.ast.span(body).after();
-            self.b.exit(Exit::Return(result.map(|_| value)));
+            self.b.exit(Exit::Return(words));
         } else {
             // The last argument is on top of the stack, so it is stored first.
             let slots: Vec<AddressedObject> =
                 names.iter().map(|&name| self.declare_local(name)).collect();
-            for (&argument, &slot) in arguments.iter().zip(&slots).rev() {
-                self.b.store(argument, slot, 0);
+            for (&(name, words), &slot) in passed.iter().zip(&slots).rev() {
+                if self.is_aggregate(name) {
+                    let to = self.pointer_into(slot, 0);
+                    self.copy(words[0], to, self.bytes(name));
+                } else {
+                    self.b.store_words(words, slot, 0);
+                }
             }
+            let slot = address.map(|_| AddressedObject::Slot(self.b.act.add_slot("result", 2)));
+            slot.into_iter().for_each(|slot| self.b.store(arguments[0], slot, 0));
+            self.result = (result, slot);
             self.statement(body);
             self.b.span = self.ast.span(body).after();
-            self.b.exit(if result.is_some() { Exit::Unreachable } else { Exit::Return(None) });
+            self.b.exit(if result == VOID {
+                Exit::Return(Default::default())
+            } else {
+                Exit::Unreachable
+            });
         }
         self.finish_act(id);
     }
 
-    fn receive_arguments(&mut self, names: &[NodeId]) -> Vec<Value> {
-        let sizes: Vec<_> = names.iter().map(|&name| self.size(name)).collect();
-        let in_memory = self.arguments_in_memory(&sizes);
+    fn receive_arguments(&mut self, sizes: &[Size]) -> Vec<Value> {
+        let in_memory = self.arguments_in_memory(sizes);
         let receive = |(index, &size)| match in_memory.get(index) {
             Some(&(buffer, offset)) => self.b.load(buffer, offset, size),
             None => self.b.act.add_parameter(ENTRY, size),

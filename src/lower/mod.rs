@@ -4,6 +4,9 @@
 //! read is a load, and every assignment is a store. Types come from the attributes and are never
 //! computed again. Lowering reports no errors.
 //!
+//! The IR has only bytes and shorts. So a value is lowered to its [`words`]: a 32-bit number and a
+//! slice are two shorts each, and an array or a struct stands for its address.
+//!
 //! ```text
 //! while n != 0 { n -= 1; }   =>       goto B1
 //!                                 B1: t1 = n != 0
@@ -13,7 +16,9 @@
 //!                                     goto B1
 //! ```
 
+mod aggregates;
 mod assertions;
+mod bounds;
 mod builder;
 mod calls;
 mod checks;
@@ -21,15 +26,18 @@ mod conditions;
 mod expressions;
 mod initialisers;
 mod items;
+mod library;
 mod places;
 mod printing;
 mod raw;
 mod raw_block;
 mod single_expression;
 pub mod sites;
+mod slices;
 mod statements;
 mod statics;
 mod vectors;
+mod words;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use ublc_backend::ir::{
@@ -40,11 +48,14 @@ use ublc_source::Sources;
 use ublc_source::stack::with_enough_stack;
 use ublc_uxn::monitor::ProbeAction;
 
-use crate::semantics::{Analysis, Meaning, Modules, Type};
+use crate::semantics::types::VOID;
+use crate::semantics::{Analysis, Meaning, Modules, Type, TypeId};
 use crate::syntax::ast::{Ast, Node, NodeId};
 use builder::ActBuilder;
 use checks::OpenBlock;
-pub use raw_block::{RawBlock, RawWord};
+pub use items::BEFORE_MAIN;
+pub use library::{passed_bytes, public_acts};
+pub use raw_block::{RawBlock, RawCode, RawWord};
 use sites::{SiteKind, SourceMap};
 
 /// A program in which the checks found no error.
@@ -54,7 +65,7 @@ pub struct LoweringInput<'a> {
     pub ast: &'a Ast,
     pub modules: &'a Modules,
     pub analysis: &'a Analysis,
-    pub raw_blocks: &'a FxHashMap<NodeId, RawBlock>,
+    pub raw_code: &'a RawCode,
 }
 
 #[derive(Clone, Copy)]
@@ -89,7 +100,7 @@ pub struct Lowered {
 
 /// Lowers a program that consists of `items`. It starts at `mains[0]`, which is an act or a single
 /// expression. Each of the other `mains` gets an exported vector, at which the machine can also
-/// start.
+/// start. If `mains[0]` is a file, the program is a library of that file's public acts.
 pub fn lower(
     checked: LoweringInput,
     items: &[NodeId],
@@ -98,8 +109,8 @@ pub fn lower(
 ) -> Lowered {
     let main = mains[0];
     let Lowering { assertions, checks, follows_variables, is_entry, end_marker } = lowering;
-    let is_single_expression = !matches!(checked.ast[main], Node::Act { .. });
-    let LoweringInput { sources, ast, modules, analysis, raw_blocks } = checked;
+    let is_single_expression = !matches!(checked.ast[main], Node::Act { .. } | Node::File { .. });
+    let LoweringInput { sources, ast, modules, analysis, raw_code } = checked;
     let mut acts = index_vec::IndexVec::new();
     let entry = acts.push(Act::new(String::new(), ast.span(main), Linkage::Vector));
     let statics = Statics { checks, ..Statics::default() };
@@ -108,7 +119,7 @@ pub fn lower(
         ast,
         modules,
         analysis,
-        raw_blocks,
+        raw_code,
         assertions,
         is_single_expression,
         entry_variables: is_entry.then(|| ast.outermost_variables(main)),
@@ -121,6 +132,8 @@ pub fn lower(
             kept: vec![],
             exported: vec![],
             segment: None,
+            library: None,
+            zero_page: raw_code.zero_page.clone(),
             follows_variables,
             vectors: Vec::new(),
         },
@@ -132,6 +145,7 @@ pub fn lower(
         argument_buffer: None,
         b: ActBuilder::new(Act::new(String::new(), ast.span(main), Linkage::Vector)),
         loops: Vec::new(),
+        result: (VOID, None),
         source_map: SourceMap::default(),
         blocks: Vec::new(),
         blocks_in_use: FxHashSet::default(),
@@ -142,8 +156,12 @@ pub fn lower(
     }
     if is_single_expression {
         lowerer.single_expression(main);
+    } else if let Node::File { .. } = ast[main] {
+        lowerer.items(items);
+        lowerer.export_library(main);
     } else {
-        lowerer.items(items, main, end_marker);
+        lowerer.items(items);
+        lowerer.start_at(main, end_marker);
         mains[1..].iter().for_each(|&other| lowerer.export_start(other, end_marker));
         if !is_entry && end_marker.is_none() {
             lowerer.start_and_end();
@@ -176,7 +194,7 @@ struct Lowerer<'a> {
     ast: &'a Ast,
     modules: &'a Modules,
     analysis: &'a Analysis,
-    raw_blocks: &'a FxHashMap<NodeId, RawBlock>,
+    raw_code: &'a RawCode,
     assertions: bool,
     /// Whether the program is one expression.
     is_single_expression: bool,
@@ -195,6 +213,8 @@ struct Lowerer<'a> {
     /// The builder of the act being lowered.
     b: ActBuilder,
     loops: Vec<LoopExits>,
+    /// The act's result type. For an aggregate, also the slot that holds the address to write it to.
+    result: (TypeId, Option<AddressedObject>),
     source_map: SourceMap,
     blocks: Vec<OpenBlock>,
     /// The entries of the blocks that hold a variable whose address is taken.
@@ -231,8 +251,19 @@ impl<'a> Lowerer<'a> {
         self.analysis.types.size_of(self.analysis.own_type(node))
     }
 
-    fn size(&self, node: NodeId) -> Size {
-        Size::of(self.bytes(node))
+    /// The sizes of the words in which a value of a type is passed.
+    fn sizes(&self, ty: TypeId) -> &'static [Size] {
+        match self.analysis.types.size_of(ty) {
+            _ if self.analysis.types.is_aggregate(ty) => &[Size::Short],
+            0 => &[],
+            1 => &[Size::Byte],
+            2 => &[Size::Short],
+            _ => &[Size::Short; 2],
+        }
+    }
+
+    fn sizes_of(&self, node: NodeId) -> &'static [Size] {
+        self.sizes(self.analysis.type_of(node))
     }
 
     fn is_signed(&self, node: NodeId) -> bool {
@@ -243,10 +274,10 @@ impl<'a> Lowerer<'a> {
         self.analysis.types.is_aggregate(self.analysis.type_of(node))
     }
 
-    /// The size of what a pointer points at, or of an array's element.
+    /// The size of what a pointer points at, or of an element of an array or a slice.
     fn element_bytes(&self, node: NodeId) -> Option<u16> {
         match *self.type_of(node) {
-            Type::Pointer(element) | Type::Array { element, .. } => {
+            Type::Pointer(element) | Type::Slice(element) | Type::Array { element, .. } => {
                 Some(self.analysis.types.size_of(element))
             }
             _ => None,

@@ -6,7 +6,7 @@ use ublc_uxn::monitor::ProbeAction;
 
 use super::Lowerer;
 use super::sites::PointerUse;
-use crate::semantics::{Builtin, Meaning, Type};
+use crate::semantics::{Builtin, Meaning, Type, TypeShape};
 use crate::syntax::ast::{Node, NodeId};
 
 /// A text of up to this many bytes is written byte by byte. That takes no more space than a string
@@ -33,7 +33,7 @@ impl Lowerer<'_> {
         if bytes.len() > LONGEST_UNROLLED {
             let text = self.text(bytes, self.b.span);
             let text = self.b.act.literal(text, Size::Short);
-            return self.print_as(PrintFormat::Text, text, stream);
+            return self.print_as(PrintFormat::Text, &[text], stream);
         }
         for &byte in bytes {
             let byte = self.b.act.number(byte.into(), Size::Byte);
@@ -46,31 +46,61 @@ impl Lowerer<'_> {
             && let Meaning::Builtin(how @ (Builtin::Chr | Builtin::Hex)) =
                 self.analysis.meaning(callee)
         {
-            let value = self.value(self.ast[arguments][0]);
-            return match (how, self.b.act.size(value)) {
-                (Builtin::Chr, _) => _ = self.b.add(IrOp::Output(stream.port()), &[value], None),
-                (_, Size::Byte) => self.print_as(PrintFormat::HexByte, value, stream),
-                (_, Size::Short) => self.print_as(PrintFormat::HexShort, value, stream),
-            };
+            for word in self.words(self.ast[arguments][0]) {
+                match (how, self.b.act.size(word)) {
+                    (Builtin::Chr, _) => _ = self.b.add(IrOp::Output(stream.port()), &[word], None),
+                    (_, Size::Byte) => self.print_as(PrintFormat::HexByte, &[word], stream),
+                    (_, Size::Short) => self.print_as(PrintFormat::HexShort, &[word], stream),
+                }
+            }
+            return;
         }
-        let value = self.value(node);
+        if let Type::Enum(_) = self.type_of(node) {
+            return self.print_member(node, stream);
+        }
+        let (words, is_signed) = (self.words(node), self.is_signed(node));
         match self.type_of(node) {
-            Type::Bool => self.print_as(PrintFormat::Bool, value, stream),
+            Type::Bool => self.print_as(PrintFormat::Bool, &words, stream),
             Type::Pointer(_) | Type::Array { .. } => {
-                let text = self.check_not_null(value, [node; 2], PointerUse::Read);
+                let text = self.check_not_null(words[0], [node; 2], PointerUse::Read);
                 let text = self.check_access(text, [node; 2], ProbeAction::ReadText);
-                self.print_as(PrintFormat::Text, text, stream)
+                self.print_as(PrintFormat::Text, &[text], stream)
+            }
+            Type::Slice(_) => {
+                self.check_bytes(&words, node);
+                self.print_as(PrintFormat::Bytes, &words, stream)
+            }
+            _ if words.len() == 2 => {
+                let format =
+                    if is_signed { PrintFormat::WideSigned } else { PrintFormat::WideUnsigned };
+                self.print_as(format, &words, stream);
             }
             _ => {
-                let is_signed = self.is_signed(node);
-                let value = self.b.resize(value, Size::Short, is_signed);
+                let value = self.b.resize(words[0], Size::Short, is_signed);
                 let format = if is_signed { PrintFormat::Signed } else { PrintFormat::Unsigned };
-                self.print_as(format, value, stream);
+                self.print_as(format, &[value], stream);
             }
         }
     }
 
-    fn print_as(&mut self, format: PrintFormat, value: Value, stream: PrintStream) {
-        self.b.add(IrOp::Service(Service::Print(format, stream)), &[value], None);
+    /// The names are stored in the order of their numbers. A number with no member has an empty name.
+    fn print_member(&mut self, node: NodeId, stream: PrintStream) {
+        let TypeShape::Enum(_, members) = self.shape(self.analysis.type_of(node)) else {
+            unreachable!("an enum")
+        };
+        let mut names =
+            vec![""; members.iter().map(|member| usize::from(member.1) + 1).max().unwrap_or(0)];
+        members.iter().for_each(|(name, number)| names[usize::from(*number)] = name);
+        if let Some(name) = self.analysis.value(node).and_then(|number| names.get(number as usize))
+        {
+            return self.print_text(name.as_bytes(), stream);
+        }
+        let texts = self.text(names.join("\0").as_bytes(), self.b.span);
+        let operands = [self.b.act.literal(texts, Size::Short), self.value(node)];
+        self.print_as(PrintFormat::NthText, &operands, stream);
+    }
+
+    fn print_as(&mut self, format: PrintFormat, operands: &[Value], stream: PrintStream) {
+        self.b.add(IrOp::Service(Service::Print(format, stream)), operands, None);
     }
 }

@@ -13,15 +13,17 @@ use crate::syntax::ast::{Node, NodeId};
 
 impl Lowerer<'_> {
     pub(super) fn assembly(&mut self, node: NodeId, probes: Option<[ProbeId; 2]>) -> AssemblyId {
-        let block = &self.raw_blocks[&node];
+        let block = &self.raw_code.blocks[&node];
         let (mut may_call, mut can_be_copied) = (false, true);
-        let words = block.words.iter().map(|word| match word {
-            RawWord::Name(name) => (self.push_of(*name), self.ast.span(*name)),
+        let words = block.words.iter().flat_map(|word| match word {
+            RawWord::Name(name) => Vec::from_iter(
+                self.pushes_of(*name).into_iter().map(|it| (it, self.ast.span(*name))),
+            ),
             RawWord::Text(text, span) => {
                 let token = UxntalToken::of(text);
                 may_call |= may_leave_block(token);
                 can_be_copied &= !may_name_own_bytes(token);
-                (InlineWord::Text(text.clone()), *span)
+                vec![(InlineWord::Text(text.clone()), *span)]
             }
         });
         let words = words.collect();
@@ -32,21 +34,26 @@ impl Lowerer<'_> {
             needs_scope,
             may_call,
             can_be_copied,
+            is_library: matches!(self.ast[node], Node::UseFile { .. }),
             probes,
         })
     }
 
-    fn push_of(&mut self, name: NodeId) -> InlineWord {
+    fn pushes_of(&mut self, name: NodeId) -> Vec<InlineWord> {
         let Node::RawName { target } = self.ast[name] else { unreachable!("a backquoted name") };
         let Some(Binding::Object(object)) = self.binding(target) else {
-            let value = self.static_value(target).expect("what has no address is a constant");
-            return InlineWord::Push(value, self.size(target));
+            let words = self.static_words(target, self.analysis.type_of(target));
+            let words = words.expect("what has no address is a constant").into_iter();
+            return words
+                .zip(self.sizes_of(target))
+                .map(|(it, &size)| InlineWord::Push(it, size))
+                .collect();
         };
         self.note_escape(Some(object));
         if let AddressedObject::Slot(slot) = object {
             self.b.act.slots[slot].pinned = true;
         }
-        InlineWord::Push(Literal::Address(object, 0), Size::Short)
+        vec![InlineWord::Push(Literal::Address(object, 0), Size::Short)]
     }
 }
 

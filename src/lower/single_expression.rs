@@ -14,7 +14,7 @@ use crate::syntax::ast::{Node, NodeId, Op, Prefix};
 impl Lowerer<'_> {
     pub(super) fn single_expression(&mut self, node: NodeId) {
         // Only a call with no result has no size.
-        let value = if self.bytes(node) == 0 { self.call(node) } else { Some(self.value(node)) };
+        let value = if self.bytes(node) == 0 { self.call(node) } else { self.words(node) };
         self.b.act.name = "on-reset".into();
         self.b.exit(Exit::Return(value));
         self.finish_act(self.program.entry);
@@ -35,7 +35,10 @@ impl Lowerer<'_> {
         let size_of =
             |node, or| if analysis.size(node) == 0 { or } else { Size::of(analysis.size(node)) };
         let own = analysis.own_type(node);
+        let mut has_wide_part = false;
+        self.ast.for_each_child(node, |part| has_wide_part |= analysis.size(part) > 2);
         match self.ast[node] {
+            _ if has_wide_part => None,
             // Changed rules convert it, and its operators must not work in the other size.
             _ if analysis.types.size_of(own) > 0 && own != analysis.type_of(node) => None,
             Node::Binary { op: Op::And | Op::Or, .. } => Some(self.short_circuit(node)),

@@ -51,6 +51,15 @@ pub enum SiteKind {
         length: u16,
         shape: TypeShape,
     },
+    /// An index, or a range with these `dots`. Its numbers are the latest operands on the trail,
+    /// followed by the length.
+    Bounds {
+        sequence: Mention,
+        dots: Option<&'static str>,
+        has_length: bool,
+    },
+    /// The first word of an argument or an operand that has two. The next note says what it is.
+    FirstWord,
     /// The span is the whole access or call.
     Pointer {
         pointer: Mention,
@@ -94,4 +103,6 @@ pub struct CallSite {
     /// `None` for a call through a pointer.
     pub callee: Option<ActId>,
     pub arguments: usize,
+    /// The words of the arguments, each of which has a note.
+    pub words: usize,
 }

@@ -1,7 +1,9 @@
 //! Lowers statements to basic blocks. A block's name says which part of its statement it is, such
 //! as the test or the body of a `while`.
 
-use ublc_backend::ir::{AddressedObject, Binary, BlockId, Checks, Exit, FlowEdge, IrOp, Value};
+use ublc_backend::ir::{
+    AddressedObject, Binary, BlockId, Checks, Exit, FlowEdge, IrOp, Operands, Size, Value,
+};
 use ublc_source::stack::with_enough_stack;
 
 use super::{LoopExits, Lowerer};
@@ -28,14 +30,24 @@ impl Lowerer<'_> {
             Node::If { test, then, otherwise } => self.if_statement(test, then, otherwise),
             Node::While { test, body } => self.while_loop(test, body),
             Node::DoWhile { body, test } => self.do_loop(body, test),
-            Node::For { name, range, body, .. } => self.for_loop(name, range, body),
+            Node::For { name, range, body, .. } if matches!(ast[range], Node::Range { .. }) => {
+                self.for_loop(name, range, body)
+            }
+            Node::For { name, range, body, .. } => self.for_each(name, range, body),
             Node::Match { value, arms, otherwise } => {
                 self.match_statement(value, &ast[arms], otherwise)
             }
             Node::Break => self.leave_loop(|exits| exits.end),
             Node::Continue => self.leave_loop(|exits| exits.next),
             Node::Return { value } => {
-                let value = value.map(|value| self.value(value));
+                let value = match (value, self.result) {
+                    (Some(value), (ty, None)) => self.words_for(value, ty),
+                    (Some(value), (_, Some(slot))) => {
+                        self.return_aggregate(value, slot);
+                        Operands::new()
+                    }
+                    (None, _) => Operands::new(),
+                };
                 self.leave_blocks(0);
                 self.b.leave(Exit::Return(value));
             }
@@ -50,18 +62,22 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Lowers `body` into `block`, and then jumps to `next`. The jump gets the span of the closing
-    /// brace.
+    /// Lowers `body` into `block`, and then jumps to `next`.
     fn body(&mut self, block: BlockId, body: NodeId, next: BlockId) {
         self.b.begin(block);
+        self.statement_and_jump(body, next);
+    }
+
+    /// The jump gets the span of the closing brace.
+    fn statement_and_jump(&mut self, body: NodeId, next: BlockId) {
         self.statement(body);
         self.b.span = self.ast.span(body).after();
         self.b.jump(next);
     }
 
-    fn loop_body(&mut self, block: BlockId, body: NodeId, [end, next]: [BlockId; 2]) {
+    pub(super) fn loop_body(&mut self, body: NodeId, [end, next]: [BlockId; 2]) {
         self.loops.push(LoopExits { end, next, blocks: self.blocks.len() });
-        self.body(block, body, next);
+        self.statement_and_jump(body, next);
         self.loops.pop();
     }
 
@@ -88,7 +104,8 @@ impl Lowerer<'_> {
         let [next, inside, end] = ["test", "body", "end"].map(|part| self.b.block(name, part));
         self.b.enter(next);
         self.condition(test, inside, end);
-        self.loop_body(inside, body, [end, next]);
+        self.b.begin(inside);
+        self.loop_body(body, [end, next]);
         self.b.begin(end);
     }
 
@@ -96,7 +113,8 @@ impl Lowerer<'_> {
         let name = self.b.construct("do");
         let [inside, next, end] = ["body", "test", "end"].map(|part| self.b.block(name, part));
         self.b.jump(inside);
-        self.loop_body(inside, body, [end, next]);
+        self.b.begin(inside);
+        self.loop_body(body, [end, next]);
         self.b.begin(next);
         self.condition(test, inside, end);
         self.b.begin(end);
@@ -109,36 +127,41 @@ impl Lowerer<'_> {
         let Node::Range { low, high, inclusive } = self.ast[range] else { unreachable!("a range") };
         let construct = self.b.construct("for");
         let [inside, next, end] = ["body", "next", "end"].map(|part| self.b.block(construct, part));
-        let (size, is_signed) = (self.size(low), self.is_signed(low));
+        let (sizes, is_signed) = (self.sizes_of(low), self.is_signed(low));
         self.b.span = self.ast.span(range);
 
         let variable = self.declare_local(name);
-        let first = self.value(low);
-        self.b.store(first, variable, 0);
-        let last = self.value(high);
-        let kept_last = (!self.b.act.is_literal(last)).then(|| {
-            let slot = self.b.act.add_slot(&format!("{}-bound", self.spelling(name)), size.bytes());
-            self.b.store(last, AddressedObject::Slot(slot), 0);
+        let first = self.words(low);
+        self.b.store_words(&first, variable, 0);
+        let last = self.words(high);
+        let is_literal =
+            |this: &Self, words: &[Value]| words.iter().all(|&it| this.b.act.is_literal(it));
+        let kept_last = (!is_literal(self, &last)).then(|| {
+            let slot =
+                self.b.act.add_slot(&format!("{}-bound", self.spelling(name)), self.bytes(low));
+            self.b.store_words(&last, AddressedObject::Slot(slot), 0);
             AddressedObject::Slot(slot)
         });
-        let bound = |this: &mut Self| kept_last.map_or(last, |slot| this.b.load(slot, 0, size));
+        let bound =
+            |this: &mut Self| kept_last.map_or(last.clone(), |slot| this.b.load_words(slot, sizes));
 
         let start =
-            if self.b.act.is_literal(first) { first } else { self.b.load(variable, 0, size) };
+            if is_literal(self, &first) { first } else { self.b.load_words(variable, sizes) };
         let (stop, op) = (bound(self), if inclusive { Binary::Greater } else { Binary::Less });
-        let test = self.compare(op, start, stop, is_signed);
+        let test = self.b.compare(op, &start, &stop, is_signed);
         let (yes, no) = if inclusive { (end, inside) } else { (inside, end) };
         self.b.branch(test, yes, no);
-        self.loop_body(inside, body, [end, next]);
+        self.b.begin(inside);
+        self.loop_body(body, [end, next]);
 
         self.b.begin(next);
         self.b.span = self.ast.span(range);
-        let old = self.b.load(variable, 0, size);
-        let new = self.b.with_number(Binary::Add, old, 1);
-        self.b.store(new, variable, 0);
-        let (new, stop) = (self.b.load(variable, 0, size), bound(self));
-        let past = self.b.with_number(Binary::Add, stop, u16::from(inclusive));
-        let goes_on = self.b.binary(Binary::NotEqual, new, past);
+        let old = self.b.load_words(variable, sizes);
+        let new = self.b.offset_by(Binary::Add, &old, 1);
+        self.b.store_words(&new, variable, 0);
+        let (new, stop) = (self.b.load_words(variable, sizes), bound(self));
+        let past = self.b.offset_by(Binary::Add, &stop, inclusive.into());
+        let goes_on = self.b.compare(Binary::NotEqual, &new, &past, false);
         self.b.branch(goes_on, inside, end);
         self.b.begin(end);
     }
@@ -148,10 +171,10 @@ impl Lowerer<'_> {
     fn match_statement(&mut self, subject: NodeId, arms: &[NodeId], otherwise: Option<NodeId>) {
         let name = self.b.construct("match");
         let end = self.b.block(name, "end");
-        let mut value = self.value(subject);
+        let mut value = self.words(subject);
         // Only a stray pointer or raw code can have made a bad value here.
         if self.checks() == Checks::All && otherwise.is_none() {
-            value = self.check_member(value, subject, subject);
+            value[0] = self.check_member(value[0], subject, subject);
         }
         let mut bodies = Vec::new();
         for &arm in arms {
@@ -160,7 +183,7 @@ impl Lowerer<'_> {
             bodies.push((block, body));
             for &pattern in &self.ast[patterns] {
                 let next = self.b.block(name, "test");
-                self.pattern(value, pattern, block, next);
+                self.pattern((&value, self.sizes_of(subject)), pattern, block, next);
                 self.b.begin(next);
             }
         }
@@ -177,18 +200,26 @@ impl Lowerer<'_> {
         self.b.begin(end);
     }
 
-    fn pattern(&mut self, value: Value, pattern: NodeId, yes: BlockId, no: BlockId) {
-        let constant = |node| self.analysis.value(node).expect("a pattern is constant") as u16;
+    fn pattern(
+        &mut self,
+        (value, sizes): (&[Value], &[Size]),
+        pattern: NodeId,
+        yes: BlockId,
+        no: BlockId,
+    ) {
+        let constant = |node| self.analysis.value(node).expect("a pattern is constant");
         self.b.span = self.ast.span(pattern);
         if let Node::Range { low, high, inclusive } = self.ast[pattern] {
             // After the subtraction, a value below the range wraps around to a large one. So one
             // comparison tests both ends.
-            let (low, high) = (constant(low), constant(high).wrapping_sub(u16::from(!inclusive)));
-            let offset = self.b.with_number(Binary::Subtract, value, low);
-            let is_outside = self.b.with_number(Binary::Greater, offset, high.wrapping_sub(low));
+            let (low, high) = (constant(low), constant(high) - i64::from(!inclusive));
+            let (offset, width) =
+                (self.b.offset_by(Binary::Subtract, value, low), self.b.number(high - low, sizes));
+            let is_outside = self.b.compare(Binary::Greater, &offset, &width, false);
             self.b.branch(is_outside, no, yes);
         } else {
-            let is_equal = self.b.with_number(Binary::Equal, value, constant(pattern));
+            let number = self.b.number(constant(pattern), sizes);
+            let is_equal = self.b.compare(Binary::Equal, value, &number, false);
             self.b.branch(is_equal, yes, no);
         }
     }

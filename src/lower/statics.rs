@@ -1,12 +1,13 @@
 //! Lowers static data: top-level variables, constants and strings.
 
-use ublc_backend::ir::{AddressedObject, Data, DataId, DataKind, Image, Literal, Size};
+use ublc_backend::ir::{AddressedObject, Data, DataId, DataKind, Image, Literal};
 use ublc_source::Span;
 use ublc_source::stack::with_enough_stack;
 
 use super::initialisers::InitialiserPart;
+use super::words::split;
 use super::{Binding, Lowerer};
-use crate::semantics::{Meaning, Type};
+use crate::semantics::{Meaning, Type, TypeId};
 use crate::syntax::ast::{Node, NodeId, Prefix};
 
 impl Lowerer<'_> {
@@ -39,7 +40,7 @@ impl Lowerer<'_> {
     /// Sets the initial bytes of a name's static data, if it has static data.
     pub(super) fn fill_data(&mut self, name: NodeId, init: NodeId) {
         if let Binding::Object(AddressedObject::Data(data)) = self.bindings[&name] {
-            let parts = self.parts(name, init);
+            let parts = self.parts(self.analysis.type_of(name), init);
             let image = self.image(&parts).expect("a static initialiser was checked to be one");
             self.program.statics.data[data].image = image;
         }
@@ -51,8 +52,11 @@ impl Lowerer<'_> {
         for &(offset, part) in parts {
             match part {
                 InitialiserPart::Bytes(bytes) => image.write_bytes(offset, bytes),
-                InitialiserPart::Scalar(value, size) => {
-                    image.write(offset, self.static_value(value)?, size)
+                InitialiserPart::Scalar(value, ty) => {
+                    let words = self.static_words(value, ty)?.into_iter().zip(self.sizes(ty));
+                    for ((literal, &size), inside) in words.zip([0, 2]) {
+                        image.write(offset + inside, literal, size);
+                    }
                 }
                 InitialiserPart::Copy(_) => return None,
             }
@@ -86,25 +90,46 @@ impl Lowerer<'_> {
         Literal::Address(AddressedObject::Data(data), 0)
     }
 
-    /// The value of a scalar expression, if it needs no code.
-    pub(super) fn static_value(&mut self, node: NodeId) -> Option<Literal> {
+    /// The words that an expression gives to a destination of type `ty`, if they need no code.
+    pub(super) fn static_words(&mut self, node: NodeId, ty: TypeId) -> Option<Vec<Literal>> {
+        let sizes = self.sizes(ty);
+        let number = |number| Some(split(number, sizes).map(Literal::Number).collect());
+        let Some(node) = self.analysis.static_source(node, self.ast) else { return number(0) };
         if let Some(value) = self.analysis.value(node) {
-            return Some(Literal::Number(value as u16));
+            return number(value);
         }
-        with_enough_stack(|| match (self.ast[node], self.binding(node)) {
-            _ if self.is_aggregate(node) => self.static_pointer(node),
-            (_, Some(Binding::Scalar(init))) => self.static_value(init),
-            (_, Some(Binding::Object(act @ AddressedObject::Act(_)))) => {
-                Some(Literal::Address(act, 0))
+        // The length is dropped unless the destination is a slice.
+        let (address, length) = match (self.ast[node], self.binding(node), self.type_of(node)) {
+            (.., &Type::Array { length, .. }) => (self.static_pointer(node)?, length),
+            (_, Some(Binding::Scalar(init)), _) => {
+                return with_enough_stack(|| self.static_words(init, ty));
             }
-            (Node::Null, _) => Some(Literal::Number(0)),
-            (Node::Cast { value, .. }, _) if self.ast[value] == Node::Null => {
-                Some(Literal::Number(0))
+            (_, Some(Binding::Object(act @ AddressedObject::Act(_))), _) => {
+                (Literal::Address(act, 0), 0)
             }
-            (Node::String(bytes), _) => Some(self.text(&self.ast[bytes], self.ast.span(node))),
-            (Node::Unary { op: Prefix::AddressOf, operand }, _) => self.static_pointer(operand),
-            _ => None,
-        })
+            (Node::Null, ..) => return number(0),
+            (Node::Cast { value, .. }, ..) if self.ast[value] == Node::Null => return number(0),
+            (Node::String(bytes), ..) => {
+                (self.text(&self.ast[bytes], self.ast.span(node)), self.ast[bytes].len() as u16)
+            }
+            (Node::Unary { op: Prefix::AddressOf, operand }, ..) => {
+                (self.static_pointer(operand)?, 0)
+            }
+            (Node::Slice { base, range }, ..) if self.is_aggregate(base) => {
+                let Node::Range { low, high, inclusive } = self.ast[range] else { return None };
+                let (first, end) =
+                    (self.analysis.value(low)?, self.analysis.value(high)? + i64::from(inclusive));
+                let Literal::Address(object, start) = self.static_pointer(base)? else {
+                    return None;
+                };
+                (
+                    Literal::Address(object, start + first as u16 * self.element_bytes(base)?),
+                    (end - first) as u16,
+                )
+            }
+            _ => return None,
+        };
+        Some([address, Literal::Number(length)][..sizes.len()].into())
     }
 
     fn static_pointer(&mut self, place: NodeId) -> Option<Literal> {
@@ -116,7 +141,7 @@ impl Lowerer<'_> {
     /// Returns a place's object and offset, if it is at a constant offset in static data.
     fn static_place(&self, node: NodeId) -> Option<(AddressedObject, u16)> {
         let inside = |base: NodeId, offset: u16| match self.type_of(base) {
-            Type::Pointer(_) => None,
+            Type::Pointer(_) | Type::Slice(_) => None,
             _ => self.static_place(base).map(|(object, start)| (object, start + offset)),
         };
         with_enough_stack(|| {
@@ -139,10 +164,5 @@ impl Lowerer<'_> {
             Some(AddressedObject::Slot(slot)) => self.b.act.slots[slot].escapes = true,
             Some(AddressedObject::Act(_)) | None => {}
         }
-    }
-
-    /// The size in which an expression's value is passed: an array stands for its address.
-    pub(super) fn value_size(&self, node: NodeId) -> Size {
-        if self.is_aggregate(node) { Size::Short } else { self.size(node) }
     }
 }

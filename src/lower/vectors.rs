@@ -16,6 +16,7 @@ use ublc_backend::ir::{
 use ublc_backend::ir::{Size, Value};
 
 use super::{ActBuilder, Lowerer};
+use crate::semantics::types::VOID;
 
 /// The value of the state port for exit status 0. Any other status is combined with it by OR.
 pub const SUCCESS: u16 = 0x80;
@@ -28,11 +29,11 @@ impl Lowerer<'_> {
         let Act { name, span, .. } = &self.program.acts[callee];
         let vector = ActBuilder::new(Act::new(name.clone(), *span, Linkage::Vector));
         let interrupted = std::mem::replace(&mut self.b, vector);
-        let (_, note) = self.noted_arguments(&[], None, Some(callee));
+        let (_, note) = self.noted_arguments((&[], VOID), None, Some(callee));
         self.b.add(IrOp::Call(callee), &[], None);
         self.unwind_call(note);
         let left = end_marker.map(|number| self.b.act.number(number, Size::Short));
-        self.b.exit(Exit::Return(left));
+        self.b.exit(Exit::Return(left.into_iter().collect()));
         std::mem::replace(&mut self.b, interrupted).finish()
     }
 
@@ -123,6 +124,6 @@ fn halting_when_idle(vector: Act, ports: &WrittenPorts, lasting: &[u8]) -> Act {
     if ports.vectors().next().is_some() {
         b.enter(waiting);
     }
-    b.exit(Exit::Return(None));
+    b.exit(Exit::Return(Default::default()));
     b.finish()
 }

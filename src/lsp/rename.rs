@@ -32,8 +32,7 @@ pub fn prepare(
         _ if index.analysis.main() == Some(declared.declaration) => {
             Err("a program starts at `main`, so that cannot be renamed".into())
         }
-        Node::UseStandard { .. } => Err("a standard module cannot be renamed".into()),
-        Node::UseFile { alias: None, .. } => {
+        Node::UseStandard { alias: None, .. } | Node::UseFile { alias: None, .. } => {
             Err("this module has the name of its file; `as` in its `use` gives it another".into())
         }
         _ => Ok(checked.range(name.span)),

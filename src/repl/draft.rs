@@ -201,8 +201,9 @@ impl ReplSession<'_> {
         let file = Node::File { futures: ast.add_list(futures), items: ast.add_list(all) };
         let root = ast.add(file, Span::new(parsed, 0..sources.file(parsed).text.len()));
         let dialect = self.dialect();
-        let modules =
+        let mut modules =
             load::load_around(&mut ast, &mut sources, self.loader, root, dialect, &mut diagnostics);
+        modules.is_open = true;
         let mut record = Vec::new();
         let checking = match purpose {
             DraftPurpose::Record => Checking::Recorded(&mut record),

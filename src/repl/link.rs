@@ -102,6 +102,7 @@ impl<'a> Linker<'a> {
         graphs.statics.has_bare_addresses = true;
         let (origin, frames) = (self.cache.end(), self.memory.bottom());
         graphs.segment = Some(Segment { origin, frames, raw_blocks });
+        graphs.zero_page = 0..0;
         (origin < frames).then_some(())
     }
 

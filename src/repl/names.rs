@@ -9,6 +9,7 @@ use std::path::Path;
 use ublc_source::{Sources, Span};
 use ublc_uxn::assembler::{self, AssemblerDiagnostics, UxntalToken};
 
+use crate::driver::load::is_uxntal;
 use crate::semantics::{Analysis, Meaning, STANDARD_MODULES};
 use crate::syntax::ast::{Ast, Node, NodeId};
 
@@ -81,13 +82,16 @@ pub fn declared(ast: &Ast, item: NodeId) -> Vec<String> {
         Node::UseFile { path, alias: None } => match ast[path] {
             Node::String(bytes) => {
                 let path = String::from_utf8_lossy(&ast[bytes]);
-                Path::new(&*path).file_stem().iter().map(|it| it.to_string_lossy().into()).collect()
+                let path = Path::new(&*path);
+                let name = if is_uxntal(path) { Some(path.as_os_str()) } else { path.file_stem() };
+                name.iter().map(|it| it.to_string_lossy().into()).collect()
             }
             _ => Vec::new(),
         },
         Node::UseFile { alias: Some(name), .. }
         | Node::Future { name }
-        | Node::UseStandard { name }
+        | Node::UseStandard { alias: Some(name), .. }
+        | Node::UseStandard { name, .. }
         | Node::Const { name, .. }
         | Node::Struct { name, .. }
         | Node::Enum { name, .. }

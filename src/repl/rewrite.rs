@@ -99,7 +99,12 @@ pub fn pointed_to(graphs: &ir::Program) -> FxHashSet<AddressedObject> {
                     &operands[..1]
                 }
                 IrOp::Store(_) => &operands[1..],
-                IrOp::Service(Service::Print(format, _)) if format != PrintFormat::Text => &[],
+                IrOp::Service(Service::Print(format, _))
+                    if !matches!(format, PrintFormat::Text | PrintFormat::NthText) =>
+                {
+                    &[]
+                }
+                IrOp::Service(Service::Wide(_)) => &[],
                 IrOp::Load(_) | IrOp::Service(_) => operands,
                 _ => &[],
             };

@@ -18,5 +18,6 @@ pub fn spell(shape: &TypeShape, address: u16, ram: &[u8], memory: &Memory) -> St
             (_, name) => Some(values::inside(name?, offset)),
         }
     };
-    ValueWriter { longest: LONGEST, name_of }.spell(shape, &ram[address.into()..])
+    ValueWriter { longest: LONGEST, name_of, memory: Some(ram) }
+        .spell(shape, &ram[address.into()..])
 }

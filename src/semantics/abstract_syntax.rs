@@ -48,22 +48,23 @@ productions! {
     NamedType { module: OptionalChild ModuleName, name: Child Identifier }
     PointerType { target: Child TypeExpr }
     ArrayType { length: OptionalChild Expr, element: Child TypeExpr }
+    SliceType { element: Child TypeExpr }
     ActType { parameters: Children TypeExpr, result: OptionalChild TypeExpr }
 
     Block { body: Children Stmt }
-    Assign { target: Child Expr, value: Child Expr }
+    Assign { target: Child Expr, value: Child Init }
     Update { left: Child Expr, op: Value Op, right: Child Expr }
     Evaluate { value: Child Expr }
     If { test: Child Expr, then: Child Stmt, otherwise: OptionalChild Stmt }
     While { test: Child Expr, body: Child Stmt }
     DoWhile { body: Child Stmt, test: Child Expr }
-    For { name: Child Binding, ty: OptionalChild TypeExpr, range: Child Range, body: Child Stmt }
+    For { name: Child Binding, ty: OptionalChild TypeExpr, range: Child Pattern, body: Child Stmt }
     Range { low: Child Expr, high: Child Expr, inclusive: Value Bool }
     Match { value: Child Expr, arms: Children Arm, otherwise: OptionalChild Stmt }
     Arm { patterns: Children Pattern, body: Child Stmt }
     Break {}
     Continue {}
-    Return { value: OptionalChild Expr }
+    Return { value: OptionalChild Init }
     Assert { test: Child Expr }
 
     Integer { lexval: Intrinsic Int }
@@ -76,8 +77,10 @@ productions! {
     Unary { op: Value Prefix, operand: Child Expr }
     Binary { left: Child Expr, op: Value Op, right: Child Expr }
     Cast { value: Child Expr, ty: Child TypeExpr }
-    Call { callee: Child Expr, arguments: Children Expr }
+    Call { callee: Child Expr, arguments: Children Init }
     Index { base: Child Expr, index: Child Expr }
+    Slice { base: Child Expr, range: Child Range }
+    Conditional { test: Child Expr, then: Child Init, otherwise: Child Init }
     Member { base: Child Expr, name: Child Identifier }
     Let { name: Child Identifier, init: Child Expr, body: Child Expr }
 
@@ -91,11 +94,11 @@ pub const SORTS: &[(&str, &str)] = &[
     ("Loop", "While DoWhile For"),
     (
         "Expr",
-        "Integer Character Boolean String Null Name Sizeof Unary Binary Cast Call Index Member Let Error",
+        "Integer Character Boolean String Null Name Sizeof Unary Binary Cast Call Index Slice Conditional Member Let Error",
     ),
     ("Init", "Expr Elements Fields Embed"),
     ("Pattern", "Expr Range"),
-    ("TypeExpr", "PrimitiveType NamedType PointerType ArrayType ActType Error"),
+    ("TypeExpr", "PrimitiveType NamedType PointerType ArrayType SliceType ActType Error"),
     (
         "Stmt",
         "Var Const Block Assign Update Evaluate If Loop Match Break Continue Return Assert Raw Error",
@@ -167,8 +170,9 @@ impl Describer<'_> {
             (own, _) => match own {
                 Node::File { futures, items } => is!(File, self.list(futures), self.list(items)),
                 Node::Future { name } => is!(Future, name),
-                Node::UseStandard { name } => is!(Use, name, used_file()),
-                Node::UseFile { path, alias } => is!(Use, alias.unwrap_or(path), used_file()),
+                Node::UseStandard { name: path, alias } | Node::UseFile { path, alias } => {
+                    is!(Use, alias.unwrap_or(path), used_file())
+                }
                 Node::Var { names, ty, init } => is!(Var, self.list(names), ty, init),
                 Node::Const { name, ty, init } => is!(Const, name, ty, init),
                 Node::Struct { name, fields } => is!(Struct, name, self.list(fields)),
@@ -191,6 +195,7 @@ impl Describer<'_> {
                 Node::NamedType { module, name } => is!(NamedType, module, name),
                 Node::PointerType { target } => is!(PointerType, target),
                 Node::ArrayType { length, element } => is!(ArrayType, length, element),
+                Node::SliceType { element } => is!(SliceType, element),
                 Node::ActType { parameters, result } => is!(ActType, self.list(parameters), result),
                 Node::Block { body } => is!(Block, self.list(body)),
                 Node::Assign { op: None, target, value } => is!(Assign, target, value),
@@ -221,6 +226,10 @@ impl Describer<'_> {
                 Node::Cast { value, ty } => is!(Cast, value, ty),
                 Node::Call { callee, arguments } => is!(Call, callee, self.list(arguments)),
                 Node::Index { base, index } => is!(Index, base, index),
+                Node::Slice { base, range } => is!(Slice, base, range),
+                Node::Conditional { test, then, otherwise } => {
+                    is!(Conditional, test, then, otherwise)
+                }
                 Node::Member { base, name } => is!(Member, base, name),
                 Node::Let { name, init, body } => is!(Let, name, init, body),
                 Node::Identifier(name) => is!(Identifier, self.spellings[name.index()]),

@@ -8,7 +8,7 @@ use super::fold;
 use super::kind::SymbolKind;
 use super::standard::Needed;
 use super::symbols::{ScopedSymbols, SymbolId};
-use super::types::{ERROR, INEXACT, NULL, TypeId, Types};
+use super::types::{COMPOUND, ERROR, INEXACT, NULL, TypeId, Types};
 use super::zeros::Zeros;
 use crate::syntax::ast::{Ast, Node, NodeId};
 
@@ -68,7 +68,7 @@ impl Analysis {
     /// constant only if changed rules convert it.
     pub fn own_type(&self, node: NodeId) -> TypeId {
         match self.attributes.actual_type(node) {
-            Some(INEXACT | NULL) | None => self.type_of(node),
+            Some(INEXACT | NULL | COMPOUND) | None => self.type_of(node),
             Some(ty) => ty,
         }
     }
@@ -81,8 +81,9 @@ impl Analysis {
         }
     }
 
-    pub fn is_pointer(&self, node: NodeId) -> bool {
-        self.types.is_pointer(self.type_of(node))
+    /// Whether the node is a pointer or a slice.
+    pub fn refers(&self, node: NodeId) -> bool {
+        self.types.is_pointer(self.type_of(node)) || self.types.is_slice(self.type_of(node))
     }
 
     /// The bytes in the node's type; 0 for a call with no result.

@@ -66,6 +66,8 @@ attributes! {
         expected_type: TypeId,
         return_type: TypeId,
         needs_constant: bool,
+        is_known: bool,
+        is_text: bool,
         is_place: bool,
         is_writable: bool,
         length: i64,

@@ -38,20 +38,25 @@ impl Builtin {
     pub fn manual(self) -> (&'static str, &'static str) {
         match self {
             Builtin::Print => {
-                ("print(…)", "Writes each argument in turn: integers, `bool`s and texts.")
+                ("print(…)", "Writes each argument in turn: integers, `bool`s, enums and texts.")
             }
             Builtin::Println => ("println(…)", "Writes each argument in turn, and then a newline."),
             Builtin::Eprint => ("eprint(…)", "`print`, on the error port."),
             Builtin::Eprintln => ("eprintln(…)", "`println`, on the error port."),
             Builtin::Chr => ("chr(c: u8)", "As an argument of `print`, writes the byte itself."),
-            Builtin::Hex => ("hex(n)", "As an argument of `print`, writes two or four hex digits."),
+            Builtin::Hex => {
+                ("hex(n)", "As an argument of `print`, writes two, four or eight hex digits.")
+            }
             Builtin::Putc => ("putc(c: u8)", "Writes one byte."),
             Builtin::Getc => {
                 ("getc() -> u8", "Waits for a byte of standard input; 0 after its end.")
             }
             Builtin::Eof => ("eof() -> bool", "Whether `getc` has met the end of the input."),
             Builtin::Exit => ("exit(status: u8)", "Ends the program at once."),
-            Builtin::Len => ("len(array)", "The number of elements, as an exact value."),
+            Builtin::Len => (
+                "len(a)",
+                "The number of elements in an array or a slice, or of members in an enum.",
+            ),
         }
     }
 

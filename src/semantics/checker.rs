@@ -44,7 +44,7 @@ impl Checker<'_> {
         prepare: impl FnOnce(&mut Evaluator),
     ) -> (Analysis, Vec<RecordedInstance>) {
         let mut analysis = self.evaluate(true, prepare);
-        let record = record::spelt(&mut analysis, self.ast);
+        let record = record::spelt(&mut analysis, self.ast, self.modules);
         (analysis, record)
     }
 
@@ -52,7 +52,8 @@ impl Checker<'_> {
         let Checker { ast, modules, rules, .. } = self;
         let (environments, cases, ids) =
             (Default::default(), Default::default(), AttributeIds::new(rules));
-        let mut functions = Functions { ast, types: Types::predefined(), environments, cases };
+        let mut functions =
+            Functions { ast, modules, types: Types::predefined(), environments, cases };
         let (tree, heap) = abstract_syntax::tree(ast, modules, rules.signature());
         let mut evaluator = Evaluator::new(rules, tree, heap, &mut functions);
         if records {
@@ -99,6 +100,9 @@ impl Checker<'_> {
         let whole = WholeProgram::new(self, &analysis);
         diagnostics.extend(whole.check_vectors());
         let main = whole.check_main(needs_main, diagnostics);
+        if !has_errors(diagnostics) {
+            diagnostics.extend(whole.leading_conditionals());
+        }
         // The built-in rules need no verifier, so the tests run it on them to check the verifier.
         if !has_errors(diagnostics) && (self.rules.users_file().is_some() || cfg!(debug_assertions))
         {

@@ -4,14 +4,16 @@
 use super::types::*;
 
 impl Types {
-    /// Whether an array becomes a pointer to its first element.
+    /// Whether an array becomes a pointer to its first element, or a slice of all its elements.
     pub(super) fn decays(&self, array: TypeId, pointer: TypeId) -> bool {
-        self.is_array(array) && self.element(array) == self.target(pointer)
+        self.is_array(array)
+            && !self.is_array(pointer)
+            && self.element(array) == self.indexed(pointer)
     }
 
     /// `ERROR` counts as printable, so that it gives no second message.
     pub(super) fn prints(&self, ty: TypeId) -> bool {
-        is_integer(ty) || matches!(ty, BOOL | STRING | ERROR) || self.decays(ty, STRING)
+        is_integer(ty) || self.is_enum(ty) || matches!(ty, BOOL | ERROR) || self.indexed(ty) == U8
     }
 
     /// Whether `as` converts `from` to `to`.
@@ -21,6 +23,6 @@ impl Types {
             || is_integer(to) && self.has_constants(from)
             || self.is_enum(to) && is_integer(from)
             || holds_address(from) && holds_address(to)
-            || self.is_array(from) && self.is_pointer(to)
+            || (self.is_array(from) || self.is_slice(from)) && self.is_pointer(to)
     }
 }

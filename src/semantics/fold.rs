@@ -55,7 +55,13 @@ pub fn exact(op: Op, left: Option<i64>, right: Option<i64>) -> Option<i64> {
 /// Computes the result in `ty`. An invalid operation, such as division by zero, still returns a
 /// constant. This avoids a second error that says the expression is not constant.
 pub fn typed(op: Op, ty: TypeId, left: i64, right: i64) -> Option<i64> {
-    is_integer(ty).then(|| wrap(exact(op, Some(left), Some(right)).unwrap_or(left), ty))
+    // Two 32-bit operands can overflow 64 bits, but the low bits are right.
+    let bits = match op {
+        Op::Multiply => left.wrapping_mul(right),
+        Op::ShiftLeft => left.wrapping_shl(right as u32),
+        _ => exact(op, Some(left), Some(right)).unwrap_or(left),
+    };
+    is_integer(ty).then(|| wrap(bits, ty))
 }
 
 /// If one operand is a constant, and the comparison has the same result for every value of `ty`,

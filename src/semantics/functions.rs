@@ -12,13 +12,14 @@ use ublc_attributes::values::{Heap, Value};
 use super::builtin::Builtin;
 use super::cases::{CaseTable, Cases};
 use super::environment::{Env, Environments};
-use super::fold;
 use super::types::{TypeId, Types};
 use super::values::{FromValue, IntoValue, NamedType, Spelling, node_of, signature};
+use super::{Modules, constants, fold};
 use crate::syntax::ast::{Ast, Node, NodeId, Op, Prefix};
 
 pub struct Functions<'a> {
     pub ast: &'a Ast,
+    pub modules: &'a Modules,
     pub types: Types,
     pub environments: Environments,
     pub cases: Cases,
@@ -45,6 +46,7 @@ functions! { |it|
     // Making types.
     fn pointer(target: TypeId) -> TypeId { it.types.pointer(target) }
     fn array(length: i64, element: TypeId) -> TypeId { it.types.array(length, element) }
+    fn slice(element: TypeId) -> TypeId { it.types.slice(element) }
     fn act_type(parameters: Box<[TypeId]>, result: TypeId) -> TypeId { it.types.act(parameters, result) }
     fn struct_type(declaration: NodeId) -> TypeId { it.types.structure(it.ast, declaration) }
     fn enum_type(declaration: NodeId) -> TypeId { it.types.enumeration(it.ast, declaration) }
@@ -52,11 +54,13 @@ functions! { |it|
     // Taking types apart.
     fn is_pointer(t: TypeId) -> bool { it.types.is_pointer(t) }
     fn is_array(t: TypeId) -> bool { it.types.is_array(t) }
+    fn is_slice(t: TypeId) -> bool { it.types.is_slice(t) }
     fn is_struct(t: TypeId) -> bool { it.types.fields(t).is_some() }
     fn is_enum(t: TypeId) -> bool { it.types.is_enum(t) }
     fn is_act(t: TypeId) -> bool { it.types.arity(t).is_some() }
     fn target(pointer: TypeId) -> TypeId { it.types.target(pointer) }
     fn element(array: TypeId) -> TypeId { it.types.element(array) }
+    fn indexed(t: TypeId) -> TypeId { it.types.indexed(t) }
     fn length_of(array: TypeId) -> Option<i64> { it.types.length(array) }
     fn arity(act: TypeId) -> Option<i64> { it.types.arity(act).map(|arity| arity as i64) }
     fn parameter(act: TypeId, position: i64) -> TypeId { it.types.parameter(act, position.try_into().ok()?) }
@@ -79,6 +83,11 @@ functions! { |it|
     fn foregone(op: Op, t: TypeId, left: Option<i64>, right: Option<i64>) -> Option<i64> {
         fold::foregone(op, t, left, right).map(i64::from)
     }
+
+    // The parts of initialisers.
+    fn part_at(init: NodeId, index: i64) -> Option<NodeId> { constants::part_at(it.ast, init, index) }
+    fn part_named(init: NodeId, name: NodeId) -> Option<NodeId> { constants::part_named(it.ast, init, name) }
+    fn byte_at(init: NodeId, index: i64) -> Option<i64> { constants::byte_at(it.ast, it.modules, init, index) }
 
     // Environments.
     fn open(outer: Env, owner: NodeId) -> Env { it.environments.open(outer, owner) }

@@ -9,6 +9,7 @@ use ublc_source::Diagnostic;
 use super::builtin::Builtin;
 use super::kind::SymbolKind;
 use super::messages::MessageWriter;
+use super::types::{ERROR, NEVER};
 use super::{Analysis, Checker};
 use crate::syntax::ast::{Ast, Node, NodeId, Op, Prefix};
 
@@ -63,7 +64,7 @@ pub fn warnings(checker: Checker, analysis: &Analysis) -> Vec<Diagnostic> {
                 }
                 _ => {}
             },
-            Node::Return { value: Some(value) } => {
+            Node::Return { value: Some(value) } if !hazards.is_copied(value) => {
                 if let Some(Origin::Local(name)) = hazards.of_pointer(value, MOST_STEPS) {
                     warnings.push(messages.returned_local(value, name));
                 }
@@ -80,6 +81,7 @@ pub fn warnings(checker: Checker, analysis: &Analysis) -> Vec<Diagnostic> {
     for &node in &suspects {
         for (argument, parameter) in hazards.arguments(node) {
             if let Some(&write) = written.get(&parameter)
+                && !hazards.is_copied(argument)
                 && let Some(origin @ (Origin::Constant(_) | Origin::String(_))) =
                     hazards.of_pointer(argument, MOST_STEPS)
             {
@@ -106,17 +108,26 @@ impl Hazards<'_> {
         std::iter::successors(step(node), move |&(parent, _)| step(parent))
     }
 
+    /// Whether an argument or a result is an aggregate that is passed by copy.
+    fn is_copied(&self, node: NodeId) -> bool {
+        self.analysis
+            .attributes
+            .expected_type(node)
+            .is_some_and(|ty| self.analysis.types.is_aggregate(ty))
+    }
+
     fn survey(&mut self, node: NodeId) {
         match self.ast[node] {
             Node::Assign { op: None, target, .. }
             | Node::Unary { op: Prefix::AddressOf, operand: target }
             | Node::RawName { target }
-                if self.analysis.is_pointer(target) =>
+                if self.analysis.refers(target) =>
             {
                 self.reassigned.extend(self.site(target).map(|site| site.0));
             }
             Node::Call { callee, .. }
-                if self.kind(callee) != SymbolKind::Builtin(Builtin::Exit) => {}
+                if self.kind(callee) != SymbolKind::Builtin(Builtin::Exit)
+                    && self.analysis.own_type(node) != NEVER => {}
             Node::Break | Node::Continue | Node::Return { .. } | Node::Call { .. } => {
                 let mut inner = node;
                 while let Some(outer) = self.analysis.attributes.parent(inner)
@@ -135,7 +146,8 @@ impl Hazards<'_> {
         match self.ast[node] {
             Node::String(_) => Some(Origin::String(node)),
             _ if types.is_array(ty) => self.of_place(node, steps),
-            _ if !types.is_pointer(ty) => None,
+            _ if types.indexed(ty) == ERROR => None,
+            Node::Slice { base, .. } => self.of_pointer(base, steps),
             Node::Unary { op: Prefix::AddressOf, operand } => self.of_place(operand, steps),
             Node::Cast { value: pointer, .. }
             | Node::Binary { op: Op::Add | Op::Subtract, left: pointer, .. } => {
@@ -167,7 +179,7 @@ impl Hazards<'_> {
             (Node::Unary { op: Prefix::Dereference, operand }, _) => operand,
             _ => return None,
         };
-        if self.analysis.is_pointer(base) {
+        if self.analysis.refers(base) {
             self.of_pointer(base, steps)
         } else {
             self.of_place(base, steps)
@@ -225,9 +237,10 @@ impl Hazards<'_> {
         let outside = indices.into_iter().find(|index| !(0..length).contains(index))?;
 
         let is_always_read = |(parent, child): (NodeId, NodeId)| match self.ast[parent] {
-            Node::If { test, .. } | Node::While { test, .. } | Node::Match { value: test, .. } => {
-                child == test
-            }
+            Node::If { test, .. }
+            | Node::Conditional { test, .. }
+            | Node::While { test, .. }
+            | Node::Match { value: test, .. } => child == test,
             Node::Binary { op: Op::And | Op::Or, left, .. } => child == left,
             Node::For { range, .. } => child == range || self.ends(range).is_some(),
             Node::Unary { op: Prefix::AddressOf, .. } | Node::Assert { .. } => false,

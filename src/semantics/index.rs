@@ -247,7 +247,10 @@ impl<'a> Index<'a> {
                 (PostfixStep::Member(name), _) => {
                     with_type(symbols.member(table_of(reached)?, self.ast.find_name(name)?))
                 }
-                (PostfixStep::Element, &(Type::Array { element: ty, .. } | Type::Pointer(ty)))
+                (
+                    PostfixStep::Element,
+                    &(Type::Array { element: ty, .. } | Type::Slice(ty) | Type::Pointer(ty)),
+                )
                 | (PostfixStep::Call, &Type::Act { result: ty, .. }) => (NO_SYMBOL, ty),
                 _ => return None,
             };

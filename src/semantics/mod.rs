@@ -24,6 +24,7 @@ mod builtin;
 mod cases;
 mod checker;
 mod compatibility;
+mod constants;
 mod environment;
 pub mod fold;
 mod functions;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use ublc_source::FileId;
+use ublc_source::{FileId, Span};
 
 use crate::syntax::ast::{NameId, NodeId};
 
@@ -22,6 +22,10 @@ pub struct Modules {
     standard_files: Vec<FileId>,
     imports: FxHashMap<NodeId, Import>,
     embedded: FxHashMap<NodeId, Arc<[u8]>>,
+    /// Each `use` of an Uxntal library, with the words of that library and of its includes.
+    pub libraries: Vec<(NodeId, Vec<Span>)>,
+    /// Whether the libraries keep every usable routine, because later code may call it.
+    pub is_open: bool,
 }
 
 impl Modules {

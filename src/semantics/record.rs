@@ -3,10 +3,10 @@
 use ublc_attributes::values::Value;
 use ublc_attributes::{AttributeId, Origin};
 
-use super::Analysis;
 use super::functions::Functions;
 use super::types::Types;
 use super::values::node_of;
+use super::{Analysis, Modules};
 use crate::syntax::ast::{Ast, NodeId};
 
 /// One attribute of one node.
@@ -22,12 +22,13 @@ pub struct RecordedInstance {
 }
 
 /// Takes the record out of an analysis.
-pub fn spelt(analysis: &mut Analysis, ast: &Ast) -> Vec<RecordedInstance> {
+pub fn spelt(analysis: &mut Analysis, ast: &Ast, modules: &Modules) -> Vec<RecordedInstance> {
     use std::mem::{replace, take};
     let record = take(&mut analysis.attributes.evaluation.record);
     // The functions know how to write their own values, so they borrow their tables for a moment.
     let functions = Functions {
         ast,
+        modules,
         types: replace(&mut analysis.types, Types::predefined()),
         environments: take(&mut analysis.symbols.environments),
         cases: take(&mut analysis.cases),

@@ -19,6 +19,8 @@ pub enum TypeShape {
         may_be_text: bool,
     },
     Array(u16, Box<TypeShape>),
+    /// A struct can hold a slice of itself, so a slice inside a slice has no shape for its elements.
+    Slice(Option<Box<TypeShape>>),
     Struct(Vec<(String, TypeShape)>),
 }
 
@@ -28,6 +30,7 @@ impl TypeShape {
             TypeShape::Integer { size, .. } => *size,
             TypeShape::Bool | TypeShape::Enum(..) => 1,
             TypeShape::Address { .. } => 2,
+            TypeShape::Slice(_) => 4,
             TypeShape::Array(length, element) => length * element.size(),
             TypeShape::Struct(fields) => fields.iter().map(|field| field.1.size()).sum(),
         }
@@ -35,7 +38,7 @@ impl TypeShape {
 
     pub fn has_address(&self) -> bool {
         match self {
-            TypeShape::Address { .. } => true,
+            TypeShape::Address { .. } | TypeShape::Slice(_) => true,
             TypeShape::Array(_, element) => element.has_address(),
             TypeShape::Struct(fields) => fields.iter().any(|field| field.1.has_address()),
             _ => false,
@@ -49,11 +52,17 @@ pub(super) const MAX_SHAPE_DEPTH: usize = 100;
 impl Analysis {
     /// `None` if the type has no values, or nests too deeply.
     pub fn shape(&self, ty: TypeId, ast: &Ast) -> Option<TypeShape> {
-        self.shape_to_depth(ty, ast, MAX_SHAPE_DEPTH)
+        self.shape_to_depth(ty, ast, MAX_SHAPE_DEPTH, false)
     }
 
-    fn shape_to_depth(&self, ty: TypeId, ast: &Ast, depth: usize) -> Option<TypeShape> {
-        let inner = |ty| self.shape_to_depth(ty, ast, depth.checked_sub(1)?);
+    fn shape_to_depth(
+        &self,
+        ty: TypeId,
+        ast: &Ast,
+        depth: usize,
+        is_in_slice: bool,
+    ) -> Option<TypeShape> {
+        let inner = |ty| self.shape_to_depth(ty, ast, depth.checked_sub(1)?, is_in_slice);
         let members = |named: Named| {
             let table = self.symbols.table_of(named.declaration);
             let entries = table.into_iter().flat_map(|table| &self.symbols[table].entries);
@@ -74,12 +83,21 @@ impl Analysis {
             Type::Pointer(target) => TypeShape::Address { may_be_text: target == U8 },
             Type::Act { .. } => TypeShape::Address { may_be_text: false },
             Type::Array { length, element } => TypeShape::Array(length, inner(element)?.into()),
+            Type::Slice(_) if is_in_slice => TypeShape::Slice(None),
+            Type::Slice(element) => TypeShape::Slice(
+                self.shape_to_depth(element, ast, depth.checked_sub(1)?, true).map(Box::new),
+            ),
             Type::Struct(named) => {
                 let fields = members(named)
                     .map(|(name, site)| Some((name, inner(self.type_of(site.identifier))?)));
                 TypeShape::Struct(fields.collect::<Option<_>>()?)
             }
-            Type::Void | Type::Untyped(_) | Type::Null | Type::Error => return None,
+            Type::Void
+            | Type::Never
+            | Type::Compound
+            | Type::Untyped(_)
+            | Type::Null
+            | Type::Error => return None,
         })
     }
 

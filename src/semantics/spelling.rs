@@ -73,6 +73,7 @@ impl Types {
             Type::Enum(named) | Type::Struct(named) => name(named),
             Type::Pointer(target) => format!("*{}", inner(target)),
             Type::Array { length, element } => format!("[{length}]{}", inner(element)),
+            Type::Slice(element) => format!("[]{}", inner(element)),
             Type::Act { ref parameters, result } => {
                 let parameters: Vec<String> = parameters.iter().map(|&ty| inner(ty)).collect();
                 let arrow = (result != VOID).then(|| format!(" -> {}", inner(result)));
@@ -81,6 +82,8 @@ impl Types {
             Type::Untyped(_) => "untyped integer".into(),
             Type::Null => "null".into(),
             Type::Void => "no value".into(),
+            Type::Never => "!".into(),
+            Type::Compound => "untyped list".into(),
             Type::Error => "unknown".into(),
         }
     }

@@ -17,7 +17,7 @@ macro_rules! modules {
 /// The name and the text of each module that `use name;` can load.
 pub const STANDARD_MODULES: &[(&str, &str)] = modules! {
     "system" "console" "screen" "font" "audio" "controller" "mouse" "file" "datetime"
-    "input" "mem" "str" "math" "random"
+    "input" "mem" "arena" "str" "format" "math" "random"
 };
 
 /// A name that refers to an item of a standard module.

@@ -39,9 +39,15 @@ pub enum Type {
         length: u16,
         element: TypeId,
     },
+    /// An address and a length.
+    Slice(TypeId),
     Struct(Named),
     /// The type of a call with no result.
     Void,
+    /// The type of a call that does not return.
+    Never,
+    /// `[…]` or `{…}`, before it has received a type from its context.
+    Compound,
     /// An integer that has not yet received a type from its context.
     Untyped(Untyped),
     /// `null`, before it has received a type from its context.
@@ -92,6 +98,11 @@ predefined! {
     10 NULL = Type::Null;
     11 VOID = Type::Void;
     12 STRING = Type::Pointer(U8);
+    13 U32 = Type::Integer(Primitive::U32);
+    14 I32 = Type::Integer(Primitive::I32);
+    15 BYTES = Type::Slice(U8);
+    16 NEVER = Type::Never;
+    17 COMPOUND = Type::Compound;
 }
 
 pub fn primitive(primitive: Primitive) -> TypeId {
@@ -100,12 +111,24 @@ pub fn primitive(primitive: Primitive) -> TypeId {
         Primitive::I8 => I8,
         Primitive::U16 => U16,
         Primitive::I16 => I16,
+        Primitive::U32 => U32,
+        Primitive::I32 => I32,
         Primitive::Bool => BOOL,
+        Primitive::Never => NEVER,
     }
 }
 
 pub fn is_integer(ty: TypeId) -> bool {
-    matches!(ty, U8 | I8 | U16 | I16)
+    matches!(ty, U8 | I8 | U16 | I16 | U32 | I32)
+}
+
+pub fn is_wide(ty: TypeId) -> bool {
+    matches!(ty, U32 | I32)
+}
+
+/// The largest count of a shift. A larger one is taken modulo the next number.
+pub fn longest_shift(ty: TypeId) -> i64 {
+    if is_wide(ty) { 31 } else { 15 }
 }
 
 pub fn is_exact(ty: TypeId) -> bool {
@@ -127,6 +150,8 @@ pub fn bounds(ty: TypeId) -> RangeInclusive<i64> {
         I8 => -0x80..=0x7f,
         U16 => 0..=0xffff,
         I16 => -0x8000..=0x7fff,
+        U32 => 0..=0xffff_ffff,
+        I32 => -0x8000_0000..=0x7fff_ffff,
         _ => 0..=0xff,
     }
 }
@@ -178,6 +203,7 @@ impl Types {
         };
         let unit_size = match ty {
             Type::Integer(Primitive::U8 | Primitive::I8) | Type::Bool | Type::Enum(_) => Some(1),
+            Type::Integer(Primitive::U32 | Primitive::I32) | Type::Slice(_) => Some(4),
             Type::Integer(_) | Type::Pointer(_) | Type::Act { .. } => Some(2),
             _ => None,
         };
@@ -190,6 +216,10 @@ impl Types {
         if target == ERROR { ERROR } else { self.intern(Type::Pointer(target)) }
     }
 
+    pub(super) fn slice(&mut self, element: TypeId) -> TypeId {
+        if element == ERROR { ERROR } else { self.intern(Type::Slice(element)) }
+    }
+
     pub(super) fn array(&mut self, length: i64, element: TypeId) -> TypeId {
         match u16::try_from(length) {
             Ok(length @ 1..) if element != ERROR => self.intern(Type::Array { length, element }),
@@ -198,8 +228,7 @@ impl Types {
     }
 
     pub(super) fn act(&mut self, parameters: Box<[TypeId]>, result: TypeId) -> TypeId {
-        let is_unfit = |&ty: &TypeId| ty == ERROR || self.is_aggregate(ty);
-        if parameters.iter().any(is_unfit) || is_unfit(&result) {
+        if parameters.contains(&ERROR) || result == ERROR {
             return ERROR;
         }
         self.intern(Type::Act { parameters, result })
@@ -263,14 +292,18 @@ impl Types {
 /// Inspecting types. Asking for a part that the type does not have returns `ERROR` or `None`.
 impl Types {
     pub fn is_signed(&self, ty: TypeId) -> bool {
-        matches!(ty, I8 | I16)
+        matches!(ty, I8 | I16 | I32)
     }
 
     pub fn is_aggregate(&self, ty: TypeId) -> bool {
         matches!(self[ty], Type::Array { .. } | Type::Struct(_))
     }
 
-    pub(super) fn is_array(&self, ty: TypeId) -> bool {
+    pub fn is_slice(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Slice(_))
+    }
+
+    pub fn is_array(&self, ty: TypeId) -> bool {
         matches!(self[ty], Type::Array { .. })
     }
 
@@ -305,7 +338,15 @@ impl Types {
         if let Type::Array { element, .. } = self[ty] { element } else { ERROR }
     }
 
-    pub(super) fn length(&self, ty: TypeId) -> Option<i64> {
+    /// What indexing an array, a slice or a pointer gives.
+    pub fn indexed(&self, ty: TypeId) -> TypeId {
+        match self[ty] {
+            Type::Array { element, .. } | Type::Slice(element) | Type::Pointer(element) => element,
+            _ => ERROR,
+        }
+    }
+
+    pub fn length(&self, ty: TypeId) -> Option<i64> {
         if let Type::Array { length, .. } = self[ty] { Some(length.into()) } else { None }
     }
 
@@ -332,12 +373,12 @@ impl Types {
         if let Type::Act { parameters, .. } = &self[ty] { Some(parameters.len()) } else { None }
     }
 
-    pub(super) fn parameter(&self, ty: TypeId, position: usize) -> TypeId {
+    pub fn parameter(&self, ty: TypeId, position: usize) -> TypeId {
         let Type::Act { parameters, .. } = &self[ty] else { return ERROR };
         parameters.get(position).copied().unwrap_or(ERROR)
     }
 
-    pub(super) fn result(&self, ty: TypeId) -> TypeId {
+    pub fn result(&self, ty: TypeId) -> TypeId {
         if let Type::Act { result, .. } = self[ty] { result } else { ERROR }
     }
 }

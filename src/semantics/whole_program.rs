@@ -23,6 +23,7 @@ pub struct WholeProgram<'a> {
     /// No vector may be assigned if `getc` is called anywhere.
     getc_calls: Vec<NodeId>,
     vector_assignment: Option<NodeId>,
+    conditionals: Vec<NodeId>,
     pub needed: Needed,
 }
 
@@ -32,7 +33,7 @@ impl<'a> WholeProgram<'a> {
             (checker, analysis);
         let (mut used, mut references) = (FixedBitSet::with_capacity(ast.node_count()), Vec::new());
         let (mut getc_calls, mut vector_assignment, mut within) = (Vec::new(), None, None);
-        let kind = |node| symbols.kind(analysis.symbol(node));
+        let (kind, mut conditionals) = (|node| symbols.kind(analysis.symbol(node)), Vec::new());
         for node in attributes.nodes() {
             if attributes.parent(node).is_some_and(|parent| attributes.parent(parent).is_none()) {
                 within = Some(node);
@@ -62,6 +63,7 @@ impl<'a> WholeProgram<'a> {
                 {
                     getc_calls.push(node);
                 }
+                Node::Conditional { .. } => conditionals.push(node),
                 Node::Assign { op: None, target, .. }
                     if kind(target) == SymbolKind::Port
                         && analysis.types.is_vector(analysis.type_of(target)) =>
@@ -81,6 +83,7 @@ impl<'a> WholeProgram<'a> {
             used,
             getc_calls,
             vector_assignment,
+            conditionals,
             needed,
         }
     }
@@ -105,6 +108,21 @@ impl<'a> WholeProgram<'a> {
             self.messages
                 .vector_with_getc(assignment, self.getc_calls.iter().find_map(place_to_report)?),
         )
+    }
+
+    /// Returns an error for each `if` expression with which a statement starts. A reader would take
+    /// it for the `if` statement.
+    pub fn leading_conditionals(&self) -> impl Iterator<Item = Diagnostic> {
+        let leads = |&&node: &&NodeId| {
+            let starts_here = |&it: &NodeId| self.ast.span(it).start == self.ast.span(node).start;
+            let around =
+                std::iter::successors(Some(node), |&it| self.analysis.attributes.parent(it));
+            around.take_while(starts_here).any(|it| {
+                matches!(self.ast[it], Node::Assign { .. } | Node::Evaluate { .. })
+                    && !self.ast.is_generated(it)
+            })
+        };
+        self.conditionals.iter().filter(leads).map(|&it| self.messages.leading_conditional(it))
     }
 
     fn main(&self) -> SymbolId {

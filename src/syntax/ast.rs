@@ -53,9 +53,13 @@ pub struct Bytes(u32);
 pub enum Primitive {
     U8,
     U16,
+    U32,
     I8,
     I16,
+    I32,
     Bool,
+    /// The result of an act that never returns.
+    Never,
 }
 
 impl Primitive {
@@ -65,7 +69,10 @@ impl Primitive {
             Primitive::U16 => "u16",
             Primitive::I8 => "i8",
             Primitive::I16 => "i16",
+            Primitive::U32 => "u32",
+            Primitive::I32 => "i32",
             Primitive::Bool => "bool",
+            Primitive::Never => "!",
         }
     }
 }
@@ -79,7 +86,7 @@ pub enum Node {
     Future { name: NodeId },
 
     // Items. `Var`, `Const` and `Raw` may also appear in blocks.
-    UseStandard { name: NodeId },
+    UseStandard { name: NodeId, alias: Option<NodeId> },
     /// `path` is a `String`.
     UseFile { path: NodeId, alias: Option<NodeId> },
     Var { names: List, ty: Option<NodeId>, init: Option<NodeId> },
@@ -98,7 +105,7 @@ pub enum Node {
     /// The span is the whole word; `target` is a `Name`, or a `Member` of one.
     RawName { target: NodeId },
 
-    // Initialisers, besides expressions.
+    // Initialisers, besides expressions. They can also be assigned, passed and returned.
     Elements { items: List },
     Fields { fields: List },
     FieldInit { name: NodeId, init: NodeId },
@@ -111,6 +118,7 @@ pub enum Node {
     PointerType { target: NodeId },
     /// `length` is `None` for `[_]`.
     ArrayType { length: Option<NodeId>, element: NodeId },
+    SliceType { element: NodeId },
     ActType { parameters: List, result: Option<NodeId> },
 
     // Statements.
@@ -121,7 +129,7 @@ pub enum Node {
     If { test: NodeId, then: NodeId, otherwise: Option<NodeId> },
     While { test: NodeId, body: NodeId },
     DoWhile { body: NodeId, test: NodeId },
-    /// `range` is a `Range`.
+    /// `range` is a `Range`, or an expression whose elements are visited.
     For { name: NodeId, ty: Option<NodeId>, range: NodeId, body: NodeId },
     Range { low: NodeId, high: NodeId, inclusive: bool },
     Match { value: NodeId, arms: List, otherwise: Option<NodeId> },
@@ -147,6 +155,9 @@ pub enum Node {
     Cast { value: NodeId, ty: NodeId },
     Call { callee: NodeId, arguments: List },
     Index { base: NodeId, index: NodeId },
+    /// `range` is a `Range`.
+    Slice { base: NodeId, range: NodeId },
+    Conditional { test: NodeId, then: NodeId, otherwise: NodeId },
     /// A field, a module's item, an enum's member or a device's port.
     Member { base: NodeId, name: NodeId },
     /// `body`, in which the temporary `name` has the value of `init`. Only a changed grammar builds one.

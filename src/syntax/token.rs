@@ -35,6 +35,7 @@ pub enum Kind {
     #[token("future")] Future,
     #[token("i8")] I8,
     #[token("i16")] I16,
+    #[token("i32")] I32,
     #[token("if")] If,
     #[token("in")] In,
     #[token("match")] Match,
@@ -45,6 +46,7 @@ pub enum Kind {
     #[token("true")] True,
     #[token("u8")] U8,
     #[token("u16")] U16,
+    #[token("u32")] U32,
     #[token("use")] Use,
     #[token("var")] Var,
     #[token("while")] While,
@@ -101,7 +103,6 @@ pub enum Kind {
     // The grammar has no terminals for these.
     #[token("//")] LineComment,
     #[token("/*")] BlockComment,
-    #[token("u32")] #[token("i32")] ReservedType,
     #[token("++")] PlusPlus,
     #[token("--")] MinusMinus,
     /// A character that begins no token.
@@ -134,7 +135,10 @@ impl Kind {
     }
 
     pub fn is_primitive_type(self) -> bool {
-        matches!(self, Kind::U8 | Kind::U16 | Kind::I8 | Kind::I16 | Kind::Bool)
+        matches!(
+            self,
+            Kind::U8 | Kind::U16 | Kind::U32 | Kind::I8 | Kind::I16 | Kind::I32 | Kind::Bool
+        )
     }
 
     pub fn is_comment(self) -> bool {

@@ -43,7 +43,8 @@ impl Ast {
         }
         match *node {
             Node::File { futures, items } => each!(futures, items),
-            Node::Future { name } | Node::UseStandard { name } => each!(name),
+            Node::Future { name } => each!(name),
+            Node::UseStandard { name, alias } => each!(name, alias),
             Node::UseFile { path, alias } => each!(path, alias),
             Node::Var { names, ty, init } => each!(names, ty, init),
             Node::Const { name, ty, init } => each!(name, ty, init),
@@ -65,6 +66,7 @@ impl Ast {
             Node::Embed { path } => each!(path),
             Node::NamedType { module, name } => each!(module, name),
             Node::ArrayType { length, element } => each!(length, element),
+            Node::SliceType { element } => each!(element),
             Node::ActType { parameters, result } => each!(parameters, result),
             Node::Block { body } => each!(body),
             Node::Assign { op: _, target, value } => each!(target, value),
@@ -84,6 +86,8 @@ impl Ast {
             Node::Cast { value, ty } => each!(value, ty),
             Node::Call { callee, arguments } => each!(callee, arguments),
             Node::Index { base, index } => each!(base, index),
+            Node::Slice { base, range } => each!(base, range),
+            Node::Conditional { test, then, otherwise } => each!(test, then, otherwise),
             Node::Member { base, name } => each!(base, name),
             Node::Let { name, init, body } => each!(name, init, body),
             Node::PrimitiveType(_)

@@ -274,7 +274,7 @@ fn written_strings(focus: Focus, analysed: &Analysed) -> Vec<PooledConstant> {
     let Analysed { ast, analysis, .. } = analysed;
     let mut seen = FxHashSet::default();
     let string = |node| match ast[node] {
-        Node::String(bytes) if analysis.is_pointer(node) && focus.holds(ast.span(node)) => {
+        Node::String(bytes) if analysis.refers(node) && focus.holds(ast.span(node)) => {
             let (span, bytes) = (ast.span(node), [&ast[bytes], &[0]].concat());
             let is_new = seen.insert(bytes.clone());
             is_new.then_some(PooledConstant {

@@ -10,7 +10,7 @@ use crate::support::folder::{Folder, Ran, finish};
 const LEVELS: [&str; 3] = ["-O0", "-O2", "-Os"];
 
 /// Only `all` finds these.
-const STRAY_POINTERS: [&str; 11] = [
+const STRAY_POINTERS: [&str; 12] = [
     "dangling",
     "earlier_iteration",
     "far_pointer",
@@ -20,6 +20,7 @@ const STRAY_POINTERS: [&str; 11] = [
     "null_after_cast",
     "past_last_frame",
     "return_local",
+    "slice_too_long",
     "str_copy_overrun",
     "unterminated",
 ];

@@ -2,6 +2,7 @@
 
 mod confine;
 mod files;
+mod libraries;
 mod limits;
 mod outputs;
 
@@ -254,4 +255,15 @@ fn a_stack_overflow_stops_ubl_and_names_the_act() {
     let ran = Folder::with(&[("dive.ubl", text)]).ublc("run dive.ubl");
     assert_eq!((ran.status, &*ran.stdout), (1, "in"));
     assert!(ran.stderr.contains("`dive`") && ran.stderr.contains("deep"), "{}", ran.stderr);
+}
+
+#[test]
+fn the_lexer_alone_names_a_reserved_word() {
+    let ran = Folder::with(&[("a.ubl", "i++")]).ublc("show tokens a.ubl --message-format json");
+    let message: Value = serde_json::from_str(&ran.stderr).unwrap();
+    insta::assert_snapshot!(format!(
+        "[{}] {}",
+        message["code"].as_str().unwrap(),
+        message["message"]
+    ));
 }

@@ -74,7 +74,7 @@ fn the_recipes_and_a_changed_grammar_build_and_work() {
     let folder = experiment.folder();
     let project = folder.path();
     copy_project(project);
-    let repeated = experiment.grammar.replace("<body:Many<Statement>>", "<body:Statement*>");
+    let repeated = experiment.grammar.replace("<body:Many1<Statement>>", "<body:Statement+>");
     fs::write(project.join("grammar/ubl.lalrpop"), repeated).unwrap();
     for (path, diff) in changes() {
         let path = project.join(path);

@@ -311,7 +311,7 @@ fn a_rename_that_would_do_harm_is_refused() {
         ("board.‸at", "cells", "declared twice"),
         ("board.‸at", "_at", "is private"),
         ("math.‸abs", "size", "standard module"),
-        ("‸math.abs", "sums", "a standard module cannot be renamed"),
+        ("‸math.abs", "sums", "`as` in its `use`"),
         ("‸board.at", "grid", "name of its file"),
         ("‸println", "say", "built-in"),
     ] {

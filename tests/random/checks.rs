@@ -33,6 +33,8 @@ const BUGS: [(&str, Checks, &[&str]); 8] = [
             "var i = N + 3; _grid[i][0] = 1;",
             "var i = N + 5; putc(_grid[1][i]);",
             "var a: [4]u16; var i = -1 - N as i8; a[i] += 1;",
+            "var s: []u16 = _other[4..7]; print(s[N + 3]);",
+            "var i = N as u32 + 65536; print(_other[i]);",
             "var h = &_holder; var i = N as u16 * 1000 + 3; print(h.row[i]);",
         ],
     ),

@@ -9,7 +9,9 @@ use std::fmt::Display;
 use fastrand::Rng;
 
 use crate::loops::ARRAYS;
-use crate::types::{AGGREGATES, DECLARATIONS, I8, I16, KEY, POINTERS, SCALARS, Type, U8, U16};
+use crate::types::{
+    AGGREGATES, DECLARATIONS, I8, I16, I32, Int, KEY, POINTERS, SCALARS, Type, U8, U16, U32,
+};
 
 /// How many acts, counted from the first, have the type [`Type::Handler`].
 pub const HANDLERS: usize = 2;
@@ -75,6 +77,8 @@ pub struct Generator {
     pub uses_arrays: bool,
     /// Most programs are small, which finds as much in less time.
     is_large: bool,
+    /// Whether it computes much in 32 bits, which leaves less room for the other types.
+    is_wide: bool,
     names: usize,
     text: String,
     indentation: usize,
@@ -86,6 +90,7 @@ pub fn generate(seed: u64, form: Form) -> String {
     let mut generator = Generator {
         mixes_declarations: random.bool(),
         is_large: random.u8(..8) == 0,
+        is_wide: random.bool(),
         uses_arrays: false,
         random,
         form,
@@ -109,9 +114,13 @@ impl Generator {
         if self.mixes_declarations {
             self.line("future mixed_decls;");
         }
+        self.line("use str as text;");
         self.line(DECLARATIONS);
         self.line("const SEVEN = 7;");
         self.line("const TEXT: [_]u8 = \"a string\";");
+        self.line("const PRIMES: [3]Pair = [{ low: 2 }, { low: 3 }, { low: 5 }];");
+        self.line("const THIRD: u16 = PRIMES[2].low as u16 + sizeof(Pair);");
+        self.line("act stop() -> ! { exit(3); }");
         self.line(match self.form {
             Form::Plain => "act swap(x: u16) -> u16 { return x << 8 | x >> 8; }",
             Form::Raw => "act swap(x: u16) -> u16 {@ SWP @}",
@@ -145,7 +154,8 @@ impl Generator {
             let count =
                 if self.one_in(4) { self.random.usize(5..12) } else { self.random.usize(..4) };
             act.parameters = (0..count).map(|_| self.parameter_type()).collect();
-            act.result = (!self.one_in(5)).then(|| self.scalar_type());
+            act.result = (!self.one_in(5))
+                .then(|| if self.one_in(4) { self.pick(&AGGREGATES) } else { self.scalar_type() });
         }
         let is_recursive = index >= HANDLERS && self.one_in(3);
         let is_deep = index >= HANDLERS && self.one_in(if is_recursive { 3 } else { 12 });
@@ -251,7 +261,10 @@ impl Generator {
         for act in self.acts.clone().into_iter().skip(if self.is_large { 0 } else { HANDLERS }) {
             let call = self.call_of(&act, 1);
             match act.result {
-                Some(ty) => self.line(format!("println({});", printable(&call, ty))),
+                Some(ty) => {
+                    let part = self.part_of(call, ty);
+                    self.line(format!("println({part});"));
+                }
                 None => self.line(format!("{call};")),
             }
             self.statements(2, 3);
@@ -303,14 +316,23 @@ impl Generator {
         fits
     }
 
+    pub fn int(&mut self) -> Int {
+        self.pick(&Int::ALL[..if self.is_wide { 6 } else { 4 }])
+    }
+
     pub fn scalar_type(&mut self) -> Type {
-        if self.one_in(6) { self.pick(&SCALARS) } else { self.pick(&[U8, U8, U16, U16, I8, I16]) }
+        match self.random.u8(..6) {
+            0 => self.pick(&SCALARS),
+            1 | 2 if self.is_wide => self.pick(&[U32, I32]),
+            _ => self.pick(&[U8, U8, U16, U16, I8, I16]),
+        }
     }
 
     pub fn parameter_type(&mut self) -> Type {
         match self.random.u8(..20) {
             0 => Type::Handler,
             1..5 => self.pick(&POINTERS),
+            5..8 => self.pick(&AGGREGATES),
             _ => self.scalar_type(),
         }
     }
@@ -347,9 +369,4 @@ impl Generator {
         self.indentation -= 1;
         self.line(format!("}}{trailer}"));
     }
-}
-
-/// A scalar as an argument of `print`.
-pub fn printable(value: &str, ty: Type) -> String {
-    if matches!(ty, Type::Enum(_)) { format!("{value} as u8") } else { value.to_owned() }
 }

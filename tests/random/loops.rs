@@ -77,7 +77,7 @@ impl Generator {
             (true, 0) => {
                 let far = self
                     .literal(int)
-                    .max(int.values().end() / 2 + self.random.i32(..).rem_euclid(9));
+                    .max(int.values().end() / 2 + self.random.i64(..).rem_euclid(9));
                 let header = format!("for {i}: {int} in {low}..{far}");
                 (header, format!("if {i} >= {high} {{ break; }}"), String::new(), String::new())
             }

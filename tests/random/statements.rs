@@ -1,8 +1,8 @@
 //! Random statements. `depth` says how far their blocks may still nest.
 
 use crate::expressions::COMPARISONS;
-use crate::generator::{Form, Generator, Variable, printable};
-use crate::types::{AGGREGATES, I16, Int, KEY, MEMBERS, MODE, SLICE_LENGTH, Type, U8, U16};
+use crate::generator::{Form, Generator, Variable};
+use crate::types::{AGGREGATES, I16, Int, KEY, MEMBERS, MODE, REACH, Type, U8, U16};
 
 impl Generator {
     pub fn declarations(&mut self, most: usize) {
@@ -12,11 +12,10 @@ impl Generator {
     }
 
     fn declaration(&mut self) {
-        let is_aggregate = self.one_in(7);
-        let ty = if is_aggregate { self.pick(&AGGREGATES) } else { self.parameter_type() };
+        let ty = self.parameter_type();
         let rest = match ty {
             _ if !ty.is_address() && ty != KEY && self.one_in(6) => format!(": {ty}"),
-            _ if is_aggregate && !self.one_in(3) => {
+            _ if ty.is_aggregate() && !self.one_in(3) => {
                 format!(": {ty} = {}", self.initialiser(ty, &mut |this, part| this.value(part, 1)))
             }
             Type::Int(int) if self.one_in(2) => format!(" = {}", self.integer(int, 2)),
@@ -53,7 +52,7 @@ impl Generator {
     }
 
     fn simple_statement(&mut self) {
-        let (ty, int) = (self.scalar_type(), self.pick(&Int::ALL));
+        let (ty, int) = (self.scalar_type(), self.int());
         let line = match self.random.u8(..28) {
             0..6 => format!("{} = {};", self.target(ty), self.value(ty, 3)),
             6..12 => {
@@ -62,10 +61,10 @@ impl Generator {
             }
             12 => {
                 let ty = self.pick(&AGGREGATES);
-                format!("{} = {};", self.target(ty), self.source(ty, 2))
+                format!("{} = {};", self.target(ty), self.value(ty, 2))
             }
             13 => return self.redirect_pointer(),
-            14 | 15 => match self.call(2, |_| true) {
+            14 | 15 => match self.call(2, &|_| true) {
                 Some((call, _)) => format!("{call};"),
                 None => format!("{} += 1;", self.target(Type::Int(int))),
             },
@@ -81,7 +80,8 @@ impl Generator {
                 return self.close("");
             }
             23 => {
-                let text = self.pick(&["\"x=\"", "\"\\t\"", "TEXT", "&TEXT[2]", "chr('#')"]);
+                let text =
+                    self.pick(&["\"x=\"", "\"\\t\"", "TEXT", "&TEXT[2]", "TEXT[1..5]", "chr('#')"]);
                 format!(
                     "println({text}, hex({}), \" \", {});",
                     self.integer(int, 2),
@@ -127,7 +127,8 @@ impl Generator {
         let rounds = self.random.usize(2..7);
         let can_loop = self.act.cost + 4 * rounds * self.repeats <= self.budget;
         let outer = self.variables.len();
-        match self.random.u8(..18) {
+        match self.random.u8(..20) {
+            18 | 19 if self.act.cost + 44 * self.repeats <= self.budget => self.for_each(depth),
             12..16 if self.act.cost + 25 * self.repeats <= self.budget => self.long_loop(depth),
             16 | 17 => self.tested_variable(depth),
             0..3 if can_loop => self.for_loop(rounds, depth),
@@ -150,7 +151,7 @@ impl Generator {
 
     /// Tests a variable against numbers and then uses it, so that what is known of it matters.
     fn tested_variable(&mut self, depth: usize) {
-        let int = self.pick(&Int::ALL);
+        let int = self.int();
         let value = self.integer(int, 1);
         let name = self.declare("t", Type::Int(int), false);
         self.open("");
@@ -161,7 +162,7 @@ impl Generator {
                 test = format!("{test} {} {}", self.pick(&["&&", "||"]), self.bound_on(&name, int));
             }
             self.open(format!("{keyword} {test}"));
-            let ((operator, right), wider) = (self.operation(int, 0), self.pick(&Int::ALL));
+            let ((operator, right), wider) = (self.operation(int, 0), self.int());
             let again = self.bound_on(&format!("({name} {operator} {right})"), int);
             self.line(format!("println(({name} {operator} {right}) as {wider}, {again});"));
             self.block("", depth.saturating_sub(1));
@@ -188,8 +189,8 @@ impl Generator {
     }
 
     fn for_loop(&mut self, rounds: usize, depth: usize) {
-        let int = self.pick(&Int::ALL);
-        let (last, span) = (*int.values().end(), rounds as i32 - 1);
+        let int = self.int();
+        let (last, span) = (*int.values().end(), rounds as i64 - 1);
         let range = match self.random.u8(..6) {
             0 => format!("{}..={last}", last - span),
             1 => {
@@ -206,6 +207,16 @@ impl Generator {
         self.close("");
     }
 
+    fn for_each(&mut self, depth: usize) {
+        let (sequence, element) =
+            if self.one_in(8) { ("\"abc\"".into(), U8) } else { self.sequence() };
+        let name = self.declare("e", element, true);
+        self.open(format!("for {name} in {sequence}"));
+        self.print(&name, element);
+        self.loop_body(Some(String::new()), 11, depth);
+        self.close("");
+    }
+
     /// Indexes with the counter itself, which an optimiser may turn into a moving pointer.
     fn array_loop(&mut self, int: Int, depth: usize) {
         let arrays =
@@ -213,7 +224,9 @@ impl Generator {
                 Type::Array(&Type::Int(element), length) => {
                     Some((it.name.clone(), element, length))
                 }
-                Type::Slice(&Type::Int(element)) => Some((it.name.clone(), element, SLICE_LENGTH)),
+                Type::Cursor(&Type::Int(element)) | Type::Slice(&Type::Int(element)) => {
+                    Some((it.name.clone(), element, REACH))
+                }
                 _ => None,
             });
         let (array, element, length) = self.pick(&arrays.collect::<Vec<_>>());
@@ -233,7 +246,7 @@ impl Generator {
 
     /// The counter is stepped first, so that `continue` cannot skip that.
     fn counted_loop(&mut self, rounds: usize, depth: usize) {
-        let ty = Type::Int(self.pick(&Int::ALL));
+        let ty = Type::Int(self.int());
         let counter = self.declare("n", ty, false);
         self.open("");
         self.line(format!("var {counter}: {ty} = {rounds};"));
@@ -260,31 +273,31 @@ impl Generator {
 
     fn pointer_loop(&mut self, depth: usize) {
         let element = self.pick(&[&U8, &I16]);
-        let start = self.value(Type::Slice(element), 1);
+        let start = self.value(Type::Cursor(element), 1);
         let (cursor, end) = (self.fresh_name("cursor"), self.fresh_name("end"));
         self.open("");
         self.line(format!("var {cursor}: *{element} = {start};"));
-        self.line(format!("var {end} = {cursor} + {SLICE_LENGTH};"));
+        self.line(format!("var {end} = {cursor} + {REACH};"));
         let comparison = self.pick(&["<", "<", "!=", ">=", ">"]);
         let step = if comparison.starts_with('>') {
             // Walking down, the cursor ends one element before the start.
             let before = u8::from(comparison == ">");
-            self.line(format!("{end} = {cursor} - {before}; {cursor} += {SLICE_LENGTH} - 1;"));
+            self.line(format!("{end} = {cursor} - {before}; {cursor} += {REACH} - 1;"));
             format!("*{cursor} += ({cursor} - {end}) as {element}; {cursor} -= 1;")
         } else {
             format!("*{cursor} += ({end} - {cursor}) as {element}; {cursor} += 1;")
         };
         self.open(format!("while {cursor} {comparison} {end}"));
-        self.loop_body(Some(step), SLICE_LENGTH, depth);
+        self.loop_body(Some(step), REACH, depth);
         self.close("");
         self.close("");
     }
 
     /// Dense patterns invite a jump table, and sparse ones a search.
     fn match_integer(&mut self, depth: usize) {
-        let int = self.pick(&Int::ALL);
+        let int = self.int();
         let value = self.integer(int, 2);
-        let (value, mut points): (String, Vec<i32>) = if self.one_in(2) {
+        let (value, mut points): (String, Vec<i64>) = if self.one_in(2) {
             let low = (*int.values().start()).max(-3);
             (format!("{value} % 11"), (low..10).filter(|_| !self.one_in(5)).collect())
         } else {
@@ -350,8 +363,12 @@ impl Generator {
                 self.repeats /= length;
                 self.close("");
             }
-            Type::Pointer(&target) | Type::Slice(&target) => {
+            Type::Pointer(&target) | Type::Cursor(&target) => {
                 self.print(&format!("(*{place})"), target)
+            }
+            Type::Slice(&element) => {
+                self.line(format!("print(len({place}), \":\");"));
+                self.print(&format!("{place}[0]"), element);
             }
             Type::Pair | Type::Record => {
                 for &(name, field) in ty.fields() {
@@ -359,7 +376,7 @@ impl Generator {
                 }
             }
             Type::Handler => self.line(format!("print({place} == f0, \" \");")),
-            _ => self.line(format!("print({}, \" \");", printable(place, ty))),
+            _ => self.line(format!("print({place}, \" \");")),
         }
     }
 }

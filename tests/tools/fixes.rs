@@ -44,15 +44,14 @@ fn check_fixes(name: &str, cases: &str) {
 }
 
 #[test]
-fn an_array_parameter_becomes_a_pointer() {
+fn an_array_parameter_becomes_a_slice() {
     check_fixes(
         "main.ubl",
-        "act f(s: []u8) {} act main() {}  =>  act f(s: *u8) {} act main() {}
-        act f(s: u8[]) {}  =>  act f(s: *u8) {}
-        act f(s: u8[2][3]) {}  =>  act f(s: *[3]u8) {}
-        act f(s: [u8; 4]) {}  =>  act f(s: *u8) {}
-        void f(int a[], char *b[4]) {}  =>  act f(a: *i16, b: **u8) {}
-        var s: []u8 = [1];  =>  var s: [_]u8 = [1];",
+        "act f(s: u8[]) {}  =>  act f(s: []u8) {}
+        act f(s: u8[2][3]) {}  =>  act f(s: [][3]u8) {}
+        act f(s: [u8; 4]) {}  =>  act f(s: []u8) {}
+        void f(int a[], char *b[4]) {}  =>  act f(a: []i16, b: []*u8) {}
+        var _s: []u8 = [1]; act main() {}  =>  var _s: [_]u8 = [1]; act main() {}",
     );
 }
 
@@ -67,7 +66,6 @@ fn a_mistake_that_is_reported_once_is_fixed_everywhere() {
         var a = 1； var b = \"；\"；  =>  var a = 1; var b = \"；\";
         var s = \"C:\\games\\data\";  =>  var s = \"C:\\\\games\\\\data\";
         var a: [1][1]u8 = {{1}};  =>  var a: [1][1]u8 = [[1]];
-        use math as m; const A = m.ONE;  =>  use math; const A = math.ONE;
         act f() { f(); } act main() {}  =>  act _f() { _f(); } act main() {}
         {@ @shout shuot ;shuot @}  =>  {@ @shout shout ;shout @}",
     );

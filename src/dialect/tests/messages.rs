@@ -68,8 +68,8 @@ fn wrong_nodes() {
     let others = refusals(&[
         edited(&[("\"+=\" => Op::Add", "\"+=\" => Op::And")]),
         edited(&[(
-            "    Invalid,\n};\n\n// ---- Leaves",
-            "    Invalid,\n    \"type\" <Type> \";\",\n};\n\n// ---- Leaves",
+            "    Conditional,\n    Invalid,\n",
+            "    Conditional,\n    Invalid,\n    \"type\" <Type> \";\",\n",
         )]),
         edited(&[("Future: Tree =", "Future =")]),
         edited(&[("Range: Tree =", "Range: Expression =")]),

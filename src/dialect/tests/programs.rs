@@ -30,13 +30,13 @@ fn the_longest_terminal_wins_and_none_splits_a_word() {
 }
 
 #[test]
-fn reserved_words_and_strays_can_be_terminals() {
+fn new_words_and_strays_can_be_terminals() {
     let grammar = edited(&[
-        ("\"u16\">", "\"u32\">"),
+        ("\"u16\">", "\"word\">"),
         ("<sign:\"~\">", "<sign:\"#\">"),
         ("<sign:\"!\">", "<sign:\"?\">"),
     ]);
-    check(&grammar, "act main() { var u16: u32 = 1; if ?false { print(#u16); } }", "65534");
+    check(&grammar, "act main() { var u16: word = 1; if ?false { print(#u16); } }", "65534");
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_keyword_can_be_a_name_too() {
 #[test]
 fn precedence_attributes_and_repetitions_run() {
     let grammar = edited(&[
-        ("<body:Many<Statement>> <close:\"}\">", "<body:(<Statement> \";\"*)*> <close:\"}\">"),
+        ("<body:Many1<Statement>> <close:\"}\">", "<body:(<Statement> \";\"*)+> <close:\"}\">"),
         (
             "Expression = Or;",
             r#"Expression: Tree = {

@@ -11,7 +11,7 @@ pub fn origin(span: Span) -> Diagnostic {
 
 pub fn include(span: Span) -> Diagnostic {
     Diagnostic::error("raw-include", span, "a raw block cannot include a file with `~`")
-        .help("put the Uxntal in a raw block of a `.ubl` file, and load that with `use`")
+        .help("load the file at the top level, as in `use \"library.tal\";`")
 }
 
 /// `written` is the label itself, or the use of a macro that holds it.
@@ -59,4 +59,17 @@ pub fn suggest_backquote(error: Diagnostic, name: &str) -> Diagnostic {
 /// Adds advice to the error for a backquote that follows a rune or a brace.
 pub fn suggest_own_word(error: Diagnostic) -> Diagnostic {
     error.help("a backquoted name is a word of its own, with a space before it and no rune")
+}
+
+pub fn fixed_address(used: Span, origin: Span) -> Diagnostic {
+    Diagnostic::error("library-fixed-address", used, "this label has a fixed address outside the zero page")
+        .related(origin, "its address is set here")
+        .note("the compiler decides where everything from `0100` on lies, so it could put other data there")
+        .help("in a copy of the library, reserve the bytes with `$` in place of the `|`")
+}
+
+pub fn zero_page_full(origin: Span, bytes: usize) -> Diagnostic {
+    let message =
+        format!("the zero page has no room for these variables, which take {bytes} bytes");
+    Diagnostic::error("library-zero-page", origin, message).note("the other libraries use the rest")
 }

@@ -1,8 +1,10 @@
 //! Checks a program's raw blocks with the assembler, before any code is generated.
 //!
 //! A block's address is not known yet, so each block is assembled alone, as a fragment. Then the
-//! labels that the fragments need are matched with those that they define, as in a linker.
+//! labels that the fragments need are matched with those that they define, as in a linker. An Uxntal
+//! library is one more block, with only the routines that the others can reach.
 
+mod libraries;
 mod messages;
 mod scan;
 #[cfg(test)]
@@ -13,30 +15,34 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use ublc_source::{Diagnostic, Sources, Span};
 use ublc_uxn::assembler::{
-    self, AssemblerDiagnostics, Fragment, Macros, RomLayout, Suggestions, UxntalToken, UxntalWord,
+    self, AssemblerDiagnostics, Fragment, Macros, RomLayout, Routines, Suggestions, UxntalToken,
+    UxntalWord, full_names, is_definition,
 };
 
+use self::libraries::{Declarations, OutdatedNames};
 use self::scan::RawBlockScan;
 use super::labels::is_reserved;
-use crate::lower::{RawBlock, RawWord};
+use crate::lower::{RawBlock, RawCode, RawWord};
+use crate::semantics::Modules;
 use crate::syntax::ast::{Ast, NodeId};
 
 /// The scope in which every block starts. It contains a space, so no word can name it.
 const BLOCK_SCOPE: &str = "raw block";
 
-/// Checks every raw block under the `File` nodes `roots`, and returns the words of each `Raw` node.
-/// `push_size` returns the fewest bytes of the code that pushes a `RawName` node: 2 or 3.
-/// `diagnostics` holds the messages of earlier stages, so that their causes are not reported again.
+/// Checks every raw block and library, and returns their words. `push_size` returns the fewest bytes
+/// of the code that pushes a `RawName` node: 2 or 3. `diagnostics` holds the messages of earlier
+/// stages, so that their causes are not reported again.
 pub fn check(
     ast: &Ast,
     sources: &Sources,
-    roots: &[NodeId],
+    modules: &Modules,
     push_size: impl Fn(NodeId) -> usize,
     diagnostics: &mut Vec<Diagnostic>,
-) -> FxHashMap<NodeId, RawBlock> {
+) -> RawCode {
     // Few programs have a raw block, and searching the text is much faster than walking the tree.
-    if !sources.files().iter().any(|file| file.text.contains("{@")) {
-        return FxHashMap::default();
+    if modules.libraries.is_empty() && !sources.files().iter().any(|file| file.text.contains("{@"))
+    {
+        return RawCode::default();
     }
     let mut checker = RawBlockChecker {
         ast,
@@ -47,24 +53,106 @@ pub fn check(
         raw_names: FxHashMap::default(),
         locals_in_macros: FxHashMap::default(),
     };
-    let scan = RawBlockScan::of(ast, sources, roots, diagnostics);
+    let scan = RawBlockScan::of(ast, sources, modules.roots(), diagnostics);
     if scan.lost_a_block {
         checker.problems.lose_text();
+    }
+    let (mut declarations, mut units) = (Declarations::default(), Vec::new());
+    for (index, (node, spans)) in modules.libraries.iter().enumerate() {
+        let words = declarations.split(index, checker.expand_library(spans));
+        units.push(Unit { node: *node, library: Some(index), words, declared: Vec::new() });
     }
     // Every block is read before any is expanded, since a macro may be defined after its use.
     let read = |block: &scan::RawBlockSite| checker.read(block.node);
     let written: Vec<Vec<UxntalWord>> = scan.blocks.iter().map(read).collect();
-
-    let mut blocks = FxHashMap::default();
-    let mut fragments = Vec::new();
     for (block, written) in scan.blocks.iter().zip(written) {
         let words = checker.expand(&written, block.at_top_level, &scan);
-        fragments.push(checker.assemble(&words, &push_size));
-        blocks.insert(block.node, checker.finish(&words));
+        units.push(Unit { node: block.node, library: None, words, declared: Vec::new() });
+    }
+    let mut code = RawCode::default();
+    if !modules.libraries.is_empty() {
+        keep_reached(&mut units, &declarations, modules.is_open);
+        units.iter().for_each(|it| declarations.note_uses(it.library, &it.words, &it.declared));
+        (code.zero_page, code.fixed_variable) =
+            (declarations.place(diagnostics), declarations.fixed_variable());
+    }
+
+    let outdated =
+        OutdatedNames::of(units.iter().filter(|it| it.library.is_some()).flat_map(|it| &it.words));
+    let new_texts = |unit: &Unit| {
+        let new_text = |(word, place): (&UxntalWord, &Option<_>)| match *place {
+            Some(place) => declarations.as_number(word.text, place),
+            None => outdated.respell(word.text),
+        };
+        Vec::from_iter(unit.words.iter().zip(&unit.declared).map(new_text))
+    };
+    let new_texts = Vec::from_iter(units.iter().map(new_texts));
+    let mut fragments = Vec::new();
+    for (Unit { node, library, words, .. }, new_texts) in units.into_iter().zip(&new_texts) {
+        let mut words: Vec<UxntalWord> = words;
+        for (word, new_text) in words.iter_mut().zip(new_texts) {
+            word.text = new_text.as_deref().unwrap_or(word.text);
+        }
+        let mut fragment = checker.assemble(&words, &push_size);
+        // In a library, as in any Uxntal, a sublabel can be named from anywhere.
+        if library.is_some() {
+            fragment.labels.append(&mut fragment.sublabels);
+        }
+        fragments.push(fragment);
+        code.blocks.insert(node, checker.finish(&words));
     }
     checker.link(&fragments);
     diagnostics.extend(checker.problems.into_explained(sources));
-    blocks
+    code
+}
+
+/// A raw block or a library, with its macros expanded.
+struct Unit<'a> {
+    node: NodeId,
+    library: Option<usize>,
+    words: Vec<UxntalWord<'a>>,
+    /// For each word, the label of a library's [`Declarations`] that it names.
+    declared: Vec<Option<(usize, usize)>>,
+}
+
+/// Drops the routines that no raw block leads to, since they may need labels that nothing defines.
+fn keep_reached(units: &mut [Unit], declarations: &Declarations, keeps_usable: bool) {
+    let names = |unit: &Unit, defines: bool| {
+        let all = unit.words.iter().zip(full_names(unit.words.iter().map(|it| it.text)));
+        Vec::from_iter(all.filter(|it| is_definition(it.0.text) == defines).filter_map(|it| it.1))
+    };
+    let defined: FxHashSet<String> = units.iter().flat_map(|it| names(it, true)).collect();
+    for unit in &mut *units {
+        unit.declared = declarations.uses(unit.library, &unit.words, |name| defined.contains(name));
+    }
+    let (libraries, blocks) = units.split_at_mut(units.partition_point(|it| it.library.is_some()));
+    let texts = libraries.iter().map(|unit| {
+        let words = unit.words.iter().zip(&unit.declared);
+        words
+            .map(|(word, place)| if place.is_some() { stand_in(word.text) } else { word.text })
+            .collect()
+    });
+    let (routines, roots) = (
+        Routines::new(&Vec::from_iter(texts)),
+        Vec::from_iter(blocks.iter().flat_map(|it| names(it, false))),
+    );
+    let usable = if keeps_usable { routines.usable_labels(is_reserved) } else { Vec::new() };
+    for (unit, kept) in libraries
+        .iter_mut()
+        .zip(routines.reached_from(roots.iter().map(String::as_str).chain(usable)))
+    {
+        let all = unit.words.drain(..).zip(unit.declared.drain(..)).zip(kept);
+        (unit.words, unit.declared) = all.filter(|it| it.1).map(|it| it.0).unzip();
+    }
+}
+
+/// A word with no name that is code if the given word is.
+fn stand_in(word: &str) -> &'static str {
+    if matches!(UxntalToken::of(word), UxntalToken::Reference { opcode: Some(_), .. }) {
+        "#00"
+    } else {
+        "00"
+    }
 }
 
 struct RawBlockChecker<'a> {
@@ -83,6 +171,25 @@ struct RawBlockChecker<'a> {
 }
 
 impl<'a> RawBlockChecker<'a> {
+    /// A library's own macros and labels replace the macros of earlier libraries.
+    fn expand_library(&mut self, spans: &[Span]) -> Vec<UxntalWord<'a>> {
+        let all = Vec::from_iter(
+            spans.iter().map(|&span| UxntalWord { text: self.sources.text(span), span }),
+        );
+        all.iter()
+            .filter_map(|it| it.text.strip_prefix(['@', '%']))
+            .for_each(|name| self.macros.forget(name));
+        self.macros.scope = assembler::FIRST_SCOPE;
+        let (mut words, mut expanded) = (all.into_iter(), Vec::new());
+        while let Some(word) = words.next() {
+            match UxntalToken::of(word.text) {
+                UxntalToken::Macro(_) => self.macros.define(word, &mut words, &mut self.problems),
+                _ => self.macros.expand(word, &mut expanded, &mut self.problems),
+            }
+        }
+        expanded
+    }
+
     /// Records a block's macros and backquoted names, and returns its words without the macro
     /// definitions.
     fn read(&mut self, block: NodeId) -> Vec<UxntalWord<'a>> {
@@ -111,6 +218,7 @@ impl<'a> RawBlockChecker<'a> {
             let name = assembler::checked_name(name, word.span, &mut self.problems);
             let earlier = self.macro_names.insert(name, word.span);
             self.check_definition(name, word.span, earlier);
+            self.macros.forget(name);
             self.macros.define(word, &mut words, &mut self.problems);
         }
         rest
@@ -153,11 +261,11 @@ impl<'a> RawBlockChecker<'a> {
         }
     }
 
-    fn assemble(
+    fn assemble<'w>(
         &mut self,
-        words: &[UxntalWord<'a>],
+        words: &[UxntalWord<'w>],
         push_size: impl Fn(NodeId) -> usize,
-    ) -> Fragment<'a> {
+    ) -> Fragment<'w> {
         let mut layout = RomLayout::new(BLOCK_SCOPE);
         for &word in words {
             // A dummy literal replaces each backquoted name. Only its size matters here, for the

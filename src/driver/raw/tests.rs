@@ -24,12 +24,14 @@ fn check_files(files: &[&str]) -> CheckedBlocks {
     files.iter().for_each(|text| crate::dialect::tests::assert_parsers_agree(text));
     let (mut sources, mut ast, mut diagnostics) = (Sources::default(), Ast::default(), Vec::new());
     let files: Vec<_> = files.iter().map(|text| sources.add("main.ubl", text)).collect();
-    let roots: Vec<_> =
-        files.iter().map(|&file| parse(&mut ast, &sources, file, None, &mut Vec::new())).collect();
+    let mut modules = Modules::default();
+    files
+        .iter()
+        .for_each(|&file| modules.add_root(parse(&mut ast, &sources, file, None, &mut Vec::new())));
     let text = |node| sources.text(ast.span(node));
     let push_size = |name| if text(name) == "`BYTE" { 2 } else { 3 };
     let mut blocks: Vec<_> =
-        check(&ast, &sources, &roots, push_size, &mut diagnostics).into_iter().collect();
+        check(&ast, &sources, &modules, push_size, &mut diagnostics).blocks.into_iter().collect();
     blocks.sort_by_key(|&(node, _)| ast.span(node));
 
     let show_word = |word: &RawWord| match *word {
@@ -136,7 +138,7 @@ fn so_may_a_module_that_did_not_load() {
         let (mut sources, mut ast, mut errors) = (Sources::default(), Ast::default(), Vec::new());
         let main = sources.add("main.ubl", "use \"lib.ubl\"; act f() {@ one two @}");
         let modules = load(&mut ast, &mut sources, &loader, main, None, &mut errors);
-        check(&ast, &sources, modules.roots(), |_| 3, &mut errors);
+        check(&ast, &sources, &modules, |_| 3, &mut errors);
         errors.len()
     };
     assert_eq!(errors_with(MemoryLoader::default().with("lib.ubl", "")), 2);

@@ -50,7 +50,7 @@ impl<'a> Explainer<'_, 'a> {
             let Some(site) = ends_call(site) else { continue };
             let acts = &caller.program.instrumentation.source_map.acts;
             let named = site.callee.and_then(|callee| acts.iter().find(|act| act.id == callee));
-            let notes = &trail[(index + 1).saturating_sub(site.arguments.max(1))..=index];
+            let notes = &trail[(index + 1).saturating_sub(site.words.max(1))..=index];
             calls.push(ActiveCall { act: named.or(running), site, caller, notes });
             running = site.span.and_then(|span| caller.act_around(span));
         }
@@ -59,16 +59,12 @@ impl<'a> Explainer<'_, 'a> {
 
     /// Formats a call with its arguments, as in `get(i: 7)`.
     pub fn spell_call(&self, call: &ActiveCall) -> String {
-        let argument = |note: &Note| {
-            let SiteKind::Argument { position, shape: Some(shape), .. } =
-                &self.site(note.site)?.0.kind
-            else {
-                return None;
-            };
-            let name = call.act.and_then(|act| act.parameters.get(*position));
-            Some(name.map_or(String::new(), |it| format!("{it}: ")) + &self.value(shape, note))
+        let argument = |(position, (_, value)): (usize, (&Site, String))| {
+            let name = call.act.and_then(|act| act.parameters.get(position));
+            name.map_or(String::new(), |it| format!("{it}: ")) + &value
         };
-        let arguments: Vec<String> = call.notes.iter().filter_map(argument).collect();
+        let arguments: Vec<String> =
+            self.values(call.notes).into_iter().enumerate().map(argument).collect();
         format!("{}({})", call.act.map_or("an act", |act| &act.name), arguments.join(", "))
     }
 

@@ -7,7 +7,7 @@ use ublc_uxn::monitor::{Cause, CheckFailure, Note};
 
 use super::{Described, Explainer, LONGEST_STRING, Loaded};
 use crate::driver::values::{self, ValueWriter};
-use crate::lower::sites::{Mention, PointerUse, SiteKind};
+use crate::lower::sites::{Mention, PointerUse, Site, SiteKind};
 use crate::semantics::TypeShape;
 
 /// An expression is cut after this many characters, so that a message fits on a line.
@@ -28,7 +28,12 @@ impl<'a> Explainer<'_, 'a> {
         let span = site.map_or_else(|| loaded.program.span_at(failure.pc), |it| it.0.span);
         let failed = Failed { explainer: self, failure, sources: loaded.sources, span };
         let error = match site.map(|it| &it.0.kind) {
-            Some(SiteKind::Index { array, length, shape }) => failed.index(*array, *length, shape),
+            Some(SiteKind::Index { array, length, shape }) => {
+                failed.index(*array, &failed.number(shape), *length)
+            }
+            Some(&SiteKind::Bounds { sequence, dots, has_length }) => {
+                failed.bounds(sequence, dots, has_length)
+            }
             Some(SiteKind::Member { name, shape }) => failed.member(*name, shape),
             Some(&SiteKind::Raw { is_body }) => failed.raw(is_body),
             Some(SiteKind::FailedAssertion { message }) => failed.assertion(message.as_deref()),
@@ -73,7 +78,8 @@ impl Failed<'_, '_, '_> {
     }
 
     fn number(&self, shape: &TypeShape) -> String {
-        ValueWriter { longest: 0, name_of: &|_| None }.spell_scalar(shape, self.failure.value)
+        ValueWriter { longest: 0, name_of: &|_| None, memory: None }
+            .spell_scalar(shape, self.failure.value.into())
     }
 
     fn with_declaration(&self, error: Diagnostic, declaration: Option<Span>) -> Diagnostic {
@@ -82,12 +88,48 @@ impl Failed<'_, '_, '_> {
         })
     }
 
-    fn index(&self, array: Mention, length: u16, shape: &TypeShape) -> Diagnostic {
-        let (index, elements) = (self.number(shape), counted(length, "element"));
-        let message = format!("index {index}, but {} has {elements}", self.quote(array.span));
-        let error = Diagnostic::error("index-out-of-bounds", self.span, message)
-            .label(format!("this is {index}, and must be from 0 to {}", length - 1));
+    fn index(&self, array: Mention, index: &str, length: u16) -> Diagnostic {
+        let message = format!(
+            "index {index}, but {} has {}",
+            self.quote(array.span),
+            counted(length, "element")
+        );
+        let error =
+            Diagnostic::error("index-out-of-bounds", self.span, message).label(match length {
+                0 => "an empty slice has no index".into(),
+                _ => format!("this is {index}, and must be from 0 to {}", length - 1),
+            });
         self.with_declaration(error, array.declaration)
+    }
+
+    /// The operands that were noted just before the failure.
+    fn operands(&self) -> Vec<(&Site, String)> {
+        let is_operand = |note: &&Note| {
+            let kind = self.explainer.site(note.site).map(|it| &it.0.kind);
+            matches!(kind, Some(SiteKind::Operand(_) | SiteKind::FirstWord))
+        };
+        let trail = &self.failure.trail;
+        self.explainer
+            .values(&trail[trail.len() - trail.iter().rev().take_while(is_operand).count()..])
+    }
+
+    fn bounds(&self, sequence: Mention, dots: Option<&str>, has_length: bool) -> Diagnostic {
+        let mut operands = self.operands();
+        let mut latest = || operands.pop().map(|it| it.1).unwrap_or_default();
+        let length = has_length.then(&mut latest).and_then(|it| it.parse::<u16>().ok());
+        let (last, first) = (latest(), latest());
+        let Some(dots) = dots else { return self.index(sequence, &last, length.unwrap_or(0)) };
+        let (range, name) = (format!("{first}{dots}{last}"), self.quote(sequence.span));
+        let is_falling = first.parse::<i64>().ok() > last.parse().ok();
+        let message = match length.filter(|_| !is_falling) {
+            Some(length) => {
+                format!("the range {range}, but {name} has {}", counted(length, "element"))
+            }
+            None => format!("the range {range} ends before it starts"),
+        };
+        let error = Diagnostic::error("slice-out-of-bounds", self.span, message)
+            .label(format!("this is {range}"));
+        self.with_declaration(error, sequence.declaration)
     }
 
     fn member(&self, name: Span, shape: &TypeShape) -> Diagnostic {
@@ -210,14 +252,9 @@ impl Failed<'_, '_, '_> {
         let message = message.map_or(String::new(), |it| format!(": {it}"));
         let error =
             Diagnostic::error("assertion-failed", self.span, format!("assertion failed{message}"));
-        let operand = |note: &Note| {
-            let (site, _) = self.explainer.site(note.site)?;
-            let SiteKind::Operand(shape) = &site.kind else { return None };
-            Some((self.quote(site.span), self.explainer.value(shape, note)))
-        };
         let mut values: Vec<String> = Vec::new();
-        let operands: Vec<_> = self.failure.trail.iter().rev().map_while(operand).collect();
-        for (name, value) in operands.into_iter().rev() {
+        for (site, value) in self.operands() {
+            let name = self.quote(site.span);
             let text = format!("{name} is {value}");
             if name.trim_matches('`') != value && !values.contains(&text) {
                 values.push(text);

@@ -160,9 +160,30 @@ impl<'r, 'a> Explainer<'r, 'a> {
         }
     }
 
-    fn value(&self, shape: &TypeShape, note: &Note) -> String {
-        let name_of = &|address: Address| self.address(address.value, note.object);
-        ValueWriter { longest: 0, name_of }.spell_scalar(shape, note.value)
+    /// Formats the arguments and the operands among some notes.
+    fn values(&self, notes: &[Note]) -> Vec<(&'a Site, String)> {
+        let value = |(index, note): (usize, &Note)| {
+            let (site, _) = self.site(note.site)?;
+            let (SiteKind::Operand(shape) | SiteKind::Argument { shape: Some(shape), .. }) =
+                &site.kind
+            else {
+                return None;
+            };
+            let text = match shape {
+                TypeShape::Array(..) => "[…]".into(),
+                TypeShape::Struct(_) => "{ … }".into(),
+                _ => {
+                    let words = notes
+                        .get((index + 1).checked_sub(shape.size().div_ceil(2).into())?..=index)?;
+                    let name_of = &|address: Address| self.address(address.value, words[0].object);
+                    let bits =
+                        words.iter().fold(0, |bits, word| bits << 16 | u32::from(word.value));
+                    ValueWriter { longest: 0, name_of, memory: None }.spell_scalar(shape, bits)
+                }
+            };
+            Some((site, text))
+        };
+        notes.iter().enumerate().filter_map(value).collect()
     }
 
     /// Formats a place as `FILE:LINE:COLUMN`.

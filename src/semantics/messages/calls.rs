@@ -57,6 +57,9 @@ impl MessageWriter<'_> {
             return error.fix(advice, self.replace(call, self.text(callee)));
         }
         match self.declaration_node(callee) {
+            Some(Node::Act { result: Some(result), .. }) => {
+                error.related(self.span(result), "it never returns")
+            }
             Some(Node::Act { name, .. }) => error.related(self.span(name), "declared with no `->`"),
             _ => error,
         }
@@ -64,7 +67,8 @@ impl MessageWriter<'_> {
 
     pub fn len_of_other(&self, argument: NodeId) -> Diagnostic {
         let ty = self.actual(argument);
-        let message = format!("`len` takes an array, not {}", self.describe(ty));
+        let found = if ty == ERROR { noun(self.kind(argument)).into() } else { self.describe(ty) };
+        let message = format!("`len` takes an array, a slice or an enum, not {found}");
         let error = Diagnostic::error("len-of-other", self.span(argument), message);
         match self.types.target(ty) {
             ERROR => error,
@@ -107,10 +111,8 @@ impl MessageWriter<'_> {
         let ty = self.actual(argument);
         let message = format!("cannot print {}", self.describe(ty));
         let error = Diagnostic::error("not-printable", self.span(argument), message)
-            .note("integers, `bool` and strings can be printed");
-        if self.types.is_enum(ty) {
-            error.fix("print its number", self.cast_edits(argument, U8))
-        } else if self.kind(argument) == SymbolKind::Act
+            .note("integers, `bool`, enums and strings can be printed");
+        if self.kind(argument) == SymbolKind::Act
             && self.types.arity(ty) == Some(0)
             && self.types.result(ty) != VOID
         {

@@ -23,29 +23,21 @@ impl MessageWriter<'_> {
     }
 
     pub fn not_a_scalar(&self, ty: NodeId, denoted: TypeId) -> Diagnostic {
-        let subject = match self.ast[self.context(ty)] {
-            Node::Let { .. } => "the value of this construct",
-            Node::Port { .. } => "a named port",
-            Node::Act { .. } => "a result",
-            Node::ActType { result, .. } if result == Some(ty) => "a result",
-            _ => "a parameter",
+        let is_port = matches!(self.ast[self.context(ty)], Node::Port { .. });
+        let subject = if is_port { "a named port" } else { "the value of this construct" };
+        let what = match self.types[denoted] {
+            Type::Array { .. } => "an array",
+            Type::Slice(_) => "a slice",
+            _ => "a struct",
         };
-        let what = if self.types.is_array(denoted) { "an array" } else { "a struct" };
-        let message = format!("{subject} cannot be {what}");
-        let error = Diagnostic::error("not-a-scalar", self.span(ty), message)
-            .label(format!("{} is not a scalar", self.describe(denoted)));
-        match (subject, self.ast[ty]) {
-            ("a named port", _) => error.note("a port is one or two bytes; `_` skips any number"),
-            ("the value of this construct", _) => error,
-            ("a result", _) => error.help("take a pointer to it as a parameter, and fill that in"),
-            (_, Node::ArrayType { element, .. }) => self.pass_by_pointer(error, ty, element),
-            _ => error.fix("take a pointer to it", [Edit::new(self.span(ty).before(), "*")]),
+        let error =
+            Diagnostic::error("not-a-scalar", self.span(ty), format!("{subject} cannot be {what}"))
+                .label(format!("{} is not a scalar", self.describe(denoted)));
+        if is_port {
+            error.note("a port holds one value; `_` skips any number of bytes")
+        } else {
+            error
         }
-    }
-
-    fn pass_by_pointer(&self, error: Diagnostic, array: NodeId, element: NodeId) -> Diagnostic {
-        let pointer = format!("*{}", self.text(element));
-        error.fix("take a pointer to its first element", self.replace(array, pointer))
     }
 
     pub fn open_length(&self, ty: NodeId) -> Diagnostic {
@@ -59,7 +51,8 @@ impl MessageWriter<'_> {
         );
         match (self.parent_node(ty), self.ast[ty]) {
             (Some(Node::Parameter { .. }), Node::ArrayType { element, .. }) => {
-                self.pass_by_pointer(error, ty, element)
+                let slice = format!("[]{}", self.text(element));
+                error.fix("a slice takes an array of any length", self.replace(ty, slice))
             }
             _ => error.help("write the length in place of `_`"),
         }
@@ -131,12 +124,34 @@ impl MessageWriter<'_> {
             Node::Embed { .. } => ("`embed`", "an array of `u8`"),
             _ => ("a string", "an array of `u8`, or a `*u8`"),
         };
+        if expected == COMPOUND {
+            return Diagnostic::error(
+                "needs-type",
+                self.span(init),
+                format!("nothing here gives {form} a type"),
+            )
+            .help("declare a variable of its type with it, and use that");
+        }
         let message = format!("{form} cannot initialise {}", self.describe(expected));
         let error = Diagnostic::error("unfit-initialiser", self.span(init), message)
             .label(format!("this initialises {suits}"));
         match self.ast[init] {
             Node::Elements { .. } if self.types.fields(expected).is_some() => {
                 error.help("a struct's fields are named, as in `{ x: 1, y: 2 }`")
+            }
+            Node::Elements { .. } | Node::Embed { .. } if self.types.is_slice(expected) => {
+                match self.parent_node(init) {
+                    Some(Node::Var { ty: Some(ty), .. } | Node::Const { ty: Some(ty), .. }) => {
+                        let inside = Span { end: self.span(ty).start + 1, ..self.span(ty) }.after();
+                        error.fix(
+                            "a slice holds no elements of its own; declare an array",
+                            [Edit::new(inside, "_")],
+                        )
+                    }
+                    _ => error.help(
+                        "a slice holds no elements of its own; declare an array, and use that",
+                    ),
+                }
             }
             Node::Fields { .. } if self.types.is_array(expected) => {
                 error.help("an array's elements are written between `[` and `]`")

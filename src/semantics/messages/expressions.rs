@@ -19,13 +19,25 @@ impl MessageWriter<'_> {
             let edit = Edit::new(dots.hull(self.ast.outer_span(node)), format!("..={highest}"));
             return error.fix("`..=` includes its end", [edit]);
         }
-        let Some(wider) = [U16, I16].into_iter().find(|&ty| bounds(ty).contains(&value)) else {
-            return error.note("no integer is wider than 16 bits");
+        let Some(wider) = [U16, I16, U32, I32].into_iter().find(|&ty| bounds(ty).contains(&value))
+        else {
+            return error.note("no integer is wider than 32 bits");
         };
         let holds = format!("{} can hold it", self.describe(wider));
         let error = match parent {
             Some(Node::Var { ty: Some(ty), .. } | Node::Const { ty: Some(ty), .. }) => {
                 error.fix(holds, self.replace(ty, self.spell(wider)))
+            }
+            Some(Node::Var { names, ty: None, .. }) => {
+                let end = self.span(self.ast[names][0]).after();
+                error.fix(holds, [Edit::new(end, format!(": {}", self.spell(wider)))])
+            }
+            Some(Node::Call { callee, .. })
+                if is_wide(wider)
+                    && ty != U8
+                    && matches!(self.kind(callee), SymbolKind::Builtin(_)) =>
+            {
+                return error.fix(holds, self.cast_edits(node, wider));
             }
             _ => error.note(holds),
         };
@@ -58,7 +70,7 @@ impl MessageWriter<'_> {
     pub fn bad_count(&self, count: NodeId) -> Diagnostic {
         let ty = self.actual(count);
         let found = if ty == NEGATIVE { "a negative number".into() } else { self.describe(ty) };
-        let message = format!("a shift count is a `u8` or a `u16`, not {found}");
+        let message = format!("a shift count is an unsigned integer, not {found}");
         let error = Diagnostic::error("shift-count", self.span(count), message);
         if is_integer(ty) { error.fix("convert it", self.cast_edits(count, U8)) } else { error }
     }
@@ -143,8 +155,8 @@ impl MessageWriter<'_> {
         } else if symbol == "+" && self.types.is_array(first) && is_number(second) {
             let element = format!("&{}[{}]", self.operand_text(left, true), self.outer_text(right));
             error.fix("take the address of an element", self.replace(node, element))
-        } else if either(&|ty| self.types.is_aggregate(ty)) {
-            error.note("operators take scalars; work on the elements or fields one at a time")
+        } else if either(&|ty| self.types.is_aggregate(ty) || self.types.is_slice(ty)) {
+            error.note("operators take single values; work on the elements or fields one at a time")
         } else if op == Op::Add && is_number(first) && self.types.is_pointer(second) {
             error.note("the pointer comes first: `p + n`")
         } else if op.is_comparison() && either(&|ty| ty == NULL) {
@@ -175,6 +187,9 @@ impl MessageWriter<'_> {
             let test = if is_number(from) { " != 0" } else { " != null" };
             return error.fix("compare it instead", [Edit::new(tail, test)]);
         }
+        if self.types.is_slice(to) {
+            return error.help("`a[i..j]` makes a slice from an array, a slice or a pointer");
+        }
         let links = |step| self.types.converts(from, step) && self.types.converts(step, to);
         match [U8, U16].into_iter().find(|&step| links(step)) {
             Some(step) => error
@@ -198,19 +213,48 @@ impl MessageWriter<'_> {
         }
     }
 
+    pub fn slice_outside(
+        &self,
+        base: NodeId,
+        range: NodeId,
+        first: Option<i64>,
+        last: Option<i64>,
+    ) -> Diagnostic {
+        let ty = self.actual(base);
+        let error = |message| Diagnostic::error("slice-outside", self.span(range), message);
+        if first.zip(last).is_some_and(|(first, last)| first > last + 1) {
+            return error(format!("the range {} ends before it starts", self.quote(range)));
+        }
+        let error =
+            error(format!("the range {} is outside {}", self.quote(range), self.describe(ty)));
+        match self.types.length(ty) {
+            Some(length) => error.label(format!("the largest range is `0..{length}`")),
+            None => error.label("a bound cannot be negative"),
+        }
+    }
+
+    pub fn no_value(&self, conditional: NodeId) -> Diagnostic {
+        Diagnostic::error(
+            "no-result",
+            self.first_line(conditional),
+            "no arm of this `if` gives a value",
+        )
+        .label("a value is needed here")
+    }
+
     pub fn not_indexable(&self, base: NodeId) -> Diagnostic {
         let message = format!("cannot index {}", self.describe(self.actual(base)));
         Diagnostic::error("not-indexable", self.span(base), message)
-            .label("this is neither an array nor a pointer")
+            .label("this is not an array, a slice or a pointer")
     }
 
     pub fn not_a_pointer(&self, node: NodeId, operand: NodeId) -> Diagnostic {
         let ty = self.actual(operand);
         let message = format!("`*` needs a pointer, not {}", self.describe(ty));
         let error = Diagnostic::error("not-a-pointer", self.span(operand), message);
-        if self.types.is_array(ty) {
+        if self.types.indexed(ty) != ERROR {
             let first = format!("{}[0]", self.operand_text(operand, true));
-            return error.fix("index the array", self.replace(node, first));
+            return error.fix("index it", self.replace(node, first));
         }
         let before = self.sources.text(Span { start: 0, ..self.span(node).before() });
         if before.ends_with('*') { error.note("UBL has no `**` for powers") } else { error }
@@ -268,7 +312,9 @@ impl MessageWriter<'_> {
         let label = match self.ast[culprit] {
             Node::Call { .. } => "a call is not a constant".into(),
             Node::Cast { .. } => "a cast to or from an address is not a constant".into(),
-            Node::Index { .. } => "an element is not a constant".into(),
+            Node::Index { .. } => {
+                "only an element of a constant, at a constant index, is a constant".into()
+            }
             Node::Unary { op: Prefix::AddressOf, .. } if culprit != node => {
                 "an address cannot be an operand in a constant; index the array instead".into()
             }
@@ -276,7 +322,7 @@ impl MessageWriter<'_> {
                 "only a top-level place with constant indices has a constant address".into()
             }
             _ if self.kind(culprit) == SymbolKind::Constant => {
-                "only an integer, a `bool` or an enum can be used in another constant".into()
+                "a constant that holds an address cannot be used in another constant".into()
             }
             _ if self.kind(culprit) != SymbolKind::Faulty => {
                 format!("this is {}", noun(self.kind(culprit)))

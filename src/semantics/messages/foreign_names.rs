@@ -21,8 +21,11 @@ pub fn of_type(name: &str) -> Option<ForeignName> {
         "void" | "None" => {
             Advice("an act with no result has no `->`, and a pointer to plain bytes is a `*u8`")
         }
-        "long" | "u64" | "i64" | "u128" | "i128" | "int32_t" | "uint32_t" | "int64_t"
-        | "uint64_t" => Advice("the widest integers are `u16` and `i16`"),
+        "long" | "int32_t" | "int32" => Spelt("i32"),
+        "uint32_t" | "uint32" => Spelt("u32"),
+        "u64" | "i64" | "u128" | "i128" | "int64_t" | "uint64_t" => {
+            Advice("the widest integers are `u32` and `i32`")
+        }
         "float" | "double" | "f32" | "f64" => {
             Advice("Uxn has no floating point; count in smaller units, in an `i16`")
         }

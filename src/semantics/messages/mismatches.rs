@@ -41,14 +41,19 @@ impl MessageWriter<'_> {
         let (error, name) = (self.with_origin(error, operand, to), self.describe(to));
         let widens = self.types.size_of(from) < self.types.size_of(to);
         if widens && let Some(edits) = self.widened_operands(operand, to) {
-            let advice =
-                format!("widen the operands to {name}, or the result wraps at 8 bits first");
+            let advice = format!(
+                "widen the operands to {name}, or the result wraps at {} bits first",
+                8 * self.types.size_of(from)
+            );
             return error.fix(advice, edits);
         }
         let advice = match self.types.size_of(from).cmp(&self.types.size_of(to)) {
             std::cmp::Ordering::Less => format!("widen it to {name}"),
             std::cmp::Ordering::Equal => format!("read its bits as {name}"),
-            std::cmp::Ordering::Greater => format!("narrow it to {name}, dropping the high byte"),
+            std::cmp::Ordering::Greater => format!(
+                "narrow it to {name}, dropping the high {}",
+                if is_wide(from) { "bytes" } else { "byte" }
+            ),
         };
         error.fix(advice, self.cast_edits(operand, to))
     }
@@ -108,6 +113,7 @@ impl MessageWriter<'_> {
             Node::Binary { op, .. } => op.is_logical(),
             Node::If { .. } | Node::While { .. } | Node::DoWhile { .. } => true,
             Node::Assert { .. } | Node::Unary { op: Prefix::Not, .. } => true,
+            Node::Conditional { test, .. } => test == child,
             _ => false,
         };
         if is_test {
@@ -186,6 +192,10 @@ impl MessageWriter<'_> {
     fn other_operand(&self, parent: NodeId, child: NodeId) -> Option<NodeId> {
         match self.ast[parent] {
             Node::Binary { left, right, .. } => Some(if child == left { right } else { left }),
+            Node::Conditional { then, otherwise, .. } => {
+                let other = if child == then { otherwise } else { then };
+                (self.actual(other) == self.expected(child)).then_some(other)
+            }
             Node::Range { low, .. }
                 if matches!(self.parent_node(parent), Some(Node::For { ty: None, .. })) =>
             {
@@ -204,6 +214,12 @@ impl MessageWriter<'_> {
         };
         match self.ast[parent] {
             Node::Binary { op, left, right } => operands(op.symbol().into(), left, right),
+            Node::Conditional { then, otherwise, .. }
+                if self.other_operand(parent, child).is_some() =>
+            {
+                let [first, second] = [then, otherwise].map(|arm| self.describe(self.actual(arm)));
+                format!("the arms of this `if` give {first} and {second}")
+            }
             Node::Assign { op: Some(op), target, value } => {
                 operands(format!("{}=", op.symbol()), target, value)
             }
@@ -281,6 +297,21 @@ impl MessageWriter<'_> {
         let (actual, expected) = (self.actual(child), self.expected(child));
         let is_place = self.attributes.is_place(child) == Some(true);
         match self.ast[child] {
+            Node::Null if self.types.is_slice(expected) => {
+                error.note("a slice has no `null`; one that is declared with no value is empty")
+            }
+            _ if self.types.is_slice(expected)
+                && self.types.target(actual) == self.types.indexed(expected) =>
+            {
+                error.help("a pointer has no length; `p[0..n]` makes a slice of `n` elements")
+            }
+            _ if self.types.is_slice(actual)
+                && self.types.target(expected) == self.types.indexed(actual) =>
+            {
+                error
+                    .note("a slice does not end in a zero, so it is no string")
+                    .fix("to drop its length, convert it", self.cast_edits(child, expected))
+            }
             Node::Integer(0) if self.types.is_address(expected) => {
                 error.fix("the empty address is `null`", self.replace(child, "null"))
             }
@@ -288,7 +319,7 @@ impl MessageWriter<'_> {
                 let word = (value == 1).to_string();
                 error.fix(format!("write `{word}`"), self.replace(child, word))
             }
-            Node::Character(_) if expected == STRING => {
+            Node::Character(_) if matches!(expected, STRING | BYTES) => {
                 error.fix("a string has double quotes", self.replace(child, self.requoted(child)))
             }
             Node::String(bytes) if is_integer(expected) && self.ast[bytes].len() == 1 => error
@@ -299,7 +330,7 @@ impl MessageWriter<'_> {
             Node::Unary { op: Prefix::AddressOf, operand }
                 if self.types.decays(self.actual(operand), expected) =>
             {
-                let advice = "an array becomes a pointer to its first element without `&`";
+                let advice = "an array becomes a pointer or a slice without `&`";
                 error.fix(advice, self.replace(child, self.text(operand)))
             }
             _ if is_place && self.types.target(expected) == actual => {

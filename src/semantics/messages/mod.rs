@@ -251,7 +251,11 @@ impl<'a> MessageWriter<'a> {
 
     /// Describes a type for use in a message.
     fn describe(&self, ty: TypeId) -> String {
-        if is_untyped(ty) { "an integer".into() } else { format!("`{}`", self.spell(ty)) }
+        match ty {
+            _ if is_untyped(ty) => "an integer".into(),
+            COMPOUND => "a list of values".into(),
+            _ => format!("`{}`", self.spell(ty)),
+        }
     }
 
     /// A label that gives an expression's type.
@@ -297,7 +301,7 @@ fn default_type(ty: TypeId) -> TypeId {
         NATURAL | INEXACT => U16,
         NEGATIVE => I16,
         CHARACTER => U8,
-        NULL => ERROR,
+        NULL | COMPOUND | NEVER => ERROR,
         _ => ty,
     }
 }

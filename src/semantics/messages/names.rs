@@ -22,7 +22,9 @@ impl MessageWriter<'_> {
         let message = format!("{} has no field {}", self.describe(ty), self.quote(name));
         let error = Diagnostic::error("no-fields", self.span(name), message)
             .related(self.span(base), self.this_is(base));
-        if self.types.is_array(ty) && ["len", "length", "size"].contains(&self.text(name)) {
+        if (self.types.is_array(ty) || self.types.is_slice(ty))
+            && ["len", "length", "size"].contains(&self.text(name))
+        {
             let mut whole = self.span(access);
             if self.sources.file(whole.file).text[whole.end as usize..].starts_with("()") {
                 whole.end += 2;
@@ -92,10 +94,7 @@ impl MessageWriter<'_> {
                 error.note("parameters share the scope of the act's outermost block")
             }
             SymbolKind::Act => error.note("acts are not overloaded, so each needs its own name"),
-            SymbolKind::Module(_) => match self.ast[self.symbols.site(first).declaration] {
-                Node::UseStandard { .. } => error.note("a standard module cannot be renamed"),
-                _ => error.help("a `use` can choose another name, with `as`"),
-            },
+            SymbolKind::Module(_) => error.help("a `use` can choose another name, with `as`"),
             _ => error,
         }
     }

@@ -12,7 +12,53 @@ impl MessageWriter<'_> {
         }
     }
 
+    pub fn leading_conditional(&self, conditional: NodeId) -> Diagnostic {
+        let message =
+            "at the start of a statement, `if` takes blocks of statements and gives no value";
+        Diagnostic::error("leading-conditional", self.keyword(conditional), message)
+            .help("end each arm's statement with `;`, or put the whole `if` in parentheses to use its value")
+    }
+
+    pub fn not_a_sequence(&self, sequence: NodeId) -> Diagnostic {
+        let ty = self.actual(sequence);
+        let message =
+            format!("a `for` visits a range, an array or a slice, not {}", self.describe(ty));
+        let error = Diagnostic::error("not-a-sequence", self.span(sequence), message);
+        match self.types.target(ty) {
+            _ if is_number(ty) => error.fix(
+                "to count up to it, give a range",
+                [Edit::new(self.ast.outer_span(sequence).before(), "0..")],
+            ),
+            ERROR => error,
+            target if self.types.is_array(target) => {
+                error.fix("visit what it points to", self.surround(sequence, "*", ""))
+            }
+            _ => error.help("a pointer has no length; `p[0..n]` makes a slice of `n` elements"),
+        }
+    }
+
+    pub fn unfit_element(&self, ty: NodeId, element: TypeId) -> Diagnostic {
+        let message = format!(
+            "the elements are {}, not {}",
+            self.describe(element),
+            self.describe(self.denoted(ty))
+        );
+        Diagnostic::error("type-mismatch", self.span(ty), message)
+            .fix("write their type", self.replace(ty, self.written(element, ty)))
+    }
+
+    pub fn return_from_never(&self, statement: NodeId) -> Diagnostic {
+        let message = format!("{} is declared never to return", self.act_name());
+        let error = Diagnostic::error("return-from-never", self.span(statement), message);
+        self.result_type()
+            .into_iter()
+            .fold(error, |error, result| error.related(self.span(result), "declared here"))
+    }
+
     pub fn not_a_call(&self, statement: NodeId, value: NodeId) -> Diagnostic {
+        if matches!(self.ast[value], Node::Conditional { .. }) && !self.ast.has_parentheses(value) {
+            return self.leading_conditional(value);
+        }
         let error =
             Diagnostic::error("not-a-call", self.span(value), "this expression does nothing")
                 .label("its value is never used")
@@ -62,6 +108,15 @@ impl MessageWriter<'_> {
     }
 
     pub fn missing_return(&self, name: NodeId, result: NodeId, body: NodeId) -> Diagnostic {
+        if self.denoted(result) == NEVER {
+            let message = format!(
+                "{} is declared never to return, but it can reach its end",
+                self.quote(name)
+            );
+            return Diagnostic::error("return-from-never", self.span(name), message)
+                .related(self.closing(body), "control can get here")
+                .help("end it with `exit`, with a call of an act that never returns, or with `while true`");
+        }
         let message = format!("{} can reach its end without a `return`", self.quote(name));
         let error = Diagnostic::error("missing-return", self.span(name), message)
             .related(self.span(result), "it must return this")
@@ -107,7 +162,7 @@ impl MessageWriter<'_> {
                 _ => return error.help(advice),
             };
             error.fix(advice, self.replace(statement, format!("exit({status});")))
-        } else if ty == ERROR || self.types.is_aggregate(ty) {
+        } else if ty == ERROR {
             error
         } else {
             error

@@ -22,6 +22,17 @@ impl MessageWriter<'_> {
         if let Some(edit) = self.missing_use(name) {
             return error.fix(format!("`{text}` is a standard module, so load it"), [edit]);
         }
+        if let (Some(call), "range") = (self.parent(name), text)
+            && let Some(Node::For { .. }) = self.parent_node(call)
+            && let [low @ .., high] = self.listed(call)
+            && low.len() < 2
+        {
+            let low = low.first().map_or("0", |&it| self.outer_text(it));
+            return error.fix(
+                "give the range",
+                self.replace(call, format!("{low}..{}", self.outer_text(*high))),
+            );
+        }
         let words = Builtin::ALL.iter().map(|builtin| builtin.0).chain(["true", "false", "null"]);
         let candidates = self.visible(name).map(|entry| &self.ast[entry.name]).chain(words);
         let error = self.advise(error, name, foreign_names::of_value(text), candidates);
@@ -61,7 +72,7 @@ impl MessageWriter<'_> {
             Diagnostic::error("unknown-type", self.span(name), format!("unknown type `{text}`"));
         let declared = self.visible(ty).filter(|entry| self.symbols.kind(entry.symbol).is_type());
         let candidates = declared.map(|entry| &self.ast[entry.name]);
-        let candidates = candidates.chain(["u8", "u16", "i8", "i16", "bool"]);
+        let candidates = candidates.chain(["u8", "u16", "i8", "i16", "u32", "i32", "bool"]);
         self.advise(error, name, foreign_names::of_type(text), candidates)
     }
 

@@ -194,7 +194,6 @@ fn calls() {
         "var s = hex(1);",
         "print('a');",
         "var x: u8;\nprint(&x);",
-        "enum Way { Up, Down }\n\nprint(Way.Up);",
         "var a: [4]u16;\nprint(a);",
         "println;",
     ]);
@@ -230,9 +229,6 @@ fn statements() {
 #[test]
 fn declarations() {
     let shown = items(&[
-        "act f(row: [4]u8) {}",
-        "struct Point { x: u8 }\nact f(p: Point) {}",
-        "struct Point { x: u8 }\nact f() -> Point { exit(1); }",
         "act f(row: [_]u8) {}",
         "var a: [_]u8;",
         "var a: [_]u8 = 5;",
@@ -303,6 +299,52 @@ fn only_an_enum_that_would_be_zero_and_has_no_such_member_is_refused() {
             "{text}"
         );
     }
+}
+
+#[test]
+fn slices() {
+    let shown = bodies(&[
+        "var a: []u8 = [1];\nprint(a);",
+        "for i in range(1, 3) { print(i); }",
+        "var n = 3;\nfor i in n { print(i); }",
+        "var p = \"a\";\nfor c in p { putc(c); }",
+        "var a: [3]u8;\nprint(a[1..5]);",
+        "var a: [3]u8;\nprint(a[2..1]);",
+        "var a: [3]u8;\nfor x: u16 in a { print(x); }",
+        "var s: []u8;\nvar p: *u8 = s;\nprint(p);",
+        "var p = \"a\";\nvar s: []u8 = p;\nprint(s);",
+        "var s: []u8;\nprint(s == s);",
+        "var s: []u16;\nprint(s);",
+        "var s: []u8;\nprint(s.length);",
+    ]);
+    assert_snapshot!(shown);
+}
+
+#[test]
+fn wide_integers_and_aggregates_as_values() {
+    let point = "struct Point { x: u8 }\nact origin() -> Point { return {}; }\n\n";
+    let shown = bodies(&[
+        "var x: u32;\nvar y: u16 = x;\nprint(y);",
+        "var x: u32;\nprint(x << 32);",
+        "var _x: u64;",
+        &format!("{point}origin().x = 1;"),
+        &format!("{point}print((&origin()).x);"),
+        "print({ x: 1 });",
+    ]);
+    assert_snapshot!(shown);
+}
+
+#[test]
+fn conditionals_and_acts_that_never_return() {
+    let shown = bodies(&[
+        "if eof() { 1 } else { 2 };",
+        "var a: u8;\nvar b: u16;\nprint(if a == 0 { a } else { b });",
+        "print(if eof() { exit(1) } else { exit(2) });",
+        "act fail() -> ! { return; }\n\nfail();",
+        "act fail() -> ! { print(1); }\n\nfail();",
+        "act fail() -> ! { exit(1); }\n\nprint(fail());",
+    ]);
+    assert_snapshot!(shown);
 }
 
 #[test]

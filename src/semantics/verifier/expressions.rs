@@ -87,8 +87,27 @@ impl Verifier<'_> {
             }
             Node::Call { callee, arguments } => self.call(node, callee, &self.ast[arguments])?,
             Node::Index { base, index } => {
-                let (base, _) = (self.typed(base)?, self.integer(index)?);
-                if types.is_array(base) { types.element(base) } else { types.target(base) }
+                if !types.is_enum(analysis.type_of(index)) {
+                    self.integer(index)?;
+                }
+                types.indexed(self.typed(base)?)
+            }
+            Node::Slice { base, range } => {
+                if let Node::Range { low, high, .. } = self.ast[range] {
+                    self.integer(low).and_then(|_| self.integer(high))?;
+                }
+                let suits =
+                    types.is_slice(own) && types.indexed(own) == types.indexed(self.typed(base)?);
+                self.require(suits, node, "a slice of those elements is needed").map(|()| own)?
+            }
+            Node::Conditional { test, then, otherwise } => {
+                self.has(test, BOOL)?;
+                let mut arms =
+                    [then, otherwise].into_iter().filter(|&arm| analysis.own_type(arm) != NEVER);
+                if is_exact(own) {
+                    return Ok(Some(NATURAL));
+                }
+                arms.try_for_each(|arm| self.initialises(arm, own)).map(|()| own)?
             }
             Node::Let { body, .. } if is_exact(analysis.type_of(body)) => NATURAL,
             Node::Let { body, .. } => self.typed(body)?,
@@ -102,17 +121,22 @@ impl Verifier<'_> {
         if op.is_logical() {
             self.has(left, BOOL).and_then(|()| self.has(right, BOOL)).map(|()| BOOL)
         } else if op.is_shift() {
-            let is_near = is_exact(a) || self.analysis.value(right).is_none_or(|count| count <= 15);
+            let is_near = is_exact(a)
+                || self.analysis.value(right).is_none_or(|count| count <= longest_shift(a));
             self.require(
-                matches!(b, U8 | U16) && is_near,
+                matches!(b, U8 | U16 | U32) && is_near,
                 right,
-                "a count is unsigned, and at most 15",
+                "a count is unsigned, and at most 15, or 31 for 32 bits",
             )?;
             if is_exact(a) { Ok(NATURAL) } else { self.integer(left) }
         } else if is_exact(a) && is_exact(b) {
             Ok(if op.is_comparison() { BOOL } else { NATURAL })
         } else if op.is_comparison() {
-            self.require(!self.types.is_aggregate(a), left, "only scalars can be compared")?;
+            self.require(
+                !self.types.is_aggregate(a) && !self.types.is_slice(a),
+                left,
+                "only scalars can be compared",
+            )?;
             self.has(right, self.typed(left)?).map(|()| BOOL)
         } else if self.types.is_pointer(a) && op == Op::Subtract && self.types.is_pointer(b) {
             self.has(right, a).map(|()| U16)
@@ -134,14 +158,18 @@ impl Verifier<'_> {
                 "an act is needed",
             )?;
             for (position, &argument) in arguments.iter().enumerate() {
-                self.passes(argument, self.types.parameter(act, position))?;
+                self.initialises(argument, self.types.parameter(act, position))?;
             }
             return Ok(self.types.result(act));
         };
         match builtin {
             Builtin::Getc => Ok(U8),
             Builtin::Eof => Ok(BOOL),
+            Builtin::Len if self.types.is_slice(self.analysis.type_of(arguments[0])) => Ok(U16),
             Builtin::Len => Ok(NATURAL),
+            Builtin::Exit if self.analysis.own_type(node) == NEVER => {
+                each(&|byte| self.has(byte, U8)).map(|()| NEVER)
+            }
             Builtin::Putc | Builtin::Exit => each(&|byte| self.has(byte, U8)).map(|()| VOID),
             // The argument is what is printed, so the call around it must have its type.
             Builtin::Chr => {

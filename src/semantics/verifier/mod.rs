@@ -94,7 +94,7 @@ impl Verifier<'_> {
             Node::Assign { op, target, value } => {
                 self.unconverted(target)?;
                 let ty = self.typed(target)?;
-                let Some(op) = op else { return self.passes(value, ty) };
+                let Some(op) = op else { return self.initialises(value, ty) };
                 self.require(
                     self.operation(op, target, value)? == ty,
                     value,
@@ -105,6 +105,13 @@ impl Verifier<'_> {
             | Node::While { test, .. }
             | Node::DoWhile { test, .. }
             | Node::Assert { test, .. } => self.has(test, BOOL),
+            Node::For { name, ty, range, .. } if !matches!(ast[range], Node::Range { .. }) => {
+                let sequence = self.typed(range)?;
+                let has_length = !self.types.is_pointer(sequence) || self.is_text(range);
+                self.require(has_length, range, "an array or a slice is needed")?;
+                ty.map_or(Ok(()), |ty| self.has(name, analysis.type_of(ty)))?;
+                self.has(name, self.types.indexed(sequence))
+            }
             Node::For { name, ty, range, .. } => {
                 let counter = self.integer(name)?;
                 ty.map_or(Ok(()), |ty| self.has(name, analysis.type_of(ty)))?;
@@ -125,7 +132,7 @@ impl Verifier<'_> {
             }
             Node::Return { value: Some(value) } => {
                 self.typed(value)?;
-                self.passes(value, analysis.attributes.return_type(node).unwrap_or(ERROR))
+                self.initialises(value, analysis.attributes.return_type(node).unwrap_or(ERROR))
             }
             _ => self.expression(node),
         }
@@ -147,7 +154,8 @@ impl Verifier<'_> {
                 let is_static = self.analysis.attributes.needs_constant(init) == Some(true);
                 let is_copy = self.types.is_aggregate(ty);
                 self.require(
-                    !(is_static && is_copy),
+                    !(is_static && is_copy)
+                        || self.analysis.static_source(init, self.ast) != Some(init),
                     init,
                     "it cannot be copied before the program runs",
                 )?;
@@ -212,7 +220,12 @@ impl Verifier<'_> {
     /// The node can be stored in a variable of the type.
     fn passes(&self, node: NodeId, ty: TypeId) -> Verdict {
         let decays = ty != ERROR && self.types.decays(self.analysis.type_of(node), ty);
-        if decays { Ok(()) } else { self.has(node, ty) }
+        let is_bytes = ty == BYTES && self.is_text(node) && self.analysis.type_of(node) == STRING;
+        if decays || is_bytes { Ok(()) } else { self.has(node, ty) }
+    }
+
+    fn is_text(&self, node: NodeId) -> bool {
+        self.analysis.attributes.is_text(node) == Some(true)
     }
 
     /// Returns the node's type, which must be one that values have while a program runs.

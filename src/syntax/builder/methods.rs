@@ -46,7 +46,11 @@ methods! {
     }
 
     fn use_standard(&self, keyword: Token, name: Identifier, end: Token) -> Item {
-        self.node([keyword, end], Node::UseStandard { name: name.0 })
+        self.node([keyword, end], Node::UseStandard { name: name.0, alias: None })
+    }
+
+    fn use_standard_as(&self, keyword: Token, name: Identifier, alias: Identifier, end: Token) -> Item {
+        self.node([keyword, end], Node::UseStandard { name: name.0, alias: Some(alias.0) })
     }
 
     fn use_file(&self, keyword: Token, path: Text, alias: Option<Identifier>, end: Token) -> Item {
@@ -95,7 +99,7 @@ methods! {
         deep: bool,
         name: Identifier,
         parameters: Vec<Parameter>,
-        result: Option<Type>,
+        result: Option<Outcome>,
         body: Body,
     ) -> Item {
         let (parameters, result) = (self.list(parameters), id(result));
@@ -154,12 +158,24 @@ methods! {
         self.node([keyword], Node::PrimitiveType(Primitive::U16))
     }
 
+    fn u32_type(&self, keyword: Token) -> Type {
+        self.node([keyword], Node::PrimitiveType(Primitive::U32))
+    }
+
     fn i8_type(&self, keyword: Token) -> Type {
         self.node([keyword], Node::PrimitiveType(Primitive::I8))
     }
 
     fn i16_type(&self, keyword: Token) -> Type {
         self.node([keyword], Node::PrimitiveType(Primitive::I16))
+    }
+
+    fn i32_type(&self, keyword: Token) -> Type {
+        self.node([keyword], Node::PrimitiveType(Primitive::I32))
+    }
+
+    fn never_type(&self, bang: Token) -> Outcome {
+        self.node([bang], Node::PrimitiveType(Primitive::Never))
     }
 
     fn bool_type(&self, keyword: Token) -> Type {
@@ -178,8 +194,12 @@ methods! {
         self.node([open], Node::ArrayType { length: id(length), element: element.0 })
     }
 
+    fn slice_type(&self, open: Token, element: Type) -> Type {
+        self.node([open], Node::SliceType { element: element.0 })
+    }
+
     fn act_type(
-        &self, keyword: Token, parameters: Vec<Type>, close: Token, result: Option<Type>,
+        &self, keyword: Token, parameters: Vec<Type>, close: Token, result: Option<Outcome>,
     ) -> Type {
         let parameters = self.list(parameters);
         self.node([keyword, close], Node::ActType { parameters, result: id(result) })
@@ -191,7 +211,7 @@ methods! {
         self.node([open, close], Node::Block { body: self.list(body) })
     }
 
-    fn assign(&self, target: Expression, value: Expression, end: Token) -> Statement {
+    fn assign(&self, target: Expression, value: Initialiser, end: Token) -> Statement {
         self.node([end], Node::Assign { op: None, target: target.0, value: value.0 })
     }
 
@@ -221,7 +241,7 @@ methods! {
     }
 
     fn for_loop(
-        &self, keyword: Token, name: Binding, ty: Option<Type>, range: Range, body: Statement,
+        &self, keyword: Token, name: Binding, ty: Option<Type>, range: Pattern, body: Statement,
     ) -> Statement {
         let body = self.scoped(body);
         self.node([keyword], Node::For { name: name.0, ty: id(ty), range: range.0, body })
@@ -255,7 +275,7 @@ methods! {
         self.node([keyword, end], Node::Continue)
     }
 
-    fn return_from(&self, keyword: Token, value: Option<Expression>, end: Token) -> Statement {
+    fn return_from(&self, keyword: Token, value: Option<Initialiser>, end: Token) -> Statement {
         self.node([keyword, end], Node::Return { value: id(value) })
     }
 
@@ -279,12 +299,28 @@ methods! {
         self.node([], Node::Cast { value: value.0, ty: ty.0 })
     }
 
-    fn call(&self, callee: Expression, arguments: Vec<Expression>, close: Token) -> Expression {
+    fn call(&self, callee: Expression, arguments: Vec<Initialiser>, close: Token) -> Expression {
         self.node([close], Node::Call { callee: callee.0, arguments: self.list(arguments) })
     }
 
     fn index(&self, base: Expression, index: Expression, close: Token) -> Expression {
         self.node([close], Node::Index { base: base.0, index: index.0 })
+    }
+
+    fn slice(&self, base: Expression, range: Range, close: Token) -> Expression {
+        self.node([close], Node::Slice { base: base.0, range: range.0 })
+    }
+
+    fn conditional(
+        &self, keyword: Token, test: Expression, then: Initialiser, otherwise: Initialiser, close: Token,
+    ) -> Expression {
+        self.node([keyword, close], Node::Conditional { test: test.0, then: then.0, otherwise: otherwise.0 })
+    }
+
+    fn chained_conditional(
+        &self, keyword: Token, test: Expression, then: Initialiser, rest: Expression,
+    ) -> Expression {
+        self.conditional(keyword, test, then, rest, keyword)
     }
 
     fn member(&self, base: Expression, name: Identifier) -> Expression {

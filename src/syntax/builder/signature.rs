@@ -55,6 +55,7 @@ sorts! {
         Parameter "a parameter",
         Initialiser "an initialiser" or Expression,
         FieldInit "the initialiser of a field",
+        Outcome "a type or `!`" or Type,
         Type "a type" or Invalid,
         Statement "a statement" or Body or Declaration or Mistake,
         Body "a block or a raw block" or Block or Raw,

@@ -25,6 +25,8 @@ pub struct BracketLevel {
     pub statement: usize,
     /// Like `statement`, but after any block that the statement has had, as before an `else`.
     pub clause: usize,
+    /// The number of `if` expressions whose next `{` is on this level, and is still to come.
+    pending_arms: usize,
     /// Where this level starts in the summary.
     summary_start: usize,
     /// Where the unfinished statement starts in the summary.
@@ -40,6 +42,7 @@ impl BracketLevel {
             opener,
             statement: first,
             clause: first,
+            pending_arms: 0,
             summary_start,
             summary_statement,
         }
@@ -70,17 +73,37 @@ impl StatementOutline {
     ) -> StatementOutline {
         let file = BracketLevel::new(LevelContents::Items, 0, 0);
         let mut outline = StatementOutline { levels: vec![file], summary: Vec::new() };
-        for index in 0..end {
-            if outline.advance(tokens, index) {
-                let StatementOutline { levels, summary } = &mut outline;
-                let level = levels.last_mut().expect("the file's level is never closed");
-                finished(level.statement..index + 1, level.holds);
-                summary.drain(level.summary_start..level.summary_statement);
-                level.summary_statement = summary.len();
-                (level.statement, level.clause) = (index + 1, index + 1);
-            }
-        }
+        (0..end).for_each(|index| outline.read(tokens, index, &mut finished));
         outline
+    }
+
+    fn read(
+        &mut self,
+        tokens: &[Token],
+        index: usize,
+        finished: &mut impl FnMut(Range<usize>, LevelContents),
+    ) {
+        if self.advance(tokens, index) {
+            let StatementOutline { levels, summary } = self;
+            let level = levels.last_mut().expect("the file's level is never closed");
+            finished(level.statement..index + 1, level.holds);
+            summary.drain(level.summary_start..level.summary_statement);
+            level.summary_statement = summary.len();
+            (level.statement, level.clause) = (index + 1, index + 1);
+        }
+    }
+
+    /// Finds the first `}` that ends a block in the middle of a statement. The parser accepts one
+    /// in `if c { f() }`, which could be the start of an expression, but a `;` is missing there.
+    pub fn first_unfinished(tokens: &[Token]) -> Option<usize> {
+        let mut outline = StatementOutline::before(tokens, 0);
+        (0..tokens.len()).find(|&index| {
+            let level = outline.levels[outline.levels.len() - 1];
+            outline.read(tokens, index, &mut |_, _| {});
+            tokens[index].kind == Kind::CloseBrace
+                && level.holds == LevelContents::Statements
+                && level.statement < index
+        })
     }
 
     /// The innermost level that is made of items, statements or arms.
@@ -109,8 +132,20 @@ impl StatementOutline {
             };
         }
         self.summary.push(token);
+        let previous = index.checked_sub(1).map(|it| tokens[it].kind);
+        let follows_block = previous == Some(Kind::Else) && index == level.clause + 1;
+        let starts_statement = index == level.statement && level.holds != LevelContents::Arms;
+        if token.kind == Kind::If && !starts_statement && !follows_block {
+            self.levels[depth].pending_arms += 1;
+        }
+        let is_first_arm = token.kind == Kind::OpenBrace && level.pending_arms > 0;
+        self.levels[depth].pending_arms -= usize::from(is_first_arm);
+        let is_value = is_first_arm
+            || previous == Some(Kind::Else) && !follows_block
+            || matches!(previous, Some(Kind::Equal | Kind::Return));
         if token.kind.opens() {
             let holds = match tokens[level.statement].kind {
+                _ if is_value => LevelContents::Parts,
                 _ if token.kind != Kind::OpenBrace || level.holds == LevelContents::Parts => {
                     LevelContents::Parts
                 }

@@ -35,7 +35,13 @@ impl<'a> TrialParser<'a> {
 
     /// Where the parser stops, if it does.
     pub fn parse(&self, tokens: impl Iterator<Item = Token>) -> Option<ParseFailure> {
-        parser::strict(&Builder::new(&mut Ast::default(), self.text, self.file), tokens).err()
+        let mut read = Vec::new();
+        let tokens = tokens.inspect(|&token| read.push(token));
+        let failure =
+            parser::strict(&Builder::new(&mut Ast::default(), self.text, self.file), tokens).err();
+        read.truncate(failure.as_ref().map_or(usize::MAX, |it| it.at));
+        let unfinished = StatementOutline::first_unfinished(&read);
+        unfinished.map(|at| ParseFailure { at, expected: Vec::new() }).or(failure)
     }
 
     /// Takes the cost of a trial from the budget, if there is enough.

@@ -27,11 +27,11 @@ impl SourcePrinter<'_> {
         match ast[node] {
             Node::File { futures, items } => self.file(futures, items),
             _ if self.foreign.contains(&ast.span(node)) => self.foreign(node),
-            Node::Future { name } | Node::UseStandard { name } => {
+            Node::Future { name } => {
                 self.keyword_and(name);
                 self.semicolon();
             }
-            Node::UseFile { path, alias } => {
+            Node::UseStandard { name: path, alias } | Node::UseFile { path, alias } => {
                 self.keyword_and(path);
                 self.infix(alias);
                 self.semicolon();
@@ -87,6 +87,10 @@ impl SourcePrinter<'_> {
                     Some(length) => self.then(Nothing, length),
                     None => self.token(),
                 }
+                self.token_and(element);
+            }
+            Node::SliceType { element } => {
+                self.token();
                 self.token_and(element);
             }
             Node::ActType { parameters, result } => {
@@ -170,7 +174,8 @@ impl SourcePrinter<'_> {
                 self.node(callee);
                 self.list(arguments, ListLayout::Arguments);
             }
-            Node::Index { base, index } => {
+            Node::Conditional { .. } => self.conditional(node),
+            Node::Index { base, index } | Node::Slice { base, range: index } => {
                 self.node(base);
                 self.token_and(index);
                 self.token();
@@ -343,6 +348,23 @@ impl SourcePrinter<'_> {
                 node = otherwise;
             }
             this.block(node, gap);
+        });
+    }
+
+    /// The arms are all on one line, or each on a line of its own.
+    fn conditional(&mut self, mut node: NodeId) {
+        self.group(|this| {
+            while let Node::Conditional { test, then, otherwise } = this.ast[node] {
+                this.heading(test);
+                this.braces(1, Line, |this, _| this.node(then));
+                this.gap(Space);
+                this.token();
+                this.gap(Space);
+                if this.is_at(Kind::OpenBrace) {
+                    return this.braces(1, Line, |this, _| this.node(otherwise));
+                }
+                node = otherwise;
+            }
         });
     }
 

@@ -20,7 +20,7 @@ type Scope<'a> = BTreeMap<&'a str, Place>;
 enum Jump {
     Break,
     Continue,
-    Return(Value),
+    Return,
 }
 
 struct Interpreter<'a> {
@@ -30,6 +30,8 @@ struct Interpreter<'a> {
     globals: Scope<'a>,
     /// The scopes of the running act, with the innermost last.
     locals: Vec<Scope<'a>>,
+    /// Where the running act puts its result, if it has one.
+    result: Option<Place>,
     memory: Memory,
     iterations: u32,
     output: Vec<u8>,
@@ -41,6 +43,7 @@ pub fn run(program: &Program, input: &[u8]) -> Vec<u8> {
         constants: BTreeMap::new(),
         globals: Scope::new(),
         locals: Vec::new(),
+        result: None,
         memory: Memory::new(&program.strings),
         iterations: 0,
         output: Vec::new(),
@@ -54,7 +57,7 @@ pub fn run(program: &Program, input: &[u8]) -> Vec<u8> {
         interpreter.constants.insert(name, value);
     }
     program.globals.iter().for_each(|declaration| interpreter.declare(declaration));
-    interpreter.call(interpreter.read("main"), Vec::new());
+    interpreter.call(interpreter.read("main"), &[]);
     interpreter.deliver(input);
     interpreter.output
 }
@@ -68,24 +71,29 @@ impl<'a> Interpreter<'a> {
             // The language leaves it to the emulator whether the end of input is an event.
             let Some(&byte) = input.next() else { unsupported("a vector after the end of input") };
             self.memory.store(&console.field("read"), Value::exact(byte.into()));
-            self.call(vector, Vec::new());
+            self.call(vector, &[]);
         }
     }
 
-    fn call(&mut self, callee: Value, arguments: Vec<Value>) -> Value {
+    fn call(&mut self, callee: Value, arguments: &[Expression]) -> Value {
         let act = &self.acts[callee.convert(&Type::Act).number as usize - 1];
+        let result = (act.result != Type::Void).then(|| self.memory.allocate(&act.result));
+        let arguments =
+            Vec::from_iter(arguments.iter().zip(&act.parameters).map(|(argument, (_, ty))| {
+                let value = self.evaluate_as(argument, Some(ty));
+                self.memory.snapshot(value, ty)
+            }));
         let parameters = act.parameters.iter().zip(arguments);
         match &act.body {
             Body::Block(body) => {
-                let callers_locals = mem::take(&mut self.locals);
-                let outcome = self.in_scope(|this| {
+                let callers =
+                    (mem::take(&mut self.locals), mem::replace(&mut self.result, result.clone()));
+                let _ = self.in_scope(|this| {
                     parameters.for_each(|((name, ty), value)| this.define(name, ty, value));
                     this.block(body)
                 });
-                self.locals = callers_locals;
-                let result =
-                    if let Err(Jump::Return(value)) = outcome { value } else { Value::VOID };
-                result.convert(&act.result)
+                (self.locals, self.result) = callers;
+                result.map_or(Value::VOID, |place| self.memory.load(place))
             }
             Body::Raw(code) => {
                 let mut stack = Stack::default();
@@ -117,35 +125,13 @@ impl<'a> Interpreter<'a> {
 
     /// The name is bound last, because its scope starts at the end of the declaration.
     fn declare(&mut self, Declaration { name, ty, initialiser }: &'a Declaration) {
-        match (ty, initialiser) {
-            (Some(ty), _) => {
-                let place = self.memory.allocate(ty);
-                self.initialise(&place, initialiser);
-                self.bind(name, place);
-            }
-            (None, Initialiser::Expression(expression)) => {
-                let value = self.evaluate(expression);
-                self.define(name, &value.ty.clone(), value);
-            }
-            (None, _) => unsupported(format!("`{name}` without a type")),
-        }
-    }
-
-    /// Fills a new place. The parts that are left out keep their zeros.
-    fn initialise(&mut self, place: &Place, initialiser: &Initialiser) {
-        match initialiser {
-            Initialiser::Zero => {}
-            Initialiser::Expression(expression) => {
-                let value = self.evaluate(expression);
-                self.memory.store(place, value);
-            }
-            Initialiser::Elements(elements) => {
-                (0..).zip(elements).for_each(|(at, it)| self.initialise(&place.element(at), it));
-            }
-            Initialiser::Fields(fields) => {
-                fields.iter().for_each(|(name, it)| self.initialise(&place.field(name), it));
-            }
-        }
+        let value = initialiser.as_ref().map(|it| self.evaluate_as(it, ty.as_ref()));
+        let ty = ty.clone().or(value.as_ref().map(|it| it.ty.clone()));
+        let place = self
+            .memory
+            .allocate(&ty.unwrap_or_else(|| unsupported(format!("`{name}` without a type"))));
+        value.into_iter().for_each(|value| self.memory.store(&place, value));
+        self.bind(name, place);
     }
 
     fn block(&mut self, block: &'a Block) -> Result<(), Jump> {
@@ -179,10 +165,13 @@ impl<'a> Interpreter<'a> {
             Statement::Break => return Err(Jump::Break),
             Statement::Continue => return Err(Jump::Continue),
             Statement::Return(value) => {
-                return Err(Jump::Return(
-                    value.as_ref().map_or(Value::VOID, |it| self.evaluate(it)),
-                ));
+                if let (Some(value), Some(place)) = (value, self.result.clone()) {
+                    let value = self.evaluate_as(value, Some(&place.ty));
+                    self.memory.store(&place, value);
+                }
+                return Err(Jump::Return);
             }
+            Statement::ForEach(name, sequence, body) => self.visit(name, sequence, body)?,
             Statement::Block(block) => self.block(block)?,
             Statement::Raw(code) => {
                 let address_of = |name: &str| match lookup(&self.globals, &self.locals, name) {
@@ -197,7 +186,7 @@ impl<'a> Interpreter<'a> {
 
     /// The right side comes first, then the place, and only then is the old value read.
     fn assign(&mut self, left: &Expression, operator: Option<Operator>, right: &Expression) {
-        let mut value = self.evaluate(right);
+        let mut value = self.evaluate_as(right, self.type_of(left).as_ref());
         let place = self.place(left);
         if let Some(operator) = operator {
             value = binary(self.memory.load(place.clone()), operator, value);
@@ -243,6 +232,25 @@ impl<'a> Interpreter<'a> {
         })
     }
 
+    /// Each element is copied when its turn comes.
+    fn visit(&mut self, name: &'a str, sequence: &Expression, body: &'a Block) -> Result<(), Jump> {
+        let (ty, address, length) = self.evaluate(sequence).elements();
+        self.in_scope(|this| {
+            let place = this.memory.allocate(&ty);
+            this.bind(name, place.clone());
+            for index in 0..length.unwrap_or_else(|| unsupported("a `for` on a pointer")) {
+                let element = this
+                    .memory
+                    .load(Place { ty: ty.clone(), address: address + index * ty.size() });
+                this.memory.store(&place, element);
+                if !this.iterate(body)? {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+
     fn print(&mut self, format: &Format, argument: &Expression) {
         let value = self.evaluate(argument);
         let number = value.number;
@@ -250,9 +258,16 @@ impl<'a> Interpreter<'a> {
             (Format::Chr, _) => vec![value.convert(&Type::U8).number as u8],
             (Format::Hex, Type::U8 | Type::I8) => format!("{:02x}", number as u8).into(),
             (Format::Hex, Type::U16 | Type::I16) => format!("{:04x}", number as u16).into(),
+            (Format::Hex, Type::U32 | Type::I32) => format!("{:08x}", number as u32).into(),
             (Format::Hex, ty) => unsupported(format!("`hex` of {ty:?}")),
             (Format::Plain, Type::Bool) => (number == 1).to_string().into(),
-            (Format::Plain, Type::Pointer(_) | Type::Array(..)) => {
+            (Format::Plain, Type::Enum(members)) => {
+                members.iter().find(|it| it.1 == number).unwrap().0.clone().into()
+            }
+            (Format::Plain, Type::Slice(_)) => {
+                self.memory.bytes[number as usize >> 16..][..number as u16 as usize].into()
+            }
+            (Format::Plain, Type::Pointer(_) | Type::Array(..) | Type::Text(_)) => {
                 self.memory.string(value.convert(&Type::Pointer(Type::U8.into())).number).into()
             }
             (Format::Plain, _) => value.integer().to_string().into(),
@@ -269,10 +284,24 @@ impl<'a> Interpreter<'a> {
         match expression {
             Expression::Literal(value) => value.clone(),
             Expression::Name(name) => self.read(name),
-            Expression::Len(name) => match self.read(name).ty {
-                Type::Array(_, length) => Value::exact(length),
-                ty => unsupported(format!("`len` of {ty:?}")),
+            Expression::Len(operand) => match self.evaluate(operand) {
+                Value { ty: Type::Array(_, length), .. } => Value::exact(length),
+                Value { ty: Type::Slice(_), number } => Value::wrapped(Type::U16, number),
+                value => unsupported(format!("`len` of {value:?}")),
             },
+            Expression::Compound(_) | Expression::Conditional(_) => {
+                self.evaluate_as(expression, None)
+            }
+            Expression::Slice(base, range) => {
+                let (element, address, length) = self.evaluate(base).elements();
+                let start = self.evaluate(&range.start).integer();
+                let end = self.evaluate(&range.end).integer() + i64::from(range.is_inclusive);
+                assert!(
+                    0 <= start && start <= end && end <= length.unwrap_or(end),
+                    "no slice {start}..{end}"
+                );
+                Value::slice(element.clone(), address + start * element.size(), end - start)
+            }
             Expression::Negate(operand) => self.evaluate(operand).negate(),
             Expression::Complement(operand) => self.evaluate(operand).complement(),
             Expression::Not(operand) => Value::bool(!self.is_true(operand)),
@@ -288,13 +317,62 @@ impl<'a> Interpreter<'a> {
             },
             Expression::Call(callee, arguments) => {
                 let callee = self.evaluate(callee);
-                let arguments = arguments.iter().map(|it| self.evaluate(it)).collect();
                 self.call(callee, arguments)
             }
             Expression::Dereference(_) | Expression::Index(..) | Expression::Field(..) => {
                 let place = self.place(expression);
                 self.memory.load(place)
             }
+        }
+    }
+
+    /// Evaluates a value for a destination, whose type says whether an array is copied or becomes
+    /// an address.
+    fn evaluate_as(&mut self, expression: &Expression, ty: Option<&Type>) -> Value {
+        let copy = |this: &mut Self, part, ty: Option<&Type>| {
+            let value = this.evaluate_as(part, ty);
+            match ty {
+                Some(ty) => this.memory.snapshot(value, ty),
+                None => value,
+            }
+        };
+        match (expression, ty) {
+            (Expression::Conditional(parts), _) => {
+                let arm = if self.is_true(&parts[0]) { &parts[1] } else { &parts[2] };
+                copy(self, arm, ty.filter(|it| it.is_aggregate()))
+            }
+            (Expression::Compound(parts), Some(whole)) => {
+                let parts = parts.iter().map(|(name, part)| {
+                    let ty = match (name, whole) {
+                        (Some(name), _) => whole.field(name).1,
+                        (None, Type::Array(element, _)) => element,
+                        _ => unsupported(format!("elements for {whole:?}")),
+                    };
+                    (name.clone(), copy(self, part, Some(ty)))
+                });
+                Value { ty: Type::Compound(parts.collect()), number: 0 }
+            }
+            (Expression::Compound(_), None) => unsupported("a list without a destination"),
+            _ => self.evaluate(expression),
+        }
+    }
+
+    /// Returns the type of a place without evaluating it.
+    fn type_of(&self, place: &Expression) -> Option<Type> {
+        let inner = |ty| match ty {
+            Type::Pointer(inner) | Type::Array(inner, _) | Type::Slice(inner) => {
+                Type::clone(&inner)
+            }
+            ty => ty,
+        };
+        match place {
+            Expression::Name(name) => Some(self.read(name).ty),
+            Expression::Dereference(base) | Expression::Index(base, _) => {
+                self.type_of(base).map(inner)
+            }
+            Expression::Field(base, name) => Some(inner(self.type_of(base)?).field(name).1.clone()),
+            Expression::Binary(pointer, ..) => self.type_of(pointer),
+            _ => None,
         }
     }
 
@@ -314,10 +392,15 @@ impl<'a> Interpreter<'a> {
                 .unwrap_or_else(|| unsupported(format!("`{name}` as a place"))),
             Expression::Dereference(pointer) => target(self.evaluate(pointer)),
             Expression::Field(base, name) => target(self.evaluate(base)).field(name),
-            Expression::Index(base, index) => match (self.evaluate(base), self.evaluate(index)) {
-                (array, index) if array.ty.is_aggregate() => target(array).element(index.integer()),
-                (pointer, index) => target(binary(pointer, Operator::Add, index)),
-            },
+            Expression::Index(base, index) => {
+                let ((ty, address, length), index) =
+                    (self.evaluate(base).elements(), self.evaluate(index).integer());
+                assert!(
+                    length.is_none_or(|it| (0..it).contains(&index)),
+                    "there is no element {index}"
+                );
+                Place { address: Type::U16.wrap(address + index * ty.size()), ty }
+            }
             _ => unsupported("a value as a place"),
         }
     }

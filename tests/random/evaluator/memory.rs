@@ -46,26 +46,40 @@ impl Memory {
     }
 
     pub fn load(&self, place: Place) -> Value {
-        let at = place.address as usize;
-        match place.ty {
-            ty if ty.is_aggregate() => Value { ty, number: place.address },
-            ty if ty.size() == 1 => Value::wrapped(ty, self.bytes[at].into()),
-            ty => {
-                Value::wrapped(ty, u16::from_be_bytes([self.bytes[at], self.bytes[at + 1]]).into())
-            }
+        if place.ty.is_aggregate() {
+            return Value { ty: place.ty, number: place.address };
         }
+        let bytes = &self.bytes[place.address as usize..][..place.ty.size() as usize];
+        Value::wrapped(place.ty, bytes.iter().fold(0, |high, &byte| high << 8 | i64::from(byte)))
     }
 
     pub fn store(&mut self, place: &Place, value: Value) {
         let (at, size) = (place.address as usize, place.ty.size() as usize);
+        if let Type::Compound(parts) = &value.ty {
+            self.bytes[at..at + size].fill(0);
+            for ((name, part), index) in parts.iter().zip(0..) {
+                let to =
+                    name.as_ref().map_or_else(|| place.element(index), |name| place.field(name));
+                self.store(&to, part.clone());
+            }
+            return;
+        }
         let number = value.convert(&place.ty).number;
         if place.ty.is_aggregate() {
             self.bytes.copy_within(number as usize..number as usize + size, at);
-        } else if size == 1 {
-            self.bytes[at] = number as u8;
         } else {
-            [self.bytes[at], self.bytes[at + 1]] = (number as u16).to_be_bytes();
+            self.bytes[at..at + size].copy_from_slice(&number.to_be_bytes()[8 - size..]);
         }
+    }
+
+    /// Gives a value the type `ty`. An aggregate is copied, so that later writes do not change it.
+    pub fn snapshot(&mut self, value: Value, ty: &Type) -> Value {
+        if !ty.is_aggregate() {
+            return value.convert(ty);
+        }
+        let place = self.allocate(ty);
+        self.store(&place, value);
+        self.load(place)
     }
 
     /// Returns the bytes from `address` up to a zero.

@@ -10,10 +10,13 @@ use super::values::{Operator, Value};
 use super::{lexer, memory, unsupported};
 
 /// These keywords and built-in acts are refused as names, so that none is taken for a variable.
-const RESERVED: [&str; 13] = [
-    "assert", "chr", "const", "embed", "eof", "eprint", "eprintln", "exit", "getc", "hex", "print",
+const RESERVED: [&str; 12] = [
+    "assert", "chr", "const", "embed", "eof", "eprint", "eprintln", "getc", "hex", "print",
     "println", "putc",
 ];
+
+/// The one act of the standard modules that the generators call.
+const STR: &str = "act length(s: *u8) -> u16 { var n: u16; while s[n] != 0 { n += 1; } return n; }";
 
 /// The level of `||`, the operator that binds least tightly.
 const LOOSEST: u8 = 12;
@@ -56,8 +59,8 @@ struct Parser<'a> {
     tokens: Vec<&'a str>,
     position: usize,
     types: HashMap<String, Type>,
-    /// The number of each member, by the names of its enum and of itself.
-    members: HashMap<(String, String), i64>,
+    /// The name that `use str as …` gave.
+    module: Option<String>,
     program: Program,
 }
 
@@ -65,12 +68,18 @@ impl<'a> Parser<'a> {
     fn item(&mut self) {
         match self.next() {
             "future" => self.expect("mixed_decls ;"),
+            "use" => {
+                self.expect("str as");
+                self.module = Some(self.name());
+                self.expect(";");
+                self.tokens.extend(lexer::tokens(STR));
+            }
             "var" => {
                 let declaration = self.declaration();
                 self.program.globals.push(declaration);
             }
             "const" => match self.declaration() {
-                Declaration { name, ty: None, initialiser: Initialiser::Expression(value) } => {
+                Declaration { name, ty: None, initialiser: Some(value) } => {
                     self.program.constants.push((name, value));
                 }
                 declaration => self.program.globals.push(declaration),
@@ -87,7 +96,7 @@ impl<'a> Parser<'a> {
                 self.expect("Console = 0x10 { vector : act ( ) , read : u8 }");
                 let ports = [("vector".into(), Type::Act), ("read".into(), Type::U8)];
                 let (name, ty) = ("Console".into(), Some(Type::Struct(ports.into())));
-                self.program.globals.push(Declaration { name, ty, initialiser: Initialiser::Zero });
+                self.program.globals.push(Declaration { name, ty, initialiser: None });
             }
             // A `deep` act differs only in how many of its calls may be active.
             "deep" => {
@@ -102,12 +111,12 @@ impl<'a> Parser<'a> {
     fn enumeration(&mut self) {
         let (name, mut number) = (self.name(), -1);
         self.expect("{");
-        self.list("}", |this| {
+        let members = self.list("}", |this| {
             let member = this.name();
             number = if this.accept("=") { this.integer() } else { number + 1 };
-            this.members.insert((name.clone(), member), number);
+            (member, number)
         });
-        self.types.insert(name.clone(), Type::Enum(name.into()));
+        self.types.insert(name, Type::Enum(members.into()));
     }
 
     fn act(&mut self) {
@@ -131,7 +140,11 @@ impl<'a> Parser<'a> {
             "u16" => Type::U16,
             "i8" => Type::I8,
             "i16" => Type::I16,
+            "u32" => Type::U32,
+            "i32" => Type::I32,
+            "!" => Type::Void,
             "bool" => Type::Bool,
+            "[" if self.accept("]") => Type::Slice(self.ty().into()),
             "*" => Type::Pointer(self.ty().into()),
             "[" => {
                 let length = self.integer();
@@ -150,29 +163,17 @@ impl<'a> Parser<'a> {
         let name = self.name();
         let (ty, initialiser) = if self.tokens[self.position..].starts_with(&[":", "[", "_"]) {
             self.expect(": [ _ ] u8 =");
-            let byte = |byte: u8| Initialiser::Expression(literal(Type::U8, byte.into()));
+            let byte = |byte: u8| (None, literal(Type::U8, byte.into()));
             let bytes: Vec<_> = self.string().into_iter().map(byte).collect();
-            (Some(Type::Array(Type::U8.into(), bytes.len() as i64)), Initialiser::Elements(bytes))
+            (
+                Some(Type::Array(Type::U8.into(), bytes.len() as i64)),
+                Some(Expression::Compound(bytes)),
+            )
         } else {
-            let ty = self.accept(":").then(|| self.ty());
-            (ty, if self.accept("=") { self.initialiser() } else { Initialiser::Zero })
+            (self.accept(":").then(|| self.ty()), self.accept("=").then(|| self.expression()))
         };
         self.expect(";");
         Declaration { name, ty, initialiser }
-    }
-
-    fn initialiser(&mut self) -> Initialiser {
-        if self.accept("[") {
-            Initialiser::Elements(self.list("]", Self::initialiser))
-        } else if self.accept("{") {
-            Initialiser::Fields(self.list("}", |this| {
-                let name = this.name();
-                this.expect(":");
-                (name, this.initialiser())
-            }))
-        } else {
-            Initialiser::Expression(self.expression())
-        }
     }
 
     fn block(&mut self) -> Block {
@@ -296,12 +297,33 @@ impl<'a> Parser<'a> {
     fn for_statement(&mut self) -> Statement {
         let (counter, ty) = (self.name(), self.accept(":").then(|| self.ty()));
         self.expect("in");
-        let (start, is_inclusive) = (self.expression(), self.accept("..="));
+        let start = self.expression();
+        if self.peek() == "{" {
+            return Statement::ForEach(counter, start, self.block());
+        }
+        Statement::For { counter, ty, range: self.range(start), body: self.block() }
+    }
+
+    fn range(&mut self, start: Expression) -> Range {
+        let is_inclusive = self.accept("..=");
         if !is_inclusive {
             self.expect("..");
         }
-        let range = Range { start, end: self.expression(), is_inclusive };
-        Statement::For { counter, ty, range, body: self.block() }
+        Range { start, end: self.expression(), is_inclusive }
+    }
+
+    /// Parses what follows the `if` of an expression.
+    fn conditional(&mut self) -> Expression {
+        let arm = |this: &mut Self| {
+            this.expect("{");
+            let value = this.expression();
+            this.expect("}");
+            value
+        };
+        let (test, then) = (self.expression(), arm(self));
+        self.expect("else");
+        let otherwise = if self.accept("if") { self.conditional() } else { arm(self) };
+        Expression::Conditional([test, then, otherwise].into())
     }
 
     fn expression(&mut self) -> Expression {
@@ -340,7 +362,11 @@ impl<'a> Parser<'a> {
             if self.accept("(") {
                 left = Expression::Call(left.into(), self.list(")", Self::expression));
             } else if self.accept("[") {
-                left = Expression::Index(left.into(), self.expression().into());
+                let index = self.expression();
+                left = match self.peek() {
+                    "]" => Expression::Index(left.into(), index.into()),
+                    _ => Expression::Slice(left.into(), self.range(index).into()),
+                };
                 self.expect("]");
             } else if self.accept(".") {
                 left = Expression::Field(left.into(), self.name());
@@ -357,8 +383,8 @@ impl<'a> Parser<'a> {
             [b'"', ..] => {
                 let address = memory::START + self.program.strings.len() as i64;
                 let bytes = self.string();
-                self.program.strings.extend(bytes);
-                literal(Type::Pointer(Type::U8.into()), address)
+                self.program.strings.extend(&bytes);
+                literal(Type::Text(bytes.len() as i64 - 1), address)
             }
             b"(" => self.in_parentheses(Self::expression),
             b"true" | b"false" => Expression::Literal(Value::bool(self.next() == "true")),
@@ -367,15 +393,38 @@ impl<'a> Parser<'a> {
             _ if self.accept("sizeof") => {
                 literal(Type::Exact, self.in_parentheses(Self::ty).size())
             }
-            _ if self.accept("len") => Expression::Len(self.in_parentheses(Self::name)),
+            _ if self.accept("len") => {
+                match self.types.get(self.tokens[self.position + 1]).cloned() {
+                    Some(Type::Enum(members)) => {
+                        self.in_parentheses(Self::name);
+                        literal(Type::Exact, members.len() as i64)
+                    }
+                    _ => Expression::Len(self.in_parentheses(Self::expression).into()),
+                }
+            }
+            _ if self.accept("if") => self.conditional(),
+            _ if self.accept("[") => {
+                Expression::Compound(self.list("]", |this| (None, this.expression())))
+            }
+            _ if self.accept("{") => Expression::Compound(self.list("}", |this| {
+                let name = this.name();
+                this.expect(":");
+                (Some(name), this.expression())
+            })),
             _ => {
                 let name = self.name();
-                let Some(ty) = self.types.get(&name).cloned() else {
+                if self.module.as_ref() == Some(&name) {
+                    self.expect(".");
+                    return Expression::Name(self.name());
+                }
+                let Some(Type::Enum(members)) = self.types.get(&name).cloned() else {
                     return Expression::Name(name);
                 };
                 self.expect(".");
-                let member = (name, self.name());
-                literal(ty, *self.members.get(&member).unwrap_or_else(|| self.refuse()))
+                let member = self.name();
+                let number =
+                    members.iter().find(|it| it.0 == member).unwrap_or_else(|| self.refuse()).1;
+                literal(Type::Enum(members), number)
             }
         }
     }

@@ -30,14 +30,7 @@ pub enum Body {
 pub struct Declaration {
     pub name: String,
     pub ty: Option<Type>,
-    pub initialiser: Initialiser,
-}
-
-pub enum Initialiser {
-    Zero,
-    Expression(Expression),
-    Elements(Vec<Initialiser>),
-    Fields(Vec<(String, Initialiser)>),
+    pub initialiser: Option<Expression>,
 }
 
 pub type Block = Vec<Statement>;
@@ -65,6 +58,7 @@ pub enum Statement {
         range: Range,
         body: Block,
     },
+    ForEach(String, Expression, Block),
     Break,
     Continue,
     Return(Option<Expression>),
@@ -88,7 +82,11 @@ pub enum Format {
 pub enum Expression {
     Literal(Value),
     Name(String),
-    Len(String),
+    Len(Box<Expression>),
+    /// Only fields have names.
+    Compound(Vec<(Option<String>, Expression)>),
+    Conditional(Box<[Expression; 3]>),
+    Slice(Box<Expression>, Box<Range>),
     Negate(Box<Expression>),
     Complement(Box<Expression>),
     Not(Box<Expression>),

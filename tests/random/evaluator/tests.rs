@@ -101,6 +101,32 @@ fn a_vector_runs_for_each_byte_until_it_is_null() {
 }
 
 #[test]
+fn wide_integers_wrap_and_shift_in_32_bits() {
+    let items = "var x: u32 = 4000000000; var n: u8 = 52; var low: i32 = -70000;";
+    let cases = [
+        ("x + x", "3705032704"),
+        ("hex(x & 1 << n | x >> n)", "00000ee6"),
+        ("low / 3, low >> 16", "-23333-2"),
+    ];
+    check_values(items, &cases);
+}
+
+#[test]
+fn an_aggregate_argument_is_copied_when_it_is_reached() {
+    let items = "var a: [2]u8 = [1, 2]; act bump() -> u8 { a[0] = 9; return 0; }
+        act flip(b: [2]u8, n: u8) -> [2]u8 { return [b[1], b[0]]; }";
+    check(items, "print(flip(a, bump())[1]); a = [a[1], a[0]]; print(a[0], a[1]);", "129");
+}
+
+#[test]
+fn a_slice_shares_its_elements_and_a_for_copies_them() {
+    let main =
+        "var s: []u8 = a[1..=2]; for x in s { s[1] = 7; print(x); x = 0; } print(len(s), a[1]);";
+    check("var a: [4]u8 = [1, 2, 3, 4];", main, "2722");
+    check("enum E { A, B }", "print(if len(E) == 2 { E.B } else { E.A }, \"text\"[1..3]);", "Bex");
+}
+
+#[test]
 fn raw_code_sees_the_high_byte_first() {
     let main = "var x: u16 = 511; {@ `x LDA INC `x STA @} print(hex(x), hex(swap(x)));";
     check("act swap(x: u16) -> u16 {@ SWP @}", main, "02ffff02");
@@ -113,7 +139,7 @@ fn other_syntax_is_refused_even_where_it_never_runs() {
 }
 
 #[test]
-#[should_panic(expected = "does not support Value { ty: Inexact")]
+#[should_panic(expected = "does not support Value { ty: Inexact(")]
 fn arithmetic_that_needs_the_type_of_its_destination_is_refused() {
     check("", "var x: u8 = ~3 / 2;", "");
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::unsupported;
+use super::values::Value;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -10,26 +11,35 @@ pub enum Type {
     U16,
     I8,
     I16,
+    U32,
+    I32,
     Bool,
-    Enum(Rc<str>),
+    /// The names and numbers of the members.
+    Enum(Rc<[(String, i64)]>),
     Pointer(Rc<Type>),
     /// A call takes the signature from the act that it reaches, so the type does not need one.
     Act,
     Array(Rc<Type>, i64),
     Struct(Rc<[(String, Type)]>),
+    /// Its number has the address in the high half, and the length in the low half.
+    Slice(Rc<Type>),
+    /// A string literal with its length. It becomes a pointer or a slice.
+    Text(i64),
+    /// A `[…]` or a `{…}` that has not reached its destination. Only fields have names.
+    Compound(Rc<[(Option<String>, Value)]>),
     /// An untyped and exact expression, such as `300 - 200`.
     Exact,
     /// A character literal alone. It is exact too, but has another type where context offers none.
     Character,
-    /// An untyped expression that is not exact, such as `~3` or `1 << n`.
-    Inexact,
+    /// An untyped expression that is not exact, such as `~3` or `1 << n`. This is its value in 32 bits, where a shift can go further.
+    Inexact(i64),
     /// The result of an act that returns nothing.
     Void,
 }
 
 impl Type {
     pub fn is_integer(&self) -> bool {
-        matches!(self, Type::U8 | Type::U16 | Type::I8 | Type::I16)
+        matches!(self, Type::U8 | Type::U16 | Type::I8 | Type::I16 | Type::U32 | Type::I32)
     }
 
     pub fn is_exact(&self) -> bool {
@@ -37,7 +47,7 @@ impl Type {
     }
 
     pub fn is_untyped(&self) -> bool {
-        matches!(self, Type::Exact | Type::Character | Type::Inexact)
+        matches!(self, Type::Exact | Type::Character | Type::Inexact(_))
     }
 
     pub fn is_aggregate(&self) -> bool {
@@ -48,6 +58,7 @@ impl Type {
         match self {
             Type::U8 | Type::I8 | Type::Bool | Type::Enum(_) => 1,
             Type::U16 | Type::I16 | Type::Pointer(_) | Type::Act => 2,
+            Type::U32 | Type::I32 | Type::Slice(_) => 4,
             Type::Array(element, length) => element.size() * length,
             Type::Struct(fields) => fields.iter().map(|(_, ty)| ty.size()).sum(),
             _ => unsupported(format!("the size of {self:?}")),
@@ -75,6 +86,8 @@ impl Type {
             Type::U16 | Type::Pointer(_) | Type::Act => number as u16 as i64,
             Type::I8 => number as i8 as i64,
             Type::I16 => number as i16 as i64,
+            Type::U32 | Type::Slice(_) => number as u32 as i64,
+            Type::I32 => number as i32 as i64,
             Type::Exact => number,
             _ => unsupported(format!("arithmetic in {self:?}")),
         }

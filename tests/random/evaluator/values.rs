@@ -3,7 +3,7 @@
 use super::types::Type;
 use super::unsupported;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Value {
     pub ty: Type,
     /// An aggregate's number is its address, because it is copied only when it is stored.
@@ -47,9 +47,26 @@ impl Value {
         Value { number: ty.wrap(number), ty }
     }
 
+    pub fn slice(element: Type, address: i64, length: i64) -> Value {
+        Value { ty: Type::Slice(element.into()), number: address << 16 | length }
+    }
+
+    /// Returns the element type, the address and the length of a sequence. A pointer has no length.
+    pub fn elements(&self) -> (Type, i64, Option<i64>) {
+        match &self.ty {
+            Type::Array(element, length) => (Type::clone(element), self.number, Some(*length)),
+            Type::Text(length) => (Type::U8, self.number, Some(*length)),
+            Type::Slice(element) => {
+                (Type::clone(element), self.number >> 16, Some(self.number & 0xffff))
+            }
+            Type::Pointer(target) => (Type::clone(target), self.number, None),
+            ty => unsupported(format!("the elements of {ty:?}")),
+        }
+    }
+
     /// Returns the number of an index, a shift's count or a pointer's offset.
     pub fn integer(&self) -> i64 {
-        if !self.ty.is_integer() && !self.ty.is_exact() {
+        if !self.ty.is_integer() && !self.ty.is_exact() && !matches!(self.ty, Type::Enum(_)) {
             unsupported(format!("{self:?} as an integer"));
         }
         self.number
@@ -62,9 +79,14 @@ impl Value {
                 (ty.is_integer() || ty.is_exact()) && ty.wrap(self.number) == self.number
             }
             // Only `~` and `<<` make such a value, and they give the same bits if it wraps late.
-            (Type::Inexact, _) if ty.is_integer() => {
-                return Value::wrapped(ty.clone(), self.number);
+            (&Type::Inexact(wide), _) if ty.is_integer() => {
+                return Value::wrapped(ty.clone(), if ty.size() == 4 { wide } else { self.number });
             }
+            (Type::Array(..) | Type::Text(_), Type::Slice(_)) => {
+                let (element, address, length) = self.elements();
+                return Value::slice(element, address, length.unwrap_or(0)).convert(ty);
+            }
+            (Type::Text(_), Type::Pointer(target)) => **target == Type::U8,
             (Type::Array(element, _), Type::Pointer(target)) => element == target,
             _ => self.ty == *ty,
         };
@@ -88,7 +110,7 @@ impl Value {
 
     pub fn complement(self) -> Value {
         match self.ty.is_exact() {
-            true => Value { ty: Type::Inexact, number: !self.number },
+            true => Value { ty: Type::Inexact(!self.number), number: !self.number },
             false => Value::wrapped(self.ty, !self.number),
         }
     }
@@ -116,14 +138,18 @@ pub fn binary(left: Value, operator: Operator, right: Value) -> Value {
         (Type::Pointer(target), Subtract, _) => {
             Value::wrapped(left.ty.clone(), left.number - right.integer() * target.size())
         }
-        (Type::Exact, ShiftLeft, Type::U8 | Type::U16) => {
-            Value { ty: Type::Inexact, number: left.number << (right.number % 16) }
+        (Type::Exact, ShiftLeft, Type::U8 | Type::U16 | Type::U32) => {
+            let [narrow, wide] = [16, 32].map(|bits| left.number << (right.number % bits));
+            Value { ty: Type::Inexact(wide), number: narrow }
         }
-        (ty, ShiftLeft, _) if ty.is_integer() => {
-            Value::wrapped(left.ty, left.number << (right.integer() % 16))
-        }
-        (ty, ShiftRight, _) if ty.is_integer() => {
-            Value::wrapped(left.ty, left.number >> (right.integer() % 16))
+        (ty, ShiftLeft | ShiftRight, _) if ty.is_integer() => {
+            let count = right.integer() % if ty.size() == 4 { 32 } else { 16 };
+            let number = if matches!(operator, ShiftLeft) {
+                left.number << count
+            } else {
+                left.number >> count
+            };
+            Value::wrapped(left.ty, number)
         }
         _ => {
             let ty = common_type(&left, &right);
@@ -131,7 +157,7 @@ pub fn binary(left: Value, operator: Operator, right: Value) -> Value {
             match operator {
                 Add => Value::wrapped(ty, x + y),
                 Subtract => Value::wrapped(ty, x - y),
-                Multiply => Value::wrapped(ty, x * y),
+                Multiply => Value::wrapped(ty, x.wrapping_mul(y)),
                 // Rust also rounds toward zero, and gives a remainder the sign of `x`.
                 Divide => Value::wrapped(ty, if y == 0 { 0 } else { x / y }),
                 Remainder => Value::wrapped(ty, if y == 0 { x } else { x % y }),

@@ -36,7 +36,7 @@ const LOAD_POINTER: MachineInstruction =
 const BUSY: f32 = 6.0;
 
 pub struct Frame {
-    size: u16,
+    pub size: u16,
     offsets: FxHashMap<MemoryVariable, u16>,
     /// Where a deep act keeps its return address.
     return_address: Option<MemoryVariable>,

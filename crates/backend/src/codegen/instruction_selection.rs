@@ -123,6 +123,8 @@ pub fn select(act: &mut Act, value: Value, only_tested: bool, level: Level) -> P
             Pattern::call(&operands, CallTarget::Routine(Routine::Service(service)))
         }
         IrOp::Assembly(id) => Pattern::fixed(&operands, &[MachineInstruction::Assembly(id)]),
+        // The instruction before it has left the value on the stack.
+        IrOp::SecondResult => Pattern::default(),
         IrOp::Probe(id) => probe_pattern(act, value, id),
         IrOp::Literal(_) | IrOp::Parameter => unreachable!("a block's body holds neither"),
     }
@@ -157,6 +159,7 @@ fn binary_pattern(binary: Binary, operands: &[Value], size: Size) -> Pattern {
             operands,
             &[MachineInstruction::byte(0x40), MachineInstruction::Op(Opcode::SFT), op(Opcode::SFT)],
         ),
+        Binary::MultiplyHigh => routine(Routine::MultiplyHigh),
         Binary::SignedDivide => routine(Routine::SignedDivide(size)),
         Binary::SignedRemainder => routine(Routine::SignedRemainder(size)),
         Binary::SignedShiftRight => routine(Routine::SignedShift(size)),

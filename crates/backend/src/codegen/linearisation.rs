@@ -109,7 +109,7 @@ impl Lineariser<'_> {
     fn find_trees(&mut self) {
         let (act, block) = (&*self.act, self.block);
         let body = &act[block].body;
-        if let Some(operand) = act[block].exit.operand() {
+        for &operand in act[block].exit.operands() {
             self.root[operand] = Some((block, body.len()));
         }
         let mut next_effect = body.len();
@@ -155,8 +155,7 @@ impl Lineariser<'_> {
                 self.add_tree(value);
             }
         }
-        let operand = self.act[block].exit.operand();
-        self.add_operation(Pattern::fixed(operand.as_slice(), &[]), None, span);
+        self.add_operation(Pattern::fixed(self.act[block].exit.operands(), &[]), None, span);
     }
 
     fn add_tree(&mut self, value: Value) {

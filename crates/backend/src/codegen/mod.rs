@@ -14,7 +14,7 @@
 //! | [`block_placement`], [`tail_duplication`] | the order of the blocks, and so the jumps |
 //! | [`spill_replication`] | which spill slots get a copy for each load |
 //!
-//! Then [`outlining`] finds code that the whole program can share, [`storage_allocation`] gives the
+//! Before that, [`dead_routines`] trims the Uxntal libraries. Afterwards [`outlining`] finds code that the whole program can share, [`storage_allocation`] gives the
 //! variables their addresses, and [`output`] writes the Uxntal with the [`runtime`] routines that
 //! it needs.
 //!
@@ -22,6 +22,7 @@
 //! a whole was tuned on `benches/programs`, so those programs show the effect of changing one.
 
 mod block_placement;
+mod dead_routines;
 mod frames;
 mod instruction;
 mod instruction_selection;
@@ -56,10 +57,9 @@ pub use output::{
     ActPart, Area, Listing, ListingLine, ListingPart, PartKind, PooledConstant, StaticObject,
     SymbolLocation,
 };
-pub use runtime::END_LABEL;
+pub use runtime::{END_LABEL, frame_pointer};
 use stack_allocation::{Allocator, SpillSlot, ValueLocation};
 use stack_budget::{CallConstraint, StackBudget};
-pub use storage_allocation::FRAME_POINTER;
 
 /// The optimisation level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -118,6 +118,7 @@ impl ActCode {
 
 pub fn generate(mut program: Program, level: Level) -> Listing {
     let graph = CallGraph::of(&program);
+    dead_routines::run(&mut program, &graph);
     let frequencies = graph.frequencies(&program);
     let budget = StackBudget::of(&program, &graph);
     let mut codes = map_acts(&mut program.acts, &graph.uses_act, |id, act| {

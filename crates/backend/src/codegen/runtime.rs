@@ -2,13 +2,20 @@
 
 use std::borrow::Cow;
 
-use crate::ir::{PrintFormat, PrintStream, Service, Size};
+use ublc_uxn::AssembledRom;
+
+use crate::ir::{PrintFormat, PrintStream, Service, Size, WideOperation};
 
 const TEXT: &str = include_str!("runtime.tal");
 
 /// The labels that routines use, and that the rest of the program defines.
 pub const FRAME_POINTER_LABEL: &str = "ubl-frame";
 pub const END_LABEL: &str = "ubl-end";
+
+/// Returns the address of the frame pointer, or 0 if the program has no frames.
+pub fn frame_pointer(assembly: &AssembledRom) -> u16 {
+    assembly.labels.iter().find(|it| *it.name == *FRAME_POINTER_LABEL).map_or(0, |it| it.address)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Routine {
@@ -18,6 +25,7 @@ pub enum Routine {
     SignedDivideByPositive(Size),
     SignedRemainder(Size),
     SignedShift(Size),
+    MultiplyHigh,
     /// Makes room for a frame, or ends the program.
     Enter,
 }
@@ -34,6 +42,10 @@ impl Routine {
                     PrintFormat::HexShort => "hex-short",
                     PrintFormat::Bool => "bool",
                     PrintFormat::Text => "text",
+                    PrintFormat::WideUnsigned => "u32",
+                    PrintFormat::WideSigned => "i32",
+                    PrintFormat::Bytes => "bytes",
+                    PrintFormat::NthText => "nth-text",
                 };
                 format!(
                     "ubl-{}-{format}",
@@ -51,6 +63,15 @@ impl Routine {
             }
             Routine::SignedRemainder(size) => format!("ubl-remainder-{}", signed(size)),
             Routine::SignedShift(size) => format!("ubl-shift-{}", signed(size)),
+            Routine::Service(Service::Wide(operation)) => String::from(match operation {
+                WideOperation::Divide => "ubl-divide-u32",
+                WideOperation::SignedDivide => "ubl-divide-i32",
+                WideOperation::Remainder => "ubl-remainder-u32",
+                WideOperation::SignedRemainder => "ubl-remainder-i32",
+                WideOperation::ShiftLeft => "ubl-shift-left-32",
+                WideOperation::ShiftRight => "ubl-shift-right-32",
+            }),
+            Routine::MultiplyHigh => "ubl-multiply-high".into(),
             Routine::Enter => "ubl-enter".into(),
         }
     }

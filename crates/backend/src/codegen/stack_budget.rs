@@ -17,7 +17,7 @@
 use crate::ir::{Act, ActId, CallGraph, Callee, IrOp, Linkage, Program, Value};
 
 /// The number of active calls that the language guarantees.
-const PROMISED_CALLS: u16 = 48;
+pub const PROMISED_CALLS: u16 = 48;
 /// The bytes of each stack that the waiting calls share. With 5 bytes for each of 47 calls, only 21
 /// bytes would remain for the innermost call.
 const SHARED_BYTES: u16 = 4 * (PROMISED_CALLS - 1);

@@ -13,16 +13,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use index_vec::{IndexVec, index_vec};
-use ublc_uxn::RESET;
 
 use super::instruction::{MachineBlockId, MachineInstruction, MemoryVariable, SpillSlotId};
 use super::{ActCode, Level, stack_allocation};
 use crate::ir::{ActId, AddressedObject, CallGraph, Checks, DataKind, Program};
-
-/// No object is at address 0, and the frame pointer comes next.
-pub const FRAME_POINTER: u8 = 1;
-const FIRST_FREE: usize = FRAME_POINTER as usize + 2;
-const ZERO_PAGE_BYTES: usize = RESET as usize;
 
 /// A variable becomes the operand of a `LIT` only if a load runs this often, because its other
 /// accesses may get longer. The heuristic is just below the 8 iterations that are assumed for a
@@ -37,6 +31,9 @@ pub struct StorageKey {
 }
 
 impl StorageKey {
+    pub const FRAME_POINTER: StorageKey =
+        StorageKey { act: None, variable: MemoryVariable::FramePointer };
+
     /// The key for a variable that this act uses, and the offset into the variable.
     pub fn of(act: ActId, variable: MemoryVariable) -> (StorageKey, u16) {
         let (variable, offset) = variable.split();
@@ -85,10 +82,11 @@ pub(super) fn allocate(
     level: Level,
 ) -> Storage {
     let mut storage = Storage::default();
-    storage.places.insert(
-        StorageKey { act: None, variable: MemoryVariable::FramePointer },
-        StoragePlace::ZeroPage(FRAME_POINTER),
-    );
+    let mut page = program.zero_page.clone();
+    if page.len() >= 2 {
+        storage.places.insert(StorageKey::FRAME_POINTER, StoragePlace::ZeroPage(page.start as u8));
+        page.start += 2;
+    }
     let usages = survey(codes, program, frequencies);
     for (&key, usage) in usages.iter().filter(|(_, usage)| level == Level::O2 && !usage.is_shared) {
         if let Some((OFTEN.., code, block, line)) = usage.hottest
@@ -99,7 +97,7 @@ pub(super) fn allocate(
             storage.places.insert(key, StoragePlace::Operand(codes[code].id));
         }
     }
-    let first_free = storage.overlay(codes, program, graph, &usages);
+    let first_free = storage.overlay(page.start, codes, program, graph, &usages);
     if level != Level::O0 {
         storage.fill_zero_page(first_free, program, &usages);
     }
@@ -149,6 +147,7 @@ impl Storage {
     /// page.
     fn overlay(
         &mut self,
+        first_free: usize,
         codes: &[ActCode],
         program: &Program,
         graph: &CallGraph,
@@ -157,7 +156,7 @@ impl Storage {
         // For each group of acts, where its callers' variables may start in each area.
         let mut tops: Vec<(usize, usize)> = Vec::with_capacity(graph.groups.len());
         let highest = |a: (usize, usize), b: (usize, usize)| (a.0.max(b.0), a.1.max(b.1));
-        let lowest = (if program.segment.is_some() { ZERO_PAGE_BYTES } else { FIRST_FREE }, 0);
+        let lowest = (first_free, 0);
         for group in &graph.groups {
             let base = group.callees.iter().map(|&callee| tops[callee]).fold(lowest, highest);
             let members = group
@@ -173,7 +172,7 @@ impl Storage {
                 highest(top, self.place_locals(code, start, program, usages))
             }));
         }
-        let (first_free, locals_bytes) = tops.into_iter().fold((FIRST_FREE, 0), highest);
+        let (first_free, locals_bytes) = tops.into_iter().fold(lowest, highest);
         self.locals_bytes = locals_bytes;
         first_free
     }
@@ -198,13 +197,13 @@ impl Storage {
             code.spill_slots.indices().filter(|&id| is_in_page[id]).collect();
         let (mut spill_slots, mut bytes) =
             stack_allocation::pack(&code.spill_slots, |id| is_in_page[id]);
-        if page + bytes > ZERO_PAGE_BYTES {
+        if page + bytes > program.zero_page.end {
             // The spill slots with the most accesses take the remaining room. The others go to the
             // larger area, with the local slots.
             busiest
                 .sort_by_key(|&id| Reverse(usages[&key(MemoryVariable::SpillSlot(id))].accesses));
             let mut others = index_vec![false; code.spill_slots.len()];
-            for &id in busiest.iter().skip((ZERO_PAGE_BYTES - page) / 2) {
+            for &id in busiest.iter().skip((program.zero_page.end - page) / 2) {
                 (is_in_page[id], others[id]) = (false, true);
             }
             (spill_slots, bytes) = stack_allocation::pack(&code.spill_slots, |id| is_in_page[id]);
@@ -259,7 +258,7 @@ impl Storage {
             let size = usize::from(data.size);
             // A pointer that walks down ends one element before the start, and must not wrap.
             let start = if data.escapes { free.max(size) } else { free };
-            if start + size <= ZERO_PAGE_BYTES {
+            if start + size <= program.zero_page.end {
                 self.places.insert(key, StoragePlace::ZeroPage(start as u8));
                 free = start + size;
             }

@@ -102,7 +102,16 @@ impl Act {
     pub fn tail_call(&self, block: BlockId) -> Option<Value> {
         let call = *self[block].body.last()?;
         let result = self[call].size.map(|_| call);
-        (self[call].op.is_call() && self[block].exit == Exit::Return(result)).then_some(call)
+        let returns_it =
+            matches!(&self[block].exit, Exit::Return(it) if **it == *result.as_slice());
+        (self[call].op.is_call() && returns_it).then_some(call)
+    }
+
+    /// The values that the instruction at an index of a block gives.
+    pub fn results(&self, block: BlockId, at: usize) -> Operands {
+        let body = &self[block].body;
+        let second = body.get(at + 1).filter(|&&it| self[it].op == IrOp::SecondResult);
+        self[body[at]].size.map(|_| body[at]).into_iter().chain(second.copied()).collect()
     }
 
     /// The instructions of every block.
@@ -166,18 +175,19 @@ impl Act {
     }
 
     /// Takes an instruction out of a block, and moves all that follows it to a new block. Its
-    /// result becomes that block's parameter, so its uses stay the same. Also returns its operands.
+    /// results become that block's parameters, so their uses stay the same. Also returns its operands.
     pub fn split_at_result(
         &mut self,
         block: BlockId,
         at: usize,
         name: BlockName,
     ) -> (BlockId, Operands) {
-        let rest = self.split_block(block, at + 1, name);
-        let value = self[block].body.remove(at);
-        if self[value].size.is_some() {
-            self[value].op = IrOp::Parameter;
-            self[rest].parameters.push(value);
+        let (value, results) = (self[block].body[at], self.results(block, at));
+        let rest = self.split_block(block, at + results.len().max(1), name);
+        self[block].body.truncate(at);
+        for result in results {
+            self[result].op = IrOp::Parameter;
+            self[rest].parameters.push(result);
         }
         (rest, std::mem::take(&mut self[value].operands))
     }

@@ -39,7 +39,8 @@ pub enum Exit {
     Branch(Value, [FlowEdge; 2]),
     /// The edge that a byte selects.
     Table(Value, Vec<FlowEdge>),
-    Return(Option<Value>),
+    /// No value, one, or two shorts.
+    Return(Operands),
     /// The program has set its exit status.
     Stop,
     /// Only a program with undefined behaviour can get here.
@@ -65,24 +66,31 @@ impl Exit {
         }
     }
 
-    /// The value that is tested or returned.
-    pub fn operand(&self) -> Option<Value> {
-        match *self {
-            Exit::Branch(value, _) | Exit::Table(value, _) => Some(value),
-            Exit::Return(value) => value,
-            Exit::Jump(_) | Exit::Stop | Exit::Unreachable => None,
+    /// The value that is tested.
+    pub fn test(&self) -> Option<Value> {
+        if let Exit::Branch(value, _) | Exit::Table(value, _) = *self { Some(value) } else { None }
+    }
+
+    /// The values that are tested or returned.
+    pub fn operands(&self) -> &[Value] {
+        match self {
+            Exit::Branch(value, _) | Exit::Table(value, _) => std::slice::from_ref(value),
+            Exit::Return(values) => values,
+            Exit::Jump(_) | Exit::Stop | Exit::Unreachable => &[],
         }
     }
 
-    /// The operand, and every edge's arguments.
+    /// The operands, and every edge's arguments.
     pub fn values(&self) -> impl Iterator<Item = Value> + '_ {
-        let arguments = self.edges().iter().flat_map(|edge| edge.arguments.iter().copied());
-        self.operand().into_iter().chain(arguments)
+        let arguments = self.edges().iter().flat_map(|edge| &edge.arguments);
+        self.operands().iter().chain(arguments).copied()
     }
 
     pub fn map_values(&mut self, mut map: impl FnMut(Value) -> Value) {
-        if let Exit::Branch(value, _) | Exit::Table(value, _) | Exit::Return(Some(value)) = self {
-            *value = map(*value);
+        match self {
+            Exit::Branch(value, _) | Exit::Table(value, _) => *value = map(*value),
+            Exit::Return(values) => values.iter_mut().for_each(|value| *value = map(*value)),
+            _ => {}
         }
         for argument in self.edges_mut().iter_mut().flat_map(|edge| &mut edge.arguments) {
             *argument = map(*argument);

@@ -74,6 +74,8 @@ pub enum Binary {
     Add,
     Subtract,
     Multiply,
+    /// The high 16 bits of the product of two shorts.
+    MultiplyHigh,
     Divide,
     Remainder,
     And,
@@ -103,7 +105,7 @@ impl Binary {
     pub fn mirrored(self) -> Option<Binary> {
         use Binary::*;
         match self {
-            Add | Multiply | And | Or | Xor | Equal | NotEqual => Some(self),
+            Add | Multiply | MultiplyHigh | And | Or | Xor | Equal | NotEqual => Some(self),
             Less => Some(Greater),
             Greater => Some(Less),
             _ => None,
@@ -120,6 +122,7 @@ impl Binary {
             Binary::Add => a.wrapping_add(b),
             Binary::Subtract => a.wrapping_sub(b),
             Binary::Multiply => a.wrapping_mul(b),
+            Binary::MultiplyHigh => ((u32::from(a) * u32::from(b)) >> 16) as u16,
             Binary::Divide => a.checked_div(b).unwrap_or(0),
             Binary::Remainder => a.checked_rem(b).unwrap_or(a),
             Binary::And => a & b,
@@ -162,6 +165,25 @@ pub enum PrintFormat {
     HexShort,
     Bool,
     Text,
+    /// These two take the halves of a 32-bit number.
+    WideUnsigned,
+    WideSigned,
+    /// Operands: an address and a length.
+    Bytes,
+    /// Operands: the address of some texts that follow each other, and a byte that selects one.
+    NthText,
+}
+
+/// An operation on 32-bit numbers that is too long to be written out at each use. A number is two
+/// operands, with the high half first. A shift's count is a byte, and is taken modulo 32.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WideOperation {
+    Divide,
+    SignedDivide,
+    Remainder,
+    SignedRemainder,
+    ShiftLeft,
+    ShiftRight,
 }
 
 /// Work that a run-time routine does.
@@ -176,6 +198,8 @@ pub enum Service {
     Clear,
     /// Writes a text to the error port and ends the program with status 1.
     Fail,
+    /// Its result is the high half, and a [`IrOp::SecondResult`] follows it.
+    Wide(WideOperation),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -205,6 +229,9 @@ pub enum IrOp {
     Service(Service),
     /// Operands: the arguments of a raw body.
     Assembly(AssemblyId),
+    /// The second short that the instruction directly before it gives: the low half of a 32-bit
+    /// number, or the length of a slice.
+    SecondResult,
     /// Shows its operand, if it has one, to the monitor. If it has a result, that is the operand.
     Probe(ProbeId),
 }

@@ -218,8 +218,8 @@ impl<'a> ActPrinter<'a> {
                 let edges: Vec<String> = edges.iter().map(edge).collect();
                 format!("goto [{}][{}]", edges.join(", "), self.value(*index))
             }
-            Exit::Return(Some(value)) => format!("return {}", self.value(*value)),
-            Exit::Return(None) => "return".into(),
+            Exit::Return(values) if values.is_empty() => "return".into(),
+            Exit::Return(values) => format!("return {}", self.list(values)),
             Exit::Stop => "stop".into(),
             Exit::Unreachable => "unreachable".into(),
         }
@@ -234,6 +234,7 @@ impl<'a> ActPrinter<'a> {
             IrOp::Widen => format!("widen {}", operand(0)),
             IrOp::Narrow => format!("narrow {}", operand(0)),
             IrOp::Copy => operand(0),
+            IrOp::SecondResult => "second result".into(),
             IrOp::Load(_) => self.memory(operands[0], value),
             IrOp::Store(_) => format!("{} = {}", self.memory(operands[1], operands[0]), operand(0)),
             IrOp::Input(port) => format!("port[0x{port:02x}]"),
@@ -327,6 +328,7 @@ fn symbol(op: Binary) -> &'static str {
         Binary::Add => "+",
         Binary::Subtract => "-",
         Binary::Multiply => "*",
+        Binary::MultiplyHigh => "*high",
         Binary::Divide => "/",
         Binary::Remainder => "%",
         Binary::And => "&",
@@ -346,6 +348,7 @@ fn symbol(op: Binary) -> &'static str {
 
 fn routine(service: Service) -> String {
     match service {
+        Service::Wide(operation) => format!("wide_{operation:?}"),
         Service::Print(format, PrintStream::Output) => format!("print_{format:?}"),
         Service::Print(format, PrintStream::Error) => format!("eprint_{format:?}"),
         other => format!("{other:?}"),

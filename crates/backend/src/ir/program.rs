@@ -1,5 +1,7 @@
 //! A whole program: its acts, its static data and its raw Uxntal.
 
+use std::ops::Range;
+
 use index_vec::IndexVec;
 use ublc_source::{FileId, Span};
 
@@ -106,6 +108,8 @@ pub struct InlineAssembly {
     pub may_call: bool,
     /// Whether a copy would behave the same. Code that can name its own bytes can keep state there.
     pub can_be_copied: bool,
+    /// Whether it is a whole Uxntal library, whose unused routines may be left out.
+    pub is_library: bool,
     /// The probes that go directly before and after it, in a checked program.
     pub probes: Option<[ProbeId; 2]>,
 }
@@ -145,6 +149,14 @@ pub struct Segment {
     pub raw_blocks: Vec<u16>,
 }
 
+/// A program that is written as Uxntal for another program to include.
+#[derive(Clone, Debug)]
+pub struct Library {
+    pub name: String,
+    /// Each public act, with its label and a comment on its stack effect.
+    pub exports: Vec<(ActId, String, String)>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Program {
     pub acts: IndexVec<ActId, Act>,
@@ -160,6 +172,10 @@ pub struct Program {
     pub exported: Vec<ActId>,
     /// Where the program goes, if it is to share the machine with others.
     pub segment: Option<Segment>,
+    /// A library has no entry and no fixed address.
+    pub library: Option<Library>,
+    /// The part of the zero page that the compiler may use.
+    pub zero_page: Range<usize>,
     /// Whether debug information is kept, so that the location of each variable can be shown.
     pub follows_variables: bool,
     /// The ports of the vectors that it may set, and so has to clear when it exits.

@@ -25,6 +25,13 @@ pub fn verify(act: &Act, after: &str) {
             check(defined_in[value].replace(id).is_none(), "a value is defined twice");
             check(sizes_agree(act, value), "an operand has the wrong size");
         }
+        for &[first, second] in block.body.array_windows() {
+            let gives_two = act[first].op.has_effect() && act[first].size == Some(Size::Short);
+            check(
+                act[second].op != IrOp::SecondResult || gives_two,
+                "a second result has no first",
+            );
+        }
         block.exit.values().for_each(|value| check_use(value, defined_in[value]));
         if let Exit::Branch(test, _) | Exit::Table(test, _) = block.exit {
             check(act.size(test) == Size::Byte, "a branch tests a short");

@@ -1,6 +1,6 @@
 //! Replaces each `~path` with the words of that file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use ublc_source::{FileId, Loader, Sources, Span};
@@ -14,10 +14,14 @@ pub const MAX_INCLUDED_BYTES: usize = 16 << 20;
 
 /// Returns the spans of all words of a program, in order. It cannot return the words themselves,
 /// because they would borrow `sources` while files are still being added to it.
+///
+/// `locate` gets the including file's path and the written one. It returns the file to read, or
+/// `None` to skip it.
 pub fn gather(
     sources: &mut Sources,
     loader: &dyn Loader,
     main: FileId,
+    locate: &mut dyn FnMut(&Path, &Path) -> Option<PathBuf>,
     problems: &mut AssemblerDiagnostics,
 ) -> Vec<Span> {
     let mut loaded = FxHashMap::<PathBuf, FileId>::default();
@@ -35,7 +39,7 @@ pub fn gather(
             gathered.push(span);
             continue;
         };
-        let path = PathBuf::from(path);
+        let Some(path) = locate(&sources.file(span.file).path, Path::new(path)) else { continue };
         let identity = loader.identity(&path);
         let known = loaded.get(&identity).copied();
         includes += 1;

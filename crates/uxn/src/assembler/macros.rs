@@ -47,6 +47,11 @@ impl<'a> Macros<'a> {
         }
     }
 
+    /// Frees a name for a later macro or label.
+    pub fn forget(&mut self, name: &'a str) {
+        self.by_name.remove(&self.key(name));
+    }
+
     fn key(&self, name: &'a str) -> (&'a str, Option<&'a str>) {
         match name.split_once('/') {
             Some(("", rest)) => (self.scope, Some(rest)),

@@ -10,6 +10,7 @@ mod link;
 mod macros;
 mod messages;
 mod problems;
+mod routines;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -18,12 +19,14 @@ mod words;
 use ublc_source::fixes::FixChecker;
 use ublc_source::{Diagnostic, FileId, Loader, Sources, Span};
 
+pub use includes::gather;
 pub use layout::{RomLayout, checked_name};
 pub use link::{Fragment, Suggestions};
 pub use macros::Macros;
 pub use messages::{duplicate_name, macro_as_label, unknown_label};
 pub use problems::AssemblerDiagnostics;
-pub use token::{ReferenceMode, UxntalToken, is_hex};
+pub use routines::{Routines, full_names, is_definition};
+pub use token::{ReferenceMode, UxntalToken, hex_value, is_hex, name_error, scope_of};
 pub use words::{UxntalWord, split};
 
 /// The scope of `&labels` before the first `@label`.
@@ -99,7 +102,8 @@ fn assemble_with_untried_fixes(
     file: FileId,
 ) -> (Option<AssembledRom>, Vec<Diagnostic>) {
     let mut problems = AssemblerDiagnostics::default();
-    let spans = includes::gather(sources, loader, file, &mut problems);
+    let spans =
+        includes::gather(sources, loader, file, &mut |_, path| Some(path.into()), &mut problems);
     let mut words = spans.into_iter().map(|span| UxntalWord { text: sources.text(span), span });
 
     let mut macros = Macros::default();

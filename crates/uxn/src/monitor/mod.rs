@@ -43,7 +43,7 @@ pub struct Monitor {
     probes: Arc<[Option<Probe>]>,
     shortcuts: Arc<[Shortcut]>,
     read_only: Arc<FixedBitSet>,
-    frame_pointer: u8,
+    frame_pointer: u16,
     trail: Vec<TaggedNote>,
     provenance: Option<Box<Provenance>>,
     has_cast_zero: bool,
@@ -166,7 +166,7 @@ impl Monitor {
             (&ProbeAction::Write(bytes), _) => self.check_access(value, tag, bytes, true),
             (ProbeAction::ReadText, _) => self.check_text(value, tag, ram),
             (ProbeAction::Note, _) => {
-                let frame_pointer = short_at(ram, self.frame_pointer.into());
+                let frame_pointer = short_at(ram, self.frame_pointer);
                 self.add_note(TaggedNote { site, value, frame_pointer, tag });
                 None
             }
@@ -267,6 +267,6 @@ fn bytes_at(address: u16, bytes: u16) -> Range<usize> {
 }
 
 #[inline(always)]
-fn short_at(ram: &[u8; MEMORY_BYTES], address: usize) -> u16 {
-    u16::from_be_bytes([ram[address], ram[address + 1]])
+fn short_at(ram: &[u8; MEMORY_BYTES], address: u16) -> u16 {
+    u16::from_be_bytes([address, address.wrapping_add(1)].map(|at| ram[usize::from(at)]))
 }

@@ -49,7 +49,7 @@ impl Monitor {
         match self.shortcuts.get(usize::from(pc)) {
             Some(&Shortcut::Passes { first, count }) => top.wrapping_sub(first) < count,
             Some(&Shortcut::Note(site, constant)) if self.trail.len() < self.trail.capacity() => {
-                let frame_pointer = short_at(ram, self.frame_pointer.into());
+                let frame_pointer = short_at(ram, self.frame_pointer);
                 let value = constant.unwrap_or(top);
                 self.trail.push(TaggedNote { site, value, frame_pointer, tag: UNKNOWN });
                 true

@@ -19,7 +19,7 @@ pub struct CheckTable {
     /// Whether the number 0 has been cast to a pointer already. Such a pointer may be used.
     pub has_cast_zero: bool,
     /// The address of the frame pointer, whose value goes into each [`Note`].
-    pub frame_pointer: u8,
+    pub frame_pointer: u16,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -139,10 +139,11 @@ impl<'a> Computer<'a> {
         self.pc = Some(address);
     }
 
-    /// Starts another program. The devices keep their state, but no vector is set.
+    /// Starts another program. The devices and the zero page keep their state, but no vector is set.
     pub fn reload(&mut self, rom: &[u8]) {
         let old = std::mem::replace(&mut self.machine, Machine::new(rom));
         (self.machine.ports, self.machine.checks_stacks) = (old.ports, old.checks_stacks);
+        self.machine.ram[..RESET.into()].copy_from_slice(&old.ram[..RESET.into()]);
         self.devices.restart(&mut self.machine);
         self.events.clear();
         (self.pc, self.cause, self.instructions) = (Some(RESET), None, 0);

@@ -20,7 +20,6 @@ pub const RECOGNISERS: &[MistakeRecogniser] = &[
     bare_parameter,
     unfinished_declaration,
     shared_initialiser,
-    renamed_module,
     empty_item,
     misplaced_item,
     misplaced_statement,
@@ -153,14 +152,17 @@ fn base_type<'a>(context: &ErrorContext<'a>, start: usize) -> Option<(&'a str, u
     let word = context.word(start);
     let ty = match word {
         _ if has("char") => return Some((if has("signed") { "i8" } else { "u8" }, end)),
+        _ if has("long") => return Some((if has("unsigned") { "u32" } else { "i32" }, end)),
         _ if end > start => return Some((if has("unsigned") { "u16" } else { "i16" }, end)),
         "struct" | "enum" if context.kind(start + 1) == Kind::Name => {
             return Some((context.word(start + 1), start + 2));
         }
         "uint8_t" | "byte" => "u8",
-        "uint16_t" | "uint32_t" | "size_t" => "u16",
+        "uint16_t" | "size_t" => "u16",
+        "uint32_t" => "u32",
+        "int32_t" => "i32",
         "int8_t" => "i8",
-        "int16_t" | "int32_t" | "float" | "double" => "i16",
+        "int16_t" | "float" | "double" => "i16",
         "void" => word,
         _ if context.kind(start).is_primitive_type() => word,
         // A capital marks a type's name, unless it is a keyword such as `Return`.
@@ -357,32 +359,6 @@ fn shared_initialiser(context: &ErrorContext) -> Option<Recovery> {
     let message = "names that are declared together share one type and have no initial value";
     let diagnostic = Diagnostic::error("shared-declaration", context.span(context.at), message);
     skip_clause(context, diagnostic.help("declare each name by itself"))
-}
-
-/// `use screen as s;`.
-fn renamed_module(context: &ErrorContext) -> Option<Recovery> {
-    let (name, alias) = (context.clause + 1, context.clause + 3);
-    let shape = [Kind::Use, Kind::Name, Kind::As, Kind::Name];
-    if !context.reads(context.clause, &shape) || context.at != name + 1 {
-        return None;
-    }
-    let message = "a standard module cannot be renamed";
-    let diagnostic =
-        Diagnostic::error("renamed-module", context.spans(context.at..alias + 1), message)
-            .note("only a file module can be renamed, as in `use \"board.ubl\" as b;`");
-    let advice = format!("leave this out, and write {} in full", quote(context.word(name)));
-    let removal = Edit::new(context.span(name).after().hull(context.span(alias)), "");
-    let mut recovery = guessed_fix(context, diagnostic.fix(advice, [removal]))?;
-    let is_use = |&index: &usize| {
-        context.word(index) == context.word(alias)
-            && context.kind(index + 1) == Kind::Dot
-            && context.kind(index - 1) != Kind::Dot
-    };
-    let uses = (alias + 1..context.tokens.len()).filter(is_use);
-    recovery.diagnostic.fixes[0]
-        .edits
-        .extend(uses.map(|it| context.replace(it..it + 1, context.word(name))));
-    Some(recovery)
 }
 
 /// `struct Nothing {}`.

@@ -5,8 +5,7 @@ use std::ops::Range;
 use ublc_source::{Diagnostic, Edit};
 
 use super::{
-    ErrorContext, MistakeRecogniser, Recovery, certain_fix, edit_without_fix, guessed_fix,
-    respelling, skip_clause,
+    ErrorContext, MistakeRecogniser, Recovery, certain_fix, guessed_fix, respelling, skip_clause,
 };
 use crate::syntax::token::Kind;
 
@@ -15,6 +14,8 @@ pub const RECOGNISERS: &[MistakeRecogniser] = &[
     foreign_operator,
     macro_call,
     conditional,
+    incomplete_conditional,
+    open_range,
     assignment_as_value,
     chained_comparison,
     foreign_cast,
@@ -105,27 +106,94 @@ fn macro_call(context: &ErrorContext) -> Option<Recovery> {
     )
 }
 
-/// `a ? b : c`, `x = if a { b } else { c }`.
+/// `a ? b : c`.
 fn conditional(context: &ErrorContext) -> Option<Recovery> {
     let ends = |kind| matches!(kind, Kind::Colon | Kind::Semicolon | Kind::OpenBrace);
-    let message = "UBL has no conditional expression";
-    let diagnostic = Diagnostic::error("conditional-expression", context.span(context.at), message)
-        .help("use a statement: `if a { x = b; } else { x = c; }`");
-    if context.word(context.at) == "?"
-        && context.kind(context.find(context.at, ends)?) == Kind::Colon
-    {
-        return skip_clause(context, diagnostic);
-    }
-    if context.kind(context.at) != Kind::If
-        || context.at == context.clause
-        || context.starts_line(context.at)
-    {
+    let colon = context.find(context.at, ends).filter(|&it| context.kind(it) == Kind::Colon)?;
+    if context.word(context.at) != "?" {
         return None;
     }
-    let end = context.find(context.at, |kind| kind == Kind::Semicolon)?;
-    context.find(context.at, |kind| kind == Kind::Else).filter(|&otherwise| otherwise < end)?;
-    let value = if context.expects("INTEGER") { "0" } else { "" };
-    edit_without_fix(context, diagnostic, context.replace(context.at..end, value), context.clause)
+    let diagnostic =
+        Diagnostic::error("conditional-expression", context.span(context.at), "UBL has no `?`");
+    let is_boundary =
+        |kind: Kind| kind.is_assignment() || matches!(kind, Kind::Return | Kind::Comma);
+    let mut start = context.opener().map_or(0, |it| it + 1).max(context.clause);
+    while let Some(boundary) = context.find(start, is_boundary).filter(|&it| it < context.at) {
+        start = boundary + 1;
+    }
+    let end =
+        context.find(colon, |kind| kind.closes() || matches!(kind, Kind::Semicolon | Kind::Comma));
+    let is_simple = |&end: &usize| {
+        start > context.clause
+            && end > colon + 1
+            && colon > context.at + 1
+            && (context.at + 1..end).all(|index| context.word(index) != "?")
+    };
+    let Some(end) = end.filter(is_simple) else {
+        return skip_clause(context, diagnostic.help("write `if a { b } else { c }`"));
+    };
+    let edits = [
+        context.insert_before(start, "if "),
+        context.replace(context.at..context.at + 1, "{"),
+        context.replace(colon..colon + 1, "} else {"),
+        context.insert_after(end - 1, " }"),
+    ];
+    guessed_fix(context, diagnostic.fix("`if` can give a value", edits))
+}
+
+/// `a[1..]`, `a[..2]`.
+fn open_range(context: &ErrorContext) -> Option<Recovery> {
+    let (before, at) = (context.previous(), context.at);
+    let diagnostic =
+        Diagnostic::error("open-range", context.span(at), "a slice needs both of its bounds");
+    match (context.word(before), context.word(at)) {
+        ("[", ".." | "..=") => {
+            guessed_fix(context, diagnostic.fix("start at 0", [context.insert_before(at, "0")]))
+        }
+        (".." | "..=", "]") => {
+            skip_clause(context, diagnostic.help("to take the rest of `a`, write `a[i..len(a)]`"))
+        }
+        _ => None,
+    }
+}
+
+/// `x = if a { b };`, `x = if a { b; } else { c; };`.
+fn incomplete_conditional(context: &ErrorContext) -> Option<Recovery> {
+    let at = context.at;
+    if context.expected().eq(["else"]) {
+        let message = "an `if` that gives a value needs an `else`";
+        let place = context.span(context.previous()).after();
+        return skip_clause(
+            context,
+            Diagnostic::error("conditional-expression", place, message).label("expected `else`"),
+        );
+    }
+    let open = context
+        .opener()
+        .filter(|&it| it > context.clause && context.kind(it) == Kind::OpenBrace)?;
+    let is_arm = context.kind(open + 2) != Kind::Colon
+        && (context.clause + 1..open).any(|it| context.kind(it) == Kind::If);
+    if !is_arm || !context.reads(at, &[Kind::Semicolon, Kind::CloseBrace]) {
+        return None;
+    }
+    let message = "the arm of an `if` that gives a value is one expression, with no `;`";
+    let diagnostic = Diagnostic::error("conditional-expression", context.span(at), message);
+    let mut ends = vec![at];
+    // The other arms were probably written in the same way.
+    while context.kind(ends[ends.len() - 1] + 2) == Kind::Else {
+        let is_end = |&it: &usize| {
+            matches!(context.kind(it), Kind::Semicolon | Kind::CloseBrace | Kind::Broken)
+        };
+        let next = (ends[ends.len() - 1] + 3..).find(is_end);
+        let Some(next) = next.filter(|&it| context.reads(it, &[Kind::Semicolon, Kind::CloseBrace]))
+        else {
+            break;
+        };
+        ends.push(next);
+    }
+    certain_fix(
+        diagnostic.fix("leave it out", ends.into_iter().map(|it| context.replace(it..it + 1, ""))),
+    )
 }
 
 /// `if x = 1`, `a = b = 0;`.

@@ -1,6 +1,6 @@
 //! Recognises common mistakes in statements.
 
-use ublc_source::{Diagnostic, Edit, Span};
+use ublc_source::{Diagnostic, Edit};
 
 use super::{
     ErrorContext, MistakeRecogniser, Recovery, certain_fix, edit_without_fix, guessed_fix, quote,
@@ -14,7 +14,6 @@ pub const RECOGNISERS: &[MistakeRecogniser] = &[
     foreign_keyword,
     switch,
     c_for,
-    for_each,
     wildcard_arm,
     bare_arm,
     comma_after_arm,
@@ -51,10 +50,6 @@ fn switch(context: &ErrorContext) -> Option<Recovery> {
     skip_statement(context, diagnostic)
 }
 
-fn foreign_loop(span: Span) -> Diagnostic {
-    Diagnostic::error("foreign-loop", span, "a `for` loop runs over a range, as in `for i in 0..n`")
-}
-
 /// `for (i = 0; i < n; i++)`, `for (;;)`, `for (i in 0..n)`.
 fn c_for(context: &ErrorContext) -> Option<Recovery> {
     if !context.reads(context.clause, &[Kind::For, Kind::OpenParen]) {
@@ -63,7 +58,8 @@ fn c_for(context: &ErrorContext) -> Option<Recovery> {
     let open = context.clause + 1;
     let close = context.closer(open)?;
     let header = context.clause..close + 1;
-    let diagnostic = foreign_loop(context.spans(open..close + 1));
+    let message = "a `for` loop runs over a range, as in `for i in 0..n`";
+    let diagnostic = Diagnostic::error("foreign-loop", context.spans(open..close + 1), message);
     if context.kind(open + 2) == Kind::In {
         let edits = [context.replace(open..open + 1, ""), context.replace(close..close + 1, "")];
         return certain_fix(diagnostic.fix("leave out the parentheses", edits));
@@ -102,29 +98,6 @@ fn counting_loop(context: &ErrorContext, open: usize, close: usize) -> Option<St
     let (low, high) = (context.words(equal + 1..first), context.words(first + 3..second));
     (context.word(first + 1) == name && steps.contains(&step))
         .then(|| format!("for {name} in {low}{dots}{high}"))
-}
-
-/// `for i in range(n)`, `for x in array`.
-fn for_each(context: &ErrorContext) -> Option<Recovery> {
-    let (source, end) = (context.clause + 3, context.at);
-    let is_over =
-        matches!(context.kind(end), Kind::OpenBrace | Kind::Colon) && context.expects("..");
-    if !context.reads(context.clause, &[Kind::For, Kind::Name, Kind::In, Kind::Name]) || !is_over {
-        return None;
-    }
-    let diagnostic = foreign_loop(context.spans(source..end));
-    let whole = context.words(source..end);
-    let (advice, range) = match whole.strip_prefix("range(").and_then(|s| s.strip_suffix(')')) {
-        Some(bounds) => match bounds.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-            [high] => ("give the range", format!("0..{high}")),
-            [low, high] => ("give the range", format!("{low}..{high}")),
-            _ => return skip_clause(context, diagnostic.help("for any other step, use `while`")),
-        },
-        None => {
-            ("loop over the indices, and index the array in the body", format!("0..len({whole})"))
-        }
-    };
-    guessed_fix(context, diagnostic.fix(advice, [context.replace(source..end, range)]))
 }
 
 /// `_ => { … }`.

@@ -15,7 +15,7 @@ pub const RECOGNISERS: &[MistakeRecogniser] = &[
     reference,
     braced_elements,
     named_fields,
-    assigned_initialiser,
+    list_as_operand,
 ];
 
 fn names_type(kind: Kind) -> bool {
@@ -32,11 +32,11 @@ fn is_in_parameters(context: &ErrorContext, index: usize) -> bool {
     })
 }
 
-/// Converts a type to one that a parameter can have. As in C, an array becomes a pointer to its
-/// first element.
+/// Converts a type to what C means by it in a parameter. An array is not copied there, so it becomes a
+/// slice.
 pub fn as_parameter(ty: &str) -> String {
     let element = ty.strip_prefix('[').and_then(|rest| Some(rest.split_once(']')?.1));
-    element.map_or(ty.into(), |element| format!("*{element}"))
+    element.map_or(ty.into(), |element| format!("[]{element}"))
 }
 
 fn foreign_type(
@@ -100,35 +100,11 @@ fn name_suffix(context: &ErrorContext) -> Option<Recovery> {
     guessed_fix(context, diagnostic.fix("put it before the element's type", [edit]))
 }
 
-/// `[u8; 4]`, `[]u8`, and the value `[0; 4]`.
+/// `[u8; 4]`, and the value `[0; 4]`.
 fn rust_array(context: &ErrorContext) -> Option<Recovery> {
     let open = context.opener().filter(|&open| context.kind(open) == Kind::OpenBracket)?;
     let close = context.closer(open).filter(|&close| context.kind(close) == Kind::CloseBracket)?;
     let before = context.kind(open - 1);
-    if close == open + 1 && before == Kind::Colon {
-        let message = "an array's type needs a length";
-        let diagnostic =
-            Diagnostic::error("missing-length", context.spans(open..close + 1), message);
-        if is_in_parameters(context, open) {
-            let advice = "take a pointer to the first element, and pass the length beside it";
-            return guessed_fix(
-                context,
-                diagnostic.fix(advice, [context.replace(open..close + 1, "*")]),
-            );
-        }
-        let end = context.find(close + 1, |kind| matches!(kind, Kind::Equal | Kind::Semicolon));
-        let counted = context.insert_after(open, "_");
-        if end.is_none_or(|end| context.kind(end) != Kind::Equal) {
-            return edit_without_fix(
-                context,
-                diagnostic.help("give one, as in `[8]u8`"),
-                counted,
-                context.clause,
-            );
-        }
-        let advice = "give one, or write `_` to take it from the initial value";
-        return guessed_fix(context, diagnostic.fix(advice, [counted]));
-    }
     let semicolon = context.find(open + 1, |kind| kind == Kind::Semicolon)?;
     if semicolon == open + 1 || semicolon + 1 == close {
         return None;
@@ -176,8 +152,13 @@ fn braced_elements(context: &ErrorContext) -> Option<Recovery> {
     let close = context.closer(open).filter(|&close| context.kind(close) == Kind::CloseBrace)?;
     let has_fields =
         context.find(open + 1, |kind| matches!(kind, Kind::Colon | Kind::Equal)).is_some();
-    let is_value = context.kind(context.clause).starts_declaration() && open > context.clause;
-    if !is_value || has_fields || context.at > open + 2 {
+    let is_value = open > context.clause;
+    if !is_value
+        || !context.expects(":") && !context.expects("NAME")
+        || context.expects("INTEGER")
+        || has_fields
+        || context.at > open + 2
+    {
         return None;
     }
     // The rows of a table are lists too, unless they may be structs.
@@ -190,7 +171,8 @@ fn braced_elements(context: &ErrorContext) -> Option<Recovery> {
     });
     let message = "braces hold a struct's fields by name, as in `{ x: 1, y: 2 }`";
     let diagnostic = Diagnostic::error("foreign-initialiser", context.span(open), message);
-    let is_struct = context.reads(context.clause + 2, &[Kind::Colon, Kind::Name]);
+    let is_struct = context.reads(context.clause + 2, &[Kind::Colon, Kind::Name])
+        || !context.kind(context.clause).starts_declaration();
     let mut recovery =
         guessed_fix(context, diagnostic.fix("an array's elements go in square brackets", edits))?;
     if is_struct {
@@ -199,17 +181,17 @@ fn braced_elements(context: &ErrorContext) -> Option<Recovery> {
     Some(recovery)
 }
 
-/// `var p = Point { x: 1 };`.
+/// `var p = Point { x: 1 };`, `return Point { x: 1 };`.
 fn named_fields(context: &ErrorContext) -> Option<Recovery> {
     let name = context.previous();
-    let shape = [Kind::Equal, Kind::Name, Kind::OpenBrace, Kind::Name, Kind::Colon];
-    if !context.kind(context.clause).starts_declaration()
-        || !context.reads(name.wrapping_sub(1), &shape)
+    let before = context.kind(name.wrapping_sub(1));
+    if !matches!(before, Kind::Equal | Kind::Return | Kind::OpenParen | Kind::Comma)
+        || !context.reads(name, &[Kind::Name, Kind::OpenBrace, Kind::Name, Kind::Colon])
     {
         return None;
     }
     let mut edits = vec![Edit::new(context.span(name).hull(context.span(context.at).before()), "")];
-    if name == context.clause + 3 {
+    if name == context.clause + 3 && context.kind(context.clause).starts_declaration() {
         edits.insert(
             0,
             context.insert_after(context.clause + 1, format!(": {}", context.word(name))),
@@ -220,18 +202,26 @@ fn named_fields(context: &ErrorContext) -> Option<Recovery> {
     guessed_fix(context, diagnostic.fix("the declared type says which struct it is", edits))
 }
 
-/// `a = [1, 2];`, `f([1, 2])`, `p = { x: 1 };`.
-fn assigned_initialiser(context: &ErrorContext) -> Option<Recovery> {
+/// `a == [1, 2]`, `p += { x: 1 };`.
+fn list_as_operand(context: &ErrorContext) -> Option<Recovery> {
     let is_list = context.kind(context.at) == Kind::OpenBracket
         || context.reads(context.at, &[Kind::OpenBrace, Kind::Name, Kind::Colon]);
-    if !is_list || !context.expects("INTEGER") || context.at == context.clause {
+    if !is_list
+        || !context.expects("INTEGER")
+        || context.expects("[")
+        || context.at == context.clause
+    {
         return None;
     }
     let close = context.closer(context.at)?;
-    if !matches!(context.kind(close + 1), Kind::Semicolon | Kind::CloseParen | Kind::Comma) {
+    if !matches!(
+        context.kind(close + 1),
+        Kind::Semicolon | Kind::CloseParen | Kind::Comma | Kind::OpenBrace
+    ) {
         return None;
     }
-    let message = "a list of values is allowed only as the initial value of a declaration";
+    let message =
+        "a list of values can be declared, assigned, passed or returned, but it is no operand";
     let diagnostic =
         Diagnostic::error("misplaced-initialiser", context.spans(context.at..close + 1), message);
     skip_clause(context, diagnostic.help("declare a `const` or a `var` with it, and use that"))

@@ -97,7 +97,7 @@ fn bad_digit(text: &str, span: Span, at: usize, radix: u32) -> Diagnostic {
                 .fix("type it again in ASCII", [Edit::new(run, ascii)])
         }
         '_' => Diagnostic::error("bad-digit", place, "`_` in a number must follow a digit"),
-        _ if matches!(rest, "u8" | "u16" | "i8" | "i16") => runs_on()
+        _ if matches!(rest, "u8" | "u16" | "u32" | "i8" | "i16" | "i32") => runs_on()
             .note("a number takes the type that its context expects")
             .fix("or give it one with `as`", [Edit::new(tail.before(), " as ")]),
         'X' | 'B' if digits == "0" => runs_on()

@@ -43,7 +43,6 @@ impl SyntaxErrors<'_> {
                 return None;
             }
             Kind::BlockComment if lacks_end(token, self.text) => unclosed_comment(span),
-            Kind::ReservedType => self.reserved_type(span),
             Kind::Stray => match self.replace_lookalikes(span, tokens) {
                 Some(end) => return Some(end),
                 None => self.stray(span)?,
@@ -130,13 +129,6 @@ impl SyntaxErrors<'_> {
         };
         let warning = Diagnostic::warning("lone-carriage-return", span, message);
         Some(warning.help("save the file with LF or CRLF line ends"))
-    }
-
-    fn reserved_type(&self, span: Span) -> LexicalError {
-        let diagnostic = reserved(&self.text[span.range()], span)
-            .label("neither a type nor a name")
-            .note("Uxn's values have 8 or 16 bits, so the widest types are `u16` and `i16`");
-        (diagnostic, Placeholder::Invalid(span.end as usize))
     }
 }
 

@@ -8,7 +8,8 @@ use ublc_uxn::{AssembledRom, Opcode};
 use super::UxntalWriter;
 use super::listing::Style;
 use super::locations::{Address, resolver};
-use crate::codegen::storage_allocation::{FRAME_POINTER, StorageKey};
+use crate::codegen::runtime::frame_pointer;
+use crate::codegen::storage_allocation::StorageKey;
 use crate::ir::{AddressedObject, Checks, DataId, DataKind, ProbeId};
 
 /// A [`CheckTable`], before the assembler has given the addresses.
@@ -52,7 +53,7 @@ impl CheckLayout {
             follows_pointers: self.checks == Checks::All,
             pointers: pointers.collect(),
             has_cast_zero: false,
-            frame_pointer: FRAME_POINTER,
+            frame_pointer: frame_pointer(assembly),
         };
         (table, placed.into_iter().map(|it| it.1).collect())
     }

@@ -200,6 +200,12 @@ impl<'a> UxntalWriter<'a> {
         let start = self.listing.word_count();
         self.span = self.program.acts[self.program.entry].span;
         for text in texts {
+            let text = match self.has_frame_pointer_in_page() {
+                true => text.to_string(),
+                false => text
+                    .replace(".ubl-frame LDZ2", ";ubl-frame LDA2")
+                    .replace(".ubl-frame STZ2", ";ubl-frame STA2"),
+            };
             for line in text.lines() {
                 let (code, comment) = line.split_at(line.find(" (").unwrap_or(line.len()));
                 for (index, word) in code.split_whitespace().enumerate() {

@@ -206,9 +206,17 @@ impl Listing {
                     starts_line = true;
                 }
             }
+            // A public label and its comment stand directly above the act's own label.
+            let follows_heading = previous == Style::Comment
+                && index > 1
+                && self.entries[index - 2].style == Style::Heading;
             let gap = match style {
                 Style::Heading if index == 0 => "",
-                Style::Heading if matches!(previous, Style::Heading | Style::Joined) => "\n",
+                Style::Heading
+                    if matches!(previous, Style::Heading | Style::Joined) || follows_heading =>
+                {
+                    "\n"
+                }
                 Style::Heading => "\n\n",
                 Style::Label => "\n  ",
                 Style::Code | Style::Plain | Style::Joined | Style::First if starts_line => {

@@ -9,6 +9,7 @@ mod code;
 mod data;
 mod encoding;
 mod labels;
+mod library;
 mod listing;
 mod locations;
 mod portable;
@@ -21,7 +22,7 @@ use ublc_source::Span;
 use ublc_uxn::RESET;
 
 use super::runtime::{self, Routine};
-use super::storage_allocation::Storage;
+use super::storage_allocation::{Storage, StorageKey};
 use super::{ActCode, Level};
 use crate::ir::{CallGraph, Checks, Program};
 pub use checks::{CheckLayout, StaticObject};
@@ -71,14 +72,29 @@ pub(super) fn write(
     }
     writer.note_references_in_data();
 
+    let has_frames = writer.routines.contains(&Routine::Enter);
+    if has_frames {
+        writer.labels.name(AsmLabel::Memory(StorageKey::FRAME_POINTER, 0));
+    }
+
     if let Some(segment) = &program.segment {
         writer.open_segment(segment);
-    } else {
+    } else if program.library.is_none() {
         writer.zero_page();
         writer.word(Style::Heading, format_args!("|{RESET:04x}"));
     }
-    codes.iter().zip(acts).for_each(|(code, items)| writer.act(code, &items));
+    for (code, items) in codes.iter().zip(acts) {
+        if program.library.is_none() || code.id != program.entry {
+            writer.export(code.id);
+            writer.act(code, &items);
+        }
+    }
     writer.routines();
+    if has_frames && program.library.is_some() {
+        writer.private_frames(codes);
+    } else if has_frames && program.segment.is_none() && !writer.has_frame_pointer_in_page() {
+        writer.frame_pointer("0000");
+    }
     if program.segment.is_none() {
         program.top_level_assemblies.iter().for_each(|&id| writer.raw_item(id, &codes[0]));
     }
@@ -86,7 +102,7 @@ pub(super) fn write(
     writer.locals(codes);
     if let Some(segment) = &program.segment {
         writer.close_segment(segment, &codes[0]);
-    } else if writer.routines.contains(&Routine::Enter) {
+    } else if has_frames && program.library.is_none() {
         writer.word(Style::Heading, format_args!("@{}", runtime::END_LABEL));
     }
     if program.follows_variables {
@@ -101,6 +117,16 @@ pub(super) fn write(
 impl UxntalWriter<'_> {
     fn word(&mut self, style: Style, text: impl Display) {
         self.listing.add(style, self.span, text);
+    }
+
+    fn has_frame_pointer_in_page(&self) -> bool {
+        self.storage.places.contains_key(&StorageKey::FRAME_POINTER)
+    }
+
+    /// Writes a frame pointer that has no place in the zero page.
+    fn frame_pointer(&mut self, value: impl Display) {
+        self.open_scope(runtime::FRAME_POINTER_LABEL, Style::Heading);
+        self.word(Style::Joined, value);
     }
 
     /// A label's name as it is written in the present scope, where a sublabel starts with `&`.

@@ -17,7 +17,7 @@ use super::listing::{Listing, quotable};
 
 /// The most bytes in one word. This and the next four limits are the sizes of `uxnasm`'s tables.
 pub const LONGEST_WORD: usize = 47;
-const LONGEST_FULL_NAME: usize = 63;
+pub const LONGEST_FULL_NAME: usize = 63;
 const MOST_LABELS: usize = 1024;
 const MOST_REFERENCES: usize = 4096;
 const MOST_LAMBDAS: usize = 256;

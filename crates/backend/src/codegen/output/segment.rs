@@ -1,7 +1,7 @@
 //! Writes the start and the end of a segment: a program that shares the machine's memory with
 //! others, as each entry of the REPL does.
 //!
-//! The reset vector and the routines that have state are at the start of the ROM, at the same
+//! The reset vector, the frame pointer and the routines that have state are at the start of the ROM, at the same
 //! addresses in every segment. So older segments call the copies that the newest segment loads.
 
 use std::borrow::Cow;
@@ -12,9 +12,7 @@ use super::UxntalWriter;
 use super::labels::AsmLabel;
 use super::listing::Style;
 use crate::codegen::ActCode;
-use crate::codegen::instruction::MemoryVariable;
-use crate::codegen::runtime::{self, END_LABEL, FRAME_POINTER_LABEL, Routine};
-use crate::codegen::storage_allocation::StorageKey;
+use crate::codegen::runtime::{self, END_LABEL, Routine};
 use crate::ir::{Segment, Service};
 
 /// The routines that have state. One knows where the frames must stop, and the other knows whether
@@ -25,16 +23,9 @@ pub(super) fn shared_routines() -> Vec<Cow<'static, str>> {
 
 impl<'a> UxntalWriter<'a> {
     pub(super) fn open_segment(&mut self, &Segment { origin, frames, .. }: &Segment) {
-        self.labels.name(AsmLabel::Memory(
-            StorageKey { act: None, variable: MemoryVariable::FramePointer },
-            0,
-        ));
-        self.zero_page();
         self.word(Style::Heading, format_args!("|{RESET:04x}"));
-        self.word(Style::First, format_args!("#{frames:04x}"));
-        self.word(Style::Plain, format_args!(".{FRAME_POINTER_LABEL}"));
-        self.word(Style::Plain, "STZ2");
-        self.reference(Style::Plain, "!", AsmLabel::Act(self.program.entry));
+        self.reference(Style::First, "!", AsmLabel::Act(self.program.entry));
+        self.frame_pointer(format_args!("{frames:04x}"));
         self.routine_texts(&shared_routines());
         self.word(Style::Heading, format_args!("|{origin:04x}"));
     }

@@ -163,10 +163,11 @@ impl<'a> UnitAttempt<'a> {
         }
         model.sink.unavoidable(code.iter().enumerate().map(line));
 
+        let results = unit.result.into_iter().chain(unit.second_result);
         // Keep mode and prefetching can leave dead operands on the stacks, so drop them. In other
         // cases the code has consumed them.
         if keeps || matches!(self.operands, Cow::Owned(_)) {
-            model.operand_bytes[stack as usize] = unit.result.map_or(0, StackItem::bytes);
+            model.operand_bytes[stack as usize] = results.clone().map(StackItem::bytes).sum();
             for operand in unit.operands.iter().rev() {
                 let own = (!operand.stays && operand.load.is_none()).then_some(operand.item);
                 for item in [operand.prefetched.filter(|_| keeps), own].into_iter().flatten() {
@@ -179,9 +180,7 @@ impl<'a> UnitAttempt<'a> {
             }
         }
         model.operand_bytes = [0; 2];
-        if let Some(result) = unit.result {
-            model.layout[stack].push(result);
-        }
+        results.for_each(|result| model.layout[stack].push(result));
     }
 
     /// Brings the operands to the top of a stack. They stay in the layout only if the code `keeps`.

@@ -18,7 +18,7 @@ use crate::codegen::instruction::{CodeLine, MachineInstruction, MemoryVariable, 
 use crate::codegen::linearisation::{OperationKind, ProgramPoint};
 use crate::codegen::stack_allocation::{MOST_ITEMS, ValueLocation};
 use crate::codegen::stack_budget::StackAllowance;
-use crate::ir::{BlockId, Value};
+use crate::ir::{BlockId, IrOp, Value};
 
 /// The most prefetched operands at once. They must fit in a `PackedStack` together with the act's
 /// other values and one more item.
@@ -47,6 +47,8 @@ pub struct SchedulingUnit {
     /// Indexes into [`SchedulingUnits::code`].
     pub code: Range<usize>,
     pub result: Option<StackItem>,
+    /// If a call leaves two shorts that both stay on the stack, the upper one.
+    pub second_result: Option<StackItem>,
     pub allowance: Option<StackAllowance>,
     pub span: Span,
     // These are as in a `Pattern`.
@@ -144,6 +146,7 @@ impl SchedulingProblem<'_> {
             operands,
             code: units.code.len()..units.code.len(),
             result: None,
+            second_result: None,
             allowance: self.constraints[position as usize].allowance,
             span: operation.span,
             mirrored: operation.pattern.mirrored,
@@ -230,26 +233,34 @@ impl SchedulingProblem<'_> {
         }
         code.for_each(|instruction| units.add_code(instruction, operation.span));
 
-        let mut result = None;
-        if let Some(value) = operation.result {
-            let size = self.act.size(value);
-            match self.allocation.of[value] {
-                ValueLocation::Stack(name) => result = Some(StackItem::new(name, size)),
-                ValueLocation::SpillSlot(spill_slot) => {
-                    let store = MachineInstruction::Store(
-                        MemoryVariable::SpillSlot(spill_slot),
-                        size,
-                        StackId::Working,
-                    );
-                    units.add_code(store, operation.span);
-                }
-                _ => {
-                    units.add_code(MachineInstruction::Op(sized(Opcode::POP, size)), operation.span)
-                }
-            }
+        let next = self.operations.all.get(position as usize + 1).and_then(|it| it.instruction);
+        let second = next.filter(|&it| self.act[it].op == IrOp::SecondResult);
+        let mut upper = second.and_then(|it| self.settle(units, it, operation.span));
+        let is_stacked =
+            |value: Value| matches!(self.allocation.of[value], ValueLocation::Stack(_));
+        if upper.is_some() && !operation.result.is_some_and(is_stacked) {
+            units.add_code(MachineInstruction::Op(Opcode::SWP.short()), operation.span);
         }
-        units.all.last_mut()?.result = result;
+        let result = operation.result.and_then(|it| self.settle(units, it, operation.span));
+        let unit = units.all.last_mut()?;
+        (unit.result, unit.second_result) = (result.or_else(|| upper.take()), upper);
         operation.result.filter(|&value| self.allocation.of[value] != ValueLocation::None)
+    }
+
+    /// Moves a result from the top of the stack to its location. Returns its item if it stays there.
+    fn settle(&self, units: &mut SchedulingUnits, value: Value, span: Span) -> Option<StackItem> {
+        let size = self.act.size(value);
+        let instruction = match self.allocation.of[value] {
+            ValueLocation::Stack(name) => return Some(StackItem::new(name, size)),
+            ValueLocation::SpillSlot(spill_slot) => MachineInstruction::Store(
+                MemoryVariable::SpillSlot(spill_slot),
+                size,
+                StackId::Working,
+            ),
+            _ => MachineInstruction::Op(sized(Opcode::POP, size)),
+        };
+        units.add_code(instruction, span);
+        None
     }
 
     /// Checks that an operation consumes `previous` and needs nothing else from the stacks. If so,

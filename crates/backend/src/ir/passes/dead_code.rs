@@ -24,7 +24,7 @@ pub fn run(act: &mut Act) {
             parameter_of[parameter] = (id, position);
         }
         pending.extend(block.body.iter().filter(|&&value| act[value].op.has_effect()));
-        pending.extend(block.exit.operand());
+        pending.extend(block.exit.operands());
     }
 
     let mut live = act.value_table(false);

@@ -139,7 +139,7 @@ impl Inliner<'_> {
                 let is_allowed = !self.graph.is_recursive(callee)
                     && (candidate.can_be_copied || is_only_use)
                     && !(candidate.has_slots && self.graph.is_recursive(id))
-                    && matches_signature(act, call, &program.acts[callee]);
+                    && matches_signature(act, block, index, &program.acts[callee]);
                 let is_worth_it = match candidate.weight {
                     weight if weight <= TINY && self.goal == Goal::Speed || weight <= 1 => true,
                     weight if total + weight > FULL => false,

@@ -36,7 +36,7 @@ pub fn run(program: &mut Program, graph: &CallGraph) -> FxHashSet<ActId> {
             for (index, &call) in contents.body.iter().enumerate() {
                 let IrOp::Call(callee) = caller[call].op else { continue };
                 if chosen.contains_key(&callee)
-                    && matches_signature(caller, call, &program.acts[callee])
+                    && matches_signature(caller, block, index, &program.acts[callee])
                 {
                     calls.push((id, block, index, callee));
                 } else {
@@ -82,7 +82,7 @@ fn onward_edge(act: &Act) -> Option<usize> {
             act.for_each_use(block, |value| uses_slot |= act.as_slot_address(value).is_some());
         }
         let work = || act[ENTRY].body.iter().chain(&act[edge.target].body);
-        matches!(act[edge.target].exit, Exit::Return(_))
+        matches!(&act[edge.target].exit, Exit::Return(results) if results.len() < 2)
             && work().count() <= LONGEST
             && work().all(|&value| !act[value].op.has_effect())
             && !uses_slot
@@ -96,10 +96,10 @@ fn onward_edge(act: &Act) -> Option<usize> {
 fn guard(act: &Act, id: ActId, onward: usize) -> (Act, Value) {
     let mut guard = act.clone();
     let base_case = act[ENTRY].exit.edges()[1 - onward].target;
-    let size = act[base_case].exit.operand().map(|result| act.size(result));
+    let size = act[base_case].exit.operands().first().map(|&result| act.size(result));
     let calling = guard.add_block(act[ENTRY].name.part("call"), act[ENTRY].span);
     let call = guard.append(calling, IrOp::Call(id), &act[ENTRY].parameters, size, act[ENTRY].span);
-    guard[calling].exit = Exit::Return(size.map(|_| call));
+    guard[calling].exit = Exit::Return(size.map(|_| call).into_iter().collect());
     guard[ENTRY].exit.edges_mut()[onward] = FlowEdge::to(calling);
     guard.keep_blocks(&[ENTRY, base_case, calling]);
     (guard, call)

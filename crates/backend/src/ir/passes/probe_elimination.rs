@@ -49,10 +49,10 @@ pub fn open_tail_calls(act: &mut Act, statics: &Statics) {
             Exit::Jump(edge) if act[edge.target].body.is_empty() => &act[edge.target].exit,
             exit => exit,
         };
-        if let (Exit::Return(_), &[.., call, last]) = (returns, &act[block].body[..])
-            && let IrOp::Probe(id) = act[last].op
+        let mut latest = act[block].body.iter().rev().map(|&it| act[it].op);
+        if let (Exit::Return(_), Some(IrOp::Probe(id))) = (returns, latest.next())
             && matches!(statics.probes[id].action, ProbeAction::Unwind(_))
-            && act[call].op.is_call()
+            && latest.find(|&op| op != IrOp::SecondResult).is_some_and(IrOp::is_call)
         {
             act[block].body.pop();
         }

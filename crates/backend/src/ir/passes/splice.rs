@@ -9,12 +9,16 @@ use crate::ir::{SlotId, Value};
 
 /// Whether a call's arguments and result match the callee's. A cast can make them differ, and such
 /// a call is not changed.
-pub fn matches_signature(caller: &Act, call: Value, callee: &Act) -> bool {
+pub fn matches_signature(caller: &Act, block: BlockId, index: usize, callee: &Act) -> bool {
+    let (call, results) = (caller[block].body[index], caller.results(block, index));
     let passed = caller[call].operands.iter().map(|&argument| caller.size(argument));
     let taken = callee[ENTRY].parameters.iter().map(|&parameter| callee.size(parameter));
     passed.eq(taken)
-        && callee.blocks.iter().all(|block| match block.exit {
-            Exit::Return(result) => result.map(|value| callee.size(value)) == caller[call].size,
+        && callee.blocks.iter().all(|block| match &block.exit {
+            Exit::Return(given) => given
+                .iter()
+                .map(|&it| callee.size(it))
+                .eq(results.iter().map(|&it| caller.size(it))),
             _ => true,
         })
 }
@@ -46,8 +50,8 @@ pub fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
             *value = copies[*value].expect("it was just copied");
         }
         copy.exit.edges_mut().iter_mut().for_each(|edge| edge.target += first_block);
-        if let Exit::Return(result) = copy.exit {
-            copy.exit = Exit::Jump(FlowEdge::passing(rest, result.as_slice()));
+        if let Exit::Return(results) = &copy.exit {
+            copy.exit = Exit::Jump(FlowEdge::passing(rest, results));
         }
     }
     let bindings = callee.bindings_of_copies(|value| copies[value]);

@@ -17,8 +17,10 @@ use crate::ir::{Act, ActId, BlockId, BlockName, ENTRY, Exit, FlowEdge, IrOp, Sta
 pub fn run(act: &mut Act, id: ActId, statics: &Statics) -> bool {
     // After a cast, even a call of the same act can have other sizes.
     let calls_itself = |act: &Act, block: BlockId| {
-        act.tail_call(block)
-            .is_some_and(|call| act[call].op == IrOp::Call(id) && matches_signature(act, call, act))
+        act.tail_call(block).is_some_and(|call| {
+            act[call].op == IrOp::Call(id)
+                && matches_signature(act, block, act[block].body.len() - 1, act)
+        })
     };
     // An act with locals in memory is skipped. A loop would reuse them, while an argument may still
     // point to those of the previous call.

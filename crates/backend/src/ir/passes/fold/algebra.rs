@@ -186,6 +186,9 @@ fn with_number(f: &mut ConstantFolder, op: Binary, a: Value, n: u16) -> Option<V
         (And, ..) if n & possible_bits == possible_bits => a,
         (And, ..) if n & possible_bits == 0 => f.act.number(0, size),
 
+        (MultiplyHigh, 2.., _) if n.is_power_of_two() => {
+            f.with_number(ShiftRight, a, 16 - n.ilog2() as u16)
+        }
         (Divide, ..) if n.is_power_of_two() => f.with_number(ShiftRight, a, n.ilog2() as u16),
         (Remainder, ..) if n.is_power_of_two() => f.with_number(And, a, n - 1),
 

@@ -20,6 +20,7 @@ mod incoming_edges;
 mod probes;
 mod ranges;
 mod value_numbering;
+mod wide;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -30,7 +31,7 @@ use crate::ir::{
     Act, AddressedObject, Binary, BlockId, Checks, DataKind, Dominators, ENTRY, Exit, FlowGraph,
     Literal,
 };
-use crate::ir::{IrOp, Range, Size, Statics, Value};
+use crate::ir::{IrOp, Range, Service, Size, Statics, Value};
 use ranges::{RangeQuery, ValueRanges};
 use value_numbering::{Computed, ExpressionKey, ValueNumber};
 
@@ -117,13 +118,23 @@ impl ConstantFolder<'_> {
     fn fold_body(&mut self) {
         let mut body = std::mem::take(&mut self.spare_body);
         body.append(&mut self.act[self.block].body);
+        let mut low_half = None;
         for value in body.drain(..) {
             for index in 0..self.act[value].operands.len() {
                 self.act[value].operands[index] = self.resolve(self.act[value].operands[index]);
             }
             self.span = self.act[value].span;
             self.calls += u32::from(self.act[value].op.is_call());
-            match self.replacement(value) {
+            let replacement = match self.act[value].op {
+                IrOp::Service(Service::Wide(operation)) => {
+                    let halves = self.without_routine(operation, value);
+                    low_half = halves.map(|[_, low]| low);
+                    halves.map(|[high, _]| high)
+                }
+                IrOp::SecondResult => low_half.take(),
+                _ => self.replacement(value),
+            };
+            match replacement {
                 None if self.is_redundant_check(value) => {}
                 None => self.act[self.block].body.push(value),
                 Some(other) => {

@@ -158,6 +158,9 @@ fn binary(op: Binary, a: Range, b: Range) -> Range {
         Binary::Add => Range::between(a.ends().0 + b.ends().0, a.ends().1 + b.ends().1, a.size),
         Binary::Subtract => binary(Binary::Add, a, b.negated()),
         Binary::Multiply => product(a, b),
+        Binary::MultiplyHigh => {
+            between(op.apply(a.size, a_low, b_low), op.apply(a.size, a_high, b_high))
+        }
         Binary::And => between(0, a_high.min(b_high)),
         Binary::Or | Binary::Xor => {
             between(0, u16::MAX.unbounded_shr((a_high | b_high).leading_zeros()))

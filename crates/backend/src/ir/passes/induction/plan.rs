@@ -57,7 +57,7 @@ pub fn choose(
     let is_needed = is_needed(act, inner_loop, family);
     if let Some(counter) = family.counter.filter(|_| !is_needed && pointers.is_empty()) {
         let ends_at_zero =
-            act.as_with_number(act[counter.latch].exit.operand()?).is_some_and(|it| it.2 == 0);
+            act.as_with_number(act[counter.latch].exit.test()?).is_some_and(|it| it.2 == 0);
         return (!ends_at_zero && ZERO_TEST * header > threshold)
             .then_some(ReductionPlan::CountToZero(counter));
     }
@@ -135,8 +135,7 @@ fn is_needed(act: &Act, inner_loop: &InnerLoop, family: &InductionFamily) -> boo
     let is_tested = |test: &Value| {
         inner_loop.uses[*test] == 1 && act[*test].operands.iter().any(|&it| is_own(it))
     };
-    let test =
-        family.counter.and_then(|counter| act[counter.latch].exit.operand()).filter(is_tested);
+    let test = family.counter.and_then(|counter| act[counter.latch].exit.test()).filter(is_tested);
     uses as usize > own + test.iter().count()
 }
 
