@@ -104,6 +104,14 @@ pub fn split<'a>(text: &'a str, dialect: Option<&Dialect>) -> Vec<&'a str> {
     runs.filter_map(whole).collect()
 }
 
+/// Whether an `if` gives a value. The blocks of a statement are empty, or have a `;` or raw code.
+fn is_conditional(text: &str) -> bool {
+    let kinds: Vec<Kind> = Scanner::new(text).without_comments().map(|it| it.kind).collect();
+    kinds.contains(&Kind::Else)
+        && !kinds.iter().any(|kind| matches!(kind, Kind::Semicolon | Kind::Raw))
+        && !kinds.windows(2).any(|pair| pair == [Kind::OpenBrace, Kind::CloseBrace])
+}
+
 impl ReplEntry {
     /// Classifies `text`, which is one of the parts that [`split`] returns.
     pub fn of(text: &str, dialect: Option<&Dialect>) -> ReplEntry {
@@ -124,6 +132,9 @@ impl ReplEntry {
             _ if starts_item(first, text) => ReplEntry::Items(ended),
             Some(dialect) if first.kind == Kind::Name => {
                 ReplEntry::by_parsing(text, bare, ended, dialect)
+            }
+            _ if first.kind == Kind::If && is_conditional(bare) => {
+                ReplEntry::Expression(bare.into())
             }
             _ if is_statement => ReplEntry::Statements(ended),
             _ => ReplEntry::Expression(bare.into()),

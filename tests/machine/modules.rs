@@ -274,6 +274,30 @@ fn a_flip_mirrors_a_whole_picture() {
 }
 
 #[test]
+fn a_line_is_written_in_any_font() {
+    let line = drawn(r#"screen.text(1, 2, "Hi!", 1);"#);
+    assert!(line.contains(&1));
+    let written = |statements: &str| {
+        let start = format!("{THEME} screen.resize({SIDE}, {SIDE});");
+        let main = format!(
+            "use font; use screen; use system; act main() {{ {start} {{ {statements} }} }}"
+        );
+        run(&main).picture.unwrap().pixels.iter().map(|pixel| pixel / 0x11).collect::<Vec<_>>()
+    };
+    assert_eq!(written(r#"screen.write(1, 2, &font.BUILT_IN, "Hi!", 1);"#), line);
+
+    // `a` is a dot and is 3 pixels wide. Any other character is a dot one row lower.
+    let dots = written(
+        r#"const TILES: [2][8]u8 = [[0x80, 0, 0, 0, 0, 0, 0, 0], [0, 0x80, 0, 0, 0, 0, 0, 0]];
+        const WIDTHS: [1]u8 = [3];
+        var face: font.Font = { first: 'a', tiles: TILES, widths: WIDTHS };
+        assert screen.write(0, 0, &face, "aaza", 1) == 17;"#,
+    );
+    let lit: Vec<_> = places().zip(dots).filter(|it| it.1 != 0).map(|it| it.0).collect();
+    assert_eq!(lit, [(0, 0), (3, 0), (14, 0), (6, 1)]);
+}
+
+#[test]
 fn the_font_looks_as_it_did() {
     let characters = (' '..='~').chain(['é']).collect::<Vec<_>>();
     let lines: Vec<String> = characters.chunks(32).map(String::from_iter).collect();

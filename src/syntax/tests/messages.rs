@@ -214,6 +214,7 @@ fn declarations() {
         "var a: [4]u8 = [0; 4];",
         "var a: [2]u8 = {1, 2};",
         "var p = Point { x: 1 };",
+        "var same = a == [1, 2];",
     ]);
     assert_snapshot!(shown);
 }
