@@ -41,18 +41,20 @@ impl RangeConverter {
     }
 
     pub fn document(&self, blocks: &[Block]) -> Vec<answers::Block> {
-        blocks.iter().map(|block| self.block(block)).collect()
+        blocks.iter().filter_map(|block| self.block(block)).collect()
     }
 
-    fn block(&self, block: &Block) -> answers::Block {
+    fn block(&self, block: &Block) -> Option<answers::Block> {
         let trees = |trees: &[Tree]| {
             let tree = |it: &Tree| answers::Tree { title: it.title.clone(), nodes: self.tree(it) };
             answers::Block::Trees { trees: trees.iter().map(tree).collect() }
         };
-        match block {
+        Some(match block {
             Block::Heading(text) => answers::Block::Heading { text: text.clone() },
             Block::Paragraph(text) => answers::Block::Paragraph { text: for_page(text) },
-            Block::Lines(lines) => answers::Block::Lines { text: for_page(&lines.join("\n")) },
+            Block::Lines(lines) | Block::Listing(_, lines) => {
+                answers::Block::Lines { text: for_page(&lines.join("\n")) }
+            }
             Block::Table(table) => answers::Block::Table(answers::Table {
                 header: table.header.clone(),
                 rows: table.rows.clone(),
@@ -61,7 +63,9 @@ impl RangeConverter {
             Block::Trees(all) => trees(all),
             Block::Overlay(overlay) => trees(&[overlay.flattened()]),
             Block::Graph(graph) => answers::Block::Graph { graph: self.graph(graph) },
-        }
+            Block::Either { plain, .. } => return self.block(plain),
+            Block::Vocabulary(_) | Block::Part(_) => return None,
+        })
     }
 
     pub fn tree(&self, tree: &Tree) -> Vec<TreeNode> {

@@ -13,5 +13,10 @@
 pub mod formats;
 pub mod json;
 mod model;
+pub mod parts;
+mod steps;
+mod style;
 
 pub use model::*;
+pub use steps::{StepPicture, Steps};
+pub use style::{Style, SymbolKind, Vocabulary};

@@ -1,7 +1,11 @@
 //! The parts of a document, independent of any output format.
 
+use std::rc::Rc;
+
 use ublc_source::Span;
 use unicode_width::UnicodeWidthStr;
+
+use crate::{Style, Vocabulary};
 
 pub type ViewDocument = Vec<Block>;
 
@@ -15,6 +19,28 @@ pub enum Block {
     Trees(Vec<Tree>),
     Graph(Graph),
     Overlay(TreeOverlay),
+    /// Lines that say how they are typeset. Other formats treat them as [`Block::Lines`].
+    Listing(Style, Vec<String>),
+    /// Content that reads differently in print than in a terminal. Only LaTeX uses `typeset`.
+    Either {
+        plain: Box<Block>,
+        typeset: Vec<Block>,
+    },
+    /// Shows nothing. The blocks after it speak of a grammar with these symbols.
+    Vocabulary(Rc<Vocabulary>),
+    /// Shows nothing. The blocks after it belong to the [`Part`](crate::parts::Part) of this name.
+    Part(&'static str),
+}
+
+impl Block {
+    /// Returns what every format but LaTeX shows for this block.
+    pub fn plain(&self) -> Option<&Block> {
+        match self {
+            Block::Either { plain, .. } => plain.plain(),
+            Block::Vocabulary(_) | Block::Part(_) => None,
+            _ => Some(self),
+        }
+    }
 }
 
 pub fn section(title: &str, block: Block) -> ViewDocument {
@@ -41,9 +67,54 @@ pub struct Table {
     pub is_spaced: bool,
     /// The source span of each row. The list may be empty.
     pub spans: Vec<Option<Span>>,
+    /// What each column holds. Columns beyond the end of the list hold prose.
+    pub columns: Vec<Column>,
+    /// Whether a blank keeps the first row up to its last cell, because the row states the problem.
+    pub has_given_start: bool,
+    /// The number of characters that someone may write in an empty cell. It is 0 unless the table is
+    /// a blank.
+    pub room: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Column {
+    pub style: Style,
+    /// Whether the header is a symbol of the grammar.
+    pub is_symbol: bool,
+    /// The part that the column is by itself, if any.
+    pub part: Option<&'static str>,
+    /// Whether a blank keeps the column. It always keeps the first one.
+    pub is_given: bool,
+}
+
+impl Column {
+    pub const PROSE: Column = Column::of(Style::Prose);
+    pub const SYMBOLS: Column = Column::of(Style::Symbols);
+    pub const PLAIN: Column = Column::of(Style::Plain);
+    pub const CODE: Column = Column::of(Style::Code);
+
+    const fn of(style: Style) -> Column {
+        Column { style, is_symbol: false, part: None, is_given: false }
+    }
+
+    pub fn part(self, name: &'static str) -> Column {
+        Column { part: Some(name), ..self }
+    }
+
+    pub fn given(self) -> Column {
+        Column { is_given: true, ..self }
+    }
 }
 
 impl Table {
+    pub fn with_columns(self, columns: &[Column]) -> Table {
+        Table { columns: columns.into(), ..self }
+    }
+
+    pub fn column(&self, index: usize) -> Column {
+        self.columns.get(index).copied().unwrap_or_default()
+    }
+
     pub fn new(header: &[&str], rows: Vec<Vec<String>>) -> Table {
         Table { header: header.iter().map(|&name| name.into()).collect(), rows, ..Table::default() }
     }
@@ -185,6 +256,8 @@ pub struct Graph {
     /// Whether the graph is drawn from top to bottom, and not from left to right. Only control-flow
     /// graphs are. The last line of each of their nodes says where its edges lead.
     pub runs_down: bool,
+    /// The parts that the nodes' lines and the edges are by themselves, if any.
+    pub parts: Option<[&'static str; 2]>,
 }
 
 pub struct GraphNode {

@@ -10,7 +10,7 @@ pub fn block(block: &Block) -> Option<String> {
         Block::Trees(trees) => table(&table_of_trees(trees)),
         Block::Graph(graph) => table(&table_of_graph(graph)),
         Block::Overlay(overlay) => table(&table_of_trees(&[overlay.flattened()])),
-        Block::Heading(_) | Block::Paragraph(_) | Block::Lines(_) => return None,
+        _ => return None,
     })
 }
 

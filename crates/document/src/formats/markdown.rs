@@ -9,7 +9,7 @@ pub fn block(block: &Block) -> String {
         Block::Paragraph(text) => format!("{}\n", escape(text)),
         Block::Table(it) => table(it),
         Block::Graph(graph) if !graph.runs_down => table(&table_of_graph(graph)),
-        Block::Lines(_) | Block::Trees(_) | Block::Graph(_) | Block::Overlay(_) => {
+        _ => {
             let lines: String =
                 text::lines(block).iter().map(|line| format!("{}\n", line.trim_end())).collect();
             let longest_run = lines.split(|character| character != '`').map(str::len).max();

@@ -4,7 +4,7 @@
 mod colours;
 mod csv;
 mod dot;
-mod latex;
+pub mod latex;
 pub mod layout;
 mod markdown;
 mod svg;
@@ -33,16 +33,19 @@ impl Format {
 
 /// Returns `None` if the document has no block that the format can hold.
 pub fn write(document: &[Block], format: Format) -> Option<String> {
-    let (drawn, tables): (Vec<&Block>, Vec<&Block>) = (document.iter())
-        .filter(|block| !matches!(block, Block::Heading(_) | Block::Paragraph(_) | Block::Lines(_)))
-        .partition(|block| !matches!(block, Block::Table(_)));
+    let plain: Vec<&Block> = document.iter().filter_map(Block::plain).collect();
+    let of_kind = |is_wanted: fn(&Block) -> bool| -> Vec<&Block> {
+        plain.iter().copied().filter(|block| is_wanted(block)).collect()
+    };
+    let drawn = of_kind(|it| matches!(it, Block::Trees(_) | Block::Graph(_) | Block::Overlay(_)));
+    let tables = of_kind(|it| matches!(it, Block::Table(_)));
     let figures = if drawn.is_empty() { &tables } else { &drawn };
-    let whole =
-        |block: fn(&Block) -> String| document.iter().map(block).collect::<Vec<_>>().join("\n");
     match format {
-        Format::Text => Some(text::document(document)),
-        Format::Markdown => Some(whole(markdown::block)),
-        Format::Latex => Some(latex::preamble(document) + &whole(latex::block)),
+        Format::Text => Some(text::document(&plain)),
+        Format::Markdown => {
+            Some(plain.iter().map(|it| markdown::block(it)).collect::<Vec<_>>().join("\n"))
+        }
+        Format::Latex => Some(latex::document(document)),
         Format::Csv => csv::block(tables.first().or(drawn.first())?),
         Format::Dot => (!figures.is_empty()).then(|| dot::figures(figures)),
         Format::Svg => (!figures.is_empty()).then(|| svg::figures(figures)),

@@ -14,7 +14,7 @@ const TREE_GAP: usize = 6;
 /// size of the text would be quadratic in the depth of the tree.
 const DEEPEST: usize = 40;
 
-pub fn document(blocks: &[Block]) -> String {
+pub fn document(blocks: &[&Block]) -> String {
     let mut text = String::new();
     for (index, block) in blocks.iter().enumerate() {
         if index > 0 && !matches!(blocks[index - 1], Block::Heading(_)) {
@@ -32,7 +32,9 @@ pub fn lines(block: &Block) -> Vec<String> {
     match block {
         Block::Heading(text) => vec![format!("{text}:")],
         Block::Paragraph(text) => vec![text.clone()],
-        Block::Lines(lines) => lines.clone(),
+        Block::Lines(lines) | Block::Listing(_, lines) => lines.clone(),
+        Block::Either { plain, .. } => lines(plain),
+        Block::Vocabulary(_) | Block::Part(_) => Vec::new(),
         Block::Table(it) => table(it),
         Block::Trees(it) => trees(it),
         Block::Graph(it) => graph(it),

@@ -3,6 +3,7 @@
 //!
 //! | Read | For |
 //! | --- | --- |
+//! | [`rules`] | the grammar itself |
 //! | [`sets`], [`automaton`], [`table`] | FIRST and FOLLOW, item sets, and parse tables |
 //! | [`trees`], [`trace`], [`syntax_errors`], [`parse`] | parse trees, and the steps and errors of a parse |
 //! | [`why`], [`reasons`] | the reasons for the entries |
@@ -16,6 +17,7 @@ pub mod diff;
 pub mod eval;
 pub mod parse;
 pub mod reasons;
+pub mod rules;
 pub mod sets;
 mod syntax_errors;
 pub mod table;
@@ -26,6 +28,7 @@ pub mod why;
 use ublc_document::json::{self, Json};
 
 use crate::grammar::{Grammar, Terminal};
+pub use rules::{numbered_rules, vocabulary};
 
 /// The numbered rules, `S' → S` first, so that a rule's number is its index.
 pub fn rules_json(grammar: &Grammar) -> Vec<Json> {

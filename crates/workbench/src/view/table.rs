@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ublc_document::json::{self, Json};
 use ublc_document::{Block, ViewDocument, section};
 
-use super::{indented, rules_json};
+use super::{numbered_rules, rules_json};
 use crate::conflicts::TableRow;
 use crate::grammar::{Grammar, Nonterminal, RuleId, Terminal};
 use crate::limits::LimitExceeded;
@@ -125,10 +125,7 @@ pub fn document(
         Block::Table(grid(analysis, options, &rows, &tokens, &heads)?)
     }];
     if is_lr {
-        let width = grammar.own_rules().count().to_string().len();
-        let numbered = |id: RuleId| format!("{:>width$}  {}", id.index(), grammar.spell_rule(id));
-        let rules: Vec<String> = grammar.own_rules().map(|(id, _)| numbered(id)).collect();
-        document.extend(section("Rules", Block::Lines(indented(&rules))));
+        document.extend(section("Rules", numbered_rules(grammar)));
     }
     Ok(document)
 }

@@ -1,6 +1,9 @@
 //! Writes a document as a LaTeX fragment for `\input`.
 
+pub mod characters;
 mod escape;
+pub mod line;
+pub mod words;
 
 use super::layout::{self, LINE, PADDING, PixelPoint};
 use crate::{Block, Graph, Table, Tree, TreeOverlay, Visit};
@@ -11,18 +14,37 @@ use escape::{escape, typewriter, with_spaces};
 const SCALE: f64 = 5.25 / layout::COLUMN;
 
 /// Returns a comment that names the package to load. `forest` loads `tikz` too.
-pub fn preamble(document: &[Block]) -> String {
+fn preamble(document: &[Block]) -> String {
     let has_trees = document.iter().any(|it| matches!(it, Block::Trees(_)));
     let has_graphs = document.iter().any(|it| matches!(it, Block::Graph(_) | Block::Overlay(_)));
     let needed = if has_trees { Some("forest") } else { has_graphs.then_some("tikz") };
     needed.map_or(String::new(), |name| format!("% Needs \\usepackage{{{name}}}.\n"))
 }
 
-pub fn block(block: &Block) -> String {
+pub(super) fn document(blocks: &[Block]) -> String {
+    preamble(blocks)
+        + &blocks.iter().filter_map(Block::plain).map(block).collect::<Vec<_>>().join("\n")
+}
+
+/// Sets any text as prose in the text font. What stands in backquotes is set as code.
+pub fn text(text: &str) -> String {
+    let vocabulary = crate::Vocabulary::default();
+    line::flowing(
+        &words::Typesetter { vocabulary: Some(&vocabulary) }.words(text, crate::Style::Prose),
+    )
+}
+
+/// Sets a rule, an item, a sentence or a name.
+pub fn symbols(text: &str) -> String {
+    line::flowing(&words::Typesetter { vocabulary: None }.words(text, crate::Style::Symbols))
+}
+
+fn block(block: &Block) -> String {
     match block {
+        Block::Either { .. } | Block::Vocabulary(_) | Block::Part(_) => String::new(),
         Block::Heading(text) => format!("\\subsection*{{{}}}\n", escape(text)),
         Block::Paragraph(text) => format!("\\noindent{}\n", typewriter(text)),
-        Block::Lines(lines) => {
+        Block::Lines(lines) | Block::Listing(_, lines) => {
             let line = |line: &String| format!("\\mbox{{{}}}", with_spaces(line));
             let lines: Vec<String> = lines.iter().map(line).collect();
             format!(
