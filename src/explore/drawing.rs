@@ -64,7 +64,7 @@ impl RangeConverter {
             Block::Overlay(overlay) => trees(&[overlay.flattened()]),
             Block::Graph(graph) => answers::Block::Graph { graph: self.graph(graph) },
             Block::Either { plain, .. } => return self.block(plain),
-            Block::Vocabulary(_) | Block::Part(_) => return None,
+            Block::Steps(_) | Block::Vocabulary(_) | Block::Part(_) => return None,
         })
     }
 

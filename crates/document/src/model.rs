@@ -5,7 +5,8 @@ use std::rc::Rc;
 use ublc_source::Span;
 use unicode_width::UnicodeWidthStr;
 
-use crate::{Style, Vocabulary};
+use crate::parts::is_gap;
+use crate::{Steps, Style, Vocabulary};
 
 pub type ViewDocument = Vec<Block>;
 
@@ -26,6 +27,8 @@ pub enum Block {
         plain: Box<Block>,
         typeset: Vec<Block>,
     },
+    /// Only LaTeX shows steps.
+    Steps(Box<Steps>),
     /// Shows nothing. The blocks after it speak of a grammar with these symbols.
     Vocabulary(Rc<Vocabulary>),
     /// Shows nothing. The blocks after it belong to the [`Part`](crate::parts::Part) of this name.
@@ -37,7 +40,7 @@ impl Block {
     pub fn plain(&self) -> Option<&Block> {
         match self {
             Block::Either { plain, .. } => plain.plain(),
-            Block::Vocabulary(_) | Block::Part(_) => None,
+            Block::Steps(_) | Block::Vocabulary(_) | Block::Part(_) => None,
             _ => Some(self),
         }
     }
@@ -71,9 +74,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// Whether a blank keeps the first row up to its last cell, because the row states the problem.
     pub has_given_start: bool,
-    /// The number of characters that someone may write in an empty cell. It is 0 unless the table is
-    /// a blank.
-    pub room: usize,
+    /// Whether the empty cells need room for handwriting.
+    pub is_blank: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -92,6 +94,7 @@ impl Column {
     pub const SYMBOLS: Column = Column::of(Style::Symbols);
     pub const PLAIN: Column = Column::of(Style::Plain);
     pub const CODE: Column = Column::of(Style::Code);
+    pub const MIXED: Column = Column::of(Style::Mixed);
 
     const fn of(style: Style) -> Column {
         Column { style, is_symbol: false, part: None, is_given: false }
@@ -113,6 +116,11 @@ impl Table {
 
     pub fn column(&self, index: usize) -> Column {
         self.columns.get(index).copied().unwrap_or_default()
+    }
+
+    /// Returns whether a blank empties a column.
+    pub fn is_answer(&self, column: usize) -> bool {
+        column > 0 && !self.column(column).is_given
     }
 
     pub fn new(header: &[&str], rows: Vec<Vec<String>>) -> Table {
@@ -234,15 +242,20 @@ impl TreeOverlay {
         })
     }
 
-    /// For a format that cannot draw arrows, each vertex becomes a note such as `5 ↓inh ← 3, 4`.
+    /// Describes a vertex and the arrows into it, as in `5 ↓inh ← 3, 4`.
+    pub fn note(&self, index: usize) -> String {
+        let vertex = &self.vertices[index];
+        let sources = vertex_numbers(&vertex.sources);
+        let way = if vertex.comes_down { '↓' } else { '↑' };
+        let arrow = if sources.is_empty() { "" } else { " ← " };
+        format!("{} {way}{}{arrow}{}", index + 1, vertex.label, sources.join(", "))
+    }
+
+    /// For a format that cannot draw arrows, each vertex becomes a note.
     pub fn flattened(&self) -> Tree {
         let mut tree = self.tree.clone();
-        for (number, vertex) in (1..).zip(&self.vertices) {
-            let sources = vertex_numbers(&vertex.sources);
-            let way = if vertex.comes_down { '↓' } else { '↑' };
-            let arrow = if sources.is_empty() { "" } else { " ← " };
-            let note = format!("{number} {way}{}{arrow}{}", vertex.label, sources.join(", "));
-            tree.nodes[vertex.node].notes.push(note);
+        for (index, vertex) in self.vertices.iter().enumerate() {
+            tree.nodes[vertex.node].notes.push(self.note(index));
         }
         tree
     }
@@ -260,6 +273,7 @@ pub struct Graph {
     pub parts: Option<[&'static str; 2]>,
 }
 
+#[derive(Clone)]
 pub struct GraphNode {
     pub title: String,
     pub lines: Vec<String>,
@@ -281,6 +295,12 @@ pub struct GraphEdge {
 }
 
 impl Graph {
+    /// Returns whether a node's own lines say where its edges lead. They do not if they were left
+    /// out or emptied.
+    pub fn has_jumps(&self, node: usize) -> bool {
+        self.runs_down && self.nodes[node].lines.last().is_some_and(|line| !is_gap(line))
+    }
+
     /// Describes each edge that leaves a node, as in `on + go to state 6`.
     pub fn ways_out(&self, node: usize) -> impl Iterator<Item = String> {
         let edges = self.edges[self.edges.partition_point(|edge| edge.from < node)..].iter();

@@ -4,11 +4,8 @@ use crate::{Block, Graph, Table, Tree, TreeOverlay};
 
 /// Steps are numbered from 0.
 pub struct Steps {
-    pub count: usize,
-    /// A [`Block::Vocabulary`], if the steps speak of a grammar.
-    pub vocabulary: Option<Block>,
     /// It has a row for each step.
-    pub table: Option<Table>,
+    pub table: Table,
     pub picture: Option<StepPicture>,
 }
 
@@ -16,15 +13,18 @@ pub struct Steps {
 pub enum StepPicture {
     /// A tree, and the step at which each node appears.
     Tree(Tree, Vec<usize>),
-    /// A graph that starts with its first node. Each later step adds one edge, in the order of the
-    /// list, and the node to which it leads.
-    Graph(Graph),
+    /// A graph, and the step at which each edge appears. The first node is there from the start, and
+    /// any other comes with the first edge to it.
+    Graph(Graph, Vec<usize>),
     /// The tree is there from the start, and each step adds one vertex.
     Overlay(TreeOverlay),
 }
 
 impl Steps {
-    pub fn new(table: Table, picture: Option<StepPicture>) -> Steps {
-        Steps { count: table.rows.len(), vocabulary: None, table: Some(table), picture }
+    /// No lecture has time for more steps, and Beamer reads the whole frame again for each one.
+    pub const MOST: usize = 300;
+
+    pub fn block(table: Table, picture: Option<StepPicture>) -> Block {
+        Block::Steps(Box::new(Steps { table, picture }))
     }
 }

@@ -13,6 +13,8 @@ pub enum Style {
     Plain,
     /// Program text, whose spacing matters.
     Code,
+    /// Prose, in which each indented line is code.
+    Mixed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

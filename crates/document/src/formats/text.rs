@@ -34,7 +34,7 @@ pub fn lines(block: &Block) -> Vec<String> {
         Block::Paragraph(text) => vec![text.clone()],
         Block::Lines(lines) | Block::Listing(_, lines) => lines.clone(),
         Block::Either { plain, .. } => lines(plain),
-        Block::Vocabulary(_) | Block::Part(_) => Vec::new(),
+        Block::Steps(_) | Block::Vocabulary(_) | Block::Part(_) => Vec::new(),
         Block::Table(it) => table(it),
         Block::Trees(it) => trees(it),
         Block::Graph(it) => graph(it),
@@ -180,6 +180,8 @@ fn graph(graph: &Graph) -> Vec<String> {
         if graph.runs_down {
             lines.push(format!("{}{}", if index == 0 { "" } else { "  " }, node.title));
             lines.extend(node.lines.iter().map(|line| format!("    {line}")));
+            let ways = graph.ways_out(index).filter(|_| !graph.has_jumps(index));
+            lines.extend(ways.map(|way| format!("    {way}")));
             continue;
         }
         lines.extend((index > 0).then(String::new));

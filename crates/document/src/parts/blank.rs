@@ -1,18 +1,21 @@
-//! Empties the answers in a document. The room that is left is the same for every answer of a
-//! figure, so its size tells nothing.
-
-use unicode_width::UnicodeWidthStr;
+//! Empties the answers in a document. The room that is left does not depend on the length of an
+//! answer.
 
 use super::Blank;
 use crate::{Block, Graph, Style, Table, Tree};
 
 /// Stands where a word or a value is to be written.
-pub const GAP: &str = "______";
+const GAP: &str = "______";
 /// The length of an empty line, and of one in the node of a graph.
 const LINE: usize = 48;
 const NODE_LINE: usize = 20;
 /// With more empty lines than this in every node, a graph would be mostly empty boxes.
 const MOST_NODE_LINES: usize = 8;
+
+/// Returns whether a text is a line to write on.
+pub fn is_gap(text: &str) -> bool {
+    (GAP.len()..=LINE).contains(&text.len()) && text.bytes().all(|it| it == b'_')
+}
 
 pub fn part(blocks: Vec<Block>, blank: Blank) -> Vec<Block> {
     match blank {
@@ -37,7 +40,8 @@ fn empty_lines(count: usize) -> Block {
 fn emptied(mut block: Block) -> Option<Block> {
     match &mut block {
         Block::Heading(_) | Block::Vocabulary(_) | Block::Part(_) => {}
-        Block::Paragraph(_) | Block::Either { .. } => return None,
+        Block::Either { plain, .. } if matches!(**plain, Block::Heading(_)) => {}
+        Block::Paragraph(_) | Block::Either { .. } | Block::Steps(_) => return None,
         Block::Lines(lines) | Block::Listing(_, lines) => return Some(empty_lines(lines.len())),
         Block::Table(it) => table(it),
         Block::Trees(trees) => trees.iter_mut().for_each(tree),
@@ -59,17 +63,16 @@ fn without_value(text: &str) -> Option<String> {
 
 fn table(table: &mut Table) {
     let count = table.header.len();
-    let answers: Vec<usize> = (1..count).filter(|&it| !table.column(it).is_given).collect();
-    let mut room = 1;
+    let answers: Vec<usize> = (0..count).filter(|&it| table.is_answer(it)).collect();
     for (index, row) in table.rows.iter_mut().enumerate() {
         let is_start = index == 0 && table.has_given_start;
         for &column in answers.iter().filter(|&&column| !is_start || column + 1 == count) {
-            room = room.max(std::mem::take(&mut row[column]).width());
+            row[column].clear();
         }
     }
     // A row that only continued an answer would show that the answer is long.
     table.rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
-    (table.room, table.marked, table.spans) = (room, Vec::new(), Vec::new());
+    (table.is_blank, table.marked, table.spans) = (true, Vec::new(), Vec::new());
 }
 
 /// An annotated tree loses its values. Any other tree loses all labels but those of its tokens.

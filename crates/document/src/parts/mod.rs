@@ -9,7 +9,7 @@ mod fields;
 
 use crate::json::Json;
 use crate::{Block, Graph, Table, ViewDocument};
-pub use blank::GAP;
+pub use blank::is_gap;
 
 /// The parts of one kind of result.
 ///

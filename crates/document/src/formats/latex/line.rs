@@ -2,16 +2,16 @@
 //! are broken here, because the figure's size must be known in order to split it.
 
 use super::characters::{CODE_WIDTH, Font, escape};
-use crate::parts::GAP;
+use crate::parts::is_gap;
 
 /// A word that is wider than this many points may be broken anywhere.
-pub const LONGEST_WORD: f64 = 130.0;
+const LONGEST_WORD: f64 = 130.0;
 /// The width of the fragments of such a word.
 const FRAGMENT: f64 = 40.0;
 /// A deeper indentation would leave no room for the line itself.
 const DEEPEST_INDENT: f64 = 100.0;
 /// The indentation of the lines that continue a broken line.
-pub const HANG: f64 = 10.0;
+const HANG: f64 = 10.0;
 const SPACE: f64 = 3.4;
 
 /// What stands before a word.
@@ -35,8 +35,8 @@ pub struct Word {
     /// The escaped text, without the command for its font.
     latex: String,
     font: Font,
-    pub width: f64,
-    pub gap: Gap,
+    width: f64,
+    gap: Gap,
 }
 
 /// Collects the words of a line, and cuts the long ones into fragments.
@@ -54,8 +54,7 @@ impl Words {
     }
 
     pub fn push(&mut self, text: &str, font: Font) {
-        // A row of underscores is a line to write on.
-        if (GAP.len()..60).contains(&text.len()) && text.bytes().all(|it| it == b'_') {
+        if is_gap(text) {
             let width = text.len() as f64 * 5.0;
             let latex = format!("\\rule[-2pt]{{{}em}}{{0.4pt}}", width / 10.0);
             return self.add(latex, Font::Roman, width);
@@ -95,7 +94,7 @@ impl Words {
 }
 
 /// Returns the width of the spaces at the start of a line.
-pub fn indent(words: &[Word]) -> f64 {
+fn indent(words: &[Word]) -> f64 {
     match words.first() {
         Some(&Word { gap: Gap::Spaces(count), .. }) => {
             (count as f64 * CODE_WIDTH).min(DEEPEST_INDENT)
@@ -117,9 +116,20 @@ fn gap_width(before: &Word, word: &Word) -> f64 {
 }
 
 /// Returns the width of the words on one line, without the indentation.
-pub fn width(words: &[Word]) -> f64 {
+fn width(words: &[Word]) -> f64 {
     let gaps = words.array_windows().map(|[before, word]| gap_width(before, word));
     words.iter().map(|word| word.width).chain(gaps).sum()
+}
+
+/// Returns the width of the words on one line.
+pub fn full_width(words: &[Word]) -> f64 {
+    indent(words) + width(words)
+}
+
+/// Returns the width below which [`wrap`] cannot bring the words.
+pub fn least_width(words: &[Word]) -> f64 {
+    let runs = words.chunk_by(|_, next| next.gap == Gap::None);
+    indent(words) + HANG + runs.map(width).fold(0.0, f64::max)
 }
 
 /// Joins words, without the indentation, so that LaTeX can break the line between them.

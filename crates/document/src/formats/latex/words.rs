@@ -25,6 +25,7 @@ impl Typesetter<'_> {
     pub fn words(&self, line: &str, style: Style) -> Vec<Word> {
         let line = line.replace('\t', "    ").replace('\n', " ");
         let (mut words, mut rest, mut is_in_rule) = (Words::default(), line.as_str(), false);
+        let is_code = style == Style::Code || style == Style::Mixed && line.starts_with(' ');
         loop {
             let start = rest.trim_start_matches(' ');
             if start.is_empty() {
@@ -35,10 +36,11 @@ impl Typesetter<'_> {
             (word, rest) = start.split_at(start.find(' ').unwrap_or(start.len()));
             let next = rest.trim_start_matches(' ').split(' ').next().unwrap_or_default();
             match style {
-                Style::Code => words.push(word, Font::Code),
+                _ if is_code => words.push(word, Font::Code),
                 Style::Plain => words.push(word, Font::Roman),
+                Style::Symbols if self.is_new_nonterminal(word) => words.push(word, Font::Italic),
                 Style::Symbols => _ = self.word(&mut words, word, true),
-                Style::Prose => {
+                _ => {
                     if let Some((before, quoted, after)) = self.quotation(word, start) {
                         words.push(before, Font::Roman);
                         self.quoted(&mut words, quoted);
@@ -64,7 +66,7 @@ impl Typesetter<'_> {
         let mut words = Words::default();
         words.push(name, font(name, kind));
         words.push(&first[name.len()..], Font::Roman);
-        for word in rest.split(' ') {
+        for word in rest.split(' ').filter(|word| !word.is_empty()) {
             words.gap(Gap::Spaces(1));
             words.push(word, Font::Code);
         }
@@ -81,6 +83,13 @@ impl Typesetter<'_> {
             None if name.starts_with(char::is_uppercase) => Some(SymbolKind::Nonterminal),
             None => Some(SymbolKind::Terminal),
         }
+    }
+
+    /// A marker or a fix may have a nonterminal that the grammar lacks.
+    fn is_new_nonterminal(&self, word: &str) -> bool {
+        word.starts_with(char::is_uppercase)
+            && word.chars().all(|it| it.is_alphanumeric() || it == '\'' || it == '_')
+            && self.known(word).is_none()
     }
 
     /// Judges a word of prose that is not in a rule.

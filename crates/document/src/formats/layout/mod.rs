@@ -1,5 +1,5 @@
-//! Computes the positions of the nodes of a tree or a graph. All text is monospaced, so no font has
-//! to be measured.
+//! Computes the positions of the nodes of a tree or a graph. Text is monospaced, except in LaTeX,
+//! whose writer gives the sizes itself.
 
 mod graphs;
 mod trees;
@@ -7,6 +7,8 @@ mod trees;
 use unicode_width::UnicodeWidthStr;
 
 pub use graphs::graph;
+pub(super) use graphs::{GraphShape, arrange_graph};
+pub(super) use trees::{ArrowShape, Reach, SIBLING_GAP, arrange_tree, join};
 pub use trees::{overlay, tree};
 
 /// The size of a character, in pixels.

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{COLUMN, LINE, PixelPoint};
 use crate::{Tree, TreeOverlay};
 
-const SIBLING_GAP: usize = 2;
+pub const SIBLING_GAP: usize = 2;
 
 pub struct TreeLayout {
     /// For each node, the column of its middle, and its depth.
@@ -24,33 +24,41 @@ impl TreeLayout {
 }
 
 pub fn tree(tree: &Tree) -> TreeLayout {
-    arrange(tree, |node| {
+    arrange_tree(tree, |node| {
         let width = tree.nodes[node].width().max(1);
         (width / 2, width - width / 2)
     })
 }
 
-/// Gives each subtree its own columns, and centres a parent above its children. `own` returns the
-/// number of columns that a node needs to the left and to the right of its middle.
-fn arrange(tree: &Tree, own: impl Fn(usize) -> (usize, usize)) -> TreeLayout {
-    // How far each subtree reaches to the left and to the right of its root's middle.
-    let mut reaches: Vec<(usize, usize)> = Vec::new();
+/// The number of columns to the left and to the right of a node's middle.
+pub type Reach = (usize, usize);
+
+/// Centres a node above its subtrees. Returns the reach of the whole, and the offset of each child.
+pub fn join(own: Reach, subtrees: &[Reach]) -> (Reach, Vec<isize>) {
+    let (mut edge, mut middles) = (0, Vec::new());
+    for (left, right) in subtrees {
+        middles.push(edge + left);
+        edge += left + right + SIBLING_GAP;
+    }
+    let middle = match middles.len() {
+        0 => 0,
+        count if count % 2 == 1 => middles[count / 2],
+        count => (middles[0] + middles[count - 1]) / 2,
+    };
+    let right = edge.saturating_sub(SIBLING_GAP + middle);
+    let offsets = middles.into_iter().map(|it| it as isize - middle as isize);
+    ((middle.max(own.0), right.max(own.1)), offsets.collect())
+}
+
+/// Gives each subtree its own columns. `own` returns the reach of a node by itself.
+pub fn arrange_tree(tree: &Tree, own: impl Fn(usize) -> Reach) -> TreeLayout {
+    let mut reaches: Vec<Reach> = Vec::new();
     let mut offsets = vec![0; tree.nodes.len()];
     for (index, node) in tree.nodes.iter().enumerate() {
-        let mut edge = 0;
-        for &child in &node.children {
-            offsets[child] = (edge + reaches[child].0) as isize;
-            edge += reaches[child].0 + reaches[child].1 + SIBLING_GAP;
-        }
-        let middles = node.children.iter().map(|&child| offsets[child] as usize);
-        let inner =
-            middles.clone().nth(node.children.len() / 2).filter(|_| node.children.len() % 2 == 1);
-        let middle =
-            inner.unwrap_or((middles.clone().min().unwrap_or(0) + middles.max().unwrap_or(0)) / 2);
-        node.children.iter().for_each(|&child| offsets[child] -= middle as isize);
-        let own = own(index);
-        let right = edge.saturating_sub(SIBLING_GAP + middle);
-        reaches.push((middle.max(own.0), right.max(own.1)));
+        let subtrees: Vec<Reach> = node.children.iter().map(|&child| reaches[child]).collect();
+        let (reach, own_offsets) = join(own(index), &subtrees);
+        node.children.iter().zip(own_offsets).for_each(|(&child, it)| offsets[child] = it);
+        reaches.push(reach);
     }
     let (left, right) = reaches[tree.nodes.len() - 1];
     let mut places = vec![(left, 0); tree.nodes.len()];
@@ -81,7 +89,6 @@ pub struct OverlayLayout {
 
 /// Lays out an overlay in the style of the dragon book: each node is in one row with its vertices.
 pub fn overlay(overlay: &TreeOverlay) -> OverlayLayout {
-    /// The furthest that an arrow within one level curves away from that level.
     const BEND: f64 = 1.4 * LINE;
     let (tree, sides) = (&overlay.tree, overlay.sides());
     let columns = |&vertex: &usize| overlay.caption(vertex).width() + 2;
@@ -90,7 +97,7 @@ pub fn overlay(overlay: &TreeOverlay) -> OverlayLayout {
     let is_wide = (0..overlay.vertices.len()).any(|vertex| columns(&vertex) > 16);
     let level = if is_wide { 6.0 } else { 4.0 } * LINE;
     let half = |node: usize| tree.nodes[node].width().div_ceil(2) + 1;
-    let layout = arrange(tree, |node| {
+    let layout = arrange_tree(tree, |node| {
         let [left, right] = sides[node].each_ref().map(|it| it.iter().map(columns).sum::<usize>());
         (half(node) + left, half(node) + right + 1)
     });
@@ -107,25 +114,9 @@ pub fn overlay(overlay: &TreeOverlay) -> OverlayLayout {
         }
     }
     let arrows = overlay.arrows().map(|(from, to, is_marked)| {
-        let (start, end) = (vertices[from], vertices[to]);
-        let curve = if start.1 == end.1 {
-            // An arrow between two nodes curves upwards. An arrow within one node curves downwards.
-            let way =
-                if overlay.vertices[from].node == overlay.vertices[to].node { 1.0 } else { -1.0 };
-            let shift = if end.0 < start.0 { -COLUMN } else { COLUMN };
-            let (left, right) = (start.0 + shift, end.0 - shift);
-            let y = start.1 + way * LINE / 2.0;
-            [(left, y), (left + shift, y + way * BEND), (right - shift, y + way * BEND), (right, y)]
-        } else {
-            // Arrows from different sides end at different points, so that each arrowhead is
-            // visible.
-            let way = (end.1 - start.1).signum() * LINE / 2.0;
-            let lean = ((start.0 - end.0) / 8.0).clamp(-1.5 * COLUMN, 1.5 * COLUMN);
-            let (start, end) = ((start.0, start.1 + way), (end.0 + lean, end.1 - way));
-            let third = ((end.0 - start.0) / 3.0, (end.1 - start.1) / 3.0);
-            [start, (start.0 + third.0, start.1 + third.1), (end.0 - third.0, end.1 - third.1), end]
-        };
-        (curve, is_marked)
+        let is_inner = overlay.vertices[from].node == overlay.vertices[to].node;
+        let shape = ArrowShape { column: COLUMN, line: LINE, bend: BEND };
+        (shape.between(vertices[from], vertices[to], is_inner), is_marked)
     });
     let nodes = layout.places.iter().map(|&(middle, depth)| point(middle as f64, depth)).collect();
     let (width, bottom) = point(layout.width as f64, layout.levels() - 1);
@@ -134,5 +125,38 @@ pub fn overlay(overlay: &TreeOverlay) -> OverlayLayout {
         arrows: arrows.collect(),
         vertices,
         size: (width, bottom + LINE / 2.0 + BEND),
+    }
+}
+
+/// The lengths that shape the arrows of an overlay.
+pub struct ArrowShape {
+    pub column: f64,
+    /// The height of a vertex.
+    pub line: f64,
+    /// The furthest that an arrow within one level curves away from that level.
+    pub bend: f64,
+}
+
+impl ArrowShape {
+    /// Returns the Bézier curve between the middles of two vertices. `is_inner` says whether they
+    /// belong to one node.
+    pub fn between(&self, start: PixelPoint, end: PixelPoint, is_inner: bool) -> [PixelPoint; 4] {
+        let &ArrowShape { column, line, bend } = self;
+        if start.1 == end.1 {
+            // An arrow between two nodes curves upwards. An arrow within one node curves downwards.
+            let way = if is_inner { 1.0 } else { -1.0 };
+            let shift = if end.0 < start.0 { -column } else { column };
+            let (left, right) = (start.0 + shift, end.0 - shift);
+            let y = start.1 + way * line / 2.0;
+            [(left, y), (left + shift, y + way * bend), (right - shift, y + way * bend), (right, y)]
+        } else {
+            // Arrows from different sides end at different points, so that each arrowhead is
+            // visible.
+            let way = (end.1 - start.1).signum() * line / 2.0;
+            let lean = ((start.0 - end.0) / 8.0).clamp(-1.5 * column, 1.5 * column);
+            let (start, end) = ((start.0, start.1 + way), (end.0 + lean, end.1 - way));
+            let third = ((end.0 - start.0) / 3.0, (end.1 - start.1) / 3.0);
+            [start, (start.0 + third.0, start.1 + third.1), (end.0 - third.0, end.1 - third.1), end]
+        }
     }
 }
