@@ -19,6 +19,7 @@ mod language;
 mod lsp;
 mod output;
 mod panics;
+mod parts;
 mod repl;
 mod report;
 mod run;

@@ -7,9 +7,11 @@ use clap::ValueEnum;
 use ublc_document::ViewDocument;
 use ublc_document::formats;
 use ublc_document::json::Json;
+use ublc_document::parts::Selection;
 
 use super::Failure;
 use super::failure::STDOUT;
+use super::parts::checked_steps;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum OutputFormat {
@@ -50,6 +52,21 @@ impl OutputFormat {
             let name = format!("{format:?}").to_lowercase();
             Failure::usage(format!("this result has no table, tree or graph to write as `{name}`"))
         })
+    }
+
+    /// Formats the selected parts of a result.
+    pub fn write_parts(
+        self,
+        selection: Selection,
+        document: impl FnOnce() -> Result<ViewDocument, Failure>,
+        json: impl FnOnce() -> Result<Json, Failure>,
+    ) -> Result<String, Failure> {
+        self.write(|| Ok(selection.document(document()?)), || Ok(selection.json(json()?)))
+    }
+
+    /// Formats a document of steps, for `--overlays`.
+    pub fn write_steps(document: ViewDocument) -> Result<String, Failure> {
+        Ok(formats::write(&checked_steps(document)?, formats::Format::Latex).unwrap_or_default())
     }
 }
 

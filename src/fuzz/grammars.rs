@@ -77,8 +77,8 @@ fn judge(bytes: &[u8], source: GrammarSource) {
 fn analyse(bytes: &[u8], reduced: &Reduced) -> Result<(), LimitExceeded> {
     let (grammar, method) = (&reduced.grammar, choose(bytes, &Method::ALL));
     let analysis = &GrammarAnalysis::new(grammar, SMALL);
-    write(bytes, &sets::document(analysis, false));
-    let options = table::TableOptions { method, is_blank: false, may_list: true, has_synch: true };
+    write(bytes, &sets::document(analysis));
+    let options = table::TableOptions { method, may_list: true, has_synch: true };
     write(bytes, &table::document(analysis, options)?);
 
     for input in &sentences::random(analysis, 1, 8, 0)? {

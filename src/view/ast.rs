@@ -1,12 +1,21 @@
 //! Shows the abstract syntax tree: as it is, as a binary tree, or as fully bracketed source.
 
 use ublc_document::json::{self, Json};
+use ublc_document::parts::{Blank, Outline, Part};
 use ublc_document::{Block, Tree, TreeNode, ViewDocument};
 use ublc_source::wording::{clipped, counted};
 
 use super::parens;
 use super::{Focus, LONGEST_LABEL};
 use crate::syntax::ast::{Ast, Node, NodeId};
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("tree", &["root", "nodes", "bracketed"], Blank::Emptied),
+        Part::new("summary", &["count"], Blank::Emptied),
+    ],
+    given: &["root", "nodes.children", "nodes.span"],
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum AstShape {
@@ -113,9 +122,16 @@ impl<'a> AstView<'a> {
                     " Under each are its first child and then its next sibling; `·` is none.";
                 self.binary_tree()
             }
-            AstShape::Parens => return vec![parens::block(self.focus, self.ast, self.root())],
+            AstShape::Parens => {
+                return vec![Block::Part("tree"), parens::block(self.focus, self.ast, self.root())];
+            }
         };
-        vec![Block::Trees(vec![tree]), Block::Paragraph(summary)]
+        vec![
+            Block::Part("tree"),
+            Block::Trees(vec![tree]),
+            Block::Part("summary"),
+            Block::Paragraph(summary),
+        ]
     }
 
     fn root(&self) -> NodeId {

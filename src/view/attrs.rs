@@ -7,7 +7,11 @@ use rustc_hash::FxHashMap;
 use ublc_attributes::notation::AttributeKind;
 use ublc_attributes::{Attribute, AttributeId, Origin, Rules};
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, Table, Tree, TreeOverlay, Vertex, ViewDocument, vertex_numbers};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{
+    Block, Column, StepPicture, Steps, Table, Tree, TreeOverlay, Vertex, ViewDocument,
+    vertex_numbers,
+};
 use ublc_source::Span;
 use ublc_source::wording::{clipped, counted};
 
@@ -23,6 +27,21 @@ const MAX_FORWARDED_EDGES: usize = 16;
 const EQUATION_WIDTH: u16 = 56;
 /// What a single expression inherits only because it is checked as an initialiser.
 const OF_DECLARATION: [&str; 2] = ["role", "needs_constant"];
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("tree", &["root", "nodes", "instances"], Blank::Emptied),
+        Part::new("order", &["instances"], Blank::Emptied),
+    ],
+    given: &[
+        "root",
+        "nodes",
+        "instances.node",
+        "instances.attribute",
+        "instances.flow",
+        "instances.span",
+    ],
+};
 
 /// Which instances to show.
 #[derive(Clone, Copy)]
@@ -161,10 +180,22 @@ impl<'a> AttrsView<'a> {
         };
         let header = ["step", "node", "attribute", "value", "needs", "equation"];
         Table {
+            columns: vec![
+                Column::PLAIN,
+                Column::CODE.given(),
+                Column::CODE.given(),
+                Column::CODE,
+                Column::PLAIN,
+                Column::CODE,
+            ],
             last_width: Some(EQUATION_WIDTH),
             spans: self.instances.iter().map(|it| self.tree.nodes[it.node].span).collect(),
             ..Table::new(&header, (1..).zip(&self.instances).map(row).collect())
         }
+    }
+
+    pub fn steps(&self) -> ViewDocument {
+        vec![Steps::block(self.order(), Some(StepPicture::Overlay(self.overlay())))]
     }
 
     pub fn document(&self) -> ViewDocument {
@@ -176,8 +207,10 @@ impl<'a> AttrsView<'a> {
             summary += &format!(" {} more are not shown.", self.hidden);
         }
         vec![
+            Block::Part("tree"),
             Block::Heading("Annotated tree".into()),
             Block::Overlay(self.overlay()),
+            Block::Part("order"),
             Block::Heading("Order of evaluation".into()),
             Block::Table(self.order()),
             Block::Paragraph(summary),

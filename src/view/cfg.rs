@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use ublc_backend::ir::{ActId, BlockText, CallGraph, OptimisationPass, Program, spell_act};
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, Graph, GraphEdge, GraphNode, Table, ViewDocument};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{Block, Column, Graph, GraphEdge, GraphNode, Table, ViewDocument};
 use ublc_source::Span;
 use ublc_source::wording::{clipped, visible};
 
@@ -15,6 +16,22 @@ const WIDTH: usize = 72;
 /// The most characters of a block's heading, and of the outcomes on one edge.
 const LONGEST_HEADING: usize = 200;
 const LONGEST_OUTCOMES: usize = 12;
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("instructions", &["acts.blocks.instructions"], Blank::Emptied),
+        Part::new("edges", &["acts.blocks.successors"], Blank::Given),
+    ],
+    given: &[
+        "after",
+        "acts.name",
+        "acts.span",
+        "acts.blocks.name",
+        "acts.blocks.heading",
+        "acts.blocks.purpose",
+        "acts.blocks.successors",
+    ],
+};
 
 pub struct ActGraph {
     pub name: String,
@@ -75,6 +92,7 @@ impl<'a> CfgView<'a> {
     /// Returns a row for each instruction, for a format that holds one table.
     pub fn flat_document(&self) -> ViewDocument {
         let mut table = Table::new(&["act", "block", "instruction"], Vec::new());
+        table.columns = vec![Column::CODE, Column::CODE.given(), Column::CODE.part("instructions")];
         for act in &self.acts {
             for block in &act.blocks {
                 let row =
@@ -119,7 +137,8 @@ impl<'a> CfgView<'a> {
 
 impl ActGraph {
     pub fn graph(&self) -> Graph {
-        let mut graph = Graph { runs_down: true, ..Graph::default() };
+        let mut graph =
+            Graph { runs_down: true, parts: Some(["instructions", "edges"]), ..Graph::default() };
         for (from, block) in self.blocks.iter().enumerate() {
             let heading = clipped(&block.heading, LONGEST_HEADING);
             let (mut lines, mut spans) = (Vec::new(), Vec::new());

@@ -1,7 +1,8 @@
 //! Shows a ROM as addresses, bytes, labels and instructions.
 
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, Table, ViewDocument};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{Block, Column, Table, ViewDocument};
 use ublc_source::wording::clipped;
 use ublc_uxn::disassembler::{DisassemblyLine, disassemble};
 
@@ -12,6 +13,14 @@ use crate::driver::{CodeOrigin, CompiledProgram};
 /// The most bytes that a row lists, which is the length of the longest instruction. Longer data is
 /// shown in the row's text.
 const MAX_BYTES: usize = 3;
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("bytes", &["lines.bytes"], Blank::Given),
+        Part::new("instruction", &["lines.text", "lines.labels", "lines.kind"], Blank::Emptied),
+    ],
+    given: &["lines.address", "lines.bytes"],
+};
 
 pub struct DisView<'a> {
     focus: Focus<'a>,
@@ -41,6 +50,11 @@ impl<'a> DisView<'a> {
     /// A label has a row to itself, since a column of them would be wide and nearly empty.
     pub fn document(&self) -> ViewDocument {
         let mut table = Table::new(&["address", "bytes", "instruction"], Vec::new());
+        table.columns = vec![
+            Column::CODE,
+            Column::CODE.part("bytes").given(),
+            Column::CODE.part("instruction"),
+        ];
         for (line, origin) in &self.lines {
             let address = format!("{:04x}", line.address);
             for label in &line.labels {

@@ -2,13 +2,22 @@
 
 use ublc_attributes::{AttributeId, ListedProduction, Rules};
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, Table, ViewDocument};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{Block, Column, Table, ViewDocument};
 
 use super::wrapped;
 
 /// The widths at which the two columns are broken.
 const SHAPE_WIDTH: usize = 32;
 const RULE_WIDTH: usize = 66;
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("productions", &["productions"], Blank::Emptied),
+        Part::new("attributes", &["attributes"], Blank::Emptied),
+    ],
+    given: &["productions.name", "productions.shape", "productions.parameters", "attributes.name"],
+};
 
 pub struct RulesView<'a> {
     pub rules: &'a Rules,
@@ -67,10 +76,12 @@ impl RulesView<'_> {
         let attributes = self.attributes().into_iter().map(Vec::from).collect();
         let attributes = Table::new(&["attribute", "flow", "meaning"], attributes);
         vec![
+            Block::Part("productions"),
             Block::Heading("Productions".into()),
-            Block::Table(Table { is_spaced: true, ..productions }),
+            Block::Table(Table { is_spaced: true, columns: vec![Column::CODE; 2], ..productions }),
+            Block::Part("attributes"),
             Block::Heading("Attributes".into()),
-            Block::Table(Table { wraps: true, ..attributes }),
+            Block::Table(Table { wraps: true, columns: vec![Column::CODE], ..attributes }),
         ]
     }
 

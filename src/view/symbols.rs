@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use ublc_backend::codegen::{Area, PooledConstant, SymbolLocation};
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, Table, ViewDocument, section};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{Block, Column, Table, ViewDocument, part, section};
 use ublc_source::Span;
 use ublc_source::wording::clipped;
 use ublc_source::wording::quoted;
@@ -18,6 +19,24 @@ const HEADER: [&str; 7] = ["name", "kind", "type", "size", "stored", "bound", "d
 const MAX_PLACES: usize = 3;
 const MAX_BYTES: usize = 12;
 const DOCUMENTATION_WIDTH: u16 = 30;
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("scopes", &["scopes"], Blank::Emptied),
+        Part::new("constants", &["constants"], Blank::Emptied),
+    ],
+    given: &[
+        "scopes.kind",
+        "scopes.name",
+        "scopes.parent",
+        "scopes.span",
+        "scopes.symbols.name",
+        "scopes.symbols.documentation",
+        "scopes.symbols.span",
+        "constants.address",
+        "constants.span",
+    ],
+};
 
 pub struct SymbolsView<'a> {
     focus: Focus<'a>,
@@ -57,9 +76,13 @@ impl<'a> SymbolsView<'a> {
         })
     }
 
-    /// Returns a table's title, such as `act main` or `for at 25:5`.
-    fn title(&self, table: &SymbolTable) -> String {
-        let path = || self.focus.sources.file(table.span.file).path.to_string_lossy();
+    /// Returns a table's title, such as `act main` or `for at 25:5`. In print, a file has no folder
+    /// and no extension.
+    fn title(&self, table: &SymbolTable, is_typeset: bool) -> String {
+        let path = &self.focus.sources.file(table.span.file).path;
+        let path = || {
+            path.file_stem().filter(|_| is_typeset).unwrap_or(path.as_os_str()).to_string_lossy()
+        };
         let name = match &table.name {
             Some(name) => name.clone(),
             None if table.parent.is_none() => path().into(),
@@ -128,6 +151,15 @@ impl<'a> SymbolsView<'a> {
             ]
         };
         Table {
+            columns: vec![
+                Column::CODE,
+                Column::PLAIN,
+                Column::CODE,
+                Column::PLAIN,
+                Column::PLAIN,
+                Column::PLAIN,
+                Column::PLAIN.given(),
+            ],
             right_aligned: Some(3),
             last_width: Some(DOCUMENTATION_WIDTH),
             spans: table.entries.iter().map(|entry| Some(entry.span)).collect(),
@@ -145,6 +177,7 @@ impl<'a> SymbolsView<'a> {
             ]
         };
         Table {
+            columns: vec![Column::CODE, Column::CODE, Column::PLAIN, Column::CODE],
             right_aligned: Some(2),
             spans: self.pool.iter().map(|constant| Some(constant.span)).collect(),
             ..Table::new(
@@ -156,24 +189,31 @@ impl<'a> SymbolsView<'a> {
 
     /// Returns a table for each scope that declares anything.
     pub fn document(&self) -> ViewDocument {
-        let mut document = Vec::new();
+        let mut document = vec![Block::Part("scopes")];
         for (_, table) in self.shown().filter(|(_, table)| !table.entries.is_empty()) {
             let mut around = std::iter::successors(table.parent, |&it| self.tables[it].parent);
             let outside = around
                 .find(|&it| self.tables[it].kind != "block" || !self.tables[it].entries.is_empty());
-            let outside = outside.map(|it| format!(", in {}", self.title(&self.tables[it])));
-            document.push(Block::Heading(self.title(table) + &outside.unwrap_or_default()));
+            let heading = |is_typeset| {
+                let outside =
+                    outside.map(|it| format!(", in {}", self.title(&self.tables[it], is_typeset)));
+                Block::Heading(self.title(table, is_typeset) + &outside.unwrap_or_default())
+            };
+            document.push(Block::either(heading(false), vec![heading(true)]));
             let mut table = self.table(table);
             if table.rows.iter().all(|row| row[HEADER.len() - 1].is_empty()) {
                 table.rows.iter_mut().chain([&mut table.header]).for_each(|row| _ = row.pop());
             }
             document.push(Block::Table(table));
         }
-        if document.is_empty() {
+        if self.shown().all(|(_, table)| table.entries.is_empty()) {
             document.push(Block::Paragraph("No name is declared.".into()));
         }
         if !self.pool.is_empty() {
-            document.extend(section("Constant pool", Block::Table(self.pool_table())));
+            document.extend(part(
+                "constants",
+                section("Constant pool", Block::Table(self.pool_table())),
+            ));
         }
         if self.locations.is_none() {
             let note =
@@ -187,12 +227,14 @@ impl<'a> SymbolsView<'a> {
     pub fn flat_document(&self) -> ViewDocument {
         let mut flat = Table::new(&[&["scope"], &HEADER[..]].concat(), Vec::new());
         for (_, scope) in self.shown() {
-            let Table { rows, spans, .. } = self.table(scope);
-            flat.rows.extend(rows.into_iter().map(|row| [vec![self.title(scope)], row].concat()));
+            let Table { rows, spans, columns, .. } = self.table(scope);
+            flat.columns = [&[Column::PLAIN, columns[0].given()], &columns[1..]].concat();
+            flat.rows
+                .extend(rows.into_iter().map(|row| [vec![self.title(scope, false)], row].concat()));
             flat.spans.extend(spans);
         }
         let pool = (!self.pool.is_empty()).then(|| Block::Table(self.pool_table()));
-        [Block::Table(flat)].into_iter().chain(pool).collect()
+        part("scopes", [Block::Table(flat)]).into_iter().chain(part("constants", pool)).collect()
     }
 
     pub fn json(&self) -> Json {

@@ -1,11 +1,20 @@
 //! Shows the tokens that the lexer gives the parser.
 
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, Table, ViewDocument};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{Block, Column, Table, ViewDocument};
 use ublc_source::wording::{clipped, counted};
 
 use super::{Focus, LONGEST_LABEL};
 use crate::syntax::ClassifiedToken;
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("kind", &["tokens.kind"], Blank::Emptied),
+        Part::new("class", &["tokens.class"], Blank::Emptied),
+    ],
+    given: &["tokens.text", "tokens.span"],
+};
 
 pub struct TokensView<'a> {
     pub focus: Focus<'a>,
@@ -24,6 +33,12 @@ impl TokensView<'_> {
             vec![at, clipped(&token.terminal, LONGEST_LABEL), class, text]
         };
         let table = Table {
+            columns: vec![
+                Column::PLAIN,
+                Column::CODE.part("kind"),
+                Column::PLAIN.part("class"),
+                Column::CODE.given(),
+            ],
             spans: self.shown().map(|token| Some(token.span)).collect(),
             ..Table::new(&["at", "kind", "class", "text"], self.shown().map(row).collect())
         };

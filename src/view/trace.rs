@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, Table, ViewDocument};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{Block, Column, Steps, Table, ViewDocument};
 use ublc_source::Span;
 use ublc_source::wording::{clipped, counted};
 use ublc_workbench::grammar::END;
 use ublc_workbench::parse::ParserOperation;
+use ublc_workbench::view::vocabulary;
 
 use super::{Focus, LONGEST_LABEL};
 use crate::dialect::{Dialect, ParserTrace, TraceStep};
@@ -18,6 +20,26 @@ const ROW_WINDOW: usize = 6;
 const JSON_WINDOW: usize = 20;
 /// The most characters of a token on the stack.
 const LONGEST_VALUE: usize = 12;
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("states", &["steps.states"], Blank::Emptied),
+        Part::new("values", &["steps.values"], Blank::Emptied),
+        Part::new(
+            "action",
+            &[
+                "steps.action",
+                "steps.rule",
+                "steps.code",
+                "steps.target",
+                "steps.value",
+                "steps.node",
+            ],
+            Blank::Emptied,
+        ),
+    ],
+    given: &["steps.token", "steps.position"],
+};
 
 pub struct TraceView<'a> {
     pub focus: Focus<'a>,
@@ -127,7 +149,7 @@ impl TraceView<'_> {
         lines.join("\n")
     }
 
-    pub fn document(&self) -> ViewDocument {
+    fn table(&self) -> Table {
         let rows = self.each_shown(|now, step, span| {
             let dots = if now.stack.len() >= ROW_WINDOW { "… " } else { "" };
             let states: Vec<String> =
@@ -142,12 +164,29 @@ impl TraceView<'_> {
             (row, span)
         });
         let (rows, spans): (Vec<_>, _) = rows.into_iter().unzip();
+        let columns = vec![
+            Column::PLAIN,
+            Column::PLAIN.part("states"),
+            Column::CODE.part("values"),
+            Column::SYMBOLS.given(),
+            Column::MIXED.part("action"),
+        ];
+        let table = Table::new(&["step", "states", "values", "next", "action"], rows);
+        Table { spans, columns, given_start: 4, ..table }
+    }
+
+    pub fn steps(&self) -> ViewDocument {
+        vec![vocabulary([self.dialect.grammar()]), Steps::block(self.table(), None)]
+    }
+
+    pub fn document(&self) -> ViewDocument {
+        let table = self.table();
         let outcome = match self.focus.act {
             _ if self.is_cut_short() => "Stopped by an error, after",
             Some(_) => "The act took",
             None => "Accepted, in",
         };
-        let mut summary = format!("{outcome} {}.", counted(rows.len(), "step"));
+        let mut summary = format!("{outcome} {}.", counted(table.rows.len(), "step"));
         if self.trace.end != END {
             summary += &format!(
                 " An expression is read from state {}, with `{}` to mark its end.",
@@ -155,8 +194,7 @@ impl TraceView<'_> {
                 self.dialect.grammar().name(self.trace.end)
             );
         }
-        let table = Table::new(&["step", "states", "values", "next", "action"], rows);
-        vec![Block::Table(Table { spans, ..table }), Block::Paragraph(summary)]
+        vec![vocabulary([self.dialect.grammar()]), Block::Table(table), Block::Paragraph(summary)]
     }
 
     pub fn json(&self) -> Json {

@@ -2,17 +2,27 @@
 //! node for each shift and each reduction.
 
 use ublc_document::json::{self, Json};
+use ublc_document::parts::{Blank, Outline, Part};
 use ublc_document::{Block, Tree, TreeNode, ViewDocument};
 use ublc_source::Span;
 use ublc_source::wording::{clipped, counted};
 use ublc_workbench::grammar::{RuleId, Symbol};
 use ublc_workbench::parse::ParserOperation;
+use ublc_workbench::view::vocabulary;
 
 use super::LONGEST_LABEL;
 use super::trace::TraceView;
 
 /// A tree with more nodes than this is hard to read unless its chains are folded.
 pub const LARGE: usize = 60;
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("tree", &["roots", "nodes"], Blank::Emptied),
+        Part::new("summary", &["count"], Blank::Emptied),
+    ],
+    given: &["roots", "nodes.text", "nodes.children"],
+};
 
 struct ParseNode {
     symbol: Symbol,
@@ -116,7 +126,13 @@ impl<'a> TreeView<'a> {
         if folds_chains {
             summary += " A chain of nodes that each have one child is drawn as one node.";
         }
-        vec![Block::Trees(vec![self.tree(folds_chains)]), Block::Paragraph(summary)]
+        vec![
+            vocabulary([self.trace.dialect.grammar()]),
+            Block::Part("tree"),
+            Block::Trees(vec![self.tree(folds_chains)]),
+            Block::Part("summary"),
+            Block::Paragraph(summary),
+        ]
     }
 
     pub fn json(&self) -> Json {

@@ -36,6 +36,10 @@ pub enum Block {
 }
 
 impl Block {
+    pub fn either(plain: Block, typeset: Vec<Block>) -> Block {
+        Block::Either { plain: Box::new(plain), typeset }
+    }
+
     /// Returns what every format but LaTeX shows for this block.
     pub fn plain(&self) -> Option<&Block> {
         match self {
@@ -44,6 +48,11 @@ impl Block {
             _ => Some(self),
         }
     }
+}
+
+/// Marks some blocks as the part of this name.
+pub fn part(name: &'static str, blocks: impl IntoIterator<Item = Block>) -> ViewDocument {
+    [Block::Part(name)].into_iter().chain(blocks).collect()
 }
 
 pub fn section(title: &str, block: Block) -> ViewDocument {
@@ -72,8 +81,8 @@ pub struct Table {
     pub spans: Vec<Option<Span>>,
     /// What each column holds. Columns beyond the end of the list hold prose.
     pub columns: Vec<Column>,
-    /// Whether a blank keeps the first row up to its last cell, because the row states the problem.
-    pub has_given_start: bool,
+    /// How many cells of the first row a blank keeps, because they state the problem.
+    pub given_start: usize,
     /// Whether the empty cells need room for handwriting.
     pub is_blank: bool,
 }
@@ -94,6 +103,7 @@ impl Column {
     pub const SYMBOLS: Column = Column::of(Style::Symbols);
     pub const PLAIN: Column = Column::of(Style::Plain);
     pub const CODE: Column = Column::of(Style::Code);
+    pub const SYMBOL_HEADED: Column = Column { is_symbol: true, ..Column::PLAIN };
     pub const MIXED: Column = Column::of(Style::Mixed);
 
     const fn of(style: Style) -> Column {

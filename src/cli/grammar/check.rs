@@ -5,12 +5,13 @@ use ublc_source::wording::counted;
 use ublc_workbench::check::rewrite::rewrite;
 use ublc_workbench::check::{CheckRequest, ConflictDetail, GrammarCheck, check};
 use ublc_workbench::read::GrammarSource;
-use ublc_workbench::view::check::CheckView;
+use ublc_workbench::view::check::{CheckView, OUTLINE};
 use ublc_workbench::view::conflicts::guess_warning;
 
 use super::{GrammarFile, GrammarOutput, GrammarSession};
 use crate::cli::disk::GrammarFileText;
 use crate::cli::output::{self, OutputFormat};
+use crate::cli::parts::{PartFlags, offer};
 use crate::cli::{Failure, disk};
 
 /// Show the grammar's classes and problems, and explain its conflicts
@@ -19,6 +20,7 @@ use crate::cli::{Failure, disk};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ublc grammar check parser.y\n  \
     ublc grammar check parser.lalrpop --fix\n  ublc grammar check ubl --method ll1")]
+#[command(mut_arg("only", offer(&[&OUTLINE])))]
 pub struct CheckGrammarCommand {
     #[command(flatten)]
     file: GrammarFile,
@@ -30,13 +32,19 @@ pub struct CheckGrammarCommand {
     /// Make the fixes that keep the language, in the file. For -, print the fixed text
     #[arg(long)]
     fix: bool,
+
+    #[command(flatten)]
+    parts: PartFlags,
 }
 
 impl CheckGrammarCommand {
     pub(super) fn execute(self, session: &mut GrammarSession) -> Result<GrammarOutput, Failure> {
         let (method, format) = (session.flags.method, session.flags.format);
+        let selection = self.parts.select(&OUTLINE)?;
         let detail = if self.all { ConflictDetail::All } else { ConflictDetail::Unexpected };
-        let mut request = CheckRequest { method, detail, has_classes: method.is_none() };
+        let has_classes =
+            method.is_none() || !self.parts.only.is_empty() && selection.has("classes");
+        let mut request = CheckRequest { method, detail, has_classes };
         let saved = session.open_file(&self.file.path)?;
         let file = if self.fix { self.make_fixes(&saved, session, request)? } else { saved.id };
         if format == OutputFormat::Json {
@@ -49,7 +57,9 @@ impl CheckGrammarCommand {
             let view = CheckView { check, sources: source.sources };
             let text = match self.fix && self.file.path == *"-" {
                 true => Ok(String::new()),
-                false => format.write(|| Ok(view.document(colour)), || Ok(view.json())),
+                false => {
+                    format.write_parts(selection, || Ok(view.document(colour)), || Ok(view.json()))
+                }
             };
             let mark = check.generator.filter(|_| saved.has_byte_order_mark()).map(|generator| {
                 format!("{generator} cannot read the byte order mark, so this is its verdict on the file without one")
@@ -68,7 +78,7 @@ impl CheckGrammarCommand {
         let is_unexplained =
             check.parsers.iter().any(|it| it.is_expected && it.conflicts.is_empty());
         match fixes.filter(|fix| fix.is_automatic()).count() {
-            _ if format != OutputFormat::Text => None,
+            _ if format != OutputFormat::Text || self.parts.blank => None,
             0 => is_unexplained
                 .then(|| "`--all` explains the conflicts that `%expect` covers".into()),
             _ if self.fix || self.file.path == *"ubl" => None,

@@ -8,10 +8,12 @@ use ublc_workbench::sdd::class::SddClass;
 use ublc_workbench::sdd::order::Order;
 use ublc_workbench::sdd::run::run;
 use ublc_workbench::tables::method::Method;
-use ublc_workbench::view::eval::{EvalPart, EvalView};
+use ublc_workbench::view::eval::{CLASS_OUTLINE, EvalPart, EvalView, OUTLINE};
 
 use super::{GrammarOutput, GrammarSession};
 use crate::cli::Failure;
+use crate::cli::output::OutputFormat;
+use crate::cli::parts::{OverlayFlag, PartFlags, offer};
 
 /// Classify a syntax-directed definition, and compute the attributes of an input
 #[derive(clap::Args)]
@@ -19,6 +21,7 @@ use crate::cli::Failure;
     after_help = "Examples:\n  ublc grammar eval examples/definitions/ast.sdd '1 + 2 + 3'\n  \
     ublc grammar eval examples/definitions/binary.sdd 10.1 --only graph --format svg"
 )]
+#[command(mut_arg("only", offer(&[&OUTLINE])), mut_arg("overlays", |it| it.requires("input")))]
 pub struct EvalDefinitionCommand {
     /// A textbook grammar with equations; - for standard input
     #[arg(value_name = "G.sdd")]
@@ -36,9 +39,11 @@ pub struct EvalDefinitionCommand {
     #[arg(long, ignore_case = true)]
     order: Option<OrderName>,
 
-    /// Show only these parts of the result
-    #[arg(long, value_name = "PART", value_delimiter = ',', ignore_case = true)]
-    only: Vec<PartName>,
+    #[command(flatten)]
+    parts: PartFlags,
+
+    #[command(flatten)]
+    overlays: OverlayFlag,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -49,19 +54,12 @@ enum OrderName {
     Dependency,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum PartName {
-    Class,
-    Tree,
-    Graph,
-    Order,
-    Trace,
-    Descent,
-    Result,
-}
-
 impl EvalDefinitionCommand {
     pub(super) fn execute(self, session: &mut GrammarSession) -> Result<GrammarOutput, Failure> {
+        let format = session.flags.format;
+        let has_overlays = self.overlays.is_set(format)?;
+        let selection =
+            self.parts.select(if self.input.is_some() { &OUTLINE } else { &CLASS_OUTLINE })?;
         let file = session.open(&self.path)?;
         let definition = &session.read_definition(file)?;
         let scan = |input: String| session.scan(&definition.grammar, &input, self.tokens);
@@ -82,7 +80,7 @@ impl EvalDefinitionCommand {
             OrderName::Dependency => Order::Dependency,
         });
         let asks_for_parser =
-            self.only.iter().any(|it| matches!(it, PartName::Trace | PartName::Descent));
+            !selection.only.is_empty() && (selection.has("trace") || selection.has("descent"));
         let is_one_pass = matches!(class, Some(SddClass::SAttributed | SddClass::LAttributed(_)));
         if asks_for_parser && !(input.is_some() && is_one_pass) {
             let remark =
@@ -100,22 +98,22 @@ impl EvalDefinitionCommand {
             run: input.as_ref().zip(run.as_ref()),
         };
 
-        let parts = self.only.iter().map(|name| match name {
-            PartName::Class => EvalPart::Class,
-            PartName::Tree => EvalPart::Tree,
-            PartName::Graph => EvalPart::Graph,
-            PartName::Order => EvalPart::Order,
-            PartName::Trace => EvalPart::Trace,
-            PartName::Descent => EvalPart::Descent,
-            PartName::Result => EvalPart::Result,
-        });
         // By default the method chooses which of the two parsers is shown.
         let other_parser = if method == Method::Ll1 { EvalPart::Trace } else { EvalPart::Descent };
-        let usual = EvalPart::ALL.into_iter().filter(|&part| part != other_parser);
-        let parts: Vec<EvalPart> =
-            if self.only.is_empty() { usual.collect() } else { parts.collect() };
+        let is_shown = |&part: &EvalPart| match part {
+            // With no input, only a circular definition has a graph, so it would tell the class.
+            EvalPart::Graph if input.is_none() && selection.is_blank => false,
+            _ if selection.only.is_empty() => part != other_parser,
+            _ => selection.has(part.name()),
+        };
+        let parts: Vec<EvalPart> = EvalPart::ALL.into_iter().filter(is_shown).collect();
         let errors = view.errors();
-        let text = session.answer(|| view.document(&parts), || view.json()).map(|it| it.text);
+        let text = match has_overlays {
+            true => OutputFormat::write_steps(view.overlays()),
+            false => {
+                format.write_parts(selection, || Ok(view.document(&parts)), || Ok(view.json()))
+            }
+        };
         let succeeds = !has_errors(&errors);
         session.diagnostics.extend(errors);
         // After an error there may be nothing to draw. That is not reported as a usage error.

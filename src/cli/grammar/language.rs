@@ -56,7 +56,14 @@ impl SentencesCommand {
             session.remarks.push(format!("only {sentences} could be found"));
         }
         session.answer(
-            || listing(session.flags.format, "sentence", found.iter().map(|it| grammar.spell(it))),
+            || {
+                listing(
+                    session.flags.format,
+                    "sentence",
+                    grammar,
+                    found.iter().map(|it| grammar.spell(it)),
+                )
+            },
             || json::object! { "sentences": sentences_json(grammar, &found) },
         )
     }

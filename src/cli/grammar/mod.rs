@@ -12,11 +12,13 @@ mod tables;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ublc_document::{Block, Table, ViewDocument};
+use ublc_document::{Block, Style, Table, ViewDocument};
 use ublc_source::Diagnostic;
+use ublc_workbench::grammar::Grammar;
 use ublc_workbench::limits::Limits;
 use ublc_workbench::read::TextbookNotation;
 use ublc_workbench::tables::method::Method;
+use ublc_workbench::view::vocabulary;
 
 use super::output::{self, OutputFormat};
 use super::{Failure, Reporter};
@@ -121,14 +123,18 @@ impl From<String> for GrammarOutput {
 fn listing(
     format: OutputFormat,
     header: &str,
+    grammar: &Grammar,
     lines: impl Iterator<Item = String>,
 ) -> ViewDocument {
-    vec![match format {
-        OutputFormat::Csv | OutputFormat::Dot | OutputFormat::Svg => {
-            Block::Table(Table::new(&[header], lines.map(|line| vec![line]).collect()))
-        }
-        _ => Block::Lines(lines.collect()),
-    }]
+    vec![
+        vocabulary([grammar]),
+        match format {
+            OutputFormat::Csv | OutputFormat::Dot | OutputFormat::Svg => {
+                Block::Table(Table::new(&[header], lines.map(|line| vec![line]).collect()))
+            }
+            _ => Block::Listing(Style::Symbols, lines.collect()),
+        },
+    ]
 }
 
 impl GrammarCommand {

@@ -2,19 +2,20 @@
 
 use std::num::NonZeroUsize;
 
-use ublc_document::Block;
+use ublc_document::{Block, part};
 use ublc_workbench::explain::rejection;
 use ublc_workbench::grammar::{Grammar, Nonterminal, Terminal};
 use ublc_workbench::parse::recovery::{RecoveryStrategy, parse_with_recovery};
 use ublc_workbench::parse::{ParseRecord, Scanned, WholeScan, every_tree, parse, scan_whole_names};
 use ublc_workbench::sets::useless::reduce;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
-use ublc_workbench::view::parse::ParseView;
+use ublc_workbench::view::parse::{ALL_OUTLINE, OUTLINE, ParseView};
 use ublc_workbench::view::table::{self, TableOptions};
 
 use super::{GrammarFile, GrammarOutput, GrammarSession};
 use crate::cli::Failure;
 use crate::cli::output::OutputFormat;
+use crate::cli::parts::{OverlayFlag, PartFlags, offer};
 use crate::dialect::scan_whole_input;
 
 /// Parse an input, and show each step, the derivations and the tree
@@ -24,6 +25,7 @@ use crate::dialect::scan_whole_input;
     ublc grammar parse examples/grammars/expression.txt --recover '( id + * id'\n  \
     ublc grammar parse examples/grammars/dangling_else.txt --all 'if e then if e then s else s'"
 )]
+#[command(mut_arg("only", offer(&[&OUTLINE])))]
 pub struct ParseCommand {
     #[command(flatten)]
     file: GrammarFile,
@@ -37,7 +39,7 @@ pub struct ParseCommand {
     tokens: bool,
 
     /// Show every tree that the rules allow, for any grammar
-    #[arg(long)]
+    #[arg(long, conflicts_with = "overlays")]
     all: bool,
 
     /// Go on after an error: by the grammar's error rules, in panic mode, or by the cheapest repair
@@ -47,10 +49,19 @@ pub struct ParseCommand {
     /// The most trees that --all shows
     #[arg(long, value_name = "N", default_value = "100", requires = "all")]
     max_trees: NonZeroUsize,
+
+    #[command(flatten)]
+    parts: PartFlags,
+
+    #[command(flatten)]
+    overlays: OverlayFlag,
 }
 
 impl ParseCommand {
     pub(super) fn execute(self, session: &mut GrammarSession) -> Result<GrammarOutput, Failure> {
+        let format = session.flags.format;
+        let has_overlays = self.overlays.is_set(format)?;
+        let selection = self.parts.select(if self.all { &ALL_OUTLINE } else { &OUTLINE })?;
         let file = session.open(&self.file.path)?;
         let written = session.read(file)?;
         let grammar = &session.reduce(&written)?.grammar;
@@ -101,18 +112,20 @@ impl ParseCommand {
         session.diagnostics.extend(errors);
 
         let document = || {
-            let mut document = view.document();
-            if parse.as_ref().is_some_and(|it| it.strategy == Some(RecoveryStrategy::PanicMode)) {
-                let may_list = session.flags.format == OutputFormat::Text;
-                let options = TableOptions { method, is_blank: false, may_list, has_synch: true };
-                let table = [Block::Heading("Table".into())]
-                    .into_iter()
-                    .chain(table::document(analysis, options)?);
-                document.splice(1..1, table);
+            if parse.as_ref().is_none_or(|it| it.strategy != Some(RecoveryStrategy::PanicMode)) {
+                return Ok(view.document());
             }
-            Ok(document)
+            let options =
+                TableOptions { method, may_list: format == OutputFormat::Text, has_synch: true };
+            let table = [Block::Heading("Table".into())]
+                .into_iter()
+                .chain(table::document(analysis, options)?);
+            Ok(view.document_with(part("table", table)))
         };
-        let text = session.flags.format.write(document, || Ok(view.json()))?;
+        let text = match has_overlays {
+            true => OutputFormat::write_steps(view.steps())?,
+            false => format.write_parts(selection, document, || Ok(view.json()))?,
+        };
         Ok(GrammarOutput { text, succeeds: view.is_accepted() })
     }
 

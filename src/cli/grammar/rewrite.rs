@@ -1,8 +1,10 @@
 //! The `transform` and `print` commands of `ublc grammar`, which print a grammar.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use ublc_document::json;
+use ublc_document::{Block, json};
+use ublc_workbench::read::is_definition;
 use ublc_workbench::rewriter::{PrintedNotation, RewriteError, RewriteStep, Rewriter};
+use ublc_workbench::view::rules::{typeset_rules, typeset_text};
 use ublc_workbench::view::rules_json;
 
 use super::{GrammarFile, GrammarOutput, GrammarSession, listing};
@@ -97,8 +99,21 @@ fn rewrite(
     if format == OutputFormat::Text {
         return Ok(text.into());
     }
+    let has_actions = is_definition(session.sources.file(file));
+    let is_ebnf = steps.is_empty() && grammar.declarations.is_from_ebnf;
     session.answer(
-        || listing(format, "grammar", text.lines().map(String::from)),
+        || match format {
+            OutputFormat::Latex => match target {
+                // These two are asked for by their syntax, so they are set as code.
+                Some(PrintedNotation::Yacc | PrintedNotation::Lalrpop) => {
+                    vec![Block::Lines(text.lines().map(String::from).collect())]
+                }
+                Some(PrintedNotation::Ebnf) => typeset_text(&grammar, &text),
+                None if has_actions || is_ebnf => typeset_text(&grammar, &text),
+                _ => typeset_rules(&grammar),
+            },
+            _ => listing(format, "grammar", &grammar, text.lines().map(String::from)),
+        },
         || json::object! { "text": text, "rules": rules_json(&grammar) },
     )
 }

@@ -1,6 +1,5 @@
 //! The `sets`, `table` and `automaton` commands of `ublc grammar`.
 
-use ublc_document::Block;
 use ublc_source::nearest;
 use ublc_workbench::conflicts::TableRow;
 use ublc_workbench::grammar::{Grammar, Nonterminal, Symbol, Terminal};
@@ -12,22 +11,23 @@ use ublc_workbench::view::{automaton, sets, table, why};
 use super::{GrammarFile, GrammarOutput, GrammarSession};
 use crate::cli::Failure;
 use crate::cli::output::OutputFormat;
+use crate::cli::parts::{OverlayFlag, PartFlags, offer};
 
 /// Show nullable, FIRST and FOLLOW
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ublc grammar sets examples/grammars/expression_ll.txt\n  \
     ublc grammar sets examples/grammars/expression_ll.txt --why F ')'")]
+#[command(mut_arg("only", offer(&[&sets::OUTLINE])))]
 pub struct SetsCommand {
     #[command(flatten)]
     file: GrammarFile,
 
     /// Explain every entry, the entries of one nonterminal, or one token in that nonterminal's sets
-    #[arg(long, num_args = 0..=2, value_names = ["NONTERMINAL", "TOKEN"], conflicts_with = "blank")]
+    #[arg(long, num_args = 0..=2, value_names = ["NONTERMINAL", "TOKEN"], conflicts_with = "parts")]
     why: Option<Vec<String>>,
 
-    /// Leave the cells empty, for an exam
-    #[arg(long)]
-    blank: bool,
+    #[command(flatten)]
+    parts: PartFlags,
 }
 
 impl SetsCommand {
@@ -35,15 +35,14 @@ impl SetsCommand {
         let grammar = &session.load(&self.file.path)?.grammar;
         let analysis = &GrammarAnalysis::new(grammar, session.limits);
         let Some(names) = self.why else {
-            return session.answer(
-                || sets::document(analysis, self.blank),
-                || sets::json(analysis, self.blank),
-            );
+            let (selection, format) = (self.parts.select(&sets::OUTLINE)?, session.flags.format);
+            let (document, json) = (|| Ok(sets::document(analysis)), || Ok(sets::json(analysis)));
+            return Ok(format.write_parts(selection, document, json)?.into());
         };
         let head = names.first().map(|name| nonterminal(grammar, name)).transpose()?;
         let token = names.get(1).filter(|name| *name != "ε").map(|name| terminal(grammar, name));
         let explanations = &why::of_sets(analysis, head, token.transpose()?)?;
-        session.answer(|| why::document(explanations), || why::json(explanations))
+        session.answer(|| why::document(grammar, explanations), || why::json(explanations))
     }
 }
 
@@ -54,17 +53,17 @@ impl SetsCommand {
     ublc grammar table examples/grammars/expression.txt --why 2 +\n  \
     ublc grammar table examples/grammars/expression.txt --blank --format latex"
 )]
+#[command(mut_arg("only", offer(&[&table::LR_OUTLINE, &table::LL_OUTLINE])))]
 pub struct TableCommand {
     #[command(flatten)]
     file: GrammarFile,
 
     /// Explain every cell, one row, or one cell. A row is a state, or for LL(1) a nonterminal
-    #[arg(long, num_args = 0..=2, value_names = ["ROW", "TOKEN"], conflicts_with = "blank")]
+    #[arg(long, num_args = 0..=2, value_names = ["ROW", "TOKEN"], conflicts_with = "parts")]
     why: Option<Vec<String>>,
 
-    /// Leave the cells empty, for an exam
-    #[arg(long)]
-    blank: bool,
+    #[command(flatten)]
+    parts: PartFlags,
 
     /// Add the `synch` entries that panic mode uses to the LL(1) table
     #[arg(long, conflicts_with = "why")]
@@ -83,14 +82,18 @@ impl TableCommand {
             ));
         }
         let Some(names) = self.why else {
+            let outline =
+                if method == Method::Ll1 { &table::LL_OUTLINE } else { &table::LR_OUTLINE };
+            let selection = self.parts.select(outline)?;
             let options = table::TableOptions {
                 method,
-                is_blank: self.blank,
-                may_list: format == OutputFormat::Text,
+                may_list: format == OutputFormat::Text && selection.is_whole(),
                 has_synch: self.recover,
             };
             let document = || Ok(table::document(analysis, options)?);
-            return Ok(format.write(document, || Ok(table::json(analysis, options)?))?.into());
+            return Ok(format
+                .write_parts(selection, document, || Ok(table::json(analysis, options)?))?
+                .into());
         };
         let row = names.first().map(|name| match method {
             Method::Ll1 => nonterminal(grammar, name).map(TableRow::Nonterminal),
@@ -98,7 +101,7 @@ impl TableCommand {
         });
         let token = names.get(1).map(|name| terminal(grammar, name)).transpose()?;
         let explanations = &why::of_table(analysis, method, row.transpose()?, token)?;
-        session.answer(|| why::document(explanations), || why::json(explanations))
+        session.answer(|| why::document(grammar, explanations), || why::json(explanations))
     }
 }
 
@@ -108,13 +111,20 @@ impl TableCommand {
     after_help = "Examples:\n  ublc grammar automaton examples/grammars/expression.txt --method lr0 --format svg\n  \
     ublc grammar automaton ubl --state 12"
 )]
+#[command(mut_arg("only", offer(&[&automaton::OUTLINE])))]
 pub struct AutomatonCommand {
     #[command(flatten)]
     file: GrammarFile,
 
     /// Only this state and its neighbours
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", conflicts_with = "overlays")]
     state: Option<String>,
+
+    #[command(flatten)]
+    parts: PartFlags,
+
+    #[command(flatten)]
+    overlays: OverlayFlag,
 }
 
 impl AutomatonCommand {
@@ -128,6 +138,10 @@ impl AutomatonCommand {
         let grammar = &session.load(&self.file.path)?.grammar;
         let analysis = &GrammarAnalysis::new(grammar, session.limits);
         let table = analysis.table(session.method(analysis)?)?;
+        if self.overlays.is_set(format)? {
+            return Ok(OutputFormat::write_steps(automaton::steps(analysis, table)?)?.into());
+        }
+        let selection = self.parts.select(&automaton::OUTLINE)?;
         let mut centre = self.state.map(|name| state(table, &name)).transpose()?;
         let is_drawn = format.of_document().is_some_and(|format| format.needs_layout());
         if is_drawn && centre.is_none() && !automaton::is_drawable(table) {
@@ -138,8 +152,10 @@ impl AutomatonCommand {
         }
         let options =
             automaton::AutomatonOptions { centre, is_drawn, ..automaton::AutomatonOptions::WHOLE };
-        let document = || Ok(vec![Block::Graph(automaton::graph(analysis, table, options)?.0)]);
-        Ok(format.write(document, || Ok(automaton::json(analysis, table, centre)?))?.into())
+        let document = || Ok(automaton::document(analysis, table, options)?);
+        Ok(format
+            .write_parts(selection, document, || Ok(automaton::json(analysis, table, centre)?))?
+            .into())
     }
 }
 

@@ -12,15 +12,18 @@ use ublc_attributes::{AttributeId, Rules};
 use ublc_backend::ir::OptimisationPass;
 use ublc_document::ViewDocument;
 use ublc_document::json::Json;
+use ublc_document::parts::{Outline, Selection};
 use ublc_source::{Sources, has_errors};
 
 use super::flags::{CompileFlags, Settings};
 use super::input::{InputFile, InputKind, KindFlag};
 use super::output::{self, OutputFormat};
+use super::parts::{OverlayFlag, PartFlags, offer};
 use super::{Failure, Reporter};
 use crate::dialect::Dialect;
 use crate::driver::{CompileInput, Language, Level};
 use crate::syntax::Unit;
+use crate::view;
 use crate::view::fit::fit;
 use crate::view::rules::RulesView;
 use stages::StageRunner;
@@ -38,6 +41,7 @@ const MANY_LINES: usize = 1000;
     ublc show cfg examples/primes.ubl --act main --after promote\n  \
     ublc show tal -O0 examples/primes.ubl\n  \
     ublc show dis game.rom")]
+#[command(mut_arg("only", offer(&Stage::outlines())))]
 pub struct ShowCommand {
     stage: Stage,
 
@@ -75,12 +79,18 @@ pub struct ShowCommand {
     attr: Vec<String>,
 
     /// For `rules`: the file itself, which `--attributes` takes
-    #[arg(long, conflicts_with_all = ["attr", "format"])]
+    #[arg(long, conflicts_with_all = ["attr", "format", "parts"])]
     source: bool,
 
     /// For `cfg`: stop after this pass has run once on each act
     #[arg(long, value_name = "PASS", value_parser = pass_parser())]
     after: Option<OptimisationPass>,
+
+    #[command(flatten)]
+    parts: PartFlags,
+
+    #[command(flatten)]
+    overlays: OverlayFlag,
 
     #[command(flatten)]
     kind: KindFlag,
@@ -111,6 +121,27 @@ enum Stage {
     Tal,
     /// Addresses, bytes and instructions
     Dis,
+}
+
+impl Stage {
+    fn outline(self) -> &'static Outline {
+        match self {
+            Stage::Tokens => &view::tokens::OUTLINE,
+            Stage::Trace => &view::trace::OUTLINE,
+            Stage::Tree => &view::tree::OUTLINE,
+            Stage::Ast => &view::ast::OUTLINE,
+            Stage::Symbols => &view::symbols::OUTLINE,
+            Stage::Attrs => &view::attrs::OUTLINE,
+            Stage::Rules => &view::rules::OUTLINE,
+            Stage::Cfg => &view::cfg::OUTLINE,
+            Stage::Tal => &Outline { parts: &[], given: &[] },
+            Stage::Dis => &view::dis::OUTLINE,
+        }
+    }
+
+    fn outlines() -> Vec<&'static Outline> {
+        Stage::value_variants().iter().map(|stage| stage.outline()).collect()
+    }
 }
 
 fn pass_parser() -> impl TypedValueParser<Value = OptimisationPass> {
@@ -193,6 +224,14 @@ impl ShowCommand {
             ),
             (self.source && stage != Stage::Rules, "`--source` is for `show rules`"),
             (self.act.is_some() && stage == Stage::Rules, "`show rules` has no acts"),
+            (
+                stage == Stage::Tal && (self.parts.blank || !self.parts.only.is_empty()),
+                "`show tal` has no parts for `--only` or `--blank`; `show dis` has",
+            ),
+            (
+                self.overlays.is_set(self.format)? && !matches!(stage, Stage::Trace | Stage::Attrs),
+                "`--overlays` is for `show trace` and `show attrs`",
+            ),
             (self.after.is_some() && stage != Stage::Cfg, "`--after` is for `show cfg`"),
             (
                 self.after.is_some() && settings.options.level == Level::O0,
@@ -201,8 +240,12 @@ impl ShowCommand {
         ];
         match faults.into_iter().find(|fault| fault.0) {
             Some((_, text)) => Err(Failure::usage(text.into())),
-            None => Ok(()),
+            None => self.selection().map(drop),
         }
+    }
+
+    fn selection(&self) -> Result<Selection<'_>, Failure> {
+        self.parts.select(self.stage.outline())
     }
 
     /// Returns the attributes that `--attr` names, or `None` without that flag.
@@ -236,15 +279,15 @@ impl ShowCommand {
         document: impl FnOnce() -> ViewDocument,
         json: impl FnOnce() -> Json,
     ) -> Result<(), Failure> {
-        let mut notes = Vec::new();
+        let (mut notes, selection) = (Vec::new(), self.selection()?);
         let fitted = || {
-            let mut document = document();
+            let mut document = selection.document(document());
             if self.is_picture() {
                 notes = fit(&mut document, self.full, self.format != OutputFormat::Dot);
             }
             Ok(document)
         };
-        let text = self.format.write(fitted, || Ok(json()))?;
+        let text = self.format.write(fitted, || Ok(selection.json(json())))?;
         let is_long = self.format == OutputFormat::Text && text.lines().count() > MANY_LINES;
         output::print(&text)?;
         notes.iter().for_each(|note| reporter.remark(note));

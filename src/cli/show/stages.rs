@@ -7,7 +7,7 @@ use ublc_source::{Diagnostic, Sources};
 
 use super::{ShowCommand, Stage, unknown};
 use crate::cli::disk::uxntal::stamped;
-use crate::cli::output::OutputFormat;
+use crate::cli::output::{self, OutputFormat};
 use crate::cli::{Failure, Reporter};
 use crate::driver::{Analysed, CompileInput, Options, ParsedFile};
 use crate::syntax::ActLocation;
@@ -122,6 +122,9 @@ impl StageRunner<'_> {
         let dialect = self.subject.language.dialect.expect("a parse that is watched has a dialect");
         let trace = dialect.trace(sources, self.subject.file, self.subject.unit);
         let steps = TraceView { focus, dialect, trace: &trace };
+        if self.show.overlays.is_set(self.show.format)? {
+            return output::print(&OutputFormat::write_steps(steps.steps())?);
+        }
         if self.show.stage == Stage::Trace {
             return self.show.print(self.reporter, || steps.document(), || steps.json());
         }
@@ -157,6 +160,9 @@ impl StageRunner<'_> {
             (None, _) => Selection::Informative,
         };
         let view = AttrsView::new(focus, &analysed, &record, selection);
+        if self.show.overlays.is_set(self.show.format)? {
+            return output::print(&OutputFormat::write_steps(view.steps())?);
+        }
         self.show.print(self.reporter, || view.document(), || view.json())
     }
 
@@ -174,7 +180,7 @@ impl StageRunner<'_> {
             analysed.graphs(focus.sources, self.options, self.show.after, &self.diagnostics);
         let view = CfgView::new(focus, &graphs.ok_or(Failure::Reported)?, self.show.after);
         let document = || {
-            if self.show.format == OutputFormat::Csv {
+            if self.show.format == OutputFormat::Csv && self.show.parts.only.is_empty() {
                 view.flat_document()
             } else {
                 view.document()

@@ -1,7 +1,7 @@
 //! Makes the document of a view, as the command line would print it.
 
 use ublc_document::formats::Format;
-use ublc_document::{Block, ViewDocument, json};
+use ublc_document::{ViewDocument, json};
 use ublc_workbench::parse::every_tree;
 use ublc_workbench::tables::lr::START;
 use ublc_workbench::tables::method::Method;
@@ -45,10 +45,9 @@ impl OpenGrammar<'_> {
         match figure {
             GrammarFigure::Class => self.report(method, true),
             GrammarFigure::Conflicts => self.report(method, false),
-            GrammarFigure::Sets => Ok(sets::document(analysis, false)),
+            GrammarFigure::Sets => Ok(sets::document(analysis)),
             GrammarFigure::Table => {
-                let options =
-                    TableOptions { method, is_blank: false, may_list: false, has_synch: recover };
+                let options = TableOptions { method, may_list: false, has_synch: recover };
                 Ok(table::document(analysis, options)?)
             }
             GrammarFigure::Automaton => {
@@ -57,7 +56,7 @@ impl OpenGrammar<'_> {
                 let centre =
                     centre.or((is_drawn && !automaton::is_drawable(table)).then_some(START));
                 let options = AutomatonOptions { centre, is_drawn, ..AutomatonOptions::WHOLE };
-                Ok(vec![Block::Graph(automaton::graph(analysis, table, options)?.0)])
+                Ok(automaton::document(analysis, table, options)?)
             }
             GrammarFigure::Parse => {
                 self.parse(method, &parse_input(analysis, method, input, recover)?, false)

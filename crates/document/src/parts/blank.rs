@@ -28,7 +28,6 @@ pub fn part(blocks: Vec<Block>, blank: Blank) -> Vec<Block> {
             };
             blocks.into_iter().filter_map(retitled).collect()
         }
-        Blank::Lines(_, 0) => Vec::new(),
         Blank::Lines(title, count) => vec![Block::Heading(title.into()), empty_lines(count)],
     }
 }
@@ -62,11 +61,10 @@ fn without_value(text: &str) -> Option<String> {
 }
 
 fn table(table: &mut Table) {
-    let count = table.header.len();
-    let answers: Vec<usize> = (0..count).filter(|&it| table.is_answer(it)).collect();
+    let answers: Vec<usize> = (0..table.header.len()).filter(|&it| table.is_answer(it)).collect();
     for (index, row) in table.rows.iter_mut().enumerate() {
-        let is_start = index == 0 && table.has_given_start;
-        for &column in answers.iter().filter(|&&column| !is_start || column + 1 == count) {
+        let first = if index == 0 { table.given_start } else { 0 };
+        for &column in answers.iter().filter(|&&column| column >= first) {
             row[column].clear();
         }
     }

@@ -68,6 +68,11 @@ impl Selection<'_> {
         self.only.is_empty() || self.only.iter().any(|it| it.eq_ignore_ascii_case(part))
     }
 
+    /// Returns whether the result is shown as it is.
+    pub fn is_whole(&self) -> bool {
+        self.only.is_empty() && !self.is_blank
+    }
+
     pub fn document(&self, document: ViewDocument) -> ViewDocument {
         let mut runs: Vec<(Option<&str>, Vec<Block>)> = vec![(None, Vec::new())];
         let mut chosen = Vec::new();
@@ -81,7 +86,7 @@ impl Selection<'_> {
         for (name, mut blocks) in runs {
             let part = self.outline.parts.iter().find(|part| Some(part.name) == name);
             let is_chosen = name.map_or(self.only.is_empty(), |name| self.has(name));
-            if self.is_blank && (is_chosen || !blocks.is_empty()) {
+            if self.is_blank {
                 blocks = blank::part(blocks, part.map_or(Blank::Emptied, |part| part.blank));
             }
             if !is_chosen {

@@ -1,12 +1,15 @@
 //! Shows the item sets and the transitions of an LR automaton.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ublc_document::json::{self, Json};
-use ublc_document::{Graph, GraphEdge, GraphNode};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{
+    Block, Column, Graph, GraphEdge, GraphNode, StepPicture, Steps, Table, ViewDocument,
+};
 use unicode_width::UnicodeWidthStr;
 
-use super::rules_json;
+use super::{rules_json, vocabulary};
 use crate::grammar::{GOAL_RULE, Grammar, Item, Terminal};
 use crate::limits::{LimitExceeded, StepBudget};
 use crate::tables::analysis::GrammarAnalysis;
@@ -20,6 +23,14 @@ const MOST_DRAWN_NEIGHBOURS: usize = 40;
 const MOST_DRAWN_ITEMS: usize = 40;
 /// This many shown symbols count as one step, so that the step limit also bounds the output.
 const SYMBOLS_PER_STEP: usize = 4;
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("items", &["states.items", "states.conflicts"], Blank::Emptied),
+        Part::new("transitions", &["states.transitions"], Blank::Given),
+    ],
+    given: &["method", "rules", "states.state", "states.transitions"],
+};
 
 pub fn is_drawable(table: &LrTable) -> bool {
     let edges: usize = table.automaton.states.iter().map(|state| state.transitions.len()).sum();
@@ -103,6 +114,45 @@ impl AutomatonOptions {
     };
 }
 
+pub fn document(
+    analysis: &GrammarAnalysis,
+    table: &LrTable,
+    options: AutomatonOptions,
+) -> Result<ViewDocument, LimitExceeded> {
+    Ok(vec![vocabulary([analysis.grammar]), Block::Graph(graph(analysis, table, options)?.0)])
+}
+
+/// Shows the construction: the first state, and then each transition of each state that was found.
+pub fn steps(analysis: &GrammarAnalysis, table: &LrTable) -> Result<ViewDocument, LimitExceeded> {
+    let options = AutomatonOptions { is_drawn: true, ..AutomatonOptions::WHOLE };
+    let (graph, _) = graph(analysis, table, options)?;
+    let start = analysis.grammar.spell_item(Item::new(GOAL_RULE, 0));
+    let mut rows =
+        vec![vec!["1".into(), format!("closure of {start}"), "state 0, which is new".into()]];
+    let (mut found, mut edge_steps) = (vec![0], vec![0; graph.edges.len()]);
+    let (mut is_found, mut done) = (BTreeSet::from([0]), 0);
+    while let Some(&from) = found.get(done) {
+        let first = graph.edges.partition_point(|edge| edge.from < from);
+        for (index, edge) in (first..).zip(&graph.edges[first..]).take_while(|it| it.1.from == from)
+        {
+            edge_steps[index] = rows.len();
+            let is_new = is_found.insert(edge.to);
+            found.extend(is_new.then_some(edge.to));
+            let age = if is_new { "new" } else { "known" };
+            rows.push(vec![
+                (rows.len() + 1).to_string(),
+                format!("goto of state {from} on `{}`", edge.label),
+                format!("state {}, which is {age}", edge.to),
+            ]);
+        }
+        done += 1;
+    }
+    let columns = [Column::PLAIN, Column::PROSE, Column::PLAIN];
+    let table = Table::new(&["step", "compute", "result"], rows).with_columns(&columns);
+    let picture = StepPicture::Graph(graph, edge_steps);
+    Ok(vec![vocabulary([analysis.grammar]), Steps::block(table, Some(picture))])
+}
+
 /// Returns the graph, and the state of each of its nodes.
 pub fn graph(
     analysis: &GrammarAnalysis,
@@ -117,7 +167,7 @@ pub fn graph(
     states.truncate(most);
     let places: BTreeMap<StateId, usize> = states.iter().copied().zip(0..).collect();
 
-    let mut graph = Graph::default();
+    let mut graph = Graph { parts: Some(["items", "transitions"]), ..Graph::default() };
     for (from, &state) in states.iter().enumerate() {
         let is_whole = centre.is_none_or(|centre| centre == state);
         let entries = entries(analysis, table, state, is_whole && has_closures);

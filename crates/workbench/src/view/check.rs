@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, Table, ViewDocument, section};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{Block, Column, Style, Table, ViewDocument, part, section};
 use ublc_source::Sources;
 use ublc_source::wording::{counted, series};
 
 use super::conflicts::ConflictView;
+use super::rules::typeset_rules;
+use super::vocabulary;
 use crate::check::{GrammarCheck, ParserCheck};
 use crate::conflicts::ConflictVerdict;
 use crate::explain::classes::ClassMembership;
@@ -19,6 +22,20 @@ use crate::tables::analysis::GrammarAnalysis;
 use crate::tables::lr::LrTable;
 use crate::tables::method::Method;
 use crate::util::lists::MOST_SHOWN;
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("size", &["start", "rules"], Blank::Given),
+        Part::new("classes", &["classes"], Blank::Emptied),
+        Part::new("conflicts", &["conflicts"], Blank::Lines("Conflicts", 6)),
+        Part::new(
+            "summary",
+            &["states", "shift_reduce", "reduce_reduce", "settled", "conflict_free", "parsers"],
+            Blank::Lines("Summary", 1),
+        ),
+    ],
+    given: &["start", "rules", "classes."],
+};
 
 pub struct CheckView<'a> {
     pub check: &'a GrammarCheck<'a>,
@@ -49,7 +66,9 @@ fn rule_count(parser: &ParserCheck) -> usize {
 
 impl CheckView<'_> {
     pub fn document(&self, colour: bool) -> ViewDocument {
-        [self.overview(), self.reports(colour), self.conclusion()].into_iter().flatten().collect()
+        let (reports, conclusion) = (self.reports(colour), self.conclusion());
+        let parts = [self.overview(), part("conflicts", reports), part("summary", conclusion)];
+        parts.into_iter().flatten().collect()
     }
 
     fn names(&self, symbols: &[Nonterminal]) -> String {
@@ -72,19 +91,18 @@ impl CheckView<'_> {
             (1, _) => "the first start symbol is",
             _ => "the start symbols are",
         };
-        let mut document = vec![Block::Paragraph(format!(
-            "{}; {start} {}.",
-            sizes.join(", "),
-            self.names(starts)
-        ))];
+        let mut document = vec![
+            vocabulary([grammar]),
+            Block::Part("size"),
+            Block::Paragraph(format!("{}; {start} {}.", sizes.join(", "), self.names(starts))),
+        ];
         if grammar.declarations.is_from_ebnf {
             let rules = print(grammar, Notation::Textbook);
             let rules = rules.lines().filter(|line| !line.is_empty() && !line.starts_with('%'));
-            document.extend(section(
-                "As BNF",
-                Block::Lines(rules.map(|it| format!("  {it}")).collect()),
-            ));
+            let plain = Block::Lines(rules.map(|it| format!("  {it}")).collect());
+            document.extend(section("As BNF", Block::either(plain, typeset_rules(grammar))));
         }
+        document.push(Block::Part("classes"));
         document.extend(
             (!self.check.classes.is_empty())
                 .then(|| Block::Table(self.class_table(&parser.analysis))),
@@ -95,7 +113,7 @@ impl CheckView<'_> {
     /// Returns one report for each cause of conflicts, and the states that IELR(1) splits. A cause that
     /// several parsers share is shown once.
     pub fn reports(&self, colour: bool) -> ViewDocument {
-        let (mut document, mut earlier) = (Vec::new(), BTreeSet::new());
+        let (mut document, mut earlier) = (vec![vocabulary([self.check.written])], BTreeSet::new());
         for parser in &self.check.parsers {
             let key = |view: &ConflictView| {
                 let diagnostic = view.diagnostic();
@@ -148,7 +166,11 @@ impl CheckView<'_> {
             );
             previous = &membership.reason;
         }
-        Table { wraps: true, ..Table::new(&["class", "is it?", "why"], rows) }
+        Table {
+            wraps: true,
+            columns: vec![Column::PLAIN; 2],
+            ..Table::new(&["class", "is it?", "why"], rows)
+        }
     }
 
     /// A summary of each parser, and the generator's verdict.
@@ -185,7 +207,10 @@ impl CheckView<'_> {
             }
             (_, false) => format!("{generator} refuses this file."),
         }));
-        paragraphs.into_iter().map(Block::Paragraph).collect()
+        [vocabulary([self.check.written])]
+            .into_iter()
+            .chain(paragraphs.into_iter().map(Block::Paragraph))
+            .collect()
     }
 
     pub fn json(&self) -> Json {
@@ -259,7 +284,7 @@ fn split_blocks(parser: &ParserCheck) -> ViewDocument {
     );
     section(
         &format!("IELR(1) splits {} of LALR(1)", counted(splits.len(), "state")),
-        Block::Lines(lines),
+        Block::Listing(Style::Prose, lines),
     )
 }
 

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use ublc_document::Block;
 use ublc_document::json::{self, Json};
+use ublc_document::{Block, Style};
 use ublc_source::render;
 use ublc_source::wording::{clipped, counted, series};
 use ublc_source::{Diagnostic, Severity, Sources};
 
 use super::indented;
+use super::rules::typeset_text;
 use super::table::{row_name, row_title};
 use super::trees::{tree, tree_json};
 use crate::conflicts::{
@@ -241,11 +242,37 @@ impl ConflictView<'_> {
         names.join(" ")
     }
 
+    /// Returns the report for print, where the two items stand in place of the lines of the file.
+    fn typeset(&self) -> Vec<Block> {
+        let grammar = self.analysis.grammar;
+        let choices = self.conflict.choices.each_ref().map(|it| self.describe(it.0));
+        let mut blocks = vec![
+            Block::Heading(self.headline()),
+            Block::Listing(Style::Prose, indented(&choices)),
+            Block::Listing(
+                Style::Prose,
+                self.notes().iter().map(|it| it.replace('\n', " ")).collect(),
+            ),
+        ];
+        let fix = self.fix().map_or(String::new(), |fix| format!("Fix: {fix}"));
+        let has_rules = grammar.declarations.notation == Notation::Textbook
+            && self.fix.is_some_and(|it| matches!(it.change, GrammarChange::MatchedAndOpen(_)));
+        let lines: Vec<String> = fix.lines().map(String::from).collect();
+        for run in lines.chunk_by(|line, next| line.starts_with(' ') == next.starts_with(' ')) {
+            match has_rules && run[0].starts_with(' ') {
+                true => blocks.extend(typeset_text(grammar, &run.join("\n"))),
+                false => blocks.push(Block::Listing(Style::Mixed, run.into())),
+            }
+        }
+        blocks
+    }
+
     pub fn blocks(&self, sources: &Sources, is_expected: bool, colour: bool) -> Vec<Block> {
         let (grammar, choices) = (self.analysis.grammar, &self.conflict.choices);
         let severity = if is_expected { Severity::Warning } else { Severity::Error };
         let report = render::human(&Diagnostic { severity, ..self.diagnostic() }, sources, colour);
-        let mut blocks = vec![Block::Lines(report.lines().map(String::from).collect())];
+        let report = Block::Lines(report.lines().map(String::from).collect());
+        let mut blocks = vec![Block::either(report, self.typeset())];
         let title = |choice: ConflictChoice| match choice {
             ConflictChoice::Take(Action::Shift(_) | Action::Accept) => {
                 Self::verb(choice).to_owned()
@@ -272,7 +299,7 @@ impl ConflictView<'_> {
                     self.sentence(example.as_ref()?)
                 ))
             };
-            blocks.push(Block::Lines(choices.iter().filter_map(line).collect()));
+            blocks.push(Block::Listing(Style::Prose, choices.iter().filter_map(line).collect()));
         }
         blocks
     }

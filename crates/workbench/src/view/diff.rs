@@ -1,7 +1,7 @@
 //! Shows the differences between two grammars.
 
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, ViewDocument, section};
+use ublc_document::{Block, Style, ViewDocument, section};
 use ublc_source::wording::counted;
 
 use super::sentences_json;
@@ -36,7 +36,7 @@ impl DiffView<'_> {
         let mut document = Vec::new();
         let mut list = |title: &str, lines: Vec<String>| {
             if !lines.is_empty() {
-                document.extend(section(title, Block::Lines(lines)));
+                document.extend(section(title, Block::Listing(Style::Symbols, lines)));
             }
         };
         let causes = |side: &GrammarChanges| {
@@ -68,6 +68,7 @@ impl DiffView<'_> {
                 ),
             }));
         }
+        document.insert(0, super::vocabulary(self.sides.iter().map(|side| side.0)));
         document
     }
 

@@ -1,19 +1,38 @@
 //! Shows a parse: its steps, derivations and trees, or its syntax errors.
 
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, ViewDocument, section};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{Block, StepPicture, Steps, Style, Tree, ViewDocument, Visit, part, section};
 use ublc_source::Diagnostic;
 use ublc_source::wording::counted;
 
-use super::indented;
 use super::syntax_errors::SyntaxErrorView;
 use super::trace::{ParseTrace, derivation};
-use super::trees::{tree, tree_json};
+use super::trees::{tree, tree_json, tree_nodes};
+use super::{indented, vocabulary};
 use crate::explain::rejection::RejectionCause;
 use crate::grammar::derivation::Derivation;
 use crate::grammar::{Grammar, Terminal};
-use crate::parse::{ParseRecord, Scanned};
+use crate::parse::{ParseRecord, ParserOperation, Scanned};
 use crate::tables::method::Method;
+
+const TREE: Part = Part::new("tree", &["tree", "trees", "more_trees"], Blank::Emptied);
+const VERDICT: Part =
+    Part::new("verdict", &["accepted", "error", "errors"], Blank::Lines("Verdict", 1));
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("trace", &["steps"], Blank::Emptied),
+        Part::new("table", &[], Blank::Given),
+        Part::new("descent", &[], Blank::Emptied),
+        Part::new("leftmost", &["leftmost"], Blank::Emptied),
+        Part::new("rightmost", &["rightmost"], Blank::Emptied),
+        TREE,
+        VERDICT,
+    ],
+    given: &["method", "tokens"],
+};
+/// The parts of a result with every tree.
+pub const ALL_OUTLINE: Outline = Outline { parts: &[TREE, VERDICT], ..OUTLINE };
 
 pub struct ParseView<'a> {
     pub grammar: &'a Grammar,
@@ -81,44 +100,39 @@ impl ParseView<'_> {
     }
 
     pub fn document(&self) -> ViewDocument {
+        self.document_with(Vec::new())
+    }
+
+    /// `after_trace` is put after the table of steps.
+    pub fn document_with(&self, after_trace: ViewDocument) -> ViewDocument {
         if let Some((trees, has_more)) = self.all.filter(|_| self.is_accepted()) {
             return self.every_tree(trees, has_more);
         }
         let (grammar, trace) = (self.grammar, self.trace());
-        let mut document = vec![Block::Table(trace.table())];
+        let mut document = vec![vocabulary([grammar])];
+        document.extend(part("trace", [Block::Table(trace.table())]));
+        document.extend(after_trace);
         if !trace.is_lr {
-            document.extend(section("Recursive descent", Block::Lines(indented(&trace.calls()))));
+            let calls = Block::Listing(Style::Prose, indented(&trace.calls()));
+            document.extend(part("descent", section("Recursive descent", calls)));
         }
         if let Some((recovered, texts)) = self.recovered() {
-            document.extend(section(
-                "Tree after recovery",
-                Block::Trees(vec![tree(grammar, recovered, String::new(), &texts)]),
-            ));
+            let drawn = Block::Trees(vec![tree(grammar, recovered, String::new(), &texts)]);
+            document.extend(part("tree", section("Tree after recovery", drawn)));
         }
         let Some(chosen) = self.chosen() else {
-            document.extend(
-                self.parse.filter(|it| it.strategy.is_some() || !it.skipped.is_empty()).map(
-                    |parse| {
-                        let end = if parse.final_tree.is_some() {
-                            "reached the end"
-                        } else {
-                            "could not go on"
-                        };
-                        Block::Paragraph(format!(
-                            "Rejected, with {}. The parser {end}.",
-                            counted(parse.error_count(), "error")
-                        ))
-                    },
-                ),
-            );
+            document.extend(part("verdict", self.rejection()));
             return document;
         };
-        let leftmost = derivation(grammar, &chosen.leftmost(grammar), true);
-        let rightmost = derivation(grammar, &chosen.rightmost(), false);
-        document.extend(section("Leftmost derivation", Block::Lines(indented(&leftmost))));
-        document.extend(section("Rightmost derivation", Block::Lines(indented(&rightmost))));
+        for (name, title, rules) in [
+            ("leftmost", "Leftmost derivation", chosen.leftmost(grammar)),
+            ("rightmost", "Rightmost derivation", chosen.rightmost()),
+        ] {
+            let forms = indented(&derivation(grammar, &rules, name == "leftmost"));
+            document.extend(part(name, section(title, Block::Listing(Style::Symbols, forms))));
+        }
         let drawn = tree(grammar, chosen, String::new(), self.texts);
-        document.extend(section("Tree", Block::Trees(vec![drawn])));
+        document.extend(part("tree", section("Tree", Block::Trees(vec![drawn]))));
         let remark = match self.parse.filter(|parse| parse.made_choices()) {
             None => "",
             Some(ParseRecord { was_guided: false, .. }) => {
@@ -128,8 +142,59 @@ impl ParseView<'_> {
                 " A parser that took the first entry of each conflict, as Yacc does, would have failed."
             }
         };
-        document.push(Block::Paragraph(format!("Accepted.{remark}")));
+        document.extend(part("verdict", [Block::Paragraph(format!("Accepted.{remark}"))]));
         document
+    }
+
+    /// Sums up a parse that went on after its errors. The trace of any other ends with its error.
+    fn rejection(&self) -> Option<Block> {
+        let parse = self.parse.filter(|it| it.strategy.is_some() || !it.skipped.is_empty())?;
+        let end = if parse.final_tree.is_some() { "reached the end" } else { "could not go on" };
+        let errors = counted(parse.error_count(), "error");
+        Some(Block::Paragraph(format!("Rejected, with {errors}. The parser {end}.")))
+    }
+
+    /// Shows the parse one step at a time. If the input has no error, its tree grows with the steps.
+    pub fn steps(&self) -> ViewDocument {
+        let picture = self.chosen().map(|chosen| {
+            let drawn = tree(self.grammar, chosen, String::new(), self.texts);
+            let steps = self.appearances(&drawn, chosen);
+            StepPicture::Tree(drawn, steps)
+        });
+        vec![vocabulary([self.grammar]), Steps::block(self.trace().table(), picture)]
+    }
+
+    /// Returns the step at which each node of the drawn tree appears.
+    fn appearances(&self, drawn: &Tree, chosen: &Derivation) -> Vec<usize> {
+        let (trace, mut steps) = (self.trace(), vec![0; drawn.nodes.len()]);
+        let steps_of = |is_wanted: fn(ParserOperation) -> bool| {
+            (0..trace.steps.len()).filter(move |&it| is_wanted(trace.steps[it].operation))
+        };
+        if trace.is_lr {
+            // Each shift and each reduction makes one node, in postorder. An `ε` comes with its parent.
+            let makers = steps_of(|it| {
+                matches!(it, ParserOperation::Shift(_) | ParserOperation::Reduce(..))
+            });
+            let (places, mut first) = (tree_nodes(self.grammar, chosen, &[]).1, 0);
+            for (place, step) in places.into_iter().zip(makers) {
+                steps[first..=place].fill(step);
+                first = place + 1;
+            }
+        } else {
+            // Each prediction gives one node its children, in preorder.
+            let parents = drawn.walk().filter_map(|visit| match visit {
+                Visit::Enter { node, .. } => {
+                    Some(&drawn.nodes[node].children).filter(|it| !it.is_empty())
+                }
+                Visit::Leave => None,
+            });
+            for (children, step) in
+                parents.zip(steps_of(|it| matches!(it, ParserOperation::Predict(_))))
+            {
+                children.iter().for_each(|&child| steps[child] = step);
+            }
+        }
+        steps
     }
 
     fn every_tree(&self, trees: &[Derivation], has_more: bool) -> ViewDocument {
@@ -147,7 +212,10 @@ impl ParseView<'_> {
         if self.grammar.has_precedence() {
             summary += " Precedence is ignored here.";
         }
-        vec![Block::Trees(drawn.collect()), Block::Paragraph(summary)]
+        let mut document = vec![vocabulary([self.grammar])];
+        document.extend(part("tree", [Block::Trees(drawn.collect())]));
+        document.extend(part("verdict", [Block::Paragraph(summary)]));
+        document
     }
 
     pub fn json(&self) -> Json {

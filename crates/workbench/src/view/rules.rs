@@ -30,10 +30,8 @@ pub fn numbered_rules(grammar: &Grammar) -> Block {
     };
     let plain = indented(&lines(&|number, rule| format!("{number:>width$}  {rule}")));
     let typeset = indented(&lines(&|number, rule| format!("({number})  {rule}")));
-    Block::Either {
-        plain: Box::new(Block::Lines(plain)),
-        typeset: vec![vocabulary([grammar]), Block::Listing(Style::Symbols, typeset)],
-    }
+    let typeset = vec![vocabulary([grammar]), Block::Listing(Style::Symbols, typeset)];
+    Block::either(Block::Lines(plain), typeset)
 }
 
 /// Lists the grammar as a textbook does: its precedence, and a line for each nonterminal.

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, ViewDocument, section};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{Block, Column, Style, ViewDocument, part, section};
 
-use super::{numbered_rules, rules_json};
+use super::{numbered_rules, rules_json, vocabulary};
 use crate::conflicts::TableRow;
 use crate::grammar::{Grammar, Nonterminal, RuleId, Terminal};
 use crate::limits::LimitExceeded;
@@ -22,10 +23,31 @@ const CELLS_PER_STEP: usize = 8;
 /// The entry at which panic mode gives up a nonterminal.
 pub const SYNCH: &str = "synch";
 
+const GIVEN: &[&str] = &[
+    "method",
+    "terminals",
+    "nonterminals",
+    "rules",
+    "rows.state",
+    "rows.nonterminal",
+    "rows.action{}",
+    "rows.goto{}",
+    "rows.predict{}",
+];
+pub const LR_OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("action", &["rows.action"], Blank::Emptied),
+        Part::new("goto", &["rows.goto"], Blank::Emptied),
+        Part::new("rules", &["rules"], Blank::Given),
+    ],
+    given: GIVEN,
+};
+pub const LL_OUTLINE: Outline =
+    Outline { parts: &[Part::new("predict", &["rows.predict"], Blank::Emptied)], given: GIVEN };
+
 #[derive(Clone, Copy)]
 pub struct TableOptions {
     pub method: Method,
-    pub is_blank: bool,
     /// Whether a wide table may be given as lists.
     pub may_list: bool,
     /// Whether an LL(1) table has the `synch` entries of panic mode.
@@ -82,7 +104,6 @@ fn entries(
 ) -> Result<Entries, LimitExceeded> {
     let (grammar, mut entries) = (analysis.grammar, Entries::default());
     match row {
-        _ if options.is_blank => {}
         TableRow::Nonterminal(head) => {
             let table = analysis.ll_table();
             for token in table.expected(grammar, head).iter() {
@@ -117,15 +138,18 @@ pub fn document(
     let rows = rows(analysis, options.method)?;
     let columns = tokens.len() + heads.len();
     let is_wide = columns > if is_lr { MOST_COLUMNS } else { MOST_COLUMNS / 3 };
-    let mut document = vec![if is_wide && options.may_list && !options.is_blank {
-        Block::Lines(lists(analysis, options, &rows)?)
-    } else {
-        let mut budget = analysis.limits.budget("a table with a cell for every symbol");
-        budget.spend(rows.len() * columns / CELLS_PER_STEP)?;
-        Block::Table(grid(analysis, options, &rows, &tokens, &heads)?)
-    }];
+    let mut document = vec![
+        vocabulary([grammar]),
+        if is_wide && options.may_list {
+            Block::Listing(Style::Prose, lists(analysis, options, &rows)?)
+        } else {
+            let mut budget = analysis.limits.budget("a table with a cell for every symbol");
+            budget.spend(rows.len() * columns / CELLS_PER_STEP)?;
+            Block::Table(grid(analysis, options, &rows, &tokens, &heads)?)
+        },
+    ];
     if is_lr {
-        document.extend(section("Rules", numbered_rules(grammar)));
+        document.extend(part("rules", section("Rules", numbered_rules(grammar))));
     }
     Ok(document)
 }
@@ -144,6 +168,15 @@ fn grid(
         grammar.names(heads.iter().copied()),
     ];
     let mut table = ublc_document::Table::new(&names.concat(), Vec::new());
+    let (first, entry) = match is_lr {
+        true => (Column::PLAIN, Column::SYMBOL_HEADED.part("action")),
+        false => (
+            Column::SYMBOLS,
+            Column { style: Style::Symbols, ..Column::SYMBOL_HEADED.part("predict") },
+        ),
+    };
+    let gotos = vec![Column::SYMBOL_HEADED.part("goto"); heads.len()];
+    table.columns = [vec![first], vec![entry; tokens.len()], gotos].concat();
     if is_lr {
         table.groups = vec![("", 1), ("ACTION", tokens.len()), ("GOTO", heads.len())];
     }

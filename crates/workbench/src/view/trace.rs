@@ -1,7 +1,7 @@
 //! Shows the steps of a parse, its derivations, and the calls of a recursive-descent parser.
 
-use ublc_document::Table;
 use ublc_document::json::{self, Json};
+use ublc_document::{Column, Table};
 
 use crate::grammar::{END, Grammar, RuleId, Symbol, Terminal};
 use crate::parse::{ParseStep, ParserOperation};
@@ -134,7 +134,10 @@ impl ParseTrace<'_> {
         let [second, third] = if self.is_lr { ["stack", "symbols"] } else { ["matched", "stack"] };
         let choices = self.steps.iter().enumerate().filter(|(_, step)| step.is_choice);
         let marked = choices.map(|(row, _)| (row, 4)).collect();
+        let states = if self.is_lr { Column::PLAIN } else { Column::SYMBOLS };
         Table {
+            columns: vec![Column::PLAIN, states, Column::SYMBOLS, Column::SYMBOLS, Column::PROSE],
+            given_start: 4,
             right_aligned: Some(3),
             marked,
             ..Table::new(&["step", second, third, "input", "action"], rows)

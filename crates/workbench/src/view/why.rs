@@ -1,13 +1,13 @@
 //! Shows the answer to `--why`: the chain of rules that explains an entry of a set or a table.
 
 use ublc_document::json::{self, Json};
-use ublc_document::{Block, ViewDocument, section};
+use ublc_document::{Block, Style, ViewDocument, section};
 
-use super::indented;
 use super::table::{row_title, rows};
+use super::{indented, vocabulary};
 use crate::conflicts::TableRow;
 use crate::explain::{why, why_not};
-use crate::grammar::{Nonterminal, Terminal};
+use crate::grammar::{Grammar, Nonterminal, Terminal};
 use crate::limits::LimitExceeded;
 use crate::tables::analysis::GrammarAnalysis;
 use crate::tables::lr::ActionCell;
@@ -19,9 +19,10 @@ pub struct Explanation {
     lines: Vec<String>,
 }
 
-pub fn document(explanations: &[Explanation]) -> ViewDocument {
-    let blocks = |it: &Explanation| section(&it.subject, Block::Lines(indented(&it.lines)));
-    explanations.iter().flat_map(blocks).collect()
+pub fn document(grammar: &Grammar, explanations: &[Explanation]) -> ViewDocument {
+    let blocks =
+        |it: &Explanation| section(&it.subject, Block::Listing(Style::Prose, indented(&it.lines)));
+    [vocabulary([grammar])].into_iter().chain(explanations.iter().flat_map(blocks)).collect()
 }
 
 pub fn json(explanations: &[Explanation]) -> Json {

@@ -2,7 +2,7 @@
 //! list of steps.
 
 use index_vec::{IndexVec, index_vec};
-use ublc_document::{Table, Tree, TreeOverlay, Vertex};
+use ublc_document::{Column, Table, Tree, TreeOverlay, Vertex};
 use ublc_source::Span;
 use ublc_source::wording::clipped;
 
@@ -132,6 +132,23 @@ impl<'a> Instances<'a> {
         Some(format!("{} needs {}", self.numbered(first), needed.join(", which needs ")))
     }
 
+    /// `val = 3`, or what an effect does.
+    fn with_value(&self, id: InstanceId, evaluation: &Evaluation) -> String {
+        let value = shown(&evaluation.heap, evaluation.values[id]);
+        match self.equation(id).map(|it| it.kind) {
+            Some(EquationKind::Effect) => value,
+            _ => format!("{} = {value}", self.name(id)),
+        }
+    }
+
+    pub fn valued_overlay(&self, evaluation: &Evaluation, texts: &[&str]) -> TreeOverlay {
+        let mut overlay = self.overlay(texts);
+        for (vertex, &id) in overlay.vertices.iter_mut().zip(&self.listed) {
+            vertex.label = self.with_value(id, evaluation);
+        }
+        overlay
+    }
+
     pub fn annotated_tree(&self, evaluation: &Evaluation, texts: &[&str]) -> Tree {
         let (mut nodes, places) = tree_nodes(&self.definition.grammar, &self.graph.tree, texts);
         let (inherited, others): (Vec<_>, Vec<_>) = self
@@ -140,11 +157,7 @@ impl<'a> Instances<'a> {
             .iter_enumerated()
             .partition(|(_, it)| it.kind == AttributeKind::Inherited);
         for (id, instance) in inherited.into_iter().chain(others) {
-            let value = shown(&evaluation.heap, evaluation.values[id]);
-            nodes[places[instance.node]].notes.push(match self.equation(id).map(|it| it.kind) {
-                Some(EquationKind::Effect) => value,
-                _ => format!("{} = {value}", self.name(id)),
-            });
+            nodes[places[instance.node]].notes.push(self.with_value(id, evaluation));
         }
         Tree { title: String::new(), nodes }
     }
@@ -207,6 +220,8 @@ impl<'a> Instances<'a> {
         let mut marked: Vec<_> = failed.map(|&id| (self.indices[id], 4)).collect();
         marked.sort_unstable();
         let header = ["step", "attribute", "needs", "equation", "value"];
-        Table { marked, wraps: true, ..Table::new(&header, rows) }
+        let columns =
+            vec![Column::PLAIN, Column::PROSE.given(), Column::PLAIN, Column::PROSE, Column::PLAIN];
+        Table { columns, marked, wraps: true, ..Table::new(&header, rows) }
     }
 }

@@ -10,13 +10,14 @@ mod one_pass;
 mod result;
 mod stack;
 
-use ublc_document::{Block, Tree, ViewDocument, section};
+use ublc_document::parts::{Blank, Outline, Part};
+use ublc_document::{Block, StepPicture, Steps, Style, Tree, ViewDocument, part, section};
 use ublc_source::wording::visible;
 use ublc_source::{Sources, Span};
 
-use super::indented;
 use super::parse::ParseView;
 use super::trees::tree;
+use super::{indented, vocabulary};
 use crate::grammar::derivation::Derivation;
 use crate::limits::Limits;
 use crate::parse::Scanned;
@@ -56,7 +57,34 @@ impl EvalPart {
         EvalPart::Descent,
         EvalPart::Result,
     ];
+
+    pub fn name(self) -> &'static str {
+        OUTLINE.parts[self as usize].name
+    }
 }
+
+/// The parts are in the order of [`EvalPart`]. None lists a JSON field, because `--only` has never
+/// changed the JSON of an evaluation.
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("class", &[], Blank::Lines("Class", 2)),
+        Part::new("tree", &[], Blank::Emptied),
+        Part::new("graph", &[], Blank::Emptied),
+        Part::new("order", &[], Blank::Retitled("Order of evaluation")),
+        Part::new("trace", &[], Blank::Retitled("Parse, with the values")),
+        Part::new("descent", &[], Blank::Emptied),
+        Part::new("result", &[], Blank::Lines("Result", 3)),
+    ],
+    given: &[
+        "tree",
+        "instances.number",
+        "instances.node",
+        "instances.symbol",
+        "instances.attribute",
+    ],
+};
+/// With no input, the only tree is that of a cycle, which would tell the class.
+pub const CLASS_OUTLINE: Outline = Outline { given: &[], ..OUTLINE };
 
 pub struct EvalView<'a> {
     pub definition: &'a Sdd,
@@ -146,46 +174,74 @@ impl<'a> EvalView<'a> {
             SddClass::Circular(_) => ":",
         };
         let mut lines = vec![format!("The definition is {}{sequel}", class.name())];
-        if let Some((id, reason)) = self.reason() {
+        let equation = self.reason().map(|(id, reason)| {
             let equation = &self.definition.equations[id];
-            lines.push(format!("  {}: {}", self.place(equation.span), visible(&equation.text)));
-            lines.push(format!("  {reason}."));
-        }
+            lines.extend([format!("  {}", visible(&equation.text)), format!("  {reason}.")]);
+            equation
+        });
         if let SddClass::Circular(_) = class {
             lines.push(match self.example() {
                 Some(example) => format!("A smallest input with a cycle: {}", example.sentence()),
                 None => "Even the smallest tree with a cycle is too large to show.".into(),
             });
         }
-        vec![Block::Lines(lines)]
+        let typeset = vec![Block::Listing(Style::Prose, lines.clone())];
+        if let Some(equation) = equation {
+            lines[1] = format!("  {}: {}", self.place(equation.span), visible(&equation.text));
+        }
+        part("class", [Block::either(Block::Lines(lines), typeset)])
     }
 
     pub fn document(&self, parts: &[EvalPart]) -> ViewDocument {
         let class = self.class.filter(|_| parts.contains(&EvalPart::Class));
-        let mut document = class.map_or(Vec::new(), |class| self.class_blocks(class));
+        let mut document = vec![vocabulary([&self.definition.grammar])];
+        document.extend(class.map_or(Vec::new(), |class| self.class_blocks(class)));
         let Some((input, run)) = self.run else {
             if let Some(example) = self.example().filter(|_| parts.contains(&EvalPart::Graph)) {
-                document
-                    .extend(section("Its dependency graph", Block::Overlay(example.overlay(&[]))));
+                let graph = Block::Overlay(example.overlay(&[]));
+                document.extend(part("graph", section("Its dependency graph", graph)));
             }
             return document;
         };
         let texts = &input.texts();
         match &run.outcome {
             SddOutcome::Rejected if parts.contains(&EvalPart::Trace) => {
-                document.extend(self.parse_view(input, run, texts).document());
+                let blocks = self.parse_view(input, run, texts).document().into_iter();
+                document.extend(part("trace", blocks.filter(|it| !matches!(it, Block::Part(_)))));
             }
             SddOutcome::Rejected => {}
             SddOutcome::Ambiguous(trees) => {
                 let ambiguous_trees = Block::Trees(self.ambiguous_trees(trees, texts));
+                // These trees stand in place of whichever parts were asked for.
+                document.extend(
+                    parts
+                        .iter()
+                        .find(|&&it| it != EvalPart::Class)
+                        .or(parts.first())
+                        .map(|it| Block::Part(it.name())),
+                );
                 document.extend(section("Two trees of the input", ambiguous_trees));
             }
             SddOutcome::Annotated(annotated) => {
-                let wanted = EvalPart::ALL.into_iter().filter(|part| parts.contains(part));
-                document.extend(wanted.flat_map(|part| self.part(part, annotated, texts)));
+                let wanted = EvalPart::ALL
+                    .into_iter()
+                    .filter(|it| *it != EvalPart::Class && parts.contains(it));
+                document
+                    .extend(wanted.flat_map(|it| part(it.name(), self.part(it, annotated, texts))));
             }
         }
         document
+    }
+
+    /// Shows the evaluation one step at a time. It is empty if the input has no single tree.
+    pub fn overlays(&self) -> ViewDocument {
+        let (Some(annotated), Some((input, _))) = (self.annotated(), self.run) else {
+            return Vec::new();
+        };
+        let (instances, evaluation) = (self.instances(annotated), &annotated.evaluation);
+        let picture = StepPicture::Overlay(instances.valued_overlay(evaluation, &input.texts()));
+        let steps = Steps::block(instances.order_table(evaluation), Some(picture));
+        vec![vocabulary([&self.definition.grammar]), steps]
     }
 
     fn ambiguous_trees(&self, trees: &[Derivation], texts: &[&str]) -> Vec<Tree> {
@@ -259,7 +315,8 @@ impl<'a> EvalView<'a> {
 
     fn descent_blocks(&self, texts: &[&str]) -> ViewDocument {
         let Some(pass) = self.one_pass(texts) else { return Vec::new() };
-        let mut blocks = section("Recursive descent", Block::Lines(indented(&pass.calls())));
+        let mut blocks =
+            section("Recursive descent", Block::Listing(Style::Prose, indented(&pass.calls())));
         if !GrammarAnalysis::new(&self.definition.grammar, self.limits)
             .ll_table()
             .conflicts

@@ -2,7 +2,7 @@
 //! stack of an LR parser with markers, and in the calls of a recursive-descent parser.
 
 use rustc_hash::FxHashMap;
-use ublc_document::Table;
+use ublc_document::{Column, Table};
 use ublc_source::wording::clipped;
 
 use super::{LONGEST_TEXT, shown};
@@ -114,6 +114,8 @@ impl<'a> OnePass<'a> {
         }
         rows.push(self.row(rows.len(), &stack, self.texts.len(), "accept".into(), String::new()));
         Table {
+            columns: vec![Column::PLAIN, Column::SYMBOLS, Column::PLAIN, Column::SYMBOLS],
+            given_start: 4,
             right_aligned: Some(3),
             wraps: true,
             ..Table::new(&["step", "symbols", "values", "input", "action", "runs"], rows)

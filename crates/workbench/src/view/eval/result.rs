@@ -1,7 +1,7 @@
 //! Shows the result of an evaluation: what its actions have written, the failed checks, and the
 //! attributes of the root.
 
-use ublc_document::{Block, Table, Tree, TreeNode, ViewDocument, section};
+use ublc_document::{Block, Column, Table, Tree, TreeNode, ViewDocument, section};
 use ublc_source::wording::visible;
 
 use super::shown;
@@ -71,6 +71,7 @@ fn symbol_table(evaluation: &Evaluation) -> Table {
         &["table", "name", "entry"][usize::from(!has_scopes)..],
         entries().map(row).collect(),
     )
+    .with_columns(&[Column::CODE; 3])
 }
 
 pub fn blocks(definition: &Sdd, annotated: &Annotated) -> ViewDocument {

@@ -4,8 +4,8 @@
 //! stack of states. The moves of the parser are the nodes in postorder, so each entry is a node of
 //! the annotated tree.
 
-use ublc_document::Table;
 use ublc_document::json::{self, Json};
+use ublc_document::{Column, Table};
 use ublc_source::wording::clipped;
 
 use super::{EvalView, LONGEST_TEXT, shown};
@@ -102,6 +102,9 @@ impl ValueStack<'_> {
         let mut table = self.trace.table();
         table.header.insert(COLUMN, "values".into());
         table.header.push("which".into());
+        table.columns.insert(COLUMN, Column::PLAIN);
+        table.columns.push(Column::PLAIN);
+        table.given_start += 1;
         for (row, (top, has_more, description)) in table.rows.iter_mut().zip(self.steps()) {
             let entries = top.iter().map(|entry| format!("[{entry}]"));
             let entries: Vec<String> =
