@@ -288,18 +288,22 @@ impl ConflictView<'_> {
                 .zip(choices)
                 .map(|(part, it)| tree(grammar, part, format!("if we {}:", title(it.0)), &[]));
             blocks.extend([
-                Block::Paragraph(format!("Example: {}", self.sentence(first))),
+                Block::either(
+                    Block::Paragraph(format!("Example: {}", self.sentence(first))),
+                    vec![Block::Paragraph(format!("Example: `{}`", self.sentence(first)))],
+                ),
                 Block::Trees(trees.collect()),
             ]);
         } else if self.conflict.example().is_some() {
-            let line = |(choice, example): &(ConflictChoice, Option<Example>)| {
-                Some(format!(
-                    "Example, to {}: {}",
-                    title(*choice),
-                    self.sentence(example.as_ref()?)
-                ))
+            // In print, backquotes keep a word such as `if` from being read as English.
+            let lines = |quote: &str| {
+                let line = |(choice, example): &(ConflictChoice, Option<Example>)| {
+                    let sentence = self.sentence(example.as_ref()?);
+                    Some(format!("Example, to {}: {quote}{sentence}{quote}", title(*choice)))
+                };
+                Block::Listing(Style::Prose, choices.iter().filter_map(line).collect())
             };
-            blocks.push(Block::Listing(Style::Prose, choices.iter().filter_map(line).collect()));
+            blocks.push(Block::either(lines(""), vec![lines("`")]));
         }
         blocks
     }

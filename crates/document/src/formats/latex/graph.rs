@@ -8,7 +8,7 @@ use super::line::{Line, widest, wrap};
 use super::picture::{LINE, Picture, Step, at, is_within};
 use super::slides::Room;
 use super::words::Typesetter;
-use crate::formats::layout::{GraphShape, PixelPoint, arrange_graph};
+use crate::formats::layout::{GraphShape, PixelPoint, arrange_forest, arrange_graph};
 use crate::{Graph, Style};
 
 const PADDING: f64 = 3.0;
@@ -207,7 +207,9 @@ impl GraphFigure {
         let loops = edges.iter().filter(|edge| edge.from == edge.to);
         let loops =
             loops.map(|it| 2.0 * LINE + if choice.runs_down { it.label.width / 2.0 } else { 0.0 });
-        let layout = arrange_graph(&GraphShape {
+        let arrange =
+            if choice.has_all_edges || choice.runs_down { arrange_graph } else { arrange_forest };
+        let layout = arrange(&GraphShape {
             sizes,
             edges: edges
                 .iter()
@@ -263,6 +265,7 @@ impl GraphFigure {
 
 impl Choice {
     fn draws(&self, edge: &Edge) -> bool {
-        self.nodes.contains(&edge.to) && (self.has_all_edges || edge.is_first)
+        self.nodes.contains(&edge.to)
+            && (self.has_all_edges || edge.is_first && edge.from < edge.to)
     }
 }

@@ -27,17 +27,18 @@ pub fn heading(typesetter: Typesetter, text: &str) -> Piece {
 }
 
 pub fn paragraph(typesetter: Typesetter, text: &str) -> Vec<Piece> {
-    pieces("ublctext", &[typesetter.words(text, Style::Prose)], SIZE)
+    pieces("", &[typesetter.words(text, Style::Prose)], SIZE)
 }
 
 pub fn listing(typesetter: Typesetter, style: Style, lines: &[String]) -> Vec<Piece> {
     let lines: Vec<Vec<Word>> = lines.iter().map(|line| typesetter.words(line, style)).collect();
     let widest = lines.iter().map(|words| full_width(words)).fold(0.0, f64::max);
     let fits = |&size: &f64| style != Style::Code || widest <= room(size);
-    pieces("ublclines", &lines, CODE_SIZES.into_iter().find(fits).unwrap_or(CODE_SIZES[2]))
+    pieces("\\ublcline ", &lines, CODE_SIZES.into_iter().find(fits).unwrap_or(CODE_SIZES[2]))
 }
 
-fn pieces(environment: &str, paragraphs: &[Vec<Word>], size: f64) -> Vec<Piece> {
+/// `start` is the command before each paragraph.
+fn pieces(start: &str, paragraphs: &[Vec<Word>], size: f64) -> Vec<Piece> {
     let line_height = size * LEADING;
     let mut measured: Vec<(String, f64)> = Vec::new();
     for words in paragraphs {
@@ -57,14 +58,12 @@ fn pieces(environment: &str, paragraphs: &[Vec<Word>], size: f64) -> Vec<Piece> 
     let piece = |(index, run): (usize, &[(String, f64)])| {
         let gap = if index == 0 { "\\ublcgap" } else { "" };
         let line = |(latex, _): &(String, f64)| match latex.as_str() {
-            "" => "\\mbox{}\\par\n".into(),
-            _ => format!("{latex}\\par\n"),
+            "" => format!("{start}\\mbox{{}}\\par\n"),
+            _ => format!("{start}{latex}\\par\n"),
         };
         let lines: String = run.iter().map(line).collect();
         Piece {
-            latex: format!(
-                "{gap}\\begin{{{environment}}}{font}%\n{lines}\\end{{{environment}}}%\n"
-            ),
+            latex: format!("{gap}\\begin{{ublctext}}{font}%\n{lines}\\end{{ublctext}}%\n"),
             height: GAP + run.iter().map(|line| line.1).sum::<f64>(),
             scale: size / 10.0,
             placement: Placement::Free,

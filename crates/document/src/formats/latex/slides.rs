@@ -5,12 +5,13 @@
 pub struct Room {
     pub width: f64,
     pub height: f64,
+    pub is_slide: bool,
 }
 
 /// A default Beamer frame is 307 points wide, and an article 345. Both rooms leave space for a
 /// heading, and a margin for errors in the estimates.
-pub const SLIDE: Room = Room { width: 304.0, height: 200.0 };
-pub const PAGE: Room = Room { width: 334.0, height: 430.0 };
+pub const SLIDE: Room = Room { width: 304.0, height: 200.0, is_slide: true };
+pub const PAGE: Room = Room { width: 334.0, height: 430.0, is_slide: false };
 /// The height under a frame's title. It is the `.82\textheight` of [`MACROS`].
 pub const SLIDE_HEIGHT: f64 = 220.0;
 /// The least scale of 10-point text. It gives Beamer's `\tiny`.
@@ -26,14 +27,16 @@ const MACROS: &str = r"\begingroup
 \def\ublcgap{\par\ifvmode\ifdim\lastskip=0pt \medskip\fi\fi}%
 \def\ublcfit{\ifdefined\resizebox
   \ifdim\wd0>\linewidth\sbox0{\resizebox{.999\linewidth}{!}{\box0}}\fi
-  \ifdim\dimexpr\ht0+\dp0>.82\textheight\sbox0{\resizebox*{!}{.82\textheight}{\box0}}\fi\fi\box0\par}%
+  \ifdim\dimexpr\ht0+\dp0>.82\textheight\sbox0{\resizebox*{!}{.82\textheight}{\box0}}\fi\fi
+  \raise\dp0\box0\par}%
 \def\ublcfigure{\ublcgap\noindent\setbox0\hbox\bgroup\normalfont\fontsize{10}{12}\selectfont
   \frenchspacing\ignorespaces}\def\endublcfigure{\unskip\egroup\ublcfit}%
 \def\ublctext{\par\leftskip0pt\rightskip0pt plus1fil\parfillskip0pt\parindent0pt\parskip0pt
   \frenchspacing}\let\endublctext\par
-\def\ublclines{\ublctext\leftskip2em\parindent-2em}\let\endublclines\par
-\def\ublcheading{\ublcgap\ublctext\bfseries\ifdefined\ublcbeamer\usebeamercolor[fg]{structure}\fi}%
-\def\endublcheading{\par\ifvmode\nobreak\smallskip\fi}%
+\def\ublcline{\par\hangindent2em\noindent}%
+\def\ublcheading{\ublcgap\ifvmode\smallskip\fi\ublctext\noindent\bfseries\bgroup
+  \ifdefined\ublcbeamer\usebeamercolor[fg]{structure}\fi}%
+\def\endublcheading{\egroup\par\ifvmode\nobreak\smallskip\fi}%
 \def\ublcslide{}\def\ublcbox{}\def\endublcbox{}%
 \expandafter\ifx\csname ver@beamer.cls\endcsname\relax\else\def\ublcbeamer{}%
   \def\ublcbox{\par\noindent\setbox0\vbox\bgroup\hsize\linewidth\fontsize{9}{11}\selectfont}%

@@ -37,7 +37,7 @@ impl Typesetter<'_> {
             let next = rest.trim_start_matches(' ').split(' ').next().unwrap_or_default();
             match style {
                 _ if is_code => words.push(word, Font::Code),
-                Style::Plain => words.push(word, Font::Roman),
+                Style::Plain => words.push(word, upright(word)),
                 Style::Symbols if self.is_new_nonterminal(word) => words.push(word, Font::Italic),
                 Style::Symbols => _ = self.word(&mut words, word, true),
                 _ => {
@@ -89,7 +89,7 @@ impl Typesetter<'_> {
     fn is_new_nonterminal(&self, word: &str) -> bool {
         word.starts_with(char::is_uppercase)
             && word.chars().all(|it| it.is_alphanumeric() || it == '\'' || it == '_')
-            && self.known(word).is_none()
+            && self.known(word).or(self.known(word.trim_end_matches(is_digit))).is_none()
     }
 
     /// Judges a word of prose that is not in a rule.
@@ -117,18 +117,26 @@ impl Typesetter<'_> {
             .iter()
             .find_map(|it| Some((it.len(), bare.strip_prefix(it)?.strip_suffix(')')?)));
         let head = &word[..word.find(['(', '.']).unwrap_or(0)];
-        let stem = head.trim_end_matches(|it: char| it.is_ascii_digit());
-        let candidates = [argument, Some((0, bare)), Some((0, head)), Some((0, stem))];
-        let found = candidates.into_iter().flatten().find_map(|(start, name)| {
+        let numbered = word.trim_end_matches(is_digit);
+        // `s5` is a shift, even if `s` is a terminal.
+        let is_nonterminal = self.known(numbered) == Some(SymbolKind::Nonterminal);
+        let numbered = if is_nonterminal { numbered } else { "" };
+        let names = [bare, head, head.trim_end_matches(is_digit), numbered];
+        let mut candidates = argument.into_iter().chain(names.map(|name| (0, name)));
+        let found = candidates.find_map(|(start, name)| {
             Some((start, name, self.known(name).filter(|_| may_be_symbol && !name.is_empty())?))
         });
         match found {
             Some((start, name, kind)) => {
                 words.push(&word[..start], Font::Roman);
                 words.push(name, font(name, kind));
-                words.push(&word[start + name.len()..], Font::Roman);
+                let rest = &word[start + name.len()..];
+                let (digits, rest) =
+                    rest.split_at(rest.len() - rest.trim_start_matches(is_digit).len());
+                words.push(&digits.chars().filter_map(subscript).collect::<String>(), Font::Roman);
+                words.push(rest, Font::Roman);
             }
-            None => words.push(word, Font::Roman),
+            None => words.push(word, upright(word)),
         }
         word == "•"
     }
@@ -145,13 +153,28 @@ impl Typesetter<'_> {
     fn quoted(&self, words: &mut Words, text: &str) {
         let is_sentence = text.split(' ').all(|it| it == "•" || self.known(it).is_some());
         for (index, word) in text.split(' ').enumerate() {
-            words.gap(Gap::of_spaces(index.min(1)));
+            if index > 0 {
+                words.gap(Gap::Spaces(1));
+            }
             match is_sentence {
                 true => _ = self.word(words, word, true),
                 false => words.push(word, Font::Code),
             }
         }
     }
+}
+
+fn is_digit(character: char) -> bool {
+    character.is_ascii_digit()
+}
+
+fn subscript(digit: char) -> Option<char> {
+    char::from_u32('₀' as u32 + digit.to_digit(10)?)
+}
+
+/// Returns the font of a word that is no symbol. Without letters, its `-` is a minus sign.
+fn upright(word: &str) -> Font {
+    if word.contains(char::is_alphabetic) { Font::Roman } else { Font::Sign }
 }
 
 fn font(name: &str, kind: SymbolKind) -> Font {

@@ -1,11 +1,13 @@
 //! Computes the positions of the nodes of a tree or a graph. Text is monospaced, except in LaTeX,
 //! whose writer gives the sizes itself.
 
+mod forests;
 mod graphs;
 mod trees;
 
 use unicode_width::UnicodeWidthStr;
 
+pub(super) use forests::arrange_forest;
 pub use graphs::graph;
 pub(super) use graphs::{GraphShape, arrange_graph};
 pub(super) use trees::{ArrowShape, Reach, SIBLING_GAP, arrange_tree, join};

@@ -4,10 +4,10 @@
 use super::{Cell, RULE};
 use crate::Table;
 use crate::formats::latex::line::{full_width, least_width};
-use crate::formats::latex::slides::balanced;
+use crate::formats::latex::slides::{Room, balanced};
 
 /// A narrower column of broken lines would have one word on each line.
-const NARROWEST: f64 = 75.0;
+const NARROWEST: f64 = 60.0;
 /// What the frame of a highlighted cell adds to its width.
 const FRAME: f64 = 5.0;
 /// The least and the most room for a handwritten answer: a code such as `s5`, and anything else.
@@ -45,41 +45,51 @@ fn answer_widths(table: &Table) -> (f64, f64) {
     if table.groups.is_empty() { ANSWER } else { CODE_ANSWER }
 }
 
-/// Returns the width of text of this size, as a part of its width at 10 points. The smaller fonts of
-/// Computer Modern have wider letters for their size.
-pub fn width_factor(size: u8) -> f64 {
-    match size {
-        10.. => 1.0,
-        9 => 0.925,
-        8 => 0.85,
-        7 => 0.8,
-        _ => 0.735,
+/// A size of type.
+#[derive(Clone, Copy)]
+pub struct TypeSize {
+    pub points: u8,
+    /// The width of its text, as a part of the width at 10 points.
+    pub factor: f64,
+}
+
+impl TypeSize {
+    /// The smaller fonts of Computer Modern have wider letters for their size. Beamer's sans-serif
+    /// font has no design below 8 points.
+    pub fn new(points: u8, room: Room) -> TypeSize {
+        let factor = match points {
+            10.. => 1.0,
+            9 => 0.925,
+            _ if room.is_slide => f64::from(points) * 0.105,
+            8 => 0.85,
+            7 => 0.8,
+            _ => 0.735,
+        };
+        TypeSize { points, factor }
     }
 }
 
 /// Returns the space on each side of a cell, in points.
-pub fn padding(size: u8) -> f64 {
-    f64::from(size) * 0.35
+pub fn padding(size: TypeSize) -> f64 {
+    f64::from(size.points) * 0.35
 }
 
 /// Returns what a column needs besides its text.
-fn margin(table: &Table, column: usize, size: u8) -> f64 {
+fn margin(table: &Table, column: usize, size: TypeSize) -> f64 {
     let double_rule = if table.starts_group(column) { 2.0 + RULE } else { 0.0 };
     let is_marked = table.marked.iter().any(|cell| cell.1 == column);
-    (2.0 * padding(size) + RULE + double_rule) / width_factor(size)
-        + if is_marked { FRAME } else { 0.0 }
+    (2.0 * padding(size) + RULE + double_rule) / size.factor + if is_marked { FRAME } else { 0.0 }
 }
 
 /// Returns the room for the columns. The name of a group may be wider than its columns.
-fn room(table: &Table, size: u8, points: f64, is_split: bool) -> f64 {
+fn room(table: &Table, size: TypeSize, points: f64, is_split: bool) -> f64 {
     let is_narrow = |group: &&(&str, usize)| !group.0.is_empty() && (is_split || group.1 < 3);
     let names = table.groups.iter().filter(is_narrow).count().min(1);
-    points / width_factor(size) - names as f64 * GROUP_NAME / 2.0
+    points / size.factor - names as f64 * GROUP_NAME / 2.0
 }
 
 pub struct ColumnPlan {
-    /// The size of the type, in points.
-    pub size: u8,
+    pub size: TypeSize,
     /// The index and the width of each column.
     pub columns: Vec<(usize, f64)>,
 }
@@ -89,7 +99,7 @@ impl ColumnPlan {
     pub fn whole(
         table: &Table,
         extents: &[Extent],
-        size: u8,
+        size: TypeSize,
         wraps: bool,
         points: f64,
     ) -> Option<ColumnPlan> {
@@ -108,12 +118,17 @@ impl ColumnPlan {
         Some(ColumnPlan { size, columns: columns(common.last()?).collect() })
     }
 
-    pub fn narrowest(extents: &[Extent], size: u8) -> ColumnPlan {
+    pub fn narrowest(extents: &[Extent], size: TypeSize) -> ColumnPlan {
         ColumnPlan { size, columns: extents.iter().map(|it| it.least).enumerate().collect() }
     }
 
     /// Divides the columns into runs that fit, and puts the first column before each run.
-    pub fn split(table: &Table, extents: &[Extent], size: u8, points: f64) -> Vec<ColumnPlan> {
+    pub fn split(
+        table: &Table,
+        extents: &[Extent],
+        size: TypeSize,
+        points: f64,
+    ) -> Vec<ColumnPlan> {
         let room = room(table, size, points, true);
         let widths = extents.iter().map(|it| (room / 3.0).clamp(it.least, it.natural));
         let columns: Vec<(usize, f64)> = widths.enumerate().collect();

@@ -9,7 +9,7 @@ use super::line::{Line, Word, wrap};
 use super::slides::{Piece, Room, balanced};
 use super::words::Typesetter;
 use crate::{Style, Table};
-use columns::{ColumnPlan, Extent};
+use columns::{ColumnPlan, Extent, TypeSize};
 
 /// A size of type in points, and whether lines may be broken.
 type Setting = (u8, bool);
@@ -92,7 +92,7 @@ impl<'a> TableFigure<'a> {
     }
 
     fn plan(&self, (size, wraps): Setting, room: Room) -> Option<ColumnPlan> {
-        ColumnPlan::whole(self.table, &self.extents, size, wraps, room.width)
+        ColumnPlan::whole(self.table, &self.extents, TypeSize::new(size, room), wraps, room.width)
     }
 
     pub fn pieces(&self, room: Room) -> Vec<Piece> {
@@ -105,7 +105,12 @@ impl<'a> TableFigure<'a> {
         }
         let plans = match SPLIT.into_iter().find_map(|it| self.plan(it, room)) {
             Some(plan) => vec![plan],
-            None => ColumnPlan::split(self.table, &self.extents, SPLIT[3].0, room.width),
+            None => ColumnPlan::split(
+                self.table,
+                &self.extents,
+                TypeSize::new(SPLIT[3].0, room),
+                room.width,
+            ),
         };
         plans.into_iter().flat_map(|plan| self.strip(plan).pieces(room.height)).collect()
     }
@@ -113,17 +118,19 @@ impl<'a> TableFigure<'a> {
     /// Returns every column in one strip, even if that is too wide.
     pub fn undivided(&self, room: Room) -> Strip<'a> {
         let plan = WHOLE[2..].iter().find_map(|&it| self.plan(it, room));
-        self.strip(plan.unwrap_or_else(|| ColumnPlan::narrowest(&self.extents, WHOLE[8].0)))
+        self.strip(plan.unwrap_or_else(|| {
+            ColumnPlan::narrowest(&self.extents, TypeSize::new(WHOLE[8].0, room))
+        }))
     }
 }
 
 impl Strip<'_> {
     pub fn scale(&self) -> f64 {
-        f64::from(self.plan.size) / 10.0
+        f64::from(self.plan.size.points) / 10.0
     }
 
     fn line_height(&self) -> f64 {
-        f64::from(self.plan.size) * if self.table.is_blank { 1.6 } else { 1.25 }
+        f64::from(self.plan.size.points) * if self.table.is_blank { 1.6 } else { 1.25 }
     }
 
     fn row_height(&self, row: &Row) -> f64 {

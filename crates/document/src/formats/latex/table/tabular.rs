@@ -1,6 +1,6 @@
 //! Writes some rows of a table as a `tabular`.
 
-use super::columns::{padding, width_factor};
+use super::columns::padding;
 use super::{Row, Strip};
 use crate::formats::latex::line::Line;
 use crate::formats::latex::picture::NEW;
@@ -14,8 +14,9 @@ impl Strip<'_> {
             .map(|place| format!("{}{}", self.rule_before(place), self.alignment(place)))
             .collect();
         let mut text = format!(
-            "\\fontsize{{{size}}}{{{:.2}}}\\selectfont\\tabcolsep{:.2}pt\\fboxsep1pt\\def\\arraystretch{{1}}%\n\
+            "\\fontsize{{{}}}{{{:.2}}}\\selectfont\\tabcolsep{:.2}pt\\fboxsep1pt\\def\\arraystretch{{1}}%\n\
              \\begin{{tabular}}[t]{{{columns}|}}\n\\hline\n",
+            size.points,
             self.line_height(),
             padding(size)
         );
@@ -24,7 +25,7 @@ impl Strip<'_> {
             let (column, width) = self.plan.columns[place];
             let (cell, side) = (self.cell(place, lines), self.alignment(place));
             match is_step || table.is_blank && table.is_answer(column) {
-                true => format!("\\makebox[{:.0}pt][{side}]{{{cell}}}", width * width_factor(size)),
+                true => format!("\\makebox[{:.0}pt][{side}]{{{cell}}}", width * size.factor),
                 false => cell,
             }
         });
