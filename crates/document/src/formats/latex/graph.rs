@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::line::{Line, widest, wrap};
+use super::line::{Line, tightened, widest, wrap};
 use super::picture::{LINE, Picture, Step, at, is_within};
 use super::slides::Room;
 use super::words::Typesetter;
@@ -78,7 +78,10 @@ impl GraphFigure {
             true => (Style::Code, Style::Code, WIDEST_CODE),
             false => (Style::Symbols, Style::Plain, WIDEST_LINE),
         };
-        let set = |text: &str, style| wrap(&typesetter.words(text, style), width);
+        let set = |text: &str, style| {
+            let words = typesetter.words(text, style);
+            wrap(&if style == Style::Symbols { tightened(words) } else { words }, width)
+        };
         let step = |edge: usize| steps.map(|steps| steps[edge]);
         let mut first_edges: Vec<Option<usize>> = vec![None; graph.nodes.len()];
         for (index, edge) in graph.edges.iter().enumerate().filter(|(_, edge)| edge.to > 0) {

@@ -21,6 +21,7 @@ pub enum Gap {
     None,
     /// No space, but the line may be broken.
     Break,
+    Thin,
     Spaces(usize),
 }
 
@@ -93,8 +94,21 @@ impl Words {
     }
 }
 
+/// Narrows the spaces beside signs, as a book does in an item. The arrow keeps its spaces.
+pub fn tightened(mut words: Vec<Word>) -> Vec<Word> {
+    for index in 1..words.len() {
+        let pair = &words[index - 1..=index];
+        let is_tight = pair.iter().any(|word| word.font == Font::Sign)
+            && pair.iter().all(|word| word.latex != "$\\rightarrow$");
+        if is_tight && words[index].gap == Gap::Spaces(1) {
+            words[index].gap = Gap::Thin;
+        }
+    }
+    words
+}
+
 /// Returns the width of the spaces at the start of a line.
-fn indent(words: &[Word]) -> f64 {
+pub fn indent(words: &[Word]) -> f64 {
     match words.first() {
         Some(&Word { gap: Gap::Spaces(count), .. }) => {
             (count as f64 * CODE_WIDTH).min(DEEPEST_INDENT)
@@ -107,6 +121,7 @@ fn indent(words: &[Word]) -> f64 {
 fn gap_width(before: &Word, word: &Word) -> f64 {
     match word.gap {
         Gap::None | Gap::Break => 0.0,
+        Gap::Thin => SPACE / 2.0,
         Gap::Spaces(count) if before.font == Font::Code && word.font == Font::Code => {
             (count as f64 * CODE_WIDTH).min(DEEPEST_INDENT)
         }
@@ -144,6 +159,7 @@ pub fn flowing(words: &[Word]) -> String {
         match (before, word.gap) {
             (None, _) | (_, Gap::None) => {}
             (_, Gap::Break) => text += "\\allowbreak{}",
+            (_, Gap::Thin) => text += "\\,",
             (_, Gap::Spaces(1)) => text += " ",
             (Some(before), _) if continues_code => {
                 text += &"\\ ".repeat((gap_width(before, word) / CODE_WIDTH) as usize);
@@ -190,7 +206,11 @@ impl Line {
     }
 
     fn indented(words: &[Word], indent: f64) -> Line {
-        let margin = if indent > 0.0 { format!("\\hspace*{{{indent}pt}}") } else { String::new() };
+        let margin = if indent > 0.0 {
+            format!("\\hspace*{{{:.2}em}}", indent / 10.0)
+        } else {
+            String::new()
+        };
         Line { latex: margin + &flowing(words), width: indent + width(words) }
     }
 }

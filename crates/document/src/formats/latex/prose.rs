@@ -1,7 +1,7 @@
 //! Sets headings, paragraphs and listings. TeX breaks their lines, so they are the same on a slide
 //! and on a page.
 
-use super::line::{Line, Word, full_width, wrap};
+use super::line::{Line, Word, full_width, indent, wrap};
 use super::slides::{GAP, Piece, Placement, SLIDE, balanced};
 use super::words::Typesetter;
 use crate::Style;
@@ -27,18 +27,18 @@ pub fn heading(typesetter: Typesetter, text: &str) -> Piece {
 }
 
 pub fn paragraph(typesetter: Typesetter, text: &str) -> Vec<Piece> {
-    pieces("", &[typesetter.words(text, Style::Prose)], SIZE)
+    pieces(false, &[typesetter.words(text, Style::Prose)], SIZE)
 }
 
 pub fn listing(typesetter: Typesetter, style: Style, lines: &[String]) -> Vec<Piece> {
     let lines: Vec<Vec<Word>> = lines.iter().map(|line| typesetter.words(line, style)).collect();
     let widest = lines.iter().map(|words| full_width(words)).fold(0.0, f64::max);
     let fits = |&size: &f64| style != Style::Code || widest <= room(size);
-    pieces("\\ublcline ", &lines, CODE_SIZES.into_iter().find(fits).unwrap_or(CODE_SIZES[2]))
+    pieces(true, &lines, CODE_SIZES.into_iter().find(fits).unwrap_or(CODE_SIZES[2]))
 }
 
-/// `start` is the command before each paragraph.
-fn pieces(start: &str, paragraphs: &[Vec<Word>], size: f64) -> Vec<Piece> {
+/// `hangs` says whether the later lines of a paragraph are indented.
+fn pieces(hangs: bool, paragraphs: &[Vec<Word>], size: f64) -> Vec<Piece> {
     let line_height = size * LEADING;
     let mut measured: Vec<(String, f64)> = Vec::new();
     for words in paragraphs {
@@ -47,6 +47,13 @@ fn pieces(start: &str, paragraphs: &[Vec<Word>], size: f64) -> Vec<Piece> {
             // Only lines that were broken here can be divided between slides.
             height if height > SLIDE.height => {
                 measured.extend(lines.into_iter().map(|line| (line.latex, line_height)));
+            }
+            height if hangs => {
+                let hang = 1.0 + indent(words) / 10.0;
+                measured.push((
+                    format!("\\hangindent{hang:.1}em\\mbox{{}}{}", Line::of(words).latex),
+                    height,
+                ));
             }
             height => measured.push((Line::of(words).latex, height)),
         }
@@ -57,11 +64,7 @@ fn pieces(start: &str, paragraphs: &[Vec<Word>], size: f64) -> Vec<Piece> {
     };
     let piece = |(index, run): (usize, &[(String, f64)])| {
         let gap = if index == 0 { "\\ublcgap" } else { "" };
-        let line = |(latex, _): &(String, f64)| match latex.as_str() {
-            "" => format!("{start}\\mbox{{}}\\par\n"),
-            _ => format!("{start}{latex}\\par\n"),
-        };
-        let lines: String = run.iter().map(line).collect();
+        let lines: String = run.iter().map(|line| format!("{}\\par\n", line.0)).collect();
         Piece {
             latex: format!("{gap}\\begin{{ublctext}}{font}%\n{lines}\\end{{ublctext}}%\n"),
             height: GAP + run.iter().map(|line| line.1).sum::<f64>(),

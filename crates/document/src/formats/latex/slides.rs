@@ -33,7 +33,6 @@ const MACROS: &str = r"\begingroup
   \frenchspacing\ignorespaces}\def\endublcfigure{\unskip\egroup\ublcfit}%
 \def\ublctext{\par\leftskip0pt\rightskip0pt plus1fil\parfillskip0pt\parindent0pt\parskip0pt
   \frenchspacing}\let\endublctext\par
-\def\ublcline{\par\hangindent2em\noindent}%
 \def\ublcheading{\ublcgap\ifvmode\smallskip\fi\ublctext\noindent\bfseries\bgroup
   \ifdefined\ublcbeamer\usebeamercolor[fg]{structure}\fi}%
 \def\endublcheading{\egroup\par\ifvmode\nobreak\smallskip\fi}%

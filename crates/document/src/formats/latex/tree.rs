@@ -15,10 +15,10 @@ use crate::{Style, Tree, TreeNode, TreeOverlay, Vertex};
 const COLUMN: f64 = 4.0;
 /// Longer labels and captions are broken into lines.
 const WIDEST_LABEL: f64 = 180.0;
-const WIDEST_CAPTION: f64 = 70.0;
+const WIDEST_CAPTION: f64 = 80.0;
 /// The gap between levels, without arrows and with them.
 const LEVEL_GAP: f64 = 11.0;
-const ARROW_GAP: f64 = 22.0;
+const ARROW_GAP: f64 = 26.0;
 const BEND: f64 = 12.0;
 /// The width of a reference such as `[part 12]`.
 const REFERENCE: f64 = 40.0;
@@ -79,7 +79,15 @@ impl<'a> TreeFigure<'a> {
         let mut figure = TreeFigure::new(typesetter, &overlay.tree);
         figure.nodes.iter_mut().zip(overlay.sides()).for_each(|(node, sides)| node.sides = sides);
         let caption = |vertex| {
-            wrap(&typesetter.words(&overlay.caption(vertex), Style::Plain), WIDEST_CAPTION)
+            let text = overlay.caption(vertex);
+            let set = |text: &str, width| wrap(&typesetter.words(text, Style::Plain), width);
+            match (set(&text, WIDEST_CAPTION), text.find(" = ")) {
+                (lines, Some(end)) if lines.len() > 1 => {
+                    [set(&text[..end], WIDEST_LABEL), set(&text[end + 1..], WIDEST_CAPTION)]
+                        .concat()
+                }
+                (lines, _) => lines,
+            }
         };
         let captions = (0..overlay.vertices.len()).map(caption).collect();
         TreeFigure { vertices: &overlay.vertices, captions, ..figure }
