@@ -1,7 +1,12 @@
 //! The parts of a document, independent of any output format.
 
+use std::rc::Rc;
+
 use ublc_source::Span;
 use unicode_width::UnicodeWidthStr;
+
+use crate::parts::is_gap;
+use crate::{Steps, Style, Vocabulary};
 
 pub type ViewDocument = Vec<Block>;
 
@@ -15,6 +20,39 @@ pub enum Block {
     Trees(Vec<Tree>),
     Graph(Graph),
     Overlay(TreeOverlay),
+    /// Lines that say how they are typeset. Other formats treat them as [`Block::Lines`].
+    Listing(Style, Vec<String>),
+    /// Content that reads differently in print than in a terminal. Only LaTeX uses `typeset`.
+    Either {
+        plain: Box<Block>,
+        typeset: Vec<Block>,
+    },
+    /// Only LaTeX shows steps.
+    Steps(Box<Steps>),
+    /// Shows nothing. The blocks after it speak of a grammar with these symbols.
+    Vocabulary(Rc<Vocabulary>),
+    /// Shows nothing. The blocks after it belong to the [`Part`](crate::parts::Part) of this name.
+    Part(&'static str),
+}
+
+impl Block {
+    pub fn either(plain: Block, typeset: Vec<Block>) -> Block {
+        Block::Either { plain: Box::new(plain), typeset }
+    }
+
+    /// Returns what every format but LaTeX shows for this block.
+    pub fn plain(&self) -> Option<&Block> {
+        match self {
+            Block::Either { plain, .. } => plain.plain(),
+            Block::Steps(_) | Block::Vocabulary(_) | Block::Part(_) => None,
+            _ => Some(self),
+        }
+    }
+}
+
+/// Marks some blocks as the part of this name.
+pub fn part(name: &'static str, blocks: impl IntoIterator<Item = Block>) -> ViewDocument {
+    [Block::Part(name)].into_iter().chain(blocks).collect()
 }
 
 pub fn section(title: &str, block: Block) -> ViewDocument {
@@ -41,9 +79,60 @@ pub struct Table {
     pub is_spaced: bool,
     /// The source span of each row. The list may be empty.
     pub spans: Vec<Option<Span>>,
+    /// What each column holds. Columns beyond the end of the list hold prose.
+    pub columns: Vec<Column>,
+    /// How many cells of the first row a blank keeps, because they state the problem.
+    pub given_start: usize,
+    /// Whether the empty cells need room for handwriting.
+    pub is_blank: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Column {
+    pub style: Style,
+    /// Whether the header is a symbol of the grammar.
+    pub is_symbol: bool,
+    /// The part that the column is by itself, if any.
+    pub part: Option<&'static str>,
+    /// Whether a blank keeps the column. It always keeps the first one.
+    pub is_given: bool,
+}
+
+impl Column {
+    pub const PROSE: Column = Column::of(Style::Prose);
+    pub const SYMBOLS: Column = Column::of(Style::Symbols);
+    pub const PLAIN: Column = Column::of(Style::Plain);
+    pub const CODE: Column = Column::of(Style::Code);
+    pub const SYMBOL_HEADED: Column = Column { is_symbol: true, ..Column::PLAIN };
+    pub const MIXED: Column = Column::of(Style::Mixed);
+
+    const fn of(style: Style) -> Column {
+        Column { style, is_symbol: false, part: None, is_given: false }
+    }
+
+    pub fn part(self, name: &'static str) -> Column {
+        Column { part: Some(name), ..self }
+    }
+
+    pub fn given(self) -> Column {
+        Column { is_given: true, ..self }
+    }
 }
 
 impl Table {
+    pub fn with_columns(self, columns: &[Column]) -> Table {
+        Table { columns: columns.into(), ..self }
+    }
+
+    pub fn column(&self, index: usize) -> Column {
+        self.columns.get(index).copied().unwrap_or_default()
+    }
+
+    /// Returns whether a blank empties a column.
+    pub fn is_answer(&self, column: usize) -> bool {
+        column > 0 && !self.column(column).is_given
+    }
+
     pub fn new(header: &[&str], rows: Vec<Vec<String>>) -> Table {
         Table { header: header.iter().map(|&name| name.into()).collect(), rows, ..Table::default() }
     }
@@ -163,15 +252,20 @@ impl TreeOverlay {
         })
     }
 
-    /// For a format that cannot draw arrows, each vertex becomes a note such as `5 ↓inh ← 3, 4`.
+    /// Describes a vertex and the arrows into it, as in `5 ↓inh ← 3, 4`.
+    pub fn note(&self, index: usize) -> String {
+        let vertex = &self.vertices[index];
+        let sources = vertex_numbers(&vertex.sources);
+        let way = if vertex.comes_down { '↓' } else { '↑' };
+        let arrow = if sources.is_empty() { "" } else { " ← " };
+        format!("{} {way}{}{arrow}{}", index + 1, vertex.label, sources.join(", "))
+    }
+
+    /// For a format that cannot draw arrows, each vertex becomes a note.
     pub fn flattened(&self) -> Tree {
         let mut tree = self.tree.clone();
-        for (number, vertex) in (1..).zip(&self.vertices) {
-            let sources = vertex_numbers(&vertex.sources);
-            let way = if vertex.comes_down { '↓' } else { '↑' };
-            let arrow = if sources.is_empty() { "" } else { " ← " };
-            let note = format!("{number} {way}{}{arrow}{}", vertex.label, sources.join(", "));
-            tree.nodes[vertex.node].notes.push(note);
+        for (index, vertex) in self.vertices.iter().enumerate() {
+            tree.nodes[vertex.node].notes.push(self.note(index));
         }
         tree
     }
@@ -185,8 +279,11 @@ pub struct Graph {
     /// Whether the graph is drawn from top to bottom, and not from left to right. Only control-flow
     /// graphs are. The last line of each of their nodes says where its edges lead.
     pub runs_down: bool,
+    /// The parts that the nodes' lines and the edges are by themselves, if any.
+    pub parts: Option<[&'static str; 2]>,
 }
 
+#[derive(Clone)]
 pub struct GraphNode {
     pub title: String,
     pub lines: Vec<String>,
@@ -208,6 +305,12 @@ pub struct GraphEdge {
 }
 
 impl Graph {
+    /// Returns whether a node's own lines say where its edges lead. They do not if they were left
+    /// out or emptied.
+    pub fn has_jumps(&self, node: usize) -> bool {
+        self.runs_down && self.nodes[node].lines.last().is_some_and(|line| !is_gap(line))
+    }
+
     /// Describes each edge that leaves a node, as in `on + go to state 6`.
     pub fn ways_out(&self, node: usize) -> impl Iterator<Item = String> {
         let edges = self.edges[self.edges.partition_point(|edge| edge.from < node)..].iter();
