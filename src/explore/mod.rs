@@ -60,9 +60,7 @@ impl Declined {
 
 impl From<LimitExceeded> for Declined {
     fn from(refusal: LimitExceeded) -> Declined {
-        let refusal = refusal.to_string();
-        let reason =
-            format!("This is too large: {}.", refusal.split(';').next().unwrap_or_default());
+        let reason = format!("This is too large: {}.", refusal.cause());
         Declined { is_too_large: true, ..Declined::new(reason) }
     }
 }

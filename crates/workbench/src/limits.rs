@@ -73,7 +73,7 @@ impl StepBudget<'_> {
 
 /// The error that says that a task was stopped at a limit.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{work} needs more than {limit} {unit}; `--max-{unit}` raises the limit")]
+#[error("{}; `--max-{unit}` raises the limit", self.cause())]
 pub struct LimitExceeded {
     work: String,
     limit: usize,
@@ -81,6 +81,11 @@ pub struct LimitExceeded {
 }
 
 impl LimitExceeded {
+    /// The message for a reader who cannot change the limit.
+    pub fn cause(&self) -> String {
+        format!("{} needs more than {} {}", self.work, self.limit, self.unit)
+    }
+
     fn past(
         limit: usize,
         count: usize,

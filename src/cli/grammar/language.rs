@@ -84,6 +84,14 @@ pub struct DiffCommand {
     /// How many of each grammar's shortest sentences to try, besides targeted and random ones
     #[arg(long, value_name = "N", default_value = "2000")]
     count: NonZeroUsize,
+
+    /// Also compare how the sentences are grouped, whatever the nonterminals are called
+    #[arg(long)]
+    trees: bool,
+
+    /// End with status 1 if a sentence shows a difference
+    #[arg(long)]
+    check: bool,
 }
 
 impl DiffCommand {
@@ -97,7 +105,9 @@ impl DiffCommand {
                 (old.grammar, diff::compare(old, new, method, count)?),
                 (new.grammar, diff::compare(new, old, method, count)?),
             ],
+            regrouped: self.trees.then(|| diff::compare_trees(old, new, count)).transpose()?,
         };
-        session.answer(|| view.document(), || view.json())
+        let output = session.answer(|| view.document(), || view.json())?;
+        Ok(GrammarOutput { succeeds: !(self.check && view.has_difference()), ..output })
     }
 }

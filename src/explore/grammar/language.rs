@@ -6,14 +6,15 @@ use ublc_source::Sources;
 use ublc_workbench::check::rewrite::rewrite;
 use ublc_workbench::explain::diff;
 use ublc_workbench::language::sentences;
+use ublc_workbench::language::spelling::Speller;
 use ublc_workbench::read::load;
 use ublc_workbench::rewriter::{PrintedNotation, RewriteError, RewriteStep, Rewriter};
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::method::Method;
 use ublc_workbench::view::diff::DiffView;
 
-use super::samples::Speller;
 use super::tables::OpenGrammar;
+use crate::dialect::scan_input;
 use crate::explore::answers::{NewGrammar, Sentences};
 use crate::explore::drawing::RangeConverter;
 use crate::explore::{AnswerResult, Declined, EditorText, messages};
@@ -30,7 +31,7 @@ impl OpenGrammar<'_> {
             Some(seed) => sentences::random(analysis, count, RANDOM_LENGTH, seed)?,
             None => sentences::shortest(analysis, count)?,
         };
-        let speller = Speller::new(analysis.grammar);
+        let speller = Speller::new(analysis.grammar, scan_input);
         Ok(json::of(&Sentences { sentences: found.iter().map(|it| speller.text(it)).collect() }))
     }
 
@@ -78,8 +79,8 @@ impl OpenGrammar<'_> {
             reduced.ok_or_else(|| Declined::new(format!("`{}` has errors.", old.name)))?;
         let old = &GrammarAnalysis::new(&reduced.grammar, new.limits);
         let side = |own, other| diff::compare(own, other, method, SENTENCES_TO_COMPARE);
-        let view =
-            DiffView { sides: [(old.grammar, side(old, new)?), (new.grammar, side(new, old)?)] };
+        let sides = [(old.grammar, side(old, new)?), (new.grammar, side(new, old)?)];
+        let view = DiffView { sides, regrouped: None };
         Ok(json::of(&self.places.document(&view.document())))
     }
 }

@@ -6,6 +6,7 @@ use crate::conflicts::{self, ConflictCause};
 use crate::language::difference::{
     LanguageDifference, changed_rules, find_difference, spell_with_prec,
 };
+use crate::language::grouping::{find_regrouped, spell_groupings};
 use crate::limits::LimitExceeded;
 use crate::print::GrammarPrinter;
 use crate::tables::analysis::GrammarAnalysis;
@@ -40,6 +41,27 @@ pub fn compare(
         conflicts: surplus(causes(own, method)?, &causes(other, method)?),
         language,
     })
+}
+
+/// The sentences that two grammars both accept, but group in different ways.
+pub struct Regrouped {
+    pub search: LanguageDifference,
+    /// For the first few of those sentences: a grouping by the old grammar, and one by the new.
+    pub groupings: Vec<[String; 2]>,
+}
+
+/// The shortest few sentences are enough to show a difference.
+pub const MOST_SENTENCES: usize = 10;
+
+pub fn compare_trees(
+    old: &GrammarAnalysis,
+    new: &GrammarAnalysis,
+    count: usize,
+) -> Result<Regrouped, LimitExceeded> {
+    let search = find_regrouped(old, new, count)?;
+    let shown = search.sentences.iter().take(MOST_SENTENCES);
+    let groupings = shown.map(|it| spell_groupings(old, new, it)).collect::<Result<_, _>>()?;
+    Ok(Regrouped { search, groupings })
 }
 
 /// For each cause, returns how many more cells `own` has than `other`.

@@ -14,7 +14,7 @@ use super::context::{ContextQuery, SentenceContext};
 use super::sentences;
 use crate::grammar::derivation::{Derivation, Move};
 use crate::grammar::{Grammar, Item, Nonterminal, RuleId, Terminal};
-use crate::limits::LimitExceeded;
+use crate::limits::{LimitExceeded, StepBudget};
 use crate::parse::accepts;
 use crate::tables::analysis::GrammarAnalysis;
 
@@ -26,7 +26,7 @@ const RANDOM_LENGTH: usize = 24;
 /// many pairs of rules to try them all.
 const MOST_FOR_CHANGED_RULES: usize = 4000;
 
-/// The sentences that only the first of two grammars accepts, and how far the search went.
+/// The sentences of one grammar that another treats differently, and how far the search went.
 pub struct LanguageDifference {
     /// The sentences are sorted by length.
     pub sentences: Vec<Vec<Terminal>>,
@@ -35,12 +35,45 @@ pub struct LanguageDifference {
     pub complete_below: Option<usize>,
 }
 
+/// How far several searches went together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SearchExtent {
+    pub tried: usize,
+    /// Every sentence shorter than this length was tried. `None` if every sentence was tried.
+    pub complete_below: Option<usize>,
+}
+
+impl SearchExtent {
+    pub fn of<'a>(searches: impl IntoIterator<Item = &'a LanguageDifference> + Clone) -> Self {
+        SearchExtent {
+            tried: searches.clone().into_iter().map(|it| it.tried).sum(),
+            complete_below: searches.into_iter().filter_map(|it| it.complete_below).min(),
+        }
+    }
+}
+
 /// Searches for sentences that `own` accepts and `other` rejects. `count` is the number of shortest
 /// sentences to try. If the step limit ends the search, the result says how far the search went.
 pub fn find_difference(
     own: &GrammarAnalysis,
     other: &GrammarAnalysis,
     count: usize,
+) -> Result<LanguageDifference, LimitExceeded> {
+    let (own_method, other_method) = (own.own_method()?, other.own_method()?);
+    search(own, other, count, |sentence, translated, budget| {
+        let is_shared =
+            translated.map_or(Ok(false), |it| accepts(other, other_method, it, budget))?;
+        Ok(!is_shared && accepts(own, own_method, sentence, budget)?)
+    })
+}
+
+/// Tries sentences of `own`. `differs` gets each of them, and the same sentence in the terminals of
+/// `other`, if that has them all.
+pub(super) fn search(
+    own: &GrammarAnalysis,
+    other: &GrammarAnalysis,
+    count: usize,
+    differs: impl Fn(&[Terminal], Option<&[Terminal]>, &mut StepBudget) -> Result<bool, LimitExceeded>,
 ) -> Result<LanguageDifference, LimitExceeded> {
     let (mut candidates, mut complete_below) = shortest_within_limits(own, count)?;
     candidates.extend(sentences_using(own, &changed_rules(own.grammar, other.grammar)));
@@ -51,19 +84,13 @@ pub fn find_difference(
 
     let translation = translation(own.grammar, other.grammar);
     // A table that is too large is an error. A parse that is too long only ends the search.
-    let (own_method, other_method) = (own.own_method()?, other.own_method()?);
-    own.table(own_method).and(other.table(other_method))?;
+    own.table(own.own_method()?).and(other.table(other.own_method()?))?;
     let budget = &mut own.limits.budget("comparing");
-    let mut is_only_own = |sentence: &[Terminal]| -> Result<bool, LimitExceeded> {
-        let translated: Option<Vec<Terminal>> =
-            sentence.iter().map(|it| translation.get(it).copied()).collect();
-        let is_shared =
-            translated.map_or(Ok(false), |it| accepts(other, other_method, &it, budget))?;
-        Ok(!is_shared && accepts(own, own_method, sentence, budget)?)
-    };
     let (mut sentences, mut tried) = (Vec::new(), 0);
     for (length, sentence) in candidates {
-        let Ok(differs) = is_only_own(&sentence) else {
+        let translated: Option<Vec<Terminal>> =
+            sentence.iter().map(|it| translation.get(it).copied()).collect();
+        let Ok(differs) = differs(&sentence, translated.as_deref(), budget) else {
             complete_below = Some(complete_below.map_or(length, |bound| bound.min(length)));
             break;
         };
@@ -89,7 +116,7 @@ pub fn spell_with_prec(grammar: &Grammar, rule: RuleId) -> String {
 
 /// Lists the shortest sentences, and asks for fewer if the step limit is reached. Also returns a
 /// length below which no sentence is missing, or `None` if the list is the whole language.
-fn shortest_within_limits(
+pub fn shortest_within_limits(
     analysis: &GrammarAnalysis,
     mut count: usize,
 ) -> Result<(Vec<Vec<Terminal>>, Option<usize>), LimitExceeded> {

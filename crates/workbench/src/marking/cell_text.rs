@@ -240,7 +240,7 @@ impl CellReader<'_> {
 }
 
 /// The text after each of the words that it starts with, in either case.
-fn after_any<'t>(text: &'t str, words: &[&str]) -> impl Iterator<Item = &'t str> {
+pub fn after_any<'t>(text: &'t str, words: &[&str]) -> impl Iterator<Item = &'t str> {
     words.iter().filter_map(move |word| {
         let (start, rest) = text.split_at_checked(word.len())?;
         start.eq_ignore_ascii_case(word).then_some(rest)
@@ -248,7 +248,7 @@ fn after_any<'t>(text: &'t str, words: &[&str]) -> impl Iterator<Item = &'t str>
 }
 
 /// Reads `5` or `(5)`.
-fn number(text: &str) -> Option<(usize, &str)> {
+pub fn number(text: &str) -> Option<(usize, &str)> {
     let text = text.trim_start();
     let inside = text.strip_prefix('(');
     let digits = inside.unwrap_or(text);

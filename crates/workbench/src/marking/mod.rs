@@ -8,9 +8,11 @@
 //! | --- | --- |
 //! | `vocabulary` | the spellings of symbols, of ε and of arrows |
 //! | `set_text`, `cell_text` | the readers of a set and of a cell |
+//! | [`lines`] | the readers of a sentence, an item, a move and a derivation |
 //! | [`phrases`] | the usual spellings as tables, for marking where this code cannot run |
 
 mod cell_text;
+pub mod lines;
 pub mod phrases;
 mod set_text;
 #[cfg(test)]
@@ -71,11 +73,11 @@ const CONVENTIONS: [Convention; 2] = [Convention::Symbols, Convention::Notation]
 
 /// What a text says.
 #[derive(Default)]
-struct Reading {
+pub struct Reading {
     /// Each is named as in [`Reasons`], and occurs once.
-    entries: Vec<String>,
+    pub entries: Vec<String>,
     /// The parts of the text that are no entry.
-    unread: Vec<String>,
+    pub unread: Vec<String>,
 }
 
 impl Reading {
@@ -128,6 +130,25 @@ impl<'a> Marker<'a> {
         row: usize,
         texts: &[impl AsRef<str>],
     ) -> Result<Vec<Mark>, LimitExceeded> {
+        let readings = self.read_row(row, texts)?;
+        let (row, budget) = (self.rows[row], &mut self.analysis.limits.budget("marking a row"));
+        let marks = self.columns.iter().zip(readings).map(|(&column, reading)| {
+            let answer = self.answer(row, column)?;
+            if reading.fault_count(&answer) == 0 {
+                return Ok(Mark::default());
+            }
+            budget.spend(answer.len() * self.analysis.grammar.rules.len())?;
+            self.explain(row, column, reading)
+        });
+        marks.collect()
+    }
+
+    /// Says what each column of a row holds. The arguments are those of [`Self::mark_row`].
+    pub fn read_row(
+        &self,
+        row: usize,
+        texts: &[impl AsRef<str>],
+    ) -> Result<Vec<Reading>, LimitExceeded> {
         let (row, budget) = (self.rows[row], &mut self.analysis.limits.budget("marking a row"));
         let text = |column: usize| texts.get(column).map_or("", |it| it.as_ref().trim());
         let is_full = (0..self.columns.len()).all(|column| !text(column).is_empty());
@@ -150,17 +171,7 @@ impl<'a> Marker<'a> {
         let faults = |readings: &[Reading]| -> usize {
             readings.iter().zip(&answers).map(|(it, answer)| it.fault_count(answer)).sum()
         };
-        let best = if faults(&notation) <= faults(&symbols) { notation } else { symbols };
-
-        let cells = self.columns.iter().zip(&answers).zip(best);
-        let marks = cells.map(|((&column, answer), reading)| match reading.fault_count(answer) {
-            0 => Ok(Mark::default()),
-            _ => {
-                budget.spend(answer.len() * self.analysis.grammar.rules.len())?;
-                self.explain(row, column, reading)
-            }
-        });
-        marks.collect()
+        Ok(if faults(&notation) <= faults(&symbols) { notation } else { symbols })
     }
 
     fn read(

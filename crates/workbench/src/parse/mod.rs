@@ -70,6 +70,22 @@ pub fn every_tree(
     earley::trees(analysis, None, input, most, budget)
 }
 
+/// The first `most` trees that precedence allows. `method` must be an LR method.
+pub fn allowed_trees(
+    analysis: &GrammarAnalysis,
+    method: Method,
+    input: &[Terminal],
+    most: usize,
+    budget: &mut StepBudget,
+) -> Result<Vec<Derivation>, LimitExceeded> {
+    let table = analysis.table(method)?;
+    if table.conflicts.is_empty() {
+        let record = shift_reduce::run(analysis, table, input, None, budget)?;
+        return Ok(record.tree().into_iter().cloned().collect());
+    }
+    earley::trees(analysis, Some(table), input, most, budget)
+}
+
 /// Returns two trees of the input, if precedence allows more than one. `method` must be an LR
 /// method.
 pub fn two_trees(
@@ -78,7 +94,7 @@ pub fn two_trees(
     input: &[Terminal],
 ) -> Result<Option<[Derivation; 2]>, LimitExceeded> {
     let budget = &mut analysis.limits.budget("the search for a second parse tree");
-    Ok(earley::trees(analysis, Some(analysis.table(method)?), input, 2, budget)?.try_into().ok())
+    Ok(allowed_trees(analysis, method, input, 2, budget)?.try_into().ok())
 }
 
 fn parse_within(

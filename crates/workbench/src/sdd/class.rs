@@ -1,7 +1,7 @@
 //! Classifies a definition as S-attributed, L-attributed, non-circular or circular. Also finds the
 //! equation that excludes it from the previous class.
 
-use ublc_source::Span;
+use ublc_source::{Sources, Span};
 
 use super::circularity::{Cycle, find_cycle};
 use super::definition::{AttributeKind, Equation, EquationId, HEAD, Reference, Sdd};
@@ -50,6 +50,32 @@ impl SddClass {
             }
         }
         Ok(class)
+    }
+
+    /// Returns the equation that excludes the definition from the previous class, and the reason.
+    pub fn reason(&self, definition: &Sdd, sources: &Sources) -> Option<(EquationId, String)> {
+        let inherited =
+            |id: EquationId| definition.equations[id].target().filter(|it| it.position != HEAD);
+        Some(match *self {
+            SddClass::SAttributed => return None,
+            SddClass::LAttributed(id) => match inherited(id) {
+                Some(_) => (id, "sets an inherited attribute".into()),
+                None => (id, "is an action inside the body".into()),
+            },
+            SddClass::NonCircular(id, read, span) => {
+                let source = match read.position {
+                    HEAD => "a synthesized attribute of the head",
+                    own if inherited(id).is_some_and(|it| it.position == own) => {
+                        "which its own symbol does not inherit"
+                    }
+                    _ => "an attribute of a symbol to its right",
+                };
+                (id, format!("reads {}, {source}", sources.text(span)))
+            }
+            SddClass::Circular(ref cycle) => {
+                (cycle.equation, "can depend on its own result".into())
+            }
+        })
     }
 
     pub fn name(&self) -> &'static str {

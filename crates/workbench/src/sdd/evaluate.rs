@@ -50,23 +50,42 @@ pub fn evaluate(
     texts: &[&str],
     limits: &Limits,
 ) -> Result<Evaluation, LimitExceeded> {
+    evaluate_with(definition, graph, steps, texts, limits, &mut |_, _| {})
+}
+
+/// Like [`evaluate`], but calls `after` when an instance has been computed. It may change the value
+/// that the later instances read.
+pub fn evaluate_with(
+    definition: &Sdd,
+    graph: &DependencyGraph,
+    steps: &[InstanceId],
+    texts: &[&str],
+    limits: &Limits,
+    after: &mut dyn FnMut(InstanceId, &mut Evaluation),
+) -> Result<Evaluation, LimitExceeded> {
     /// The numbers may never become stable, and each round evaluates the whole tree. So the rounds
     /// are limited.
     const MOST_TRIALS: usize = 16;
-    let round = |steps: &[InstanceId], expected: &Numbers| {
+    let round = |steps: &[InstanceId],
+                 expected: &Numbers,
+                 after: &mut dyn FnMut(InstanceId, &mut Evaluation)| {
         let namer =
             FreshNames::new(expected.clone(), graph.instances.len(), definition.expressions.len());
         let (budget, result) = (limits.budget("the evaluation"), Evaluation::blank(graph));
         let state = first_state(definition);
         let mut round = Round { definition, graph, texts, namer, budget, state, result };
-        steps.iter().try_for_each(|&id| round.compute(id)).map(|()| round)
+        for &id in steps {
+            round.compute(id)?;
+            after(id, &mut round.result);
+        }
+        Ok::<_, LimitExceeded>(round)
     };
     let mut numbers = Numbers::new();
     if definition.calls(&[Function::Fresh, Function::NewTemp, Function::NewLabel, Function::Widen])
     {
         let trial_steps = near_order_of_effects(graph, steps);
         for trial in 1.. {
-            let namer = round(&trial_steps, &numbers)?.namer;
+            let namer = round(&trial_steps, &numbers, &mut |_, _| {})?.namer;
             numbers = namer.right_numbers();
             let Some((misnamed, _)) = namer.wrong_call(&numbers) else { break };
             if trial == MOST_TRIALS {
@@ -75,7 +94,7 @@ pub fn evaluate(
             }
         }
     }
-    let mut result = round(steps, &numbers)?.result;
+    let mut result = round(steps, &numbers, after)?.result;
     result.output.sort();
     Ok(result)
 }

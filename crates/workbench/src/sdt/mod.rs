@@ -8,8 +8,10 @@
 //! | [`markers`] | the marker nonterminals with which an LR parser runs the inner actions |
 //! | [`left_recursion`] | removing left recursion from a scheme, with its actions |
 //! | [`spell`] | writing an action as text |
+//! | [`listing`] | any definition's rules and equations as texts, with nothing else of its file |
 
 mod left_recursion;
+pub mod listing;
 pub mod markers;
 mod spell;
 
@@ -42,11 +44,14 @@ fn actions(definition: &Sdd, rule: RuleId) -> Vec<Vec<&Equation>> {
     let mut actions = vec![Vec::new(); definition.grammar.rules[rule].body.len() + 1];
     for (place, id) in places(definition, rule) {
         let equation = &definition.equations[id];
-        // The equation that copies an attribute after its `if` is not written.
-        let is_implied = matches!(definition.expressions[equation.value], SddExpression::Variable(Variable::Attribute(it)) if Some(it) == equation.target());
-        actions[place].extend((!is_implied).then_some(equation));
+        actions[place].extend((!is_implied(definition, equation)).then_some(equation));
     }
     actions
+}
+
+/// The equation that copies an attribute after its `if` is not written.
+fn is_implied(definition: &Sdd, equation: &Equation) -> bool {
+    matches!(definition.expressions[equation.value], SddExpression::Variable(Variable::Attribute(it)) if Some(it) == equation.target())
 }
 
 /// Returns statements in braces, or nothing if there are none.
@@ -78,8 +83,12 @@ impl<'a> SchemeWriter<'a> {
                 .label("this needs a value that a left-to-right walk does not have yet")
                 .into());
         }
+        Ok(SchemeWriter::of_any_class(definition))
+    }
+
+    fn of_any_class(definition: &'a Sdd) -> SchemeWriter<'a> {
         let printer = GrammarPrinter::new(&definition.grammar, Notation::Textbook);
-        Ok(SchemeWriter { definition, printer, rules: Vec::new(), subscripted: Vec::new() })
+        SchemeWriter { definition, printer, rules: Vec::new(), subscripted: Vec::new() }
     }
 
     fn symbol(&self, symbol: Symbol) -> String {

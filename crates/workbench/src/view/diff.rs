@@ -5,22 +5,26 @@ use ublc_document::{Block, Style, ViewDocument, section};
 use ublc_source::wording::counted;
 
 use super::sentences_json;
-use crate::explain::diff::GrammarChanges;
+use crate::explain::diff::{GrammarChanges, MOST_SENTENCES, Regrouped};
 use crate::grammar::{Grammar, Terminal};
+use crate::language::difference::SearchExtent;
 
 pub struct DiffView<'a> {
     /// The old grammar and the new grammar.
     pub sides: [(&'a Grammar, GrammarChanges); 2],
+    /// `None` if the trees were not compared.
+    pub regrouped: Option<Regrouped>,
 }
 
 impl DiffView<'_> {
-    /// Every sentence of both grammars that is shorter than this was tried. `None` if all were.
-    fn complete_below(&self) -> Option<usize> {
-        self.sides.iter().filter_map(|(_, side)| side.language.complete_below).min()
+    fn extent(&self) -> SearchExtent {
+        SearchExtent::of(self.sides.iter().map(|(_, side)| &side.language))
     }
 
-    fn tried(&self) -> usize {
-        self.sides.iter().map(|(_, side)| side.language.tried).sum()
+    /// Whether some sentence shows that the grammars differ.
+    pub fn has_difference(&self) -> bool {
+        self.sides.iter().any(|(_, side)| !side.language.sentences.is_empty())
+            || self.regrouped.as_ref().is_some_and(|it| !it.groupings.is_empty())
     }
 
     /// The old grammar's lines after `-`, and then the new one's after `+`.
@@ -51,12 +55,15 @@ impl DiffView<'_> {
             let lines = shown(side).iter().map(|it| format!("  {}", grammar.spell(it)));
             list(&format!("Only the {name} grammar accepts"), lines.collect());
         }
+        let groupings = self.regrouped.iter().flat_map(|it| &it.groupings);
+        let lines = groupings.flat_map(|[old, new]| [format!("- {old}"), format!("+ {new}")]);
+        list("Grouped in another way", lines.collect());
         if self.sides.iter().all(|(_, side)| side.rules.is_empty() && side.precedence.is_empty()) {
             document.insert(0, Block::Paragraph("The rules are the same.".into()));
         }
         if self.sides.iter().all(|(_, side)| side.language.sentences.is_empty()) {
-            let tried = self.tried();
-            document.push(Block::Paragraph(match self.complete_below() {
+            let SearchExtent { tried, complete_below } = self.extent();
+            document.push(Block::Paragraph(match complete_below {
                 None => {
                     "The languages are the same: both are finite, and every sentence was tried."
                         .into()
@@ -82,6 +89,13 @@ impl DiffView<'_> {
                 .map(|(cause, cells)| json::object! { "cause": cause, "cells": cells })
                 .collect::<Vec<_>>()
         };
+        let regrouped = self.regrouped.as_ref().map(|Regrouped { search, groupings }| {
+            let sentences = sentences_json(self.sides[0].0, &search.sentences[..groupings.len()]);
+            let pairs = sentences.into_iter().zip(groupings);
+            pairs
+                .map(|(it, [old, new])| json::object! { "sentence": it, "old": old, "new": new })
+                .collect::<Vec<_>>()
+        });
         json::object! {
             "only_old": only_old,
             "only_new": only_new,
@@ -90,14 +104,13 @@ impl DiffView<'_> {
             "conflicts_lost": conflicts(old),
             "conflicts_gained": conflicts(new),
             "precedence_changed": old.precedence != new.precedence,
-            "tried": self.tried(),
-            "complete_below": self.complete_below(),
+            "tried": self.extent().tried,
+            "complete_below": self.extent().complete_below,
+            "regrouped": regrouped,
         }
     }
 }
 
 fn shown(side: &GrammarChanges) -> &[Vec<Terminal>] {
-    /// The shortest few sentences are enough to show a difference.
-    const MOST_SENTENCES: usize = 10;
     &side.language.sentences[..side.language.sentences.len().min(MOST_SENTENCES)]
 }

@@ -22,7 +22,7 @@ pub mod sets;
 mod syntax_errors;
 pub mod table;
 mod trace;
-mod trees;
+pub mod trees;
 pub mod why;
 
 use ublc_document::json::{self, Json};

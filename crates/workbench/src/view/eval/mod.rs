@@ -133,31 +133,7 @@ impl<'a> EvalView<'a> {
 
     /// Returns the equation that excludes the definition from the previous class, and the reason.
     fn reason(&self) -> Option<(EquationId, String)> {
-        let definition = self.definition;
-        Some(match *self.class? {
-            SddClass::SAttributed => return None,
-            SddClass::LAttributed(id) => match definition.equations[id].target() {
-                Some(target) if target.position != HEAD => {
-                    (id, "sets an inherited attribute".into())
-                }
-                _ => (id, "is an action inside the body".into()),
-            },
-            SddClass::NonCircular(id, read, span) => {
-                let equation = &definition.equations[id];
-                let target = equation.target().filter(|it| it.position != HEAD);
-                let source = match read.position {
-                    HEAD => "a synthesized attribute of the head",
-                    own if target.is_some_and(|it| it.position == own) => {
-                        "which its own symbol does not inherit"
-                    }
-                    _ => "an attribute of a symbol to its right",
-                };
-                (id, format!("reads {}, {source}", self.sources.text(span)))
-            }
-            SddClass::Circular(ref cycle) => {
-                (cycle.equation, "can depend on its own result".into())
-            }
-        })
+        self.class?.reason(self.definition, self.sources)
     }
 
     /// `g.sdd:3:14`.

@@ -1,3 +1,5 @@
+mod lines;
+
 use super::*;
 use crate::limits::Limits;
 use crate::tests::{random, written};
