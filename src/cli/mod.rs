@@ -1,6 +1,7 @@
 //! The `ublc` command line. It parses the arguments and runs one command. Each command has its own
 //! module.
 
+mod assignment;
 mod build;
 mod check;
 mod completions;
@@ -69,6 +70,7 @@ enum MainSubcommand {
     Doc(doc::DocCommand),
     Show(show::ShowCommand),
     Grammar(grammar::GrammarCommand),
+    Assignment(assignment::AssignmentCommand),
     Explore(explore::ExploreCommand),
     Lsp(lsp::LspCommand),
     Dap(dap::DapCommand),
@@ -94,6 +96,7 @@ pub fn command_line() -> ExitCode {
         MainSubcommand::Doc(command) => command.execute(&mut reporter).map(|()| 0),
         MainSubcommand::Show(command) => command.execute(&mut reporter),
         MainSubcommand::Grammar(command) => command.execute(&mut reporter),
+        MainSubcommand::Assignment(command) => command.execute(&mut reporter).map(|()| 0),
         MainSubcommand::Explore(command) => command.execute(&mut reporter).map(|()| 0),
     };
     let status = result.unwrap_or_else(|failure| reporter.fail(failure));

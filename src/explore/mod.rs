@@ -14,6 +14,7 @@ mod gallery;
 mod grammar;
 #[cfg(not(target_family = "wasm"))]
 pub mod handout;
+pub mod homework;
 mod lessons;
 mod messages;
 pub mod page;
@@ -84,6 +85,11 @@ impl Answerer {
         let answer = subject.check_size().and_then(|()| match topic {
             Topic::Program(topic) => program::answer(self, subject, topic),
             Topic::Grammar(topic) => grammar::answer(subject, topic),
+            &Topic::Practice { ask, method, seed, ref wants } => homework::answer(
+                subject,
+                &ublc_course::questions::Question::new(ask, method.get(), seed),
+                wants,
+            ),
             Topic::Lesson { name } => lessons::answer(name),
             Topic::Page { template, files, modules } => {
                 Ok(json::of(&page::for_site(template, files, modules)))

@@ -9,15 +9,38 @@ use super::Start;
 
 const GAP: &str = "<!-- The styles, the modules and the start go here. -->";
 
+/// The scripts and the styles under `web/page/`, which `build.rs` lists.
+#[cfg(not(target_family = "wasm"))]
+const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/page.rs"));
+
 /// Returns the page of `ublc explore`. With `answers`, the page is a handout and needs no server.
 #[cfg(not(target_family = "wasm"))]
 pub fn html(start: &Start, answers: Option<json::Json>) -> String {
-    /// The scripts and the styles under `web/page/`, which `build.rs` lists.
-    const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/page.rs"));
     /// Its policy lets the page load nothing from others. Browsers with Trusted Types also refuse to turn
     /// any text into markup.
     const TEMPLATE: &str = include_str!("../../web/page/index.html");
     assemble(TEMPLATE, FILES, &json::object! { "start": start, "answers": answers })
+}
+
+/// Returns a student's sheet. It has only the modules that its own script leads to.
+#[cfg(not(target_family = "wasm"))]
+pub fn homework(sheet: &RawValue) -> String {
+    const TEMPLATE: &str = include_str!("../../web/page/homework/index.html");
+    const STYLES: [&str; 5] = ["theme", "tables", "pictures", "questions", "homework"];
+    let is_style = |name: &str| STYLES.iter().any(|it| name == format!("styles/{it}.css"));
+    let mut files: Vec<_> =
+        FILES.iter().copied().filter(|it| is_style(it.0) || it.0 == "homework/main.js").collect();
+    let mut next = 0;
+    while let Some(&(_, text)) = files.get(next) {
+        // A line of a comment that imports only types ends with ` */`, and not with `;`.
+        let imported =
+            text.lines().filter_map(|it| it.strip_suffix("\";")?.split_once(" from \"page/"));
+        for (_, name) in imported {
+            files.extend(FILES.iter().find(|it| it.0 == name && !files.contains(it)));
+        }
+        next += 1;
+    }
+    assemble(TEMPLATE, &files, sheet)
 }
 
 /// Returns the site's page. It holds the examples and the lessons' titles, so the first screen needs no core.

@@ -2,6 +2,7 @@
 //! format may change in any release.
 
 use serde::{Deserialize, Serialize};
+use ublc_course::questions::Ask;
 use ublc_document::formats::Format;
 use ublc_workbench::tables::method::Method;
 
@@ -63,6 +64,14 @@ impl QuestionSubject {
 pub enum Topic {
     Program(ProgramTopic),
     Grammar(GrammarTopic),
+    /// A question of the kind that an assignment has. The seed chooses its input or its subject.
+    Practice {
+        #[cfg_attr(test, ts(type = "string"))]
+        ask: Ask,
+        method: MethodName,
+        seed: u64,
+        wants: PracticeRequest,
+    },
     Lesson {
         name: String,
     },
@@ -74,6 +83,19 @@ pub enum Topic {
         files: Vec<(String, String)>,
         /// Each module's name, and the name of its file.
         modules: Vec<(String, String)>,
+    },
+}
+
+#[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "for", rename_all = "lowercase")]
+pub enum PracticeRequest {
+    /// A new grammar or definition, for the editor.
+    Subject,
+    Paper,
+    Key,
+    Marks {
+        rows: Vec<Vec<String>>,
     },
 }
 

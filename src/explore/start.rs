@@ -1,6 +1,7 @@
 //! The initial state of the page.
 
 use serde::Serialize;
+use ublc_course::questions::Ask;
 use ublc_source::Sources;
 use ublc_workbench::limits::Limits;
 use ublc_workbench::read::load;
@@ -29,6 +30,8 @@ pub struct Start {
     lessons: Vec<(&'static str, &'static str)>,
     /// The name and the purpose of each transformation.
     steps: Vec<(&'static str, &'static str)>,
+    /// The name and the title of each kind of question, and whether it hides its subject.
+    asks: Vec<(&'static str, &'static str, bool)>,
     /// Each list starts with the file that the user opened, followed by the examples.
     pub(super) programs: Vec<EditorText>,
     pub(super) grammars: Vec<EditorText>,
@@ -49,6 +52,7 @@ impl Start {
             tab: Tab::Home,
             lessons: lessons::titles(),
             steps: RewriteStep::NAMED.map(|(name, _, purpose)| (name, purpose)).into(),
+            asks: Ask::ALL.map(|(ask, name, title)| (name, title, ask.hides_subject())).into(),
             programs: gallery::programs(),
             grammars: gallery::grammars(),
             dialect: false,

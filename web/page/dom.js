@@ -170,3 +170,12 @@ export function press(event, actions) {
   event.preventDefault();
   act();
 }
+
+/**
+ * A message of the compiler's, with what it has in backquotes as code.
+ * @param {string} text
+ */
+export function prose(text) {
+  const parts = text.split(/`([^`]+)`/);
+  return parts.map((part, index) => (index % 2 ? code(part) : part));
+}

@@ -2,8 +2,8 @@
 
 import { withHash } from "page/address.js";
 import { ask, start } from "page/ask.js";
-import { button, fill, html } from "page/dom.js";
-import { Loader, prose } from "page/frame/pane.js";
+import { button, fill, html, prose } from "page/dom.js";
+import { Loader } from "page/frame/pane.js";
 import { toLink } from "page/link.js";
 import { among } from "page/small.js";
 import { change, remember, state } from "page/state.js";

@@ -3,7 +3,8 @@
 import { readAddress, writeAddress } from "page/address.js";
 import { isHandout } from "page/ask.js";
 import { fill, html } from "page/dom.js";
-import { acceptDrops, download } from "page/files/transfer.js";
+import { download } from "page/files/download.js";
+import { acceptDrops } from "page/files/transfer.js";
 import { Header } from "page/frame/header.js";
 import { notice, notify } from "page/frame/notice.js";
 import { showOffers } from "page/frame/saving.js";

@@ -62,6 +62,9 @@ export const USUAL = {
   /** The grammar that the one in the editor is compared with. */
   old: NO_FILE,
   exercise: "first",
+  /** The kind of question, and the seed of its input or of its hidden subject. */
+  ask: "items",
+  draw: 0,
   /** @type {Record<string, string>} What has been written in the exercises. */
   written: {},
   moveStep: 0,

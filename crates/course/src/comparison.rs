@@ -16,9 +16,15 @@ const LONGEST_REASON: usize = 400;
 pub enum Verdict {
     Pass(SearchExtent),
     /// Only one of the grammars accepts the sentence.
-    OtherLanguage { sentence: String, is_in_key: bool },
+    OtherLanguage {
+        sentence: String,
+        is_in_key: bool,
+    },
     /// The groupings are the key's, and then the student's.
-    OtherTrees { sentence: String, groupings: [String; 2] },
+    OtherTrees {
+        sentence: String,
+        groupings: [String; 2],
+    },
     Unreadable(String),
 }
 
@@ -134,7 +140,10 @@ impl Key<'_> {
             let search = find_regrouped(key, own, count)?;
             if let Some(sentence) = search.sentences.first() {
                 let groupings = spell_groupings(key, own, sentence)?;
-                return Ok(Verdict::OtherTrees { sentence: key.grammar.spell(sentence), groupings });
+                return Ok(Verdict::OtherTrees {
+                    sentence: key.grammar.spell(sentence),
+                    groupings,
+                });
             }
             searches.push(search);
             extent.complete_below = SearchExtent::of(&searches).complete_below;

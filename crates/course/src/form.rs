@@ -81,7 +81,8 @@ impl<'a> Written<'a> {
     /// The index of the choice in a row's cell. Its first letters are enough.
     pub fn choice(self, row: usize, column: usize, choices: &[&str]) -> Option<usize> {
         let text = self.cell(row, column).to_lowercase();
-        let mut found = (0..choices.len()).filter(|&it| choices[it].to_lowercase().starts_with(&text));
+        let mut found =
+            (0..choices.len()).filter(|&it| choices[it].to_lowercase().starts_with(&text));
         found.next().filter(|_| found.next().is_none())
     }
 }

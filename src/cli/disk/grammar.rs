@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ublc_source::{FileId, Loader, MAX_SOURCE_BYTES, MemoryLoader, Sources};
+use ublc_source::{FileId, LoadError, Loader, MAX_SOURCE_BYTES, MemoryLoader, Sources};
 use ublc_workbench::grammar::Notation;
 use ublc_workbench::read::notation_of;
 
@@ -26,15 +26,22 @@ impl GrammarFileText {
                 bytes: GRAMMAR.into(),
             });
         }
-        let unreadable = |error| Failure::cannot_read(path, error);
-        let bytes = loader.read(path, MAX_SOURCE_BYTES).map_err(unreadable)?;
+        GrammarFileText::load(sources, loader, path).map_err(|it| Failure::cannot_read(path, it))
+    }
+
+    pub fn load(
+        sources: &mut Sources,
+        loader: &dyn Loader,
+        path: &Path,
+    ) -> Result<Self, LoadError> {
+        let bytes = loader.read(path, MAX_SOURCE_BYTES)?;
         let id = sources.add(path, &String::from_utf8_lossy(&bytes));
         // Any other notation must be UTF-8, and so must a text that is really UTF-16.
         if str::from_utf8(&bytes).is_err()
             && (notation_of(sources.file(id)) != Notation::Yacc
                 || !sources.file(id).text.contains("%%"))
         {
-            sources.load(&MemoryLoader::default().with(path, &*bytes), path).map_err(unreadable)?;
+            sources.load(&MemoryLoader::default().with(path, &*bytes), path)?;
         }
         Ok(GrammarFileText { id, bytes })
     }

@@ -5,6 +5,7 @@
 mod folder;
 mod grammar;
 mod outputs;
+mod submissions;
 pub mod uxntal;
 
 use std::fs::{self, File};
@@ -15,7 +16,8 @@ use ublc_source::{FileId, LoadError, Loader, Sources, read_to_limit};
 
 pub use self::folder::ConfinedFolder;
 pub use self::grammar::GrammarFileText;
-pub use self::outputs::{OutputKind, Outputs, rewrite};
+pub use self::outputs::{OutputKind, Outputs, rewrite, write_folder};
+pub use self::submissions::{Submission, submissions};
 use super::Failure;
 use super::failure::STDIN;
 

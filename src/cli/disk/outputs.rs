@@ -122,6 +122,33 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     replace(path, stage(path, bytes)?)
 }
 
+/// Writes files under a folder, and makes the folders that they need. A file that is there with
+/// other contents may have been edited, so it stops the whole write unless `replaces` is set.
+pub fn write_folder(
+    folder: &Path,
+    files: &[(String, String)],
+    replaces: bool,
+) -> Result<(), Failure> {
+    let mut changed = Vec::new();
+    for (name, text) in files {
+        let path = folder.join(name);
+        match path.is_file().then(|| fs::read(&path)) {
+            Some(Ok(bytes)) if bytes == text.as_bytes() => {}
+            Some(_) if !replaces => {
+                let cause =
+                    "it is there with other contents; add `--replace`, or name another folder";
+                return Err(Failure::cannot_write(&path, cause));
+            }
+            _ => changed.push((path, text)),
+        }
+    }
+    changed.into_iter().try_for_each(|(path, text)| {
+        let folder = folder_of(&path);
+        fs::create_dir_all(folder).map_err(|error| Failure::cannot_write(folder, error))?;
+        rewrite(&path, text.as_bytes())
+    })
+}
+
 /// Refuses an output that has the extension of a source file, so that a typo cannot destroy a
 /// user's work.
 fn check_name(kind: OutputKind, path: &Path) -> Result<(), Failure> {

@@ -2,7 +2,9 @@
 
 mod check;
 mod eval;
+mod generate;
 mod language;
+mod mark;
 mod parse;
 mod progress;
 mod rewrite;
@@ -49,6 +51,8 @@ enum GrammarSubcommand {
     Transform(rewrite::TransformCommand),
     Print(rewrite::PrintCommand),
     Diff(language::DiffCommand),
+    Generate(generate::GenerateCommand),
+    Mark(mark::MarkGrammarsCommand),
 }
 
 #[derive(clap::Args)]
@@ -159,6 +163,8 @@ impl GrammarCommand {
             GrammarSubcommand::Transform(command) => command.execute(session),
             GrammarSubcommand::Print(command) => command.execute(session),
             GrammarSubcommand::Diff(command) => command.execute(session),
+            GrammarSubcommand::Generate(command) => command.execute(session),
+            GrammarSubcommand::Mark(command) => command.execute(session),
         };
         progress.clear();
         // How the grammar was read comes first, since the result depends on it. The other messages

@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use ublc_document::{Block, json};
+use ublc_source::FileId;
 use ublc_workbench::read::is_definition;
 use ublc_workbench::rewriter::{PrintedNotation, RewriteError, RewriteStep, Rewriter};
 use ublc_workbench::view::rules::{typeset_rules, typeset_text};
@@ -51,7 +52,8 @@ pub struct TransformCommand {
 
 impl TransformCommand {
     pub(super) fn execute(self, session: &mut GrammarSession) -> Result<GrammarOutput, Failure> {
-        rewrite(session, &self.file, &self.steps, self.target)
+        let file = session.open(&self.file.path)?;
+        rewrite(session, file, &self.steps, self.target)
     }
 }
 
@@ -71,17 +73,17 @@ pub struct PrintCommand {
 
 impl PrintCommand {
     pub(super) fn execute(self, session: &mut GrammarSession) -> Result<GrammarOutput, Failure> {
-        rewrite(session, &self.file, &[], self.target)
+        let file = session.open(&self.file.path)?;
+        rewrite(session, file, &[], self.target)
     }
 }
 
-fn rewrite(
+pub(super) fn rewrite(
     session: &mut GrammarSession,
-    file: &GrammarFile,
+    file: FileId,
     steps: &[RewriteStep],
     target: Option<PrintedNotation>,
 ) -> Result<GrammarOutput, Failure> {
-    let file = session.open(&file.path)?;
     let mut rewriter = Rewriter {
         options: session.options(),
         limits: session.limits,

@@ -3,6 +3,7 @@
 
 mod documents;
 mod grammars;
+mod homework;
 mod marks;
 mod programs;
 mod tools;
@@ -11,6 +12,7 @@ mod typescript;
 
 pub use documents::*;
 pub use grammars::*;
+pub use homework::*;
 pub use marks::*;
 pub use programs::*;
 pub use tools::*;

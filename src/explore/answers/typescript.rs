@@ -26,6 +26,7 @@ type Roots = (
         Run,
     ),
     (Marks, PhraseBook, Trees, CheckedRom, Arrival, Inspection),
+    (HomeworkSheet, QuestionMarks),
 );
 
 struct Declarations(Config, BTreeMap<String, String>);

@@ -10,8 +10,9 @@ import {
   open,
   shelves,
 } from "page/files/documents.js";
+import { download } from "page/files/download.js";
 import { bytesOf, deleteFile, freeName, keepFile, myFile, myNames } from "page/files/mine.js";
-import { addFiles, download } from "page/files/transfer.js";
+import { addFiles } from "page/files/transfer.js";
 import { showDialog } from "page/frame/dialog.js";
 import { change, state } from "page/state.js";
 

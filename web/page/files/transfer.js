@@ -1,6 +1,5 @@
-// Brings files in from the user's disk, and gives files back.
+// Brings files in from the user's disk.
 
-import { html } from "page/dom.js";
 import { followStorage, kindOf, open } from "page/files/documents.js";
 import { addTogether, keptOf } from "page/files/mine.js";
 import { notify } from "page/frame/notice.js";
@@ -10,16 +9,6 @@ import { counted } from "page/small.js";
 
 /** The core takes no longer text. */
 const MOST_BYTES = 1 << 20;
-
-/** @type {(name: string, content: string | Uint8Array<ArrayBuffer>) => void} */
-export function download(name, content) {
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  html("a", { href, download: name.split("/").pop() }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/** @type {(name: string, extension: string) => string} */
-export const withExtension = (name, extension) => name.replace(/(\.[^./]*)?$/, extension);
 
 /** @param {File[]} chosen */
 export async function addFiles(chosen) {

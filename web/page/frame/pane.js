@@ -1,7 +1,7 @@
 // A pane holds one view at a time, and keeps it up with the text.
 
 import { Declined, stopWork } from "page/ask.js";
-import { button, fill, html } from "page/dom.js";
+import { button, fill, html, prose } from "page/dom.js";
 
 /** @import { Pointer } from "page/pointer.js" */
 /** @import { Controls } from "page/steppers/controls.js" */
@@ -127,13 +127,4 @@ export class Pane {
     this.#body.classList.toggle("stale", reason !== "");
     this.#body.inert = reason !== "";
   }
-}
-
-/**
- * A message of the compiler's, with what it has in backquotes as code.
- * @param {string} text
- */
-export function prose(text) {
-  const parts = text.split(/`([^`]+)`/);
-  return parts.map((part, index) => (index % 2 ? html("code", {}, part) : part));
 }

@@ -1,10 +1,9 @@
 // Offers what is on the screen as files to download.
 
 import { Declined } from "page/ask.js";
-import { button, fill, html } from "page/dom.js";
-import { download, withExtension } from "page/files/transfer.js";
+import { button, fill, html, prose } from "page/dom.js";
+import { download, withExtension } from "page/files/download.js";
 import { showDialog } from "page/frame/dialog.js";
-import { prose } from "page/frame/pane.js";
 
 /** @import { Export, File, FormatName } from "page/answers.js" */
 /** @typedef {() => Promise<string | Uint8Array<ArrayBuffer>>} Maker */

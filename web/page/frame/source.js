@@ -1,11 +1,10 @@
 // The pane that holds a tab's text: the menu of files, the editor and its messages.
 
 import { isHandout } from "page/ask.js";
-import { button, fill, html, menu, refill } from "page/dom.js";
+import { button, fill, html, menu, prose, refill } from "page/dom.js";
 import { showFiles } from "page/files/dialog.js";
 import { identity, namesOn, open, shelves } from "page/files/documents.js";
 import { Editor } from "page/frame/editor.js";
-import { prose } from "page/frame/pane.js";
 import { Links, placed } from "page/pointer.js";
 import { counted } from "page/small.js";
 import { change, keepWith, state } from "page/state.js";

@@ -1,10 +1,9 @@
 // The views that change a grammar: the fixes of its conflicts, and its transformations.
 
 import { Declined, isHandout, start } from "page/ask.js";
-import { button, fill, html, menu } from "page/dom.js";
+import { button, fill, html, menu, prose } from "page/dom.js";
 import { create } from "page/files/documents.js";
 import { withExtension } from "page/files/transfer.js";
-import { prose } from "page/frame/pane.js";
 import { messageList } from "page/frame/source.js";
 import { askGrammar } from "page/grammar/questions.js";
 import { change, state } from "page/state.js";

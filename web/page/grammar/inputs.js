@@ -1,7 +1,6 @@
 // A stepped parse, and a stepped evaluation.
 
-import { checkbox, html } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { checkbox, html, prose } from "page/dom.js";
 import { messageList } from "page/frame/source.js";
 import {
   askGrammar,

@@ -1,8 +1,7 @@
 // The small pane beside a grammar: why the chosen entry is there, and the numbered rules.
 
 import { Declined } from "page/ask.js";
-import { code, fill, html } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { code, fill, html, prose } from "page/dom.js";
 import { askRules } from "page/grammar/questions.js";
 import { placed } from "page/pointer.js";
 import { DocumentView } from "page/widgets/document.js";

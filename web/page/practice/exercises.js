@@ -1,8 +1,10 @@
 // The exercises that any grammar gives.
 
+import { isHandout } from "page/ask.js";
 import { askGrammar, askTable, askWhyRow, askWhySets } from "page/grammar/questions.js";
 import { SET_NAMES } from "page/grammar/tables.js";
 import { MovesView } from "page/practice/moves.js";
+import { newExerciseButton, questionsView } from "page/practice/questions.js";
 import { GIVEN, RULES, showState } from "page/practice/reference.js";
 import { Sheet } from "page/practice/sheet.js";
 import { state } from "page/state.js";
@@ -71,12 +73,34 @@ function sheetKind(name, ask, exercise) {
 
 const askSets = () => askGrammar({ view: "sets" });
 
+/**
+ * Adds the button for a new exercise. A handout cannot make one.
+ * @type {(question: string, kind: Kind) => Kind}
+ */
+function endless(question, { name, make }) {
+  /** @type {Kind["make"]} */
+  const withButton = (context) => {
+    const view = make(context);
+    return Object.assign(view, {
+      tools: [...(view.tools ?? []), newExerciseButton(() => question)],
+    });
+  };
+  return { name, make: isHandout ? make : withButton };
+}
+
 /** @type {Record<string, Kind>} The keys are in links. */
 export const EXERCISES = {
-  first: sheetKind("FIRST", askSets, (sets) => setExercise(sets, 0)),
-  follow: sheetKind("FOLLOW", askSets, (sets) => setExercise(sets, 1)),
-  table: sheetKind("Table", askTable, tableExercise),
-  moves: { name: "Next action", make: (context) => new MovesView(context) },
+  first: endless(
+    "first",
+    sheetKind("FIRST", askSets, (sets) => setExercise(sets, 0)),
+  ),
+  follow: endless(
+    "follow",
+    sheetKind("FOLLOW", askSets, (sets) => setExercise(sets, 1)),
+  ),
+  table: endless("table", sheetKind("Table", askTable, tableExercise)),
+  moves: endless("moves", { name: "Next action", make: (context) => new MovesView(context) }),
+  ...(!isHandout && { questions: { name: "Questions", make: questionsView } }),
 };
 
 /** @param {string} exercise */

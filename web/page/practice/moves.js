@@ -1,8 +1,7 @@
 // The student is the parser, and names each move before it is made.
 
 import { Declined } from "page/ask.js";
-import { button, code, fill, html, menu } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { button, code, fill, html, menu, prose } from "page/dom.js";
 import { askTable, askTrace, askWhyRow, inputField } from "page/grammar/questions.js";
 import { chain, whyCell, whyNot } from "page/grammar/why.js";
 import { showState } from "page/practice/reference.js";

@@ -1,8 +1,7 @@
 // A table to fill in, a page at a time, and the marks for it.
 
 import { Declined } from "page/ask.js";
-import { button, code, fill, html, menu, offer, press, VERBATIM } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { button, code, fill, html, menu, offer, press, prose, VERBATIM } from "page/dom.js";
 import { chain } from "page/grammar/why.js";
 import { askMarks } from "page/practice/marks.js";
 import { clamp, counted } from "page/small.js";

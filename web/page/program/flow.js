@@ -1,7 +1,6 @@
 // The control-flow graph of one act, which steps through the passes.
 
-import { code, fill, html, menu, offer } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { code, fill, html, menu, offer, prose } from "page/dom.js";
 import { askProgram } from "page/program/questions.js";
 import { change, remember, state } from "page/state.js";
 import { Controls, storyElement } from "page/steppers/controls.js";

@@ -1,7 +1,6 @@
 // The view of each stage of a program.
 
-import { fill, html } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { fill, html, prose } from "page/dom.js";
 import { attributesView } from "page/program/attributes.js";
 import { flowView } from "page/program/flow.js";
 import { romRows, tableRows, uxntalRows } from "page/program/listings.js";

@@ -1,7 +1,6 @@
 // The parser, the parse tree and the AST of a program.
 
-import { fill, html, menu } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { fill, html, menu, prose } from "page/dom.js";
 import { askLanguage, askProgram } from "page/program/questions.js";
 import { counted, search } from "page/small.js";
 import { change, state } from "page/state.js";

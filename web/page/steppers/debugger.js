@@ -1,8 +1,7 @@
 // The Run view as a debugger. The state holds only a step, and the core finds where each motion ends.
 
 import { Declined } from "page/ask.js";
-import { button, checkbox, fill, html, VERBATIM } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { button, checkbox, fill, html, prose, VERBATIM } from "page/dom.js";
 import { messageList } from "page/frame/source.js";
 import { Links } from "page/pointer.js";
 import { romRows } from "page/program/listings.js";

@@ -1,8 +1,7 @@
 // Both stacks, the input and the output at one moment of a run.
 
 import { isHandout } from "page/ask.js";
-import { code, fill, html, VERBATIM } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { code, fill, html, prose, VERBATIM } from "page/dom.js";
 import { hex } from "page/program/listings.js";
 import { counted } from "page/small.js";
 import { change, state } from "page/state.js";

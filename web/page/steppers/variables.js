@@ -1,7 +1,6 @@
 // The debugger's calls, variables and watched expressions.
 
-import { around, html, refill, VERBATIM } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { around, html, prose, refill, VERBATIM } from "page/dom.js";
 import { Links, placed } from "page/pointer.js";
 import { counted } from "page/small.js";
 import { change, state } from "page/state.js";

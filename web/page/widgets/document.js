@@ -1,7 +1,6 @@
 // Running text with tables and small trees: what the command line prints, as a page.
 
-import { fill, html, refill } from "page/dom.js";
-import { prose } from "page/frame/pane.js";
+import { fill, html, prose, refill } from "page/dom.js";
 import { Links, placed, placeOf } from "page/pointer.js";
 import { stillTree } from "page/widgets/paint.js";
 

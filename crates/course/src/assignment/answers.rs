@@ -37,19 +37,29 @@ impl Answers {
         }
         let text = text.trim_start_matches('\u{feff}').trim_start();
         if text.starts_with('<') {
-            return Err("it is the page itself, and not the file that its button \"Save answers\" makes".into());
+            return Err(
+                "it is the page itself, and not the file that its button \"Save answers\" makes"
+                    .into(),
+            );
         }
-        let misread = |error: serde_json::Error| format!("it is not a file of answers ({})", clipped(&error.to_string(), 200));
+        let misread = |error: serde_json::Error| {
+            format!("it is not a file of answers ({})", clipped(&error.to_string(), 200))
+        };
         match serde_json::from_str::<Header>(text).map_err(misread)?.version {
             ANSWERS_VERSION => serde_json::from_str(text).map_err(misread),
-            other => Err(format!("it has version {other}, and this `ublc` reads version {ANSWERS_VERSION}")),
+            other => Err(format!(
+                "it has version {other}, and this `ublc` reads version {ANSWERS_VERSION}"
+            )),
         }
     }
 
     /// The answers of the key.
     pub fn of_key(homework: &Homework, tasks: &[Task]) -> Answers {
-        let answers = tasks.iter().map(|it| Answer { question: it.posed.fingerprint(), rows: it.posed.key() });
-        let (assignment, student) = (homework.assignment.title.clone(), homework.student.id.clone());
+        let answers = tasks
+            .iter()
+            .map(|it| Answer { question: it.posed.fingerprint(), rows: it.posed.key() });
+        let (assignment, student) =
+            (homework.assignment.title.clone(), homework.student.id.clone());
         Answers { version: ANSWERS_VERSION, assignment, student, answers: answers.collect() }
     }
 
@@ -58,7 +68,8 @@ impl Answers {
         fn json(value: &impl Serialize) -> String {
             serde_json::to_string(value).expect("every key is a string")
         }
-        let answers: Vec<String> = self.answers.iter().map(|it| format!("    {}", json(it))).collect();
+        let answers: Vec<String> =
+            self.answers.iter().map(|it| format!("    {}", json(it))).collect();
         format!(
             "{{\n  \"version\": {},\n  \"assignment\": {},\n  \"student\": {},\n  \"answers\": [\n{}\n  ]\n}}\n",
             self.version,

@@ -8,11 +8,23 @@ use ublc_source::{Diagnostic, FileId, Sources, Span};
 /// The headings of the column that tells students apart, the best first. They are compared without
 /// case, spaces and punctuation.
 const ID_HEADINGS: [&str; 13] = [
-    "id", "studentid", "idnumber", "studentnumber", "sisuserid", "sid", "userid", "number", "username", "login",
-    "email", "emailaddress", "identifier",
+    "id",
+    "studentid",
+    "idnumber",
+    "studentnumber",
+    "sisuserid",
+    "sid",
+    "userid",
+    "number",
+    "username",
+    "login",
+    "email",
+    "emailaddress",
+    "identifier",
 ];
 const NAME_HEADINGS: [&str; 4] = ["name", "fullname", "studentname", "student"];
-const NAME_PARTS: [&[&str]; 2] = [&["firstname", "givenname", "first"], &["lastname", "surname", "familyname", "last"]];
+const NAME_PARTS: [&[&str]; 2] =
+    [&["firstname", "givenname", "first"], &["lastname", "surname", "familyname", "last"]];
 /// File systems allow 255 bytes in a name, and an extension must fit too.
 const LONGEST_FILE_NAME: usize = 200;
 
@@ -50,16 +62,23 @@ pub fn read_class(sources: &Sources, file: FileId) -> Result<Vec<Student>, Box<D
     let error = |span, message: String| Diagnostic::error("bad-class-list", span, message);
     // Spreadsheets in many countries put `;` between cells.
     let first_line = text.lines().find(|it| !it.trim().is_empty()).unwrap_or_default();
-    let delimiter = [b'\t', b';'].into_iter().find(|&it| first_line.as_bytes().contains(&it)).unwrap_or(b',');
+    let delimiter =
+        [b'\t', b';'].into_iter().find(|&it| first_line.as_bytes().contains(&it)).unwrap_or(b',');
     let mut builder = csv::ReaderBuilder::new();
     builder.has_headers(false).flexible(true).trim(csv::Trim::All).delimiter(delimiter);
-    let records = builder.from_reader(text.as_bytes()).into_records().map(|it| it.expect("the text is UTF-8"));
+    let records = builder
+        .from_reader(text.as_bytes())
+        .into_records()
+        .map(|it| it.expect("the text is UTF-8"));
     let mut records = records.filter(|it| it.iter().any(|cell| !cell.is_empty())).peekable();
 
     let plain = |cell: &str| cell.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
     let first: Vec<String> = records.peek().into_iter().flatten().map(plain).collect();
-    let column = |headings: &[&str]| headings.iter().find_map(|heading| first.iter().position(|it| it == heading));
-    let names = column(&NAME_HEADINGS).map_or_else(|| NAME_PARTS.iter().filter_map(|it| column(it)).collect(), |it| vec![it]);
+    let column = |headings: &[&str]| {
+        headings.iter().find_map(|heading| first.iter().position(|it| it == heading))
+    };
+    let names = column(&NAME_HEADINGS)
+        .map_or_else(|| NAME_PARTS.iter().filter_map(|it| column(it)).collect(), |it| vec![it]);
     let (ids, names): (Vec<usize>, Vec<usize>) = match column(&ID_HEADINGS) {
         None if names.is_empty() => (vec![0], vec![1]),
         id => {
@@ -72,11 +91,21 @@ pub fn read_class(sources: &Sources, file: FileId) -> Result<Vec<Student>, Box<D
     for record in records {
         let span = place(record.position().map_or(0, |it| it.byte() as usize));
         let joined = |columns: &[usize]| {
-            let words = columns.iter().filter_map(|&it| record.get(it)).flat_map(str::split_whitespace);
+            let words =
+                columns.iter().filter_map(|&it| record.get(it)).flat_map(str::split_whitespace);
             visible(&words.collect::<Vec<_>>().join(" "))
         };
-        if ids.iter().chain(&names).filter_map(|&it| record.get(it)).any(|it| it.contains(['\r', '\n'])) {
-            return Err(error(span, "a name or an id runs over several lines; a quote may not be closed".into()).into());
+        if ids
+            .iter()
+            .chain(&names)
+            .filter_map(|&it| record.get(it))
+            .any(|it| it.contains(['\r', '\n']))
+        {
+            return Err(error(
+                span,
+                "a name or an id runs over several lines; a quote may not be closed".into(),
+            )
+            .into());
         }
         let student = Student { id: joined(&ids), name: joined(&names) };
         if student.id.is_empty() {
@@ -84,7 +113,10 @@ pub fn read_class(sources: &Sources, file: FileId) -> Result<Vec<Student>, Box<D
         }
         // Some file systems ignore case.
         if let Some(earlier) = places.insert(student.file_name().to_lowercase(), span) {
-            let message = format!("two students have the id `{}`, or ids that give one file name", clipped(&student.id, 60));
+            let message = format!(
+                "two students have the id `{}`, or ids that give one file name",
+                clipped(&student.id, 60)
+            );
             let error = error(span, message).related(earlier, "the other is here");
             return Err(error.note("the first line can name the columns, as in `id,name`").into());
         }

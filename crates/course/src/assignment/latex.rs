@@ -31,7 +31,8 @@ const TALLEST: usize = 420;
 
 /// Makes a document from some students' [`sheet`]s or [`key`]s.
 pub fn document(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let parts: String = parts.into_iter().map(|it| format!("{}\\clearpage\n", it.as_ref())).collect();
+    let parts: String =
+        parts.into_iter().map(|it| format!("{}\\clearpage\n", it.as_ref())).collect();
     format!("{PREAMBLE}{parts}\\end{{document}}\n")
 }
 
@@ -47,7 +48,12 @@ fn fragment(blocks: &[Block]) -> String {
     formats::write(blocks, Format::Latex).unwrap_or_default()
 }
 
-fn pages(homework: &Homework, tasks: &[Task], suffix: &str, answer: impl Fn(&Task, &mut Paper) -> String) -> String {
+fn pages(
+    homework: &Homework,
+    tasks: &[Task],
+    suffix: &str,
+    answer: impl Fn(&Task, &mut Paper) -> String,
+) -> String {
     /// The head of a page has one line.
     const LONGEST_MARK: usize = 12;
     let (title, student) = (text(&(homework.assignment.title.clone() + suffix)), homework.student);
@@ -61,7 +67,11 @@ fn pages(homework: &Homework, tasks: &[Task], suffix: &str, answer: impl Fn(&Tas
     let mut last_given = (0, String::new());
     for (number, task) in (1..).zip(tasks) {
         let mut paper = task.posed.paper();
-        latex += &format!("\\need{{9\\baselineskip}}\\bigskip\\textbf{{{}}} ({})\\par\\nobreak\n", text(&task.title), points(task.points));
+        latex += &format!(
+            "\\need{{9\\baselineskip}}\\bigskip\\textbf{{{}}} ({})\\par\\nobreak\n",
+            text(&task.title),
+            points(task.points)
+        );
         let given = fragment(&paper.given);
         latex += &text(&paper.task);
         if given == last_given.1 && !given.is_empty() {
@@ -79,8 +89,11 @@ fn pages(homework: &Homework, tasks: &[Task], suffix: &str, answer: impl Fn(&Tas
 fn filled(Paper { given, form, .. }: &mut Paper, rows: Rows) -> String {
     // The symbols of the grammar are set as they are in the question.
     given.retain(|it| matches!(it, Block::Vocabulary(_) | Block::Either { .. }));
-    let vocabulary = given.drain(..).flat_map(|it| if let Block::Either { typeset, .. } = it { typeset } else { vec![it] });
-    let mut blocks: Vec<Block> = vocabulary.filter(|it| matches!(it, Block::Vocabulary(_))).collect();
+    let vocabulary = given
+        .drain(..)
+        .flat_map(|it| if let Block::Either { typeset, .. } = it { typeset } else { vec![it] });
+    let mut blocks: Vec<Block> =
+        vocabulary.filter(|it| matches!(it, Block::Vocabulary(_))).collect();
     let style = match (form.columns[0].as_str(), form.rows[0].1[0]) {
         ("equations" | "grammar" | "value", _) => Column::CODE,
         (_, Field::Choice(_)) if form.columns.len() == 1 => Column::PLAIN,
@@ -88,13 +101,25 @@ fn filled(Paper { given, form, .. }: &mut Paper, rows: Rows) -> String {
         _ => Column::PROSE,
     };
     let has_names = !form.rows[0].0.is_empty();
-    let named = |name: &str, cells: Vec<String>| has_names.then(|| name.into()).into_iter().chain(cells).collect::<Vec<String>>();
+    let named = |name: &str, cells: Vec<String>| {
+        has_names.then(|| name.into()).into_iter().chain(cells).collect::<Vec<String>>()
+    };
     blocks.push(match rows.is_empty() {
-        true => Block::Paragraph("Many answers are right, and the assignment gives none as its `answer`.".into()),
+        true => Block::Paragraph(
+            "Many answers are right, and the assignment gives none as its `answer`.".into(),
+        ),
         false => Block::Table(Table {
-            groups: (!form.groups.is_empty()).then_some(("", 1)).into_iter().chain(form.groups.iter().copied()).collect(),
+            groups: (!form.groups.is_empty())
+                .then_some(("", 1))
+                .into_iter()
+                .chain(form.groups.iter().copied())
+                .collect(),
             header: named(form.corner, form.columns.clone()),
-            columns: has_names.then_some(Column::PROSE).into_iter().chain(form.columns.iter().map(|_| style)).collect(),
+            columns: has_names
+                .then_some(Column::PROSE)
+                .into_iter()
+                .chain(form.columns.iter().map(|_| style))
+                .collect(),
             rows: form.rows.iter().zip(rows).map(|(row, cells)| named(&row.0, cells)).collect(),
             ..Table::default()
         }),
@@ -116,7 +141,10 @@ fn tabular(widths: &[f64], rows: &[Vec<String>]) -> String {
         let cells: Vec<String> = cells.iter().map(|it| format!("\\raggedright {it}")).collect();
         format!("{}\\tabularnewline\\hline\n", cells.join(" & "))
     };
-    format!("\\begin{{tabular}}{{|{columns}}}\\hline\n{}\\end{{tabular}}\n\n", rows.iter().map(row).collect::<String>())
+    format!(
+        "\\begin{{tabular}}{{|{columns}}}\\hline\n{}\\end{{tabular}}\n\n",
+        rows.iter().map(row).collect::<String>()
+    )
 }
 
 /// The form, with room to write in.
@@ -146,10 +174,22 @@ fn blank(form: &Form) -> String {
         Field::Lines(_) => WIDTH,
         Field::Choice(choices) => choices.iter().map(|it| 26.0 + it.len() as f64 * CHARACTER).sum(),
     };
-    let longest = form.rows.iter().map(|it| it.0.chars().count()).chain([form.corner.len()]).max().unwrap_or(0);
+    let longest = form
+        .rows
+        .iter()
+        .map(|it| it.0.chars().count())
+        .chain([form.corner.len()])
+        .max()
+        .unwrap_or(0);
     let name_width = ((longest + 2) as f64 * CHARACTER).min(WIDTH / 3.0);
     let room = WIDTH - name_width - CELL_EDGES;
-    let name = |name: &str| if name.contains('→') || !name.contains([' ', '.', '(']) && name != form.corner { symbols(name) } else { text(name) };
+    let name = |name: &str| {
+        if name.contains('→') || !name.contains([' ', '.', '(']) && name != form.corner {
+            symbols(name)
+        } else {
+            text(name)
+        }
+    };
     let (columns, mut latex) = (Vec::from_iter(0..form.columns.len()), String::new());
     // A column is never narrower than an entry such as `s12`, so a wide table is split.
     let most_columns = (room / (4.0 * CHARACTER + CELL_EDGES)) as usize;
@@ -159,13 +199,25 @@ fn blank(form: &Form) -> String {
             form.rows.iter().map(|it| wanted(&it.1[column])).fold(heading, f64::max) + CELL_EDGES
         };
         let scale = (room / columns.iter().map(widest).sum::<f64>()).min(1.0);
-        let widths: Vec<f64> = [name_width].into_iter().chain(columns.iter().map(|it| widest(it) * scale - CELL_EDGES)).collect();
+        let widths: Vec<f64> = [name_width]
+            .into_iter()
+            .chain(columns.iter().map(|it| widest(it) * scale - CELL_EDGES))
+            .collect();
         let is_symbol = form.columns.len() > 3 || form.can_grow;
-        let headings = columns.iter().map(|&it| if is_symbol { symbols(&form.columns[it]) } else { text(&form.columns[it]) });
-        let header: Vec<String> = [strut(LINE) + &text(form.corner)].into_iter().chain(headings).collect();
+        let headings = columns.iter().map(|&it| {
+            if is_symbol { symbols(&form.columns[it]) } else { text(&form.columns[it]) }
+        });
+        let header: Vec<String> =
+            [strut(LINE) + &text(form.corner)].into_iter().chain(headings).collect();
         for rows in form.rows.chunks(TALLEST / height(first)) {
-            let rows = rows.iter().map(|(own, fields)| [name(own)].into_iter().chain(columns.iter().map(|&it| contents(fields[it]))).collect());
-            latex += &tabular(&widths, &[header.clone()].into_iter().chain(rows).collect::<Vec<_>>());
+            let rows = rows.iter().map(|(own, fields)| {
+                [name(own)]
+                    .into_iter()
+                    .chain(columns.iter().map(|&it| contents(fields[it])))
+                    .collect()
+            });
+            latex +=
+                &tabular(&widths, &[header.clone()].into_iter().chain(rows).collect::<Vec<_>>());
         }
     }
     latex

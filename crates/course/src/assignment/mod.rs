@@ -83,14 +83,23 @@ impl Assignment {
 
     fn refusal(&self, index: usize, student: &Student, Unfit(reason): Unfit) -> Box<Diagnostic> {
         let entry = &self.entries[index];
-        let error = Diagnostic::error("unfit-question", entry.span, format!("question {}: {reason}", index + 1));
+        let error = Diagnostic::error(
+            "unfit-question",
+            entry.span,
+            format!("question {}: {reason}", index + 1),
+        );
         match self.sources[entry.source] {
             Source::Fixed(_) => error.into(),
-            Source::Generated { .. } => error.note(format!("its subject is generated for `{}`", student.id)).into(),
+            Source::Generated { .. } => {
+                error.note(format!("its subject is generated for `{}`", student.id)).into()
+            }
         }
     }
 
-    pub fn for_student<'a>(&'a self, student: &'a Student) -> Result<Homework<'a>, Box<Diagnostic>> {
+    pub fn for_student<'a>(
+        &'a self,
+        student: &'a Student,
+    ) -> Result<Homework<'a>, Box<Diagnostic>> {
         let seed = |kind, label: &str| hash(&[&self.seed.to_string(), &student.id, kind, label]);
         let mut subjects: Vec<Option<Rc<Subject>>> = vec![None; self.sources.len()];
         // The hidden subjects come last, because each must be unlike those that are shown.
@@ -101,31 +110,45 @@ impl Assignment {
                 _ if subjects[entry.source].is_some() => continue,
                 Source::Fixed(subject) => subject.clone(),
                 Source::Generated { needs, request, classes, label } => {
-                    let others = subjects.iter().flatten().filter(|_| entry.question.ask.hides_subject());
+                    let others =
+                        subjects.iter().flatten().filter(|_| entry.question.ask.hides_subject());
                     let taken: Vec<&str> = others.filter_map(|it| it.family()).collect();
-                    let subject = Subject::generate_unlike(&taken, *needs, request, classes, seed("subject", label));
+                    let subject = Subject::generate_unlike(
+                        &taken,
+                        *needs,
+                        request,
+                        classes,
+                        seed("subject", label),
+                    );
                     Rc::new(subject.map_err(|unfit| self.refusal(index, student, unfit))?)
                 }
             };
             subjects[entry.source] = Some(subject);
         }
-        let questions = self.entries.iter().map(|it| Question { seed: seed("input", &it.label), ..it.question.clone() });
-        let subjects = subjects.into_iter().map(|it| it.expect("each source has a question")).collect();
+        let questions = self
+            .entries
+            .iter()
+            .map(|it| Question { seed: seed("input", &it.label), ..it.question.clone() });
+        let subjects =
+            subjects.into_iter().map(|it| it.expect("each source has a question")).collect();
         Ok(Homework { assignment: self, student, questions: questions.collect(), subjects })
     }
 }
 
 impl Homework<'_> {
     pub fn tasks(&self) -> Result<Vec<Task<'_>>, Box<Diagnostic>> {
-        let tasks = self.assignment.entries.iter().zip(&self.questions).enumerate().map(|(index, (entry, question))| {
-            let posed = question.pose(&self.subjects[entry.source]);
-            Ok(Task {
-                title: format!("{}. {}", index + 1, question.ask.title()),
-                points: entry.points,
-                posed: posed.map_err(|unfit| self.assignment.refusal(index, self.student, unfit))?,
-                subject: entry.source,
-            })
-        });
+        let tasks = self.assignment.entries.iter().zip(&self.questions).enumerate().map(
+            |(index, (entry, question))| {
+                let posed = question.pose(&self.subjects[entry.source]);
+                Ok(Task {
+                    title: format!("{}. {}", index + 1, question.ask.title()),
+                    points: entry.points,
+                    posed: posed
+                        .map_err(|unfit| self.assignment.refusal(index, self.student, unfit))?,
+                    subject: entry.source,
+                })
+            },
+        );
         tasks.collect()
     }
 }

@@ -47,7 +47,8 @@ pub fn definition(classes: &[DefinitionClass], seed: u64) -> Described {
         DefinitionClass::NonCircular => from_the_right(random),
         DefinitionClass::Circular => by_count(true, random),
     };
-    let ([opening, closing], sign) = (random.pick(&[["(", ")"], ["[", "]"]]), random.pick(&[",", ";"]));
+    let ([opening, closing], sign) =
+        (random.pick(&[["(", ")"], ["[", "]"]]), random.pick(&[",", ";"]));
     let (left, right) = random.pick(&[("L1", "E"), ("E", "L1")]);
     let Family { name, whole, longer, single, nested, number, description } = family;
     let longer = longer.replace("A.", &format!("{left}.")).replace("B.", &format!("{right}."));
@@ -55,7 +56,10 @@ pub fn definition(classes: &[DefinitionClass], seed: u64) -> Described {
         "%token num /[0-9]+/\nS -> L {{ {whole} }}\nL -> {left} {sign} {right} {{ {longer} }}\n\
          L -> E {{ {single} }}\nE -> {opening} L {closing} {{ {nested} }}\nE -> num {{ {number} }}\n"
     );
-    Described { text: with_notation(text, true), description: Description { words: description, family: name } }
+    Described {
+        text: with_notation(text, true),
+        description: Description { words: description, family: name },
+    }
 }
 
 fn weighted(random: &mut Random) -> Family {
@@ -149,7 +153,10 @@ fn by_count(is_circular: bool, random: &mut Random) -> Family {
                  L.sum = A.sum + B.sum"
             .into(),
         single: "E.weight = L.weight; L.count = E.count; L.sum = E.sum".into(),
-        nested: format!("L.weight = E.weight; E.count = L.count{}; E.sum = L.sum", extra(is_inside)),
+        nested: format!(
+            "L.weight = E.weight; E.count = L.count{}; E.sum = L.sum",
+            extra(is_inside)
+        ),
         number: format!("E.count = 1{}; E.sum = num.lexval {sign} E.weight", extra(!is_inside)),
         description: format!(
             "`S.val` is the sum of the numbers, each {verb} the same weight. The weight is {bonus} \

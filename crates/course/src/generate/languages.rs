@@ -123,12 +123,19 @@ fn mirror([a, b, c, _]: Letters, random: &mut Random) -> (String, String) {
 }
 
 fn lists([a, ..]: Letters, random: &mut Random) -> (String, String) {
-    let ([opening, closing], sign) = (random.pick(&[["(", ")"], ["[", "]"]]), random.pick(&[",", ";"]));
+    let ([opening, closing], sign) =
+        (random.pick(&[["(", ")"], ["[", "]"]]), random.pick(&[",", ";"]));
     let (items, words) = random.pick(&[
         (format!("L {sign} E | E"), format!("one or more items with `{sign}` between them")),
-        (format!("L {sign} E | E {sign} E"), format!("two or more items with `{sign}` between them")),
+        (
+            format!("L {sign} E | E {sign} E"),
+            format!("two or more items with `{sign}` between them"),
+        ),
         (format!("L E {sign} | ε"), format!("any number of items, each with `{sign}` after it")),
-        (format!("L E {sign} | E {sign}"), format!("one or more items, each with `{sign}` after it")),
+        (
+            format!("L E {sign} | E {sign}"),
+            format!("one or more items, each with `{sign}` after it"),
+        ),
     ]);
     let description = format!(
         "A sentence is a list. A list is `{opening}`, then {words}, and then `{closing}`. An item is \

@@ -187,8 +187,10 @@ impl Request {
 
     /// Whether a grammar can still grow into one that meets the request.
     pub(super) fn allows(&self, grammar: &Grammar, most_states: usize) -> bool {
-        let is_reduced = reduce(grammar).is_ok_and(|it| it.grammar.rules.len() == grammar.rules.len());
-        is_reduced && self.allows_reduced(&GrammarAnalysis::new(grammar, LIMITS), most_states) == Ok(true)
+        let is_reduced =
+            reduce(grammar).is_ok_and(|it| it.grammar.rules.len() == grammar.rules.len());
+        is_reduced
+            && self.allows_reduced(&GrammarAnalysis::new(grammar, LIMITS), most_states) == Ok(true)
     }
 
     fn allows_reduced(

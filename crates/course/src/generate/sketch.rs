@@ -152,7 +152,8 @@ impl Sketch {
     /// Adds an idiom with `filling` in its hole `Y`, and returns its nonterminal.
     fn add(&mut self, idiom: &str, filling: Option<Part>, random: &mut Random) -> usize {
         let first = self.rules.len();
-        let lines: Vec<(&str, &str)> = idiom.split("; ").filter_map(|it| it.split_once(": ")).collect();
+        let lines: Vec<(&str, &str)> =
+            idiom.split("; ").filter_map(|it| it.split_once(": ")).collect();
         let mut meanings: BTreeMap<&str, Part> =
             lines.iter().zip(first..).map(|(line, it)| (line.0, Part::Nonterminal(it))).collect();
         meanings.extend(filling.map(|part| ("Y", part)));
@@ -170,7 +171,9 @@ impl Sketch {
                         self.letters += 1;
                         match word {
                             "Y" | "Z" => Part::Hole(self.letters),
-                            _ => used.pop_if(|_| random.chance(45)).unwrap_or(Part::Letter(self.letters)),
+                            _ => used
+                                .pop_if(|_| random.chance(45))
+                                .unwrap_or(Part::Letter(self.letters)),
                         }
                     })
                 });
@@ -230,7 +233,10 @@ impl Sketch {
         order.retain(|&it| it != self.start);
         order.insert(0, self.start);
         let name = |names: &str, index: usize| {
-            names.split(' ').nth(index).map_or_else(|| format!("{}{index}", &names[..1]), String::from)
+            names
+                .split(' ')
+                .nth(index)
+                .map_or_else(|| format!("{}{index}", &names[..1]), String::from)
         };
         let mut letters = Vec::new();
         let mut spell = |&part: &Part| match part {
@@ -263,13 +269,16 @@ impl Sketch {
     pub fn grammar(&self) -> Grammar {
         let span = Span::new(Sources::default().add("", ""), 0..0);
         let (mut draft, named) = (GrammarDraft::new(Notation::Textbook, span), self.named());
-        let heads: Vec<_> = named.iter().map(|it| draft.add_nonterminal(&it.0, false, span)).collect();
+        let heads: Vec<_> =
+            named.iter().map(|it| draft.add_nonterminal(&it.0, false, span)).collect();
         let mut symbols: BTreeMap<&str, Symbol> =
             named.iter().zip(&heads).map(|(it, &head)| (it.0.as_str(), head.into())).collect();
         for ((_, bodies), &head) in named.iter().zip(&heads) {
             for names in bodies {
                 let body = names.iter().map(|name| {
-                    *symbols.entry(name).or_insert_with(|| draft.add_terminal(name, name, span).into())
+                    *symbols
+                        .entry(name)
+                        .or_insert_with(|| draft.add_terminal(name, name, span).into())
                 });
                 let rule = Rule { head, body: body.collect(), precedence: None, span };
                 draft.rules.push(rule);

@@ -29,8 +29,13 @@ impl<'a> Class<'a> {
 
     /// The index of the right choice in each row, by the student's own tables where there are any.
     fn choices(&self, own: &OwnWork) -> [usize; 2] {
-        let holds = |it: &ClassMembership| own.table(it.method).map_or(it.holds == Some(true), |it| !it.has_conflict());
-        [usize::from(!holds(&self.memberships[0])), self.memberships[1..].iter().take_while(|it| !holds(it)).count()]
+        let holds = |it: &ClassMembership| {
+            own.table(it.method).map_or(it.holds == Some(true), |it| !it.has_conflict())
+        };
+        [
+            usize::from(!holds(&self.memberships[0])),
+            self.memberships[1..].iter().take_while(|it| !holds(it)).count(),
+        ]
     }
 
     /// A state's number would mean nothing to the student, so a conflict is shown by its example.
@@ -41,13 +46,22 @@ impl<'a> Class<'a> {
         let (analysis, grammar) = (self.subject.analysis(), &self.subject.grammar);
         let table = analysis.table(method)?;
         let Some(&cell) = table.conflicts.first() else { return Ok(Vec::new()) };
-        let items = table.actions(cell).flat_map(|action| table.items_of(grammar, cell, action).into_iter().next());
-        let items = ublc_source::wording::series(items.map(|it| grammar.spell_item(it)).collect(), "and");
-        let mut lines = vec![format!("the {method} state with {items} has a conflict on {}", grammar.name(cell.token))];
+        let items = table
+            .actions(cell)
+            .flat_map(|action| table.items_of(grammar, cell, action).into_iter().next());
+        let items =
+            ublc_source::wording::series(items.map(|it| grammar.spell_item(it)).collect(), "and");
+        let mut lines = vec![format!(
+            "the {method} state with {items} has a conflict on {}",
+            grammar.name(cell.token)
+        )];
         let conflicts = conflicts::explain(&analysis, method)?;
-        let ambiguous = conflicts.iter().find(|it| it.verdict == conflicts::ConflictVerdict::Ambiguous);
+        let ambiguous =
+            conflicts.iter().find(|it| it.verdict == conflicts::ConflictVerdict::Ambiguous);
         let example = ambiguous.and_then(|it| it.example());
-        lines.extend(example.map(|it| format!("{} has two trees", grammar.spell(&it.tree.sentence()))));
+        lines.extend(
+            example.map(|it| format!("{} has two trees", grammar.spell(&it.tree.sentence()))),
+        );
         Ok(lines)
     }
 }
@@ -56,7 +70,11 @@ impl Exercise for Class<'_> {
     fn paper(&self) -> Paper {
         let task = "Say whether the grammar is LL(1), and name the weakest LR method whose table has no conflict.";
         let rows = [("LL(1)", &YES_OR_NO[..]), ("weakest LR method", &LR_CLASSES)];
-        let form = Form::list("", "answer", rows.map(|(name, choices)| (name.into(), Field::Choice(choices))));
+        let form = Form::list(
+            "",
+            "answer",
+            rows.map(|(name, choices)| (name.into(), Field::Choice(choices))),
+        );
         Paper { task: task.into(), given: self.subject.rules(), form }
     }
 
@@ -66,14 +84,18 @@ impl Exercise for Class<'_> {
     }
 
     fn mark(&self, written: Written, own: &mut OwnWork) -> Result<Marks, LimitExceeded> {
-        let (right, by_own_tables, mut marks) = (self.choices(&OwnWork::default()), self.choices(own), Marks::new(2, []));
+        let (right, by_own_tables, mut marks) =
+            (self.choices(&OwnWork::default()), self.choices(own), Marks::new(2, []));
         for (row, choices) in [&YES_OR_NO[..], &LR_CLASSES].into_iter().enumerate() {
             let chosen = written.choice(row, 0, choices);
             if chosen == Some(right[row]) {
                 continue;
             }
             if chosen == Some(by_own_tables[row]) {
-                marks.notes.push(format!("`{}` follows from your own table, and costs nothing.", choices[by_own_tables[row]]));
+                marks.notes.push(format!(
+                    "`{}` follows from your own table, and costs nothing.",
+                    choices[by_own_tables[row]]
+                ));
                 continue;
             }
             let no_conflict = |name| vec![format!("the {name} table has no conflict")];
@@ -82,7 +104,10 @@ impl Exercise for Class<'_> {
                 (0, _) => ("The grammar is not LL(1).".into(), self.why_not(Method::Ll1)?),
                 (_, chosen) => {
                     let text = format!("The weakest LR method is {}.", LR_CLASSES[right[1]]);
-                    match chosen.filter(|&it| it < right[1]).or(right[1].checked_sub(1).filter(|_| chosen.is_none())) {
+                    match chosen
+                        .filter(|&it| it < right[1])
+                        .or(right[1].checked_sub(1).filter(|_| chosen.is_none()))
+                    {
                         Some(weaker) => (text, self.why_not(self.memberships[1 + weaker].method)?),
                         None => (text, no_conflict(LR_CLASSES[right[1]])),
                     }

@@ -27,10 +27,17 @@ pub struct Steps<'a> {
 }
 
 /// The form after one step, if the rule applies to the nonterminal at that end.
-fn step(grammar: &Grammar, is_leftmost: bool, form: &[Symbol], rule: RuleId) -> Option<SententialForm> {
+fn step(
+    grammar: &Grammar,
+    is_leftmost: bool,
+    form: &[Symbol],
+    rule: RuleId,
+) -> Option<SententialForm> {
     let mut places = (0..form.len()).filter(|&it| form[it].nonterminal().is_some());
-    let (place, rule) = (if is_leftmost { places.next() } else { places.next_back() }?, &grammar.rules[rule]);
-    (form[place] == rule.head.into()).then(|| [&form[..place], &rule.body, &form[place + 1..]].concat())
+    let (place, rule) =
+        (if is_leftmost { places.next() } else { places.next_back() }?, &grammar.rules[rule]);
+    (form[place] == rule.head.into())
+        .then(|| [&form[..place], &rule.body, &form[place + 1..]].concat())
 }
 
 impl<'a> Steps<'a> {
@@ -38,9 +45,17 @@ impl<'a> Steps<'a> {
         /// A derivation with a slip is compared with the nearest of this many.
         const MOST_TREES: usize = 20;
         let (analysis, grammar) = (subject.analysis(), &subject.grammar);
-        let (input, is_leftmost) = (subject.input(question, 6..=8)?.terminals, question.ask == Ask::Leftmost);
-        let trees = allowed_trees(&analysis, Method::Lalr, &input, MOST_TREES, &mut LIMITS.budget("the parse"))?;
-        let rules = trees.iter().map(|it| if is_leftmost { it.leftmost(grammar) } else { it.rightmost() });
+        let (input, is_leftmost) =
+            (subject.input(question, 6..=8)?.terminals, question.ask == Ask::Leftmost);
+        let trees = allowed_trees(
+            &analysis,
+            Method::Lalr,
+            &input,
+            MOST_TREES,
+            &mut LIMITS.budget("the parse"),
+        )?;
+        let rules =
+            trees.iter().map(|it| if is_leftmost { it.leftmost(grammar) } else { it.rightmost() });
         let derivations = rules.filter(|it| it.len() <= MOST_STEPS).map(|rules| {
             let steps = rules.into_iter().scan(vec![grammar.start().into()], |form, rule| {
                 *form = step(grammar, is_leftmost, form, rule)?;
@@ -50,7 +65,9 @@ impl<'a> Steps<'a> {
         });
         let derivations: Vec<_> = derivations.collect();
         if derivations.is_empty() {
-            return Err(Unfit(format!("the input has no derivation of at most {MOST_STEPS} steps")));
+            return Err(Unfit(format!(
+                "the input has no derivation of at most {MOST_STEPS} steps"
+            )));
         }
         Ok(Steps { subject, analysis, is_leftmost, input, derivations })
     }
@@ -61,17 +78,25 @@ impl<'a> Steps<'a> {
 
     fn is_step(&self, from: &[Symbol], to: &[Symbol]) -> bool {
         let grammar = self.analysis.grammar;
-        grammar.own_rules().any(|(rule, _)| step(grammar, self.is_leftmost, from, rule).as_deref() == Some(to))
+        grammar
+            .own_rules()
+            .any(|(rule, _)| step(grammar, self.is_leftmost, from, rule).as_deref() == Some(to))
     }
 
-    fn marks_by(&self, right: &[(RuleId, SententialForm)], written: &[Result<SententialForm, String>]) -> Marks {
+    fn marks_by(
+        &self,
+        right: &[(RuleId, SententialForm)],
+        written: &[Result<SententialForm, String>],
+    ) -> Marks {
         let grammar = self.analysis.grammar;
         let shown = |found: usize| match &written[found] {
             Ok(form) => format!("Step {}, `{}`,", found + 1, grammar.spell(form)),
             Err(text) => format!("Step {}, `{text}`, cannot be read, and", found + 1),
         };
         let (mut slips, mut followed, mut last_wrong) = (Vec::new(), Vec::new(), None);
-        for edit in edits(right.len(), written.len(), |wanted, found| written[found].as_ref() == Ok(&right[wanted].1)) {
+        for edit in edits(right.len(), written.len(), |wanted, found| {
+            written[found].as_ref() == Ok(&right[wanted].1)
+        }) {
             let (text, at) = match edit {
                 Edit::Changed(wanted, found) => {
                     let is_after_slip = last_wrong.replace(found).is_some_and(|it| it + 1 == found);
@@ -82,16 +107,43 @@ impl<'a> Steps<'a> {
                         followed.push(format!("step {}", found + 1));
                         continue;
                     }
-                    (format!("{} should be `{}`.", shown(found), grammar.spell(&right[wanted].1)), Some(wanted))
+                    (
+                        format!(
+                            "{} should be `{}`.",
+                            shown(found),
+                            grammar.spell(&right[wanted].1)
+                        ),
+                        Some(wanted),
+                    )
                 }
                 Edit::Extra(found) => (format!("{} does not belong.", shown(found)), None),
                 Edit::Missing(ref steps, found) => {
-                    let more = if steps.len() > 1 { format!(", and {} after it", counted(steps.len() - 1, "step")) } else { String::new() };
-                    let place = if found == 0 { "At the start".into() } else { format!("After step {found}") };
-                    (format!("{place}, `{}` is missing{more}.", grammar.spell(&right[steps.start].1)), Some(steps.start))
+                    let more = if steps.len() > 1 {
+                        format!(", and {} after it", counted(steps.len() - 1, "step"))
+                    } else {
+                        String::new()
+                    };
+                    let place = if found == 0 {
+                        "At the start".into()
+                    } else {
+                        format!("After step {found}")
+                    };
+                    (
+                        format!(
+                            "{place}, `{}` is missing{more}.",
+                            grammar.spell(&right[steps.start].1)
+                        ),
+                        Some(steps.start),
+                    )
                 }
             };
-            let reason = at.map(|at| format!("that step replaces the {} nonterminal, by {}", self.side(), grammar.spell_rule(right[at].0)));
+            let reason = at.map(|at| {
+                format!(
+                    "that step replaces the {} nonterminal, by {}",
+                    self.side(),
+                    grammar.spell_rule(right[at].0)
+                )
+            });
             slips.push(Slip::at(0, 0, text).costing(edit.cost()).because(reason));
         }
         Marks { parts: right.len(), slips, notes: carried_forward(followed).into_iter().collect() }
@@ -116,7 +168,8 @@ impl Exercise for Steps<'_> {
     }
 
     fn mark(&self, texts: Written, _: &mut OwnWork) -> Result<Marks, LimitExceeded> {
-        let (grammar, mut reader, mut written) = (self.analysis.grammar, LineReader::new(&self.analysis), Vec::new());
+        let (grammar, mut reader, mut written) =
+            (self.analysis.grammar, LineReader::new(&self.analysis), Vec::new());
         for text in reader.forms(texts.cell(0, 0)).into_iter().take(2 * MOST_STEPS) {
             written.push(reader.symbols(text)?.ok_or_else(|| clipped(text, 60)));
         }
@@ -124,10 +177,12 @@ impl Exercise for Steps<'_> {
         let start = vec![Symbol::from(grammar.start())];
         written.insert(0, Ok(start.clone()));
         written.dedup();
-        written.remove(0);
+        _ = written.remove(0);
         // An ambiguous sentence may have more derivations than were listed.
         let sentence: Vec<Symbol> = self.input.iter().map(|&it| it.into()).collect();
-        let end = written.iter().try_fold(&start, |from, to| to.as_ref().ok().filter(|to| self.is_step(from, to)));
+        let end = written
+            .iter()
+            .try_fold(&start, |from, to| to.as_ref().ok().filter(|to| self.is_step(from, to)));
         if end == Some(&sentence) && !grammar.has_precedence() {
             return Ok(Marks::new(written.len(), []));
         }

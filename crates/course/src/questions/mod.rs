@@ -149,7 +149,9 @@ impl Request {
         for (ask, method) in questions {
             match ask {
                 Ask::Table | Ask::Moves => request.classes.push(method),
-                Ask::Sets | Ask::Nullable | Ask::First | Ask::Follow => request.with = vec![Trait::Nullable],
+                Ask::Sets | Ask::Nullable | Ask::First | Ask::Follow => {
+                    request.with = vec![Trait::Nullable]
+                }
                 _ => {}
             }
         }
@@ -198,10 +200,17 @@ impl Question {
 
     /// A subject for practice. Unlike a class, a student who practises should meet every case.
     pub fn practice_subject(&self) -> Result<Subject, Unfit> {
-        use Method::{Ll1, Lr0, Slr, Lalr, Lr1};
+        use Method::{Lalr, Ll1, Lr0, Lr1, Slr};
         let mut request = Request::for_questions([(self.ask, self.method)]);
         let cases: &[(&[Method], &[Method])] = match (self.ask, self.method) {
-            (Ask::Class, _) => &[(&[Lr0], &[]), (&[Ll1], &[]), (&[Slr], &[Lr0]), (&[Lalr], &[Slr]), (&[Lr1], &[Lalr]), (&[], &[Lr1])],
+            (Ask::Class, _) => &[
+                (&[Lr0], &[]),
+                (&[Ll1], &[]),
+                (&[Slr], &[Lr0]),
+                (&[Lalr], &[Slr]),
+                (&[Lr1], &[Lalr]),
+                (&[], &[Lr1]),
+            ],
             (Ask::Table | Ask::Items, Slr) => &[(&[Slr], &[Lr0])],
             (Ask::Table | Ask::Items, Lalr) => &[(&[Lalr], &[Lr0]), (&[Lalr], &[Slr])],
             _ => &[],
@@ -239,7 +248,8 @@ impl Question {
             Ask::Equations => definitions::Equations::new(subject, self).map(boxed),
         }?;
         if self.ask.hides_subject() && self.text.is_none() && subject.description.is_none() {
-            let reason = "the subject is the answer, so the question needs a `text` that describes it";
+            let reason =
+                "the subject is the answer, so the question needs a `text` that describes it";
             return Err(Unfit(reason.into()));
         }
         Ok(Posed { question: self, subject, exercise })
@@ -249,7 +259,12 @@ impl Question {
 impl Posed<'_> {
     pub fn paper(&self) -> Paper {
         let paper = self.exercise.paper();
-        let description = self.subject.description.iter().map(|it| &it.words).filter(|_| self.question.ask.hides_subject());
+        let description = self
+            .subject
+            .description
+            .iter()
+            .map(|it| &it.words)
+            .filter(|_| self.question.ask.hides_subject());
         let parts = self.question.text.iter().chain(description).chain([&paper.task]);
         Paper { task: parts.map(|it| it.trim()).collect::<Vec<_>>().join(" "), ..paper }
     }
@@ -267,7 +282,9 @@ impl Posed<'_> {
         let bytes: usize = rows.iter().flatten().map(String::len).sum();
         if written.row_count() > MOST_ROWS || bytes > MOST_BYTES {
             let limits = format!("{MOST_ROWS} rows and {MOST_BYTES} bytes");
-            return Marks::nothing(format!("The answer is too long to mark: the limits are {limits}."));
+            return Marks::nothing(format!(
+                "The answer is too long to mark: the limits are {limits}."
+            ));
         }
         self.exercise.mark(written, own).unwrap_or_else(|exceeded| {
             Marks::nothing(format!("The answer is too large to mark: {}.", exceeded.cause()))

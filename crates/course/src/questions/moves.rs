@@ -30,7 +30,11 @@ pub fn room_for(steps: usize) -> Field {
 }
 
 /// The runs that accept, or all of them if none does.
-fn best_runs(subject: &Subject, table: &ParseTable, input: &[Terminal]) -> Option<Vec<Vec<ParserMove>>> {
+fn best_runs(
+    subject: &Subject,
+    table: &ParseTable,
+    input: &[Terminal],
+) -> Option<Vec<Vec<ParserMove>>> {
     let (mut runs, is_complete) = table.runs(&subject.grammar, input);
     let accepts = runs.iter().any(|it| is_accepting(it));
     runs.retain(|it| is_accepting(it) == accepts && it.len() <= MOST_STEPS);
@@ -74,7 +78,10 @@ impl<'a> Moves<'a> {
         let token = grammar.name(tokens.next().unwrap_or(END));
         match stack[..] {
             [] => format!("there the stack is empty, and the next token is {token}"),
-            _ => format!("there the stack is {}, with its top last, and the next token is {token}", grammar.spell(&stack)),
+            _ => format!(
+                "there the stack is {}, with its top last, and the next token is {token}",
+                grammar.spell(&stack)
+            ),
         }
     }
 
@@ -89,15 +96,31 @@ impl<'a> Moves<'a> {
         };
         let slips = edits(run.len(), written.len(), is_same).into_iter().map(|edit| {
             let (text, at) = match edit {
-                Edit::Changed(wanted, found) => (format!("{} should be `{}`.", shown(found), self.spell(run[wanted])), Some(wanted)),
+                Edit::Changed(wanted, found) => (
+                    format!("{} should be `{}`.", shown(found), self.spell(run[wanted])),
+                    Some(wanted),
+                ),
                 Edit::Extra(found) => (format!("{} does not belong.", shown(found)), None),
                 Edit::Missing(ref steps, found) => {
-                    let more = if steps.len() > 1 { format!(", and {} after it", counted(steps.len() - 1, "move")) } else { String::new() };
-                    let place = if found == 0 { "At the start".into() } else { format!("After move {found}") };
-                    (format!("{place}, `{}` is missing{more}.", self.spell(run[steps.start])), Some(steps.start))
+                    let more = if steps.len() > 1 {
+                        format!(", and {} after it", counted(steps.len() - 1, "move"))
+                    } else {
+                        String::new()
+                    };
+                    let place = if found == 0 {
+                        "At the start".into()
+                    } else {
+                        format!("After move {found}")
+                    };
+                    (
+                        format!("{place}, `{}` is missing{more}.", self.spell(run[steps.start])),
+                        Some(steps.start),
+                    )
                 }
             };
-            Slip::at(0, 0, text).costing(edit.cost()).because(at.map(|at| self.situation(&run[..at])))
+            Slip::at(0, 0, text)
+                .costing(edit.cost())
+                .because(at.map(|at| self.situation(&run[..at])))
         });
         Marks::new(run.len(), slips)
     }
@@ -105,14 +128,22 @@ impl<'a> Moves<'a> {
 
 impl Exercise for Moves<'_> {
     fn paper(&self) -> Paper {
-        let words = if self.method == Method::Ll1 { "`predict` and a rule or its number, `match`" } else { "`shift`, `reduce` and a rule or its number" };
+        let words = if self.method == Method::Ll1 {
+            "`predict` and a rule or its number, `match`"
+        } else {
+            "`shift`, `reduce` and a rule or its number"
+        };
         let task = format!(
             "Write the moves of the {} parser on `{}`, one on a line: {words}, and at the end `accept` or `error`. \
              If a cell has a conflict, choose a move that leads to `accept`.",
             self.method,
             self.analysis.grammar.spell(&self.input)
         );
-        Paper { task, given: self.subject.rules(), form: Form::single("moves", room_for(self.runs[0].len())) }
+        Paper {
+            task,
+            given: self.subject.rules(),
+            form: Form::single("moves", room_for(self.runs[0].len())),
+        }
     }
 
     fn key(&self) -> Rows {
@@ -128,13 +159,22 @@ impl Exercise for Moves<'_> {
             }
         }
         written.truncate(2 * MOST_STEPS);
-        let best = |runs: &[Vec<ParserMove>]| runs.iter().map(|run| self.marks_by(run, &written)).min_by_key(Marks::lost);
+        let best = |runs: &[Vec<ParserMove>]| {
+            runs.iter().map(|run| self.marks_by(run, &written)).min_by_key(Marks::lost)
+        };
         let marks = best(&self.runs).expect("there is a run");
         // A table that stops at once would make the question trivial.
-        let own_runs = own.table(self.method).and_then(|it| best_runs(self.subject, it, &self.input));
-        match own_runs.and_then(|it| best(&it)).filter(|it| it.share() > marks.share() && it.parts * 2 >= marks.parts) {
+        let own_runs =
+            own.table(self.method).and_then(|it| best_runs(self.subject, it, &self.input));
+        match own_runs
+            .and_then(|it| best(&it))
+            .filter(|it| it.share() > marks.share() && it.parts * 2 >= marks.parts)
+        {
             Some(mut marks) => {
-                marks.notes.push("The moves are marked against your own table, so its slips cost nothing here.".into());
+                marks.notes.push(
+                    "The moves are marked against your own table, so its slips cost nothing here."
+                        .into(),
+                );
                 Ok(marks)
             }
             None => Ok(marks),

@@ -52,5 +52,6 @@ pub fn carried_forward(names: Vec<String>) -> Option<String> {
     let mut shown: Vec<String> = names.iter().take(MOST_NAMED).cloned().collect();
     shown.extend((names.len() > MOST_NAMED).then(|| format!("{} more", names.len() - MOST_NAMED)));
     let list = ublc_source::wording::series(shown, "and");
-    (!names.is_empty()).then(|| format!("Wrong only because of an earlier slip, at no cost: {list}."))
+    (!names.is_empty())
+        .then(|| format!("Wrong only because of an earlier slip, at no cost: {list}."))
 }

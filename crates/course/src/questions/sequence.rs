@@ -20,7 +20,9 @@ impl Edit {
 pub fn edits(right: usize, written: usize, is_same: impl Fn(usize, usize) -> bool) -> Vec<Edit> {
     // Each entry is the cost of the steps from its two indices on.
     let mut costs = vec![vec![0; written + 1]; right + 1];
-    for (wanted, found) in (0..=right).rev().flat_map(|it| (0..=written).rev().map(move |found| (it, found))) {
+    for (wanted, found) in
+        (0..=right).rev().flat_map(|it| (0..=written).rev().map(move |found| (it, found)))
+    {
         costs[wanted][found] = if wanted == right || found == written {
             right - wanted + written - found
         } else {

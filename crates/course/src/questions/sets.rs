@@ -151,10 +151,14 @@ impl<'a> Sets<'a> {
                         let (terminals, unread) = (grammar.no_terminals(), Vec::new());
                         WrittenSet { terminals, has_empty: it == 0, unread }
                     }),
-                    SetKind::First if !text.is_empty() || is_row_tried && right.first[head].is_empty() => {
+                    SetKind::First
+                        if !text.is_empty() || is_row_tried && right.first[head].is_empty() =>
+                    {
                         Some(reader.set(text, &right.first[head])?)
                     }
-                    SetKind::Follow if !text.is_empty() => Some(reader.set(text, &right.follow[head])?),
+                    SetKind::Follow if !text.is_empty() => {
+                        Some(reader.set(text, &right.follow[head])?)
+                    }
                     _ => None,
                 };
                 cells.push(Cell { place: (row, column), head, kind, set });
@@ -183,7 +187,8 @@ impl<'a> Sets<'a> {
             SetKind::Nullable => _ = pins.nullable.insert(head, set.has_empty),
             SetKind::First => {
                 pins.first.insert(head, set.terminals.clone());
-                pins.nullable.extend((!self.has_nullable_column()).then_some((head, set.has_empty)));
+                pins.nullable
+                    .extend((!self.has_nullable_column()).then_some((head, set.has_empty)));
             }
             SetKind::Follow => _ = pins.follow.insert(head, set.terminals.clone()),
         }
@@ -195,7 +200,9 @@ impl<'a> Sets<'a> {
 
     fn slip(&self, cell: &Cell, right: &SetValues) -> Result<Slip, LimitExceeded> {
         let (analysis, grammar, head) = (&self.analysis, self.analysis.grammar, cell.head);
-        let slip = |text: String| Slip::at(cell.place.0, cell.place.1, format!("{}{text}", self.name(cell)));
+        let slip = |text: String| {
+            Slip::at(cell.place.0, cell.place.1, format!("{}{text}", self.name(cell)))
+        };
         let Some(set) = &cell.set else { return Ok(slip(" is not answered.".into())) };
         let is_follow = cell.kind == SetKind::Follow;
         let wanted = match cell.kind {
@@ -211,14 +218,17 @@ impl<'a> Sets<'a> {
         let only_in = |set: &TerminalSet, other: &TerminalSet| {
             grammar.names(set.iter().filter(|&it| !other.contains(it)))
         };
-        let (mut extra, mut missing) = (only_in(&set.terminals, wanted), only_in(wanted, &set.terminals));
+        let (mut extra, mut missing) =
+            (only_in(&set.terminals, wanted), only_in(wanted, &set.terminals));
         let wants_empty = !is_follow && right.nullable[head];
         extra.extend((set.has_empty && !wants_empty).then_some("ε"));
-        missing.extend((!set.has_empty && wants_empty && !self.has_nullable_column()).then_some("ε"));
+        missing
+            .extend((!set.has_empty && wants_empty && !self.has_nullable_column()).then_some("ε"));
 
         let reasons = reasons::of_sets(analysis, head)?.swap_remove(usize::from(is_follow));
         let present = reasons.present.iter().filter(|it| missing.contains(&it.0.as_str()));
-        let lines = extra.iter().flat_map(|it| reasons.why_not(it)).chain(present.flat_map(|it| &it.1));
+        let lines =
+            extra.iter().flat_map(|it| reasons.why_not(it)).chain(present.flat_map(|it| &it.1));
         let unread = set.unread.iter().map(|it| format!("`{}` is no terminal", clipped(it, 40)));
         let extra = extra.iter().map(|it| format!("`{it}` does not belong"));
         let missing = missing.iter().map(|it| format!("`{it}` is missing"));
@@ -234,7 +244,9 @@ impl Exercise for Sets<'_> {
             [SetKind::First] => {
                 "Write FIRST of each nonterminal, with `ε` or `eps` if it can derive the empty string."
             }
-            [SetKind::Follow] => "Write FOLLOW of each nonterminal, with `$` for the end of the input.",
+            [SetKind::Follow] => {
+                "Write FOLLOW of each nonterminal, with `$` for the end of the input."
+            }
             _ => {
                 "Say whether each nonterminal can derive the empty string, and write its FIRST and \
                  FOLLOW sets. Use `$` for the end of the input."
@@ -244,7 +256,8 @@ impl Exercise for Sets<'_> {
             SetKind::Nullable => Field::Choice(&YES_OR_NO),
             _ => Field::Line(22),
         };
-        let (grammar, fields) = (self.analysis.grammar, self.kinds.iter().map(field).collect::<Vec<_>>());
+        let (grammar, fields) =
+            (self.analysis.grammar, self.kinds.iter().map(field).collect::<Vec<_>>());
         let form = Form {
             columns: self.kinds.iter().map(|it| it.name().into()).collect(),
             rows: grammar.heads().map(|it| (grammar.name(it).into(), fields.clone())).collect(),

@@ -94,7 +94,8 @@ impl Subject {
         seed: u64,
     ) -> Result<Subject, Unfit> {
         const MOST_TRIES: u64 = 20;
-        let mut tries = (0..MOST_TRIES).map(|it| Subject::generate(needs, request, classes, seed.wrapping_add(it)));
+        let mut tries = (0..MOST_TRIES)
+            .map(|it| Subject::generate(needs, request, classes, seed.wrapping_add(it)));
         let is_taken = |it: &Subject| it.family().is_some_and(|it| families.contains(&it));
         let unlike = tries.find(|it| !it.as_ref().is_ok_and(is_taken));
         unlike.unwrap_or_else(|| Subject::generate(needs, request, classes, seed))
@@ -151,7 +152,10 @@ impl Subject {
         let random = &mut Random::new(question.seed);
         let terminals = self.sentence(nodes, random)?;
         let digits = random.shuffled(&["2", "3", "4", "5", "6", "7"]);
-        Ok(Input { texts: Speller::new(&self.grammar, scan_text).words(&terminals, &digits), terminals })
+        Ok(Input {
+            texts: Speller::new(&self.grammar, scan_text).words(&terminals, &digits),
+            terminals,
+        })
     }
 
     /// Draws derivations, and keeps the one that is nearest to the size and uses the most rules. A

@@ -75,6 +75,18 @@ impl DiffView<'_> {
                 ),
             }));
         }
+        if let Some(Regrouped { search, .. }) = &self.regrouped
+            && search.sentences.is_empty()
+        {
+            let including = match search.complete_below {
+                None => "which is every sentence".into(),
+                Some(length) => format!("including all shorter than {}", counted(length, "token")),
+            };
+            document.push(Block::Paragraph(format!(
+                "No sentence was found that they group in different ways. {} were tried, {including}.",
+                search.tried
+            )));
+        }
         document.insert(0, super::vocabulary(self.sides.iter().map(|side| side.0)));
         document
     }

@@ -58,14 +58,25 @@ fn read(shown: &Shown, blocks: &[impl AsRef<str>]) -> Result<Sdd, String> {
     let mut sources = Sources::default();
     let file = sources.add("answer.sdd", &shown.listing.with_blocks(blocks));
     let (definition, diagnostics) = read_definition(&sources, file, ReadOptions::default());
-    let error = || diagnostics.iter().find(|it| it.is_error()).map_or(String::new(), |it| clipped(&it.message, 200));
+    let error = || {
+        diagnostics
+            .iter()
+            .find(|it| it.is_error())
+            .map_or(String::new(), |it| clipped(&it.message, 200))
+    };
     definition.ok_or_else(error)
 }
 
 /// The wanted attributes of the root, and whatever the actions have printed, generated or reported.
-fn run(definition: &Sdd, tree: &Derivation, texts: &[String], wanted: &[String]) -> Result<Results, String> {
+fn run(
+    definition: &Sdd,
+    tree: &Derivation,
+    texts: &[String],
+    wanted: &[String],
+) -> Result<Results, String> {
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-    let annotated = Annotated::new(definition, tree.clone(), &texts, None, &RUN_LIMITS).map_err(|it| it.cause())?;
+    let annotated = Annotated::new(definition, tree.clone(), &texts, None, &RUN_LIMITS)
+        .map_err(|it| it.cause())?;
     let Annotated { graph, schedule, evaluation } = &annotated;
     if !schedule.cycle.is_empty() {
         return Err("the attributes have a cycle".into());
@@ -75,15 +86,21 @@ fn run(definition: &Sdd, tree: &Derivation, texts: &[String], wanted: &[String])
     }
     let (mut results, root, output) = (Results::new(), graph.root(), &evaluation.output);
     for name in wanted {
-        let found = graph.at[root].iter().find(|&&it| graph.instances[it].name.is_some_and(|it| definition.names[it] == *name));
+        let found = graph.at[root]
+            .iter()
+            .find(|&&it| graph.instances[it].name.is_some_and(|it| definition.names[it] == *name));
         let name = format!("`{}.{name}`", definition.grammar.name(graph.nodes[root].symbol));
-        let value = found.and_then(|&it| evaluation.values[it]).ok_or(format!("{name} has no value"))?;
+        let value =
+            found.and_then(|&it| evaluation.values[it]).ok_or(format!("{name} has no value"))?;
         results.push((name, evaluation.heap.spell(value)));
     }
     let code: Vec<&str> = output.code.iter().map(|it| it.1.text.as_str()).collect();
-    let effects: Vec<&str> = output.effects.iter().filter(|it| !it.1.1).map(|it| it.1.0.as_str()).collect();
+    let effects: Vec<&str> =
+        output.effects.iter().filter(|it| !it.1.1).map(|it| it.1.0.as_str()).collect();
     let symbols = output.symbols.iter().map(|(_, it)| {
-        it.values.iter().fold(it.name.clone(), |text, &value| format!("{text} {}", evaluation.heap.spell(value)))
+        it.values.iter().fold(it.name.clone(), |text, &value| {
+            format!("{text} {}", evaluation.heap.spell(value))
+        })
     });
     results.extend([
         ("the printed text".into(), output.printed_text()),
@@ -97,7 +114,9 @@ fn run(definition: &Sdd, tree: &Derivation, texts: &[String], wanted: &[String])
 
 /// The names after a dot, as in `E.val`.
 fn attribute_names(text: &str) -> impl Iterator<Item = &str> {
-    let names = text.split('.').skip(1).map(|it| &it[..it.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(it.len())]);
+    let names = text.split('.').skip(1).map(|it| {
+        &it[..it.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(it.len())]
+    });
     names.filter(|it| it.starts_with(char::is_alphabetic))
 }
 
@@ -120,27 +139,44 @@ impl<'a> Equations<'a> {
         if definition.equations.iter().any(|it| definition.is_embedded(it)) {
             return Err(Unfit("a student can write equations only at the end of a rule, and this scheme has actions inside a body".into()));
         }
-        let own: Vec<String> = definition.attributes[grammar.start()].iter().map(|it| definition.names[it.name].clone()).collect();
-        let results: Vec<String> = question.results.iter().map(|it| it.rsplit('.').next().unwrap_or(it).into()).collect();
+        let own: Vec<String> = definition.attributes[grammar.start()]
+            .iter()
+            .map(|it| definition.names[it.name].clone())
+            .collect();
+        let results: Vec<String> =
+            question.results.iter().map(|it| it.rsplit('.').next().unwrap_or(it).into()).collect();
         if let Some(unknown) = results.iter().find(|it| !own.contains(it)) {
             return Err(Unfit(format!("the start symbol has no attribute `{unknown}`")));
         }
         let results = if results.is_empty() { own } else { results };
-        let lines = |equations: &[(_, String)]| equations.iter().map(|it| it.1.as_str()).collect::<Vec<_>>().join("\n");
-        let blocks: Vec<String> = shown.listing.rules.iter().map(|it| lines(&it.equations)).collect();
-        let key = read(&shown, &blocks).map_err(|reason| Unfit(format!("the definition cannot be listed rule by rule: {reason}")))?;
+        let lines = |equations: &[(_, String)]| {
+            equations.iter().map(|it| it.1.as_str()).collect::<Vec<_>>().join("\n")
+        };
+        let blocks: Vec<String> =
+            shown.listing.rules.iter().map(|it| lines(&it.equations)).collect();
+        let key = read(&shown, &blocks).map_err(|reason| {
+            Unfit(format!("the definition cannot be listed rule by rule: {reason}"))
+        })?;
         Ok(Equations { tests: Equations::tests(&key, &results)?, shown, blocks, key, results })
     }
 
     /// An input on which the key itself fails, as by a division by zero, is left out.
     fn tests(key: &Sdd, wanted: &[String]) -> Result<Vec<Test>, Unfit> {
         let analysis = GrammarAnalysis::new(&key.grammar, LIMITS);
-        let mut inputs = [sentences::shortest(&analysis, SHORTEST)?, sentences::random(&analysis, RANDOM, RANDOM_LENGTH, 0)?].concat();
+        let mut inputs = [
+            sentences::shortest(&analysis, SHORTEST)?,
+            sentences::random(&analysis, RANDOM, RANDOM_LENGTH, 0)?,
+        ]
+        .concat();
         inputs.sort_by_key(Vec::len);
         let (speller, random) = (Speller::new(&key.grammar, scan_text), &mut Random::new(0));
         let (budget, mut tests) = (&mut LIMITS.budget("parsing the inputs"), Vec::new());
         // Scanning compiles the patterns, which is slow, so all the inputs are spelt as one.
-        let words = speller.words(&inputs.concat(), &[random.shuffled(&["2", "3", "4", "5", "6", "7", "8", "9"]), vec!["7", "3", "9"]].concat());
+        let words = speller.words(
+            &inputs.concat(),
+            &[random.shuffled(&["2", "3", "4", "5", "6", "7", "8", "9"]), vec!["7", "3", "9"]]
+                .concat(),
+        );
         let mut words = words.into_iter();
         for input in inputs {
             let texts: Vec<String> = words.by_ref().take(input.len()).collect();
@@ -162,7 +198,9 @@ impl<'a> Equations<'a> {
             Ok(definition) => definition,
             Err(reason) => return Some(reason),
         };
-        let shape = |it: &Sdd| it.grammar.rules.iter().map(|rule| (rule.head, rule.body.clone())).collect::<Vec<_>>();
+        let shape = |it: &Sdd| {
+            it.grammar.rules.iter().map(|rule| (rule.head, rule.body.clone())).collect::<Vec<_>>()
+        };
         if shape(&definition) != shape(&self.key) {
             return Some("the braces do not match".into());
         }
@@ -172,8 +210,13 @@ impl<'a> Equations<'a> {
                 Ok(own) => own,
                 Err(reason) => return Some(format!("on `{input}`, {reason}")),
             };
-            let ((name, own), (_, right)) = own.iter().zip(results).find(|(own, right)| !is_same_value(&own.1, &right.1))?;
-            Some(format!("on `{input}`, {name} is `{}` and should be `{}`", clipped(own, 80), clipped(right, 80)))
+            let ((name, own), (_, right)) =
+                own.iter().zip(results).find(|(own, right)| !is_same_value(&own.1, &right.1))?;
+            Some(format!(
+                "on `{input}`, {name} is `{}` and should be `{}`",
+                clipped(own, 80),
+                clipped(right, 80)
+            ))
         })
     }
 
@@ -183,7 +226,8 @@ impl<'a> Equations<'a> {
         const MOST_NAMES: usize = 3;
         let own: BTreeSet<&str> = blocks.iter().flat_map(|it| attribute_names(it)).collect();
         let keys: BTreeSet<&str> = self.blocks.iter().flat_map(|it| attribute_names(it)).collect();
-        let (own, keys): (Vec<_>, Vec<_>) = (own.difference(&keys).copied().collect(), keys.difference(&own).copied().collect());
+        let (own, keys): (Vec<_>, Vec<_>) =
+            (own.difference(&keys).copied().collect(), keys.difference(&own).copied().collect());
         let mut ways = vec![Vec::new()];
         for &name in own.iter().filter(|_| own.len() == keys.len() && own.len() <= MOST_NAMES) {
             let extended = |way: Vec<(&'t str, &'t str)>| {
@@ -204,7 +248,10 @@ impl<'a> Equations<'a> {
                 true => format!("`{rule}` has no equations."),
                 false => format!("The equations of `{rule}` are wrong."),
             };
-            Some(Slip::at(row, 0, text).because([format!("with the key's equations for the other rules: {fault}")]))
+            Some(
+                Slip::at(row, 0, text)
+                    .because([format!("with the key's equations for the other rules: {fault}")]),
+            )
         };
         blocks.iter().enumerate().filter_map(slip).collect()
     }
@@ -214,17 +261,31 @@ impl Exercise for Equations<'_> {
     fn paper(&self) -> Paper {
         let (definition, code) = (self.shown.definition, |text: String| format!("`{text}`"));
         let start = definition.grammar.name(definition.grammar.start());
-        let results = series(self.results.iter().map(|it| code(format!("{start}.{it}"))).collect(), "and");
-        let aim = if self.results.is_empty() { String::new() } else { format!(", so that they compute {results}") };
+        let results =
+            series(self.results.iter().map(|it| code(format!("{start}.{it}"))).collect(), "and");
+        let aim = if self.results.is_empty() {
+            String::new()
+        } else {
+            format!(", so that they compute {results}")
+        };
         let task = format!(
             "Write the equations of each rule{aim}. Put one on a line, as in `A.x = B.y + 1`. A token's number is its \
              `lexval`, and its text is its `text`. You may use any other attributes."
         );
-        let attributes = self.shown.attributes().into_iter().map(|(head, it)| code(definition.spell(head, it.name)));
+        let attributes = self
+            .shown
+            .attributes()
+            .into_iter()
+            .map(|(head, it)| code(definition.spell(head, it.name)));
         let attributes: Vec<String> = attributes.collect();
-        let hint = (!attributes.is_empty()).then(|| Block::Paragraph(format!("These attributes are enough: {}.", series(attributes, "and"))));
+        let hint = (!attributes.is_empty()).then(|| {
+            Block::Paragraph(format!("These attributes are enough: {}.", series(attributes, "and")))
+        });
         let rows = self.shown.listing.rules.iter().map(|it| (it.text.clone(), Field::Lines(4)));
-        let given = [ublc_workbench::view::vocabulary([&definition.grammar])].into_iter().chain(hint).collect();
+        let given = [ublc_workbench::view::vocabulary([&definition.grammar])]
+            .into_iter()
+            .chain(hint)
+            .collect();
         Paper { task, given, form: Form::list("rule", "equations", rows) }
     }
 
@@ -233,14 +294,21 @@ impl Exercise for Equations<'_> {
     }
 
     fn mark(&self, written: Written, _: &mut OwnWork) -> Result<Marks, LimitExceeded> {
-        let bare = |text| str::strip_prefix(text, '{').and_then(|it| it.strip_suffix('}')).map_or(text, str::trim);
-        let blocks: Vec<&str> = (0..self.blocks.len()).map(|row| bare(written.cell(row, 0))).collect();
+        let bare = |text| {
+            str::strip_prefix(text, '{').and_then(|it| it.strip_suffix('}')).map_or(text, str::trim)
+        };
+        let blocks: Vec<&str> =
+            (0..self.blocks.len()).map(|row| bare(written.cell(row, 0))).collect();
         let parts = self.blocks.iter().filter(|it| !it.is_empty()).count().max(1);
         let Some(fault) = self.fault(&blocks) else {
-            let note = format!("The equations give the right results on {}; this is not a proof.", counted(self.tests.len(), "input"));
+            let note = format!(
+                "The equations give the right results on {}; this is not a proof.",
+                counted(self.tests.len(), "input")
+            );
             return Ok(Marks { parts, slips: Vec::new(), notes: vec![note] });
         };
-        let ways = self.renamings(&blocks).into_iter().map(|names| self.slips_by_rule(&blocks, &names));
+        let ways =
+            self.renamings(&blocks).into_iter().map(|names| self.slips_by_rule(&blocks, &names));
         let mut marks = Marks::new(parts, ways.min_by_key(Vec::len).unwrap_or_default());
         let together = format!("With all your equations together: {fault}.");
         match marks.slips.is_empty() {

@@ -29,7 +29,8 @@ struct Shown<'a> {
 impl<'a> Shown<'a> {
     fn of(subject: &'a Subject) -> Result<Shown<'a>, Unfit> {
         let definition = subject.definition.as_ref();
-        let definition = definition.ok_or_else(|| Unfit("the question needs a definition, which has equations".into()))?;
+        let definition = definition
+            .ok_or_else(|| Unfit("the question needs a definition, which has equations".into()))?;
         Ok(Shown { definition, listing: DefinitionListing::of(definition) })
     }
 
@@ -39,13 +40,21 @@ impl<'a> Shown<'a> {
             vec![rule.text.clone(), equations.join("\n")]
         });
         let table = Table::new(&["rule", "equations"], rows.collect());
-        vec![vocabulary([&self.definition.grammar]), Block::Table(table.with_columns(&[Column::SYMBOLS, Column::CODE]))]
+        vec![
+            vocabulary([&self.definition.grammar]),
+            Block::Table(table.with_columns(&[Column::SYMBOLS, Column::CODE])),
+        ]
     }
 
     /// The equation with the subscripts that the student sees, and its rule.
     fn quote(&self, id: EquationId) -> String {
         let equation = &self.definition.equations[id];
-        let rule = self.listing.rules.iter().find(|it| it.id == equation.rule).expect("every rule is listed");
+        let rule = self
+            .listing
+            .rules
+            .iter()
+            .find(|it| it.id == equation.rule)
+            .expect("every rule is listed");
         let text = rule.equations.iter().find(|it| it.0 == id).map_or(&equation.text, |it| &it.1);
         format!("`{text}`, in {}", rule.text)
     }
@@ -67,7 +76,9 @@ pub struct Kinds<'a>(Shown<'a>);
 impl<'a> Kinds<'a> {
     pub fn new(subject: &'a Subject) -> Result<Kinds<'a>, Unfit> {
         match Shown::of(subject)? {
-            shown if shown.attributes().is_empty() => Err(Unfit("the definition has no attributes".into())),
+            shown if shown.attributes().is_empty() => {
+                Err(Unfit("the definition has no attributes".into()))
+            }
             shown => Ok(Kinds(shown)),
         }
     }
@@ -79,7 +90,11 @@ fn kind_index(attribute: SddAttribute) -> usize {
 
 impl Exercise for Kinds<'_> {
     fn paper(&self) -> Paper {
-        let rows = self.0.attributes().into_iter().map(|(head, it)| (self.0.definition.spell(head, it.name), Field::Choice(&KINDS)));
+        let rows = self
+            .0
+            .attributes()
+            .into_iter()
+            .map(|(head, it)| (self.0.definition.spell(head, it.name), Field::Choice(&KINDS)));
         let task = "Say whether each attribute is inherited or synthesized.".into();
         Paper { task, given: self.0.blocks(), form: Form::list("attribute", "kind", rows) }
     }
@@ -91,7 +106,8 @@ impl Exercise for Kinds<'_> {
     fn mark(&self, written: Written, _: &mut OwnWork) -> Result<Marks, LimitExceeded> {
         let attributes = self.0.attributes();
         let slips = attributes.iter().enumerate().filter_map(|(row, &(head, attribute))| {
-            let (right, name) = (kind_index(attribute), self.0.definition.spell(head, attribute.name));
+            let (right, name) =
+                (kind_index(attribute), self.0.definition.spell(head, attribute.name));
             let place = ["a symbol of the body", "the head"][right];
             let reason = format!("{}, sets it on {place}", self.0.quote(attribute.origin));
             let slip = Slip::at(row, 0, format!("`{name}` is {}.", KINDS[right])).because([reason]);
@@ -117,7 +133,11 @@ impl<'a> Class<'a> {
 impl Exercise for Class<'_> {
     fn paper(&self) -> Paper {
         let task = "Name the narrowest class that the definition is in.".into();
-        Paper { task, given: self.shown.blocks(), form: Form::single("class", Field::Choice(&DefinitionClass::NAMES)) }
+        Paper {
+            task,
+            given: self.shown.blocks(),
+            form: Form::single("class", Field::Choice(&DefinitionClass::NAMES)),
+        }
     }
 
     fn key(&self) -> Rows {
@@ -130,11 +150,18 @@ impl Exercise for Class<'_> {
         let reason = reason.map(|(id, reason)| format!("{}, {reason}", self.shown.quote(id)));
         let bound = match self.class {
             SddClass::SAttributed => Some("no attribute is inherited"),
-            SddClass::LAttributed(_) => Some("each inherited attribute needs only values from above it or from its left"),
+            SddClass::LAttributed(_) => {
+                Some("each inherited attribute needs only values from above it or from its left")
+            }
             SddClass::NonCircular(..) => Some("no tree has a cycle of dependencies"),
             SddClass::Circular(_) => None,
         };
-        let slip = Slip::at(0, 0, format!("The definition is {name}.")).because(reason).because(bound.map(String::from));
-        Ok(Marks::new(1, (written.choice(0, 0, &names).map(|it| names[it]) != Some(name)).then_some(slip)))
+        let slip = Slip::at(0, 0, format!("The definition is {name}."))
+            .because(reason)
+            .because(bound.map(String::from));
+        Ok(Marks::new(
+            1,
+            (written.choice(0, 0, &names).map(|it| names[it]) != Some(name)).then_some(slip),
+        ))
     }
 }

@@ -39,28 +39,44 @@ impl<'a> NumberedTree<'a> {
         let budget = &mut LIMITS.budget("the parse");
         let trees = allowed_trees(&subject.analysis(), Method::Lalr, &input.terminals, 2, budget)?;
         let text = input.texts.join(" ");
-        let tree = trees.into_iter().next().ok_or_else(|| Unfit(format!("`{text}` is no sentence of the definition")))?;
+        let tree = trees
+            .into_iter()
+            .next()
+            .ok_or_else(|| Unfit(format!("`{text}` is no sentence of the definition")))?;
         let texts: Vec<&str> = input.texts.iter().map(String::as_str).collect();
         let annotated = Annotated::new(shown.definition, tree, &texts, None, &LIMITS)?;
         if !annotated.is_complete() {
-            return Err(Unfit(format!("on `{text}`, the attributes have a cycle or an equation fails")));
+            return Err(Unfit(format!(
+                "on `{text}`, the attributes have a cycle or an equation fails"
+            )));
         }
         let graph = &annotated.graph;
         let mut numbers = vec![0; graph.nodes.len()];
-        let inner = graph.walk().into_iter().filter(|&(node, place)| place == 0 && graph.nodes[node].rule.is_some());
+        let inner = graph
+            .walk()
+            .into_iter()
+            .filter(|&(node, place)| place == 0 && graph.nodes[node].rule.is_some());
         for (number, (node, _)) in (1..).zip(inner) {
             graph.nodes[node].children.iter().chain([&node]).for_each(|&it| numbers[it] = number);
         }
-        let is_asked = |id: &InstanceId| graph.instances[*id].equation.is_some() && (has_actions || graph.instances[*id].name.is_some());
+        let is_asked = |id: &InstanceId| {
+            graph.instances[*id].equation.is_some()
+                && (has_actions || graph.instances[*id].name.is_some())
+        };
         let rows = graph.instances.indices().filter(is_asked).collect();
-        let mut tree = NumberedTree { shown, annotated, texts: input.texts, numbers, rows: Vec::new() };
+        let mut tree =
+            NumberedTree { shown, annotated, texts: input.texts, numbers, rows: Vec::new() };
         let mut rows: Vec<InstanceId> = rows;
-        rows.sort_by_cached_key(|&id| (tree.numbers[tree.annotated.graph.instances[id].node], tree.name(id)));
+        rows.sort_by_cached_key(|&id| {
+            (tree.numbers[tree.annotated.graph.instances[id].node], tree.name(id))
+        });
         tree.rows = rows;
         match tree.rows.len() {
             0 => Err(Unfit("the tree has no attributes".into())),
             1..=MOST_INSTANCES => Ok(tree),
-            count => Err(Unfit(format!("the tree has {count} attributes, and an exercise has at most {MOST_INSTANCES}"))),
+            count => Err(Unfit(format!(
+                "the tree has {count} attributes, and an exercise has at most {MOST_INSTANCES}"
+            ))),
         }
     }
 
@@ -70,9 +86,15 @@ impl<'a> NumberedTree<'a> {
         let (instance, node) = (&graph.instances[id], &graph.nodes[graph.instances[id].node]);
         let what = match (instance.name, instance.equation) {
             (Some(name), _) => definition.spell(node.symbol, name),
-            (None, equation) => equation.map_or(String::new(), |it| clipped(&definition.equations[it].text, 40)),
+            (None, equation) => {
+                equation.map_or(String::new(), |it| clipped(&definition.equations[it].text, 40))
+            }
         };
-        format!("{what} {} {}", if node.rule.is_some() { "at" } else { "under" }, self.numbers[instance.node])
+        format!(
+            "{what} {} {}",
+            if node.rule.is_some() { "at" } else { "under" },
+            self.numbers[instance.node]
+        )
     }
 
     fn texts(&self) -> Vec<&str> {
@@ -82,12 +104,17 @@ impl<'a> NumberedTree<'a> {
     fn paper(&self, task: &str, column: &str, width: usize) -> Paper {
         let (graph, grammar) = (&self.annotated.graph, &self.shown.definition.grammar);
         let (mut nodes, places) = tree_nodes(grammar, &graph.tree, &self.texts());
-        for (node, &place) in places.iter().enumerate().filter(|it| graph.nodes[it.0].rule.is_some()) {
+        for (node, &place) in
+            places.iter().enumerate().filter(|it| graph.nodes[it.0].rule.is_some())
+        {
             nodes[place].label += &format!(" ({})", self.numbers[node]);
         }
         let mut given = self.shown.blocks();
         given.push(Block::Trees(vec![Tree { title: String::new(), nodes }]));
-        let task = format!("The tree is that of `{}`, and its nodes have numbers. {task}", self.texts.join(" "));
+        let task = format!(
+            "The tree is that of `{}`, and its nodes have numbers. {task}",
+            self.texts.join(" ")
+        );
         let rows = self.rows.iter().map(|&id| (self.name(id), Field::Line(width)));
         Paper { task, given, form: Form::list("attribute", column, rows) }
     }
@@ -108,10 +135,12 @@ impl<'a> Order<'a> {
     /// second instance would mend any order.
     fn ancestors(&self) -> IndexVec<InstanceId, BTreeSet<InstanceId>> {
         let Annotated { graph, schedule, .. } = &self.0.annotated;
-        let mut ancestors: IndexVec<InstanceId, _> = index_vec![BTreeSet::new(); graph.instances.len()];
+        let mut ancestors: IndexVec<InstanceId, _> =
+            index_vec![BTreeSet::new(); graph.instances.len()];
         for &id in &schedule.steps {
             let needs = graph.instances[id].needs.iter();
-            ancestors[id] = needs.flat_map(|&it| ancestors[it].iter().copied().chain([it])).collect();
+            ancestors[id] =
+                needs.flat_map(|&it| ancestors[it].iter().copied().chain([it])).collect();
         }
         ancestors
     }
@@ -124,36 +153,60 @@ impl Exercise for Order<'_> {
     }
 
     fn key(&self) -> Rows {
-        let steps: Vec<_> = self.0.annotated.schedule.steps.iter().filter(|it| self.0.rows.contains(it)).collect();
-        self.0.rows.iter().map(|id| vec![(1 + steps.iter().take_while(|&&it| it != id).count()).to_string()]).collect()
+        let steps: Vec<_> =
+            self.0.annotated.schedule.steps.iter().filter(|it| self.0.rows.contains(it)).collect();
+        self.0
+            .rows
+            .iter()
+            .map(|id| vec![(1 + steps.iter().take_while(|&&it| it != id).count()).to_string()])
+            .collect()
     }
 
     fn mark(&self, written: Written, _: &mut OwnWork) -> Result<Marks, LimitExceeded> {
         let (tree, ancestors, mut slips) = (&self.0, self.ancestors(), Vec::new());
         let rows = 0..tree.rows.len();
-        let step = |row| written.cell(row, 0).trim_end_matches(['.', ')']).parse::<f64>().ok().filter(|it| it.is_finite());
+        let step = |row| {
+            written
+                .cell(row, 0)
+                .trim_end_matches(['.', ')'])
+                .parse::<f64>()
+                .ok()
+                .filter(|it| it.is_finite())
+        };
         let steps: Vec<Option<f64>> = rows.clone().map(step).collect();
         let unnumbered = rows.clone().filter(|&row| steps[row].is_none());
-        slips.extend(unnumbered.map(|row| Slip::at(row, 0, format!("`{}` has no number.", tree.name(tree.rows[row])))));
+        slips.extend(unnumbered.map(|row| {
+            Slip::at(row, 0, format!("`{}` has no number.", tree.name(tree.rows[row])))
+        }));
 
         // Each pair is a row, and a row that it needs but that comes no earlier.
         let pairs = rows.clone().flat_map(|row| rows.clone().map(move |needed| (row, needed)));
         let is_late = |&(row, needed): &(usize, usize)| {
-            ancestors[tree.rows[row]].contains(&tree.rows[needed]) && steps[row].zip(steps[needed]).is_some_and(|(own, its)| its >= own)
+            ancestors[tree.rows[row]].contains(&tree.rows[needed])
+                && steps[row].zip(steps[needed]).is_some_and(|(own, its)| its >= own)
         };
         let mut pairs: Vec<(usize, usize)> = pairs.filter(is_late).collect();
         // One attribute in the wrong place breaks many pairs, so the one in most pairs is blamed.
         while !pairs.is_empty() {
             let involved = |row: usize| pairs.iter().filter(move |it| it.0 == row || it.1 == row);
-            let row = rows.clone().max_by_key(|&row| involved(row).count()).expect("there is a row");
-            let is_direct = |it: &&(usize, usize)| tree.annotated.graph.instances[tree.rows[it.0]].needs.contains(&tree.rows[it.1]);
-            let (reader, needed) = *involved(row).find(is_direct).or(involved(row).next()).expect("the row is in a pair");
+            let row =
+                rows.clone().max_by_key(|&row| involved(row).count()).expect("there is a row");
+            let is_direct = |it: &&(usize, usize)| {
+                tree.annotated.graph.instances[tree.rows[it.0]].needs.contains(&tree.rows[it.1])
+            };
+            let (reader, needed) = *involved(row)
+                .find(is_direct)
+                .or(involved(row).next())
+                .expect("the row is in a pair");
             let [reader_name, needed_name] = [reader, needed].map(|it| tree.name(tree.rows[it]));
             let text = match reader == row {
                 true => format!("`{reader_name}` must come after `{needed_name}`."),
                 false => format!("`{needed_name}` must come before `{reader_name}`."),
             };
-            slips.push(Slip::at(row, 0, text).because([format!("{reader_name} is set by {}", tree.equation(tree.rows[reader]))]));
+            slips.push(Slip::at(row, 0, text).because([format!(
+                "{reader_name} is set by {}",
+                tree.equation(tree.rows[reader])
+            )]));
             pairs.retain(|it| it.0 != row && it.1 != row);
         }
         Ok(Marks::new(tree.rows.len(), slips))
@@ -164,10 +217,14 @@ pub struct Values<'a>(NumberedTree<'a>);
 
 /// Spaces and quotes do not count, and two numbers need only agree to six digits.
 pub fn is_same_value(written: &str, right: &str) -> bool {
-    let plain = |text: &str| text.replace(|it: char| it.is_whitespace() || "\"'“”‘’".contains(it), "").replace('−', "-");
+    let plain = |text: &str| {
+        text.replace(|it: char| it.is_whitespace() || "\"'“”‘’".contains(it), "").replace('−', "-")
+    };
     let (written, right) = (plain(written), plain(right));
     match (written.replace(',', ".").parse::<f64>(), right.parse::<f64>()) {
-        (Ok(written), Ok(number)) if right.contains('.') => (written - number).abs() <= 1e-6 * number.abs(),
+        (Ok(written), Ok(number)) if right.contains('.') => {
+            (written - number).abs() <= 1e-6 * number.abs()
+        }
         (Ok(_), Ok(_)) => written.trim_start_matches('+').trim_end_matches(".0") == right,
         _ if matches!(right.as_str(), "true" | "false") => written.eq_ignore_ascii_case(&right),
         _ => written == right,
@@ -178,7 +235,9 @@ pub fn is_same_value(written: &str, right: &str) -> bool {
 fn value_like(right: AttributeValue, text: &str, heap: &mut Heap) -> Option<AttributeValue> {
     let text = text.trim_matches(['"', '\'']);
     match right {
-        AttributeValue::Integer(_) | AttributeValue::Decimal(_) => AttributeValue::number(&text.replace('−', "-")),
+        AttributeValue::Integer(_) | AttributeValue::Decimal(_) => {
+            AttributeValue::number(&text.replace('−', "-"))
+        }
         AttributeValue::Boolean(_) => text.to_lowercase().parse().ok().map(AttributeValue::Boolean),
         AttributeValue::Text(_) | AttributeValue::Term(_) => Some(heap.text(text)),
         _ => None,
@@ -199,25 +258,45 @@ impl<'a> Values<'a> {
     }
 
     /// What each equation gives from the values that the student wrote for its operands.
-    fn by_own_values(&self, written: Written) -> Result<IndexVec<InstanceId, Option<String>>, LimitExceeded> {
+    fn by_own_values(
+        &self,
+        written: Written,
+    ) -> Result<IndexVec<InstanceId, Option<String>>, LimitExceeded> {
         let (tree, Annotated { graph, schedule, evaluation: right }) = (&self.0, &self.0.annotated);
         let mut results: IndexVec<InstanceId, _> = index_vec![None; graph.instances.len()];
-        evaluate_with(tree.shown.definition, graph, &schedule.steps, &tree.texts(), &LIMITS, &mut |id, evaluation| {
-            results[id] = evaluation.values[id].map(|it| evaluation.heap.spell(it));
-            let text = tree.rows.iter().position(|&it| it == id).map_or("", |row| written.cell(row, 0));
-            let is_computed = results[id].as_ref().is_some_and(|it| is_same_value(text, it));
-            if let Some(right) = right.values[id].filter(|_| !text.is_empty() && !is_computed) {
-                evaluation.values[id] = value_like(right, text, &mut evaluation.heap).or(evaluation.values[id]);
-            }
-        })?;
+        evaluate_with(
+            tree.shown.definition,
+            graph,
+            &schedule.steps,
+            &tree.texts(),
+            &LIMITS,
+            &mut |id, evaluation| {
+                results[id] = evaluation.values[id].map(|it| evaluation.heap.spell(it));
+                let text = tree
+                    .rows
+                    .iter()
+                    .position(|&it| it == id)
+                    .map_or("", |row| written.cell(row, 0));
+                let is_computed = results[id].as_ref().is_some_and(|it| is_same_value(text, it));
+                if let Some(right) = right.values[id].filter(|_| !text.is_empty() && !is_computed) {
+                    evaluation.values[id] =
+                        value_like(right, text, &mut evaluation.heap).or(evaluation.values[id]);
+                }
+            },
+        )?;
         Ok(results)
     }
 }
 
 impl Exercise for Values<'_> {
     fn paper(&self) -> Paper {
-        let longest = self.0.rows.iter().map(|&id| self.value(id).chars().count()).max().unwrap_or_default();
-        self.0.paper("Write the value of each attribute.", "value", if longest < 8 { 10 } else { 40 })
+        let longest =
+            self.0.rows.iter().map(|&id| self.value(id).chars().count()).max().unwrap_or_default();
+        self.0.paper(
+            "Write the value of each attribute.",
+            "value",
+            if longest < 8 { 10 } else { 40 },
+        )
     }
 
     fn key(&self) -> Rows {
@@ -237,12 +316,29 @@ impl Exercise for Values<'_> {
                 followed.push(name);
                 continue;
             }
-            let found = if text.is_empty() { "is blank".into() } else { format!("is not `{}`", clipped(text, 60)) };
-            let operands = tree.annotated.graph.instances[id].needs.iter().filter(|&&it| tree.annotated.graph.instances[it].name.is_some());
-            let operands: Vec<String> = operands.map(|&it| format!("{} is {}", tree.name(it), self.value(it))).collect();
-            let reasons = [format!("it is set by {}", tree.equation(id))].into_iter().chain((!operands.is_empty()).then(|| series(operands, "and")));
-            slips.push(Slip::at(row, 0, format!("`{name}` {found}: it is `{}`.", self.value(id))).because(reasons));
+            let found = if text.is_empty() {
+                "is blank".into()
+            } else {
+                format!("is not `{}`", clipped(text, 60))
+            };
+            let operands = tree.annotated.graph.instances[id]
+                .needs
+                .iter()
+                .filter(|&&it| tree.annotated.graph.instances[it].name.is_some());
+            let operands: Vec<String> =
+                operands.map(|&it| format!("{} is {}", tree.name(it), self.value(it))).collect();
+            let reasons = [format!("it is set by {}", tree.equation(id))]
+                .into_iter()
+                .chain((!operands.is_empty()).then(|| series(operands, "and")));
+            slips.push(
+                Slip::at(row, 0, format!("`{name}` {found}: it is `{}`.", self.value(id)))
+                    .because(reasons),
+            );
         }
-        Ok(Marks { parts: tree.rows.len(), slips, notes: carried_forward(followed).into_iter().collect() })
+        Ok(Marks {
+            parts: tree.rows.len(),
+            slips,
+            notes: carried_forward(followed).into_iter().collect(),
+        })
     }
 }

@@ -16,7 +16,8 @@ pub type ItemSet = BTreeMap<Item, TerminalSet>;
 pub fn states_of(analysis: &GrammarAnalysis, table: &LrTable) -> Vec<ItemSet> {
     let GrammarAnalysis { grammar, sets, .. } = analysis;
     let states = table.automaton.states.iter_enumerated().map(|(id, state)| {
-        let (closure, known) = (Closure::of(grammar, sets, &state.kernel), table.kernel_lookaheads(id));
+        let (closure, known) =
+            (Closure::of(grammar, sets, &state.kernel), table.kernel_lookaheads(id));
         let lookaheads = |position: usize, item| match known.get(position) {
             Some(tokens) => tokens.clone(),
             None if known.is_empty() => grammar.no_terminals(),
@@ -45,7 +46,8 @@ pub fn spell_item(grammar: &Grammar, item: Item, lookaheads: &TerminalSet) -> St
 /// Names a state by its kernel, which does not depend on any numbering.
 pub fn spell_kernel(grammar: &Grammar, state: &ItemSet) -> String {
     let kernel = state.iter().filter(|it| is_kernel(*it.0));
-    let items = kernel.map(|(&item, lookaheads)| format!("`{}`", spell_item(grammar, item, lookaheads)));
+    let items =
+        kernel.map(|(&item, lookaheads)| format!("`{}`", spell_item(grammar, item, lookaheads)));
     ublc_source::wording::series(items.collect(), "and")
 }
 

@@ -13,7 +13,9 @@ use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::lr::LrTable;
 use ublc_workbench::tables::method::Method;
 
-use self::item_set::{Construction, ItemSet, cores, is_kernel, spell_item, spell_kernel, states_of};
+use self::item_set::{
+    Construction, ItemSet, cores, is_kernel, spell_item, spell_kernel, states_of,
+};
 use self::walk::{Expected, Walk, walk};
 use super::own_work::{carried_forward, first_slips};
 use super::sets::SetValues;
@@ -39,11 +41,16 @@ pub struct Items<'a> {
 }
 
 /// The table of an LR method, if a person can be asked to build it.
-pub fn small_table<'a>(analysis: &'a GrammarAnalysis, method: Method) -> Result<&'a LrTable, Unfit> {
+pub fn small_table<'a>(
+    analysis: &'a GrammarAnalysis,
+    method: Method,
+) -> Result<&'a LrTable, Unfit> {
     let table = analysis.table(method)?;
     match table.state_count() {
         ..=MOST_STATES => Ok(table),
-        count => Err(Unfit(format!("{method} has {count} states, and an exercise has at most {MOST_STATES}"))),
+        count => Err(Unfit(format!(
+            "{method} has {count} states, and an exercise has at most {MOST_STATES}"
+        ))),
     }
 }
 
@@ -57,7 +64,9 @@ impl<'a> Items<'a> {
         let method = match method {
             Method::Lr0 | Method::Slr => Method::Lr0,
             Method::Lalr | Method::Lr1 => method,
-            _ => return Err(Unfit("item sets need the method `lr0`, `slr`, `lalr` or `lr1`".into())),
+            _ => {
+                return Err(Unfit("item sets need the method `lr0`, `slr`, `lalr` or `lr1`".into()));
+            }
         };
         let analysis = subject.analysis();
         let states = states_of(&analysis, small_table(&analysis, method)?);
@@ -98,8 +107,11 @@ impl<'a> Items<'a> {
             };
             match written.get(&item) {
                 Some(found) if found == lookaheads => continue,
-                Some(_) => faults.push(format!("it should have `{}`", spell_item(grammar, item, lookaheads))),
-                None => faults.push(format!("`{}` is missing", spell_item(grammar, item, lookaheads))),
+                Some(_) => faults
+                    .push(format!("it should have `{}`", spell_item(grammar, item, lookaheads))),
+                None => {
+                    faults.push(format!("`{}` is missing", spell_item(grammar, item, lookaheads)))
+                }
             }
             reasons.push(reason);
         }
@@ -117,24 +129,34 @@ impl<'a> Items<'a> {
 
     fn slips_of(&self, walk: &Walk, rows: &[ItemSet]) -> Vec<Slip> {
         let grammar = self.analysis.grammar;
-        let mut slips: Vec<Slip> = walk.wrong.iter().map(|(&row, it)| self.slip(row, &rows[row], it)).collect();
+        let mut slips: Vec<Slip> =
+            walk.wrong.iter().map(|(&row, it)| self.slip(row, &rows[row], it)).collect();
         // A state whose only kernel item is miswritten is one slip, and not one missing and one extra.
         let mut missing = walk.missing.iter();
         for &(row, original) in &walk.extra {
             slips.push(match (original, original.is_none().then(|| missing.next()).flatten()) {
-                (Some(original), _) => Slip::at(row, 0, format!("State {row} repeats state {original}.")),
+                (Some(original), _) => {
+                    Slip::at(row, 0, format!("State {row} repeats state {original}."))
+                }
                 (None, Some(expected)) => self.slip(row, &rows[row], expected),
-                (None, None) => Slip::at(row, 0, format!("State {row}: no GOTO leads to these items.")),
+                (None, None) => {
+                    Slip::at(row, 0, format!("State {row}: no GOTO leads to these items."))
+                }
             });
         }
         slips.extend(missing.map(|Expected { state, origin }| {
-            let text = format!("The state with the kernel {} is missing.", spell_kernel(grammar, state));
-            let reason = origin.map(|(row, it)| format!("state {row} leads to it on {}", grammar.name(it)));
+            let text =
+                format!("The state with the kernel {} is missing.", spell_kernel(grammar, state));
+            let reason =
+                origin.map(|(row, it)| format!("state {row} leads to it on {}", grammar.name(it)));
             Slip { cost: 1, text, ..Slip::default() }.because(reason)
         }));
         // A slip that cuts off much of the automaton has also saved that work, which earns nothing.
         if walk.vanished * 3 > self.states.len() {
-            let text = format!("{} more would follow from the right states.", counted(walk.vanished, "state"));
+            let text = format!(
+                "{} more would follow from the right states.",
+                counted(walk.vanished, "state")
+            );
             slips.push(Slip { cost: walk.vanished, text, ..Slip::default() });
         }
         slips
@@ -166,13 +188,17 @@ impl<'a> Items<'a> {
 
     fn mark_lookaheads(&self, sets: &SetValues, rows: &[ItemSet], walk: &mut Walk) -> Vec<Slip> {
         let is_extra = |row: usize| walk.extra.iter().any(|it| it.0 == row);
-        let index_of = |row: usize| self.states.iter().position(|it| it.keys().eq(rows[row].keys()));
-        let pairs = (0..rows.len()).filter(|&row| !is_extra(row)).filter_map(|row| Some((row, index_of(row)?)));
+        let index_of =
+            |row: usize| self.states.iter().position(|it| it.keys().eq(rows[row].keys()));
+        let pairs = (0..rows.len())
+            .filter(|&row| !is_extra(row))
+            .filter_map(|row| Some((row, index_of(row)?)));
         let indices: BTreeMap<usize, usize> = pairs.collect();
         let is_right = |row: usize| rows[row] == self.states[indices[&row]];
         let blamed = first_slips(|blamed| {
             let is_pinned = |row: usize| is_right(row) || blamed.contains(&row);
-            let pinned = indices.iter().filter(|it| is_pinned(*it.0)).map(|(&row, &it)| (it, &rows[row]));
+            let pinned =
+                indices.iter().filter(|it| is_pinned(*it.0)).map(|(&row, &it)| (it, &rows[row]));
             let states = self.merged(sets, &pinned.collect());
             let open = indices.keys().copied().filter(|&row| !is_pinned(row));
             open.filter(|row| rows[*row] != states[indices[row]]).collect()
@@ -180,14 +206,19 @@ impl<'a> Items<'a> {
         walk.followed.extend(indices.keys().filter(|&&it| !is_right(it) && !blamed.contains(&it)));
         let slip = |&row: &usize| {
             let origin = walk.transitions.iter().find(|it| *it.1 == row).map(|it| *it.0);
-            self.slip(row, &rows[row], &Expected { state: self.states[indices[&row]].clone(), origin })
+            self.slip(
+                row,
+                &rows[row],
+                &Expected { state: self.states[indices[&row]].clone(), origin },
+            )
         };
         blamed.iter().map(slip).collect()
     }
 
     fn mark_by(&self, sets: &SetValues, rows: &[ItemSet]) -> Option<(Vec<Slip>, Walk)> {
         let grammar = self.analysis.grammar;
-        let construction = Construction { grammar, sets: (self.method == Method::Lr1).then_some(sets) };
+        let construction =
+            Construction { grammar, sets: (self.method == Method::Lr1).then_some(sets) };
         let stripped: Vec<ItemSet> = rows.iter().map(|it| cores(grammar, it)).collect();
         let walked = if self.method == Method::Lr1 { rows } else { &stripped };
         let mut walk = walk(construction, &construction.collection(2 * MOST_STATES)?, walked);
@@ -218,7 +249,8 @@ impl Exercise for Items<'_> {
         let lines = |state: &ItemSet| {
             let mut items: Vec<(&Item, _)> = state.iter().collect();
             items.sort_by_key(|it| !is_kernel(*it.0));
-            let lines = items.iter().map(|(item, it)| spell_item(self.analysis.grammar, **item, it));
+            let lines =
+                items.iter().map(|(item, it)| spell_item(self.analysis.grammar, **item, it));
             vec![lines.collect::<Vec<_>>().join("\n")]
         };
         self.states.iter().map(lines).collect()
@@ -226,13 +258,17 @@ impl Exercise for Items<'_> {
 
     fn mark(&self, written: Written, own: &mut OwnWork) -> Result<Marks, LimitExceeded> {
         let grammar = self.analysis.grammar;
-        let (rows, unread): (Vec<ItemSet>, Vec<Option<String>>) = self.read(written)?.into_iter().unzip();
+        let (rows, unread): (Vec<ItemSet>, Vec<Option<String>>) =
+            self.read(written)?.into_iter().unzip();
         let mut bases = vec![SetValues::right(grammar), SetValues::solve(grammar, &own.sets)];
         bases.dedup();
         let marked = bases.iter().filter_map(|sets| self.mark_by(sets, &rows));
         let cost = |slips: &[Slip]| slips.iter().map(|it| it.cost).sum::<usize>();
-        let (mut slips, walk) = marked.min_by_key(|it| cost(&it.0)).expect("the right collection is small");
-        for (row, line) in unread.iter().enumerate().filter_map(|(row, it)| Some((row, it.as_ref()?))) {
+        let (mut slips, walk) =
+            marked.min_by_key(|it| cost(&it.0)).expect("the right collection is small");
+        for (row, line) in
+            unread.iter().enumerate().filter_map(|(row, it)| Some((row, it.as_ref()?)))
+        {
             let reason = format!("`{line}` is no item of this grammar");
             // The line was probably meant as the item, or the whole state, that is missing.
             let is_same = |it: &&mut Slip| match rows[row].is_empty() {

@@ -49,8 +49,10 @@ pub fn walk(construction: Construction, right: &[ItemSet], rows: &[ItemSet]) -> 
     let mut targets: Vec<(ItemSet, Option<usize>)> = Vec::new();
     let start = Expected { state: construction.start(), origin: None };
     let written_right = rows.iter().filter(|it| is_right(it)).cloned();
-    let mut queue: VecDeque<Expected> =
-        [start].into_iter().chain(written_right.map(|state| Expected { state, origin: None })).collect();
+    let mut queue: VecDeque<Expected> = [start]
+        .into_iter()
+        .chain(written_right.map(|state| Expected { state, origin: None }))
+        .collect();
     // Exact matches go first, so that a row is never taken for a wrong copy of another state.
     let urgency = |it: &Expected| (row_of(&it.state).is_none(), !is_right(&it.state));
     while let Some(index) = (0..queue.len()).min_by_key(|&it| urgency(&queue[it])) {
@@ -82,7 +84,10 @@ pub fn walk(construction: Construction, right: &[ItemSet], rows: &[ItemSet]) -> 
             None => continue,
         };
         let successors = construction.successors(source).into_iter();
-        queue.extend(successors.map(|(symbol, state)| Expected { state, origin: row.map(|it| (it, symbol)) }));
+        queue.extend(
+            successors
+                .map(|(symbol, state)| Expected { state, origin: row.map(|it| (it, symbol)) }),
+        );
     }
     let unused = (0..rows.len()).filter(|it| !used.contains(it) && !rows[*it].is_empty());
     walk.extra = unused.map(|row| (row, row_of(&rows[row]).filter(|&it| it < row))).collect();

@@ -45,7 +45,8 @@ impl ParseTable {
     /// The columns are in the order of the workbench's tables.
     pub fn blank(grammar: &Grammar, start: Option<usize>, rows: usize) -> ParseTable {
         let gotos = grammar.heads().filter(|_| start.is_some()).map(Symbol::from);
-        let columns: Vec<Symbol> = grammar.alphabet().iter().map(Symbol::from).chain(gotos).collect();
+        let columns: Vec<Symbol> =
+            grammar.alphabet().iter().map(Symbol::from).chain(gotos).collect();
         ParseTable { start, rows: vec![vec![Cell::new(); columns.len()]; rows], columns }
     }
 
@@ -62,7 +63,8 @@ impl ParseTable {
         let Some(table) = analysis.table_if_lr(method)? else {
             let heads: Vec<_> = grammar.heads().collect();
             return Ok(ParseTable::blank(grammar, None, heads.len()).filled(|row, column| {
-                let rules = column.terminal().map(|it| analysis.ll_table().cell(grammar, heads[row], it));
+                let rules =
+                    column.terminal().map(|it| analysis.ll_table().cell(grammar, heads[row], it));
                 rules.into_iter().flatten().map(Entry::Apply).collect()
             }));
         };
@@ -71,9 +73,18 @@ impl ParseTable {
             Action::Accept => Entry::Accept,
             Action::Reduce(rule) => Entry::Apply(rule),
         };
-        Ok(ParseTable::blank(grammar, Some(0), table.state_count()).filled(|row, column| match column {
-            Symbol::Terminal(token) => table.actions(ActionCell { state: row.into(), token }).map(entry).collect(),
-            _ => table.automaton.goto(row.into(), column).map(|it| Entry::Go(it.index())).into_iter().collect(),
+        Ok(ParseTable::blank(grammar, Some(0), table.state_count()).filled(|row, column| {
+            match column {
+                Symbol::Terminal(token) => {
+                    table.actions(ActionCell { state: row.into(), token }).map(entry).collect()
+                }
+                _ => table
+                    .automaton
+                    .goto(row.into(), column)
+                    .map(|it| Entry::Go(it.index()))
+                    .into_iter()
+                    .collect(),
+            }
         }))
     }
 
@@ -115,7 +126,9 @@ impl ParseTable {
         };
         let (mut steps, mut next) = (Vec::new(), from.clone());
         if self.start.is_some() {
-            for entry in from.states.last().into_iter().flat_map(|&top| self.entries(top, token.into())) {
+            for entry in
+                from.states.last().into_iter().flat_map(|&top| self.entries(top, token.into()))
+            {
                 let mut next = from.clone();
                 steps.push(match entry {
                     Entry::Accept => (ParserMove::Accept, None),
@@ -127,7 +140,11 @@ impl ParseTable {
                         let rule = &grammar.rules[id];
                         next.states.truncate(next.states.len().saturating_sub(rule.body.len()));
                         // With no GOTO the stack is lost, and the next move is an error.
-                        match next.states.last().and_then(|&top| self.entries(top, rule.head.into()).next()) {
+                        match next
+                            .states
+                            .last()
+                            .and_then(|&top| self.entries(top, rule.head.into()).next())
+                        {
                             Some(Entry::Go(target)) => next.states.push(target),
                             _ => next.states.clear(),
                         }
@@ -142,7 +159,9 @@ impl ParseTable {
                 Some(Symbol::Nonterminal(top)) => {
                     let row = grammar.heads().take_while(|&head| head != top).count();
                     for entry in self.entries(row, token.into()) {
-                        let (Entry::Apply(rule), mut next) = (entry, next.clone()) else { continue };
+                        let (Entry::Apply(rule), mut next) = (entry, next.clone()) else {
+                            continue;
+                        };
                         next.symbols.extend(grammar.rules[rule].body.iter().rev());
                         steps.push((ParserMove::Apply(rule), Some(next)));
                     }
@@ -159,8 +178,11 @@ impl ParseTable {
         const STEPS_PER_TOKEN: usize = 100;
         // Each move has the index of the move before it, so that no list is copied.
         let (mut moves, mut runs) = (Vec::<(ParserMove, Option<usize>)>::new(), Vec::new());
-        let mut queue = std::collections::VecDeque::from([(self.first_configuration(grammar), None)]);
-        while let Some((from, before)) = queue.pop_front_if(|_| moves.len() < STEPS_PER_TOKEN * (input.len() + 1)) {
+        let mut queue =
+            std::collections::VecDeque::from([(self.first_configuration(grammar), None)]);
+        while let Some((from, before)) =
+            queue.pop_front_if(|_| moves.len() < STEPS_PER_TOKEN * (input.len() + 1))
+        {
             for (step, next) in self.steps(grammar, &from, input) {
                 let last = Some(moves.len());
                 moves.push((step, before));

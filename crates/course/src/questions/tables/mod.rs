@@ -57,7 +57,9 @@ impl<'a> Table<'a> {
     pub fn new(subject: &'a Subject, method: Method) -> Result<Table<'a>, Unfit> {
         let (analysis, grammar) = (subject.analysis(), &subject.grammar);
         if grammar.alphabet().count() + grammar.heads().count() > MOST_COLUMNS {
-            return Err(Unfit(format!("an exercise on a table has at most {MOST_COLUMNS} symbols")));
+            return Err(Unfit(format!(
+                "an exercise on a table has at most {MOST_COLUMNS} symbols"
+            )));
         }
         if method != Method::Ll1 {
             small_table(&analysis, method)?;
@@ -72,15 +74,21 @@ impl<'a> Table<'a> {
     fn read(&self, written: Written) -> Result<WrittenTable, LimitExceeded> {
         let (marker, is_lr) = (self.marker()?, self.right.start.is_some());
         let count = if is_lr { written.row_count() } else { self.right.rows.len() };
-        let (mut table, mut unread) = (ParseTable::blank(self.analysis.grammar, self.right.start, count), BTreeMap::new());
+        let (mut table, mut unread) =
+            (ParseTable::blank(self.analysis.grammar, self.right.start, count), BTreeMap::new());
         for (row, cells) in table.rows.iter_mut().enumerate() {
             // All the rows of an LR table are read alike.
-            for (column, reading) in marker.read_row(if is_lr { 0 } else { row }, written.row(row))?.into_iter().enumerate() {
-                let entry = |code: &String| match code.trim_start_matches(['s', 'r']).parse::<usize>() {
-                    Ok(rule) if code.starts_with('r') => Entry::Apply(rule.into()),
-                    Ok(row) => Entry::Go(row),
-                    Err(_) => Entry::Accept,
-                };
+            for (column, reading) in marker
+                .read_row(if is_lr { 0 } else { row }, written.row(row))?
+                .into_iter()
+                .enumerate()
+            {
+                let entry =
+                    |code: &String| match code.trim_start_matches(['s', 'r']).parse::<usize>() {
+                        Ok(rule) if code.starts_with('r') => Entry::Apply(rule.into()),
+                        Ok(row) => Entry::Go(row),
+                        Err(_) => Entry::Accept,
+                    };
                 cells[column] = reading.entries.iter().map(entry).collect();
                 unread.extend(reading.unread.first().map(|it| ((row, column), clipped(it, 40))));
             }
@@ -88,55 +96,108 @@ impl<'a> Table<'a> {
         Ok(WrittenTable { table, unread })
     }
 
-    fn mark_predictions(&self, texts: Written, written: &WrittenTable, sets: &SetValues) -> Result<Marks, LimitExceeded> {
+    fn mark_predictions(
+        &self,
+        texts: Written,
+        written: &WrittenTable,
+        sets: &SetValues,
+    ) -> Result<Marks, LimitExceeded> {
         let (grammar, marker) = (self.analysis.grammar, self.marker()?);
         let (mut slips, mut followed) = (Vec::new(), Vec::new());
         for (row, head) in grammar.heads().enumerate() {
-            for (column, mark) in marker.mark_row(row, texts.row(row))?.into_iter().enumerate().filter(|it| !it.1.is_right()) {
+            for (column, mark) in marker
+                .mark_row(row, texts.row(row))?
+                .into_iter()
+                .enumerate()
+                .filter(|it| !it.1.is_right())
+            {
                 let Symbol::Terminal(token) = self.right.columns[column] else { continue };
                 let name = format!("{} on {}", grammar.name(head), grammar.name(token));
                 let by_own_sets = grammar.rules_of(head).iter().filter(|&&rule| {
                     let mut first = grammar.no_terminals();
-                    sets.add_first(&grammar.rules[rule].body, &mut first) && sets.follow[head].contains(token) || first.contains(token)
+                    sets.add_first(&grammar.rules[rule].body, &mut first)
+                        && sets.follow[head].contains(token)
+                        || first.contains(token)
                 });
-                let is_read = !written.is_blank(row) && !written.unread.contains_key(&(row, column));
-                if is_read && by_own_sets.map(|&it| Entry::Apply(it)).eq(written.table.rows[row][column].iter().copied()) {
+                let is_read =
+                    !written.is_blank(row) && !written.unread.contains_key(&(row, column));
+                if is_read
+                    && by_own_sets
+                        .map(|&it| Entry::Apply(it))
+                        .eq(written.table.rows[row][column].iter().copied())
+                {
                     followed.push(name);
                     continue;
                 }
                 let words = mark.faults.iter().map(|it| {
-                    format!("`{}` {}", clipped(&it.entry, 60), if it.is_missing { "is missing" } else { "does not belong" })
+                    format!(
+                        "`{}` {}",
+                        clipped(&it.entry, 60),
+                        if it.is_missing { "is missing" } else { "does not belong" }
+                    )
                 });
-                let slip = Slip::at(row, column, format!("For {name}, {}.", series(words.collect(), "and")));
+                let slip = Slip::at(
+                    row,
+                    column,
+                    format!("For {name}, {}.", series(words.collect(), "and")),
+                );
                 slips.push(slip.because(mark.faults.into_iter().flat_map(|it| it.reasons)));
             }
         }
-        Ok(Marks { parts: self.right.used_cells(), slips, notes: carried_forward(followed).into_iter().collect() })
+        Ok(Marks {
+            parts: self.right.used_cells(),
+            slips,
+            notes: carried_forward(followed).into_iter().collect(),
+        })
     }
 
     /// Compares the table with the right one, and with the one that the student's own item sets give.
-    fn mark_actions(&self, written: &WrittenTable, own: &OwnWork, sets: &SetValues) -> Result<(Marks, usize), LimitExceeded> {
-        let (grammar, method, table) = (self.analysis.grammar, self.method, self.analysis.table(self.method)?);
+    fn mark_actions(
+        &self,
+        written: &WrittenTable,
+        own: &OwnWork,
+        sets: &SetValues,
+    ) -> Result<(Marks, usize), LimitExceeded> {
+        let (grammar, method, table) =
+            (self.analysis.grammar, self.method, self.analysis.table(self.method)?);
         let transitions = table.automaton.states.iter().enumerate();
-        let transitions = transitions.flat_map(|(from, it)| it.transitions.iter().map(move |&(symbol, to)| ((from, symbol), to.index())));
-        let right = OwnStates { method, states: states_of(&self.analysis, table), start: 0, transitions: transitions.collect() };
+        let transitions = transitions.flat_map(|(from, it)| {
+            it.transitions.iter().map(move |&(symbol, to)| ((from, symbol), to.index()))
+        });
+        let right = OwnStates {
+            method,
+            states: states_of(&self.analysis, table),
+            start: 0,
+            transitions: transitions.collect(),
+        };
         let right_sets = SetValues::right(grammar);
         // A table that is built here has no precedence, so it could not stand for the student's.
         let may_follow = !grammar.has_precedence();
         let mark = |states: &OwnStates, table: &ParseTable| {
-            let by_own_sets = (may_follow && *sets != right_sets).then(|| table_of(grammar, method, states, sets));
+            let by_own_sets = (may_follow && *sets != right_sets)
+                .then(|| table_of(grammar, method, states, sets));
             Reference { grammar, method, states: &states.states, table, by_own_sets }.mark(written)
         };
         let best = mark(&right, &self.right);
-        let is_same_automaton = |it: &&OwnStates| it.method == method || (it.method, method) == (Method::Lr0, Method::Slr);
-        let Some(states) = own.states.as_ref().filter(is_same_automaton).filter(|_| may_follow && best.0.lost() > 0) else {
+        let is_same_automaton = |it: &&OwnStates| {
+            it.method == method || (it.method, method) == (Method::Lr0, Method::Slr)
+        };
+        let Some(states) = own
+            .states
+            .as_ref()
+            .filter(is_same_automaton)
+            .filter(|_| may_follow && best.0.lost() > 0)
+        else {
             return Ok(best);
         };
         let (mut marks, start) = mark(states, &table_of(grammar, method, states, &right_sets));
         if marks.parts == 0 || marks.share() <= best.0.share() {
             return Ok(best);
         }
-        marks.notes.push("The table is marked against your own item sets, so their slips cost nothing here.".into());
+        marks.notes.push(
+            "The table is marked against your own item sets, so their slips cost nothing here."
+                .into(),
+        );
         Ok((marks, start))
     }
 }
@@ -144,9 +205,12 @@ impl<'a> Table<'a> {
 impl Exercise for Table<'_> {
     fn paper(&self) -> Paper {
         let (grammar, method) = (self.analysis.grammar, self.method);
-        let columns: Vec<String> = self.right.columns.iter().map(|&it| grammar.name(it).into()).collect();
+        let columns: Vec<String> =
+            self.right.columns.iter().map(|&it| grammar.name(it).into()).collect();
         let (task, form) = if method == Method::Ll1 {
-            let rows = grammar.heads().map(|it| (grammar.name(it).into(), vec![Field::Line(6); columns.len()]));
+            let rows = grammar
+                .heads()
+                .map(|it| (grammar.name(it).into(), vec![Field::Line(6); columns.len()]));
             let task = "Fill in the LL(1) table. Write each rule's number, or its body. A conflict is `1/2`.";
             (task.into(), Form { rows: rows.collect(), columns, ..Form::default() })
         } else {
@@ -157,21 +221,26 @@ impl Exercise for Table<'_> {
             );
             let actions = grammar.alphabet().count();
             let groups = vec![("ACTION", actions), ("GOTO", columns.len() - actions)];
-            (task, Form { groups, ..Form::of_states(self.right.rows.len(), columns, Field::Line(5)) })
+            (
+                task,
+                Form { groups, ..Form::of_states(self.right.rows.len(), columns, Field::Line(5)) },
+            )
         };
         Paper { task, given: self.subject.rules(), form }
     }
 
     fn key(&self) -> Rows {
         let cell = |(column, cell): (usize, &Cell)| {
-            let entries = cell.iter().map(|&it| self.right.spell(self.analysis.grammar, column, it));
+            let entries =
+                cell.iter().map(|&it| self.right.spell(self.analysis.grammar, column, it));
             entries.collect::<Vec<_>>().join(if self.method == Method::Ll1 { " / " } else { "/" })
         };
         self.right.rows.iter().map(|cells| cells.iter().enumerate().map(cell).collect()).collect()
     }
 
     fn mark(&self, texts: Written, own: &mut OwnWork) -> Result<Marks, LimitExceeded> {
-        let (mut written, sets) = (self.read(texts)?, SetValues::solve(self.analysis.grammar, &own.sets));
+        let (mut written, sets) =
+            (self.read(texts)?, SetValues::solve(self.analysis.grammar, &own.sets));
         let mut marks = if self.method == Method::Ll1 {
             self.mark_predictions(texts, &written, &sets)?
         } else {
@@ -181,7 +250,12 @@ impl Exercise for Table<'_> {
         };
         if !marks.slips.is_empty() || !marks.notes.is_empty() {
             // The marks stand even if the search for an example is too large.
-            marks.notes.extend(witness::find(&self.analysis, self.method, &written.table, &self.right));
+            marks.notes.extend(witness::find(
+                &self.analysis,
+                self.method,
+                &written.table,
+                &self.right,
+            ));
         }
         own.tables.extend(marks.is_sound().then_some((self.method, written.table)));
         Ok(marks)

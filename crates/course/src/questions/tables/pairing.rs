@@ -43,10 +43,16 @@ pub fn find(written: &ParseTable, right: &ParseTable) -> Pairing {
     // A row that is blank still counts if something leads to it.
     let most_rows = written.rows.len() + right.rows.len();
     let targets = written.rows.iter().flatten().filter_map(target).filter(|&it| it < most_rows);
-    let size = targets.map(|it| it + 1).chain([written.rows.len(), right.rows.len()]).max().unwrap_or(0);
-    let shape = |cell: &Cell| cell.iter().map(|&it| if let Entry::Go(_) = it { Entry::Go(0) } else { it }).collect::<Vec<_>>();
+    let size =
+        targets.map(|it| it + 1).chain([written.rows.len(), right.rows.len()]).max().unwrap_or(0);
+    let shape = |cell: &Cell| {
+        cell.iter()
+            .map(|&it| if let Entry::Go(_) = it { Entry::Go(0) } else { it })
+            .collect::<Vec<_>>()
+    };
     let shapes = |table: &ParseTable| -> Vec<Vec<_>> {
-        let row = |row| (0..right.columns.len()).map(|column| shape(cell(table, row, column))).collect();
+        let row =
+            |row| (0..right.columns.len()).map(|column| shape(cell(table, row, column))).collect();
         (0..size).map(row).collect()
     };
     let (rows, states) = (shapes(written), shapes(right));
@@ -56,7 +62,8 @@ pub fn find(written: &ParseTable, right: &ParseTable) -> Pairing {
         let alike = pairs().filter(|(a, b)| a == b && !a.is_empty()).count();
         (alike as isize - differing as isize, differing == 0)
     };
-    let likeness = rows.iter().map(|row| states.iter().map(|it| likeness(row, it)).collect()).collect();
+    let likeness =
+        rows.iter().map(|row| states.iter().map(|it| likeness(row, it)).collect()).collect();
     let search = Search { written, right, size, likeness };
 
     let start = right.start.expect("the table is an LR table");
@@ -84,7 +91,9 @@ impl Search<'_> {
             (pairing[row], is_taken[state]) = (state, true);
             for column in columns.clone() {
                 let leads = |table, from| target(cell(table, from, column)).filter(|&it| it < size);
-                if let Some((to_row, to_state)) = leads(self.written, row).zip(leads(self.right, state)) {
+                if let Some((to_row, to_state)) =
+                    leads(self.written, row).zip(leads(self.right, state))
+                {
                     votes[to_row][to_state] += 2;
                 }
                 for from_row in (0..size).filter(|&it| leads(self.written, it) == Some(row)) {
@@ -93,7 +102,9 @@ impl Search<'_> {
                 }
             }
             let free_rows = (0..size).rev().filter(|&it| pairing[it] == usize::MAX);
-            let pairs = free_rows.flat_map(|row| (0..size).rev().filter(|&it| !is_taken[it]).map(move |it| (row, it)));
+            let pairs = free_rows.flat_map(|row| {
+                (0..size).rev().filter(|&it| !is_taken[it]).map(move |it| (row, it))
+            });
             next = pairs.max_by_key(|&(row, state)| {
                 let (likeness, is_alike) = self.likeness[row][state];
                 (is_alike && votes[row][state] > 0, likeness + votes[row][state])
@@ -104,7 +115,11 @@ impl Search<'_> {
 
     fn wrong_cells(&self, pairing: &[usize], rows: impl IntoIterator<Item = usize>) -> usize {
         let is_wrong = |row: usize, column| {
-            !is_same(cell(self.written, row, column), cell(self.right, pairing[row], column), pairing)
+            !is_same(
+                cell(self.written, row, column),
+                cell(self.right, pairing[row], column),
+                pairing,
+            )
         };
         let columns = || 0..self.right.columns.len();
         rows.into_iter().map(|row| columns().filter(|&column| is_wrong(row, column)).count()).sum()
@@ -114,11 +129,18 @@ impl Search<'_> {
     fn improved(&self, mut pairing: Pairing) -> (usize, Pairing) {
         let mut sources = vec![Vec::new(); self.size];
         for (row, cells) in self.written.rows.iter().enumerate() {
-            cells.iter().filter_map(target).filter(|&it| it < self.size).for_each(|it| sources[it].push(row));
+            cells
+                .iter()
+                .filter_map(target)
+                .filter(|&it| it < self.size)
+                .for_each(|it| sources[it].push(row));
         }
         loop {
             let before = self.wrong_cells(&pairing, 0..self.size);
-            for (one, other) in (0..self.size).flat_map(|one| (0..one).map(move |it| (one, it))).filter(|_| before > 0) {
+            for (one, other) in (0..self.size)
+                .flat_map(|one| (0..one).map(move |it| (one, it)))
+                .filter(|_| before > 0)
+            {
                 // Only these two rows, and the rows that lead to them, can change.
                 let mut rows = [&sources[one][..], &sources[other], &[one, other]].concat();
                 rows.sort_unstable();

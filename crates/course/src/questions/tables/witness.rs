@@ -21,15 +21,27 @@ const SHORTEST: usize = 30;
 const MOST_CHANGED: usize = 40;
 
 /// A sentence for each entry of the right table, and some short ones.
-fn sentences(analysis: &GrammarAnalysis, method: Method, right: &ParseTable) -> Result<BTreeSet<Vec<Terminal>>, LimitExceeded> {
+fn sentences(
+    analysis: &GrammarAnalysis,
+    method: Method,
+    right: &ParseTable,
+) -> Result<BTreeSet<Vec<Terminal>>, LimitExceeded> {
     let (grammar, table) = (analysis.grammar, analysis.table_if_lr(method)?);
-    let mut sentences: BTreeSet<_> = shortest_within_limits(analysis, SHORTEST)?.0.into_iter().collect();
+    let mut sentences: BTreeSet<_> =
+        shortest_within_limits(analysis, SHORTEST)?.0.into_iter().collect();
     for (row, cells) in right.rows.iter().enumerate() {
-        for (&column, entry) in right.columns.iter().zip(cells).flat_map(|(column, cell)| cell.iter().map(move |it| (column, *it))) {
+        for (&column, entry) in right
+            .columns
+            .iter()
+            .zip(cells)
+            .flat_map(|(column, cell)| cell.iter().map(move |it| (column, *it)))
+        {
             let items = match (entry, table) {
                 (Entry::Apply(rule), None) => vec![Item::new(rule, 0)],
                 (Entry::Apply(rule), Some(_)) => vec![grammar.completed(rule)],
-                (Entry::Go(target), Some(table)) => table.automaton.states[target].kernel.iter().map(|it| it.retreated()).collect(),
+                (Entry::Go(target), Some(table)) => {
+                    table.automaton.states[target].kernel.iter().map(|it| it.retreated()).collect()
+                }
                 _ => continue,
             };
             let stack = vec![vec![if table.is_some() { row } else { 0 }.into()]];
@@ -62,29 +74,42 @@ fn inputs(grammar: &Grammar, sentences: BTreeSet<Vec<Terminal>>) -> Vec<Vec<Term
 
 /// Runs both parsers together. Returns the position of the first token at which their moves differ,
 /// and the moves of each.
-fn first_difference(grammar: &Grammar, tables: [&ParseTable; 2], input: &[Terminal]) -> Option<(usize, [Vec<ParserMove>; 2])> {
+fn first_difference(
+    grammar: &Grammar,
+    tables: [&ParseTable; 2],
+    input: &[Terminal],
+) -> Option<(usize, [Vec<ParserMove>; 2])> {
     /// Left recursion in an LL(1) table never ends.
     const STEPS_PER_TOKEN: usize = 20;
     let mut queue = VecDeque::from([tables.map(|it| it.first_configuration(grammar))]);
     for _ in 0..STEPS_PER_TOKEN * (input.len() + 1) {
         let from = queue.pop_front()?;
         let [own, right] = [0, 1].map(|side| tables[side].steps(grammar, &from[side], input));
-        let moves = [&own, &right].map(|steps| steps.iter().map(|it: &Step| it.0).collect::<Vec<_>>());
+        let moves =
+            [&own, &right].map(|steps| steps.iter().map(|it: &Step| it.0).collect::<Vec<_>>());
         if moves[0] != moves[1] {
             return Some((from[0].position, moves));
         }
-        queue.extend(own.into_iter().zip(right).filter_map(|(own, right)| Some([own.1?, right.1?])));
+        queue
+            .extend(own.into_iter().zip(right).filter_map(|(own, right)| Some([own.1?, right.1?])));
     }
     None
 }
 
 /// Prefers an input with the wrong verdict to one that only has wrong moves.
-pub fn find(analysis: &GrammarAnalysis, method: Method, own: &ParseTable, right: &ParseTable) -> Result<String, LimitExceeded> {
+pub fn find(
+    analysis: &GrammarAnalysis,
+    method: Method,
+    own: &ParseTable,
+    right: &ParseTable,
+) -> Result<String, LimitExceeded> {
     /// Once the moves have differed this often, a wrong verdict is unlikely to turn up.
     const MOST_DIFFERENCES: usize = 200;
-    let (grammar, budget) = (analysis.grammar, &mut analysis.limits.budget("the search for an example"));
+    let (grammar, budget) =
+        (analysis.grammar, &mut analysis.limits.budget("the search for an example"));
     let inputs = inputs(grammar, sentences(analysis, method, right)?);
-    let differences = inputs.iter().filter_map(|it| Some((it, first_difference(grammar, [own, right], it)?)));
+    let differences =
+        inputs.iter().filter_map(|it| Some((it, first_difference(grammar, [own, right], it)?)));
     let mut other_moves = None;
     for (input, (position, moves)) in differences.take(MOST_DIFFERENCES) {
         let (runs, is_complete) = own.runs(grammar, input);
@@ -95,17 +120,29 @@ pub fn find(analysis: &GrammarAnalysis, method: Method, own: &ParseTable, right:
         };
         let (is_accepted, text) = (runs.iter().any(|it| is_accepting(it)), grammar.spell(input));
         let [own_moves, right_moves] = moves.map(|moves| {
-            let moves = moves.into_iter().map(|it| format!("`{}`", spell_move(grammar, method != Method::Ll1, it)));
+            let moves = moves
+                .into_iter()
+                .map(|it| format!("`{}`", spell_move(grammar, method != Method::Ll1, it)));
             series(moves.collect(), "or")
         });
         let token = grammar.name(input.get(position).map_or(Symbol::from(END), |&it| it.into()));
-        let detail = format!("at token {}, `{token}`, it gives {own_moves} and the right table gives {right_moves}", position + 1);
+        let detail = format!(
+            "at token {}, `{token}`, it gives {own_moves} and the right table gives {right_moves}",
+            position + 1
+        );
         match (is_sentence, is_accepted) {
-            (true, false) if is_complete => return Ok(format!("Your table rejects the sentence `{text}`: {detail}.")),
-            (false, true) => return Ok(format!("Your table accepts `{text}`, which is no sentence: {detail}.")),
-            _ => other_moves.get_or_insert(format!("Your table makes a wrong move on `{text}`: {detail}.")),
+            (true, false) if is_complete => {
+                return Ok(format!("Your table rejects the sentence `{text}`: {detail}."));
+            }
+            (false, true) => {
+                return Ok(format!("Your table accepts `{text}`, which is no sentence: {detail}."));
+            }
+            _ => other_moves
+                .get_or_insert(format!("Your table makes a wrong move on `{text}`: {detail}.")),
         };
     }
     let tried = inputs.len();
-    Ok(other_moves.unwrap_or(format!("Your table still makes the right moves on all {tried} inputs that were tried.")))
+    Ok(other_moves.unwrap_or(format!(
+        "Your table still makes the right moves on all {tried} inputs that were tried."
+    )))
 }

@@ -22,7 +22,7 @@ use crate::grammar::derivation::Derivation;
 use crate::limits::Limits;
 use crate::parse::Scanned;
 use crate::sdd::class::SddClass;
-use crate::sdd::definition::{EquationId, HEAD, Sdd};
+use crate::sdd::definition::{EquationId, Sdd};
 use crate::sdd::order::Order;
 use crate::sdd::run::{Annotated, SddOutcome, SddRun};
 use crate::sdd::value::{AttributeValue, Heap};
