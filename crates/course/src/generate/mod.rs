@@ -41,6 +41,8 @@ pub struct Description {
 const MOST_WORK: usize = 200_000;
 /// A sketch that cannot take one more idiom after this many tries is dropped.
 const TRIES_TO_GROW: usize = 12;
+/// With more, the idioms would be hard to recognise.
+const VARIATIONS: usize = 2;
 
 /// Grows a grammar one idiom at a time. A step that leaves the wanted classes is undone at once, so
 /// a large grammar is not much harder to find than a small one.
@@ -60,6 +62,9 @@ pub fn grammar(request: &Request, seed: u64) -> Result<String, Unfit> {
             } else {
                 tries += 1;
             }
+        }
+        for _ in 0..VARIATIONS {
+            sketch = sketch.varied(random);
         }
         if rules.holds(sketch.rule_count())
             && sketch.is_exercise()

@@ -177,10 +177,10 @@ impl Request {
                 (bounds((states.least / 5 * 2).clamp(1, most), most), states)
             }
             (None, None) => match self.strongest_excluded() {
-                Some(Method::Lalr) if is_ll => (bounds(10, 12), bounds(15, 21)),
-                Some(Method::Lalr) => (bounds(8, 9), bounds(15, 18)),
-                Some(Method::Slr) => (bounds(6, 7), bounds(11, 14)),
-                _ => (bounds(6, 7), bounds(10, 13)),
+                Some(Method::Lalr) if is_ll => (bounds(10, 12), bounds(17, 22)),
+                Some(Method::Lalr) => (bounds(8, 9), bounds(16, 19)),
+                Some(Method::Slr) => (bounds(6, 7), bounds(12, 15)),
+                _ => (bounds(6, 7), bounds(11, 14)),
             },
         }
     }

@@ -7,8 +7,7 @@
 
 use std::collections::BTreeMap;
 
-use ublc_source::Sources;
-use ublc_source::Span;
+use ublc_source::{Sources, Span};
 use ublc_workbench::grammar::draft::GrammarDraft;
 use ublc_workbench::grammar::{Grammar, Notation, Rule, Symbol};
 use ublc_workbench::tables::method::Method;
@@ -78,7 +77,7 @@ const NOT_SLR: [&str; 8] = [
 const NOT_LALR: [&str; 4] = [
     "X: a P d | b Q d | a Q e | b P e; P: Y; Q: Y",
     "X: P a | b P c | Q c | b Q a; P: Y; Q: Y",
-    "X: P | ( Q ) | a Q | Q b | ( P b; P: Y; Q: Y",
+    "X: P | c Q d | Q b | c P b; P: Y; Q: Y",
     "X: a P | Q b | a Q c | P c; P: Y; Q: Y",
 ];
 
@@ -146,6 +145,30 @@ impl Sketch {
         let inner = sketch.add(idiom, is_nested.then_some(Part::Nonterminal(self.start)), random);
         let parts = sketch.rules[..inner].iter_mut().flatten().flatten();
         parts.filter(|part| **part == hole).for_each(|part| *part = Part::Nonterminal(inner));
+        sketch
+    }
+
+    /// Puts one more terminal in a rule. The idioms alone would give too few small grammars for a
+    /// large class.
+    pub fn varied(&self, random: &mut Random) -> Sketch {
+        const LONGEST_BODY: usize = 4;
+        let mut sketch = self.clone();
+        let mut letters = self.distinct(|part| matches!(part, Part::Letter(_) | Part::Hole(_)));
+        sketch.letters += 1;
+        letters.push(Part::Letter(sketch.letters));
+        let bodies = self.rules.iter().enumerate().flat_map(|(head, bodies)| {
+            let open =
+                (0..bodies.len()).filter(|&it| (1..LONGEST_BODY).contains(&bodies[it].len()));
+            open.map(move |index| (head, index))
+        });
+        let Some(&(head, index)) = random.shuffled(&bodies.collect::<Vec<_>>()).first() else {
+            return sketch;
+        };
+        let mut body = sketch.rules[head][index].clone();
+        body.insert(random.within(0..=body.len()), random.pick(&letters));
+        if !sketch.rules[head].contains(&body) {
+            sketch.rules[head][index] = body;
+        }
         sketch
     }
 

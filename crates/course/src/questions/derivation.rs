@@ -64,6 +64,9 @@ impl<'a> Steps<'a> {
             steps.collect()
         });
         let derivations: Vec<_> = derivations.collect();
+        if trees.is_empty() {
+            return Err(Unfit("the input is no sentence of the grammar".into()));
+        }
         if derivations.is_empty() {
             return Err(Unfit(format!(
                 "the input has no derivation of at most {MOST_STEPS} steps"

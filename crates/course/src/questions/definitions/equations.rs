@@ -58,13 +58,16 @@ fn read(shown: &Shown, blocks: &[impl AsRef<str>]) -> Result<Sdd, String> {
     let mut sources = Sources::default();
     let file = sources.add("answer.sdd", &shown.listing.with_blocks(blocks));
     let (definition, diagnostics) = read_definition(&sources, file, ReadOptions::default());
-    let error = || {
-        diagnostics
-            .iter()
-            .find(|it| it.is_error())
-            .map_or(String::new(), |it| clipped(&it.message, 200))
-    };
-    definition.ok_or_else(error)
+    definition.ok_or_else(|| {
+        let error =
+            diagnostics.iter().find(|it| it.is_error()).expect("a reader says why it fails");
+        let line = sources.position(error.primary.span).line;
+        // The brace that ends a rule's equations is not the student's, and has a line of its own.
+        match sources.file(file).line_text(line) {
+            "}" => "an equation ends too early".into(),
+            _ => clipped(&error.message, 200),
+        }
+    })
 }
 
 /// The wanted attributes of the root, and whatever the actions have printed, generated or reported.

@@ -305,14 +305,19 @@ impl Exercise for Values<'_> {
 
     fn mark(&self, written: Written, _: &mut OwnWork) -> Result<Marks, LimitExceeded> {
         let (tree, by_own_values) = (&self.0, self.by_own_values(written)?);
+        let agrees = |row: usize, value: &str| {
+            !written.cell(row, 0).is_empty() && is_same_value(written.cell(row, 0), value)
+        };
+        let rows = || tree.rows.iter().copied().enumerate();
+        let follows =
+            |row, id: InstanceId| by_own_values[id].as_ref().is_some_and(|it| agrees(row, it));
+        // Many equations only copy a value, so one number in every row would seem to follow.
+        let is_guess = rows().all(|(row, id)| !agrees(row, &self.value(id)))
+            && rows().filter(|&(row, id)| !follows(row, id)).count() > 2;
         let (mut slips, mut followed) = (Vec::new(), Vec::new());
-        for (row, &id) in tree.rows.iter().enumerate() {
+        for (row, id) in rows().filter(|&(row, id)| !agrees(row, &self.value(id))) {
             let (text, name) = (written.cell(row, 0), tree.name(id));
-            let agrees = |value: &str| !text.is_empty() && is_same_value(text, value);
-            if agrees(&self.value(id)) {
-                continue;
-            }
-            if by_own_values[id].as_deref().is_some_and(agrees) {
+            if follows(row, id) && !is_guess {
                 followed.push(name);
                 continue;
             }

@@ -18,7 +18,7 @@ use self::item_set::{
 };
 use self::walk::{Expected, Walk, walk};
 use super::own_work::{carried_forward, first_slips};
-use super::sets::SetValues;
+use super::sets::{SetValues, spell_set};
 use super::{Exercise, OwnWork, Subject};
 use crate::Unfit;
 use crate::form::{Field, Form, Marks, Paper, Rows, Slip, Written};
@@ -65,7 +65,9 @@ impl<'a> Items<'a> {
             Method::Lr0 | Method::Slr => Method::Lr0,
             Method::Lalr | Method::Lr1 => method,
             _ => {
-                return Err(Unfit("item sets need the method `lr0`, `slr`, `lalr` or `lr1`".into()));
+                return Err(Unfit(
+                    "item sets need the method `lr0`, `slr`, `lalr` or `lr1`".into(),
+                ));
             }
         };
         let analysis = subject.analysis();
@@ -97,22 +99,36 @@ impl<'a> Items<'a> {
         let source = origin.map(|(row, symbol)| format!("state {row} on {}", grammar.name(symbol)));
         for (&item, lookaheads) in state {
             let (spelt, head) = (grammar.spell_item(item), grammar.head(item));
-            let parent = state.keys().find(|&&it| grammar.next(it) == Some(head.into()));
-            let reason = match (parent, &source) {
-                (Some(&parent), _) if !is_kernel(item) => {
-                    format!("CLOSURE adds {spelt} because of {}", grammar.spell_item(parent))
-                }
-                (_, Some(source)) => format!("GOTO from {source} gives {spelt}"),
-                _ => format!("{spelt} is in the kernel"),
-            };
-            match written.get(&item) {
+            let predicts = |it: &&Item| **it != item && grammar.next(**it) == Some(head.into());
+            let parent = state.keys().filter(predicts).min_by_key(|it| !is_kernel(**it));
+            let parent = parent.filter(|_| !is_kernel(item)).map(|&it| grammar.spell_item(it));
+            let (fault, reason) = match written.get(&item) {
                 Some(found) if found == lookaheads => continue,
-                Some(_) => faults
-                    .push(format!("it should have `{}`", spell_item(grammar, item, lookaheads))),
-                None => {
-                    faults.push(format!("`{}` is missing", spell_item(grammar, item, lookaheads)))
+                Some(_) => {
+                    let names = spell_set(grammar, lookaheads).join(" ");
+                    let head = grammar.name(head);
+                    let reason = match (parent, &source) {
+                        (Some(_), _) => format!(
+                            "an item of {head} gets the tokens that can come after {head} in the items that predict it"
+                        ),
+                        (None, Some(source)) if self.method == Method::Lr1 => {
+                            format!("GOTO from {source} keeps the lookaheads")
+                        }
+                        _ => "a kernel item has the lookaheads of all the items that lead to it"
+                            .into(),
+                    };
+                    (format!("`{spelt}` should have the lookaheads `{names}`"), reason)
                 }
-            }
+                None => {
+                    let reason = match (parent, &source) {
+                        (Some(parent), _) => format!("CLOSURE adds {spelt} because of {parent}"),
+                        (None, Some(source)) => format!("GOTO from {source} gives {spelt}"),
+                        (None, None) => format!("{spelt} is in the kernel"),
+                    };
+                    (format!("`{}` is missing", spell_item(grammar, item, lookaheads)), reason)
+                }
+            };
+            faults.push(fault);
             reasons.push(reason);
         }
         for &item in written.keys().filter(|it| !state.contains_key(it)) {
@@ -154,8 +170,8 @@ impl<'a> Items<'a> {
         // A slip that cuts off much of the automaton has also saved that work, which earns nothing.
         if walk.vanished * 3 > self.states.len() {
             let text = format!(
-                "{} more would follow from the right states.",
-                counted(walk.vanished, "state")
+                "{} would follow from the right states.",
+                counted(walk.vanished, "more state")
             );
             slips.push(Slip { cost: walk.vanished, text, ..Slip::default() });
         }
