@@ -65,20 +65,28 @@ impl RulesView<'_> {
         all
     }
 
-    pub fn document(&self) -> ViewDocument {
+    /// `widths` are those at which the two columns are broken.
+    fn production_table(&self, widths: [usize; 2]) -> Block {
         let row = |production: &ListedProduction| {
             let lines = lines(production);
-            let lines = lines.iter().map(|line| wrapped(&line.text, 2 * line.depth, RULE_WIDTH));
-            vec![wrapped(&production.shape, 0, SHAPE_WIDTH), lines.collect::<Vec<_>>().join("\n")]
+            let lines = lines.iter().map(|line| wrapped(&line.text, 2 * line.depth, widths[1]));
+            vec![wrapped(&production.shape, 0, widths[0]), lines.collect::<Vec<_>>().join("\n")]
         };
-        let productions =
+        let table =
             Table::new(&["production", "rules"], self.productions().iter().map(row).collect());
+        Block::Table(Table { is_spaced: true, columns: vec![Column::CODE; 2], ..table })
+    }
+
+    pub fn document(&self) -> ViewDocument {
+        // The LaTeX writer breaks lines at the width that it has.
+        let typeset = vec![self.production_table([usize::MAX; 2])];
+        let productions = Block::either(self.production_table([SHAPE_WIDTH, RULE_WIDTH]), typeset);
         let attributes = self.attributes().into_iter().map(Vec::from).collect();
         let attributes = Table::new(&["attribute", "flow", "meaning"], attributes);
         vec![
             Block::Part("productions"),
             Block::Heading("Productions".into()),
-            Block::Table(Table { is_spaced: true, columns: vec![Column::CODE; 2], ..productions }),
+            productions,
             Block::Part("attributes"),
             Block::Heading("Attributes".into()),
             Block::Table(Table { wraps: true, columns: vec![Column::CODE], ..attributes }),

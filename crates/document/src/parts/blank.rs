@@ -39,8 +39,11 @@ fn empty_lines(count: usize) -> Block {
 fn emptied(mut block: Block) -> Option<Block> {
     match &mut block {
         Block::Heading(_) | Block::Vocabulary(_) | Block::Part(_) => {}
-        Block::Either { plain, .. } if matches!(**plain, Block::Heading(_)) => {}
-        Block::Paragraph(_) | Block::Either { .. } | Block::Steps(_) => return None,
+        Block::Either { plain, typeset } => {
+            let plain = emptied(std::mem::replace(plain, Block::Lines(Vec::new())))?;
+            return Some(Block::either(plain, typeset.drain(..).filter_map(emptied).collect()));
+        }
+        Block::Paragraph(_) | Block::Steps(_) => return None,
         Block::Lines(lines) | Block::Listing(_, lines) => return Some(empty_lines(lines.len())),
         Block::Table(it) => table(it),
         Block::Trees(trees) => trees.iter_mut().for_each(tree),

@@ -46,14 +46,14 @@ pub fn escape(character: char, font: Font) -> (String, f64) {
         '–' | '—' | '‘' | '’' | '“' | '”' if font != Font::Code => {
             return (character.into(), 10.0);
         }
-        _ => return (foreign(character), if code > 0xffff { 36.0 } else { 32.0 }),
+        _ => return (foreign(character), if code > 0xffff { 47.0 } else { 42.0 }),
     };
     (latex, width(character, font))
 }
 
 /// Uses the character itself if the engine or the font encoding has it, and else its number.
 fn foreign(character: char) -> String {
-    let number = format!("{{\\normalfont\\scriptsize[U+{:04X}]}}", character as u32);
+    let number = format!("$\\scriptstyle\\mathrm{{[U+{:04X}]}}$", character as u32);
     if character.is_control() {
         return number;
     }
@@ -111,6 +111,14 @@ fn mathematical(character: char, font: Font) -> Option<(String, f64)> {
         '≤' => (r"\leq", 7.8),
         '≥' => (r"\geq", 7.8),
         '≠' => (r"\neq", 7.8),
+        '°' => (r"^\circ", 4.6),
+        '¹' => ("^1", 4.5),
+        '²' => ("^2", 4.5),
+        '³' => ("^3", 4.5),
+        '§' => (r"\mathsection", 4.5),
+        '¶' => (r"\mathparagraph", 6.2),
+        '£' => (r"\mathsterling", 7.7),
+        'µ' => (r"\mu", 6.0),
         'ϵ' => (r"\epsilon", 4.1),
         'α'..='ω' => (letter(GREEK, 'α'), 6.0),
         'Α'..='Ω' => (letter(GREEK_CAPITALS, 'Α'), 8.0),

@@ -16,7 +16,7 @@ const PADDING: f64 = 3.0;
 const WIDEST_LINE: f64 = 200.0;
 const WIDEST_CODE: f64 = 380.0;
 /// The gap between the nodes of a layer, and between layers, where labels come in addition.
-const GAPS: (f64, f64) = (7.0, 16.0);
+const GAPS: (f64, f64) = (7.0, 14.0);
 /// A node lists this many of its edges on a line, however narrow it is.
 const LISTED_ON_A_LINE: usize = 2;
 /// The lines that a tall node leaves free for its title and for listed edges.

@@ -21,7 +21,9 @@ pub enum Gap {
     None,
     /// No space, but the line may be broken.
     Break,
+    /// A sixth of an em, and half an em.
     Thin,
+    Half,
     Spaces(usize),
 }
 
@@ -100,9 +102,11 @@ pub fn tightened(mut words: Vec<Word>) -> Vec<Word> {
         let pair = &words[index - 1..=index];
         let is_tight = pair.iter().any(|word| word.font == Font::Sign)
             && pair.iter().all(|word| word.latex != "$\\rightarrow$");
-        if is_tight && words[index].gap == Gap::Spaces(1) {
-            words[index].gap = Gap::Thin;
-        }
+        words[index].gap = match words[index].gap {
+            Gap::Spaces(1) if is_tight => Gap::Thin,
+            Gap::Spaces(2..) => Gap::Half,
+            gap => gap,
+        };
     }
     words
 }
@@ -122,6 +126,7 @@ fn gap_width(before: &Word, word: &Word) -> f64 {
     match word.gap {
         Gap::None | Gap::Break => 0.0,
         Gap::Thin => SPACE / 2.0,
+        Gap::Half => 5.0,
         Gap::Spaces(count) if before.font == Font::Code && word.font == Font::Code => {
             (count as f64 * CODE_WIDTH).min(DEEPEST_INDENT)
         }
@@ -160,6 +165,7 @@ pub fn flowing(words: &[Word]) -> String {
             (None, _) | (_, Gap::None) => {}
             (_, Gap::Break) => text += "\\allowbreak{}",
             (_, Gap::Thin) => text += "\\,",
+            (_, Gap::Half) => text += "\\enspace{}",
             (_, Gap::Spaces(1)) => text += " ",
             (Some(before), _) if continues_code => {
                 text += &"\\ ".repeat((gap_width(before, word) / CODE_WIDTH) as usize);
