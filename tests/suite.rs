@@ -15,6 +15,7 @@ mod messages;
 mod passes;
 mod programs;
 mod show;
+mod slides;
 mod support;
 mod tools;
 mod workbench;

@@ -12,7 +12,7 @@ use crate::syntax::ast::{Ast, Node, NodeId};
 pub const OUTLINE: Outline = Outline {
     parts: &[
         Part::new("tree", &["root", "nodes", "bracketed"], Blank::Emptied),
-        Part::new("summary", &["count"], Blank::Emptied),
+        Part::new("summary", &["count"], Blank::Lines("Summary", 1)),
     ],
     given: &["root", "nodes.children", "nodes.span"],
 };

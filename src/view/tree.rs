@@ -19,7 +19,7 @@ pub const LARGE: usize = 60;
 pub const OUTLINE: Outline = Outline {
     parts: &[
         Part::new("tree", &["roots", "nodes"], Blank::Emptied),
-        Part::new("summary", &["count"], Blank::Emptied),
+        Part::new("summary", &["count"], Blank::Lines("Summary", 1)),
     ],
     given: &["roots", "nodes.text", "nodes.children"],
 };

@@ -126,6 +126,11 @@ impl ParseCommand {
             true => OutputFormat::write_steps(view.steps())?,
             false => format.write_parts(selection, document, || Ok(view.json()))?,
         };
+        if text.is_empty() {
+            let remark = "this parse has no such part: `descent` needs `--method ll1`, `table` needs \
+                          panic mode, and the others need an input that is accepted";
+            session.remarks.push(remark.into());
+        }
         Ok(GrammarOutput { text, succeeds: view.is_accepted() })
     }
 
