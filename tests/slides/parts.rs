@@ -6,7 +6,7 @@ use super::*;
 
 /// Each result that has parts, the names of some of them, and an answer that is not in the question.
 const RESULTS: [(&str, &str, &str); 16] = [
-    ("grammar sets G/dangling_else.txt", "nullable first follow", "else"),
+    ("grammar sets G/statements.y", "nullable first follow", "NUM"),
     ("grammar table G/expression.txt", "action goto rules", "s11"),
     ("grammar automaton G/expression.txt", "items transitions", "•"),
     ("grammar check G/dangling_else.txt", "size classes conflicts summary", "ambiguous"),

@@ -121,7 +121,7 @@ fn every_figure_fits_a_frame_and_a_page() {
         \begin{{frame}}\begin{{itemize}}\item\input{{table}}\end{{itemize}}\end{{frame}}"
     );
     let floats = r"\begin{figure}\centering\input{table}\caption{Sets}\end{figure}
-        \resizebox{\linewidth}{!}{\input{table}}\par\input{parse}";
+        \noindent\resizebox{\linewidth}{!}{\input{table}}\par\input{parse}";
 
     let (beamer, article) = (format!("{{beamer}}{TIKZ}"), format!("[a4paper]{{article}}{TIKZ}"));
     thread::scope(|scope| {
