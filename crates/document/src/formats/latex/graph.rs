@@ -66,6 +66,20 @@ fn short_name(title: &str) -> &str {
     name.rsplit(' ').next().unwrap_or(name)
 }
 
+/// Returns a point on the side of a box that faces the next layer. An edge that aimed at the middle of
+/// the box could cross its neighbours.
+fn facing((corner, size): (PixelPoint, PixelPoint), towards: PixelPoint, runs_down: bool) -> PixelPoint {
+    let side = |start: f64, length: f64, aim: f64| if aim < start { start } else { start + length };
+    // The offset is halved, so that edges from one direction end at different points.
+    let along = |start: f64, length: f64, aim: f64| {
+        f64::midpoint(aim, start + length / 2.0).max(start + PADDING).min(start + length - PADDING)
+    };
+    match runs_down {
+        true => (along(corner.0, size.0, towards.0), side(corner.1, size.1, towards.1)),
+        false => (side(corner.0, size.0, towards.0), along(corner.1, size.1, towards.1)),
+    }
+}
+
 impl GraphFigure {
     /// `steps` has the step of each edge, if the graph grows.
     pub fn new(
@@ -245,6 +259,13 @@ impl GraphFigure {
             }
         }
         for (edge, (bends, _)) in edges.iter().zip(&layout.routes) {
+            let mut bends = bends.clone();
+            if edge.from != edge.to && choice.has_all_edges {
+                let last = bends.len() - 1;
+                for (end, next, node) in [(0, 1, edge.from), (last, last - 1, edge.to)] {
+                    bends[end] = facing(layout.boxes[node - first], bends[next], choice.runs_down);
+                }
+            }
             bends.iter().for_each(|&bend| picture.cover(bend));
             let bends: Vec<String> = bends.iter().copied().map(at).collect();
             picture.draw(

@@ -5,11 +5,14 @@ use super::line::{Line, Word, full_width, indent, wrap};
 use super::slides::{GAP, Piece, Placement, SLIDE, balanced};
 use super::words::Typesetter;
 use crate::Style;
+use crate::parts::is_gap;
 
 /// The size of a slide's text, in points, and the sizes to which wide code is reduced.
 const SIZE: f64 = 9.0;
 const CODE_SIZES: [f64; 3] = [SIZE, 8.0, 7.0];
+/// The distance between lines as a multiple of their size, for print and for handwriting.
 const LEADING: f64 = 1.22;
+const BLANK_LEADING: f64 = 1.9;
 
 /// Returns the width of a slide at this size, in the units of 10-point text.
 fn room(size: f64) -> f64 {
@@ -27,19 +30,20 @@ pub fn heading(typesetter: Typesetter, text: &str) -> Piece {
 }
 
 pub fn paragraph(typesetter: Typesetter, text: &str) -> Vec<Piece> {
-    pieces(false, &[typesetter.words(text, Style::Prose)], SIZE)
+    pieces(false, &[typesetter.words(text, Style::Prose)], SIZE, LEADING)
 }
 
 pub fn listing(typesetter: Typesetter, style: Style, lines: &[String]) -> Vec<Piece> {
+    let leading = if lines.iter().all(|line| is_gap(line.trim())) { BLANK_LEADING } else { LEADING };
     let lines: Vec<Vec<Word>> = lines.iter().map(|line| typesetter.words(line, style)).collect();
     let widest = lines.iter().map(|words| full_width(words)).fold(0.0, f64::max);
     let fits = |&size: &f64| style != Style::Code || widest <= room(size);
-    pieces(true, &lines, CODE_SIZES.into_iter().find(fits).unwrap_or(CODE_SIZES[2]))
+    pieces(true, &lines, CODE_SIZES.into_iter().find(fits).unwrap_or(CODE_SIZES[2]), leading)
 }
 
 /// `hangs` says whether the later lines of a paragraph are indented.
-fn pieces(hangs: bool, paragraphs: &[Vec<Word>], size: f64) -> Vec<Piece> {
-    let line_height = size * LEADING;
+fn pieces(hangs: bool, paragraphs: &[Vec<Word>], size: f64, leading: f64) -> Vec<Piece> {
+    let line_height = size * leading;
     let mut measured: Vec<(String, f64)> = Vec::new();
     for words in paragraphs {
         let lines = wrap(words, room(size));
@@ -58,7 +62,7 @@ fn pieces(hangs: bool, paragraphs: &[Vec<Word>], size: f64) -> Vec<Piece> {
             height => measured.push((Line::of(words).latex, height)),
         }
     }
-    let font = match size < SIZE {
+    let font = match size < SIZE || leading > LEADING {
         true => format!("\\fontsize{{{size}}}{{{line_height:.1}}}\\selectfont"),
         false => String::new(),
     };

@@ -1,15 +1,13 @@
 //! Chooses the widths of a table's columns. A width is that of 10-point text, unless its name says
 //! otherwise.
 
-use super::{Cell, RULE};
+use super::{Cell, FRAME, RULE};
 use crate::Table;
 use crate::formats::latex::line::{full_width, least_width};
 use crate::formats::latex::slides::{Room, balanced};
 
 /// A narrower column of broken lines would have one word on each line.
 const NARROWEST: f64 = 60.0;
-/// What the frame of a highlighted cell adds to its width.
-const FRAME: f64 = 5.0;
 /// The least and the most room for a handwritten answer: a code such as `s5`, and anything else.
 const CODE_ANSWER: (f64, f64) = (16.0, 30.0);
 const ANSWER: (f64, f64) = (50.0, 130.0);

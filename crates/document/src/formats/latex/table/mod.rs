@@ -30,6 +30,8 @@ const WHOLE: [Setting; 9] = [
 const SPLIT: [Setting; 4] = [(8, false), (7, false), (8, true), (7, true)];
 /// The thickness of a rule, in points.
 const RULE: f64 = 0.4;
+/// What the frame of a highlighted cell adds to its width and its height.
+const FRAME: f64 = 4.0;
 
 /// The words of each line of a cell.
 type Cell = Vec<Vec<Word>>;
@@ -134,7 +136,9 @@ impl Strip<'_> {
     }
 
     fn row_height(&self, row: &Row) -> f64 {
-        row.line_count() as f64 * self.line_height() + RULE
+        let is_marked = self.plan.columns.iter().any(|it| self.table.is_marked(row.index, it.0));
+        let frame = if is_marked && row.line_count() > 1 { FRAME } else { 0.0 };
+        row.line_count() as f64 * self.line_height() + frame + RULE
     }
 
     /// Returns the height of these rows and the header.
