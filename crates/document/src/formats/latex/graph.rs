@@ -68,7 +68,11 @@ fn short_name(title: &str) -> &str {
 
 /// Returns a point on the side of a box that faces the next layer. An edge that aimed at the middle of
 /// the box could cross its neighbours.
-fn facing((corner, size): (PixelPoint, PixelPoint), towards: PixelPoint, runs_down: bool) -> PixelPoint {
+fn facing(
+    (corner, size): (PixelPoint, PixelPoint),
+    towards: PixelPoint,
+    runs_down: bool,
+) -> PixelPoint {
     let side = |start: f64, length: f64, aim: f64| if aim < start { start } else { start + length };
     // The offset is halved, so that edges from one direction end at different points.
     let along = |start: f64, length: f64, aim: f64| {

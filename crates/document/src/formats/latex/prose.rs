@@ -34,7 +34,8 @@ pub fn paragraph(typesetter: Typesetter, text: &str) -> Vec<Piece> {
 }
 
 pub fn listing(typesetter: Typesetter, style: Style, lines: &[String]) -> Vec<Piece> {
-    let leading = if lines.iter().all(|line| is_gap(line.trim())) { BLANK_LEADING } else { LEADING };
+    let leading =
+        if lines.iter().all(|line| is_gap(line.trim())) { BLANK_LEADING } else { LEADING };
     let lines: Vec<Vec<Word>> = lines.iter().map(|line| typesetter.words(line, style)).collect();
     let widest = lines.iter().map(|words| full_width(words)).fold(0.0, f64::max);
     let fits = |&size: &f64| style != Style::Code || widest <= room(size);
