@@ -9,6 +9,7 @@ mod checks;
 mod cli;
 mod experiments;
 mod explore;
+mod homework;
 mod lsp;
 mod machine;
 mod messages;

@@ -3,7 +3,7 @@
 use super::*;
 
 /// The language and the text of each fenced block.
-fn fenced_blocks(page: &str) -> Vec<(&str, &str)> {
+pub fn fenced_blocks(page: &str) -> Vec<(&str, &str)> {
     let insides = page.split("\n```").skip(1).step_by(2);
     insides.map(|inside| inside.split_once('\n').unwrap()).collect()
 }

@@ -6,6 +6,8 @@ mod documents;
 mod sizes;
 mod uxntal;
 
+pub use documents::fenced_blocks;
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

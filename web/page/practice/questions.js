@@ -29,9 +29,10 @@ let made;
 
 /** @param {() => string} kind Gives the name of the question that the exercise is for. */
 export function newExerciseButton(kind) {
-  return button("New exercise", async () => {
+  const element = button("New exercise", async () => {
     const draw = Math.floor(Math.random() * 1e9);
     if (hidesSubject(kind())) return change({ draw });
+    element.ariaBusy = "true";
     try {
       /** @type {File} */
       const { name, text } = await askPractice({ for: "subject" }, kind(), draw);
@@ -43,8 +44,11 @@ export function newExerciseButton(kind) {
     } catch (error) {
       if (!(error instanceof Declined)) throw error;
       notify(error.message);
+    } finally {
+      element.ariaBusy = null;
     }
   });
+  return element;
 }
 
 /**

@@ -28,6 +28,8 @@ const CHARACTER: f64 = 5.5;
 const LINE: usize = 17;
 /// A table cannot break between pages, so a taller one is split.
 const TALLEST: usize = 420;
+/// This many item sets stand side by side.
+const BOXES: usize = 3;
 
 /// Makes a document from some students' [`sheet`]s or [`key`]s.
 pub fn document(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
@@ -100,6 +102,19 @@ fn filled(Paper { given, form, .. }: &mut Paper, rows: Rows) -> String {
         _ if !form.groups.is_empty() => Column::PLAIN,
         _ => Column::PROSE,
     };
+    if form.can_grow && form.columns.len() == 1 {
+        let states: Vec<_> =
+            (0..).zip(rows).map(|(it, cells)| [it.to_string(), cells.concat()]).collect();
+        let padded = |states: &[[String; 2]]| {
+            [states.concat(), vec![String::new(); 2 * (BOXES - states.len())]].concat()
+        };
+        let table = Table::new(
+            &["state", "items"].repeat(BOXES),
+            states.chunks(BOXES).map(padded).collect(),
+        );
+        blocks.push(Block::Table(table));
+        return fragment(&blocks) + "\n";
+    }
     let has_names = !form.rows[0].0.is_empty();
     let named = |name: &str, cells: Vec<String>| {
         has_names.then(|| name.into()).into_iter().chain(cells).collect::<Vec<String>>()
@@ -149,8 +164,6 @@ fn tabular(widths: &[f64], rows: &[Vec<String>]) -> String {
 
 /// The form, with room to write in.
 fn blank(form: &Form) -> String {
-    /// The boxes for item sets stand side by side.
-    const BOXES: usize = 3;
     let (first_name, first) = (&form.rows[0].0, form.rows[0].1[0]);
     let contents = |field: Field| match field {
         Field::Choice(choices) => {
