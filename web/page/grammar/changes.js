@@ -3,7 +3,7 @@
 import { Declined, isHandout, start } from "page/ask.js";
 import { button, fill, html, menu, prose } from "page/dom.js";
 import { create } from "page/files/documents.js";
-import { withExtension } from "page/files/transfer.js";
+import { withExtension } from "page/files/download.js";
 import { messageList } from "page/frame/source.js";
 import { askGrammar } from "page/grammar/questions.js";
 import { change, state } from "page/state.js";

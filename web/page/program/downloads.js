@@ -3,7 +3,7 @@
 import { playerModule } from "page/ask.js";
 import { fromBase64 } from "page/bytes.js";
 import { attachments, playFolder } from "page/files/attachments.js";
-import { withExtension } from "page/files/transfer.js";
+import { withExtension } from "page/files/download.js";
 import { figureOffer, textOffer } from "page/frame/saving.js";
 import { standalone } from "page/player/standalone.js";
 import { askOutputs } from "page/program/play.js";

@@ -10,7 +10,9 @@ import { block } from "page/widgets/document.js";
 const [MORE_ROWS, MOST_ROWS] = [4, 148];
 
 export class Form {
+  /** @type {Paper} */
   #paper;
+  /** @type {() => void} */
   #changed;
   /** @type {Control[][]} */
   #controls = [];

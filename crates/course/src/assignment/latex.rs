@@ -3,12 +3,13 @@
 use ublc_document::formats::latex::{symbols, text};
 use ublc_document::formats::{self, Format};
 use ublc_document::{Block, Column, Table};
-use ublc_source::wording::counted;
+use ublc_source::wording::{clipped, counted};
 
 use super::{Homework, Task, spell_points};
 use crate::form::{Field, Form, Paper, Rows};
 
 /// `\need` starts a new page if the rest of this one is too short for a heading and what follows it.
+/// `\fit` shrinks a name that is wider than its cell.
 const PREAMBLE: &str = r"\documentclass[a4paper]{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{tikz}
@@ -16,6 +17,7 @@ const PREAMBLE: &str = r"\documentclass[a4paper]{article}
 \setlength{\parindent}{0pt}\setlength{\parskip}{4pt}\setlength{\tabcolsep}{3pt}
 \raggedright\raggedbottom\frenchspacing\pagestyle{myheadings}
 \newcommand{\need}[1]{\par\vskip0pt plus#1\penalty-100\vskip0pt plus-#1\vskip#1\penalty9999\vskip-#1\vskip0pt\relax}
+\newcommand{\fit}[1]{\leavevmode\sbox0{#1}\ifdim\wd0>\hsize\resizebox{.99\hsize}{!}{\box0}\else\box0\fi}
 \newcommand{\option}{\raisebox{1pt}{\framebox[7pt]{\rule{0pt}{1pt}}}~}
 \begin{document}
 ";
@@ -30,6 +32,7 @@ const LINE: usize = 17;
 const TALLEST: usize = 420;
 /// This many item sets stand side by side.
 const BOXES: usize = 3;
+const LONGEST_NAME: usize = 24;
 
 /// Makes a document from some students' [`sheet`]s or [`key`]s.
 pub fn document(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
@@ -62,7 +65,7 @@ fn pages(
     let points = |points| counted(spell_points(points), "point");
     let mut latex = format!(
         "\\setcounter{{page}}{{1}}\\markright{{\\upshape {}}}\\thispagestyle{{empty}}\n{{\\Large\\bfseries {title}\\par}}\n{}, {}\n\n",
-        text(&ublc_source::wording::clipped(&student.id, LONGEST_MARK)),
+        text(&clipped(&student.id, LONGEST_MARK)),
         text(&student.title()),
         points(homework.assignment.points())
     );
@@ -162,6 +165,11 @@ fn tabular(widths: &[f64], rows: &[Vec<String>]) -> String {
     )
 }
 
+/// A symbol at the head of a row or a column. The rules above the form have all of a long name.
+fn symbol(name: &str) -> String {
+    format!("\\fit{{{}}}", symbols(&clipped(name, LONGEST_NAME)))
+}
+
 /// The form, with room to write in.
 fn blank(form: &Form) -> String {
     let (first_name, first) = (&form.rows[0].0, form.rows[0].1[0]);
@@ -196,19 +204,18 @@ fn blank(form: &Form) -> String {
         .unwrap_or(0);
     let name_width = ((longest + 2) as f64 * CHARACTER).min(WIDTH / 3.0);
     let room = WIDTH - name_width - CELL_EDGES;
-    let name = |name: &str| {
-        if name.contains('→') || !name.contains([' ', '.', '(']) && name != form.corner {
-            symbols(name)
-        } else {
-            text(name)
-        }
+    let name = |name: &str| match name.contains(' ') {
+        true if name.contains('→') => symbols(name),
+        false if !name.contains(['.', '(']) => symbol(name),
+        _ => text(name),
     };
     let (columns, mut latex) = (Vec::from_iter(0..form.columns.len()), String::new());
     // A column is never narrower than an entry such as `s12`, so a wide table is split.
     let most_columns = (room / (4.0 * CHARACTER + CELL_EDGES)) as usize;
     for columns in columns.chunks(columns.len().div_ceil(columns.len().div_ceil(most_columns))) {
         let widest = |&column: &usize| {
-            let heading = (form.columns[column].chars().count() + 1) as f64 * CHARACTER;
+            let heading =
+                (form.columns[column].chars().count().min(LONGEST_NAME) + 1) as f64 * CHARACTER;
             form.rows.iter().map(|it| wanted(&it.1[column])).fold(heading, f64::max) + CELL_EDGES
         };
         let scale = (room / columns.iter().map(widest).sum::<f64>()).min(1.0);
@@ -217,9 +224,9 @@ fn blank(form: &Form) -> String {
             .chain(columns.iter().map(|it| widest(it) * scale - CELL_EDGES))
             .collect();
         let is_symbol = form.columns.len() > 3 || form.can_grow;
-        let headings = columns.iter().map(|&it| {
-            if is_symbol { symbols(&form.columns[it]) } else { text(&form.columns[it]) }
-        });
+        let headings = columns
+            .iter()
+            .map(|&it| if is_symbol { symbol(&form.columns[it]) } else { text(&form.columns[it]) });
         let header: Vec<String> =
             [strut(LINE) + &text(form.corner)].into_iter().chain(headings).collect();
         for rows in form.rows.chunks(TALLEST / height(first)) {
