@@ -15,8 +15,8 @@ const FIGURES: &str = r"
     grammar table G/expression.txt --method lr1 --blank
     grammar table G/expression_ll.txt --method ll1 --recover
     grammar table G/expression.txt --why 2
-    grammar table @/tests/grammars/minilang.y
-    grammar table @/tests/grammars/minilang.y --method ll1
+    grammar table @/tests/grammars/minilang.y --only goto
+    grammar table G/json.lalrpop --method ll1
     grammar automaton G/expression.txt
     grammar automaton G/expression.txt --method lr1
     grammar automaton G/assignment.txt --blank
@@ -25,7 +25,8 @@ const FIGURES: &str = r"
     grammar check G/merged.txt --method ielr
     grammar check G/expression.txt --method ll1
     grammar check @/tests/grammars/ambiguous_ops.y
-    grammar parse G/expression.txt LONG
+    grammar parse G/expression.txt LONG --only trace,tree
+    grammar parse G/expression.txt id+id*id
     grammar parse G/expression.txt id+id --blank
     grammar parse G/expression_ll.txt (id+*id --method ll1 --recover
     grammar parse G/dangling_else.txt ifethenifethenselses --all
@@ -39,7 +40,7 @@ const FIGURES: &str = r"
     grammar transform D/ast_ll.sdd scheme
     grammar print G/json.lalrpop --as yacc
     grammar print G/json.lalrpop --as ebnf
-    grammar diff G/expression.txt G/expression_ll.txt
+    grammar diff G/expression.txt G/expression_ll.txt --count 20
     grammar table AWKWARD
     grammar automaton AWKWARD
     grammar check AWKWARD
@@ -52,7 +53,7 @@ const FIGURES: &str = r"
     show ast P/markup.ubl --parens
     show symbols P/storage.ubl
     show attrs P/gcd.ubl
-    show rules --attr expected_type
+    show rules --attr completes
     show cfg P/storage.ubl -O0
     show tal P/markup.ubl
     show dis P/markup.ubl

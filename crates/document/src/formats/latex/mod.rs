@@ -8,7 +8,7 @@
 //! | --- | --- |
 //! | [`characters`], [`words`], [`line`] | escaping, fonts, and the breaking of lines |
 //! | [`prose`], [`table`] | text and tables |
-//! | [`picture`], [`tree`], [`subtrees`], [`graph`] | TikZ pictures |
+//! | [`picture`], [`tree`], [`graph`] | TikZ pictures |
 //! | [`steps`] | one overlay a step |
 //! | [`slides`] | the macros of a fragment, and what goes on each slide |
 
@@ -19,7 +19,6 @@ mod picture;
 mod prose;
 mod slides;
 mod steps;
-mod subtrees;
 mod table;
 mod tree;
 mod words;

@@ -101,7 +101,7 @@ impl Typesetter<'_> {
         self.vocabulary.is_some()
             && (!is_english()
                 || AFTER_SYMBOL.contains(&next)
-                || is_last && !matches!(name, "it" | "no" | "yes" | "cell" | "rule")
+                || is_last && !matches!(name, "it" | "no" | "yes" | "cell" | "rule" | "error")
                 || name == "A" && !is_article)
     }
 
