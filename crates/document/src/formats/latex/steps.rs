@@ -42,7 +42,8 @@ pub fn pieces(typesetter: Typesetter, steps: &Steps) -> Vec<Piece> {
         let drawn: Vec<String> =
             shown[step].iter().map(|&(it, now)| pictures[it].latex(now)).collect();
         let picture = scaled(&drawn.join("\\quad\n"), scales[step]);
-        let picture = (!drawn.is_empty()).then(|| fixed(&picture, picture_height));
+        // On a page, the picture stays with its table.
+        let picture = (!drawn.is_empty()).then(|| fixed(&picture, picture_height) + "\\nobreak\n");
         let table = fixed(&latest_rows(&strip, step, table_height), table_height);
         Piece {
             latex: picture.unwrap_or_default() + &table,
