@@ -5,7 +5,7 @@ use insta::assert_snapshot;
 use super::*;
 
 /// Each result that has parts, the names of some of them, and an answer that is not in the question.
-const RESULTS: [(&str, &str, &str); 16] = [
+const RESULTS: [(&str, &str, &str); 17] = [
     ("grammar sets G/statements.y", "nullable first follow", "NUM"),
     ("grammar table G/expression.txt", "action goto rules", "s11"),
     ("grammar automaton G/expression.txt", "items transitions", "•"),
@@ -14,6 +14,11 @@ const RESULTS: [(&str, &str, &str); 16] = [
     ("grammar parse G/expression_ll.txt id --method ll1", "trace descent", "predict"),
     ("grammar eval D/calculator.sdd 123456*7", "class tree graph order trace result", "864192"),
     ("grammar eval D/binary.sdd", "class", "circular"),
+    (
+        "grammar diff G/expression.txt G/dangling_else.txt --trees --count 9",
+        "rules conflicts language trees",
+        "cells",
+    ),
     ("show tokens -e a+1", "kind class", "NAME"),
     ("show trace -e a+1", "states values action", "Binary"),
     ("show tree -e a+1", "tree summary", "Product"),

@@ -8,11 +8,12 @@ use ublc_source::wording::counted;
 use ublc_workbench::explain::diff;
 use ublc_workbench::language::sentences;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
-use ublc_workbench::view::diff::DiffView;
+use ublc_workbench::view::diff::{DiffView, OUTLINE};
 use ublc_workbench::view::sentences_json;
 
 use super::{GrammarFile, GrammarOutput, GrammarSession, listing};
 use crate::cli::Failure;
+use crate::cli::parts::{PartFlags, offer};
 
 /// List the shortest sentences, or random ones
 #[derive(clap::Args)]
@@ -74,6 +75,7 @@ impl SentencesCommand {
 #[command(
     after_help = "Example:\n  ublc grammar diff examples/grammars/expression.txt examples/grammars/expression_ll.txt"
 )]
+#[command(mut_arg("only", offer(&[&OUTLINE])))]
 pub struct DiffCommand {
     /// The old grammar
     old: PathBuf,
@@ -92,10 +94,15 @@ pub struct DiffCommand {
     /// End with status 1 if a sentence shows a difference
     #[arg(long)]
     check: bool,
+
+    #[command(flatten)]
+    parts: PartFlags,
 }
 
 impl DiffCommand {
     pub(super) fn execute(self, session: &mut GrammarSession) -> Result<GrammarOutput, Failure> {
+        let selection = self.parts.select(&OUTLINE)?;
+        let has_trees = self.trees || !self.parts.only.is_empty() && selection.has("trees");
         let grammars = [session.load(&self.old)?.grammar, session.load(&self.new)?.grammar];
         let [old, new] =
             &grammars.each_ref().map(|grammar| GrammarAnalysis::new(grammar, session.limits));
@@ -105,9 +112,10 @@ impl DiffCommand {
                 (old.grammar, diff::compare(old, new, method, count)?),
                 (new.grammar, diff::compare(new, old, method, count)?),
             ],
-            regrouped: self.trees.then(|| diff::compare_trees(old, new, count)).transpose()?,
+            regrouped: has_trees.then(|| diff::compare_trees(old, new, count)).transpose()?,
         };
-        let output = session.answer(|| view.document(), || view.json())?;
-        Ok(GrammarOutput { succeeds: !(self.check && view.has_difference()), ..output })
+        let format = session.flags.format;
+        let text = format.write_parts(selection, || Ok(view.document()), || Ok(view.json()))?;
+        Ok(GrammarOutput { text, succeeds: !(self.check && view.has_difference()) })
     }
 }

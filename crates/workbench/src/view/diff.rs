@@ -1,6 +1,7 @@
 //! Shows the differences between two grammars.
 
 use ublc_document::json::{self, Json};
+use ublc_document::parts::{Blank, Outline, Part};
 use ublc_document::{Block, Style, ViewDocument, section};
 use ublc_source::wording::counted;
 
@@ -8,6 +9,24 @@ use super::sentences_json;
 use crate::explain::diff::{GrammarChanges, MOST_SENTENCES, Regrouped};
 use crate::grammar::{Grammar, Terminal};
 use crate::language::difference::SearchExtent;
+
+pub const OUTLINE: Outline = Outline {
+    parts: &[
+        Part::new("rules", &["rules_lost", "rules_gained", "precedence_changed"], Blank::Given),
+        Part::new(
+            "conflicts",
+            &["conflicts_lost", "conflicts_gained"],
+            Blank::Lines("Conflicts", 3),
+        ),
+        Part::new(
+            "language",
+            &["only_old", "only_new", "tried", "complete_below"],
+            Blank::Lines("Sentences that only one accepts", 3),
+        ),
+        Part::new("trees", &["regrouped"], Blank::Lines("Grouped in another way", 2)),
+    ],
+    given: &["rules_lost", "rules_gained", "precedence_changed"],
+};
 
 pub struct DiffView<'a> {
     /// The old grammar and the new grammar.
@@ -37,29 +56,30 @@ impl DiffView<'_> {
     }
 
     pub fn document(&self) -> ViewDocument {
-        let mut document = Vec::new();
-        let mut list = |title: &str, lines: Vec<String>| {
-            if !lines.is_empty() {
-                document.extend(section(title, Block::Listing(Style::Symbols, lines)));
-            }
-        };
         let causes = |side: &GrammarChanges| {
             let line =
                 |(cause, cells): &(String, usize)| format!("{cause} ({})", counted(cells, "cell"));
             side.conflicts.iter().map(line).collect()
         };
-        list("Rules", self.changes(|side| side.rules.clone()));
-        list("Precedence", self.changes(|side| side.precedence.clone()));
-        list("Conflicts", self.changes(causes));
+        let mut document =
+            vec![super::vocabulary(self.sides.iter().map(|side| side.0)), Block::Part("rules")];
+        if self.sides.iter().all(|(_, side)| side.rules.is_empty() && side.precedence.is_empty()) {
+            document.push(Block::Paragraph("The rules are the same.".into()));
+        }
+        document.extend(list("Rules", self.changes(|side| side.rules.clone())));
+        document.extend(list("Precedence", self.changes(|side| side.precedence.clone())));
+        document.push(Block::Part("conflicts"));
+        document.extend(list("Conflicts", self.changes(causes)));
+        document.extend(self.language());
+        document.extend(self.regrouped.iter().flat_map(trees));
+        document
+    }
+
+    fn language(&self) -> ViewDocument {
+        let mut document = vec![Block::Part("language")];
         for ((grammar, side), name) in self.sides.iter().zip(["old", "new"]) {
             let lines = shown(side).iter().map(|it| format!("  {}", grammar.spell(it)));
-            list(&format!("Only the {name} grammar accepts"), lines.collect());
-        }
-        let groupings = self.regrouped.iter().flat_map(|it| &it.groupings);
-        let lines = groupings.flat_map(|[old, new]| [format!("- {old}"), format!("+ {new}")]);
-        list("Grouped in another way", lines.collect());
-        if self.sides.iter().all(|(_, side)| side.rules.is_empty() && side.precedence.is_empty()) {
-            document.insert(0, Block::Paragraph("The rules are the same.".into()));
+            document.extend(list(&format!("Only the {name} grammar accepts"), lines.collect()));
         }
         if self.sides.iter().all(|(_, side)| side.language.sentences.is_empty()) {
             let SearchExtent { tried, complete_below } = self.extent();
@@ -75,19 +95,6 @@ impl DiffView<'_> {
                 ),
             }));
         }
-        if let Some(Regrouped { search, .. }) = &self.regrouped
-            && search.sentences.is_empty()
-        {
-            let including = match search.complete_below {
-                None => "which is every sentence".into(),
-                Some(length) => format!("including all shorter than {}", counted(length, "token")),
-            };
-            document.push(Block::Paragraph(format!(
-                "No sentence was found that they group in different ways. {} were tried, {including}.",
-                search.tried
-            )));
-        }
-        document.insert(0, super::vocabulary(self.sides.iter().map(|side| side.0)));
         document
     }
 
@@ -121,6 +128,32 @@ impl DiffView<'_> {
             "regrouped": regrouped,
         }
     }
+}
+
+/// A list with no lines has no heading either.
+fn list(title: &str, lines: Vec<String>) -> ViewDocument {
+    if lines.is_empty() {
+        Vec::new()
+    } else {
+        section(title, Block::Listing(Style::Symbols, lines))
+    }
+}
+
+fn trees(Regrouped { search, groupings }: &Regrouped) -> ViewDocument {
+    let lines = groupings.iter().flat_map(|[old, new]| [format!("- {old}"), format!("+ {new}")]);
+    let mut document = vec![Block::Part("trees")];
+    document.extend(list("Grouped in another way", lines.collect()));
+    if groupings.is_empty() {
+        let including = match search.complete_below {
+            None => "which is every sentence".into(),
+            Some(length) => format!("including all shorter than {}", counted(length, "token")),
+        };
+        document.push(Block::Paragraph(format!(
+            "No sentence was found that they group in different ways. {} were tried, {including}.",
+            search.tried
+        )));
+    }
+    document
 }
 
 fn shown(side: &GrammarChanges) -> &[Vec<Terminal>] {
