@@ -198,7 +198,13 @@ impl ModuleLoader<'_> {
         };
         let words = assembler::gather(self.sources, loader, file, &mut locate, &mut problems);
         self.uxntal.extend(included);
-        self.diagnostics.extend(problems.into_explained(self.sources));
+        let mut problems = problems.into_explained(self.sources);
+        for missing in problems.iter_mut().filter(|it| it.code == "missing-include") {
+            let places =
+                "the including file's folder, the folders above it, and the working directory";
+            missing.notes = vec![format!("it was looked for in {places}")];
+        }
+        self.diagnostics.extend(problems);
         self.modules.libraries.push((item, words));
     }
 

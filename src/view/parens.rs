@@ -26,6 +26,12 @@ pub fn text(sources: &Sources, ast: &Ast, root: NodeId) -> String {
                 // A dialect's actions can create these nodes, so their text may not be in the
                 // source.
                 Node::Integer(_) | Node::Name(_) => text.extend(ast.detail(node)),
+                // Its braces show its extent, but at the start of a statement it needs its brackets.
+                Node::Conditional { .. } if ast.outer_span(node) != ast.span(node) => {
+                    text += "(";
+                    waiting.push(BracketedPiece::Text(")"));
+                    waiting.extend(pieces(sources, ast, node).into_iter().rev());
+                }
                 _ => waiting.extend(pieces(sources, ast, node).into_iter().rev()),
             },
         }

@@ -28,6 +28,10 @@ impl MessageWriter<'_> {
             Some(Node::Var { ty: Some(ty), .. } | Node::Const { ty: Some(ty), .. }) => {
                 error.fix(holds, self.replace(ty, self.spell(wider)))
             }
+            // The variable that holds the value of an entry in the REPL has no text to change.
+            Some(Node::Var { names, .. }) if self.text(self.ast[names][0]).is_empty() => {
+                return error.fix(holds, self.cast_edits(node, wider));
+            }
             Some(Node::Var { names, ty: None, .. }) => {
                 let end = self.span(self.ast[names][0]).after();
                 error.fix(holds, [Edit::new(end, format!(": {}", self.spell(wider)))])
@@ -272,6 +276,12 @@ impl MessageWriter<'_> {
             SymbolKind::Port => error.note("ports lie outside memory"),
             _ => error.help("copy it into a variable, and take that one's address"),
         }
+    }
+
+    pub fn kept_temporary(&self, value: NodeId) -> Diagnostic {
+        let message = "this would keep an address in the result of a call, which does not last";
+        Diagnostic::error("no-address", self.span(value), message)
+            .help("copy the result into a variable, and use that")
     }
 
     pub fn not_assignable(&self, target: NodeId) -> Diagnostic {

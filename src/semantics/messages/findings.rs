@@ -45,6 +45,7 @@ messages! {
     format_string(literal: NodeId);
     index_outside(base: NodeId, index: NodeId, at: i64);
     late_declaration(declaration: NodeId, block: NodeId);
+    kept_temporary(value: NodeId);
     len_of_other(argument: NodeId);
     member_out_of_range(member: NodeId, value: i64);
     missing_members(statement: NodeId, value: NodeId);

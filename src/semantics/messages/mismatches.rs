@@ -3,6 +3,12 @@
 
 use super::*;
 
+/// Says how a pointer of this type becomes a slice.
+pub fn slicing_advice(pointer: TypeId) -> String {
+    let text = if pointer == STRING { ", and `str.slice(p)` one of a string" } else { "" };
+    format!("a pointer has no length; `p[0..n]` makes a slice of `n` elements{text}")
+}
+
 impl MessageWriter<'_> {
     pub fn size_mismatch(&self, child: NodeId) -> Diagnostic {
         let parent = self.context(child);
@@ -303,14 +309,19 @@ impl MessageWriter<'_> {
             _ if self.types.is_slice(expected)
                 && self.types.target(actual) == self.types.indexed(expected) =>
             {
-                error.help("a pointer has no length; `p[0..n]` makes a slice of `n` elements")
+                error.help(slicing_advice(actual))
             }
             _ if self.types.is_slice(actual)
                 && self.types.target(expected) == self.types.indexed(actual) =>
             {
-                error
-                    .note("a slice does not end in a zero, so it is no string")
-                    .fix("to drop its length, convert it", self.cast_edits(child, expected))
+                match self.types.indexed(actual) {
+                    // A cast would compile, and the string would then run on past the slice's end.
+                    U8 => error.note("a slice does not end in a zero, so it is no string").help(
+                        "take a `[]u8` there; `as *u8` gives the address if no zero is needed",
+                    ),
+                    _ => error
+                        .fix("to drop its length, convert it", self.cast_edits(child, expected)),
+                }
             }
             Node::Integer(0) if self.types.is_address(expected) => {
                 error.fix("the empty address is `null`", self.replace(child, "null"))

@@ -54,7 +54,11 @@ impl MessageWriter<'_> {
                 "declare a variable of this type, as in `var it: {text} = {{ {}: … }};`",
                 example(table)
             ),
-            SymbolKind::Enum(table) | SymbolKind::Device(table) | SymbolKind::Module(table) => {
+            SymbolKind::Enum(table) => format!(
+                "name a member, as in `{text}.{}`, or count them with `len({text})`",
+                example(table)
+            ),
+            SymbolKind::Device(table) | SymbolKind::Module(table) => {
                 format!("name something in it, as in `{text}.{}`", example(table))
             }
             _ => format!("it can only be called, as in `{text}(…)`"),

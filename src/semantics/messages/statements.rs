@@ -33,7 +33,7 @@ impl MessageWriter<'_> {
             target if self.types.is_array(target) => {
                 error.fix("visit what it points to", self.surround(sequence, "*", ""))
             }
-            _ => error.help("a pointer has no length; `p[0..n]` makes a slice of `n` elements"),
+            _ => error.help(super::mismatches::slicing_advice(ty)),
         }
     }
 

@@ -323,6 +323,7 @@ fn slices() {
 #[test]
 fn wide_integers_and_aggregates_as_values() {
     let point = "struct Point { x: u8 }\nact origin() -> Point { return {}; }\n\n";
+    let pair = "act pair() -> [2]u8 { return [1, 2]; }\n\n";
     let shown = bodies(&[
         "var x: u32;\nvar y: u16 = x;\nprint(y);",
         "var x: u32;\nprint(x << 32);",
@@ -330,6 +331,8 @@ fn wide_integers_and_aggregates_as_values() {
         &format!("{point}origin().x = 1;"),
         &format!("{point}print((&origin()).x);"),
         "print({ x: 1 });",
+        &format!("{pair}var kept: []u8 = pair();\nprint(kept, pair()[0..1]);"),
+        &format!("{pair}var kept: [1]*u8 = [pair()[0..1] as *u8];\nprint(kept[0]);"),
     ]);
     assert_snapshot!(shown);
 }

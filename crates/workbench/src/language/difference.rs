@@ -120,11 +120,16 @@ pub fn shortest_within_limits(
     analysis: &GrammarAnalysis,
     mut count: usize,
 ) -> Result<(Vec<Vec<Terminal>>, Option<usize>), LimitExceeded> {
+    // A language such as aⁿbⁿ has few sentences of each length. Its hundredth sentence is very long,
+    // takes long to list and to parse, and shows nothing that the twentieth does not.
+    let least = analysis.sets.shortest.size(analysis.grammar.start().into()).tokens as usize;
+    let most_tokens = least + 30 + count / 10;
     loop {
-        match sentences::shortest(analysis, count) {
+        match sentences::shortest_up_to(analysis, count, most_tokens) {
             Ok(all) => {
+                let is_whole = || sentences::are_all_within(analysis.grammar, most_tokens);
                 let bound = all.last().filter(|_| all.len() == count).map(Vec::len);
-                return Ok((all, bound));
+                return Ok((all, bound.or_else(|| (!is_whole()).then_some(most_tokens + 1))));
             }
             Err(exceeded) if count <= 1 => return Err(exceeded),
             Err(_) => count = count.div_ceil(5),

@@ -9,7 +9,7 @@ use crate::limits::LimitExceeded;
 use crate::parse::every_tree;
 use crate::tables::analysis::GrammarAnalysis;
 pub use random::random;
-pub use shortest::shortest;
+pub use shortest::{are_all_within, shortest, shortest_up_to};
 
 fn has_needless_error(analysis: &GrammarAnalysis, rule: &Rule) -> bool {
     let shortest = &analysis.sets.shortest;

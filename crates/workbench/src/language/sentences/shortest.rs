@@ -32,6 +32,15 @@ pub fn shortest(
     analysis: &GrammarAnalysis,
     count: usize,
 ) -> Result<Vec<Vec<Terminal>>, LimitExceeded> {
+    shortest_up_to(analysis, count, usize::MAX)
+}
+
+/// Like [`shortest`], but lists no sentence of more than `most_tokens`.
+pub fn shortest_up_to(
+    analysis: &GrammarAnalysis,
+    count: usize,
+    most_tokens: usize,
+) -> Result<Vec<Vec<Terminal>>, LimitExceeded> {
     let (grammar, shortest) = (analysis.grammar, &analysis.sets.shortest);
     let mut budget = analysis.limits.budget("listing the sentences");
     let mut lists = grammar.by_nonterminal(Vec::<TerminalString>::new());
@@ -50,7 +59,7 @@ pub fn shortest(
         }
         // When the list of the head is full, a new string must be smaller than its last string.
         let last = lists[head].get(count.wrapping_sub(1));
-        let longest = last.map_or(usize::MAX, |word| word.length);
+        let longest = last.map_or(most_tokens, |word| word.length);
         let mut words = vec![TerminalString::default()];
         let mut rest = shortest.total(body).tokens as usize;
         for &symbol in body.iter().filter(|&&symbol| symbol != END.into()) {
@@ -79,6 +88,29 @@ pub fn shortest(
         }
     }
     possible(analysis, lists[grammar.start()].iter().map(|word| word.tokens.to_vec()).collect())
+}
+
+/// Whether every sentence has at most this many tokens. Precedence is ignored.
+pub fn are_all_within(grammar: &Grammar, most_tokens: usize) -> bool {
+    // The longest string of each nonterminal grows until it is stable, or until it passes the bound.
+    let (mut longest, mut waiting) =
+        (grammar.by_nonterminal(None), Vec::from_iter(grammar.rules.indices()));
+    while let Some(id) = waiting.pop() {
+        let Rule { head, ref body, .. } = grammar.rules[id];
+        let length = |symbol: &Symbol| match *symbol {
+            Symbol::Terminal(token) => Some(usize::from(token != END)),
+            Symbol::Nonterminal(inner) => longest[inner],
+        };
+        let total: Option<usize> = body.iter().map(length).sum();
+        if total > Some(most_tokens) {
+            return false;
+        }
+        if total > longest[head] {
+            longest[head] = total;
+            waiting.extend(grammar.uses_of(head).iter().map(|item| item.rule));
+        }
+    }
+    true
 }
 
 /// A nonterminal has a higher rank than those that it uses. Mutually recursive nonterminals have
