@@ -1,5 +1,6 @@
 //! `ublc assignment`, which sets homework for a class and marks it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use ublc_course::assignment::{
@@ -89,11 +90,14 @@ fn set(
     class: &[Student],
 ) -> Result<Written, Box<Diagnostic>> {
     let (mut files, mut sheets, mut keys) = (Vec::new(), Vec::new(), Vec::new());
+    let mut unanswered = BTreeSet::new();
     for student in class {
         let (copy, name) = (assignment.for_student(student)?, student.file_name());
         let tasks = copy.tasks()?;
         let sheet = sheets.push_mut(latex::sheet(&copy, &tasks));
         keys.push(latex::key(&copy, &tasks));
+        unanswered
+            .extend((1..).zip(&tasks).filter(|it| it.1.posed.key().is_empty()).map(|it| it.0));
         files.extend([
             (format!("students/{name}.html"), homework::page(&copy, &tasks)),
             (format!("students/{name}.tex"), latex::document([sheet])),
@@ -103,12 +107,17 @@ fn set(
     files.push(("lecturer/sheets.tex".into(), latex::document(sheets)));
     files.push(("lecturer/key.tex".into(), latex::document(keys)));
     let [students, lecturer] = ["students", "lecturer"].map(|it| course.output.join(it));
-    let summary = format!(
+    let mut summary = format!(
         "Set for {}.\nThe sheets are in `{}`. The key is in `{}`; do not hand that out.\n",
         counted(class.len(), "student"),
         students.display(),
         lecturer.display()
     );
+    for number in unanswered {
+        summary += &format!(
+            "Question {number} can be marked, but the key shows no grammar for it unless you give an `answer`.\n"
+        );
+    }
     Ok((files, summary))
 }
 

@@ -32,7 +32,9 @@ fn the_gallery_has_every_example_and_an_input_that_it_accepts() {
     for folder in ["", "grammars", "definitions"] {
         for path in std::fs::read_dir(examples.join(folder)).unwrap().map(|it| it.unwrap().path()) {
             let is_example = path.extension().is_some_and(|it| {
-                !["in", "out", "arguments", "events", "png"].iter().any(|other| it == *other)
+                !["in", "out", "arguments", "events", "png", "toml"]
+                    .iter()
+                    .any(|other| it == *other)
             });
             let name = path.file_name().unwrap().to_str().unwrap().to_owned();
             assert_eq!(offered.contains(&name), is_example, "{name}");

@@ -256,7 +256,7 @@ fn modules_and_devices_keep_their_state() {
 fn wide_integers_slices_and_conditionals_are_shown() {
     let input = "var n: u32 = 70000;\nn * 3\nvar a: [4]u8 = [1, 2, 3, 4];\na[1..3]\n\
         if n > 1 { a[0] } else { 9 }\nif n > 1 { n = 0; } else {}\nn\n";
-    assert!(converse("", "100000").stderr.contains("100000 as u32"));
+    assert!(Folder::with(&[]).ublc("eval 100000").stderr.contains("100000 as u32"));
     assert_eq!(converse("", input).output(), "210000: u32\n[2, 3]: []u8\n1: u8\n0: u32\n");
 }
 

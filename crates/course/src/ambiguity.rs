@@ -25,10 +25,11 @@ pub fn among_shortest(
 
 /// Tries the shortest sentences, and then the examples of the table's conflicts.
 pub fn find(analysis: &GrammarAnalysis) -> Result<Option<Vec<Terminal>>, LimitExceeded> {
-    /// The search from the conflicts finds the longer examples, so this need not be large.
-    const SHORTEST: usize = 200;
-    if let found @ Some(_) = among_shortest(analysis, SHORTEST)? {
-        return Ok(found);
+    // Most ambiguities show at once, and the search from the conflicts finds the long ones.
+    for count in [20, 200] {
+        if let found @ Some(_) = among_shortest(analysis, count)? {
+            return Ok(found);
+        }
     }
     let conflicts = conflicts::explain(analysis, Method::Lalr)?;
     let ambiguous = conflicts.iter().filter(|it| it.verdict == ConflictVerdict::Ambiguous);

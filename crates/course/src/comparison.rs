@@ -2,7 +2,7 @@
 
 use ublc_source::wording::{clipped, counted};
 use ublc_source::{Diagnostic, FileId, Sources};
-use ublc_workbench::grammar::{END, Grammar, Notation};
+use ublc_workbench::grammar::{END, Grammar, Notation, Symbol};
 use ublc_workbench::language::difference::{SearchExtent, find_difference, translation};
 use ublc_workbench::language::grouping::{find_regrouped, spell_groupings};
 use ublc_workbench::limits::{LimitExceeded, Limits};
@@ -19,6 +19,8 @@ pub enum Verdict {
     OtherLanguage {
         sentence: String,
         is_in_key: bool,
+        /// A terminal of the student's that the key lacks. It is often a misspelt nonterminal.
+        stranger: Option<String>,
     },
     /// The groupings are the key's, and then the student's.
     OtherTrees {
@@ -56,11 +58,15 @@ impl Verdict {
                 counted(tried, "sentence"),
                 counted(length, "token")
             ),
-            Verdict::OtherLanguage { sentence, is_in_key: true } => {
-                format!("the grammar rejects `{sentence}`, which is in the language")
-            }
-            Verdict::OtherLanguage { sentence, is_in_key: false } => {
-                format!("the grammar accepts `{sentence}`, which is not in the language")
+            Verdict::OtherLanguage { sentence, is_in_key, stranger } => {
+                let (verb, not) = if *is_in_key { ("rejects", "") } else { ("accepts", "not ") };
+                let hint = stranger
+                    .iter()
+                    .map(|it| format!("; `{it}` is read as a terminal that the language lacks"));
+                format!(
+                    "the grammar {verb} `{sentence}`, which is {not}in the language{}",
+                    hint.collect::<String>()
+                )
             }
             Verdict::OtherTrees { sentence, groupings: [key, own] } => {
                 format!("the grammar groups `{sentence}` as `{own}`, and the key as `{key}`")
@@ -96,18 +102,35 @@ impl Key<'_> {
         limits: &Limits,
     ) -> Result<Grammar, String> {
         let (usual, diagnostics) = load(sources, file, options, limits);
-        let usual = usual.map(|it| it.grammar);
+        let usual = usual.map(|it| self.with_empty_bodies(it.grammar));
         let has_choice =
             options.notation.is_none() && notation_of(sources.file(file)) == Notation::Textbook;
         if has_choice && !usual.as_ref().is_some_and(|it| self.has_same_terminals(it)) {
             for notation in TextbookNotation::ALL.map(Some) {
                 let other = load(sources, file, ReadOptions { notation, ..options }, limits).0;
-                if let Some(other) = other.filter(|it| self.has_same_terminals(&it.grammar)) {
-                    return Ok(other.grammar);
+                let other = other.map(|it| self.with_empty_bodies(it.grammar));
+                if let Some(other) = other.filter(|it| self.has_same_terminals(it)) {
+                    return Ok(other);
                 }
             }
         }
         usual.ok_or_else(|| first_error(&diagnostics, sources))
+    }
+
+    /// A body that is just `e` or `empty` means ε, unless the key has such a terminal.
+    fn with_empty_bodies(&self, grammar: Grammar) -> Grammar {
+        const EMPTY_WORDS: [&str; 7] = ["e", "eps", "empty", "null", "nil", "lambda", "#"];
+        let translation = translation(&grammar, self.analysis.grammar);
+        let mut draft = grammar.draft();
+        for rule in &mut draft.rules {
+            if let [Symbol::Terminal(only)] = rule.body[..]
+                && !translation.contains_key(&only)
+                && EMPTY_WORDS.contains(&grammar.name(only).to_lowercase().as_str())
+            {
+                rule.body.clear();
+            }
+        }
+        draft.finish()
     }
 
     fn has_same_terminals(&self, grammar: &Grammar) -> bool {
@@ -133,7 +156,11 @@ impl Key<'_> {
         let firsts = firsts.filter_map(|(search, side)| Some((search.sentences.first()?, side)));
         if let Some((sentence, (side, is_in_key))) = firsts.min_by_key(|it| it.0.len()) {
             let sentence = clipped(&side.grammar.spell(sentence), LONGEST_REASON);
-            return Ok(Verdict::OtherLanguage { sentence, is_in_key });
+            let (translation, alphabet) =
+                (translation(own.grammar, key.grammar), own.grammar.alphabet());
+            let stranger = alphabet.iter().find(|it| *it != END && !translation.contains_key(it));
+            let stranger = stranger.map(|it| clipped(own.grammar.name(it), 40));
+            return Ok(Verdict::OtherLanguage { sentence, is_in_key, stranger });
         }
         let mut extent = SearchExtent::of(&searches);
         if self.compares_trees {

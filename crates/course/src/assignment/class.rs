@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use csv::StringRecord;
 use ublc_source::wording::{clipped, visible};
 use ublc_source::{Diagnostic, FileId, Sources, Span};
 
 /// The headings of the column that tells students apart, the best first. They are compared without
 /// case, spaces and punctuation.
-const ID_HEADINGS: [&str; 13] = [
+const ID_HEADINGS: [&str; 14] = [
     "id",
+    "studentno",
     "studentid",
     "idnumber",
     "studentnumber",
@@ -25,6 +27,8 @@ const ID_HEADINGS: [&str; 13] = [
 const NAME_HEADINGS: [&str; 4] = ["name", "fullname", "studentname", "student"];
 const NAME_PARTS: [&[&str]; 2] =
     [&["firstname", "givenname", "first"], &["lastname", "surname", "familyname", "last"]];
+/// The line that names the columns is among this many, after any title.
+const MOST_TITLES: usize = 5;
 /// File systems allow 255 bytes in a name, and an extension must fit too.
 const LONGEST_FILE_NAME: usize = 200;
 
@@ -53,6 +57,18 @@ impl Student {
     }
 }
 
+/// If a row names the columns, returns the column of the id and those of the name.
+fn columns(row: &StringRecord) -> Option<(Option<usize>, Vec<usize>)> {
+    let plain = |cell: &str| cell.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
+    let column = |headings: &[&str]| {
+        headings.iter().find_map(|heading| row.iter().position(|it| plain(it) == *heading))
+    };
+    let parts = || NAME_PARTS.iter().filter_map(|it| column(it)).collect();
+    let (id, names): (_, Vec<usize>) =
+        (column(&ID_HEADINGS), column(&NAME_HEADINGS).map_or_else(parts, |it| vec![it]));
+    (id.is_some() || !names.is_empty()).then_some((id, names))
+}
+
 pub fn read_class(sources: &Sources, file: FileId) -> Result<Vec<Student>, Box<Diagnostic>> {
     let text = &*sources.file(file).text;
     let place = |start: usize| {
@@ -61,35 +77,50 @@ pub fn read_class(sources: &Sources, file: FileId) -> Result<Vec<Student>, Box<D
     };
     let error = |span, message: String| Diagnostic::error("bad-class-list", span, message);
     // Spreadsheets in many countries put `;` between cells.
-    let first_line = text.lines().find(|it| !it.trim().is_empty()).unwrap_or_default();
-    let delimiter =
-        [b'\t', b';'].into_iter().find(|&it| first_line.as_bytes().contains(&it)).unwrap_or(b',');
+    let is_used = |it: &u8| text.lines().take(MOST_TITLES).any(|line| line.as_bytes().contains(it));
+    let delimiter = [b'\t', b';'].into_iter().find(is_used).unwrap_or(b',');
     let mut builder = csv::ReaderBuilder::new();
     builder.has_headers(false).flexible(true).trim(csv::Trim::All).delimiter(delimiter);
     let records = builder
         .from_reader(text.as_bytes())
         .into_records()
         .map(|it| it.expect("the text is UTF-8"));
-    let mut records = records.filter(|it| it.iter().any(|cell| !cell.is_empty())).peekable();
-
-    let plain = |cell: &str| cell.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
-    let first: Vec<String> = records.peek().into_iter().flatten().map(plain).collect();
-    let column = |headings: &[&str]| {
-        headings.iter().find_map(|heading| first.iter().position(|it| it == heading))
+    let is_row = |it: &StringRecord| {
+        it.iter().any(|cell| !cell.is_empty())
+            && !it[0].starts_with("sep=")
+            && !it[0].starts_with("# ")
     };
-    let names = column(&NAME_HEADINGS)
-        .map_or_else(|| NAME_PARTS.iter().filter_map(|it| column(it)).collect(), |it| vec![it]);
-    let (ids, names): (Vec<usize>, Vec<usize>) = match column(&ID_HEADINGS) {
-        None if names.is_empty() => (vec![0], vec![1]),
-        id => {
-            records.next();
+    let mut records: Vec<StringRecord> = records.filter(is_row).collect();
+    let place_of =
+        |record: &StringRecord| place(record.position().map_or(0, |it| it.byte() as usize));
+    let header = records
+        .iter()
+        .take(MOST_TITLES)
+        .enumerate()
+        .find_map(|(index, it)| Some((index, columns(it)?)));
+    let (ids, names) = match header {
+        None => (vec![0], vec![1]),
+        Some((index, (id, names))) => {
+            let filled = |record: &StringRecord| record.iter().filter(|it| !it.is_empty()).count();
+            if let Some(early) = records[..index].iter().find(|it| filled(it) > 1) {
+                return Err(error(
+                    place_of(early),
+                    "this row comes before the line that names the columns".into(),
+                )
+                .into());
+            }
+            if id.is_none() && filled(&records[index]) > names.len() {
+                let message = "no column is called `id`; give that name to the one that tells the students apart";
+                return Err(error(place_of(&records[index]), message.into()).into());
+            }
+            records.drain(..=index);
             id.map_or((names.clone(), Vec::new()), |id| (vec![id], names))
         }
     };
 
     let (mut students, mut places) = (Vec::<Student>::new(), BTreeMap::new());
     for record in records {
-        let span = place(record.position().map_or(0, |it| it.byte() as usize));
+        let span = place_of(&record);
         let joined = |columns: &[usize]| {
             let words =
                 columns.iter().filter_map(|&it| record.get(it)).flat_map(str::split_whitespace);

@@ -396,13 +396,14 @@ impl Reader<'_> {
             let shows_it = |other: &Entry| match (&sources[hidden.source], &sources[other.source]) {
                 (Source::Fixed(hidden_subject), Source::Fixed(subject)) => {
                     let ask = other.question.ask;
-                    hidden_subject.file().text == subject.file().text
-                        && match hidden.question.ask {
-                            Ask::Equations => {
-                                ask != Ask::Equations && ask.needs() == Needs::Definition
-                            }
-                            _ => ask != Ask::Grammar,
+                    match hidden.question.ask {
+                        Ask::Equations => {
+                            ask != Ask::Equations
+                                && ask.needs() == Needs::Definition
+                                && hidden_subject.file().text == subject.file().text
                         }
+                        _ => ask != Ask::Grammar && hidden_subject.has_language_of(subject),
+                    }
                 }
                 _ => false,
             };

@@ -106,15 +106,15 @@ fn filled(Paper { given, form, .. }: &mut Paper, rows: Rows) -> String {
         _ => Column::PROSE,
     };
     if form.can_grow && form.columns.len() == 1 {
+        // Items with lookaheads are long.
+        let across = if rows.iter().flatten().any(|it| it.contains('{')) { 2 } else { BOXES };
         let states: Vec<_> =
             (0..).zip(rows).map(|(it, cells)| [it.to_string(), cells.concat()]).collect();
         let padded = |states: &[[String; 2]]| {
-            [states.concat(), vec![String::new(); 2 * (BOXES - states.len())]].concat()
+            [states.concat(), vec![String::new(); 2 * (across - states.len())]].concat()
         };
-        let table = Table::new(
-            &["state", "items"].repeat(BOXES),
-            states.chunks(BOXES).map(padded).collect(),
-        );
+        let table =
+            Table::new(&["", "items"].repeat(across), states.chunks(across).map(padded).collect());
         blocks.push(Block::Table(table));
         return fragment(&blocks) + "\n";
     }

@@ -73,8 +73,11 @@ pub fn grammar(request: &Request, seed: u64) -> Result<String, Unfit> {
             return Ok(with_notation(sketch.text(), false));
         }
     }
+    let sizes = [(request.rules, "rules"), (request.states, "states")].into_iter();
+    let sizes: Vec<String> =
+        sizes.filter_map(|(bounds, noun)| Some(format!(" with {} {noun}", bounds?))).collect();
     Err(Unfit(format!(
-        "no such grammar was found with {rules} rules{}; allow more rules or states, or ask for less",
-        if states == Bounds::ANY { String::new() } else { format!(" and {states} states") }
+        "no such grammar was found{}; allow more rules or states, or ask for less",
+        sizes.join(" and")
     )))
 }

@@ -20,7 +20,7 @@ pub struct Class<'a> {
 
 impl<'a> Class<'a> {
     pub fn new(subject: &'a Subject) -> Result<Class<'a>, Unfit> {
-        let memberships = classify(&subject.analysis(), &[])?;
+        let memberships = classify(&subject.plain_analysis(), &[])?;
         match memberships.iter().find(|it| it.holds.is_none()) {
             Some(it) => Err(Unfit(format!("the {} table is too large for an exercise", it.method))),
             None => Ok(Class { subject, memberships }),
@@ -30,7 +30,9 @@ impl<'a> Class<'a> {
     /// The index of the right choice in each row, by the student's own tables where there are any.
     fn choices(&self, own: &OwnWork) -> [usize; 2] {
         let holds = |it: &ClassMembership| {
-            own.table(it.method).map_or(it.holds == Some(true), |it| !it.has_conflict())
+            own.table(it.method)
+                .filter(|_| !self.subject.grammar.has_precedence())
+                .map_or(it.holds == Some(true), |it| !it.has_conflict())
         };
         [
             usize::from(!holds(&self.memberships[0])),
@@ -43,7 +45,7 @@ impl<'a> Class<'a> {
         if method == Method::Ll1 {
             return Ok(self.memberships[0].reason.clone());
         }
-        let (analysis, grammar) = (self.subject.analysis(), &self.subject.grammar);
+        let (analysis, grammar) = (self.subject.plain_analysis(), &self.subject.grammar);
         let table = analysis.table(method)?;
         let Some(&cell) = table.conflicts.first() else { return Ok(Vec::new()) };
         let items = table
@@ -75,7 +77,7 @@ impl Exercise for Class<'_> {
             "answer",
             rows.map(|(name, choices)| (name.into(), Field::Choice(choices))),
         );
-        Paper { task: task.into(), given: self.subject.rules(), form }
+        Paper { task: task.into(), given: self.subject.plain_rules(), form }
     }
 
     fn key(&self) -> Rows {

@@ -156,9 +156,10 @@ impl<'a> Steps<'a> {
 impl Exercise for Steps<'_> {
     fn paper(&self) -> Paper {
         let task = format!(
-            "Write a {} derivation of `{}`. Put each sentential form on a line of its own, or put `=>` between them.",
+            "Write a {} derivation of `{}`{}. Put each sentential form on a line of its own, or put `=>` between them.",
             self.side(),
-            self.analysis.grammar.spell(&self.input)
+            self.analysis.grammar.spell(&self.input),
+            if self.analysis.grammar.has_precedence() { " that the precedence allows" } else { "" }
         );
         let form = Form::single("derivation", room_for(self.derivations[0].len() + 1));
         Paper { task, given: self.subject.rules(), form }
@@ -174,13 +175,12 @@ impl Exercise for Steps<'_> {
         let (grammar, mut reader, mut written) =
             (self.analysis.grammar, LineReader::new(&self.analysis), Vec::new());
         for text in reader.forms(texts.cell(0, 0)).into_iter().take(2 * MOST_STEPS) {
-            written.push(reader.symbols(text)?.ok_or_else(|| clipped(text, 60)));
+            written.push(reader.form(text)?.ok_or_else(|| clipped(text, 60)));
         }
-        // A student may repeat a form at the start of the next line.
+        // A line may start with the form before it, or with the start symbol again.
         let start = vec![Symbol::from(grammar.start())];
-        written.insert(0, Ok(start.clone()));
+        written.retain(|form| form.as_ref() != Ok(&start));
         written.dedup();
-        _ = written.remove(0);
         // An ambiguous sentence may have more derivations than were listed.
         let sentence: Vec<Symbol> = self.input.iter().map(|&it| it.into()).collect();
         let end = written

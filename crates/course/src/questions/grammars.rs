@@ -16,13 +16,14 @@ use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::method::Method;
 use ublc_workbench::transform::{Transformation, transform};
 
+use super::subject::without_precedence;
 use super::{Ask, Exercise, OwnWork, Question, Subject};
 use crate::comparison::{Key, Verdict};
 use crate::form::{Field, Form, Marks, Paper, Rows, Slip, Written};
 use crate::{LIMITS, Unfit, ambiguity};
 
 /// This many of each grammar's shortest sentences are tried, besides the targeted and random ones.
-const SHORTEST: usize = 300;
+const SHORTEST: usize = 200;
 
 pub struct TwoTrees<'a> {
     subject: &'a Subject,
@@ -32,7 +33,7 @@ pub struct TwoTrees<'a> {
 
 impl<'a> TwoTrees<'a> {
     pub fn new(subject: &'a Subject) -> Result<TwoTrees<'a>, Unfit> {
-        let analysis = subject.analysis();
+        let analysis = subject.plain_analysis();
         let example = ambiguity::find(&analysis)?;
         let example = example
             .ok_or_else(|| Unfit("no sentence with two trees was found in this grammar".into()))?;
@@ -44,7 +45,11 @@ impl Exercise for TwoTrees<'_> {
     fn paper(&self) -> Paper {
         let task =
             "Show that the grammar is ambiguous: write a sentence that has two parse trees.".into();
-        Paper { task, given: self.subject.rules(), form: Form::single("sentence", Field::Line(40)) }
+        Paper {
+            task,
+            given: self.subject.plain_rules(),
+            form: Form::single("sentence", Field::Line(40)),
+        }
     }
 
     fn key(&self) -> Rows {
@@ -88,12 +93,6 @@ pub struct Writing<'a> {
     answer: Option<String>,
 }
 
-fn without_precedence(grammar: &Grammar) -> Grammar {
-    let mut draft = grammar.draft();
-    draft.drop_precedence();
-    draft.finish()
-}
-
 impl<'a> Writing<'a> {
     pub fn new(subject: &'a Subject, question: &Question) -> Result<Writing<'a>, Unfit> {
         let (analysis, grammar, ask) = (subject.analysis(), &subject.grammar, question.ask);
@@ -102,9 +101,7 @@ impl<'a> Writing<'a> {
         let stratified = || transformed(grammar, Transformation::Stratify);
         let model = match ask {
             Ask::RemoveAmbiguity => {
-                if ambiguity::find(&GrammarAnalysis::new(&without_precedence(grammar), LIMITS))?
-                    .is_none()
-                {
+                if ambiguity::find(&subject.plain_analysis())?.is_none() {
                     return Err(Unfit(
                         "no sentence with two trees was found in this grammar".into(),
                     ));

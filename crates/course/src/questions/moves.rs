@@ -122,7 +122,8 @@ impl<'a> Moves<'a> {
                 .costing(edit.cost())
                 .because(at.map(|at| self.situation(&run[..at])))
         });
-        Marks::new(run.len(), slips)
+        // Shifting every token takes no thought, so it earns nothing by itself.
+        Marks::new(run.iter().filter(|it| !matches!(it, ParserMove::Read(_))).count(), slips)
     }
 }
 
@@ -135,9 +136,10 @@ impl Exercise for Moves<'_> {
         };
         let task = format!(
             "Write the moves of the {} parser on `{}`, one on a line: {words}, and at the end `accept` or `error`. \
-             If a cell has a conflict, choose a move that leads to `accept`.",
+             If a cell has a conflict, choose a move that leads to `accept`.{}",
             self.method,
-            self.analysis.grammar.spell(&self.input)
+            self.analysis.grammar.spell(&self.input),
+            self.subject.on_precedence(self.method)
         );
         Paper {
             task,

@@ -5,6 +5,7 @@ use ublc_workbench::tables::method::Method;
 use super::items::OwnStates;
 use super::sets::Pins;
 use super::tables::ParseTable;
+use crate::form::Slip;
 
 /// What a student's earlier answers said about one subject.
 #[derive(Default)]
@@ -44,6 +45,24 @@ pub fn first_slips(unexplained: impl Fn(&[usize]) -> Vec<usize>) -> Vec<usize> {
     }
     blamed.sort_unstable();
     blamed
+}
+
+/// An entry with several wrong members is several slips, and each of them may have spoilt a later
+/// entry. Otherwise every terminal in every set would pass as one slip and its consequences.
+///
+/// `members` has the number of wrong members for each slip. The entries that are charged are removed
+/// from `followed`.
+pub fn charge_members<T>(slips: &mut [Slip], members: &[usize], followed: &mut Vec<T>) {
+    for (slip, members) in slips.iter_mut().zip(members) {
+        let more = members.saturating_sub(1).min(followed.len());
+        followed.drain(..more);
+        slip.cost += more;
+        slip.reasons.extend(
+            (more > 0).then(|| {
+                format!("these are {members} slips, and they make later entries wrong too")
+            }),
+        );
+    }
 }
 
 /// The note for entries that are wrong only because of a slip.

@@ -12,7 +12,7 @@ use ublc_workbench::marking::lines::{LineReader, WrittenSet};
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::view::reasons;
 
-use super::own_work::{carried_forward, first_slips};
+use super::own_work::{carried_forward, charge_members, first_slips};
 use super::{Exercise, OwnWork, Subject};
 use crate::Unfit;
 use crate::form::{Field, Form, Marks, Paper, Rows, Slip, Written};
@@ -117,6 +117,14 @@ pub struct Sets<'a> {
     kinds: &'a [SetKind],
 }
 
+/// The terminals that only one of two sets has.
+pub fn differing(one: &TerminalSet, other: &TerminalSet) -> TerminalSet {
+    let mut either = one.clone();
+    either.add(other);
+    either.subtract(&one.shared_with(other));
+    either
+}
+
 /// Lists terminals so that they read back as the same set.
 pub fn spell_set(grammar: &Grammar, set: &TerminalSet) -> Vec<String> {
     let name = |name: &str| match name {
@@ -157,7 +165,10 @@ impl<'a> Sets<'a> {
                         Some(reader.set(text, &right.first[head])?)
                     }
                     SetKind::Follow if !text.is_empty() => {
-                        Some(reader.set(text, &right.follow[head])?)
+                        // Some courses write `#` for the end marker.
+                        let has_sharp = grammar.terminals.iter().any(|it| it.name.contains('#'));
+                        let text = if has_sharp { text.into() } else { text.replace('#', "$") };
+                        Some(reader.set(&text, &right.follow[head])?)
                     }
                     _ => None,
                 };
@@ -263,7 +274,7 @@ impl Exercise for Sets<'_> {
             rows: grammar.heads().map(|it| (grammar.name(it).into(), fields.clone())).collect(),
             ..Form::default()
         };
-        Paper { task: task.into(), given: self.subject.rules(), form }
+        Paper { task: task.into(), given: self.subject.plain_rules(), form }
     }
 
     fn key(&self) -> Rows {
@@ -299,12 +310,23 @@ impl Exercise for Sets<'_> {
             let open = wrong.iter().filter(|it| !blamed.contains(it));
             open.copied().filter(|&it| !self.agrees(&cells[it], &values)).collect()
         });
-        let followed = wrong.iter().filter(|it| !blamed.contains(it));
-        let notes = carried_forward(followed.map(|&it| self.name(&cells[it])).collect());
+        let mut followed: Vec<usize> =
+            wrong.iter().copied().filter(|it| !blamed.contains(it)).collect();
         blamed.extend(blank);
         blamed.sort_unstable();
         let slips = blamed.iter().map(|&it| self.slip(&cells[it], &right));
-        let slips = slips.collect::<Result<_, _>>()?;
+        let mut slips: Vec<Slip> = slips.collect::<Result<_, _>>()?;
+        let members = blamed.iter().map(|&it| match &cells[it] {
+            Cell { kind: SetKind::First, head, set: Some(set), .. } => {
+                differing(&set.terminals, &right.first[*head]).count()
+            }
+            Cell { kind: SetKind::Follow, head, set: Some(set), .. } => {
+                differing(&set.terminals, &right.follow[*head]).count()
+            }
+            _ => 1,
+        });
+        charge_members(&mut slips, &members.collect::<Vec<_>>(), &mut followed);
+        let notes = carried_forward(followed.iter().map(|&it| self.name(&cells[it])).collect());
         let marks = Marks { parts: cells.len(), slips, notes: notes.into_iter().collect() };
         if marks.is_sound() {
             cells.iter().for_each(|cell| self.pin(cell, &mut own.sets));

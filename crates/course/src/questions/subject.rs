@@ -19,6 +19,7 @@ use ublc_workbench::tables::method::Method;
 use ublc_workbench::view::numbered_rules;
 
 use super::{Needs, Question};
+use crate::comparison::{Key, Verdict};
 use crate::generate::{self, DefinitionClass, Described, Description, Request};
 use crate::random::Random;
 use crate::{LIMITS, Unfit};
@@ -27,6 +28,8 @@ pub struct Subject {
     /// Holds the subject's text and nothing else.
     pub(super) sources: Sources,
     pub grammar: Grammar,
+    /// The same with no precedence. Ambiguity and a grammar's class are about the rules alone.
+    pub(super) plain: Grammar,
     pub(super) definition: Option<Sdd>,
     /// What a generated subject does, in words.
     pub(super) description: Option<Description>,
@@ -38,6 +41,12 @@ pub struct Subject {
 pub struct Input {
     pub terminals: Vec<Terminal>,
     pub texts: Vec<String>,
+}
+
+pub(super) fn without_precedence(grammar: &Grammar) -> Grammar {
+    let mut draft = grammar.draft();
+    draft.drop_precedence();
+    draft.finish()
 }
 
 impl Subject {
@@ -54,7 +63,8 @@ impl Subject {
         };
         match read {
             Some((grammar, definition)) => {
-                Ok(Subject { sources, grammar, definition, description: None, seed: None })
+                let plain = without_precedence(&grammar);
+                Ok(Subject { sources, grammar, plain, definition, description: None, seed: None })
             }
             None => Err(diagnostics),
         }
@@ -105,6 +115,12 @@ impl Subject {
         self.description.as_ref().map(|it| it.family)
     }
 
+    /// Whether no short sentence tells the two grammars apart.
+    pub(crate) fn has_language_of(&self, other: &Subject) -> bool {
+        let key = Key { analysis: &self.analysis(), compares_trees: false, count: 50 };
+        matches!(key.compare(&other.analysis()), Verdict::Pass(_))
+    }
+
     pub fn file(&self) -> &SourceFile {
         &self.sources.files()[0]
     }
@@ -113,13 +129,31 @@ impl Subject {
         GrammarAnalysis::new(&self.grammar, LIMITS)
     }
 
-    /// The rules with their numbers, and any precedence.
-    pub(super) fn rules(&self) -> Vec<Block> {
+    pub(super) fn plain_analysis(&self) -> GrammarAnalysis<'_> {
+        GrammarAnalysis::new(&self.plain, LIMITS)
+    }
+
+    /// The sentence that a task on a parser needs, if the grammar declares precedence.
+    pub(super) fn on_precedence(&self, method: Method) -> &'static str {
+        match self.grammar.has_precedence() && method != Method::Ll1 {
+            true => " The precedence settles the conflicts that it can, as in Yacc.",
+            false => "",
+        }
+    }
+
+    /// The rules with their numbers.
+    pub(super) fn plain_rules(&self) -> Vec<Block> {
         let (grammar, mut blocks) = (&self.grammar, vec![numbered_rules(&self.grammar)]);
         if grammar.heads().next() != Some(grammar.start()) {
             let start = grammar.name(grammar.start());
             blocks.push(Block::Paragraph(format!("The start symbol is {start}.")));
         }
+        blocks
+    }
+
+    /// The rules, and any precedence.
+    pub(super) fn rules(&self) -> Vec<Block> {
+        let (grammar, mut blocks) = (&self.grammar, self.plain_rules());
         if grammar.has_precedence() {
             let mut lines = GrammarPrinter::new(grammar, Notation::Textbook).levels(|_| true);
             lines.extend(grammar.own_rules().filter_map(|(id, rule)| {

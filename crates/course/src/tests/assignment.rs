@@ -57,7 +57,7 @@ fn a_fault_in_an_assignment_is_named_with_its_line() {
         "ask = 'remove-left-recursion'\nfile = 'g.txt'",
         "ask = 'grammar'\nfile = 'g.txt'",
         "ask = 'grammar'\nfile = 'g.txt'\ntext = 'x'\nanswer = 'S -> b'",
-        "ask = 'grammar'\nfile = 'g.txt'\ntext = 'x'\n[[question]]\nask = 'first'\nfile = 'g.txt'",
+        "ask = 'grammar'\nfile = 'g.txt'\ntext = 'x'\n[[question]]\nask = 'first'\ngrammar = 'X -> b | a X'",
     ];
     let questions = questions.map(|it| format!("{START}[[question]]\n{it}"));
     let shown = whole.iter().chain(&tops).chain(&questions).map(|text| {
@@ -109,6 +109,7 @@ fn a_class_list_is_read_as_people_save_it() {
         "\u{feff}Name;Student ID\r\n\r\n\"Student  One\";s1\r\n;\r\n",
         "First name\tSurname\tEmail address\tID number\nStudent\tOne\ts@example.org\ts1",
         "s1, Student One",
+        "sep=;\nCompilers, spring\n# exported today\nName;Student No.\nStudent One;s1",
     ] {
         assert_eq!(class(text), "Student One (s1) in s1", "{text}");
     }
@@ -117,6 +118,7 @@ fn a_class_list_is_read_as_people_save_it() {
         "../x\nCON\n.a\na/b",
         "a,x\nb,y\nA,z",
         "id,name\n,x",
+        "Matrikelnummer;Name\n1;x",
         "id,name\n",
         "a,\"x\nb,y",
     ];

@@ -176,6 +176,22 @@ fn slips_in_a_definition() {
             equations(),
             &[(1, 0, "L1.depth = L.depth\nL.sum = L1.sum"), (2, 0, "L.sum = num.lexval *")],
         )
+        .writes(
+            equations(),
+            &[
+                (0, 0, "S.val = L.n * L.d"),
+                (1, 0, "L.d = L1.d + 1; L.n = L1.n"),
+                (2, 0, "L.d = 0; L.n = num.lexval"),
+            ],
+        )
+        .writes(
+            equations(),
+            &[
+                (0, 0, "L.d = 1; S.val = L.v"),
+                (1, 0, "L1.d = L.d + 2; L.v = L1.v"),
+                (2, 0, "L.v = num.lexval * L.d"),
+            ],
+        )
         .writes(equations(), &[(0, 0, "L.depth = 1; S.val = L.sum }\nS -> num { S.val = 1")]);
     assert_snapshot!(student.shown);
 }
@@ -190,4 +206,54 @@ fn a_huge_answer_is_marked_or_refused() {
         }
         assert!(case.mark(&vec![vec!["a".repeat(200_000)]]).slips[0].text.contains("too long"));
     }
+}
+
+#[test]
+fn an_answer_that_took_no_thought_earns_less_than_half() {
+    let is_low = |text: &str, question: Question, change: &dyn Fn(&str) -> String| {
+        let subject = Subject::read("subject".as_ref(), text).unwrap();
+        let posed = question.pose(&subject).unwrap();
+        let rows: Rows =
+            posed.key().iter().map(|row| row.iter().map(|it| change(it)).collect()).collect();
+        let marks = posed.mark(&rows, &mut OwnWork::default());
+        assert!(marks.share() < 0.5, "{marks:#?}");
+    };
+    is_low(PREDICTIVE, asked(Ask::Sets, Ll1), &|it| {
+        if ["yes", "no"].contains(&it) { "yes" } else { "+ ( ) id $" }.into()
+    });
+    let bare = |it: &str| {
+        it.lines().map(|it| it.split("  {").next().unwrap()).collect::<Vec<_>>().join("\n")
+    };
+    is_low(SUMS, asked(Ask::Items, Lalr), &bare);
+    is_low(DEPTHS, on("((7))", Ask::Values, Lalr), &|_| "0".into());
+    is_low(SUMS, on("id+id", Ask::Moves, Slr), &|_| "s s s acc".into());
+    let equations = Question { text: Some(String::new()), ..asked(Ask::Equations, Lalr) };
+    is_low(DEPTHS, equations, &|it| {
+        if it.contains("S.val") { "S.val = 1" } else { "L.x = 1" }.into()
+    });
+}
+
+#[test]
+fn the_habits_of_other_courses_cost_nothing() {
+    let mut student = Student::of(SUMS);
+    let from_one = |cell: &mut String| {
+        if let Ok(state) = cell.trim_start_matches('s').parse::<usize>() {
+            *cell = format!("{}{}", cell.trim_end_matches(char::is_numeric), state + 1);
+        }
+    };
+    student
+        .writes(asked(Ask::Follow, Slr), &[(0, 0, "{+, ), #}")])
+        .answers(asked(Ask::Table, Slr), |rows| rows.iter_mut().flatten().for_each(from_one))
+        .writes(on("id", Ask::Leftmost, Slr), &[(0, 0, "1. E => T (2)\n2. E => id (4)")])
+        .writes(asked(Ask::RemoveLeftRecursion, Slr), &[(0, 0, &PREDICTIVE.replace('ε', "e"))]);
+    let mut other = Student::of("%left +\n%left *\nE -> E + E | E * E | ( E ) | id");
+    other
+        .writes(asked(Ask::Class, Slr), &[(1, 0, "none")])
+        .writes(asked(Ask::TwoTrees, Slr), &[(0, 0, "id+id*id")])
+        .writes(
+            asked(Ask::RemoveAmbiguity, Slr),
+            &[(0, 0, "E -> E + T | T\nT -> T * id | T * ( E ) | id | ( E )")],
+        );
+    let shown = student.shown + &other.shown;
+    assert_eq!(shown.matches(": 0 of ").count(), 7, "{shown}");
 }

@@ -35,6 +35,15 @@ fn grouping(grammar: &Grammar, tree: &Derivation) -> Grouping {
             }
         }
     }
+    // Brackets group what is in them, whether or not a node covers them: `T → T * ( E )`.
+    let (sentence, mut open) = (tree.sentence(), Vec::new());
+    for (position, name) in grammar.names(sentence).into_iter().enumerate() {
+        match name {
+            "(" | "[" | "{" => open.push(position),
+            ")" | "]" | "}" => _ = open.pop().map(|start| groups.remove(&(start, position + 1))),
+            _ => {}
+        }
+    }
     groups
 }
 

@@ -9,9 +9,11 @@ use crate::grammar::{END, GOAL, GOAL_RULE, Item, Nonterminal, RuleId, Symbol, Te
 use crate::limits::{LimitExceeded, StepBudget};
 use crate::tables::analysis::GrammarAnalysis;
 
-const DOTS: [&str; 8] = ["•", "·", "∙", "●", "◦", "⋅", "\\cdot", "."];
+const DOTS: [&str; 9] = ["•", "·", "∙", "●", "◦", "⋅", "\\cdot", ".", "*"];
 const READ_WORDS: [&str; 7] = ["shift", "match", "read", "consume", "sh", "s", "m"];
-const APPLY_WORDS: [&str; 13] = [
+const APPLY_WORDS: [&str; 15] = [
+    "reduce by rule",
+    "reduce rule",
     "reduce by",
     "reduce with",
     "reduce",
@@ -29,6 +31,7 @@ const APPLY_WORDS: [&str; 13] = [
 const ERROR_WORDS: [&str; 3] = ["error", "reject", "err"];
 /// The longer of two signs with the same start comes first.
 const STEP_SIGNS: [&str; 9] = ["\\Rightarrow", "==>", "=>", "⇒", "⟹", "-->", "->", "→", "⟶"];
+const DOUBLE_SIGNS: usize = 5;
 
 /// A parser's move, without the states, which depend on how they are numbered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -134,6 +137,18 @@ impl<'a> LineReader<'a> {
         is_lr1: bool,
     ) -> Result<Option<Vec<WrittenItem>>, LimitExceeded> {
         self.as_typed_or_plain(line, |reader, line| {
+            // A state may have its name before it, and its items in braces.
+            let line = after_state_name(line).unwrap_or(line);
+            let is_enclosed = |it: char| {
+                matches!(it, '{' | '}') && !reader.vocabulary.is_terminal(&it.to_string())
+            };
+            let line = line.trim_start_matches(is_enclosed).trim_start();
+            let is_unopened = line.matches('}').count() > line.matches('{').count();
+            let line =
+                line.strip_suffix(|it| is_unopened && is_enclosed(it)).unwrap_or(line).trim_end();
+            if is_remark_on_state(line) {
+                return Ok(Some(Vec::new()));
+            }
             let mut head = None;
             reader.series(line, &[';', ',', '|'], |reader, text| {
                 let found = reader.item(text, head, is_lr1)?;
@@ -190,7 +205,12 @@ impl<'a> LineReader<'a> {
                 self.budget.spend(1)?;
                 let item = Item::new(rule, dot);
                 let Some(rest) = self.after_item(item, body) else { continue };
-                found.extend(self.lookaheads(rest)?.map(|it| (rest.len(), item, it)));
+                // In Appel's book, `?` stands for the lookahead that the first rule never needs.
+                let rest = match rest.trim_start_matches([',', ' ', '\t']) {
+                    "?" if rule == GOAL_RULE => ", $",
+                    _ => rest,
+                };
+                found.extend(self.lookaheads(rest, is_lr1)?.map(|it| (rest.len(), item, it)));
             }
         }
         found.sort_by_key(|(rest, _, lookaheads)| (lookaheads.is_empty() == is_lr1, *rest));
@@ -229,12 +249,18 @@ impl<'a> LineReader<'a> {
         let text = DOTS.iter().find_map(|dot| text.strip_prefix(dot))?;
         let text = after_all(after_empty(text), grammar.after_dot(item))?;
         let after_end = after(text, Some(END.into())).filter(|_| item.rule == GOAL_RULE);
-        Some(after_end.unwrap_or(text).trim())
+        Some(after_end.unwrap_or(text))
     }
 
-    /// Lookaheads come after a comma or in brackets. Otherwise they could be more of the body.
-    fn lookaheads(&mut self, text: &str) -> Result<Option<TerminalSet>, LimitExceeded> {
-        let none = self.analysis.grammar.no_terminals();
+    /// Lookaheads come after a comma, in brackets, or in a column of their own. Otherwise they could
+    /// be more of the body.
+    fn lookaheads(
+        &mut self,
+        text: &str,
+        is_lr1: bool,
+    ) -> Result<Option<TerminalSet>, LimitExceeded> {
+        let is_column = is_lr1 && (text.starts_with("  ") || text.starts_with('\t'));
+        let (none, text) = (self.analysis.grammar.no_terminals(), text.trim());
         if text.is_empty() {
             return Ok(Some(none));
         }
@@ -244,7 +270,9 @@ impl<'a> LineReader<'a> {
             .into_iter()
             .filter(|it| after_comma.is_none() || !self.vocabulary.is_terminal(&it.0.to_string()))
             .find_map(|(opening, closing)| text.strip_prefix(opening)?.strip_suffix(closing));
-        let Some(text) = inside.or(after_comma) else { return Ok(None) };
+        let Some(text) = inside.or(after_comma).or(is_column.then_some(text)) else {
+            return Ok(None);
+        };
         let is_filler =
             |it: char| "/|".contains(it) && !self.vocabulary.is_terminal(&it.to_string());
         let set = self.set(&text.replace(is_filler, " "), &none)?;
@@ -252,25 +280,40 @@ impl<'a> LineReader<'a> {
         Ok(is_read.then_some(set.terminals))
     }
 
-    /// Reads the moves on one line, such as `3. reduce E → T` or `s5 r6 r4`.
+    /// Reads the moves on one line, such as `3. reduce E → T` or `s5 r6 r4`. A GOTO is no move of
+    /// its own, and neither is the match of `$`.
     pub fn moves(&mut self, line: &str) -> Result<Option<Vec<ParserMove>>, LimitExceeded> {
-        self.as_typed_or_plain(line, |reader, line| {
-            let numbered =
-                cell_text::number(line).and_then(|it| it.1.strip_prefix(['.', ')', ':']));
-            let line = numbered.map(str::trim).filter(|it| !it.is_empty()).unwrap_or(line);
-            match reader.series(line, &[';', ','], Self::parser_move)? {
-                // A rule has spaces in it, so they separate only the short forms.
-                None if arrows().all(|arrow| !line.contains(arrow)) => {
-                    reader.series(line, &[';', ',', ' ', '\t'], Self::parser_move)
-                }
-                found => Ok(found),
+        let moves = self.as_typed_or_plain(line, |reader, line| {
+            let line = after_step_number(line).unwrap_or(line);
+            let read = |reader: &mut Self, text: &str| match without_goto(text) {
+                "" => Ok(Some(None)),
+                _ => Ok(reader.parser_move(text)?.map(Some)),
+            };
+            let mut moves = reader.series(line, &[';', ','], read)?;
+            // A rule has spaces in it, so they separate only the short forms.
+            if moves.is_none() && arrows().all(|arrow| !line.contains(arrow)) {
+                moves = reader.series(line, &[';', ',', ' ', '\t'], read)?;
             }
-        })
+            // The books' rows have the stack and the input before the move.
+            for (at, _) in line.match_indices([' ', '\t', '|']) {
+                let text = line[at + 1..].trim_end_matches(['|', ' ']);
+                if moves.is_none()
+                    && line[..at].contains('$')
+                    && text.starts_with(char::is_alphabetic)
+                {
+                    reader.budget.spend(text.len())?;
+                    moves = reader.parser_move(text)?.map(|it| vec![Some(it)]);
+                }
+            }
+            Ok(moves)
+        })?;
+        let is_move = |it: &ParserMove| *it != ParserMove::Read(Some(END));
+        Ok(moves.map(|it| it.into_iter().flatten().filter(is_move).collect()))
     }
 
     fn parser_move(&mut self, text: &str) -> Result<Option<ParserMove>, LimitExceeded> {
         let is_one_of = |words: &[&str]| words.iter().any(|it| it.eq_ignore_ascii_case(text));
-        if is_one_of(&ACCEPT_WORDS[1..]) {
+        if is_one_of(&ACCEPT_WORDS) {
             return Ok(Some(ParserMove::Accept));
         }
         if is_one_of(&ERROR_WORDS) {
@@ -280,8 +323,10 @@ impl<'a> LineReader<'a> {
         let grammar = self.analysis.grammar;
         let reader = CellReader { grammar, vocabulary: &self.vocabulary, kind: CellKind::Action };
         for rest in after_any(text, &APPLY_WORDS).map(str::trim).filter(|it| !it.is_empty()) {
-            let reading =
-                reader.read(&format!("r {rest}"), Convention::Notation, &mut self.budget)?;
+            // A rule may come after its own number.
+            let is_labelled = cell_text::number(rest).is_some_and(|it| !it.1.is_empty());
+            let cell = if is_labelled { rest.into() } else { format!("r {rest}") };
+            let reading = reader.read(&cell, Convention::Notation, &mut self.budget)?;
             if let ([entry], []) = (&reading.entries[..], &reading.unread[..])
                 && let Some(Ok(rule)) = entry.strip_prefix('r').map(str::parse::<usize>)
             {
@@ -301,10 +346,32 @@ impl<'a> LineReader<'a> {
         }))
     }
 
+    /// Reads one step of a derivation, which may have its number before it and its rule after it.
+    pub fn form(&mut self, text: &str) -> Result<Option<Vec<Symbol>>, LimitExceeded> {
+        for text in [Some(text), after_step_number(text)].into_iter().flatten() {
+            let remarks =
+                [" (", " [", " by ", " rule ", " //", "  ", "\t"].map(|it| text.rfind(it));
+            let is_remark = |&at: &usize| {
+                text[at..].contains(|it: char| it.is_ascii_digit() || "→>".contains(it))
+            };
+            for end in
+                [text.len()].into_iter().chain(remarks.into_iter().flatten().filter(is_remark))
+            {
+                if let found @ Some(_) = self.symbols(&text[..end])? {
+                    return Ok(found);
+                }
+            }
+        }
+        Ok(None)
+    }
+
     /// Cuts a derivation into the texts of its sentential forms.
     pub fn forms<'t>(&self, text: &'t str) -> Vec<&'t str> {
         let mut forms: Vec<&str> = text.lines().collect();
-        for sign in STEP_SIGNS.iter().filter(|it| self.vocabulary.meaning(it).is_none()) {
+        // If the steps have double arrows, a single arrow is in the rule that explains a step.
+        let has_double = STEP_SIGNS[..DOUBLE_SIGNS].iter().any(|it| text.contains(it));
+        let signs = if has_double { &STEP_SIGNS[..DOUBLE_SIGNS] } else { &STEP_SIGNS };
+        for sign in signs.iter().filter(|it| self.vocabulary.meaning(it).is_none()) {
             forms = forms.into_iter().flat_map(|form| form.split(sign)).collect();
         }
         let bare = |form: &'t str| {
@@ -312,8 +379,40 @@ impl<'a> LineReader<'a> {
             let mut marks = marks.filter(|it| self.vocabulary.meaning(it.trim()).is_none());
             marks.find_map(|mark| form.strip_prefix(mark)).unwrap_or(form).trim()
         };
-        forms.into_iter().map(bare).filter(|form| !form.is_empty()).collect()
+        let is_number = |form: &str| {
+            after_step_number(&format!("{form} x")) == Some("x")
+                && self.vocabulary.starts(form.trim_start_matches('(')).next().is_none()
+        };
+        forms.into_iter().map(bare).filter(|form| !form.is_empty() && !is_number(form)).collect()
     }
+}
+
+/// The text after `3.` or `(3)`.
+fn after_step_number(line: &str) -> Option<&str> {
+    let rest = cell_text::number(line)?.1;
+    let rest = rest.strip_prefix(['.', ')', ':']).or(line.starts_with('(').then_some(rest))?;
+    Some(rest.trim()).filter(|it| !it.is_empty())
+}
+
+/// The text after `I3:`, `state 3 =` or `3:`.
+fn after_state_name(line: &str) -> Option<&str> {
+    let (_, rest) =
+        after_any(line, &["state", "I_", "I", "S", "q", ""]).find_map(cell_text::number)?;
+    let rest = rest.trim_start();
+    let is_named = |after: &&str| {
+        after.trim().is_empty() || arrows().any(|it| after.contains(it) && it.len() > 1)
+    };
+    rest.strip_prefix([':', '=']).or(rest.is_empty().then_some("")).filter(is_named).map(str::trim)
+}
+
+/// Whether a line among a state's items is a heading or a transition.
+fn is_remark_on_state(line: &str) -> bool {
+    let words = ["goto", "go to", "closure", "kernel", "--", "on "];
+    let has_dot = DOTS[..DOTS.len() - 1].iter().any(|dot| line.contains(dot));
+    !has_dot
+        && (after_any(line, &words).next().is_some()
+            || line.contains("goto")
+            || line.contains("go to"))
 }
 
 /// Removes the end of `reduce 3, go to 5`.
@@ -321,6 +420,7 @@ fn without_goto(text: &str) -> &str {
     let before_state = text.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end();
     let before_state = before_state.trim_end_matches("state").trim_end();
     let before = ["goto", "go to", "GOTO"].iter().find_map(|it| before_state.strip_suffix(it));
+    let before = before.or((before_state == "g" && text != "g").then_some(""));
     let is_filler = |it: char| it == ',' || it == ';' || it == ' ';
     before.map_or(text, |it| it.trim_end().trim_end_matches(" and").trim_end_matches(is_filler))
 }

@@ -17,6 +17,7 @@ use ublc_workbench::parse::{allowed_trees, scan_text};
 use ublc_workbench::read::ReadOptions;
 use ublc_workbench::read::equations::read_definition;
 use ublc_workbench::sdd::definition::Sdd;
+use ublc_workbench::sdd::graph::{AttributeInstance, DependencyGraph};
 use ublc_workbench::sdd::run::Annotated;
 use ublc_workbench::tables::analysis::GrammarAnalysis;
 use ublc_workbench::tables::method::Method;
@@ -32,6 +33,8 @@ use crate::{LIMITS, Unfit};
 const SHORTEST: usize = 20;
 const RANDOM: usize = 20;
 const RANDOM_LENGTH: usize = 17;
+/// This many renamings of a student's attributes are tried rule by rule.
+const MOST_TRIED: usize = 40;
 /// The inputs are short and there are many runs, so each gets a small share of the limit.
 const RUN_LIMITS: Limits = Limits { steps: LIMITS.steps / 50, ..LIMITS };
 
@@ -195,18 +198,23 @@ impl<'a> Equations<'a> {
         }
     }
 
-    /// Says why some equations are wrong, if they are.
-    fn fault(&self, blocks: &[impl AsRef<str>]) -> Option<String> {
-        let definition = match read(&self.shown, blocks) {
-            Ok(definition) => definition,
-            Err(reason) => return Some(reason),
-        };
+    /// A stray brace can make a student's text add rules, and the key's trees would not fit those.
+    fn checked(&self, definition: Sdd) -> Result<Sdd, String> {
         let shape = |it: &Sdd| {
             it.grammar.rules.iter().map(|rule| (rule.head, rule.body.clone())).collect::<Vec<_>>()
         };
-        if shape(&definition) != shape(&self.key) {
-            return Some("the braces do not match".into());
+        match shape(&definition) == shape(&self.key) {
+            true => Ok(definition),
+            false => Err("the braces do not match".into()),
         }
+    }
+
+    /// Says why some equations are wrong, if they are.
+    fn fault(&self, blocks: &[impl AsRef<str>]) -> Option<String> {
+        let definition = match read(&self.shown, blocks).and_then(|it| self.checked(it)) {
+            Ok(definition) => definition,
+            Err(reason) => return Some(reason),
+        };
         self.tests.iter().find_map(|Test { tree, texts, results }| {
             let input = if texts.is_empty() { "ε".into() } else { texts.join(" ") };
             let own = match run(&definition, tree, texts, &self.results) {
@@ -223,23 +231,66 @@ impl<'a> Equations<'a> {
         })
     }
 
-    /// The ways to give a student's own attribute names the key's names, which the student has not used.
+    /// The ways to give a student's own attribute names the key's names.
     fn renamings<'t>(&'t self, blocks: &[&'t str]) -> Vec<Vec<(&'t str, &'t str)>> {
-        /// The number of ways grows as the factorial of this.
-        const MOST_NAMES: usize = 3;
-        let own: BTreeSet<&str> = blocks.iter().flat_map(|it| attribute_names(it)).collect();
+        /// The number of ways grows exponentially.
+        const MOST_WAYS: usize = 300;
         let keys: BTreeSet<&str> = self.blocks.iter().flat_map(|it| attribute_names(it)).collect();
-        let (own, keys): (Vec<_>, Vec<_>) =
-            (own.difference(&keys).copied().collect(), keys.difference(&own).copied().collect());
+        let own: BTreeSet<&str> = blocks.iter().flat_map(|it| attribute_names(it)).collect();
         let mut ways = vec![Vec::new()];
-        for &name in own.iter().filter(|_| own.len() == keys.len() && own.len() <= MOST_NAMES) {
-            let extended = |way: Vec<(&'t str, &'t str)>| {
-                let free = keys.iter().filter(|key| way.iter().all(|it| it.1 != **key));
-                free.map(|&key| [&way[..], &[(name, key)]].concat()).collect::<Vec<_>>()
+        for &name in own.difference(&keys) {
+            let extended = |way: &Vec<_>| {
+                keys.iter().map(|&key| [&way[..], &[(name, key)]].concat()).collect::<Vec<_>>()
             };
-            ways = ways.into_iter().flat_map(extended).collect();
+            ways = ways.iter().flat_map(extended).take(MOST_WAYS).collect();
         }
         ways
+    }
+
+    /// Whether each attribute of a definition is one that the key has too.
+    fn has_keys_attributes(&self, definition: &Sdd) -> bool {
+        definition.attributes.iter_enumerated().all(|(head, own)| {
+            own.iter().all(|own| {
+                let mut keys = self.key.attributes[head].iter();
+                keys.any(|it| {
+                    it.kind == own.kind && self.key.names[it.name] == definition.names[own.name]
+                })
+            })
+        })
+    }
+
+    /// Marks a definition that works in another way than the key, so that its rules cannot be tried
+    /// among the key's. The wrong result is one slip, and so is each rule that no result depends on.
+    fn slips_of_own_design(&self, definition: &Sdd, fault: &str) -> Vec<Slip> {
+        let mut used = BTreeSet::new();
+        for Test { tree, .. } in &self.tests {
+            let budget = &mut RUN_LIMITS.budget("the dependency graph");
+            let Ok(graph) = DependencyGraph::new(definition, tree.clone(), budget) else {
+                continue;
+            };
+            let is_result = |it: &AttributeInstance| {
+                it.name.is_none_or(|name| {
+                    it.node == graph.root() && self.results.contains(&definition.names[name])
+                })
+            };
+            let mut waiting: Vec<_> =
+                graph.instances.indices().filter(|&it| is_result(&graph.instances[it])).collect();
+            let mut seen = BTreeSet::new();
+            while let Some(id) = waiting.pop() {
+                let instance = &graph.instances[id];
+                used.extend(instance.equation.map(|it| definition.equations[it].rule));
+                waiting.extend(instance.needs.iter().filter(|&&it| seen.insert(it)));
+            }
+        }
+        let rules = self.shown.listing.rules.iter().enumerate();
+        let idle =
+            rules.filter(|(row, it)| !self.blocks[*row].is_empty() && !used.contains(&it.id));
+        let idle = idle.map(|(row, it)| {
+            Slip::at(row, 0, format!("No result depends on the equations of `{}`.", it.text))
+        });
+        let wrong =
+            Slip { cost: 1, text: format!("The equations are wrong: {fault}."), ..Slip::default() };
+        [wrong].into_iter().chain(idle).collect()
     }
 
     fn slips_by_rule(&self, blocks: &[&str], names: &[(&str, &str)]) -> Vec<Slip> {
@@ -310,9 +361,24 @@ impl Exercise for Equations<'_> {
             );
             return Ok(Marks { parts, slips: Vec::new(), notes: vec![note] });
         };
-        let ways =
-            self.renamings(&blocks).into_iter().map(|names| self.slips_by_rule(&blocks, &names));
-        let mut marks = Marks::new(parts, ways.min_by_key(Vec::len).unwrap_or_default());
+        let with = |names: &[_]| blocks.iter().map(|it| renamed(it, names)).collect::<Vec<_>>();
+        let mut ways = self.renamings(&blocks);
+        if let Ok(definition) = read(&self.shown, &blocks).and_then(|it| self.checked(it)) {
+            ways.retain(|names| {
+                read(&self.shown, &with(names))
+                    .and_then(|it| self.checked(it))
+                    .is_ok_and(|it| self.has_keys_attributes(&it))
+            });
+            if ways.is_empty() {
+                return Ok(Marks::new(parts, self.slips_of_own_design(&definition, &fault)));
+            }
+        }
+        // A name that is used only once is more likely a slip than a choice.
+        let ways = [Vec::new()]
+            .into_iter()
+            .chain(ways.into_iter().filter(|it| !it.is_empty()).take(MOST_TRIED));
+        let slips = ways.map(|names| self.slips_by_rule(&blocks, &names)).min_by_key(Vec::len);
+        let mut marks = Marks::new(parts, slips.unwrap_or_default());
         let together = format!("With all your equations together: {fault}.");
         match marks.slips.is_empty() {
             true => marks.slips.push(Slip { cost: 1, text: together, ..Slip::default() }),

@@ -215,10 +215,10 @@ impl Exercise for Order<'_> {
 
 pub struct Values<'a>(NumberedTree<'a>);
 
-/// Spaces and quotes do not count, and two numbers need only agree to six digits.
+/// Spaces, quotes and the `;` between lines of code do not count, and two numbers need only agree to six digits.
 pub fn is_same_value(written: &str, right: &str) -> bool {
     let plain = |text: &str| {
-        text.replace(|it: char| it.is_whitespace() || "\"'“”‘’".contains(it), "").replace('−', "-")
+        text.replace(|it: char| it.is_whitespace() || "\"'“”‘’;".contains(it), "").replace('−', "-")
     };
     let (written, right) = (plain(written), plain(right));
     match (written.replace(',', ".").parse::<f64>(), right.parse::<f64>()) {
@@ -227,7 +227,10 @@ pub fn is_same_value(written: &str, right: &str) -> bool {
         }
         (Ok(_), Ok(_)) => written.trim_start_matches('+').trim_end_matches(".0") == right,
         _ if matches!(right.as_str(), "true" | "false") => written.eq_ignore_ascii_case(&right),
-        _ => written == right,
+        _ => {
+            written == right
+                || right.is_empty() && matches!(written.as_str(), "ε" | "eps" | "empty")
+        }
     }
 }
 
@@ -253,7 +256,7 @@ impl<'a> Values<'a> {
         let evaluation = &self.0.annotated.evaluation;
         match evaluation.heap.spell(evaluation.values[id].expect("the evaluation is complete")) {
             text if text.trim().is_empty() => format!("\"{text}\""),
-            text => text,
+            text => text.trim().replace('\n', "; "),
         }
     }
 
@@ -304,16 +307,18 @@ impl Exercise for Values<'_> {
     }
 
     fn mark(&self, written: Written, _: &mut OwnWork) -> Result<Marks, LimitExceeded> {
+        let bare =
+            |row: &Vec<String>| vec![row.concat().trim_start().trim_start_matches("= ").to_owned()];
+        let texts: Rows = written.0.iter().map(bare).collect();
+        let written = Written(&texts);
         let (tree, by_own_values) = (&self.0, self.by_own_values(written)?);
-        let agrees = |row: usize, value: &str| {
-            !written.cell(row, 0).is_empty() && is_same_value(written.cell(row, 0), value)
-        };
+        let agrees = |row: usize, value: &str| is_same_value(written.cell(row, 0), value);
         let rows = || tree.rows.iter().copied().enumerate();
         let follows =
             |row, id: InstanceId| by_own_values[id].as_ref().is_some_and(|it| agrees(row, it));
         // Many equations only copy a value, so one number in every row would seem to follow.
-        let is_guess = rows().all(|(row, id)| !agrees(row, &self.value(id)))
-            && rows().filter(|&(row, id)| !follows(row, id)).count() > 2;
+        let is_guess = rows().all(|(row, _)| written.cell(row, 0) == written.cell(0, 0))
+            && rows().any(|(_, id)| self.value(id) != self.value(tree.rows[0]));
         let (mut slips, mut followed) = (Vec::new(), Vec::new());
         for (row, id) in rows().filter(|&(row, id)| !agrees(row, &self.value(id))) {
             let (text, name) = (written.cell(row, 0), tree.name(id));

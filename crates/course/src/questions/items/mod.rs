@@ -17,8 +17,8 @@ use self::item_set::{
     Construction, ItemSet, cores, is_kernel, spell_item, spell_kernel, states_of,
 };
 use self::walk::{Expected, Walk, walk};
-use super::own_work::{carried_forward, first_slips};
-use super::sets::{SetValues, spell_set};
+use super::own_work::{carried_forward, charge_members, first_slips};
+use super::sets::{SetValues, differing, spell_set};
 use super::{Exercise, OwnWork, Subject};
 use crate::Unfit;
 use crate::form::{Field, Form, Marks, Paper, Rows, Slip, Written};
@@ -217,7 +217,9 @@ impl<'a> Items<'a> {
                 indices.iter().filter(|it| is_pinned(*it.0)).map(|(&row, &it)| (it, &rows[row]));
             let states = self.merged(sets, &pinned.collect());
             let open = indices.keys().copied().filter(|&row| !is_pinned(row));
-            open.filter(|row| rows[*row] != states[indices[row]]).collect()
+            // An item with no lookahead is a blank, which follows from nothing.
+            let is_blank = |row: usize| rows[row].values().any(|it| it.is_empty());
+            open.filter(|&row| is_blank(row) || rows[row] != states[indices[&row]]).collect()
         });
         walk.followed.extend(indices.keys().filter(|&&it| !is_right(it) && !blamed.contains(&it)));
         let slip = |&row: &usize| {
@@ -228,7 +230,16 @@ impl<'a> Items<'a> {
                 &Expected { state: self.states[indices[&row]].clone(), origin },
             )
         };
-        blamed.iter().map(slip).collect()
+        let members = blamed.iter().map(|row| {
+            let mut wrong = self.analysis.grammar.no_terminals();
+            let pairs = rows[*row].values().zip(self.states[indices[row]].values());
+            pairs.for_each(|(own, right)| wrong.add(&differing(own, right)));
+            wrong.count()
+        });
+        let (members, mut slips): (Vec<usize>, Vec<Slip>) =
+            (members.collect(), blamed.iter().map(slip).collect());
+        charge_members(&mut slips, &members, &mut walk.followed);
+        slips
     }
 
     fn mark_by(&self, sets: &SetValues, rows: &[ItemSet]) -> Option<(Vec<Slip>, Walk)> {
@@ -258,7 +269,7 @@ impl Exercise for Items<'_> {
         // All the fields have one size, which does not tell the size of any state.
         let lines = (grammar.rules.len() - 1).clamp(3, 6);
         let form = Form::of_states(self.states.len(), vec!["items".into()], Field::Lines(lines));
-        Paper { task, given: self.subject.rules(), form }
+        Paper { task, given: self.subject.plain_rules(), form }
     }
 
     fn key(&self) -> Rows {

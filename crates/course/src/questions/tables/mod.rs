@@ -47,6 +47,17 @@ struct WrittenTable {
 }
 
 impl WrittenTable {
+    /// The same table, with each transition leading one row higher.
+    fn lowered(&self) -> WrittenTable {
+        let mut table = self.table.clone();
+        for cell in table.rows.iter_mut().flatten() {
+            let lower =
+                |&entry| if let Entry::Go(row @ 1..) = entry { Entry::Go(row - 1) } else { entry };
+            *cell = cell.iter().map(lower).collect();
+        }
+        WrittenTable { table, unread: self.unread.clone() }
+    }
+
     fn is_blank(&self, row: usize) -> bool {
         self.table.rows.get(row).is_none_or(|cells| cells.iter().all(Cell::is_empty))
             && self.unread.keys().all(|it| it.0 != row)
@@ -216,8 +227,9 @@ impl Exercise for Table<'_> {
         } else {
             let task = format!(
                 "Fill in the {method} table. {} Write `s5` to shift, `r2` to reduce, `acc` to accept, and \
-                 under a nonterminal just the state. A conflict is `s5/r2`. There may be more rows than states.",
-                augmentation(grammar)
+                 under a nonterminal just the state. A conflict is `s5/r2`. There may be more rows than states.{}",
+                augmentation(grammar),
+                self.subject.on_precedence(method)
             );
             let actions = grammar.alphabet().count();
             let groups = vec![("ACTION", actions), ("GOTO", columns.len() - actions)];
@@ -244,7 +256,19 @@ impl Exercise for Table<'_> {
         let mut marks = if self.method == Method::Ll1 {
             self.mark_predictions(texts, &written, &sets)?
         } else {
-            let (marks, start) = self.mark_actions(&written, own, &sets)?;
+            let (mut marks, mut start) = self.mark_actions(&written, own, &sets)?;
+            // A student may count from 1, and still start in the row that is labelled 0.
+            if marks.lost() > 1 {
+                let lowered = written.lowered();
+                let other = self.mark_actions(&lowered, own, &sets)?;
+                if other.0.share() > marks.share() {
+                    ((marks, start), written) = (other, lowered);
+                    marks.notes.push(
+                        "Your entries count the rows from 1, and this feedback counts them from 0."
+                            .into(),
+                    );
+                }
+            }
             written.table.start = Some(start);
             marks
         };

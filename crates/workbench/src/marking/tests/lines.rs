@@ -51,6 +51,9 @@ fn an_item_is_read_in_the_usual_spellings() {
         ("T -> ε .", "T → •"),
         ("E -> .E+T | .T", "E → • E + T; E → • T"),
         ("E -> T., T -> id.;", "E → T •; T → id •"),
+        ("I3: {[E -> T *]}", "E → T •"),
+        ("State 3:", ""),
+        ("goto(I3, T) = I2", ""),
         ("E -> E + T", "?"),
         ("E -> E . +", "?"),
         ("T -> . T", "?"),
@@ -67,6 +70,8 @@ fn lookaheads_come_after_a_comma_or_in_brackets() {
         ("E -> T . {+, )}", "E → T • ¦ + )"),
         ("(T -> . id, $)", "T → • id ¦ $"),
         ("E -> T., +, T -> id., $", "E → T • ¦ +; T → id • ¦ $"),
+        ("E->T.    +,$", "E → T • ¦ + $"),
+        ("E' -> .E$   ?", "E' → • E ¦ $"),
         ("E -> T . +", "?"),
     ];
     check(SUMS, items(true), &cases);
@@ -97,6 +102,11 @@ fn a_move_is_read_in_the_usual_spellings() {
         ("E -> T", "r2"),
         ("s5 r4 R2, acc", "s r4 r2 Accept"),
         ("4", "r4"),
+        ("s5 r4 g3 a", "s r4 Accept"),
+        ("(4) 0 2 | T | + id $ | reduce by E → T", "r2"),
+        ("reduce rule 3", "r3"),
+        ("reduce (4) T -> id", "r4"),
+        ("match $", ""),
         ("error", "Error"),
         ("reduce", "?"),
         ("reduce E -> E +", "?"),
@@ -107,6 +117,19 @@ fn a_move_is_read_in_the_usual_spellings() {
 
 #[test]
 fn a_derivation_has_arrows_or_lines() {
-    let cases = [("E => E+T ⇒lm T + T\n  -> id + T", "E; E+T; T + T; id + T")];
-    check(SUMS, |reader, _, text| Some(reader.forms(text).join("; ")), &cases);
+    let cases = [
+        ("E => E+T ⇒lm T + T\n  -> id + T", "E; E + T; T + T; ?"),
+        ("E -> E+T\n-> T+T", "E; E + T; T + T"),
+        ("1. E\n2. => T (2)\n(3) => ( E )   [T -> ( E )]", "E; T; ( E )"),
+    ];
+    let read = |reader: &mut LineReader, grammar: &Grammar, text: &str| {
+        let forms = reader.forms(text).into_iter().map(|it| reader.form(it).unwrap());
+        Some(
+            forms
+                .map(|it| it.map_or("?".into(), |it| grammar.spell(&it)))
+                .collect::<Vec<_>>()
+                .join("; "),
+        )
+    };
+    check(SUMS, read, &cases);
 }
