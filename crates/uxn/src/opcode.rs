@@ -72,6 +72,12 @@ impl Opcode {
         self.modes() & RETURN != 0
     }
 
+    /// Returns whether it is a jump or a call, of any kind.
+    pub const fn is_jump(self) -> bool {
+        use Opcode as O;
+        matches!(self.base(), O::JCI | O::JMI | O::JSI | O::JMP | O::JCN | O::JSR)
+    }
+
     /// Returns the instruction with no modes.
     pub const fn base(self) -> Opcode {
         match self.0 & OPERATION {

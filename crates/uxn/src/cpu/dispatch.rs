@@ -9,7 +9,8 @@
 //! the total of instructions and enforces their limit. A burst also ends at `DEI` and `DEO`, so no
 //! handler calls a device.
 //!
-//! No instruction is decoded in advance, so self-modifying code needs no special handling.
+//! This is the plain interpreter. It decodes nothing in advance, and it leaves hot loops to the
+//! [translator](super::translator).
 //!
 //! Checks and traps cost a plain run nothing, because a machine that has them uses other handlers.
 
@@ -44,9 +45,9 @@ pub struct BurstResult {
 }
 
 static PLAIN: [Handler; 256] = seq_macro::seq!(OP in 0..=255 { [#(handle::<OP, false>,)*] });
-static TRACED: [Handler; 256] = seq_macro::seq!(OP in 0..=255 { [#(handle::<OP, true>,)*] });
+static WATCHED: [Handler; 256] = seq_macro::seq!(OP in 0..=255 { [#(handle::<OP, true>,)*] });
 
-/// The four forms of `POPk`, each with its plain and its traced handler.
+/// The four forms of `POPk`, each with its plain and its watched handler.
 static PROBES: [(u8, [Handler; 2]); 4] = [
     (0x82, [try_shortcut::<0x82>, handle_probe::<0x82>]),
     (0xa2, [try_shortcut::<0xa2>, handle_probe::<0xa2>]),
@@ -55,11 +56,11 @@ static PROBES: [(u8, [Handler; 2]); 4] = [
 ];
 
 impl Dispatcher {
-    /// A traced instruction also moves the monitor's tags, and looks for traps.
-    pub fn new(has_probes: bool, is_traced: bool) -> Dispatcher {
-        let mut handlers = if is_traced { TRACED } else { PLAIN };
+    /// A watched instruction also moves the monitor's tags, and looks for traps.
+    pub fn new(has_probes: bool, is_watched: bool) -> Dispatcher {
+        let mut handlers = if is_watched { WATCHED } else { PLAIN };
         for &(opcode, pair) in PROBES.iter().filter(|_| has_probes) {
-            handlers[usize::from(opcode)] = pair[usize::from(is_traced)];
+            handlers[usize::from(opcode)] = pair[usize::from(is_watched)];
         }
         Dispatcher { handlers, burst: BurstResult { pc: 0, steps_left: 0, pause: None } }
     }
@@ -78,7 +79,7 @@ fn handler_at(machine: &Machine, pc: u16) -> Handler {
     machine.dispatcher.handlers[machine.ram[pc as usize] as usize]
 }
 
-fn handle<const OPCODE: u8, const IS_TRACED: bool>(
+fn handle<const OPCODE: u8, const IS_WATCHED: bool>(
     machine: &mut Machine,
     pc: u16,
     working: usize,
@@ -90,23 +91,27 @@ fn handle<const OPCODE: u8, const IS_TRACED: bool>(
         machine.dispatcher.burst.pause = Some(Pause::Edge(stack));
         return end_burst(machine, pc, working, returns, steps_left);
     }
-    let has_written = IS_TRACED && trace::<OPCODE>(machine, &registers);
+    let has_written = IS_WATCHED && watch::<OPCODE>(machine, &registers);
     let result = Execution::<OPCODE>::run(machine, &mut registers);
+    // Every cycle has a jump or a call that goes backwards. Returns are left out.
+    let is_counted = const { Opcode(OPCODE).is_jump() && !Opcode(OPCODE).is_return() && !IS_WATCHED };
+    let is_hot = is_counted && registers.pc <= pc && machine.profile.warm(registers.pc);
+    let result = if is_hot { Err(Pause::Hot) } else { result };
     let Registers { pc, tops: [working, returns] } = registers;
     let steps_left = steps_left - 1;
     if let Err(pause) = result {
         machine.dispatcher.burst.pause = Some(pause);
         return end_burst(machine, pc, working, returns, steps_left);
     }
-    if steps_left == 0 || has_written || IS_TRACED && machine.has_trap_at(pc) {
+    if steps_left == 0 || has_written || IS_WATCHED && machine.has_trap_at(pc) {
         return end_burst(machine, pc, working, returns, steps_left);
     }
     handler_at(machine, pc)(machine, pc, working, returns, steps_left)
 }
 
-/// Runs before a traced instruction. Returns whether the instruction writes to a trap.
+/// Runs before a watched instruction. Returns whether the instruction writes to a trap.
 #[inline(always)]
-fn trace<const OPCODE: u8>(machine: &mut Machine, registers: &Registers) -> bool {
+fn watch<const OPCODE: u8>(machine: &mut Machine, registers: &Registers) -> bool {
     let addresses = Execution::<OPCODE>::addresses(machine, registers);
     shadow_instruction::<OPCODE>(&mut machine.monitor, registers.tops, addresses);
     let [high, low] = addresses.map(usize::from);

@@ -10,12 +10,14 @@ use std::sync::atomic::{Ordering, compiler_fence};
 use super::Machine;
 use super::effect::Effect;
 use super::stack::{STACK_BYTES, StackName};
-use crate::Opcode;
+use crate::{MEMORY_BYTES, Opcode};
 
 /// The reason why a burst must end before the next instruction.
 #[derive(Clone, Copy)]
 pub enum Pause {
     Break,
+    /// A jump has gone back to an address that the translator should look at.
+    Hot,
     /// A `DEI` needs a value from a device. `stack` has room for that value.
     Input {
         port: u8,
@@ -329,26 +331,16 @@ impl<const OPCODE: u8> Execution<'_, OPCODE> {
     /// Moves `pc` past the offset that follows the opcode, and returns the jump's target.
     #[inline(always)]
     fn immediate_target(&mut self) -> u16 {
-        let offset = self.short_at(self.registers.pc, ALL_MEMORY);
+        let offset = read_short(&self.machine.ram, self.registers.pc, ALL_MEMORY);
         self.registers.pc = self.registers.pc.wrapping_add(2);
         self.registers.pc.wrapping_add(offset)
-    }
-
-    #[inline(always)]
-    fn short_at(&self, address: u16, last: u16) -> u16 {
-        let ram = &self.machine.ram;
-        if address == last {
-            std::hint::cold_path();
-            return u16::from_be_bytes([ram[last as usize], ram[0]]);
-        }
-        u16::from_be_bytes([ram[address as usize], ram[address as usize + 1]])
     }
 
     /// Pushes the value at `address`, in a region that wraps around after the address `last`.
     #[inline(always)]
     fn load(&mut self, address: u16, last: u16) {
         if Self::SHORT {
-            self.push(self.short_at(address, last));
+            self.push(read_short(&self.machine.ram, address, last));
         } else {
             self.push(self.machine.ram[address as usize] as u16);
         }
@@ -358,25 +350,43 @@ impl<const OPCODE: u8> Execution<'_, OPCODE> {
     #[inline(always)]
     fn store(&mut self, address: u16, last: u16) {
         let value = self.pop();
-        let (ram, at) = (&mut self.machine.ram, address as usize);
-        if !Self::SHORT {
-            ram[at] = value as u8;
-        } else if address == last {
-            std::hint::cold_path();
-            [ram[at], ram[0]] = value.to_be_bytes();
+        self.machine.profile.note_write(address);
+        if Self::SHORT {
+            self.machine.profile.note_write(address.wrapping_add(1) & last);
+            write_short(&mut self.machine.ram, address, last, value);
         } else {
-            ram[at..at + 2].copy_from_slice(&value.to_be_bytes());
+            self.machine.ram[address as usize] = value as u8;
         }
+    }
+}
+
+#[inline(always)]
+pub fn read_short(ram: &[u8; MEMORY_BYTES], address: u16, last: u16) -> u16 {
+    if address == last {
+        std::hint::cold_path();
+        return u16::from_be_bytes([ram[last as usize], ram[0]]);
+    }
+    u16::from_be_bytes([ram[address as usize], ram[address as usize + 1]])
+}
+
+#[inline(always)]
+pub fn write_short(ram: &mut [u8; MEMORY_BYTES], address: u16, last: u16, value: u16) {
+    let at = address as usize;
+    if address == last {
+        std::hint::cold_path();
+        [ram[at], ram[0]] = value.to_be_bytes();
+    } else {
+        ram[at..at + 2].copy_from_slice(&value.to_be_bytes());
     }
 }
 
 // The last address of each region.
 const ZERO_PAGE: u16 = 0x00ff;
-const ALL_MEMORY: u16 = 0xffff;
+pub const ALL_MEMORY: u16 = 0xffff;
 
 /// Stops the optimiser from merging the code before and after it. It generates no host instruction.
 #[inline(always)]
-fn optimisation_barrier() {
+pub fn optimisation_barrier() {
     compiler_fence(Ordering::SeqCst);
 }
 

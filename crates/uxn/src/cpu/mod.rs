@@ -1,6 +1,7 @@
 //! The processor: memory, two stacks, and a loop that runs instructions until a `BRK`.
 //!
-//! [`execute`] says what each instruction does, and [`dispatch`] how one leads to the next.
+//! [`execute`] says what each instruction does, and [`dispatch`] how one leads to the next. The
+//! [`translator`] runs hot code in a quicker form.
 
 mod counter;
 mod dispatch;
@@ -9,22 +10,25 @@ mod execute;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod translator;
 mod traps;
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use self::dispatch::{BURST_STEPS, Dispatcher};
 use self::execute::Pause;
+use self::translator::{MAX_STEPS, Profile, TraceBurst, Translator};
 use super::monitor::{CheckFailure, Monitor};
 use super::{MEMORY_BYTES, RESET};
 pub use counter::InstructionCounter;
 pub use stack::{CircularStack, StackFault, StackName};
 pub use traps::{TrappedWrite, Traps};
 
-/// The devices that are connected to the 256 ports.
+/// The devices that are connected to the 256 ports. Only the first 16 ports may use the stacks.
 pub trait Devices {
     /// Returns the byte that `DEI` reads from a port.
     fn input(&mut self, machine: &Machine, port: u8) -> u8;
@@ -37,11 +41,16 @@ pub trait Devices {
 #[derive(Clone)]
 pub struct Machine {
     stacks: [CircularStack; 2],
+    /// Once the machine has run, a device that writes here must say so, with
+    /// [`note_device_write`](Self::note_device_write).
     pub ram: [u8; MEMORY_BYTES],
     pub ports: [u8; 256],
     /// Whether a stack overflow or underflow stops the machine. Otherwise the stack wraps around.
     pub checks_stacks: bool,
     dispatcher: Dispatcher,
+    translator: Translator,
+    trace_burst: TraceBurst,
+    profile: Profile,
     monitor: Monitor,
     traps: Option<Arc<Traps>>,
     trapped_write: Option<TrappedWrite>,
@@ -85,6 +94,9 @@ impl Machine {
             stacks: [CircularStack::EMPTY; 2],
             checks_stacks: false,
             dispatcher: Dispatcher::new(false, false),
+            translator: Translator::default(),
+            trace_burst: TraceBurst::NONE,
+            profile: Profile::EMPTY,
             monitor: Monitor::default(),
             traps: None,
             trapped_write: None,
@@ -117,8 +129,13 @@ impl Machine {
     }
 
     fn choose_handlers(&mut self) {
-        let is_traced = self.monitor.follows_pointers() || self.traps.is_some();
-        self.dispatcher = Dispatcher::new(self.monitor.has_probes(), is_traced);
+        self.dispatcher = Dispatcher::new(self.monitor.has_probes(), self.is_watched());
+        self.profile.is_stale = true;
+    }
+
+    /// Returns whether each instruction must be seen, which rules out translation.
+    fn is_watched(&self) -> bool {
+        self.monitor.follows_pointers() || self.traps.is_some()
     }
 
     #[inline(always)]
@@ -145,6 +162,7 @@ impl Machine {
         self.written_by_device =
             if addresses.end > MEMORY_BYTES { 0..MEMORY_BYTES } else { addresses };
         self.monitor.forget_pointers(self.written_by_device.clone());
+        self.profile.note_device_write(self.written_by_device.clone());
     }
 
     pub fn stack(&self, name: StackName) -> &CircularStack {
@@ -175,43 +193,93 @@ impl Machine {
         devices: &mut dyn Devices,
         counter: &mut InstructionCounter,
     ) -> StopReason {
-        while counter.left != 0 {
-            self.trapped_write = None;
-            let steps = counter.left.min(BURST_STEPS.into()) as u32;
-            let burst = dispatch::run_burst(self, *pc, steps);
-            *pc = burst.pc;
-            counter.left -= u64::from(steps - burst.steps_left);
-            let mut flow = ControlFlow::Continue(());
-            match burst.pause {
-                None => {}
-                Some(Pause::Break) => return StopReason::Break,
-                Some(Pause::Input { port, short, stack }) => {
-                    self.input(devices, port, short, stack);
-                }
-                Some(Pause::Output { port, short, value }) => {
-                    flow = self.output(devices, port, short, value);
-                    self.trap_device_write(pc.wrapping_sub(1));
-                }
-                Some(Pause::Edge(stack)) if self.checks_stacks => {
-                    return StopReason::Fault(Fault::Stack(self.fault(stack, *pc)));
-                }
-                Some(Pause::Edge(stack)) => {
-                    self.stack_mut(stack).rotate();
-                    continue;
-                }
+        // A vector that runs often is a loop too.
+        let may_be_hot = counter.left >= MAX_STEPS.into() && !self.is_watched();
+        let mut is_hot = may_be_hot && self.profile.warm(*pc);
+        let mut run = || loop {
+            if is_hot {
+                translator::run_hot_code(self, pc, devices, counter)?;
             }
-            if self.monitor.has_failed() {
-                // A device finds its failure only after the `DEO` has run.
-                let at = pc.wrapping_sub(burst.pause.is_some().into());
-                let failure = self.monitor.take_failure(at).expect("there is a failure");
-                return StopReason::Fault(Fault::Check(failure));
-            } else if flow.is_break() {
-                return StopReason::Device;
-            } else if self.trapped_write.is_some() || self.has_trap_at(*pc) {
-                return StopReason::Trap;
+            if counter.left == 0 {
+                return Continue(());
+            }
+            is_hot = self.run_burst(pc, devices, counter, BURST_STEPS)?;
+        };
+        run().break_value().unwrap_or(StopReason::Limit)
+    }
+
+    /// Runs at most `most` instructions in the plain interpreter. Returns whether the next one is
+    /// hot.
+    #[inline(always)]
+    fn run_burst(
+        &mut self,
+        pc: &mut u16,
+        devices: &mut dyn Devices,
+        counter: &mut InstructionCounter,
+        most: u32,
+    ) -> ControlFlow<StopReason, bool> {
+        self.trapped_write = None;
+        let steps = counter.left.min(most.into()) as u32;
+        let burst = dispatch::run_burst(self, *pc, steps);
+        *pc = burst.pc;
+        self.count(counter, (steps - burst.steps_left).into());
+        let mut flow = Continue(());
+        match burst.pause {
+            None => {}
+            Some(Pause::Hot) => return Continue(true),
+            Some(Pause::Break) => return Break(StopReason::Break),
+            Some(Pause::Input { port, short, stack }) => {
+                let bytes = self.input(devices, port, short).to_be_bytes();
+                bytes[usize::from(!short)..].iter().for_each(|&it| self.stack_mut(stack).push(it));
+            }
+            Some(Pause::Output { port, short, value }) => {
+                flow = self.output(devices, port, short, value);
+                self.trap_device_write(pc.wrapping_sub(1));
+            }
+            Some(Pause::Edge(stack)) if self.checks_stacks => {
+                return Break(StopReason::Fault(Fault::Stack(self.fault(stack, *pc))));
+            }
+            Some(Pause::Edge(stack)) => {
+                self.stack_mut(stack).rotate();
+                return Continue(false);
             }
         }
-        StopReason::Limit
+        // A device finds its failure only after the `DEO` has run.
+        self.check_monitor(pc.wrapping_sub(burst.pause.is_some().into()))?;
+        flow.map_break(|()| StopReason::Device)?;
+        if self.trapped_write.is_some() || self.has_trap_at(*pc) {
+            return Break(StopReason::Trap);
+        }
+        Continue(false)
+    }
+
+    /// Runs exactly one instruction, which the counter must allow.
+    fn step(
+        &mut self,
+        pc: &mut u16,
+        devices: &mut dyn Devices,
+        counter: &mut InstructionCounter,
+    ) -> ControlFlow<StopReason> {
+        let left = counter.left;
+        while counter.left == left {
+            self.run_burst(pc, devices, counter, 1)?;
+        }
+        Continue(())
+    }
+
+    fn count(&mut self, counter: &mut InstructionCounter, steps: u64) {
+        counter.left -= steps;
+        self.profile.age += steps;
+    }
+
+    /// Ends the run if the instruction at `pc` has failed a check.
+    #[inline(always)]
+    fn check_monitor(&mut self, pc: u16) -> ControlFlow<StopReason> {
+        if !self.monitor.has_failed() {
+            return Continue(());
+        }
+        let failure = self.monitor.take_failure(pc).expect("there is a failure");
+        Break(StopReason::Fault(Fault::Check(failure)))
     }
 
     fn trap_device_write(&mut self, pc: u16) {
@@ -222,14 +290,13 @@ impl Machine {
         }
     }
 
-    /// Finishes a `DEI`. Both ports are read before either byte is pushed, because a port may hold
-    /// a stack pointer.
-    fn input(&mut self, devices: &mut dyn Devices, port: u8, short: bool, stack: StackName) {
+    /// Returns the value of a `DEI`. Both ports are read before either byte is pushed, because a port
+    /// may hold a stack pointer.
+    fn input(&mut self, devices: &mut dyn Devices, port: u8, short: bool) -> u16 {
         let first = devices.input(self, port);
-        let second = short.then(|| devices.input(self, port.wrapping_add(1)));
-        self.stack_mut(stack).push(first);
-        if let Some(second) = second {
-            self.stack_mut(stack).push(second);
+        match short {
+            true => u16::from_be_bytes([first, devices.input(self, port.wrapping_add(1))]),
+            false => first.into(),
         }
     }
 

@@ -38,7 +38,8 @@ pub struct StackFault {
 
 #[derive(Clone)]
 pub struct CircularStack {
-    pub(super) bytes: [u8; STACK_BYTES],
+    /// The last byte is spare. With it, any 8-bit index is a valid place for a short.
+    pub(super) bytes: [u8; STACK_BYTES + 1],
     /// The index of the byte that was pushed last, from 1 to 256.
     pub(super) top: usize,
     /// How far the array is rotated: 0 or 128 bytes.
@@ -47,7 +48,7 @@ pub struct CircularStack {
 
 impl CircularStack {
     pub(super) const EMPTY: CircularStack =
-        CircularStack { bytes: [0; STACK_BYTES], top: STACK_BYTES, rotation: 0 };
+        CircularStack { bytes: [0; _], top: STACK_BYTES, rotation: 0 };
 
     /// Returns the number of the next free slot, as the program sees it.
     pub fn pointer(&self) -> u8 {
@@ -77,7 +78,7 @@ impl CircularStack {
     /// Swaps the two halves of the array. The running program cannot see any change.
     pub(super) fn rotate(&mut self) {
         let pointer = self.pointer();
-        self.bytes.rotate_left(HALF.into());
+        self.bytes[..STACK_BYTES].rotate_left(HALF.into());
         self.rotation ^= HALF;
         self.set_pointer(pointer);
     }

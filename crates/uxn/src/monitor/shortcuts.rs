@@ -42,6 +42,19 @@ impl Shortcut {
 }
 
 impl Monitor {
+    /// Returns whether the probe at `pc` looks at its stack. If it only tests a range, this also
+    /// returns the first value that passes, and their number.
+    pub(crate) fn describe_probe(&self, pc: u16) -> (bool, Option<(u16, u16)>) {
+        let Some(Some(probe)) = self.probes.get(usize::from(pc)) else {
+            return (false, Some((0, 1)));
+        };
+        let range = match self.shortcuts[usize::from(pc)] {
+            Shortcut::Passes { first, count } => Some((first, count)),
+            _ => None,
+        };
+        (probe.operand == ProbeOperand::Top, range)
+    }
+
     /// Returns whether the probe at `pc` is done. This makes no call, so that the opcode's handler
     /// need not save the host's registers.
     #[inline(always)]

@@ -1,0 +1,321 @@
+//! Translates one instruction, just before the plain interpreter runs it. The machine's real values
+//! say which way a branch is about to go.
+
+use super::builder::{Builder, Value};
+use super::code::Operation;
+use super::stacks::{Byte, Short, constant};
+use crate::Opcode;
+use crate::cpu::Machine;
+use crate::cpu::execute::{ALL_MEMORY, read_short};
+
+/// The ports of the System device, which can read and move the stacks.
+const SYSTEM_PORTS: u8 = 0x10;
+
+/// Returns whether the instruction at `pc` can be part of a trace.
+pub fn can_translate(machine: &Machine, pc: u16) -> bool {
+    let opcode = Opcode(machine.ram[usize::from(pc)]);
+    let top = real_byte(machine, opcode, 0);
+    // A short at the last port, or at the last address of the zero page, wraps around.
+    let wraps = opcode.is_short() && top == 0xff;
+    match opcode.base() {
+        Opcode::BRK => false,
+        Opcode::DEI | Opcode::DEO => top >= SYSTEM_PORTS && !wraps,
+        Opcode::LDZ | Opcode::STZ => !wraps,
+        _ => true,
+    }
+}
+
+/// Returns the byte that is now at `depth` in the instruction's own stack.
+fn real_byte(machine: &Machine, opcode: Opcode, depth: u8) -> u8 {
+    let stack = &machine.stacks[usize::from(opcode.is_return())];
+    stack.slot(stack.pointer().wrapping_sub(depth + 1))
+}
+
+pub fn translate(builder: &mut Builder, machine: &mut Machine, pc: u16) {
+    let opcode = Opcode(machine.ram[usize::from(pc)]);
+    let own = usize::from(opcode.is_return());
+    let mut instruction =
+        Instruction { builder, machine, pc, opcode, own, is_short: opcode.is_short() };
+    instruction.expect_code();
+    if opcode.base() == Opcode::POP && opcode.is_keep() && instruction.machine.monitor.has_probes() {
+        instruction.probe();
+        instruction.advance();
+    } else {
+        instruction.expect_operand();
+        instruction.advance();
+        instruction.translate();
+    }
+}
+
+struct Instruction<'a, 'b> {
+    builder: &'a mut Builder<'b>,
+    machine: &'a mut Machine,
+    pc: u16,
+    opcode: Opcode,
+    /// The stack that it works on.
+    own: usize,
+    is_short: bool,
+}
+
+impl Instruction<'_, '_> {
+    fn has_offset(&self) -> bool {
+        matches!(self.opcode, Opcode::JCI | Opcode::JMI | Opcode::JSI)
+    }
+
+    /// The address of the next instruction.
+    fn next(&self) -> u16 {
+        self.pc.wrapping_add(match self.opcode.base() {
+            Opcode::LIT => 2 + u16::from(self.is_short),
+            _ if self.has_offset() => 3,
+            _ => 1,
+        })
+    }
+
+    // An exit before `advance` leads to this instruction, and a later one leads to the next.
+
+    /// Guards each byte of the instruction that may change.
+    fn expect_code(&mut self) {
+        for index in 0..if self.has_offset() { 3 } else { 1 } {
+            let address = self.pc.wrapping_add(index);
+            if !self.machine.profile.try_copy(address, false) {
+                let byte = self.builder.load(Value::Constant(address), false);
+                let real = self.machine.ram[usize::from(address)].into();
+                // A store in this trace may have made the byte known. It is then as recorded.
+                self.builder.expect(byte, real, constant(self.pc));
+            }
+        }
+    }
+
+    /// Guards what [`can_translate`] has seen on the stack.
+    fn expect_operand(&mut self) {
+        let (here, real) = (constant(self.pc), real_byte(self.machine, self.opcode, 0));
+        match self.opcode.base() {
+            Opcode::DEI | Opcode::DEO => {
+                let port = self.peek(false);
+                self.builder.expect(port, real.into(), here);
+            }
+            Opcode::LDZ | Opcode::STZ if self.is_short => {
+                let address = self.peek(false);
+                if let address @ Value::Register(_) = self.builder.value(address) {
+                    self.builder.guard(Operation::ExitIfEqual, address, Value::Constant(0xff), here);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn probe(&mut self) {
+        let (reads_top, passing) = self.machine.monitor.describe_probe(self.pc);
+        let value = if reads_top { self.peek(self.is_short) } else { constant(0) };
+        let value = self.builder.value(value);
+        let (first, count) = passing.unwrap_or_default();
+        if matches!(value, Value::Constant(it) if it.wrapping_sub(first) < count) {
+            return;
+        }
+        let growth = u16::from_be_bytes(self.builder.stacks.extent.tops.map(i8::cast_unsigned));
+        let (exit, value) = (self.builder.exit(constant(self.pc)), self.builder.register(value));
+        let operation = if passing.is_some() { Operation::Check } else { Operation::Probe };
+        self.builder.emit(operation, false, &[exit, value, self.pc, first, count, growth]);
+    }
+
+    fn advance(&mut self) {
+        self.builder.steps += 1;
+        self.builder.pc = constant(self.next());
+    }
+
+    fn translate(&mut self) {
+        let (is_short, other) = (self.is_short, 1 - self.own);
+        match self.opcode.base() {
+            Opcode::LIT => {
+                let address = self.pc.wrapping_add(1);
+                let mut addresses = (0..=u16::from(is_short)).map(|it| address.wrapping_add(it));
+                let value = match addresses.all(|it| self.machine.profile.try_copy(it, true)) {
+                    true if is_short => constant(read_short(&self.machine.ram, address, ALL_MEMORY)),
+                    true => constant(self.machine.ram[usize::from(address)].into()),
+                    false => self.builder.load(Value::Constant(address), is_short),
+                };
+                self.push(&[value]);
+            }
+            Opcode::JCI => {
+                let [[_, condition]] = self.pop([false]);
+                self.branch(condition, 0, self.immediate_target());
+            }
+            Opcode::JMI => self.builder.pc = self.immediate_target(),
+            Opcode::JSI => self.call(self.immediate_target()),
+            Opcode::JMP => {
+                let [target] = self.pop([is_short]);
+                self.builder.pc = self.target(target);
+            }
+            Opcode::JCN => {
+                let [[_, condition], target] = self.pop([false, is_short]);
+                let target = self.target(target);
+                self.branch(condition, 1 + u8::from(is_short), target);
+            }
+            Opcode::JSR => {
+                let [target] = self.pop([is_short]);
+                let target = self.target(target);
+                self.call(target);
+            }
+
+            Opcode::POP => self.shuffle::<1>(&[]),
+            Opcode::NIP => self.shuffle::<2>(&[1]),
+            Opcode::SWP => self.shuffle::<2>(&[1, 0]),
+            Opcode::ROT => self.shuffle::<3>(&[1, 2, 0]),
+            Opcode::DUP => self.shuffle::<1>(&[0, 0]),
+            Opcode::OVR => self.shuffle::<2>(&[0, 1, 0]),
+            Opcode::STH => {
+                let [value] = self.pop([is_short]);
+                self.push_on(other, is_short, value);
+            }
+
+            Opcode::LDZ | Opcode::LDR | Opcode::LDA => {
+                let [address] = self.pop([self.opcode.base() == Opcode::LDA]);
+                let address = self.address(address);
+                let value = self.builder.load(address, is_short);
+                self.push(&[value]);
+            }
+            Opcode::STZ | Opcode::STR | Opcode::STA => {
+                let [value, address] = self.pop([is_short, self.opcode.base() == Opcode::STA]);
+                let address = self.address(address);
+                // A store to a constant address is not checked, so no trace may copy that byte.
+                if let Value::Constant(address) = address {
+                    self.machine.profile.make_volatile(address);
+                    self.machine.profile.make_volatile(address.wrapping_add(is_short.into()));
+                }
+                self.builder.store(address, is_short, value);
+            }
+            Opcode::DEI => {
+                self.pop([false]);
+                let (register, value) = self.builder.device_result(is_short);
+                self.push(&[value]);
+                self.device(Operation::Input, register);
+            }
+            Opcode::DEO => {
+                let [value, _] = self.pop([is_short, false]);
+                let register = self.builder.operand(value, is_short);
+                self.device(Operation::Output, register);
+                self.builder.forget_variables();
+            }
+
+            Opcode::INC => {
+                let [value] = self.pop([is_short]);
+                self.compute(Operation::Add, value, constant(1));
+            }
+            Opcode::SFT => {
+                let [value, shift] = self.pop([is_short, false]);
+                self.compute(Operation::Shift, value, shift);
+            }
+            binary => {
+                let [left, right] = self.pop([is_short; 2]);
+                match binary {
+                    Opcode::EQU => self.compute(Operation::Equal, left, right),
+                    Opcode::NEQ => self.compute(Operation::NotEqual, left, right),
+                    Opcode::LTH => self.compute(Operation::Less, left, right),
+                    Opcode::GTH => self.compute(Operation::Less, right, left),
+                    Opcode::ADD => self.compute(Operation::Add, left, right),
+                    Opcode::SUB => self.compute(Operation::Subtract, left, right),
+                    Opcode::MUL => self.compute(Operation::Multiply, left, right),
+                    Opcode::DIV => self.compute(Operation::Divide, left, right),
+                    Opcode::AND => self.compute(Operation::And, left, right),
+                    Opcode::ORA => self.compute(Operation::Or, left, right),
+                    Opcode::EOR => self.compute(Operation::Xor, left, right),
+                    _ => unreachable!("`BRK` is never translated"),
+                }
+            }
+        }
+    }
+
+    // The stacks.
+
+    fn peek(&mut self, is_short: bool) -> Short {
+        let top = self.builder.stacks.extent.tops[self.own];
+        let [value] = self.pop([is_short]);
+        self.builder.stacks.extent.tops[self.own] = top;
+        value
+    }
+
+    /// Pops all the operands. They are listed with the deepest first, and `true` stands for a short.
+    fn pop<const N: usize>(&mut self, widths: [bool; N]) -> [Short; N] {
+        let stacks = &mut self.builder.stacks;
+        let (top, mut values) = (stacks.extent.tops[self.own], [constant(0); N]);
+        for (value, is_short) in values.iter_mut().zip(widths).rev() {
+            value[1] = stacks.pop(self.own);
+            if is_short {
+                value[0] = stacks.pop(self.own);
+            }
+        }
+        if self.opcode.is_keep() {
+            stacks.extent.tops[self.own] = top;
+        }
+        values
+    }
+
+    fn push_on(&mut self, stack: usize, is_short: bool, [high, low]: Short) {
+        if is_short {
+            self.builder.stacks.push(stack, high);
+        }
+        self.builder.stacks.push(stack, low);
+    }
+
+    fn push(&mut self, values: &[Short]) {
+        values.iter().for_each(|&value| self.push_on(self.own, self.is_short, value));
+    }
+
+    fn shuffle<const N: usize>(&mut self, order: &[usize]) {
+        let values = self.pop([self.is_short; N]);
+        order.iter().for_each(|&index| self.push(&[values[index]]));
+    }
+
+    fn compute(&mut self, operation: Operation, left: Short, right: Short) {
+        use Operation::*;
+        // The low byte of these results depends only on the low bytes of the operands.
+        let needs_low = !self.is_short && matches!(operation, Add | Subtract | Multiply | And | Or | Xor);
+        let [left, right] = [left, right]
+            .map(|it| if needs_low { self.builder.low(it[1]) } else { self.builder.value(it) });
+        let is_short = self.is_short && !matches!(operation, Equal | NotEqual | Less);
+        let result = self.builder.compute(operation, is_short, left, right);
+        self.push_on(self.own, is_short, result);
+    }
+
+    // Addresses, jumps and devices.
+
+    /// Adds a signed byte to the address of the next instruction.
+    fn relative(&mut self, [_, offset]: Short) -> Short {
+        let offset = self.builder.low(offset);
+        let biased = self.builder.compute(Operation::Xor, false, offset, Value::Constant(0x80));
+        let (biased, base) = (self.builder.value(biased), self.next().wrapping_sub(0x80));
+        self.builder.compute(Operation::Add, true, biased, Value::Constant(base))
+    }
+
+    fn address(&mut self, operand: Short) -> Value {
+        let is_relative = matches!(self.opcode.base(), Opcode::LDR | Opcode::STR);
+        let address = if is_relative { self.relative(operand) } else { operand };
+        self.builder.value(address)
+    }
+
+    fn target(&mut self, operand: Short) -> Short {
+        if self.is_short { operand } else { self.relative(operand) }
+    }
+
+    fn immediate_target(&self) -> Short {
+        let offset = read_short(&self.machine.ram, self.pc.wrapping_add(1), ALL_MEMORY);
+        constant(self.next().wrapping_add(offset))
+    }
+
+    fn call(&mut self, target: Short) {
+        self.push_on(1 - self.own, true, constant(self.next()));
+        self.builder.pc = target;
+    }
+
+    fn branch(&mut self, condition: Byte, depth: u8, target: Short) {
+        let (is_taken, next) = (real_byte(self.machine, self.opcode, depth) != 0, self.builder.pc);
+        let (staying, leaving) = if is_taken { (target, next) } else { (next, target) };
+        self.builder.pc = staying;
+        self.builder.expect_condition(condition, is_taken, leaving);
+    }
+
+    fn device(&mut self, operation: Operation, register: u16) {
+        let (exit, port) = (self.builder.exit(self.builder.pc), real_byte(self.machine, self.opcode, 0));
+        self.builder.emit(operation, self.is_short, &[exit, port.into(), register]);
+    }
+}
