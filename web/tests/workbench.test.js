@@ -75,7 +75,8 @@ test("a grammar goes on parsing the program while another is looked at", async (
   const text = await it.editor.inputValue();
   await it.page.getByLabel("Parses Program").check();
   await it.paste(text.replace("b.break_loop(", "b.brake_loop("));
-  assert.match(await it.text(".message", it.source), /^138:\d+ error .*brake_loop/);
+  const line = text.slice(0, text.indexOf("b.break_loop(")).split("\n").length;
+  assert.match(await it.text(".message", it.source), RegExp(`^${line}:\\d+ error .*brake_loop`));
   await it.paste(text.replaceAll('"act"', '"fn"'));
   await it.choose("File", "calculator.sdd");
   assert.match(await it.text(".why", it.small), /S-attributed/);
