@@ -1,7 +1,8 @@
 //! Times the interpreter beside `raven-uxn`'s, in one run.
 //!
 //! `cargo bench --bench interpreter`. The ROMs are the tuned `.tal` programs in `benches/programs`,
-//! and the `.ubl` ones at `-O2`. Each time covers making a machine, loading it and running it.
+//! and the `.ubl` ones at `-O2`. A second table has the `.ubl` ones with their work repeated in a loop.
+//! Each time covers making a machine, loading it and running it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 use raven_uxn::{Backend, Uxn, UxnCore, UxnMem, backend};
 use ublc::{Input, Level, Options};
 
+const LONG_RUN: u64 = 100_000_000;
 const MOST_ROUNDS: usize = 200;
 /// No further round is started after this long.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -37,8 +39,8 @@ struct Program {
 
 impl Program {
     /// Builds the file, if it is a source.
-    fn new(path: &Path) -> Option<Program> {
-        let source = Input::new(path, fs::read_to_string(path).ok()?);
+    fn new(path: &Path, text: &str) -> Option<Program> {
+        let source = Input::new(path, text);
         let mut options = Options::default();
         options.level = Level::O2;
         let build = match path.extension()?.to_str()? {
@@ -54,6 +56,21 @@ impl Program {
             output: beside("out"),
             times: vec![f64::INFINITY; INTERPRETERS.len()],
         })
+    }
+
+    /// Builds a `.ubl` file so that it runs at least [`LONG_RUN`] instructions.
+    fn long(path: &Path, text: &str) -> Option<Program> {
+        let (before, after) = text.split_once("run(input);")?;
+        let mut rounds = 1;
+        loop {
+            let text = format!("{before}for _round in 0..{rounds} {{ run(input); }}{after}");
+            let program = Program::new(path, &text)?;
+            let run = ublc::run(&program.rom, &program.input, u64::MAX);
+            if run.instructions >= LONG_RUN {
+                return Some(Program { output: run.output, ..program });
+            }
+            rounds = rounds * LONG_RUN / run.instructions + 1;
+        }
     }
 
     /// The interpreters take turns, so that a slow spell of the host falls on all of them.
@@ -75,8 +92,13 @@ fn main() {
     let folder = fs::read_dir("benches/programs").expect("this runs in the package's folder");
     let mut paths: Vec<PathBuf> = folder.flatten().map(|entry| entry.path()).collect();
     paths.sort();
-    let mut programs: Vec<Program> = paths.iter().filter_map(|path| Program::new(path)).collect();
+    for build in [Program::new, Program::long] {
+        let programs = paths.iter().filter_map(|path| build(path, &fs::read_to_string(path).ok()?));
+        print_table(programs.collect());
+    }
+}
 
+fn print_table(mut programs: Vec<Program>) {
     let (start, mut rounds) = (Instant::now(), 0);
     while rounds < MOST_ROUNDS && start.elapsed() < PATIENCE {
         programs.iter_mut().for_each(Program::time_once);
@@ -99,7 +121,9 @@ fn main() {
         format!("**{:.2}**", (logarithms.sum::<f64>() / programs.len() as f64).exp())
     });
     println!("| geometric mean | | |{means}");
-    println!("\nEach time is the best of {rounds}, and each ratio is to raven's safe interpreter.");
+    println!(
+        "\nEach time is the best of {rounds}, and each ratio is to raven's safe interpreter.\n"
+    );
 }
 
 // raven has only a processor, so this is as much of Varvara as the programs use.

@@ -94,7 +94,8 @@ fn handle<const OPCODE: u8, const IS_WATCHED: bool>(
     let has_written = IS_WATCHED && watch::<OPCODE>(machine, &registers);
     let result = Execution::<OPCODE>::run(machine, &mut registers);
     // Every cycle has a jump or a call that goes backwards. Returns are left out.
-    let is_counted = const { Opcode(OPCODE).is_jump() && !Opcode(OPCODE).is_return() && !IS_WATCHED };
+    let is_counted =
+        const { Opcode(OPCODE).is_jump() && !Opcode(OPCODE).is_return() && !IS_WATCHED };
     let is_hot = is_counted && registers.pc <= pc && machine.profile.warm(registers.pc);
     let result = if is_hot { Err(Pause::Hot) } else { result };
     let Registers { pc, tops: [working, returns] } = registers;

@@ -2,7 +2,7 @@
 //! an addition with the load or store after it, and a comparison with its guard.
 
 use super::cache::{Cache, Exit};
-use super::code::{Kind, Label, MOST_PAIRS, Operation};
+use super::code::{Kind, Label, Operation, TRANSFERS};
 use super::stacks::{Byte, Extent, Short, Slot, Stacks, Temporary, constant};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,7 +133,9 @@ impl<'a> Builder<'a> {
                 Value::Constant(u16::from_be_bytes([high, low]))
             }
             [Byte::High(high), Byte::Low(low)] if high == low => Value::Register(low),
-            [Byte::Initial(high), Byte::Initial(low)] if high == low.under() => self.fetch(low, true),
+            [Byte::Initial(high), Byte::Initial(low)] if high == low.under() => {
+                self.fetch(low, true)
+            }
             [Byte::Constant(0), low @ (Byte::Whole(_) | Byte::Initial(_))] => self.low(low),
             _ => return None,
         })
@@ -154,7 +156,13 @@ impl<'a> Builder<'a> {
         self.value(short)
     }
 
-    pub fn compute(&mut self, operation: Operation, is_short: bool, left: Value, right: Value) -> Short {
+    pub fn compute(
+        &mut self,
+        operation: Operation,
+        is_short: bool,
+        left: Value,
+        right: Value,
+    ) -> Short {
         if let (Value::Constant(left), Value::Constant(right)) = (left, right) {
             return bytes_of(Value::Constant(operation.compute(left, right)), is_short);
         }
@@ -302,14 +310,19 @@ impl<'a> Builder<'a> {
     fn spills(&mut self) -> Vec<Transfer> {
         let changes: Vec<(Slot, Byte)> = self.stacks.changes().collect();
         let (mut rest, mut spills) = (&changes[..], Vec::new());
+        let mut deeper = None;
         while let [(slot, byte), others @ ..] = rest {
             let next = others.first().filter(|it| it.0.under() == *slot);
             // The low byte of one short may be followed by the high byte of another.
             let pair = next.and_then(|&(slot, low)| Some((slot, self.ready([*byte, low])?)));
             let (slot, value) = pair.unwrap_or_else(|| (*slot, self.low(*byte)));
-            spills.push(Transfer { slot, is_short: pair.is_some(), register: self.register(value) });
+            // A byte may be written as a short, if a later short writes over the other half.
+            let is_short = pair.is_some() || deeper == Some(slot.under());
+            spills.push(Transfer { slot, is_short, register: self.register(value) });
+            deeper = is_short.then_some(slot);
             rest = &others[usize::from(pair.is_some())..];
         }
+        spills.reverse();
         spills
     }
 
@@ -325,14 +338,26 @@ impl<'a> Builder<'a> {
         }
         append_transfers(cache, [Operation::FetchWorking, Operation::FetchReturn], &self.fetches);
         let mut accumulator = None;
-        for Pending { operation, is_short, operands, result } in self.body {
+        for Pending { operation, is_short, mut operands, result } in self.body {
             use Operation::*;
             if let ExitIfEqual | ExitIfNotEqual | ExitIfLess | ExitIfNotLess = operation {
-                cache.exit(operands[0]).guard = Some(cache.end);
+                let (guard, exit) = (cache.end, cache.exit(operands[0]));
+                // The whole trace has been checked, so a side trace may use as much of the stacks.
+                (exit.guard, exit.extent.used) = (Some(guard), extent.used.clone());
             }
-            // A mode bit is ignored where the operand is not a register.
+            let is_symmetric = matches!(operation, Add | Multiply | And | Or | Xor | Load)
+                || matches!(operation, Equal | NotEqual | ExitIfEqual | ExitIfNotEqual);
+            if is_symmetric && accumulator == Some(operands[2]) {
+                operands.swap(1, 2);
+            }
             let bit = |index: usize| u8::from(accumulator == Some(operands[index]));
-            let kind = Kind::new(operation, is_short, bit(1) | bit(2) << 1);
+            let mode = match operation {
+                LoadVariable | Input | Output => 0,
+                StoreVariable | Check | Probe => bit(1),
+                _ if bit(1) == 1 => 1,
+                _ => bit(2) << 1,
+            };
+            let kind = Kind::new(operation, is_short, mode);
             cache.append(kind, &operands[..if kind.length() == 1 { 3 } else { 6 }]);
             accumulator = match operation {
                 // The translator may finish these, and it does not keep the accumulator.
@@ -362,9 +387,10 @@ fn append_transfers(cache: &mut Cache, operations: [Operation; 2], transfers: &[
         let group = transfers.iter().filter(|it| (it.slot.stack, it.is_short) == (stack, is_short));
         words.clear();
         words.extend(group.flat_map(|it| [it.slot.offset as u16, it.register]));
-        for pairs in words.chunks(2 * MOST_PAIRS) {
-            let mode = (pairs.len() / 2 - 1) as u8;
-            cache.append(Kind::new(operations[usize::from(stack)], is_short, mode), pairs);
+        for pairs in words.chunks(2 * TRANSFERS) {
+            let operands: [u16; 2 * TRANSFERS] =
+                std::array::from_fn(|it| pairs[it.min(pairs.len() - 2 + it % 2)]);
+            cache.append(Kind::new(operations[usize::from(stack)], is_short, 0), &operands);
         }
     }
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::MAX_STEPS;
 use super::code::{Kind, Label, Words, blank_words, entry_index, operation_index};
 use super::stacks::{Byte, Extent, SLOTS, Short, Slot, Temporary};
+use super::{MAX_STEPS, dispatch};
 use crate::cpu::Machine;
 
 /// The code from this label on stays blank. Each exit has one of these labels, and its guard jumps
@@ -37,6 +37,7 @@ pub struct Cache {
     pub words: Box<Words>,
     /// The label of the next operation. Label 0 means that there is no trace.
     pub end: Label,
+    last: Kind,
     constants: FxHashMap<u16, u16>,
     exits: Vec<Exit>,
     pub changes: Vec<(Slot, Byte)>,
@@ -46,7 +47,7 @@ pub struct Cache {
 impl Cache {
     pub fn new() -> Cache {
         let (constants, exits, changes, roots) = Default::default();
-        Cache { words: blank_words(), end: 1, constants, exits, changes, roots }
+        Cache { words: blank_words(), end: 1, last: Kind(0), constants, exits, changes, roots }
     }
 
     pub fn is_full(&self) -> bool {
@@ -61,6 +62,7 @@ impl Cache {
         self.exits.clear();
         self.changes.clear();
         self.end = 1;
+        self.last = Kind(0);
     }
 
     pub fn root_at(&self, pc: u16) -> Option<Label> {
@@ -83,7 +85,9 @@ impl Cache {
         let at = operation_index(self.end);
         self.words[at] = kind.0.into();
         self.words[at + 1..][..operands.len()].copy_from_slice(operands);
-        self.end += kind.length();
+        self.words[operation_index(self.end - self.last.length())] =
+            dispatch::first_word(self.last, kind);
+        (self.end, self.last) = (self.end + kind.length(), kind);
     }
 
     pub fn add_exit(&mut self, exit: Exit) -> Label {

@@ -54,7 +54,7 @@ operations! {
     ExitIfNotEqual,
     ExitIfLess,
     ExitIfNotLess,
-    /// Pairs of `offset, register`, as for the next three. They move values between a stack and the
+    /// Three pairs of `offset, register`, as for the next three. They move values between a stack and the
     /// registers.
     FetchWorking,
     FetchReturn,
@@ -96,18 +96,17 @@ impl Operation {
     }
 }
 
-/// An operation in the high five bits, then a bit for shorts, and then two bits of mode.
-///
-/// The mode of a fetch or a spill is its number of pairs, less one. For the other operations, it says
+/// An operation in the high five bits, then a bit for shorts, and then two bits of mode. They say
 /// which of the second and third operands are in the accumulator.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Kind(pub u8);
 
-pub const MOST_PAIRS: usize = 4;
+/// The number of values that a fetch or a spill moves. One with fewer repeats its last.
+pub const TRANSFERS: usize = 3;
 
 impl Kind {
-    pub fn new(operation: Operation, is_short: bool, mode: u8) -> Kind {
-        Kind((operation as u8) << 3 | u8::from(is_short) << 2 | mode)
+    pub const fn new(operation: Operation, is_short: bool, mode: u8) -> Kind {
+        Kind((operation as u8) << 3 | (is_short as u8) << 2 | mode)
     }
 
     pub const fn operation(self) -> Operation {
@@ -127,9 +126,7 @@ impl Kind {
     pub const fn length(self) -> Label {
         use Operation::*;
         match self.operation() {
-            FetchWorking | FetchReturn | SpillWorking | SpillReturn => {
-                (3 + 2 * self.mode()).div_ceil(ALIGNMENT) as Label
-            }
+            FetchWorking | FetchReturn | SpillWorking | SpillReturn => 2,
             Store | CheckStacks | Link | Check | Probe => 2,
             _ => 1,
         }
@@ -138,7 +135,7 @@ impl Kind {
 
 const ENTRIES: usize = 1 << u16::BITS;
 const OPERATIONS_START: usize = ENTRIES + MEMORY_BYTES;
-const WORDS: usize = OPERATIONS_START + ((1 << Label::BITS) + MOST_PAIRS) * ALIGNMENT;
+const WORDS: usize = OPERATIONS_START + ((1 << Label::BITS) + 1) * ALIGNMENT;
 
 /// The registers, the label of the trace that starts at each address, and the operations. Each part
 /// has room for every 16-bit index, so the host never checks a bound.

@@ -37,7 +37,8 @@ pub fn translate(builder: &mut Builder, machine: &mut Machine, pc: u16) {
     let mut instruction =
         Instruction { builder, machine, pc, opcode, own, is_short: opcode.is_short() };
     instruction.expect_code();
-    if opcode.base() == Opcode::POP && opcode.is_keep() && instruction.machine.monitor.has_probes() {
+    if opcode.base() == Opcode::POP && opcode.is_keep() && instruction.machine.monitor.has_probes()
+    {
         instruction.probe();
         instruction.advance();
     } else {
@@ -97,7 +98,12 @@ impl Instruction<'_, '_> {
             Opcode::LDZ | Opcode::STZ if self.is_short => {
                 let address = self.peek(false);
                 if let address @ Value::Register(_) = self.builder.value(address) {
-                    self.builder.guard(Operation::ExitIfEqual, address, Value::Constant(0xff), here);
+                    self.builder.guard(
+                        Operation::ExitIfEqual,
+                        address,
+                        Value::Constant(0xff),
+                        here,
+                    );
                 }
             }
             _ => {}
@@ -130,7 +136,9 @@ impl Instruction<'_, '_> {
                 let address = self.pc.wrapping_add(1);
                 let mut addresses = (0..=u16::from(is_short)).map(|it| address.wrapping_add(it));
                 let value = match addresses.all(|it| self.machine.profile.try_copy(it, true)) {
-                    true if is_short => constant(read_short(&self.machine.ram, address, ALL_MEMORY)),
+                    true if is_short => {
+                        constant(read_short(&self.machine.ram, address, ALL_MEMORY))
+                    }
                     true => constant(self.machine.ram[usize::from(address)].into()),
                     false => self.builder.load(Value::Constant(address), is_short),
                 };
@@ -269,7 +277,8 @@ impl Instruction<'_, '_> {
     fn compute(&mut self, operation: Operation, left: Short, right: Short) {
         use Operation::*;
         // The low byte of these results depends only on the low bytes of the operands.
-        let needs_low = !self.is_short && matches!(operation, Add | Subtract | Multiply | And | Or | Xor);
+        let needs_low =
+            !self.is_short && matches!(operation, Add | Subtract | Multiply | And | Or | Xor);
         let [left, right] = [left, right]
             .map(|it| if needs_low { self.builder.low(it[1]) } else { self.builder.value(it) });
         let is_short = self.is_short && !matches!(operation, Equal | NotEqual | Less);
@@ -315,7 +324,8 @@ impl Instruction<'_, '_> {
     }
 
     fn device(&mut self, operation: Operation, register: u16) {
-        let (exit, port) = (self.builder.exit(self.builder.pc), real_byte(self.machine, self.opcode, 0));
+        let (exit, port) =
+            (self.builder.exit(self.builder.pc), real_byte(self.machine, self.opcode, 0));
         self.builder.emit(operation, self.is_short, &[exit, port.into(), register]);
     }
 }

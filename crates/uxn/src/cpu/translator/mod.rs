@@ -24,6 +24,9 @@
 mod builder;
 mod cache;
 mod code;
+#[cfg_attr(any(debug_assertions, target_family = "wasm"), path = "switched.rs")]
+#[cfg_attr(not(any(debug_assertions, target_family = "wasm")), path = "threaded.rs")]
+mod dispatch;
 mod instruction;
 mod profile;
 mod run;
@@ -49,22 +52,23 @@ pub const MAX_STEPS: u16 = 256;
 /// programs of `benches/interpreter.rs`.
 #[derive(Clone, Copy)]
 pub struct Policy {
-    /// A trace goes around a loop again if it is shorter than this. That spreads the cost of its end.
+    /// A root trace goes around a loop again if it is shorter than this. That spreads the cost of its
+    /// end. A side trace never does, because the paths would double at each iteration.
     pub unrolled_steps: u16,
-    /// From this length on, it ends at any jump, where it is likely to meet another trace.
+    /// From this length on, a trace ends at any jump, where it is likely to meet another trace.
     pub long_steps: u16,
     /// The number of times that an exit is taken before it gets a side trace.
     pub hot_exit: u8,
     /// A deeper side trace ends at once. Otherwise each path through branchy code would get a copy.
     pub most_depth: u8,
-    /// The machine must run this many instructions for each one that is translated. This bounds the
-    /// time that is lost on a program whose traces are always dropped.
+    /// The machine must run this many instructions for each one whose translation was dropped. This
+    /// bounds the time that is lost on a program that keeps replacing its code.
     pub price: u64,
 }
 
 impl Default for Policy {
     fn default() -> Policy {
-        Policy { unrolled_steps: 96, long_steps: 160, hot_exit: 50, most_depth: 4, price: 200 }
+        Policy { unrolled_steps: 96, long_steps: 200, hot_exit: 30, most_depth: 1, price: 1000 }
     }
 }
 
@@ -95,6 +99,7 @@ pub struct Translator {
     /// It is made when the first address becomes hot.
     cache: Option<Box<Cache>>,
     translated_steps: u64,
+    dropped_steps: u64,
 }
 
 /// A copy of a machine makes its own traces.
@@ -129,6 +134,7 @@ impl HotRun<'_> {
         while self.counter.left >= MAX_STEPS.into() {
             if self.machine.profile.is_stale {
                 cache.clear();
+                self.machine.translator.dropped_steps = self.machine.translator.translated_steps;
                 self.machine.profile.forget_traces();
                 break;
             }
@@ -148,11 +154,12 @@ impl HotRun<'_> {
         let Some(mut label) = run::after_stack_check(self.machine, &cache.words, root) else {
             return Continue(false);
         };
-        let steps = self.counter.left.min(run::BURST_STEPS.into()) as u32;
+        let steps = self.counter.left.min(dispatch::BURST_STEPS.into()) as u32;
         self.machine.trace_burst.steps_left = steps;
         let mut flow = Continue(());
         let exit = loop {
-            let (at, is_done) = match run::run(self.machine, &mut cache.words, label) {
+            dispatch::run(self.machine, &mut cache.words, label, 0);
+            let (at, is_done) = match self.machine.trace_burst.stop {
                 Stop::Exit(exit) => break Some(exit),
                 Stop::Link(pc) => {
                     *self.pc = pc;
@@ -185,7 +192,8 @@ impl HotRun<'_> {
     }
 
     fn use_device(&mut self, cache: &mut Cache, at: Label) -> ControlFlow<()> {
-        let [kind, _, port, register] = [0, 1, 2, 3].map(|it| cache.words[operation_index(at) + it]);
+        let [kind, _, port, register] =
+            [0, 1, 2, 3].map(|it| cache.words[operation_index(at) + it]);
         let (kind, port) = (Kind(kind as u8), port as u8);
         let register = &mut cache.words[usize::from(register)];
         if kind.operation() == Operation::Output {
@@ -199,7 +207,7 @@ impl HotRun<'_> {
 
     fn may_record(&mut self, cache: &Cache) -> bool {
         let Machine { translator, profile, .. } = self.machine;
-        let is_paid = translator.translated_steps * translator.policy.price <= profile.age;
+        let is_paid = translator.dropped_steps * translator.policy.price <= profile.age;
         profile.is_stale |= is_paid && cache.is_full();
         is_paid && !profile.is_stale && self.counter.left >= MAX_STEPS.into()
     }
@@ -249,15 +257,16 @@ impl HotRun<'_> {
             builder.pc = constant(pc);
             instruction::translate(&mut builder, self.machine, pc);
             flow = self.machine.step(self.pc, self.devices, self.counter);
-            let is_loop = matches!(opcode.base(), Opcode::JCI | Opcode::JMI | Opcode::JCN | Opcode::JMP)
-                && !opcode.is_return()
-                && *self.pc <= pc;
+            let is_loop =
+                matches!(opcode.base(), Opcode::JCI | Opcode::JMI | Opcode::JCN | Opcode::JMP)
+                    && !opcode.is_return()
+                    && *self.pc <= pc;
             is_done = flow.is_break()
                 || self.machine.profile.is_stale
-                || is_loop && builder.steps >= policy.unrolled_steps
+                || is_loop && (builder.depth > 0 || builder.steps >= policy.unrolled_steps)
                 || opcode.is_jump() && builder.steps >= policy.long_steps;
         }
-        self.machine.translator.translated_steps += u64::from(builder.steps - first_step) + 8;
+        self.machine.translator.translated_steps += u64::from(builder.steps - first_step);
         (builder.finish(), flow)
     }
 }

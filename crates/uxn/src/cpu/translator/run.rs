@@ -1,52 +1,12 @@
-//! Runs translated code. As in the plain interpreter, each kind of operation has a handler that ends
-//! by calling the next one.
+//! What each operation does. As in the plain interpreter, each kind gets its own copy of this code.
 
 use std::hint::cold_path;
 
-use super::code::{Kind, Label, Operation, Words, entry_index, operation_index};
+use super::code::{Kind, Label, Operation, TRANSFERS, Words, entry_index, operation_index};
 use super::{MAX_STEPS, Stop};
 use crate::cpu::Machine;
 use crate::cpu::execute::{ALL_MEMORY, optimisation_barrier, read_short, write_short};
 use crate::monitor::Probed;
-
-/// A debug build and WebAssembly make no tail calls, so they use a loop around a `match`.
-const HAS_TAIL_CALLS: bool = !cfg!(any(debug_assertions, target_family = "wasm"));
-
-/// The most instructions between two returns to the translator. It bounds the host's stack, even if
-/// every call should use a frame.
-pub const BURST_STEPS: u32 = if HAS_TAIL_CALLS { 4096 } else { 1 << 20 };
-
-type Handler = fn(&mut Machine, &mut Words, Label, u16);
-
-static HANDLERS: [Handler; 256] = seq_macro::seq!(KIND in 0..=255 { [#(handle::<KIND>,)*] });
-
-/// Runs from `label` until something needs the translator.
-pub fn run(machine: &mut Machine, words: &mut Words, mut label: Label) -> Stop {
-    if HAS_TAIL_CALLS {
-        HANDLERS[usize::from(kind_at(words, label))](machine, words, label, 0);
-    } else {
-        let mut accumulator = 0;
-        while let Some(next) = seq_macro::seq!(KIND in 0..=255 {
-            match kind_at(words, label) {
-                #(KIND => Step::<KIND> { machine, words, label, accumulator }.run(),)*
-            }
-        }) {
-            (label, accumulator) = next;
-        }
-    }
-    machine.trace_burst.stop
-}
-
-#[inline(always)]
-fn kind_at(words: &Words, label: Label) -> u8 {
-    words[operation_index(label)] as u8
-}
-
-fn handle<const KIND: u8>(machine: &mut Machine, words: &mut Words, label: Label, accumulator: u16) {
-    if let Some((label, accumulator)) = (Step::<KIND> { machine, words, label, accumulator }).run() {
-        HANDLERS[usize::from(kind_at(words, label))](machine, words, label, accumulator);
-    }
-}
 
 /// Returns the label after the `CheckStacks` at `label`, if the stacks pass it.
 #[inline(always)]
@@ -59,15 +19,21 @@ pub fn after_stack_check(machine: &Machine, words: &Words, label: Label) -> Opti
 }
 
 /// The execution of one operation.
-struct Step<'a, const KIND: u8> {
-    machine: &'a mut Machine,
-    words: &'a mut Words,
-    label: Label,
-    accumulator: u16,
+pub struct Step<'a, const KIND: u8> {
+    pub machine: &'a mut Machine,
+    pub words: &'a mut Words,
+    pub label: Label,
+    pub accumulator: u16,
 }
 
-/// The next label and the accumulator, or `None` if the burst ends.
-type Next = Option<(Label, u16)>;
+pub enum Flow {
+    /// The label of the next operation, and the accumulator.
+    Next(Label, u16),
+    /// The start of a trace, which never reads the accumulator, or an exit.
+    Jump(Label),
+    /// The burst ends, and the machine's `trace_burst` says why.
+    Stop,
+}
 
 impl<const KIND: u8> Step<'_, KIND> {
     const OPERATION: Operation = Kind(KIND).operation();
@@ -76,7 +42,7 @@ impl<const KIND: u8> Step<'_, KIND> {
     const LENGTH: Label = Kind(KIND).length();
 
     #[inline(always)]
-    fn run(mut self) -> Next {
+    pub fn run(mut self) -> Flow {
         match Self::OPERATION {
             Operation::Leave => self.stop(Stop::Exit(self.label)),
             Operation::Load => {
@@ -111,8 +77,9 @@ impl<const KIND: u8> Step<'_, KIND> {
             Operation::FetchReturn => self.transfer::<1, true>(),
             Operation::SpillWorking => self.transfer::<0, false>(),
             Operation::SpillReturn => self.transfer::<1, false>(),
-            Operation::CheckStacks => match after_stack_check(self.machine, self.words, self.label) {
-                Some(label) => Some((label, 0)),
+            Operation::CheckStacks => match after_stack_check(self.machine, self.words, self.label)
+            {
+                Some(label) => Flow::Jump(label),
                 None => self.stop(Stop::Exit(self.word(1))),
             },
             Operation::Link => self.link(),
@@ -147,30 +114,30 @@ impl<const KIND: u8> Step<'_, KIND> {
     }
 
     #[inline(always)]
-    fn next(&self) -> Next {
-        Some((self.label.wrapping_add(Self::LENGTH), self.accumulator))
+    fn next(&self) -> Flow {
+        Flow::Next(self.label.wrapping_add(Self::LENGTH), self.accumulator)
     }
 
     #[inline(always)]
-    fn finish(&mut self, register: usize, result: u16) -> Next {
+    fn finish(&mut self, register: usize, result: u16) -> Flow {
         (self.words[register], self.accumulator) = (result, result);
         self.next()
     }
 
     #[inline(always)]
-    fn stop(&mut self, stop: Stop) -> Next {
+    fn stop(&mut self, stop: Stop) -> Flow {
         cold_path();
         self.machine.trace_burst.stop = stop;
-        None
+        Flow::Stop
     }
 
     #[inline(always)]
-    fn exit_if(&self, condition: bool) -> Next {
+    fn exit_if(&self, condition: bool) -> Flow {
         if condition {
             // With a conditional move, each later operation would have to wait for the condition.
             cold_path();
             optimisation_barrier();
-            return Some((self.word(1), self.accumulator));
+            return Flow::Jump(self.word(1));
         }
         self.next()
     }
@@ -178,7 +145,11 @@ impl<const KIND: u8> Step<'_, KIND> {
     #[inline(always)]
     fn load(&self, address: u16) -> u16 {
         let ram = &self.machine.ram;
-        if Self::SHORT { read_short(ram, address, ALL_MEMORY) } else { ram[usize::from(address)].into() }
+        if Self::SHORT {
+            read_short(ram, address, ALL_MEMORY)
+        } else {
+            ram[usize::from(address)].into()
+        }
     }
 
     #[inline(always)]
@@ -191,9 +162,9 @@ impl<const KIND: u8> Step<'_, KIND> {
     }
 
     #[inline(always)]
-    fn transfer<const STACK: usize, const IS_FETCH: bool>(self) -> Next {
+    fn transfer<const STACK: usize, const IS_FETCH: bool>(self) -> Flow {
         let stack = &mut self.machine.stacks[STACK];
-        for pair in 0..=Self::MODE {
+        for pair in 0..TRANSFERS {
             let at = operation_index(self.label) + 1 + 2 * pair;
             let index = usize::from((stack.top as u8).wrapping_add(self.words[at] as u8));
             let register = &mut self.words[usize::from(self.words[at + 1])];
@@ -209,7 +180,7 @@ impl<const KIND: u8> Step<'_, KIND> {
     }
 
     #[inline(always)]
-    fn link(mut self) -> Next {
+    fn link(mut self) -> Flow {
         let (pc, growth) = (self.operand(2), [self.word(3), self.word(4)]);
         self.machine.trace_burst.steps_left -= u32::from(self.word(1));
         for (stack, growth) in self.machine.stacks.iter_mut().zip(growth) {
@@ -220,7 +191,7 @@ impl<const KIND: u8> Step<'_, KIND> {
             && self.machine.trace_burst.steps_left >= MAX_STEPS.into()
             && let Some(label) = after_stack_check(self.machine, self.words, entry)
         {
-            return Some((label, 0));
+            return Flow::Jump(label);
         }
         self.stop(Stop::Link(pc))
     }

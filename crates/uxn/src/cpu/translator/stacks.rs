@@ -47,7 +47,9 @@ impl Byte {
     pub fn value(self, machine: &Machine, words: &Words) -> u8 {
         match self {
             Byte::Constant(value) => value,
-            Byte::Initial(slot) => machine.stacks[usize::from(slot.stack)].bytes[slot.index(machine)],
+            Byte::Initial(slot) => {
+                machine.stacks[usize::from(slot.stack)].bytes[slot.index(machine)]
+            }
             Byte::Whole(register) | Byte::Low(register) => words[usize::from(register)] as u8,
             Byte::High(register) => (words[usize::from(register)] >> 8) as u8,
         }

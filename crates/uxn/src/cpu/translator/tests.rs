@@ -117,7 +117,7 @@ fn assert_same(ours: &Machine, plain: &Machine, seed: u64) {
     assert!(ours.monitor.trail().eq(plain.monitor.trail()), "seed {seed}");
 }
 
-/// Returns the number of traces' instructions that were recorded.
+/// Returns the number of instructions that were translated.
 fn compare(seed: u64) -> u64 {
     let random = &mut Rng::with_seed(seed);
     let rom = random_rom(random);
@@ -146,7 +146,11 @@ fn compare(seed: u64) -> u64 {
             plain_stop = plain.step(&mut plain_pc, &mut plain_devices, &mut plain_counter);
         }
         let plain_stop = plain_stop.break_value().unwrap_or(StopReason::Limit);
-        assert_eq!((&stop, pc, counter.left), (&plain_stop, plain_pc, plain_counter.left), "{seed}");
+        assert_eq!(
+            (&stop, pc, counter.left),
+            (&plain_stop, plain_pc, plain_counter.left),
+            "{seed}"
+        );
         assert_same(&ours, &plain, seed);
         if matches!(stop, StopReason::Break | StopReason::Fault(_)) {
             let pointers = [random.u8(20..200), random.u8(20..200)];
@@ -163,7 +167,7 @@ fn compare(seed: u64) -> u64 {
 
 #[test]
 fn random_roms_that_rewrite_themselves_run_as_in_the_plain_interpreter() {
-    let count = std::env::var("UBLC_ROMS").map_or(1500, |it| it.parse().unwrap());
+    let count: u64 = std::env::var("UBLC_ROMS").map_or(1500, |it| it.parse().unwrap());
     let translated: u64 = (0..count).map(compare).sum();
     assert!(translated > 100 * count, "only {translated} instructions were translated");
 }
