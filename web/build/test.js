@@ -1,5 +1,5 @@
 // Runs the browser tests against `ublc explore` and against the site, which must both be built. The name of
-// one host, `explore` or `site`, leaves out the other.
+// one host, `explore` or `site`, leaves out the other. Names of test files after it leave out the rest.
 
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
@@ -8,10 +8,10 @@ import { readdirSync } from "node:fs";
 const SKIPPED = { explore: ["site", "player"], site: ["server"] };
 
 const all = readdirSync("tests").flatMap((name) => name.match(/^\w+(?=\.test\.js$)/) ?? []);
-const chosen = process.argv[2];
+const [chosen, ...only] = process.argv.slice(2);
 
 for (const host of chosen ? [chosen] : Object.keys(SKIPPED)) {
-  const names = all.filter((name) => !SKIPPED[host].includes(name));
+  const names = only.length > 0 ? only : all.filter((name) => !SKIPPED[host].includes(name));
   const files = names.map((name) => `tests/${name}.test.js`);
   const flags = ["--test", "--test-concurrency=2", "--test-reporter=spec"];
   const { status } = spawnSync(process.execPath, [...flags, ...files], {

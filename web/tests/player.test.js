@@ -320,7 +320,8 @@ test("a file that cannot be stored is reported, and lasts until a reload", async
   for (const run of ["run 2", "run 3"]) {
     await it.button("Restart").click();
     await it.prints(run);
-    assert.match(await it.page.getByRole("alert").textContent(), /could not store .* saved\/count/);
+    const warning = it.page.getByRole("alert").filter({ hasText: /\S/ });
+    assert.match(await warning.textContent(), /could not store .* saved\/count/);
   }
 });
 

@@ -16,7 +16,7 @@ use ublc_workbench::tables::method::Method;
 use self::item_set::{
     Construction, ItemSet, cores, is_kernel, spell_item, spell_kernel, states_of,
 };
-use self::walk::{Expected, Walk, walk};
+use self::walk::{Expected, Walk, likeness, walk};
 use super::own_work::{carried_forward, charge_members, first_slips};
 use super::sets::{SetValues, differing, spell_set};
 use super::{Exercise, OwnWork, Subject};
@@ -148,11 +148,20 @@ impl<'a> Items<'a> {
         let mut slips: Vec<Slip> =
             walk.wrong.iter().map(|(&row, it)| self.slip(row, &rows[row], it)).collect();
         // A state whose only kernel item is miswritten is one slip, and not one missing and one extra.
-        let mut missing = walk.missing.iter();
+        let mut missing: Vec<&Expected> = walk.missing.iter().collect();
         for &(row, original) in &walk.extra {
-            slips.push(match (original, original.is_none().then(|| missing.next()).flatten()) {
-                (Some(original), _) => {
+            // One slip can also turn a state into a copy of another.
+            let may_be_meant =
+                |it: &&Expected| original.is_none() || likeness(&it.state, &rows[row]).is_some();
+            let meant = missing.iter().position(may_be_meant).map(|it| missing.remove(it));
+            slips.push(match (original, meant) {
+                (Some(original), None) => {
                     Slip::at(row, 0, format!("State {row} repeats state {original}."))
+                }
+                (Some(original), Some(expected)) => {
+                    let mut slip = self.slip(row, &rows[row], expected);
+                    slip.cells.push((original, 0));
+                    slip.because([format!("state {row} is now the same as state {original}")])
                 }
                 (None, Some(expected)) => self.slip(row, &rows[row], expected),
                 (None, None) => {
@@ -160,7 +169,7 @@ impl<'a> Items<'a> {
                 }
             });
         }
-        slips.extend(missing.map(|Expected { state, origin }| {
+        slips.extend(missing.into_iter().map(|Expected { state, origin }| {
             let text =
                 format!("The state with the kernel {} is missing.", spell_kernel(grammar, state));
             let reason =

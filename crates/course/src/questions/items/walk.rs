@@ -33,7 +33,7 @@ pub struct Walk {
 }
 
 /// How alike two states are. A shared kernel item counts for more than all else.
-fn likeness(expected: &ItemSet, written: &ItemSet) -> Option<(usize, usize)> {
+pub fn likeness(expected: &ItemSet, written: &ItemSet) -> Option<(usize, usize)> {
     let shared = || expected.iter().filter_map(|(item, it)| Some((*item, it, written.get(item)?)));
     let kernel = shared().filter(|it| is_kernel(it.0)).count();
     let same = shared().map(|(_, wanted, found)| 1 + usize::from(wanted == found)).sum::<usize>();
