@@ -118,6 +118,21 @@ fn item_sets_are_right_in_any_order_and_a_slip_costs_one_part() {
 }
 
 #[test]
+fn a_slip_that_makes_a_state_a_copy_of_another_costs_one_part() {
+    let text = "S -> A | a S a\nA -> a B | S a B\nB -> b | b c B";
+    let subject = Subject::read("a.txt".as_ref(), text).unwrap();
+    let question = Question::new(Ask::Items, Slr, 0);
+    let posed = question.pose(&subject).unwrap();
+    let mut rows = posed.key();
+    let row = rows.iter().position(|it| it[0].contains("S → a S a •")).unwrap();
+    rows[row][0] = rows[row][0].replace("S → a S a •\n", "");
+    assert_eq!(rows.iter().filter(|it| **it == rows[row]).count(), 2);
+    let marks = posed.mark(&rows, &mut OwnWork::default());
+    assert_eq!(marks.lost(), 1, "{marks:#?}");
+    is_named(&marks, (row, 0));
+}
+
+#[test]
 fn a_table_is_right_in_any_order_and_a_slip_costs_one_part() {
     for_each(&[Ask::Table], &[Lr0, Slr, Lalr, Ielr, Lr1], 8, |case, key, random| {
         let key = renumbered(&key, &order(key.len(), random));
