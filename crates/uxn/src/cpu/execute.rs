@@ -331,7 +331,7 @@ impl<const OPCODE: u8> Execution<'_, OPCODE> {
     /// Moves `pc` past the offset that follows the opcode, and returns the jump's target.
     #[inline(always)]
     fn immediate_target(&mut self) -> u16 {
-        let offset = read_short(&self.machine.ram, self.registers.pc, ALL_MEMORY);
+        let offset = read(&self.machine.ram, self.registers.pc, ALL_MEMORY, true);
         self.registers.pc = self.registers.pc.wrapping_add(2);
         self.registers.pc.wrapping_add(offset)
     }
@@ -339,11 +339,7 @@ impl<const OPCODE: u8> Execution<'_, OPCODE> {
     /// Pushes the value at `address`, in a region that wraps around after the address `last`.
     #[inline(always)]
     fn load(&mut self, address: u16, last: u16) {
-        if Self::SHORT {
-            self.push(read_short(&self.machine.ram, address, last));
-        } else {
-            self.push(self.machine.ram[address as usize] as u16);
-        }
+        self.push(read(&self.machine.ram, address, last, Self::SHORT));
     }
 
     /// Pops a value into `address`, in a region that wraps around after the address `last`.
@@ -353,26 +349,31 @@ impl<const OPCODE: u8> Execution<'_, OPCODE> {
         self.machine.profile.note_write(address);
         if Self::SHORT {
             self.machine.profile.note_write(address.wrapping_add(1) & last);
-            write_short(&mut self.machine.ram, address, last, value);
-        } else {
-            self.machine.ram[address as usize] = value as u8;
         }
+        write(&mut self.machine.ram, address, last, Self::SHORT, value);
     }
 }
 
+/// Reads a byte or a short, in a region that wraps around after the address `last`.
 #[inline(always)]
-pub fn read_short(ram: &[u8; MEMORY_BYTES], address: u16, last: u16) -> u16 {
-    if address == last {
-        std::hint::cold_path();
-        return u16::from_be_bytes([ram[last as usize], ram[0]]);
-    }
-    u16::from_be_bytes([ram[address as usize], ram[address as usize + 1]])
-}
-
-#[inline(always)]
-pub fn write_short(ram: &mut [u8; MEMORY_BYTES], address: u16, last: u16, value: u16) {
+pub fn read(ram: &[u8; MEMORY_BYTES], address: u16, last: u16, is_short: bool) -> u16 {
     let at = address as usize;
-    if address == last {
+    if !is_short {
+        ram[at].into()
+    } else if address == last {
+        std::hint::cold_path();
+        u16::from_be_bytes([ram[at], ram[0]])
+    } else {
+        u16::from_be_bytes([ram[at], ram[at + 1]])
+    }
+}
+
+#[inline(always)]
+pub fn write(ram: &mut [u8; MEMORY_BYTES], address: u16, last: u16, is_short: bool, value: u16) {
+    let at = address as usize;
+    if !is_short {
+        ram[at] = value as u8;
+    } else if address == last {
         std::hint::cold_path();
         [ram[at], ram[0]] = value.to_be_bytes();
     } else {

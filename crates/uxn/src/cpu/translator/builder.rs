@@ -29,7 +29,7 @@ struct Transfer {
 }
 
 pub struct Builder<'a> {
-    pub cache: &'a mut Cache,
+    cache: &'a mut Cache,
     pub stacks: Stacks,
     pub pc: Short,
     /// The instructions and the side traces since the start of the root trace.
@@ -289,12 +289,12 @@ impl<'a> Builder<'a> {
                 let [sum, left, right] = self.sum(address);
                 let exit = self.exit(self.pc);
                 self.emit(Operation::Store, is_short, &[sum, left, register, right, exit]);
-                self.variables.clear();
+                self.forget_variables();
             }
         }
     }
 
-    /// A device may write to any variable.
+    /// A device, or a store to a computed address, may write to any variable.
     pub fn forget_variables(&mut self) {
         self.variables.clear();
     }

@@ -6,7 +6,7 @@ use super::code::Operation;
 use super::stacks::{Byte, Short, constant};
 use crate::Opcode;
 use crate::cpu::Machine;
-use crate::cpu::execute::{ALL_MEMORY, read_short};
+use crate::disassembler::{DecodedInstruction, decode};
 
 /// The ports of the System device, which can read and move the stacks.
 const SYSTEM_PORTS: u8 = 0x10;
@@ -32,10 +32,9 @@ fn real_byte(machine: &Machine, opcode: Opcode, depth: u8) -> u8 {
 }
 
 pub fn translate(builder: &mut Builder, machine: &mut Machine, pc: u16) {
-    let opcode = Opcode(machine.ram[usize::from(pc)]);
-    let own = usize::from(opcode.is_return());
-    let mut instruction =
-        Instruction { builder, machine, pc, opcode, own, is_short: opcode.is_short() };
+    let code = decode(&machine.ram, pc);
+    let (opcode, own) = (code.opcode, usize::from(code.opcode.is_return()));
+    let mut instruction = Instruction { builder, machine, code, own, is_short: opcode.is_short() };
     instruction.expect_code();
     if opcode.base() == Opcode::POP && opcode.is_keep() && instruction.machine.monitor.has_probes()
     {
@@ -51,46 +50,35 @@ pub fn translate(builder: &mut Builder, machine: &mut Machine, pc: u16) {
 struct Instruction<'a, 'b> {
     builder: &'a mut Builder<'b>,
     machine: &'a mut Machine,
-    pc: u16,
-    opcode: Opcode,
+    code: DecodedInstruction,
     /// The stack that it works on.
     own: usize,
     is_short: bool,
 }
 
 impl Instruction<'_, '_> {
-    fn has_offset(&self) -> bool {
-        matches!(self.opcode, Opcode::JCI | Opcode::JMI | Opcode::JSI)
-    }
-
-    /// The address of the next instruction.
-    fn next(&self) -> u16 {
-        self.pc.wrapping_add(match self.opcode.base() {
-            Opcode::LIT => 2 + u16::from(self.is_short),
-            _ if self.has_offset() => 3,
-            _ => 1,
-        })
-    }
-
     // An exit before `advance` leads to this instruction, and a later one leads to the next.
 
     /// Guards each byte of the instruction that may change.
     fn expect_code(&mut self) {
-        for index in 0..if self.has_offset() { 3 } else { 1 } {
-            let address = self.pc.wrapping_add(index);
+        // A literal's operand may be a variable, which needs no guard.
+        let length = if self.code.opcode.base() == Opcode::LIT { 1 } else { self.code.length() };
+        for index in 0..length {
+            let address = self.code.address.wrapping_add(index);
             if !self.machine.profile.try_copy(address, false) {
                 let byte = self.builder.load(Value::Constant(address), false);
                 let real = self.machine.ram[usize::from(address)].into();
                 // A store in this trace may have made the byte known. It is then as recorded.
-                self.builder.expect(byte, real, constant(self.pc));
+                self.builder.expect(byte, real, constant(self.code.address));
             }
         }
     }
 
     /// Guards what [`can_translate`] has seen on the stack.
     fn expect_operand(&mut self) {
-        let (here, real) = (constant(self.pc), real_byte(self.machine, self.opcode, 0));
-        match self.opcode.base() {
+        let (here, real) =
+            (constant(self.code.address), real_byte(self.machine, self.code.opcode, 0));
+        match self.code.opcode.base() {
             Opcode::DEI | Opcode::DEO => {
                 let port = self.peek(false);
                 self.builder.expect(port, real.into(), here);
@@ -111,7 +99,7 @@ impl Instruction<'_, '_> {
     }
 
     fn probe(&mut self) {
-        let (reads_top, passing) = self.machine.monitor.describe_probe(self.pc);
+        let (reads_top, passing) = self.machine.monitor.describe_probe(self.code.address);
         let value = if reads_top { self.peek(self.is_short) } else { constant(0) };
         let value = self.builder.value(value);
         let (first, count) = passing.unwrap_or_default();
@@ -119,27 +107,29 @@ impl Instruction<'_, '_> {
             return;
         }
         let growth = u16::from_be_bytes(self.builder.stacks.extent.tops.map(i8::cast_unsigned));
-        let (exit, value) = (self.builder.exit(constant(self.pc)), self.builder.register(value));
+        let (exit, value) =
+            (self.builder.exit(constant(self.code.address)), self.builder.register(value));
         let operation = if passing.is_some() { Operation::Check } else { Operation::Probe };
-        self.builder.emit(operation, false, &[exit, value, self.pc, first, count, growth]);
+        self.builder.emit(
+            operation,
+            false,
+            &[exit, value, self.code.address, first, count, growth],
+        );
     }
 
     fn advance(&mut self) {
         self.builder.steps += 1;
-        self.builder.pc = constant(self.next());
+        self.builder.pc = constant(self.code.next());
     }
 
     fn translate(&mut self) {
         let (is_short, other) = (self.is_short, 1 - self.own);
-        match self.opcode.base() {
+        match self.code.opcode.base() {
             Opcode::LIT => {
-                let address = self.pc.wrapping_add(1);
+                let address = self.code.address.wrapping_add(1);
                 let mut addresses = (0..=u16::from(is_short)).map(|it| address.wrapping_add(it));
                 let value = match addresses.all(|it| self.machine.profile.try_copy(it, true)) {
-                    true if is_short => {
-                        constant(read_short(&self.machine.ram, address, ALL_MEMORY))
-                    }
-                    true => constant(self.machine.ram[usize::from(address)].into()),
+                    true => constant(self.code.operand.expect("a literal has an operand")),
                     false => self.builder.load(Value::Constant(address), is_short),
                 };
                 self.push(&[value]);
@@ -177,13 +167,13 @@ impl Instruction<'_, '_> {
             }
 
             Opcode::LDZ | Opcode::LDR | Opcode::LDA => {
-                let [address] = self.pop([self.opcode.base() == Opcode::LDA]);
+                let [address] = self.pop([self.code.opcode.base() == Opcode::LDA]);
                 let address = self.address(address);
                 let value = self.builder.load(address, is_short);
                 self.push(&[value]);
             }
             Opcode::STZ | Opcode::STR | Opcode::STA => {
-                let [value, address] = self.pop([is_short, self.opcode.base() == Opcode::STA]);
+                let [value, address] = self.pop([is_short, self.code.opcode.base() == Opcode::STA]);
                 let address = self.address(address);
                 // A store to a constant address is not checked, so no trace may copy that byte.
                 if let Value::Constant(address) = address {
@@ -252,7 +242,7 @@ impl Instruction<'_, '_> {
                 value[0] = stacks.pop(self.own);
             }
         }
-        if self.opcode.is_keep() {
+        if self.code.opcode.is_keep() {
             stacks.extent.tops[self.own] = top;
         }
         values
@@ -292,12 +282,12 @@ impl Instruction<'_, '_> {
     fn relative(&mut self, [_, offset]: Short) -> Short {
         let offset = self.builder.low(offset);
         let biased = self.builder.compute(Operation::Xor, false, offset, Value::Constant(0x80));
-        let (biased, base) = (self.builder.value(biased), self.next().wrapping_sub(0x80));
+        let (biased, base) = (self.builder.value(biased), self.code.next().wrapping_sub(0x80));
         self.builder.compute(Operation::Add, true, biased, Value::Constant(base))
     }
 
     fn address(&mut self, operand: Short) -> Value {
-        let is_relative = matches!(self.opcode.base(), Opcode::LDR | Opcode::STR);
+        let is_relative = matches!(self.code.opcode.base(), Opcode::LDR | Opcode::STR);
         let address = if is_relative { self.relative(operand) } else { operand };
         self.builder.value(address)
     }
@@ -307,17 +297,17 @@ impl Instruction<'_, '_> {
     }
 
     fn immediate_target(&self) -> Short {
-        let offset = read_short(&self.machine.ram, self.pc.wrapping_add(1), ALL_MEMORY);
-        constant(self.next().wrapping_add(offset))
+        constant(self.code.target().expect("this is an immediate jump"))
     }
 
     fn call(&mut self, target: Short) {
-        self.push_on(1 - self.own, true, constant(self.next()));
+        self.push_on(1 - self.own, true, constant(self.code.next()));
         self.builder.pc = target;
     }
 
     fn branch(&mut self, condition: Byte, depth: u8, target: Short) {
-        let (is_taken, next) = (real_byte(self.machine, self.opcode, depth) != 0, self.builder.pc);
+        let (is_taken, next) =
+            (real_byte(self.machine, self.code.opcode, depth) != 0, self.builder.pc);
         let (staying, leaving) = if is_taken { (target, next) } else { (next, target) };
         self.builder.pc = staying;
         self.builder.expect_condition(condition, is_taken, leaving);
@@ -325,7 +315,7 @@ impl Instruction<'_, '_> {
 
     fn device(&mut self, operation: Operation, register: u16) {
         let (exit, port) =
-            (self.builder.exit(self.builder.pc), real_byte(self.machine, self.opcode, 0));
+            (self.builder.exit(self.builder.pc), real_byte(self.machine, self.code.opcode, 0));
         self.builder.emit(operation, self.is_short, &[exit, port.into(), register]);
     }
 }

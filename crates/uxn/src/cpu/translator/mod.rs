@@ -48,7 +48,7 @@ use crate::Opcode;
 /// left than this, so a limit always falls in the plain interpreter.
 pub const MAX_STEPS: u16 = 256;
 
-/// When to translate, and where to end a trace. The defaults gave the best times in a search over the
+/// When to translate, and where to end a trace. The defaults were chosen by timing the
 /// programs of `benches/interpreter.rs`.
 #[derive(Clone, Copy)]
 pub struct Policy {

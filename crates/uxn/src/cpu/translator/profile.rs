@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::MEMORY_BYTES;
 
-/// Translating an instruction takes about as long as this many runs of it save.
+/// An estimate of how often an instruction must run to repay its translation.
 const HOT: u8 = 200;
 /// Addresses share counters. Two that collide only become hot sooner.
 const COUNTERS: usize = 4096;

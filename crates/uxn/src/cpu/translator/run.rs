@@ -5,7 +5,7 @@ use std::hint::cold_path;
 use super::code::{Kind, Label, Operation, TRANSFERS, Words, entry_index, operation_index};
 use super::{MAX_STEPS, Stop};
 use crate::cpu::Machine;
-use crate::cpu::execute::{ALL_MEMORY, optimisation_barrier, read_short, write_short};
+use crate::cpu::execute::{ALL_MEMORY, optimisation_barrier, read, write};
 use crate::monitor::Probed;
 
 /// Returns the label after the `CheckStacks` at `label`, if the stacks pass it.
@@ -144,21 +144,12 @@ impl<const KIND: u8> Step<'_, KIND> {
 
     #[inline(always)]
     fn load(&self, address: u16) -> u16 {
-        let ram = &self.machine.ram;
-        if Self::SHORT {
-            read_short(ram, address, ALL_MEMORY)
-        } else {
-            ram[usize::from(address)].into()
-        }
+        read(&self.machine.ram, address, ALL_MEMORY, Self::SHORT)
     }
 
     #[inline(always)]
     fn store(&mut self, address: u16, value: u16) {
-        if Self::SHORT {
-            write_short(&mut self.machine.ram, address, ALL_MEMORY, value);
-        } else {
-            self.machine.ram[usize::from(address)] = value as u8;
-        }
+        write(&mut self.machine.ram, address, ALL_MEMORY, Self::SHORT, value);
     }
 
     #[inline(always)]
