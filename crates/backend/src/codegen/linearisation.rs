@@ -123,7 +123,9 @@ impl Lineariser<'_> {
             for &operand in &act[value].operands {
                 self.root[operand] = Some((block, root.unwrap_or(index)));
             }
-            if act[value].op.has_effect() {
+            // A tree that passed the step of a pointer would keep both its old and its new value.
+            let is_step = root.is_none() && act.split_constant_offset(value).1 != 0;
+            if act[value].op.has_effect() || is_step && self.level != Level::O0 {
                 next_effect = index;
             }
         }

@@ -14,7 +14,7 @@ enum Base {
 pub struct Access {
     /// The object that the access stays in. An access outside that object is undefined behaviour.
     /// In `a[i]` the base is computed, but this is still `a`.
-    within: Option<AddressedObject>,
+    pub within: Option<AddressedObject>,
     base: Base,
     offset: u16,
     size: Size,

@@ -85,10 +85,15 @@ impl Frequencies {
 }
 
 /// Whether a block only ends the program. A block that first calls an act does not count, because
-/// that call may do the program's main work.
-fn ends_program(act: &Act, block: BlockId) -> bool {
-    matches!(act[block].exit, Exit::Stop | Exit::Unreachable)
-        && !act[block].body.iter().any(|&value| matches!(act[value].op, IrOp::Call(_)))
+/// that call may do the program's main work. The last call before `Unreachable` is the one that
+/// ends the program.
+pub fn ends_program(act: &Act, block: BlockId) -> bool {
+    let mut calls = act[block].body.iter().filter(|&&it| matches!(act[it].op, IrOp::Call(_)));
+    match act[block].exit {
+        Exit::Stop => calls.next().is_none(),
+        Exit::Unreachable => calls.nth(1).is_none(),
+        _ => false,
+    }
 }
 
 /// How many edges leave each loop for the code after it.

@@ -7,8 +7,8 @@
 //! | --- | --- |
 //! | [`program`], [`act`], [`block`], [`instruction`], [`probes`] | the representation itself |
 //! | [`values`] | functions that build and match instructions |
-//! | [`flow`], [`loops`], [`frequencies`], [`counter`], [`analyses`] | analyses of one act's graph |
-//! | [`alias`], [`range`], [`call_graph`], [`ports`] | analyses of memory, of numbers, of calls and of devices |
+//! | [`flow`], [`loops`], [`frequencies`], [`counter`], [`analyses`], [`size`] | analyses of one act's graph |
+//! | [`alias`], [`range`], [`call_graph`], [`effects`], [`ports`] | analyses of memory, of numbers, of calls, of side effects and of devices |
 //! | [`mod@print`], [`debug_info`] | a graph as text, with the names of the source |
 
 mod act;
@@ -18,6 +18,7 @@ mod block;
 mod call_graph;
 mod counter;
 mod debug_info;
+mod effects;
 mod flow;
 mod frequencies;
 mod instruction;
@@ -29,6 +30,7 @@ mod print;
 mod probes;
 mod program;
 mod range;
+mod size;
 mod values;
 mod verify;
 
@@ -40,8 +42,10 @@ pub use block::{Block, BlockId, BlockName, ENTRY, EdgeId, Exit, FlowEdge};
 pub use call_graph::{CallGraph, Callee};
 use counter::{CounterEnd, LoopCounter};
 pub use debug_info::VariableBinding;
+pub use effects::Effects;
+use effects::MemorySet;
 pub use flow::{Dominators, FlowGraph};
-use frequencies::Frequencies;
+use frequencies::{Frequencies, ends_program};
 pub use instruction::{AddressedObject, Binary, Instruction, IrOp, Literal, Operands, PrintFormat};
 pub use instruction::{PrintStream, Service, Size, Value, WideOperation};
 pub use loops::{LoopId, Loops};

@@ -20,6 +20,12 @@ const SCREEN_AND_AUDIO: RangeInclusive<u8> = 0x20..=0x6f;
 /// The first ports of the Console, the Screen, the four voices, the Controller and the Mouse.
 const VECTORS: [u8; 8] = [CONSOLE, 0x20, 0x30, 0x40, 0x50, 0x60, 0x80, 0x90];
 
+/// Whether a write to a port may make a device write to memory. The Console, the Screen and the
+/// voices only read it.
+pub fn may_write_memory(port: u8) -> bool {
+    !(CONSOLE..=*SCREEN_AND_AUDIO.end()).contains(&port)
+}
+
 pub struct WrittenPorts {
     written: [bool; 256],
     /// Whether a port may be given anything but the address of an act.

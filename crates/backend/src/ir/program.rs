@@ -5,7 +5,7 @@ use std::ops::Range;
 use index_vec::IndexVec;
 use ublc_source::{FileId, Span};
 
-use super::{Act, AddressedObject, Checks, Literal, ProbeDefinition, ProbeId, Size};
+use super::{Act, AddressedObject, Checks, Effects, Literal, ProbeDefinition, ProbeId, Size};
 
 index_vec::define_index_type! { pub struct ActId = u32; }
 index_vec::define_index_type! { pub struct DataId = u32; }
@@ -131,6 +131,8 @@ pub struct Statics {
     /// Whether the program makes a pointer from a number, or has raw code that could. Such a
     /// pointer may point anywhere. Every other pointer must stay in its object.
     pub has_bare_addresses: bool,
+    /// What a call of each act may do. It is empty until the optimiser has looked at the acts.
+    pub effects: IndexVec<ActId, Effects>,
     pub checks: Checks,
     pub probes: IndexVec<ProbeId, ProbeDefinition>,
     /// The probe that the run-time routines reach when a frame does not fit.

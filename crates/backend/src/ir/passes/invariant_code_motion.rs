@@ -10,7 +10,8 @@
 //! ```
 //!
 //! No operation or load can trap on Uxn. So it is safe to run one even if the loop would have
-//! skipped it.
+//! skipped it. A call of a pure act is hoisted too. If the act might not end, the loop must be sure
+//! to make the call.
 //!
 //! `ublc show cfg --after hoist` shows the result.
 
@@ -18,7 +19,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Act, AddressedObject, Binary, BlockId, Instruction, IrOp, LoopId, Loops};
-use crate::ir::{CfgAnalyses, Statics, Value, may_alias};
+use crate::ir::{CfgAnalyses, Effects, MemorySet, SlotId, Statics, Value};
 
 /// A marker in the table of use counts, for a sum that `regroup` has made dead.
 const TAKEN_APART: u32 = u32::MAX;
@@ -29,21 +30,36 @@ const LEAST_RUNS_PER_ENTRY: f32 = 1.5;
 /// What a loop may write, in its inner loops too.
 #[derive(Clone, Default)]
 struct Writes {
-    anywhere: bool,
-    /// `None` stands for the stores through a pointer.
-    objects: FxHashSet<Option<AddressedObject>>,
+    memory: MemorySet,
+    slots: FxHashSet<SlotId>,
+    has_calls: bool,
 }
 
 impl Writes {
     /// Whether they may change what a load reads from within an object, or through a pointer.
     fn may_change(&self, within: Option<AddressedObject>, act: &Act, statics: &Statics) -> bool {
-        let meets = |store| self.objects.contains(&store) && may_alias(within, store, act, statics);
-        match within {
-            _ if self.anywhere => true,
-            Some(_) => meets(within) || meets(None),
-            None => !self.objects.is_empty(),
-        }
+        self.memory.meets(within, act, statics)
+            || match within {
+                Some(AddressedObject::Slot(slot)) => self.slots.contains(&slot),
+                Some(_) => false,
+                None => !self.slots.is_empty(),
+            }
     }
+
+    /// The same for what a call reads. It can reach a local only through a pointer.
+    fn may_change_any(&self, reads: &MemorySet, act: &Act, statics: &Statics) -> bool {
+        self.memory.overlaps(reads, act, statics) || reads.has_escaped() && !self.slots.is_empty()
+    }
+}
+
+/// When an instruction runs, in the iterations of its loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Runs {
+    /// At the start of each, before anything that can be observed.
+    First,
+    /// In each that is completed.
+    Always,
+    Sometimes,
 }
 
 struct Hoister<'a> {
@@ -58,7 +74,7 @@ struct Hoister<'a> {
 /// If the act `is_recursive`, loops that contain calls are skipped, because a hoisted value would
 /// need a frame.
 pub fn run(act: &mut Act, statics: &Statics, analyses: &CfgAnalyses, is_recursive: bool) {
-    let CfgAnalyses { loops, dominators, frequencies, .. } = analyses;
+    let CfgAnalyses { flow, loops, dominators, frequencies, .. } = analyses;
     let mut writes: IndexVec<LoopId, Writes> =
         loops.all.iter().map(|_| Writes::default()).collect();
     let (defined_in, uses) = (act.defining_blocks(), act.use_counts());
@@ -67,17 +83,28 @@ pub fn run(act: &mut Act, statics: &Statics, analyses: &CfgAnalyses, is_recursiv
     for (id, current) in loops.all.iter_enumerated() {
         let mut written = std::mem::take(&mut writes[id]);
         for &value in current.blocks.iter().flat_map(|&block| &hoister.act[block].body) {
-            written.anywhere |= hoister.act[value].op.may_write_anywhere();
-            if let IrOp::Store(within) = hoister.act[value].op {
-                written.objects.insert(within);
+            let op = hoister.act[value].op;
+            written.has_calls |= op.is_call() || matches!(op, IrOp::Assembly(_));
+            match op {
+                IrOp::Store(Some(AddressedObject::Slot(slot))) => _ = written.slots.insert(slot),
+                IrOp::Store(within) => written.memory.add(within, statics),
+                _ => written.memory.extend(&Effects::of(op, statics).writes),
             }
         }
         let preheader = dominators.parent[current.header];
         (hoister.id, hoister.preheader) = (id, preheader);
-        for &block in current.blocks.iter().filter(|_| !(is_recursive && written.anywhere)) {
+        for &block in current.blocks.iter().filter(|_| !(is_recursive && written.has_calls)) {
             // Hoisting from a block that rarely runs would make the code slower.
             if frequencies.block[block] >= LEAST_RUNS_PER_ENTRY * frequencies.block[preheader] {
-                hoister.hoist_from(block, &written, statics);
+                let mut latches = flow.predecessors(current.header).filter(|&it| it != preheader);
+                let runs = match block == current.header {
+                    true => Runs::First,
+                    false if latches.all(|latch| dominators.dominates(block, latch)) => {
+                        Runs::Always
+                    }
+                    false => Runs::Sometimes,
+                };
+                hoister.hoist_from(block, runs, &written, statics);
             }
         }
         // Remove the sums that `regroup` made dead, so that they do not count as uses of their
@@ -87,8 +114,9 @@ pub fn run(act: &mut Act, statics: &Statics, analyses: &CfgAnalyses, is_recursiv
             act.blocks[block].body.retain(|&value| uses[value] != TAKEN_APART);
         }
         if let Some(parent) = current.parent {
-            writes[parent].anywhere |= written.anywhere;
-            writes[parent].objects.extend(written.objects);
+            writes[parent].memory.extend(&written.memory);
+            writes[parent].slots.extend(written.slots);
+            writes[parent].has_calls |= written.has_calls;
         }
     }
 }
@@ -98,16 +126,31 @@ impl Hoister<'_> {
         self.act.is_literal(value) || !self.loops.contains(self.id, self.defined_in[value])
     }
 
-    fn hoist_from(&mut self, block: BlockId, written: &Writes, statics: &Statics) {
+    fn hoist_from(&mut self, block: BlockId, mut runs: Runs, written: &Writes, statics: &Statics) {
         let body = std::mem::take(&mut self.act[block].body);
+        let mut is_invariant = false;
         for value in body {
             self.regroup(block, value);
             let Instruction { op, ref operands, .. } = self.act[value];
+            let effects = Effects::of(op, statics);
             let can_move = match op {
                 IrOp::Load(within) => !written.may_change(within, self.act, statics),
+                // It goes wherever the instruction before it went.
+                IrOp::SecondResult => is_invariant,
+                IrOp::Call(_) | IrOp::Service(_) => {
+                    (runs == Runs::First && effects.is_pure()
+                        || runs == Runs::Always && effects.is_harmless())
+                        && !written.may_change_any(&effects.reads, self.act, statics)
+                }
                 _ => op.is_pure(),
             };
-            let is_invariant = can_move && operands.iter().all(|&it| self.is_invariant(it));
+            is_invariant = can_move && operands.iter().all(|&it| self.is_invariant(it));
+            if runs == Runs::First
+                && !is_invariant
+                && (effects.is_observable || effects.may_diverge)
+            {
+                runs = Runs::Always;
+            }
             self.act[value].is_speculative |= is_invariant;
             self.place(value, if is_invariant { self.preheader } else { block });
         }

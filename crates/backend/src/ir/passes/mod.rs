@@ -13,12 +13,15 @@
 //! | `intervals` | [`range_checks`] |
 //! | `base_cases` | [`partial_inlining`] |
 //! | `tail_recursion` | [`tail_recursion`] |
+//! | `evaluate` | [`evaluation`] |
 //! | `inline` | [`mod@inline`] |
 //! | `unroll` | [`loop_unrolling`] |
 //! | `divisions` | [`signed_division`] |
 //! | `hoist` | [`invariant_code_motion`] |
+//! | `scalars` | [`scalar_promotion`] |
 //! | `rotate` | [`loop_rotation`] |
 //! | `induction` | [`induction`] |
+//! | `pairs` | [`loop_pairing`], [`loop_widening`] |
 //! | `jump_tables` | [`jump_tables`] |
 //!
 //! [`names`] describes each pass in one line. [`block_cloning`], [`preheaders`], [`splice`] and
@@ -36,6 +39,7 @@ mod cfg_simplification;
 mod constant_arguments;
 mod copy_expansion;
 mod dead_code;
+mod evaluation;
 mod fold;
 mod induction;
 mod inline;
@@ -43,13 +47,17 @@ mod invariant_code_motion;
 mod jump_tables;
 mod jump_threading;
 mod load_store_elimination;
+mod loop_pairing;
 mod loop_rotation;
 mod loop_unrolling;
+mod loop_widening;
 mod names;
+mod no_return;
 mod partial_inlining;
 mod preheaders;
 mod probe_elimination;
 mod range_checks;
+mod scalar_promotion;
 mod signed_division;
 mod splice;
 mod ssa_construction;
@@ -60,7 +68,10 @@ use std::sync::OnceLock;
 
 use super::verify::verify;
 use super::{Act, ActId, CallGraph, CfgAnalyses, Checks, FlowGraph, Program, Statics, map_acts};
-use inline::{InlineCandidate, Inlined, Inliner};
+use super::{Effects, IrOp, Value, effects};
+use evaluation::Evaluator;
+use inline::{Inlined, Inliner};
+use loop_pairing::Pairing;
 pub use names::OptimisationPass;
 
 /// What to prefer where faster code is larger.
@@ -129,9 +140,16 @@ fn run(program: &mut Program, goal: Goal, after: PassObserver) {
         graph = CallGraph::of(program);
     }
 
+    no_return::run(program, &graph);
+    effects::summarise(program, &graph);
+    let mut evaluator = Evaluator::default();
+    for id in graph.bottom_up() {
+        simplify_calls(program, id, &mut evaluator, goal, after);
+    }
+    graph = CallGraph::of(program);
+
     let frequencies = graph.frequencies(program);
-    let candidates = program.acts.iter().map(|_| None).collect();
-    let mut inliner = Inliner { graph: &graph, frequencies: &frequencies, candidates, goal };
+    let mut inliner = Inliner::new(program, &graph, &frequencies, goal);
     let mut may_fail = program.acts.iter().map(|_| true).collect();
     for id in graph.bottom_up() {
         if program.statics.checks != Checks::None {
@@ -145,13 +163,41 @@ fn run(program: &mut Program, goal: Goal, after: PassObserver) {
         if inlined == Inlined::WithoutValues {
             cfg_simplification::run(runner.act);
         }
-        inliner.candidates[id] = InlineCandidate::of(runner.act, runner.statics);
+        if inlined == Inlined::WithValues && evaluator.run(program, id) {
+            PassRunner::on(program, id, goal, after).clean_up();
+        }
+        inliner.offer(program, id);
     }
 
-    PassRunner::on_each(program, &CallGraph::of(program), goal, after, |runner| {
+    // Inlining has turned many pointers into the names of variables, so the summaries get sharper.
+    let remaining = CallGraph::of(program);
+    effects::summarise(program, &remaining);
+    PassRunner::on_each(program, &remaining, goal, after, |runner| {
         let id = runner.id;
         runner.finish(frequencies[id], graph.is_recursive(id));
     });
+}
+
+/// Evaluates the calls that have constant arguments, and shares or drops the calls of pure acts.
+/// This comes before inlining, after which two equal calls are much harder to recognise.
+fn simplify_calls(
+    program: &mut Program,
+    id: ActId,
+    evaluator: &mut Evaluator,
+    goal: Goal,
+    after: PassObserver,
+) {
+    for round in 0..ROUNDS {
+        let changed = evaluator.run(program, id);
+        let mut runner = PassRunner::on(program, id, goal, after);
+        let (act, statics) = (&*runner.act, runner.statics);
+        let is_pure_call = |it: Value| matches!(act[it].op, op @ IrOp::Call(_) if Effects::of(op, statics).is_pure());
+        let needs_clean_up = changed || round == 0 && act.instructions().any(is_pure_call);
+        runner.finish_pass(OptimisationPass::Evaluate, needs_clean_up);
+        if !changed {
+            break;
+        }
+    }
 }
 
 /// Runs the passes on one act.
@@ -208,15 +254,17 @@ impl<'a> PassRunner<'a> {
             OptimisationPass::Unroll,
             OptimisationPass::Divisions,
             OptimisationPass::Hoist,
+            OptimisationPass::Scalars,
             OptimisationPass::Rotate,
             OptimisationPass::Induction,
+            OptimisationPass::Pairs,
         ] {
             (self.after)(pass, self.id, self.act);
         }
         let changed = jump_tables::run(self.act, self.goal);
         self.finish_pass(OptimisationPass::JumpTables, false);
         if changed {
-            dead_code::run(self.act);
+            dead_code::run(self.act, self.statics);
             cfg_simplification::run(self.act);
         }
     }
@@ -243,6 +291,7 @@ impl<'a> PassRunner<'a> {
             analyses = CfgAnalyses::of(self.act);
         }
         let has_loops = !analyses.loops.all.is_empty();
+        let is_nested = analyses.loops.all.iter().any(|it| !it.is_innermost);
         let changed = signed_division::run(self.act, &analyses, frequency);
         self.finish_pass(OptimisationPass::Divisions, changed && !has_loops);
         if !has_loops {
@@ -251,6 +300,12 @@ impl<'a> PassRunner<'a> {
         analyses = preheaders::add(self.act);
         invariant_code_motion::run(self.act, self.statics, &analyses, is_recursive);
         self.finish_pass(OptimisationPass::Hoist, false);
+        let changed = scalar_promotion::run(self.act, self.statics, &analyses, is_recursive);
+        if self.finish_pass(OptimisationPass::Scalars, changed) {
+            // A bound or a pointer may have become invariant, now that its variable is a value.
+            analyses = preheaders::add(self.act);
+            invariant_code_motion::run(self.act, self.statics, &analyses, is_recursive);
+        }
         let changed = loop_rotation::run(self.act, &analyses);
         if self.finish_pass(OptimisationPass::Rotate, changed) {
             analyses = preheaders::add(self.act);
@@ -263,8 +318,26 @@ impl<'a> PassRunner<'a> {
             induction::run(self.act, self.statics, &analyses, is_recursive);
         }
         self.finish_pass(OptimisationPass::Induction, false);
-        dead_code::run(self.act);
+        dead_code::run(self.act, self.statics);
         self.fold();
+        // A loop that has been widened may still be unrolled.
+        let mut changed = false;
+        for pairing in [Pairing::Widen, Pairing::Unroll] {
+            let analyses = preheaders::add(self.act);
+            if loop_pairing::run(self.act, self.statics, &analyses, frequency, pairing) {
+                self.fold();
+                changed = true;
+            }
+        }
+        self.finish_pass(OptimisationPass::Pairs, false);
+        // These passes have put code before inner loops, which the outer loops may not change.
+        if is_nested {
+            let analyses = preheaders::add(self.act);
+            invariant_code_motion::run(self.act, self.statics, &analyses, is_recursive);
+        }
+        if cfg_simplification::run(self.act) && changed {
+            self.fold();
+        }
     }
 
     /// Repeats the passes that create opportunities for each other.
@@ -273,12 +346,14 @@ impl<'a> PassRunner<'a> {
         self.finish_pass(OptimisationPass::Straighten, false);
         for _ in 0..ROUNDS {
             let mut changed = self.fold();
-            changed |= load_store_elimination::run(self.act, self.statics);
+            let flow = FlowGraph::of(self.act);
+            changed |= load_store_elimination::run(self.act, &flow, self.statics);
             self.finish_pass(OptimisationPass::Memory, false);
             // After inlining and folding, a pointer to a slot may be gone, so the slot can leave
             // memory.
-            changed |= ssa_construction::run(self.act);
-            let flow = FlowGraph::of(self.act);
+            let is_promoted = ssa_construction::run(self.act);
+            let flow = if is_promoted { FlowGraph::of(self.act) } else { flow };
+            changed |= is_promoted;
             let is_threaded = jump_threading::run(self.act, &flow, self.goal);
             self.finish_pass(OptimisationPass::Thread, false);
             if is_threaded {
@@ -299,7 +374,7 @@ impl<'a> PassRunner<'a> {
     fn fold(&mut self) -> bool {
         fold::run(self.act, self.statics);
         (self.after)(OptimisationPass::Fold, self.id, self.act);
-        dead_code::run(self.act);
+        dead_code::run(self.act, self.statics);
         self.finish_pass(OptimisationPass::DeadCode, false);
         cfg_simplification::run(self.act)
     }

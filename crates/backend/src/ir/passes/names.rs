@@ -31,12 +31,14 @@ passes! {
     Fold "fold" "propagates constants, simplifies, and eliminates common subexpressions",
     DeadCode "dead_code" "removes code that no side effect, test or result depends on",
     Memory "memory"
-        "removes loads of values that are already available, and stores that are overwritten",
+        "removes loads and pure calls whose values are already available, and stores that are \
+         overwritten",
     Thread "thread"
         "jump threading: redirects an edge past a branch whose outcome is known on that edge",
     Intervals "intervals" "combines the tests of a value's lower and upper bound into one test",
     BaseCases "base_cases" "moves a recursive act's first test to its callers; not at -Os",
     TailRecursion "tail_recursion" "turns an act's tail call to itself into a jump",
+    Evaluate "evaluate" "replaces a call whose arguments are constants with its result",
     Inline "inline" "replaces a call with the act's body",
     Unroll "unroll"
         "unrolls a short loop that is entered often, if its number of iterations is known at \
@@ -45,9 +47,14 @@ passes! {
         "divides a signed value by a constant without calling a routine, in code that runs \
          often; not at -Os",
     Hoist "hoist" "moves loop-invariant code out of the loop; not at -Os",
+    Scalars "scalars"
+        "keeps a variable that a loop writes out of memory until the loop ends; not at -Os",
     Rotate "rotate" "converts a counting `while` loop to the form of a `for` loop; not at -Os",
     Induction "induction"
         "replaces an index with a pointer that advances on each iteration; not at -Os",
+    Pairs "pairs"
+        "runs two iterations of a short loop for each test, and fills or copies two bytes at a \
+         time; not at -Os",
     JumpTables "jump_tables"
         "replaces a chain of four or more tests on one value with a jump table",
 }
