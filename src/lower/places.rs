@@ -1,6 +1,8 @@
 //! Lowers places (l-values): expressions that can be assigned to, or whose address can be taken.
 
-use ublc_backend::ir::{AddressedObject, Binary, IrOp, Literal, Operands, Size, Value};
+use ublc_backend::ir::{
+    AddressedObject, Binary, Extent, IrOp, Literal, Operands, Range, Size, Value,
+};
 use ublc_source::stack::with_enough_stack;
 use ublc_uxn::monitor::ProbeAction;
 
@@ -25,6 +27,8 @@ pub enum Purpose {
 pub struct MemoryLocation {
     address: Value,
     root: Root,
+    /// The root's address, and the bytes from there at which this location may start.
+    starts: Extent,
 }
 
 /// What an address is computed from.
@@ -39,7 +43,19 @@ enum Root {
 
 impl MemoryLocation {
     pub fn trusted(address: Value) -> MemoryLocation {
-        MemoryLocation { address, root: Root::Trusted }
+        MemoryLocation::at(address, Root::Trusted)
+    }
+
+    fn at(address: Value, root: Root) -> MemoryLocation {
+        let starts = Extent { root: address, bytes: Range::only(0, Size::Short) };
+        MemoryLocation { address, root, starts }
+    }
+
+    /// The bytes that an access of this size may touch.
+    fn extent(self, size: Size) -> Extent {
+        let (low, high) = self.starts.bytes.ends();
+        let bytes = Range::between(low, high + i64::from(size.bytes()) - 1, Size::Short);
+        Extent { bytes, ..self.starts }
     }
 
     /// The object that contains the address, if that is known.
@@ -64,7 +80,11 @@ impl Lowerer<'_> {
 
     pub(super) fn read(&mut self, place: Lvalue, sizes: &[Size]) -> Operands {
         let word = |(&size, offset)| match self.inside(place, offset) {
-            Lvalue::Memory(at) => self.b.add(IrOp::Load(at.within()), &[at.address], Some(size)),
+            Lvalue::Memory(at) => {
+                let load = self.b.add(IrOp::Load(at.within()), &[at.address], Some(size));
+                self.b.act[load].extent = Some(at.extent(size));
+                load
+            }
             Lvalue::Port(port) => self.b.add(IrOp::Input(port), &[], Some(size)),
         };
         sizes.iter().zip([0, 2]).map(word).collect()
@@ -76,10 +96,12 @@ impl Lowerer<'_> {
         for index in order.into_iter().filter(|&index| index < words.len()) {
             match self.inside(place, offset + 2 * index as u16) {
                 Lvalue::Memory(at) => {
-                    self.b.add(IrOp::Store(at.within()), &[words[index], at.address], None)
+                    let store =
+                        self.b.add(IrOp::Store(at.within()), &[words[index], at.address], None);
+                    self.b.act[store].extent = Some(at.extent(self.b.act.size(words[index])));
                 }
-                Lvalue::Port(port) => self.b.add(IrOp::Output(port), &[words[index]], None),
-            };
+                Lvalue::Port(port) => _ = self.b.add(IrOp::Output(port), &[words[index]], None),
+            }
         }
     }
 
@@ -154,7 +176,17 @@ impl Lowerer<'_> {
                     let count =
                         self.b.resize_words(&count, &[Size::Short], self.is_signed(index))[0];
                     let offset = self.b.with_number(Binary::Multiply, count, self.own_bytes(node));
-                    self.moved(start, offset)
+                    let (low, high) = start.starts.bytes.ends();
+                    // An array's index must stay in the array, but a pointer's may go anywhere.
+                    let farthest = match self.analysis.refers(base) {
+                        true => u16::MAX,
+                        false => self.own_bytes(base).saturating_sub(self.own_bytes(node)),
+                    };
+                    let bytes = Range::between(low, high + i64::from(farthest), Size::Short);
+                    MemoryLocation {
+                        starts: Extent { bytes, ..start.starts },
+                        ..self.moved(start, offset)
+                    }
                 }
                 (Node::Unary { op: Prefix::Dereference, operand }, ..) => {
                     self.start_of(operand, node, purpose).0
@@ -172,7 +204,7 @@ impl Lowerer<'_> {
         if let Purpose::Decay | Purpose::Address = purpose {
             address = self.note_address(address, object, self.ast.span(name));
         }
-        MemoryLocation { address, root: Root::Object(object) }
+        MemoryLocation::at(address, Root::Object(object))
     }
 
     /// Returns the location of an array or a struct, or the location that a pointer or a slice points
@@ -187,7 +219,7 @@ impl Lowerer<'_> {
             return (self.location(base, purpose), None);
         }
         let words = self.words(base);
-        let start = MemoryLocation { address: words[0], root: Root::Pointer(base) };
+        let start = MemoryLocation::at(words[0], Root::Pointer(base));
         match words.get(1) {
             None => (self.not_null(start, [base, node], purpose), None),
             Some(&length) => (start, Some(length)),
@@ -230,7 +262,11 @@ impl Lowerer<'_> {
             }
             _ => self.b.binary(Binary::Add, start.address, offset),
         };
-        MemoryLocation { address, ..start }
+        let bytes = match self.b.act.as_number(offset) {
+            Some(offset) => start.starts.bytes.plus(offset),
+            None => Range::full(Size::Short),
+        };
+        MemoryLocation { address, starts: Extent { bytes, ..start.starts }, ..start }
     }
 
     /// Evaluates the right side first, and then the target's address. A compound assignment reads

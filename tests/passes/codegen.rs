@@ -153,7 +153,7 @@ fn storage_leaves_room_for_a_pointer_before_the_first_element() {
 fn replicas_makes_each_hot_load_of_a_cell_a_literal() {
     let acts = "var g: u16; act f(a: u16, b: u16, c: u16, d: u16, e: u16, h: u16) {
         for _ in 0..2 {
-            for i in 0..h { g = (g * a + b) * c + d ^ e; g = (g * a + b ^ i) * c + d ^ e; }
+            for i in 0..h { g = (g * a + b) * c + d ^ e; if g != 1 { g = (g * a + b ^ i) * c + d ^ e; } }
         }
     }";
     let case = case(acts, "call(3, 5, 7, 9, 11, 2); print(g);", "22560");

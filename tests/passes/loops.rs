@@ -136,3 +136,47 @@ fn a_counter_may_start_at_a_literal_that_was_made_on_another_path() {
         }";
     case(acts, "call(0); call(2);", "baab");
 }
+
+#[test]
+fn pairs_tests_once_for_two_iterations_of_any_count() {
+    let acts = "var a: [8]u16 = [1, 2, 3, 4, 5, 6, 7, 8];
+        act f(most: u16) {
+            for n in 0..=most { var sum: u16; for i in 0..n { sum += a[i]; } print(sum, \" \"); }
+        }";
+    let case = case(acts, "call(5);", "0 1 3 6 10 15 ");
+    case.uxntal("-O2").counts(3, "LDA2");
+    case.uxntal("-Os").counts(1, "LDA2");
+}
+
+#[test]
+fn pairs_fills_two_bytes_at_a_time_and_no_byte_too_many() {
+    let acts = "var a: [7]u8; act f(n: u16, c: u8) { for i in 0..n { a[i] = c; } }";
+    let main = "for n in 0..7 { call(6 - n, n as u8 + 1); } for x in a { print(x); }";
+    case(acts, main, "6543210").uxntal("-O2").has("STA2");
+}
+
+#[test]
+fn pairs_copies_two_bytes_at_a_time_unless_the_copy_repeats_one_byte() {
+    let acts = "var a: [8]u8;
+        act f(to: *u8, from: *u8, n: u16) { for i in 0..n { to[i] = from[i]; } }
+        act show(to: u16, from: u16, n: u16) {
+            for i: u8 in 0..8 { a[i] = i; }
+            call(&a[to], &a[from], n);
+            for x in a { print(x); }
+            print(\" \");
+        } var call = f;";
+    let main = "show(1, 0, 5); show(2, 0, 5); show(0, 1, 4); show(4, 0, 3);";
+    case(acts, main, "00000067 01010107 12344567 01230127 ").uxntal("-O2").has("LDA2");
+}
+
+#[test]
+fn rebase_turns_an_index_that_is_needed_afterwards_into_a_pointer() {
+    let acts = "var line: [8]u8;
+        act f(n: u16) -> u16 {
+            var length: u16;
+            do { line[length] = (n % 10) as u8; length += 1; n /= 10; } while n != 0;
+            return length;
+        }";
+    let case = case(acts, "print(call(907), line[0], line[2]);", "379");
+    case.graph("-O2").has("- &line").lacks("+ &line");
+}

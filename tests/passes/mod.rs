@@ -7,6 +7,7 @@
 mod calls;
 mod codegen;
 mod control;
+mod effects;
 mod loops;
 mod values;
 

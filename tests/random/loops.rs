@@ -13,6 +13,28 @@ var long_bytes: [256]u8;
 var long_shorts: [256]i16;
 var long_pairs: [256]Pair;
 var long_triples: [256][3]u8;
+struct Queue { length: u16, items: [32]u8, total: u16 }
+var long_queue: Queue;
+var long_total: u16;
+act push(queue: *Queue, item: u8) {
+    queue.items[queue.length] = item;
+    queue.length = (queue.length + 1) & 31;
+    queue.total += queue.items[3] as u16;
+}
+act weigh(count: u8) -> u16 {
+    var sum = long_total;
+    for i in 0..count & 3 { sum += long_bytes[i] as u16; }
+    return sum;
+}
+act mix(n: u16) -> u16 {
+    var digits: [3]u16;
+    var rest = n;
+    while rest > 9 {
+        digits[rest % 3] += rest;
+        rest /= 7;
+    }
+    return digits[0] ^ digits[2] + rest;
+}
 act fill_arrays() {
     for i in 0..256 {
         long_bytes[i] = (i * 37) as u8;
@@ -25,7 +47,7 @@ act sum_arrays() -> u16 {
         sum = sum * 31 + long_shorts[i] as u16 + long_pairs[i].wide;
         sum += (long_bytes[i] + long_pairs[i].low + long_triples[i][1]) as u16;
     }
-    return sum;
+    return sum + long_total + long_queue.total + long_queue.length;
 }";
 
 /// The variables of one loop. The counters have the type `int`, and `shift` is below 8.
@@ -53,10 +75,29 @@ impl Generator {
         self.line(format!("var {shorts} = &long_shorts[{shift} + 9];"));
         let mut names = Names { int, counters: Vec::new(), shift, sum, bytes, shorts };
         let was_in_loop = std::mem::replace(&mut self.in_loop, false);
+        if self.one_in(4) {
+            self.fill_or_copy(&names);
+        }
         self.counting(&mut names, depth);
         self.in_loop = was_in_loop;
         self.line(format!("println({});", names.sum));
         self.close("");
+    }
+
+    /// A loop that only moves bytes. The two ends of a copy are often next to each other.
+    fn fill_or_copy(&mut self, Names { int, shift, bytes, .. }: &Names) {
+        let (i, [to, from, extra]) = (self.fresh_name("i"), [(); 3].map(|()| self.random.u8(..4)));
+        let source = match self.random.u8(..5) {
+            0 => self.random.u8(..).to_string(),
+            1 => format!("{shift} as u8"),
+            2 => format!("{bytes}[{i} + {from}]"),
+            _ => format!("long_bytes[{i} + {from}]"),
+        };
+        let target = if self.one_in(2) { bytes } else { "long_bytes" };
+        let end =
+            if self.one_in(4) { (70 + extra).to_string() } else { format!("{shift} + {extra}") };
+        self.act.cost += self.repeats * LONGEST;
+        self.line(format!("for {i}: {int} in 0..{end} {{ {target}[{i} + {to}] = {source}; }}"));
     }
 
     fn counting(&mut self, names: &mut Names, depth: usize) {
@@ -125,7 +166,7 @@ impl Generator {
         let (target, int) = self.element(names, None);
         let (source, _) = self.element(names, None);
         let (sum, comparison) = (names.sum.clone(), self.pick(&["<", ">", "==", "!="]));
-        let line = match self.random.u8(..16) {
+        let line = match self.random.u8(..23) {
             0..3 => format!("{target} = {source} as {int};"),
             3 => format!("{target} = {};", self.operand(int, 1)),
             4 => format!("{target} {}= {source} as {int};", self.pick(&["+", "^", "*", "/"])),
@@ -148,6 +189,12 @@ impl Generator {
                 self.variables.truncate(outer);
                 return self.close("");
             }
+            16 | 17 => format!("long_total += {source} as u16;"),
+            18 => format!("push(&long_queue, {source} as u8);"),
+            19 => format!("{sum} += weigh({} as u8);", names.shift),
+            20 => format!("if {source} & 15 == 1 {{ {sum} ^= weigh(2) + weigh(2); }}"),
+            21 => format!("{sum} += mix({});", self.random.u16(..)),
+            22 => format!("{}[2] += {source} as i16;", names.shorts),
             _ => format!("{sum} ^= {} as u16;", self.pick(&names.counters)),
         };
         self.line(line);

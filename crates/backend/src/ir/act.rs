@@ -174,6 +174,13 @@ impl Act {
         rest
     }
 
+    /// Puts a new, empty block on an edge, and returns it.
+    pub fn split_edge(&mut self, edge: EdgeId) -> BlockId {
+        let block = self.add_block(self[edge.0].name.part("edge"), self[edge.0].span);
+        self[block].exit = Exit::Jump(std::mem::replace(self.edge_mut(edge), FlowEdge::to(block)));
+        block
+    }
+
     /// Takes an instruction out of a block, and moves all that follows it to a new block. Its
     /// results become that block's parameters, so their uses stay the same. Also returns its operands.
     pub fn split_at_result(

@@ -1,12 +1,23 @@
 //! Alias analysis: whether two accesses to memory can touch the same byte.
 
-use super::{Act, AddressedObject, DataKind, IrOp, Literal, Size, Statics, Value};
+use super::{
+    Act, AddressedObject, DataKind, IrOp, Literal, Range, RangeOverlap, Size, Statics, Value,
+};
 
 /// An address is `base + offset`. The base is the address of a known object, or a computed value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Base {
     Object(AddressedObject),
     Value(Value),
+}
+
+/// The bytes that an access stays in, counted from a pointer. An index outside its array is undefined
+/// behaviour, so `p.items[i]` cannot touch `p.length`, although the addresses alone do not show that.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    /// The pointer, or the address of a variable. This does not count as a use of the value.
+    pub root: Value,
+    pub bytes: Range,
 }
 
 /// What a load or a store touches.
@@ -18,6 +29,7 @@ pub struct Access {
     base: Base,
     offset: u16,
     size: Size,
+    extent: Option<(Base, Range)>,
 }
 
 impl Access {
@@ -28,7 +40,11 @@ impl Access {
             (Some(Literal::Address(object, offset)), _) => (Base::Object(object), offset),
             (_, (base, offset)) => (Base::Value(base), offset),
         };
-        Some(Access { within, base, offset, size })
+        let extent = act[value].extent.map(|Extent { root, bytes }| match act.as_literal(root) {
+            Some(Literal::Address(object, offset)) => (Base::Object(object), bytes.plus(offset)),
+            _ => (Base::Value(root), bytes),
+        });
+        Some(Access { within, base, offset, size, extent })
     }
 
     pub fn is_same(&self, other: &Access) -> bool {
@@ -42,6 +58,11 @@ impl Access {
             // One of them starts inside the other. Addresses wrap around at 64 KiB.
             return other.offset.wrapping_sub(self.offset) < self.size.bytes()
                 || self.offset.wrapping_sub(other.offset) < other.size.bytes();
+        }
+        if let (Some((root, bytes)), Some((other_root, others))) = (self.extent, other.extent)
+            && root == other_root
+        {
+            return bytes.overlap(others) != RangeOverlap::None;
         }
         may_alias(self.within, other.within, act, statics)
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use ublc_source::Span;
 
-use super::{ActId, AssemblyId, DataId, ProbeId, Range, SlotId};
+use super::{ActId, AssemblyId, DataId, Extent, ProbeId, Range, SlotId};
 
 index_vec::define_index_type! {
     /// An instruction of one act, and the value that it computes.
@@ -275,6 +275,8 @@ pub struct Instruction {
     pub span: Span,
     /// For a parameter, a range that all its arguments were found to lie in.
     pub range: Option<Range>,
+    /// For a load or a store, the part of an object that it must stay in.
+    pub extent: Option<Extent>,
     /// Whether it was moved to where it runs even if the program would have skipped it.
     pub is_speculative: bool,
 }

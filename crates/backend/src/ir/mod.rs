@@ -35,8 +35,8 @@ mod values;
 mod verify;
 
 pub use act::{Act, Linkage, SlotId};
-pub use alias::Access;
 use alias::may_alias;
+pub use alias::{Access, Extent};
 pub use analyses::CfgAnalyses;
 pub use block::{Block, BlockId, BlockName, ENTRY, EdgeId, Exit, FlowEdge};
 pub use call_graph::{CallGraph, Callee};
@@ -55,4 +55,5 @@ pub use print::{BlockText, spell_act};
 pub use probes::{Checks, ProbeDefinition, ProbeId};
 pub use program::{ActId, AssemblyId, Data, DataId, DataKind, Image, InlineAssembly};
 pub use program::{InlineWord, Library, MAX_ARGUMENT_BYTES, Program, Segment, Statics};
-use range::{Range, RangeOverlap};
+pub use range::Range;
+use range::RangeOverlap;

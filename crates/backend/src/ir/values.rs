@@ -23,6 +23,7 @@ impl Act {
             size,
             span,
             range: None,
+            extent: None,
             is_speculative: false,
         })
     }

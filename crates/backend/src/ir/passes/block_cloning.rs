@@ -2,12 +2,17 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Act, AddressedObject, BlockId, IrOp, Value, VariableBinding};
+use crate::ir::{Act, AddressedObject, BlockId, ENTRY, IrOp, Value, VariableBinding};
 
 /// Prepares groups of blocks for cloning. A cloned value has two definitions, which SSA form does
 /// not allow. So each value that is used outside its group is passed through a local slot, and SSA
 /// construction later adds the block parameters that merge the definitions.
 pub fn pass_through_slots<'a>(act: &mut Act, groups: impl Iterator<Item = &'a [BlockId]>) {
+    // A root that is cloned would no longer name one pointer. Only these two kinds never are.
+    for value in act.values.indices() {
+        let is_fixed = |root: Value| act.is_literal(root) || act[ENTRY].parameters.contains(&root);
+        act[value].extent = act[value].extent.filter(|extent| is_fixed(extent.root));
+    }
     let mut group_of = act.block_table(None);
     for group in groups {
         group.iter().for_each(|&block| group_of[block] = Some(group[0]));

@@ -51,7 +51,8 @@ impl<'a> SteppedLoop<'a> {
         defined_in: &IndexVec<Value, BlockId>,
         id: LoopId,
     ) -> Option<SteppedLoop<'a>> {
-        let the_loop = Some(&analyses.loops.all[id]).filter(|it| it.is_innermost)?;
+        let the_loop =
+            Some(&analyses.loops.all[id]).filter(|it| it.is_innermost && it.blocks.len() == 1)?;
         let [entry, (latch, back_edge)] = analyses.flow.incoming[the_loop.header][..] else {
             return None;
         };

@@ -21,6 +21,7 @@
 //! | `scalars` | [`scalar_promotion`] |
 //! | `rotate` | [`loop_rotation`] |
 //! | `induction` | [`induction`] |
+//! | `rebase` | [`rebasing`] |
 //! | `pairs` | [`loop_pairing`], [`loop_widening`] |
 //! | `jump_tables` | [`jump_tables`] |
 //!
@@ -57,6 +58,7 @@ mod partial_inlining;
 mod preheaders;
 mod probe_elimination;
 mod range_checks;
+mod rebasing;
 mod scalar_promotion;
 mod signed_division;
 mod splice;
@@ -68,7 +70,7 @@ use std::sync::OnceLock;
 
 use super::verify::verify;
 use super::{Act, ActId, CallGraph, CfgAnalyses, Checks, FlowGraph, Program, Statics, map_acts};
-use super::{Effects, IrOp, Value, effects};
+use super::{IrOp, effects};
 use evaluation::Evaluator;
 use inline::{Inlined, Inliner};
 use loop_pairing::Pairing;
@@ -187,14 +189,17 @@ fn simplify_calls(
     goal: Goal,
     after: PassObserver,
 ) {
-    for round in 0..ROUNDS {
-        let changed = evaluator.run(program, id);
+    let act = &program.acts[id];
+    let mut changed = false;
+    if act.instructions().any(|value| matches!(act[value].op, IrOp::Call(_))) {
+        let (act, statics) = (&mut program.acts[id], &program.statics);
+        changed = load_store_elimination::run(act, &FlowGraph::of(act), statics);
+        dead_code::run(act, statics);
+    }
+    for _ in 0..ROUNDS {
+        changed |= evaluator.run(program, id);
         let mut runner = PassRunner::on(program, id, goal, after);
-        let (act, statics) = (&*runner.act, runner.statics);
-        let is_pure_call = |it: Value| matches!(act[it].op, op @ IrOp::Call(_) if Effects::of(op, statics).is_pure());
-        let needs_clean_up = changed || round == 0 && act.instructions().any(is_pure_call);
-        runner.finish_pass(OptimisationPass::Evaluate, needs_clean_up);
-        if !changed {
+        if !runner.finish_pass(OptimisationPass::Evaluate, std::mem::take(&mut changed)) {
             break;
         }
     }
@@ -248,6 +253,8 @@ impl<'a> PassRunner<'a> {
     fn finish(mut self, frequency: f32, is_recursive: bool) {
         if self.goal == Goal::Speed {
             self.speed_up(frequency, is_recursive);
+        } else {
+            self.rebase();
         }
         // Report the passes that were skipped too, so that `--after` can stop at them.
         for pass in [
@@ -257,6 +264,7 @@ impl<'a> PassRunner<'a> {
             OptimisationPass::Scalars,
             OptimisationPass::Rotate,
             OptimisationPass::Induction,
+            OptimisationPass::Rebase,
             OptimisationPass::Pairs,
         ] {
             (self.after)(pass, self.id, self.act);
@@ -320,6 +328,7 @@ impl<'a> PassRunner<'a> {
         self.finish_pass(OptimisationPass::Induction, false);
         dead_code::run(self.act, self.statics);
         self.fold();
+        self.rebase();
         // A loop that has been widened may still be unrolled.
         let mut changed = false;
         for pairing in [Pairing::Widen, Pairing::Unroll] {
@@ -336,6 +345,18 @@ impl<'a> PassRunner<'a> {
             invariant_code_motion::run(self.act, self.statics, &analyses, is_recursive);
         }
         if cfg_simplification::run(self.act) && changed {
+            self.fold();
+        }
+    }
+
+    fn rebase(&mut self) {
+        // A pointer would have lost its provenance by the time that it is used.
+        if self.statics.checks == Checks::All {
+            return;
+        }
+        let changed = rebasing::run(self.act, self.statics, &CfgAnalyses::of(self.act), self.goal);
+        self.finish_pass(OptimisationPass::Rebase, false);
+        if changed {
             self.fold();
         }
     }

@@ -20,15 +20,15 @@
 use index_vec::IndexVec;
 
 use super::ssa_construction;
-use crate::ir::{Access, Act, AddressedObject, BlockId, CfgAnalyses, EdgeId, Effects, Exit};
-use crate::ir::{FlowEdge, IrOp, LoopId, Statics, Value};
+use crate::ir::{Access, Act, AddressedObject, BlockId, CfgAnalyses, EdgeId, Effects};
+use crate::ir::{IrOp, LoopId, Statics, Value};
 
 /// A loop with more instructions than this is left alone. This arbitrary bound keeps the time
 /// linear, because each variable is compared with every instruction.
 const MOST_INSTRUCTIONS: usize = 200;
-/// The most variables of one loop. Only about four values stay on the stacks, and one that is
-/// spilled gains nothing.
-const MOST_VARIABLES: usize = 4;
+/// The most variables of one loop. Each adds a load and a store, and no more than this many values
+/// of an act stay on the stacks.
+const MOST_VARIABLES: usize = 8;
 /// The most loads and stores that are added for one variable. This heuristic bounds the growth of
 /// the code.
 const MOST_TRANSFERS: usize = 6;
@@ -97,8 +97,9 @@ impl PromotedLoop<'_> {
         for &(_, value) in &self.sites {
             if let (IrOp::Store(_), &[_, address]) = (act[value].op, &act[value].operands[..])
                 && let Some(access) = Access::of(act, value)
-                && defined_in
-                    .get(address)
+                // The REPL knows its variables by their numbers, and shows them after an interrupt.
+                && act.as_number(address).is_none()
+                && defined_in.get(address)
                     .is_some_and(|&it| !self.analyses.loops.contains(self.id, it))
                 && !variables.iter().any(|other| other.1.is_same(&access))
             {
@@ -118,7 +119,7 @@ impl PromotedLoop<'_> {
             }
         }
         if !chosen.is_empty() {
-            let landings = Vec::from_iter(self.exits.iter().map(|&edge| split_edge(act, edge)));
+            let landings = Vec::from_iter(self.exits.iter().map(|&edge| act.split_edge(edge)));
             chosen.iter().for_each(|plan| self.rewrite(act, statics, plan, &landings));
         }
         !chosen.is_empty()
@@ -207,14 +208,8 @@ impl PromotedLoop<'_> {
             if let IrOp::Load(within) | IrOp::Store(within) = &mut act[value].op {
                 *within = local.0;
             }
+            act[value].extent = None;
             act[value].operands.last_mut().into_iter().for_each(|address| *address = local.1);
         }
     }
-}
-
-/// Puts a new block on an edge, and returns it.
-fn split_edge(act: &mut Act, edge: EdgeId) -> BlockId {
-    let block = act.add_block(act[edge.0].name.part("exit"), act[edge.0].span);
-    act[block].exit = Exit::Jump(std::mem::replace(act.edge_mut(edge), FlowEdge::to(block)));
-    block
 }

@@ -5,7 +5,7 @@ use index_vec::IndexVec;
 use crate::ir::{
     Act, AddressedObject, BlockId, BlockName, ENTRY, Exit, FlowEdge, IrOp, Literal, VariableBinding,
 };
-use crate::ir::{SlotId, Value};
+use crate::ir::{Extent, SlotId, Value};
 
 /// Whether a call's arguments and result match the callee's. A cast can make them differ, and such
 /// a call is not changed.
@@ -67,6 +67,14 @@ pub fn splice(caller: &mut Act, block: BlockId, index: usize, callee: &Act) {
         copies[value] = Some(caller.literal(literal, callee.size(value)));
     };
     callee.blocks.indices().for_each(|id| callee.for_each_use(id, &mut copy_literal));
+    let extents = || callee.instructions().filter_map(|it| Some((it, callee[it].extent?)));
+    // A root in a local that is no longer used must not bring that local back.
+    let is_local = |root: Value| callee.as_slot_address(root).is_some();
+    extents().map(|it| it.1.root).filter(|&root| !is_local(root)).for_each(&mut copy_literal);
+    for (access, extent) in extents() {
+        let copy = copies[access].expect("it was just copied");
+        caller[copy].extent = copies[extent.root].map(|root| Extent { root, ..extent });
+    }
     for id in callee.blocks.indices() {
         caller
             .map_uses_in(first_block + id, |value| copies[value].expect("a used value is defined"));

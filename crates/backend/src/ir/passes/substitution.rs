@@ -32,12 +32,19 @@ impl Substitution {
             for block in act.blocks.indices() {
                 act.map_uses_in(block, |value| self.resolve(value));
             }
-            self.move_bindings(act);
+            self.move_mentions(act);
         }
     }
 
-    /// Updates the debug information: a variable that held a value now holds its replacement.
-    pub fn move_bindings(&self, act: &mut Act) {
+    /// Updates what mentions a value without using it: the roots of extents, and the debug
+    /// information, in which a variable that held a value now holds its replacement.
+    pub fn move_mentions(&self, act: &mut Act) {
+        if self.0.is_empty() {
+            return;
+        }
+        for extent in act.values.iter_mut().filter_map(|it| it.extent.as_mut()) {
+            extent.root = self.resolve(extent.root);
+        }
         for binding in &mut act.bindings {
             let value = self.resolve(binding.value);
             binding.is_borrowed |= value != binding.value;

@@ -91,7 +91,7 @@ pub fn run(act: &mut Act, statics: &Statics) {
         }
     }
     folder.bound_loops(&flow, &reached);
-    folder.substitution.move_bindings(folder.act);
+    folder.substitution.move_mentions(folder.act);
 }
 
 impl ConstantFolder<'_> {
@@ -122,6 +122,9 @@ impl ConstantFolder<'_> {
         for value in body.drain(..) {
             for index in 0..self.act[value].operands.len() {
                 self.act[value].operands[index] = self.resolve(self.act[value].operands[index]);
+            }
+            if let Some(extent) = &mut self.act[value].extent {
+                extent.root = self.substitution.resolve(extent.root);
             }
             self.span = self.act[value].span;
             self.calls += u32::from(self.act[value].op.is_call());
@@ -241,6 +244,13 @@ impl ConstantFolder<'_> {
 /// Notes which object a literal address is in, and reads a constant's bytes at compile time.
 fn fold_access(act: &mut Act, statics: &Statics, value: Value) -> Option<Value> {
     let (address, size) = act.access(value)?;
+    // A pointer must stay in its object, so inlining may have shown which object this is.
+    if let Some(Literal::Address(object, _)) =
+        act[value].extent.and_then(|it| act.as_literal(it.root))
+        && let IrOp::Load(within) | IrOp::Store(within) = &mut act[value].op
+    {
+        *within = Some(object);
+    }
     let Literal::Address(object, offset) = act.as_literal(address)? else { return None };
     if act.object_size(object, statics) - offset < size.bytes() {
         return None;
