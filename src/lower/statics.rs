@@ -19,7 +19,15 @@ impl Lowerer<'_> {
         size: u16,
     ) -> DataId {
         let image = Image::default();
-        self.program.statics.data.push(Data { name, kind, span, size, image, escapes: false })
+        self.program.statics.data.push(Data {
+            name,
+            kind,
+            span,
+            size,
+            image,
+            escapes: false,
+            has_byte_addresses: false,
+        })
     }
 
     pub(super) fn declare_data(&mut self, name: NodeId, module: &str, kind: DataKind) -> DataId {

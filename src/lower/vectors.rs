@@ -108,11 +108,11 @@ fn halting_when_idle(vector: Act, ports: &WrittenPorts, lasting: &[u8]) -> Act {
             leave_if(&mut b, vector, Binary::Equal, idle);
         }
         let event = read(&mut b, CONSOLE_EVENT, Size::Byte);
-        let is_other_event = b.with_number(Binary::NotEqual, event, END_OF_INPUT);
         let byte = read(&mut b, CONSOLE_BYTE, Size::Byte);
-        let more_will_come = b.binary(Binary::Or, is_other_event, byte);
-        leave_if(&mut b, more_will_come, Binary::NotEqual, waiting);
-        b.enter(idle);
+        let both = b.add(IrOp::Join, &[event, byte], Some(Size::Short));
+        let more_will_come = b.with_number(Binary::NotEqual, both, END_OF_INPUT << 8);
+        b.branch(more_will_come, waiting, idle);
+        b.begin(idle);
     }
     // A status that the program has written to the port is kept.
     let status = match ports.has(STATE) {

@@ -243,6 +243,17 @@ fn rectangles_cover_exactly_their_pixels() {
 }
 
 #[test]
+fn a_tall_rectangle_is_whole_where_its_columns_of_tiles_meet() {
+    for height in [120, 127, 128, 129, 135, 136, 137, 256, 257, 265] {
+        let draw = format!("screen.resize(24, 280); screen.rectangle(2, 3, 19, {height}, 1);");
+        let is_inside =
+            |at: usize| (2..21).contains(&(at % 24)) && (3..3 + height).contains(&(at / 24));
+        let expected: Vec<u32> = (0..24 * 280).map(|at| is_inside(at).into()).collect();
+        assert!(drawn(&draw) == expected, "{height}");
+    }
+}
+
+#[test]
 fn a_line_has_both_ends_and_keeps_within_half_a_pixel() {
     let mut random = fastrand::Rng::with_seed(3);
     let mut lines = vec![[5, 5, 5, 5], [0, 7, 39, 7], [3, 39, 3, 0], [39, 0, 0, 39]];

@@ -47,7 +47,7 @@ fn a_pure_call_leaves_a_loop_that_does_not_write_what_it_reads() {
             act f(n: u16) {{ for i in 0..n {{ out[i] = sum(n); {statement} }} print(out[1]); }}"
         )
     };
-    case(&act(""), "call(2); keep(0);", "84").graph("-O2").block("for-1-body").lacks("call");
+    case(&act(""), "call(2); keep(0);", "82").graph("-O2").block("for-1-body").lacks("call");
     case(&act("table[0] += 1;"), "call(2); keep(0);", "120");
 }
 
@@ -119,7 +119,7 @@ fn a_global_accumulator_leaves_memory_while_its_loop_runs() {
     let acts = "var total: u16;
         act f(n: u16) { for i in 0..n { if i & 1 == 1 { total += i; } total ^= 1; } }";
     let graph = case(acts, "call(6); print(total);", "11").graph("-O2");
-    graph.counts(1, "= total\n").counts(1, "    total = ");
+    graph.has("(0, total)").counts(1, "    total = ").block("for-1-body").lacks("total");
 }
 
 #[test]

@@ -15,7 +15,9 @@ mod opcode;
 pub mod varvara;
 
 pub use assembler::{AssembledRom, UxntalWord, assemble_file, assemble_words};
-pub use cpu::{Devices, Fault, Machine, StackFault, StackName, TrappedWrite, Traps};
+pub use cpu::{
+    Devices, Fault, InstructionCounter, Machine, StackFault, StackName, TrappedWrite, Traps,
+};
 pub use opcode::Opcode;
 pub use varvara::{Host, MAX_ROM_BYTES, RunEnd, RunOptions, RunOutcome, run};
 

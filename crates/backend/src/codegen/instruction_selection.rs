@@ -71,6 +71,8 @@ pub fn select(act: &mut Act, value: Value, only_tested: bool, level: Level) -> P
         Some(Literal::Address(object, offset)) => Some(MemoryVariable::Inside(object, offset)),
         _ => None,
     };
+    let is_near = operands.last().is_some_and(|&address| act.size(address) == Size::Byte);
+    let access = |in_page: Opcode, anywhere: Opcode| if is_near { in_page } else { anywhere };
     match act[value].op {
         // One opcode fewer than `#0000 SWP2 SUB2`.
         IrOp::Binary(Binary::Subtract)
@@ -94,19 +96,24 @@ pub fn select(act: &mut Act, value: Value, only_tested: bool, level: Level) -> P
         // A zero byte below a byte forms a short, so no opcode is needed.
         IrOp::Widen => Pattern::free(&[act.number(0, Size::Byte), operands[0]], &[]),
         IrOp::Narrow => Pattern::keeping(&operands, &[MachineInstruction::Op(Opcode::NIP)]),
-        IrOp::Copy => Pattern::free(&operands, &[]),
+        IrOp::High => Pattern::free(&operands, &[MachineInstruction::Op(Opcode::POP)]),
+        IrOp::Join | IrOp::Copy => Pattern::free(&operands, &[]),
         IrOp::Load(_) => match (variable(operands[0]), act.size(value)) {
             (Some(variable), size) => {
                 Pattern::free(&[], &[MachineInstruction::Load(variable, size, StackId::Working)])
             }
-            (None, size) => Pattern::keeping(&operands, &[op(Opcode::LDA, size)]),
+            (None, size) => {
+                Pattern::keeping(&operands, &[op(access(Opcode::LDZ, Opcode::LDA), size)])
+            }
         },
         IrOp::Store(_) => match (variable(operands[1]), act.size(operands[0])) {
             (Some(variable), size) => Pattern::free(
                 &operands[..1],
                 &[MachineInstruction::Store(variable, size, StackId::Working)],
             ),
-            (None, size) => Pattern::keeping(&operands, &[op(Opcode::STA, size)]),
+            (None, size) => {
+                Pattern::keeping(&operands, &[op(access(Opcode::STZ, Opcode::STA), size)])
+            }
         },
         IrOp::Input(port) => {
             Pattern::free(&[], &[MachineInstruction::byte(port), op(Opcode::DEI, act.size(value))])

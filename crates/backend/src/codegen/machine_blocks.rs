@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use ublc_source::Span;
 use ublc_uxn::Opcode;
 
+use super::Level;
 use super::frames::Frame;
 use super::instruction::{
     CodeLine, MachineBlock, MachineBlockId, MachineBlocks, MachineInstruction, Successor,
@@ -27,6 +28,7 @@ pub fn build(
     analyses: &CfgAnalyses,
     mut scheduled: IndexVec<BlockId, BlockCode>,
     frame: &Frame,
+    level: Level,
 ) -> MachineBlocks {
     let block_for = |(id, code): (BlockId, &mut BlockCode)| MachineBlock {
         name: act[id].name,
@@ -93,6 +95,15 @@ pub fn build(
             }
             Exit::Return(_) if act.linkage != Linkage::Vector => {
                 blocks[id].lines.extend(exit_code(frame, span));
+                Terminator::Leave
+            }
+            // This call ends the program. A jump is shorter, but leaves its place out of a backtrace.
+            Exit::Unreachable
+                if level == Level::Os
+                    && let Some((last, _)) = blocks[id].lines.last_mut()
+                    && let MachineInstruction::Call(target) = *last =>
+            {
+                *last = MachineInstruction::TailCall(target);
                 Terminator::Leave
             }
             Exit::Return(_) | Exit::Stop | Exit::Unreachable => {

@@ -199,13 +199,16 @@ fn generate_act(
     let saves_return = act.linkage == Linkage::Deep
         && constraints.iter().any(|constraint| constraint.allowance.is_some());
     let frame = Frame::new(act, &mut spill_slots, &slots, is_recursive, saves_return);
-    let mut blocks = machine_blocks::build(act, analyses, scheduled, &frame);
+    let mut blocks = machine_blocks::build(act, analyses, scheduled, &frame, level);
     if level != Level::O0 {
         jump_elimination::run(&mut blocks);
         blocks.iter_mut().for_each(|block| peephole::run(block, level));
         jump_elimination::run(&mut blocks);
     }
     frame.expand(&mut blocks);
+    if level != Level::O0 && frame.size > 0 {
+        blocks.iter_mut().for_each(|block| peephole::run(block, level));
+    }
     if level == Level::Os {
         tail_merging::run(&mut blocks);
         jump_elimination::run(&mut blocks);

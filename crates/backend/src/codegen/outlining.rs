@@ -7,19 +7,24 @@
 //! #0003 MUL2 ;code ADD2 STA             =>      /piece STA
 //! ...                                           &piece #0003 MUL2 ;code ADD2 JMP2r
 //! ```
+//!
+//! A sequence that ends by leaving its act is reached with a jump and not with a call. That is tail
+//! merging across acts. One jump to each routine is then saved, by putting the routine in its place.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use ublc_uxn::Opcode;
 
 use super::ActCode;
-use super::instruction::MachineInstruction::{Call, Load, Op, Push, Store, TailCall};
+use super::instruction::MachineInstruction::{
+    Assembly, Call, Load, Op, Probe, Push, Store, TailCall,
+};
 use super::instruction::{
     CallTarget, CodeLine, JUMP, MachineBlock, MachineBlockId, MachineInstruction, StackId,
-    Terminator,
+    Successor, Terminator,
 };
 use super::storage_allocation::StorageKey;
 use crate::ir::{ActId, BlockName, Size};
@@ -43,7 +48,7 @@ struct FlatProgram {
 enum OutlineEdit {
     Keep,
     Drop,
-    CallOf(CallTarget),
+    Replace(MachineInstruction),
 }
 
 /// The occurrences of one sequence of instructions.
@@ -80,9 +85,35 @@ pub fn run(codes: &mut [ActCode]) {
         codes[index].blocks[id].lines.extend(match edit {
             OutlineEdit::Keep => Some(line),
             OutlineEdit::Drop => None,
-            OutlineEdit::CallOf(target) => Some((Call(target), line.1)),
+            OutlineEdit::Replace(call) => Some((call, line.1)),
         });
     }
+    codes.iter_mut().for_each(shorten_tails);
+}
+
+/// Turns a call of a routine into a jump if a return follows it, and lets such a jump fall through.
+fn shorten_tails(code: &mut ActCode) {
+    let mut follows: IndexMap<MachineBlockId, MachineBlockId, FxBuildHasher> = IndexMap::default();
+    for &id in &code.order {
+        let block = &mut code.blocks[id];
+        if let [.., (call @ Call(_), _), (MachineInstruction::RETURN, _)] = &mut block.lines[..]
+            && let Call(target) = *call
+        {
+            *call = TailCall(target);
+            block.lines.pop();
+        }
+        if let Some(&(TailCall(CallTarget::Outlined(act, to)), _)) = block.lines.last()
+            && act == code.id
+            && !follows.contains_key(&to)
+        {
+            block.lines.pop();
+            block.terminator = Terminator::Jump(Successor { to, frequency: block.frequency });
+            follows.insert(to, id);
+        }
+    }
+    let next: FxHashMap<_, _> = follows.iter().map(|(&to, &from)| (from, to)).collect();
+    let blocks = code.order.iter().filter(|&id| !follows.contains_key(id));
+    code.order = blocks.flat_map(|&id| [Some(id), next.get(&id).copied()]).flatten().collect();
 }
 
 impl FlatProgram {
@@ -99,7 +130,7 @@ impl FlatProgram {
                     // routine's return address would take room that the stack budget does not
                     // count.
                     if self.places.get(last) == Some(&self.places[start])
-                        && can_move(self.lines[last].0)
+                        && !matches!(self.lines[last].0, Assembly(_) | Probe(..))
                         && !(length > 1
                             && matches!(self.lines[last - 1].0, Call(CallTarget::Act(_))))
                     {
@@ -124,7 +155,11 @@ impl FlatProgram {
         let pairs = lines.chunk_by(|a, b| is_byte(a) && is_byte(b)).map(|run| run.len() as i64 / 2);
         let bytes = lines.iter().map(|line| i64::from(line.0.cost().bytes)).sum::<i64>()
             - pairs.sum::<i64>();
-        let returning = i64::from(!matches!(lines[length - 1].0, Call(_)));
+        let returning = match lines[length - 1].0 {
+            last if leaves(last) => -i64::from(JUMP.bytes),
+            _ if !lines.iter().all(|line| can_move(line.0)) => return 0,
+            last => i64::from(!matches!(last, Call(_))),
+        };
         (bytes - i64::from(JUMP.bytes)) * starts.len() as i64 - bytes - returning
     }
 
@@ -148,10 +183,12 @@ impl FlatProgram {
         let code = &mut codes[self.places[starts[0]].0];
         let mut lines = self.lines[starts[0]..starts[0] + length].to_vec();
         match lines[length - 1] {
+            (last, _) if leaves(last) => {}
             (Call(target), span) => lines[length - 1] = (TailCall(target), span),
             (_, span) => lines.push((MachineInstruction::RETURN, span)),
         }
         let span = lines[0].1;
+        let reach = if leaves(self.lines[starts[0] + length - 1].0) { TailCall } else { Call };
         let id = code.blocks.push(MachineBlock {
             name: OUTLINED,
             frequency: 1.0,
@@ -162,9 +199,13 @@ impl FlatProgram {
         code.order.push(id);
         for &start in starts {
             self.edits[start..start + length].fill(OutlineEdit::Drop);
-            self.edits[start] = OutlineEdit::CallOf(CallTarget::Outlined(code.id, id));
+            self.edits[start] = OutlineEdit::Replace(reach(CallTarget::Outlined(code.id, id)));
         }
     }
+}
+
+fn leaves(instruction: MachineInstruction) -> bool {
+    matches!(instruction, MachineInstruction::RETURN | Op(Opcode::BRK) | TailCall(_))
 }
 
 /// Whether an instruction still works when an extra return address is on the return stack.

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use ublc_uxn::AssembledRom;
 
-use crate::ir::{PrintFormat, PrintStream, Service, Size, WideOperation};
+use crate::ir::{Goal, PrintFormat, PrintStream, Service, Size, WideOperation};
 
 const TEXT: &str = include_str!("runtime.tal");
+const SMALL_TEXT: &str = include_str!("runtime_small.tal");
 
 /// The labels that routines use, and that the rest of the program defines.
 pub const FRAME_POINTER_LABEL: &str = "ubl-frame";
@@ -77,13 +78,16 @@ impl Routine {
     }
 }
 
-/// The Uxntal of the routines with these labels, and of all that they need.
-pub fn texts(mut labels: Vec<String>) -> Vec<Cow<'static, str>> {
+/// The Uxntal of the routines with these labels, and of all that they need. A routine that has two
+/// forms gets the one that suits the `goal`.
+pub fn texts(mut labels: Vec<String>, goal: Goal) -> Vec<Cow<'static, str>> {
     let mut texts = Vec::new();
     let mut next = 0;
     while let Some(label) = labels.get(next) {
         if !labels[..next].contains(label)
-            && let Some(text) = text_of(TEXT, label)
+            && let Some(text) = text_of(SMALL_TEXT, label)
+                .filter(|_| goal == Goal::Size)
+                .or_else(|| text_of(TEXT, label))
         {
             let named = text
                 .split_whitespace()

@@ -87,9 +87,17 @@ pub(super) fn allocate(
         storage.places.insert(StorageKey::FRAME_POINTER, StoragePlace::ZeroPage(page.start as u8));
         page.start += 2;
     }
+    for (id, data) in program.statics.data.iter_enumerated().filter(|it| it.1.has_byte_addresses) {
+        let key = StorageKey::global(AddressedObject::Data(id));
+        storage.places.insert(key, StoragePlace::ZeroPage(page.start as u8));
+        page.start += usize::from(data.size);
+    }
     let usages = survey(codes, program, frequencies);
-    for (&key, usage) in usages.iter().filter(|(_, usage)| level == Level::O2 && !usage.is_shared) {
-        if let Some((OFTEN.., code, block, line)) = usage.hottest
+    for (&key, usage) in usages.iter().filter(|(_, usage)| level != Level::O0 && !usage.is_shared) {
+        // A variable that does not start as zero cannot go to the zero page, and is shortest here.
+        let has_value = matches!(key.variable, MemoryVariable::Inside(AddressedObject::Data(id), _) if !program.statics.data[id].image.is_zero());
+        if let Some((runs, code, block, line)) = usage.hottest
+            && (has_value && program.segment.is_none() || level == Level::O2 && runs >= OFTEN)
             && let (instruction, _) = &mut codes[code].blocks[block].lines[line]
             && let MachineInstruction::Load(variable, size, stack) = *instruction
         {

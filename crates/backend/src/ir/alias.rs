@@ -55,9 +55,11 @@ impl Access {
     /// because in a loop one SSA value can hold different addresses.
     pub fn may_overlap(&self, other: &Access, act: &Act, statics: &Statics) -> bool {
         if self.base == other.base {
-            // One of them starts inside the other. Addresses wrap around at 64 KiB.
-            return other.offset.wrapping_sub(self.offset) < self.size.bytes()
-                || self.offset.wrapping_sub(other.offset) < other.size.bytes();
+            // One of them starts inside the other. Addresses wrap around.
+            let mask =
+                if let Base::Value(base) = self.base { act.size(base).mask() } else { u16::MAX };
+            return other.offset.wrapping_sub(self.offset) & mask < self.size.bytes()
+                || self.offset.wrapping_sub(other.offset) & mask < other.size.bytes();
         }
         if let (Some((root, bytes)), Some((other_root, others))) = (self.extent, other.extent)
             && root == other_root

@@ -215,9 +215,14 @@ pub enum IrOp {
     Widen,
     /// A short's low byte.
     Narrow,
+    /// A short's high byte.
+    High,
+    /// A short, from its high byte and its low byte.
+    Join,
     /// A copy of the operand. Only the code generator makes one, to give a value a second location.
     Copy,
-    /// Operand: the address. Holds the object that it is in, where that is known.
+    /// Operand: the address, which is a byte in the zero page. Holds the object that it is in, where
+    /// that is known.
     Load(Option<AddressedObject>),
     /// Operands: the value, then the address.
     Store(Option<AddressedObject>),
@@ -239,7 +244,16 @@ pub enum IrOp {
 impl IrOp {
     /// Whether the result depends on the operands alone, and nothing else happens.
     pub fn is_pure(self) -> bool {
-        matches!(self, IrOp::Binary(_) | IrOp::Not | IrOp::Widen | IrOp::Narrow | IrOp::Copy)
+        matches!(
+            self,
+            IrOp::Binary(_)
+                | IrOp::Not
+                | IrOp::Widen
+                | IrOp::Narrow
+                | IrOp::High
+                | IrOp::Join
+                | IrOp::Copy
+        )
     }
 
     pub fn is_call(self) -> bool {

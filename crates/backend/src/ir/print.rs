@@ -233,6 +233,8 @@ impl<'a> ActPrinter<'a> {
             IrOp::Not => format!("!{}", operand(0)),
             IrOp::Widen => format!("widen {}", operand(0)),
             IrOp::Narrow => format!("narrow {}", operand(0)),
+            IrOp::High => format!("high {}", operand(0)),
+            IrOp::Join => format!("join {}, {}", operand(0), operand(1)),
             IrOp::Copy => operand(0),
             IrOp::SecondResult => "second result".into(),
             IrOp::Load(_) => self.memory(operands[0], value),

@@ -32,6 +32,8 @@ pub struct Data {
     pub image: Image,
     /// Whether the program takes its address, so that a pointer may reach it.
     pub escapes: bool,
+    /// Whether the code has addresses of one byte for it, so that it must be in the zero page.
+    pub has_byte_addresses: bool,
 }
 
 /// The bytes that an object starts with.

@@ -58,8 +58,9 @@ fn sizes_agree(act: &Act, value: Value) -> bool {
         }
         (IrOp::Binary(op), &[a, b], size) => a == b && size == Some(op.result_size(a)),
         (IrOp::Not, [Byte], Some(Byte)) | (IrOp::Widen, [Byte], Some(Short)) => true,
-        (IrOp::Narrow, [Short], Some(Byte)) | (IrOp::Load(_), [Short], Some(_)) => true,
-        (IrOp::Store(_), [_, Short], None) => true,
+        (IrOp::Narrow | IrOp::High, [Short], Some(Byte)) => true,
+        (IrOp::Join, [Byte, Byte], Some(Short)) => true,
+        (IrOp::Load(_), [_], Some(_)) | (IrOp::Store(_), [_, _], None) => true,
         (op, ..) => op.has_effect() && !matches!(op, IrOp::Store(_)),
     }
 }

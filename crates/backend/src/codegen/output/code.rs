@@ -12,8 +12,8 @@ use super::labels::AsmLabel;
 use super::listing::{ActPart, Style};
 use super::{PartKind, UxntalWriter, segment};
 use crate::codegen::instruction::{MachineInstruction, MemoryVariable, StackId, sized};
-use crate::codegen::{ActCode, runtime};
-use crate::ir::{AssemblyId, Callee, InlineWord, Linkage, Literal, Size};
+use crate::codegen::{ActCode, Level, runtime};
+use crate::ir::{AssemblyId, Callee, Goal, InlineWord, Linkage, Literal, Size};
 
 /// Stands in `runtime.tal` for the code that ends the program with status 1.
 const EXIT_MARK: &str = "EXIT-1";
@@ -188,7 +188,9 @@ impl<'a> UxntalWriter<'a> {
 
     /// Writes the routines that are called, except for those that a segment has already written.
     pub(super) fn routines(&mut self) {
-        let mut texts = runtime::texts(self.routines.iter().map(|it| it.label()).collect());
+        let is_small = self.level == Level::Os && self.program.segment.is_none();
+        let goal = if is_small { Goal::Size } else { Goal::Speed };
+        let mut texts = runtime::texts(self.routines.iter().map(|it| it.label()).collect(), goal);
         if self.program.segment.is_some() {
             let shared = segment::shared_routines();
             texts.retain(|text| !shared.contains(text));

@@ -79,6 +79,9 @@ impl Encoder<'_> {
         }
         self.drop_unused_labels();
         if self.level != Level::O0 {
+            self.skip_tail_calls();
+        }
+        if self.level != Level::O0 {
             self.shorten_addresses();
             self.pair_bytes();
         }
@@ -93,7 +96,10 @@ impl Encoder<'_> {
         match (literal, size) {
             (Literal::Number(number), Size::Byte) => Immediate::Byte(number as u8),
             (Literal::Number(number), Size::Short) => Immediate::Short(number),
-            (Literal::Address(object, offset), _) => {
+            (Literal::Address(object, offset), Size::Byte) => {
+                Immediate::ZeroPage(self.memory(MemoryVariable::Inside(object, offset)))
+            }
+            (Literal::Address(object, offset), Size::Short) => {
                 Immediate::Absolute(self.memory(MemoryVariable::Inside(object, offset)))
             }
         }
@@ -214,6 +220,46 @@ impl Encoder<'_> {
         };
         items.extend(targets.map(AsmItem::Address));
         items
+    }
+
+    /// `?&a ... &a !name` becomes `?name`, if nothing but jumps leads to `&a`.
+    fn skip_tail_calls(&mut self) {
+        let is_end = |item: AsmItem| match item {
+            AsmItem::Op(opcode) => {
+                opcode == Opcode::BRK
+                    || MachineInstruction::Op(opcode) == MachineInstruction::RETURN
+            }
+            AsmItem::Jump(opcode, _) | AsmItem::Routine(opcode, _) => opcode == Opcode::JMI,
+            _ => false,
+        };
+        let is_local =
+            |label: AsmLabel| matches!(label, AsmLabel::MachineBlock(.., name) if name != OUTLINED);
+        let (mut calls, mut is_dropped) = (FxHashMap::default(), vec![false; self.items.len()]);
+        let has_addresses = self.items.iter().any(|it| matches!(it.0, AsmItem::Address(_)));
+        for (at, &[(before, _), (label, _), (call, _)]) in self.items.array_windows().enumerate() {
+            if let (AsmItem::Define(label), AsmItem::Jump(..) | AsmItem::Routine(..)) =
+                (label, call)
+                && !matches!(call, AsmItem::Jump(_, target) if is_local(target))
+                && is_end(before)
+                && is_end(call)
+                && is_local(label)
+                && !has_addresses
+            {
+                calls.insert(label, call);
+                is_dropped[at + 1..at + 3].fill(true);
+            }
+        }
+        let mut is_dropped = is_dropped.into_iter();
+        self.items.retain_mut(|(item, _)| {
+            if let AsmItem::Jump(opcode, label) = *item {
+                *item = match calls.get(&label) {
+                    Some(&AsmItem::Jump(_, target)) => AsmItem::Jump(opcode, target),
+                    Some(&AsmItem::Routine(_, routine)) => AsmItem::Routine(opcode, routine),
+                    _ => *item,
+                };
+            }
+            is_dropped.next() == Some(false)
+        });
     }
 
     fn drop_unused_labels(&mut self) {

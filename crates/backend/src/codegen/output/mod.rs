@@ -8,6 +8,7 @@ mod checks;
 mod code;
 mod data;
 mod encoding;
+mod fall_through;
 mod labels;
 mod library;
 mod listing;
@@ -61,7 +62,7 @@ pub(super) fn write(
 
     // Memory gets a label wherever something refers to it, and that includes the zero page, which
     // comes first. So every reference is collected before anything is written.
-    let acts: Vec<Vec<(AsmItem, Span)>> =
+    let mut acts: Vec<Vec<(AsmItem, Span)>> =
         codes.iter().map(|code| writer.encoder(code).act()).collect();
     for (code, items) in codes.iter().zip(&acts) {
         writer.labels.name(AsmLabel::Act(code.id));
@@ -83,10 +84,15 @@ pub(super) fn write(
         writer.zero_page();
         writer.word(Style::Heading, format_args!("|{RESET:04x}"));
     }
-    for (code, items) in codes.iter().zip(acts) {
+    // A library puts labels between its acts, and the REPL replaces single acts.
+    let order = match level != Level::O0 && program.library.is_none() && program.segment.is_none() {
+        true => fall_through::order(codes, &mut acts),
+        false => (0..codes.len()).collect(),
+    };
+    for (code, items) in order.into_iter().map(|index| (&codes[index], &acts[index])) {
         if program.library.is_none() || code.id != program.entry {
             writer.export(code.id);
-            writer.act(code, &items);
+            writer.act(code, items);
         }
     }
     writer.routines();

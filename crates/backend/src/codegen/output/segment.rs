@@ -13,12 +13,15 @@ use super::labels::AsmLabel;
 use super::listing::Style;
 use crate::codegen::ActCode;
 use crate::codegen::runtime::{self, END_LABEL, Routine};
-use crate::ir::{Segment, Service};
+use crate::ir::{Goal, Segment, Service};
 
 /// The routines that have state. One knows where the frames must stop, and the other knows whether
 /// the input has ended.
 pub(super) fn shared_routines() -> Vec<Cow<'static, str>> {
-    runtime::texts(vec![Routine::Enter.label(), Routine::Service(Service::Getc).label()])
+    runtime::texts(
+        vec![Routine::Enter.label(), Routine::Service(Service::Getc).label()],
+        Goal::Speed,
+    )
 }
 
 impl<'a> UxntalWriter<'a> {

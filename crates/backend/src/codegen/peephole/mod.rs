@@ -1,12 +1,16 @@
 //! Peephole optimisation: replaces short sequences of instructions with cheaper ones.
 //!
 //! The instructions are copied one at a time. After each, the rules are tried on the end of the
-//! copy. So the result of one rule can match another rule.
+//! copy. So the result of one rule can match another rule. The rules in this file know about
+//! particular numbers and variables, and those in [`rules`] only remove shuffles.
 //!
 //! ```text
 //! #03 SFT2 #20 SFT2     =>     #23 SFT2
 //! ```
 
+mod rules;
+#[cfg(test)]
+mod search;
 #[cfg(test)]
 mod tests;
 
@@ -35,6 +39,9 @@ pub fn run(block: &mut MachineBlock, level: Level) {
             let span = lines[start].1;
             lines.truncate(start);
             pending.extend(replacement.into_iter().rev().map(|instruction| (instruction, span)));
+        } else if let Some((count, replacement)) = rules::rewrite(lines) {
+            lines.truncate(lines.len() - count);
+            pending.extend(replacement.into_iter().rev());
         }
     }
 
@@ -91,24 +98,6 @@ fn rewrite(window: &[MachineInstruction], level: Level) -> Option<(usize, Machin
             let size = size_of(shift);
             (2, smallvec![on(stack, Opcode::DUP, size), on(stack, Opcode::ADD, size)])
         }
-        // `#08 SFT2 NIP` becomes `POP`.
-        [.., Push(Literal::Number(0x08), Size::Byte, stack), shift, nip]
-            if [shift, nip]
-                == [on(stack, Opcode::SFT, Size::Short), on(stack, Opcode::NIP, Size::Byte)] =>
-        {
-            (3, smallvec![on(stack, Opcode::POP, Size::Byte)])
-        }
-        // `#00 SWP #80 SFT2` becomes `#00`.
-        [.., zero @ Push(Literal::Number(0), Size::Byte, stack), swap, count, shift]
-            if [swap, count, shift]
-                == [
-                    on(stack, Opcode::SWP, Size::Byte),
-                    MachineInstruction::byte(0x80).on(stack),
-                    on(stack, Opcode::SFT, Size::Short),
-                ] =>
-        {
-            (4, smallvec![zero])
-        }
         // `DUP2 #8000 LTH2` becomes `OVR #80 LTH`, because the low byte cannot change the result.
         [.., copy, Push(Literal::Number(bound), Size::Short, stack), Op(test)]
             if copy == on(stack, Opcode::DUP, Size::Short)
@@ -140,41 +129,10 @@ fn rewrite(window: &[MachineInstruction], level: Level) -> Option<(usize, Machin
         {
             (3, smallvec![probe])
         }
-        [.., Op(first), Op(second)] => (2, fuse(first, second)?.into_iter().map(Op).collect()),
-        _ => return None,
-    })
-}
-
-/// Combines two opcodes. Returns `Some(None)` if they cancel each other, and `None` if no rule
-/// applies.
-fn fuse(first: Opcode, second: Opcode) -> Option<Option<Opcode>> {
-    let stack = if first.is_return() { StackId::Return } else { StackId::Working };
-    let size = size_of(first);
-    let like_first = |opcode: Opcode| stack.opcode(sized(opcode, size));
-    let is_like_first = |opcode: Opcode| second == like_first(opcode);
-    let is_symmetric =
-        [Opcode::ADD, Opcode::MUL, Opcode::AND, Opcode::ORA, Opcode::EOR, Opcode::EQU, Opcode::NEQ];
-    let takes_one = [Opcode::INC, Opcode::STH, Opcode::DUP];
-    Some(match first.base() {
-        _ if first.is_keep() => return None,
-        Opcode::JSR if first == Opcode::JSR.short() && Op(second) == MachineInstruction::RETURN => {
-            Some(Opcode::JMP.short())
+        // `JSR2 JMP2r` becomes `JMP2`.
+        [.., Op(call), MachineInstruction::RETURN] if call == Opcode::JSR.short() => {
+            (2, smallvec![Op(Opcode::JMP.short())])
         }
-        Opcode::POP if size == Size::Byte && second == first => Some(first.short()),
-        Opcode::NIP if size == Size::Byte && is_like_first(Opcode::POP) => Some(second.short()),
-        Opcode::SWP if second == first => None,
-        Opcode::SWP if is_like_first(Opcode::POP) => Some(like_first(Opcode::NIP)),
-        Opcode::SWP if is_like_first(Opcode::NIP) => Some(like_first(Opcode::POP)),
-        Opcode::SWP if is_symmetric.into_iter().any(is_like_first) => Some(second),
-        Opcode::DUP | Opcode::OVR if is_like_first(Opcode::POP) => None,
-        Opcode::DUP if takes_one.into_iter().any(is_like_first) => Some(second.keep()),
-        Opcode::DUP if is_like_first(Opcode::OVR) => Some(first.keep()),
-        Opcode::DUP if is_like_first(Opcode::SWP) => Some(first),
-        Opcode::OVR if size == Size::Byte && second == first => {
-            Some(like_first(Opcode::DUP).short())
-        }
-        Opcode::STH if is_like_first(Opcode::STH.ret()) => None,
-        Opcode::STH if is_like_first(Opcode::STH.ret().keep()) => Some(first.keep()),
         _ => return None,
     })
 }

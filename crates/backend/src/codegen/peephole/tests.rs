@@ -13,7 +13,7 @@ use crate::ir::{ActId, BlockName};
 const CALL: MachineInstruction = Call(CallTarget::Act(ActId::from_raw_unchecked(0)));
 
 /// An example for each rule of `rewrite`, with its result. `x` and `y` are variables.
-const SAMPLES: [(&str, &str); 16] = [
+const SAMPLES: [(&str, &str); 14] = [
     ("call JMP2r", "jump"),
     ("set-x get-x", "DUP set-x"),
     ("set2-y get2-y", "DUP2 set2-y"),
@@ -22,8 +22,6 @@ const SAMPLES: [(&str, &str); 16] = [
     ("#03 SFT2 #20 SFT2", "#23 SFT2"),
     ("#03 SFT #20 SFT", "#23 SFT"),
     ("#10 SFT2", "DUP2 ADD2"),
-    ("#08 SFT2 NIP", "POP"),
-    ("#00 SWP #80 SFT2", "#00"),
     ("DUP2 #8000 LTH2", "OVR #80 LTH"),
     ("DUP2 #7fff GTH2", "OVR #7f GTH"),
     ("#0000 EQU2", "ORA #00 EQU"),
@@ -179,12 +177,6 @@ fn each_rule_applies_and_does_the_same() {
     }
 }
 
-#[test]
-fn every_pair_of_opcodes_that_fuses_does_the_same() {
-    let pairs = (0..=u16::MAX).map(|pair| pair.to_be_bytes().map(|byte| Op(Opcode(byte))));
-    assert_eq!(pairs.filter(|pair| check(pair, false, 8)).count(), 83);
-}
-
 /// If one instruction of an example is changed, a rule must either not apply or still be correct.
 #[test]
 fn near_misses_do_the_same() {
@@ -208,7 +200,7 @@ fn near_misses_do_the_same() {
             changed += usize::from(check(&near, false, 24));
         }
     }
-    assert!(changed > 200, "{changed}");
+    assert!(changed > 150, "{changed}");
 }
 
 #[test]

@@ -64,6 +64,12 @@ fn skip_empty_blocks(act: &mut Act, flow: &FlowGraph) -> bool {
         {
             exit = Exit::Jump(edge);
         }
+        if let Exit::Branch(test, edges) = &exit
+            && edges.iter().all(|edge| is_empty[edge.target])
+            && let Some(returned) = returned_test(act, *test, edges)
+        {
+            exit = returned;
+        }
         if let Exit::Jump(edge) = &exit
             && matches!(act[edge.target].exit, Exit::Return(_) | Exit::Stop)
             && is_empty[edge.target]
@@ -98,6 +104,17 @@ fn merged(act: &Act, test: Value, yes: &FlowEdge, no: &FlowEdge) -> Option<FlowE
         if a == b { Some(a) } else { is_test.then_some(test) }
     });
     Some(FlowEdge { target: yes.target, arguments: arguments.collect::<Option<_>>()? })
+}
+
+/// One return for both arms of a branch, if they only return the test's own value.
+fn returned_test(act: &Act, test: Value, edges: &[FlowEdge; 2]) -> Option<Exit> {
+    let result = |edge: &FlowEdge| match exit_through(act, edge) {
+        Exit::Return(results) if results.len() == 1 && act.size(results[0]) == Size::Byte => {
+            act.as_number(results[0])
+        }
+        _ => None,
+    };
+    ((result(&edges[0])?, result(&edges[1])?) == (1, 0)).then(|| Exit::Return([test][..].into()))
 }
 
 fn join_chains(act: &mut Act, flow: &FlowGraph) -> bool {

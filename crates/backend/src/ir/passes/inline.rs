@@ -38,9 +38,9 @@ const GROWTH_SHARE: f32 = 0.08;
 /// The most bytes of local slots in an inlined act. After inlining, they no longer share memory
 /// with the slots of the caller's other callees.
 const MOST_SLOT_BYTES: usize = 32;
-/// No call of less merit is inlined. The value inlines an act of 60 bytes in one arm of an `if` in a
-/// loop.
-const LEAST_MERIT: f32 = 0.2;
+/// No call of less merit is inlined. The value inlines an act of 40 bytes in one arm of a `match`
+/// in a loop.
+const LEAST_MERIT: f32 = 0.1;
 /// Each arm of a long `match` has a low estimate, but some arm runs in every iteration. So a call in
 /// a loop is taken to run at least this often.
 const LEAST_RUNS_IN_LOOP: f32 = 2.0;

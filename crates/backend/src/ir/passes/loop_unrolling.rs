@@ -17,9 +17,9 @@ use crate::ir::{Act, BlockId, CfgAnalyses, CounterEnd, Exit, IrOp, LoopCounter, 
 
 /// The most instructions and blocks that one loop may become. This limit and the next are
 /// heuristics: larger ones give a faster but larger program.
-const MOST_WEIGHT: usize = 64;
+const MOST_WEIGHT: usize = 128;
 /// The same for all unrolled loops of an act together.
-const MOST_GROWTH: usize = 200;
+const MOST_GROWTH: usize = 300;
 /// The weight that each copy loses: the step, the test and the branch.
 const COUNTING_WEIGHT: usize = 3;
 /// A loop that is entered less often than this is not unrolled. The heuristic is half of the 8

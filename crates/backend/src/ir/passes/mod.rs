@@ -19,11 +19,13 @@
 //! | `divisions` | [`signed_division`] |
 //! | `hoist` | [`invariant_code_motion`] |
 //! | `scalars` | [`scalar_promotion`] |
-//! | `rotate` | [`loop_rotation`] |
+//! | `rotate` | [`loop_rotation`], and [`loop_folding`] at `-Os` |
 //! | `induction` | [`induction`] |
 //! | `rebase` | [`rebasing`] |
 //! | `pairs` | [`loop_pairing`], [`loop_widening`] |
 //! | `jump_tables` | [`jump_tables`] |
+//! | `bytes` | [`byte_moves`] |
+//! | `zero_page` | [`zero_page`] |
 //!
 //! [`names`] describes each pass in one line. [`block_cloning`], [`preheaders`], [`splice`] and
 //! [`substitution`] are tools that the passes share. [`probe_elimination`] works only on a checked
@@ -36,6 +38,7 @@
 //! nest expressions, and write `x` for a value that would be shown as `x.1`.
 
 mod block_cloning;
+mod byte_moves;
 mod cfg_simplification;
 mod constant_arguments;
 mod copy_expansion;
@@ -48,6 +51,7 @@ mod invariant_code_motion;
 mod jump_tables;
 mod jump_threading;
 mod load_store_elimination;
+mod loop_folding;
 mod loop_pairing;
 mod loop_rotation;
 mod loop_unrolling;
@@ -65,6 +69,7 @@ mod splice;
 mod ssa_construction;
 mod substitution;
 mod tail_recursion;
+mod zero_page;
 
 use std::sync::OnceLock;
 
@@ -178,6 +183,13 @@ fn run(program: &mut Program, goal: Goal, after: PassObserver) {
         let id = runner.id;
         runner.finish(frequencies[id], graph.is_recursive(id));
     });
+    zero_page::choose(program, &remaining, &frequencies, goal);
+    PassRunner::on_each(program, &remaining, goal, after, |mut runner| {
+        if zero_page::run(runner.act, runner.statics) {
+            dead_code::run(runner.act, runner.statics);
+        }
+        runner.finish_pass(OptimisationPass::ZeroPage, false);
+    });
 }
 
 /// Evaluates the calls that have constant arguments, and shares or drops the calls of pure acts.
@@ -254,7 +266,7 @@ impl<'a> PassRunner<'a> {
         if self.goal == Goal::Speed {
             self.speed_up(frequency, is_recursive);
         } else {
-            self.rebase();
+            self.shrink();
         }
         // Report the passes that were skipped too, so that `--after` can stop at them.
         for pass in [
@@ -275,6 +287,10 @@ impl<'a> PassRunner<'a> {
             dead_code::run(self.act, self.statics);
             cfg_simplification::run(self.act);
         }
+        if self.statics.checks != Checks::All && byte_moves::run(self.act) {
+            dead_code::run(self.act, self.statics);
+        }
+        self.finish_pass(OptimisationPass::Bytes, false);
     }
 
     /// Verifies the act and reports the pass to the observer. Then runs the clean-up passes if
@@ -345,6 +361,16 @@ impl<'a> PassRunner<'a> {
             invariant_code_motion::run(self.act, self.statics, &analyses, is_recursive);
         }
         if cfg_simplification::run(self.act) && changed {
+            self.fold();
+        }
+    }
+
+    /// The passes that make loops shorter.
+    fn shrink(&mut self) {
+        self.rebase();
+        let changed = loop_folding::run(self.act, &CfgAnalyses::of(self.act));
+        self.finish_pass(OptimisationPass::Rotate, false);
+        if changed {
             self.fold();
         }
     }

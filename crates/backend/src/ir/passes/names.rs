@@ -49,7 +49,7 @@ passes! {
     Hoist "hoist" "moves loop-invariant code out of the loop; not at -Os",
     Scalars "scalars"
         "keeps a variable that a loop writes out of memory until the loop ends; not at -Os",
-    Rotate "rotate" "converts a counting `while` loop to the form of a `for` loop; not at -Os",
+    Rotate "rotate" "converts a counting `while` loop to the form of a `for` loop; at -Os, does the opposite",
     Induction "induction"
         "replaces an index with a pointer that advances on each iteration; not at -Os",
     Rebase "rebase" "keeps a variable with the constant added that most of its uses add to it",
@@ -58,4 +58,6 @@ passes! {
          time; not at -Os",
     JumpTables "jump_tables"
         "replaces a chain of four or more tests on one value with a jump table",
+    Bytes "bytes" "replaces shifts by eight bits, and masks of whole bytes, with moves of bytes",
+    ZeroPage "zero_page" "gives the elements of small arrays addresses of one byte",
 }

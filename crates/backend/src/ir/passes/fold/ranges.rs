@@ -133,6 +133,8 @@ impl RangeQuery<'_> {
             }
             IrOp::Binary(op) => binary(op, a, self.of(right)),
             IrOp::Widen => Range::between(a.unsigned().0, a.unsigned().1, Size::Short),
+            IrOp::Join => Range::full(Size::Short),
+            IrOp::High => Range::full(Size::Byte),
             IrOp::Narrow => Range::between(a.ends().0, a.ends().1, Size::Byte),
             _ => Range::between(0, 1, Size::Byte),
         }

@@ -1,0 +1,40 @@
+//! Removes the jumps between acts that the order of the code can make unnecessary.
+//!
+//! ```text
+//! @twice DUP2 !sum                @twice DUP2
+//! @other ...               =>     @sum ADD2 JMP2r
+//! @sum ADD2 JMP2r                 @other ...
+//! ```
+
+use rustc_hash::FxHashMap;
+use ublc_source::Span;
+use ublc_uxn::Opcode;
+
+use super::encoding::AsmItem;
+use super::labels::AsmLabel;
+use crate::codegen::ActCode;
+
+/// Returns the indices of the acts in the order in which to write them. An act that ends with a jump
+/// to another is followed by that one, and loses the jump. The first act stays first.
+pub fn order(codes: &[ActCode], acts: &mut [Vec<(AsmItem, Span)>]) -> Vec<usize> {
+    let index_of: FxHashMap<_, _> = codes.iter().map(|code| code.id).zip(0..).collect();
+    let (mut next, mut starts_chain) = (vec![None; acts.len()], vec![true; acts.len()]);
+    // For the first and the last act of a chain, its other end.
+    let mut other_end: Vec<usize> = (0..acts.len()).collect();
+    for (from, items) in acts.iter_mut().enumerate() {
+        // The jumps of a table must keep their sizes.
+        if let [.., (before, _), (AsmItem::Jump(Opcode::JMI, AsmLabel::Act(callee)), _)] = items[..]
+            && !matches!(before, AsmItem::Jump(Opcode::JMI, _))
+            && let to @ 1.. = index_of[&callee]
+            && starts_chain[to]
+            && other_end[from] != to
+        {
+            let (start, end) = (other_end[from], other_end[to]);
+            (other_end[start], other_end[end]) = (end, start);
+            (next[from], starts_chain[to]) = (Some(to), false);
+            items.pop();
+        }
+    }
+    let chain = |start: usize| std::iter::successors(Some(start), |&at| next[at]);
+    (0..acts.len()).filter(|&at| starts_chain[at]).flat_map(chain).collect()
+}
