@@ -9,6 +9,7 @@ mod codegen;
 mod control;
 mod effects;
 mod loops;
+mod size;
 mod values;
 
 use std::process::Command;

@@ -28,6 +28,9 @@ const SIZE_FREQUENCY_DIVISOR: f32 = 1000.0;
 /// Just below 1, so that an invertible branch loses a tie to a block that has only one edge that
 /// can fall through.
 const INVERTIBLE_FACTOR: f32 = 0.99;
+/// The most links of one act that `-Os` tries in first place. This arbitrary bound keeps the time
+/// linear.
+const MOST_TRIALS: usize = 32;
 
 /// Returns the reachable blocks in order. Branches are inverted where that lets their second
 /// successor fall through.
@@ -63,17 +66,23 @@ pub fn order(blocks: &mut MachineBlocks, level: Level) -> Vec<MachineBlockId> {
     }
     links.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-    let mut next: IndexVec<MachineBlockId, Option<MachineBlockId>> = index_vec![None; blocks.len()];
-    let mut starts_chain = index_vec![true; blocks.len()];
-    // For the first and the last block of a chain, its other end.
-    let mut other_end: IndexVec<MachineBlockId, MachineBlockId> = blocks.indices().collect();
-    for (_, from, to) in links {
-        if next[from].is_none() && starts_chain[to] && to != FIRST && other_end[from] != to {
-            let (start, end) = (other_end[from], other_end[to]);
-            (other_end[start], other_end[end]) = (end, start);
-            (next[from], starts_chain[to]) = (Some(to), false);
+    let mut chains = Chains::of(&links, blocks.len());
+    if level == Level::Os {
+        // The greedy choice can block two other links. So each link that it left out is tried in
+        // first place.
+        let mut trials = 0..MOST_TRIALS;
+        for index in 0..links.len() {
+            let (_, from, to) = links[index];
+            if chains.next[from].is_none() && from != to && trials.next().is_some() {
+                links[..=index].rotate_right(1);
+                match Chains::of(&links, blocks.len()) {
+                    better if better.links > chains.links => chains = better,
+                    _ => links[..=index].rotate_left(1),
+                }
+            }
         }
     }
+    let Chains { next, starts_chain, .. } = chains;
     let chain = |start: MachineBlockId| std::iter::successors(Some(start), |&id| next[id]);
     let order: Vec<MachineBlockId> =
         used.into_iter().filter(|&id| starts_chain[id]).flat_map(chain).collect();
@@ -81,6 +90,31 @@ pub fn order(blocks: &mut MachineBlocks, level: Level) -> Vec<MachineBlockId> {
         orient_branch(&mut blocks[id], order.get(index + 1).copied());
     }
     order
+}
+
+/// Sequences of blocks, in which each block falls through to the next.
+struct Chains {
+    next: IndexVec<MachineBlockId, Option<MachineBlockId>>,
+    starts_chain: IndexVec<MachineBlockId, bool>,
+    links: usize,
+}
+
+impl Chains {
+    /// Takes each link in turn, unless it conflicts with an earlier one.
+    fn of(links: &[(f32, MachineBlockId, MachineBlockId)], blocks: usize) -> Chains {
+        let mut next: IndexVec<MachineBlockId, Option<MachineBlockId>> = index_vec![None; blocks];
+        let mut starts_chain = index_vec![true; blocks];
+        // For the first and the last block of a chain, its other end.
+        let mut other_end: IndexVec<MachineBlockId, MachineBlockId> = next.indices().collect();
+        for &(_, from, to) in links {
+            if next[from].is_none() && starts_chain[to] && to != FIRST && other_end[from] != to {
+                let (start, end) = (other_end[from], other_end[to]);
+                (other_end[start], other_end[end]) = (end, start);
+                (next[from], starts_chain[to]) = (Some(to), false);
+            }
+        }
+        Chains { links: next.iter().flatten().count(), next, starts_chain }
+    }
 }
 
 /// Inverts a branch, if that costs nothing, so that it falls through to the `next` block. If

@@ -82,6 +82,8 @@ pub enum MachineInstruction {
     Call(CallTarget),
     /// A call from which the callee returns to this act's caller.
     TailCall(CallTarget),
+    /// A `JMP` by a flag of 0 or 1, and the opcode that it skips if the flag is 1.
+    Unless(Opcode),
     Assembly(AssemblyId),
     /// A `POPk` that the monitor watches.
     Probe(ProbeId, ProbeOperand, Size, StackId),
@@ -140,6 +142,7 @@ impl MachineInstruction {
             MachineInstruction::Push(_, size, _) | MachineInstruction::Operand(_, size, _) => {
                 (1, 1 + size.bytes())
             }
+            MachineInstruction::Unless(_) => (2, 2),
             MachineInstruction::Load(..) | MachineInstruction::Store(..) => (2, 3),
             MachineInstruction::Call(_)
             | MachineInstruction::TailCall(_)
@@ -167,6 +170,17 @@ impl std::ops::AddAssign for Cost {
 
 /// An instruction, and the source that it was generated from.
 pub type CodeLine = (MachineInstruction, Span);
+
+/// The estimated size of some code. Two bytes in a row share a `LIT2`.
+pub fn bytes_of(lines: &[CodeLine]) -> u32 {
+    let byte_on = |line: &CodeLine| match line.0 {
+        MachineInstruction::Push(_, Size::Byte, stack) => Some(stack),
+        _ => None,
+    };
+    let runs = lines.chunk_by(|a, b| byte_on(a).is_some() && byte_on(a) == byte_on(b));
+    let pairs: u32 = runs.map(|run| run.len() as u32 / 2).sum();
+    lines.iter().map(|line| line.0.cost().bytes).sum::<u32>() - pairs
+}
 
 /// An edge out of a machine block, with its estimated frequency.
 #[derive(Clone, Copy, Debug)]

@@ -34,7 +34,7 @@ pub fn run(blocks: &mut MachineBlocks) {
 }
 
 /// Redirects each edge past the blocks that only jump.
-fn skip_empty(blocks: &mut MachineBlocks) {
+pub fn skip_empty(blocks: &mut MachineBlocks) {
     let mut goal: IndexVec<MachineBlockId, Option<MachineBlockId>> = index_vec![None; blocks.len()];
     for start in blocks.indices() {
         let (mut at, mut passed) = (start, Vec::new());

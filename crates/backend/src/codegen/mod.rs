@@ -10,7 +10,7 @@
 //! | [`stacks`] | the shuffles that bring each operation its operands |
 //! | [`frames`] | which variables each call needs its own copy of |
 //! | [`machine_blocks`] | where the code of each edge goes |
-//! | [`jump_elimination`], [`peephole`], [`tail_merging`] | which instructions can be removed |
+//! | [`jump_elimination`], [`peephole`], [`tail_merging`], [`predication`] | which instructions can be removed |
 //! | [`block_placement`], [`tail_duplication`] | the order of the blocks, and so the jumps |
 //! | [`spill_replication`] | which spill slots get a copy for each load |
 //!
@@ -34,6 +34,7 @@ mod machine_blocks;
 mod outlining;
 mod output;
 mod peephole;
+mod predication;
 mod runtime;
 mod spill_replication;
 mod stack_allocation;
@@ -211,8 +212,12 @@ fn generate_act(
     }
     if level == Level::Os {
         tail_merging::run(&mut blocks);
+        predication::run(&mut blocks);
         jump_elimination::run(&mut blocks);
     }
-    let order = block_placement::order(&mut blocks, level);
+    let mut order = block_placement::order(&mut blocks, level);
+    if level == Level::Os && tail_merging::share_short_exits(&mut blocks, &order) {
+        order = block_placement::order(&mut blocks, level);
+    }
     ActCode { id, blocks, order, spill_slots, slots, frame, variables }
 }

@@ -93,11 +93,28 @@ pub fn texts(mut labels: Vec<String>, goal: Goal) -> Vec<Cow<'static, str>> {
                 .split_whitespace()
                 .filter_map(|word| word.get(word.find("ubl-")?..)?.split('/').next());
             labels.extend(named.map(String::from));
-            texts.push(text.into());
+            texts.push(text);
         }
         next += 1;
     }
-    texts
+    if goal == Goal::Size {
+        join_at_jumps(&mut texts);
+    }
+    texts.into_iter().map(Cow::from).collect()
+}
+
+/// Puts a routine directly after one that ends with a jump to it, and removes the jump.
+fn join_at_jumps(texts: &mut Vec<String>) {
+    let jump_at_end = |texts: &[String], from: usize| {
+        let (before, label) = texts[from].rsplit_once(" !")?;
+        let to = texts.iter().position(|text| text.starts_with(&format!("@{label} ")))?;
+        (to != from).then_some((from, before.len(), to))
+    };
+    while let Some((from, length, to)) = (0..texts.len()).find_map(|from| jump_at_end(texts, from))
+    {
+        texts[from] = format!("{}\n{}", &texts[from][..length], texts[to]);
+        texts.remove(to);
+    }
 }
 
 /// Finds the routine with a label in the text of `all` routines. The text may have LF or CRLF line

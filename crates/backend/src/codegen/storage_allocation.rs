@@ -107,7 +107,7 @@ pub(super) fn allocate(
     }
     let first_free = storage.overlay(page.start, codes, program, graph, &usages);
     if level != Level::O0 {
-        storage.fill_zero_page(first_free, program, &usages);
+        storage.fill_zero_page(first_free, program, &usages, level);
     }
     storage
 }
@@ -241,12 +241,13 @@ impl Storage {
 
     /// Gives the rest of the zero page to the globals with the most accesses per byte, because an
     /// access there is one byte shorter. The ROM cannot initialise the zero page, so only globals
-    /// that start as zero can go there.
+    /// that start as zero can go there. At `-Os`, local slots compete with them.
     fn fill_zero_page(
         &mut self,
         mut free: usize,
         program: &Program,
         usages: &BTreeMap<StorageKey, Usage>,
+        level: Level,
     ) {
         let mut candidates = Vec::new();
         for (id, data) in program.statics.data.iter_enumerated() {
@@ -258,14 +259,31 @@ impl Storage {
                 // The monitor takes a pointer into the zero page to have come from `null`.
                 && (program.statics.checks == Checks::None || !data.escapes)
             {
-                candidates.push((usage.accesses as f32 / f32::from(data.size), key, data));
+                candidates.push((
+                    usage.accesses as f32 / f32::from(data.size),
+                    key,
+                    data.size,
+                    data.escapes,
+                ));
+            }
+        }
+        for (&key, usage) in
+            usages.iter().filter(|_| level == Level::Os && program.statics.checks == Checks::None)
+        {
+            if let (Some(act), MemoryVariable::Inside(AddressedObject::Slot(slot), _)) =
+                (key.act, key.variable)
+                && self.places.contains_key(&key)
+                && usage.accesses > 0
+            {
+                let size = program.acts[act].slots[slot].size;
+                candidates.push((usage.accesses as f32 / f32::from(size), key, size, true));
             }
         }
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, key, data) in candidates {
-            let size = usize::from(data.size);
+        for (_, key, size, escapes) in candidates {
+            let size = usize::from(size);
             // A pointer that walks down ends one element before the start, and must not wrap.
-            let start = if data.escapes { free.max(size) } else { free };
+            let start = if escapes { free.max(size) } else { free };
             if start + size <= program.zero_page.end {
                 self.places.insert(key, StoragePlace::ZeroPage(start as u8));
                 free = start + size;

@@ -15,7 +15,7 @@ use crate::codegen::outlining::OUTLINED;
 use crate::codegen::runtime::Routine;
 use crate::codegen::storage_allocation::{Storage, StorageKey, StoragePlace};
 use crate::codegen::{ActCode, Level};
-use crate::ir::{AddressedObject, AssemblyId, Literal, ProbeId, Program, Size};
+use crate::ir::{AddressedObject, AssemblyId, Literal, ProbeId, Program, Size, ports};
 
 /// The bytes after a `LIT`, or in a table.
 #[derive(Clone, Copy, Debug)]
@@ -83,6 +83,7 @@ impl Encoder<'_> {
         }
         if self.level != Level::O0 {
             self.shorten_addresses();
+            self.push_bytes_early();
             self.pair_bytes();
         }
         self.items
@@ -144,6 +145,10 @@ impl Encoder<'_> {
             }
             MachineInstruction::Call(target) => call(Opcode::JSI, target),
             MachineInstruction::TailCall(target) => call(Opcode::JMI, target),
+            MachineInstruction::Unless(opcode) => {
+                self.items.push((AsmItem::Op(Opcode::JMP), span));
+                AsmItem::Op(opcode)
+            }
             MachineInstruction::Assembly(id) => AsmItem::Raw(id),
             MachineInstruction::Probe(id, operand, size, stack) => {
                 AsmItem::Probe(id, operand, stack.opcode(sized(Opcode::POP.keep(), size)))
@@ -241,6 +246,8 @@ impl Encoder<'_> {
                 (label, call)
                 && !matches!(call, AsmItem::Jump(_, target) if is_local(target))
                 && is_end(before)
+                // A `JMP` can skip the opcode after it.
+                && !matches!(self.items[..at], [.., (AsmItem::Op(Opcode::JMP), _)])
                 && is_end(call)
                 && is_local(label)
                 && !has_addresses
@@ -304,6 +311,30 @@ impl Encoder<'_> {
             {
                 *push = AsmItem::Push(Immediate::Near(label), stack);
                 access.0 -= Opcode::LDA.0 - Opcode::LDR.0;
+            }
+        }
+    }
+
+    /// `#17 DEI #04 EQU` becomes `#04 #17 DEI EQU`, whose two bytes can share a `LIT2`.
+    fn push_bytes_early(&mut self) {
+        use AsmItem::{Op, Push};
+        const SYMMETRIC: [Opcode; 7] = [
+            Opcode::ADD,
+            Opcode::MUL,
+            Opcode::AND,
+            Opcode::ORA,
+            Opcode::EOR,
+            Opcode::EQU,
+            Opcode::NEQ,
+        ];
+        for index in 0..self.items.len() {
+            if let [(Push(address, StackId::Working), _), (Op(Opcode::DEI | Opcode::LDZ), _), (Push(byte, StackId::Working), _), (Op(opcode), _), ..] = self.items[index..]
+                && [address.size(), byte.size()] == [Size::Byte; 2]
+                && SYMMETRIC.contains(&opcode)
+                // The System's ports can tell the depth of a stack.
+                && !matches!(address, Immediate::Byte(port) if port < ports::CONSOLE && matches!(self.items[index + 1].0, Op(Opcode::DEI)))
+            {
+                self.items[index..index + 3].rotate_right(1);
             }
         }
     }
