@@ -25,7 +25,7 @@ use super::instruction::{
 use crate::ir::{Literal, Size};
 
 /// The length of the longest pattern in `rewrite`.
-const WINDOW: usize = 4;
+const WINDOW: usize = 5;
 
 pub fn run(block: &mut MachineBlock, level: Level) {
     let mut pending: Vec<CodeLine> = block.lines.drain(..).rev().collect();
@@ -90,6 +90,29 @@ fn rewrite(window: &[MachineInstruction], level: Level) -> Option<(usize, Machin
             && left & 0xf == 0 =>
         {
             (4, smallvec![Push(Literal::Number(left | right), Size::Byte, stack), Op(first)])
+        }
+        // `#06 SFT DUP ADD` becomes `#16 SFT`, because doubling is one more shift to the left.
+        [.., Push(Literal::Number(count @ ..0xf0), Size::Byte, stack), Op(shift), copy, add]
+            if is_plain(shift, Opcode::SFT, stack)
+                && [copy, add]
+                    == [Opcode::DUP, Opcode::ADD].map(|it| on(stack, it, size_of(shift))) =>
+        {
+            (4, smallvec![Push(Literal::Number(count + 0x10), Size::Byte, stack), Op(shift)])
+        }
+        // `INC DUP ;i STA #28 NEQ` becomes `INCk ;i STA #27 NEQ`, which tests the old value.
+        [
+            ..,
+            step,
+            copy,
+            store @ Store(_, size, stack),
+            Push(Literal::Number(bound), b_size, b_stack),
+            test,
+        ] if (size, stack) == (b_size, b_stack)
+            && [step, copy] == [Opcode::INC, Opcode::DUP].map(|it| on(stack, it, size))
+            && [Opcode::EQU, Opcode::NEQ].map(|it| on(stack, it, size)).contains(&test) =>
+        {
+            let before = Push(Literal::Number(bound.wrapping_sub(1) & size.mask()), size, stack);
+            (5, smallvec![on(stack, Opcode::INC.keep(), size), store, before, test])
         }
         // `#10 SFT` becomes `DUP ADD`, which is a byte shorter.
         [.., Push(Literal::Number(0x10), Size::Byte, stack), Op(shift)]

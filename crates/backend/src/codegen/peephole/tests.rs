@@ -13,7 +13,7 @@ use crate::ir::{ActId, BlockName};
 const CALL: MachineInstruction = Call(CallTarget::Act(ActId::from_raw_unchecked(0)));
 
 /// An example for each rule of `rewrite`, with its result. `x` and `y` are variables.
-const SAMPLES: [(&str, &str); 14] = [
+const SAMPLES: [(&str, &str); 17] = [
     ("call JMP2r", "jump"),
     ("set-x get-x", "DUP set-x"),
     ("set2-y get2-y", "DUP2 set2-y"),
@@ -21,6 +21,9 @@ const SAMPLES: [(&str, &str); 14] = [
     ("#1234 #1234", "#1234 DUP2"),
     ("#03 SFT2 #20 SFT2", "#23 SFT2"),
     ("#03 SFT #20 SFT", "#23 SFT"),
+    ("#06 SFT2 DUP2 ADD2", "#16 SFT2"),
+    ("INC DUP set-x #00 NEQ", "INCk set-x #ff NEQ"),
+    ("INC2 DUP2 set2-x #8000 EQU2", "INC2k set2-x #7fff EQU2"),
     ("#10 SFT2", "DUP2 ADD2"),
     ("DUP2 #8000 LTH2", "OVR #80 LTH"),
     ("DUP2 #7fff GTH2", "OVR #7f GTH"),
