@@ -87,6 +87,31 @@ fn tails_lets_each_arm_go_round_by_itself() {
 }
 
 #[test]
+fn tails_gives_each_arm_of_an_interpreter_its_own_jump_table() {
+    let acts = "enum Op { Stop, A, B, C, D, E }
+    const CODE: [7]Op = [Op.A, Op.E, Op.C, Op.B, Op.D, Op.A, Op.Stop];
+    act f(code: *Op) {
+        for _ in 0..3 {
+            var at = code;
+            while true {
+                match *at {
+                    Op.Stop => { break; }
+                    Op.A => { putc('a'); }
+                    Op.B => { putc('b'); }
+                    Op.C => { putc('c'); }
+                    Op.D => { putc('d'); }
+                    Op.E => { putc('e'); }
+                }
+                at += 1;
+            }
+        }
+    }";
+    let case = case(acts, "call(&CODE[0]); call(&CODE[4]);", "aecbdaaecbdaaecbdadadada");
+    case.uxntal("-O2").counts(6, "#03 MUL JMP");
+    case.uxntal("-Os").counts(1, "LDR2 JMP2");
+}
+
+#[test]
 fn endings_keeps_one_copy_of_a_common_end() {
     let acts = "var g: u16;
         act f(a: bool) { if a { putc('a'); g = g * 77 + 9; } else { print(1); g = g * 77 + 9; } }";

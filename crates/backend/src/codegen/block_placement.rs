@@ -61,6 +61,10 @@ pub fn order(blocks: &mut MachineBlocks, level: Level) -> Vec<MachineBlockId> {
                 });
             }
             Terminator::Branch([_, no]) => offer(no.frequency, no.to),
+            // The target of the last entry can stand in the place of that entry.
+            Terminator::Table(ref entries) if level == Level::O2 => {
+                entries.last().into_iter().for_each(|last| offer(last.frequency, last.to))
+            }
             Terminator::Table(_) | Terminator::Leave => {}
         }
     }

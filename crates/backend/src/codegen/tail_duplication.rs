@@ -6,6 +6,11 @@
 //! &then ... !&next                              &then ... INC2 NEQ2k ?&loop !&end
 //! &next INC2 NEQ2k ?&loop &end          =>      &next INC2 NEQ2k ?&loop &end
 //! ```
+//!
+//! In the same way, each arm of an interpreter's loop gets its own copy of the jump table. That is
+//! known as threaded code.
+
+use index_vec::{IndexVec, index_vec};
 
 use super::block_placement::{opposite_test, orient_branch};
 use super::instruction::{
@@ -17,60 +22,95 @@ use super::instruction::{
 const BYTES_PER_RUN: f32 = 1.0;
 /// The largest block that is copied. This heuristic bounds the growth in very frequent code.
 const MOST_BYTES: u32 = 16;
+/// The frequency estimates give all loops the same few iterations. A loop around a jump table is
+/// usually an interpreter, which runs far longer, so its runs count this many times. This heuristic
+/// was measured: 16 gave two small interpreters no copies, and 256 added only bytes.
+const DISPATCH_FACTOR: f32 = 64.0;
+/// The most entries of a jump table that is copied. Every arm may get a copy, so the growth is
+/// quadratic, and this heuristic keeps it near 500 bytes.
+const MOST_ENTRIES: usize = 10;
+/// The most blocks in a tail. This arbitrary bound keeps the time linear.
+const MOST_BLOCKS: usize = 3;
 
 /// `frequency` is that of the act.
 pub fn run(blocks: &mut MachineBlocks, order: &mut Vec<MachineBlockId>, frequency: f32) {
     let placed = std::mem::take(order);
-    for (index, &id) in placed.iter().enumerate() {
-        let next = placed.get(index + 1).copied();
+    let mut after: IndexVec<MachineBlockId, _> = index_vec![None; blocks.len()];
+    placed.windows(2).for_each(|pair| after[pair[0]] = Some(pair[1]));
+    for id in placed {
+        let next = after[id];
         order.push(id);
         if let Terminator::Jump(successor) = blocks[id].terminator
             && successor.to != id
-            && pays(blocks, successor, next, frequency)
+            && let Some(tail) = tail_to_copy(blocks, &after, successor, next, frequency)
         {
-            let MachineBlock { lines, terminator, span, .. } = blocks[successor.to].clone();
-            blocks[id].lines.extend(lines);
-            (blocks[id].terminator, blocks[id].span) = (terminator, span);
+            blocks[id].lines.extend(tail.lines);
+            (blocks[id].terminator, blocks[id].span) = (tail.terminator, tail.span);
             orient_branch(&mut blocks[id], next);
         }
         // A branch that cannot fall through has a jump after it.
         if let Terminator::Branch([_, no]) = blocks[id].terminator
-            && pays(blocks, no, next, frequency)
+            && let Some(mut tail) = tail_to_copy(blocks, &after, no, next, frequency)
         {
-            let mut copy = MachineBlock { frequency: no.frequency, ..blocks[no.to].clone() };
-            orient_branch(&mut copy, next);
-            let copy = blocks.push(copy);
+            orient_branch(&mut tail, next);
+            let copy = blocks.push(tail);
+            after.push(next);
+            after[id] = Some(copy);
             blocks[id].terminator.successors_mut()[1].to = copy;
             order.push(copy);
         }
     }
 }
 
-/// Whether a copy should take the place of a jump that stands before the `next` block.
-fn pays(
+/// The code that should take the place of a jump that stands before the `next` block, if any. The
+/// tail is the jump's target, with the blocks that the target falls into.
+fn tail_to_copy(
     blocks: &MachineBlocks,
+    after: &IndexVec<MachineBlockId, Option<MachineBlockId>>,
     jump: Successor,
     next: Option<MachineBlockId>,
     frequency: f32,
-) -> bool {
-    let tail = &blocks[jump.to];
-    // The fraction of its runs in which the copy saves a jump.
-    let saved = match tail.terminator {
-        _ if next == Some(jump.to) => return false,
-        Terminator::Jump(_) | Terminator::Table(_) => return false,
-        Terminator::Leave => 1.0,
+) -> Option<MachineBlock> {
+    if next == Some(jump.to) {
+        return None;
+    }
+    let falls_into = |&id: &MachineBlockId| match blocks[id].terminator {
+        Terminator::Jump(successor) => after[id].filter(|&it| it == successor.to),
+        _ => None,
+    };
+    let chain = || std::iter::successors(Some(jump.to), falls_into).take(MOST_BLOCKS);
+    let bytes = chain().map(|id| blocks[id].bytes_to_copy(MOST_BYTES)).sum::<Option<u32>>()?;
+    let last_id = chain().last()?;
+    let last = &blocks[last_id];
+    // The jumps that each run of the copy saves, and the bytes of its terminator.
+    let (saved, more_bytes) = match last.terminator {
+        Terminator::Jump(_) if falls_into(&last_id).is_some() => return None,
+        Terminator::Jump(_) | Terminator::Leave => (1.0, JUMP.bytes),
+        Terminator::Table(ref entries) if entries.len() > MOST_ENTRIES => return None,
+        Terminator::Table(ref entries) => {
+            // A block that runs more often than its act is in a loop.
+            let saved = if last.frequency > 1.0 { DISPATCH_FACTOR } else { 1.0 };
+            (saved, JUMP.bytes * entries.len() as u32)
+        }
         Terminator::Branch([yes, no]) => {
-            let can_invert = opposite_test(tail).is_some();
+            let can_invert = opposite_test(last).is_some();
             let taken = yes.frequency / (yes.frequency + no.frequency);
-            match next {
+            let saved = match next {
                 Some(next) if next == no.to || next == yes.to && can_invert => 1.0,
                 _ if can_invert => taken.max(1.0 - taken),
                 _ => taken,
-            }
+            };
+            (saved, JUMP.bytes)
         }
     };
     let runs = frequency * jump.frequency * saved;
-    let is_worth = |bytes: u32| (bytes + JUMP.bytes) as f32 <= runs * BYTES_PER_RUN;
+    let is_worth = bytes <= MOST_BYTES && (bytes + more_bytes) as f32 <= runs * BYTES_PER_RUN;
     // A copy must save a jump in more than half of its runs.
-    tail.is_short_exit() || saved > 0.5 && tail.bytes_to_copy(MOST_BYTES).is_some_and(is_worth)
+    (blocks[jump.to].is_short_exit() || saved > 0.5 && is_worth).then(|| MachineBlock {
+        name: blocks[jump.to].name,
+        frequency: jump.frequency,
+        lines: chain().flat_map(|id| blocks[id].lines.iter().copied()).collect(),
+        terminator: last.terminator.clone(),
+        span: last.span,
+    })
 }

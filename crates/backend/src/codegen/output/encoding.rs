@@ -193,7 +193,7 @@ impl Encoder<'_> {
                 .into_iter()
                 .chain(jump(no))
                 .collect(),
-            Terminator::Table(successors) => self.table(id, successors),
+            Terminator::Table(successors) => self.table(id, successors, next),
             Terminator::Leave => Vec::new(),
         };
         self.items.extend(items.into_iter().map(|item| (item, block.span)));
@@ -201,13 +201,20 @@ impl Encoder<'_> {
 
     /// The code for a jump table. A table of jumps is the fastest form. A table of addresses is
     /// shorter, and can have more entries.
-    fn table(&self, id: MachineBlockId, successors: &[Successor]) -> Vec<AsmItem> {
+    fn table(
+        &self,
+        id: MachineBlockId,
+        successors: &[Successor],
+        next: Option<MachineBlockId>,
+    ) -> Vec<AsmItem> {
         use AsmItem::Op;
         let byte = |byte: u8| AsmItem::Push(Immediate::Byte(byte), StackId::Working);
         let targets = successors.iter().map(|successor| self.label(successor.to));
         let last = successors.len() - 1;
         if self.level != Level::Os && 3 * last <= REACH {
-            let jumps = targets.map(|target| AsmItem::Jump(Opcode::JMI, target));
+            // The last entry needs no jump if its target comes next.
+            let entries = successors.len() - usize::from(next == Some(successors[last].to));
+            let jumps = targets.take(entries).map(|target| AsmItem::Jump(Opcode::JMI, target));
             return [byte(3), Op(Opcode::MUL), Op(Opcode::JMP)].into_iter().chain(jumps).collect();
         }
         let mut items = if 2 * last < REACH {
