@@ -143,13 +143,32 @@ fn frames_restores_a_busy_cell_for_the_caller() {
         format!(
             "deep act {name}(n: u16) -> u16 {{
                 var sum = n;
-                for i in 0..n {{ sum += {other}(i) + i; sum ^= n; }}
+                for i in 0..n {{
+                    sum += {other}(i) + i;
+                    sum ^= n;
+                    for j in 0..i {{ sum += j & n | i; }}
+                }}
                 return sum;
             }}"
         )
     };
-    let case = case(&(act("f", "g") + &act("g", "f")), "print(call(6));", "91");
-    case.uxntal("-O2").has("ubl-enter").has("STZ2");
+    let case = case(&(act("f", "g") + &act("g", "f")), "print(call(6));", "229");
+    case.uxntal("-O2").has("ubl-enter-deep ,&cell");
+}
+
+#[test]
+fn frames_lets_routines_move_a_deep_acts_return_address() {
+    let act = |name: &str, other: &str| {
+        format!(
+            "deep act {name}(n: u16) -> u16 {{
+                if n == 0 {{ return 0; }}
+                return {other}(n - 1) ^ n;
+            }}"
+        )
+    };
+    let case = case(&(act("f", "g") + &act("g", "f")), "print(call(1000));", "1000");
+    case.uxntal("-O2").has("ubl-enter-deep").has("!ubl-leave-deep");
+    case.uxntal("-Os").has("ubl-enter-deep").has("!ubl-leave-deep");
 }
 
 #[test]

@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use ublc_uxn::Opcode;
 
+use super::Level;
 use super::instruction::{
     CallTarget, MachineBlocks, MachineCode, MachineInstruction, MemoryVariable, SpillSlotId,
     StackId, sized,
@@ -31,15 +32,28 @@ const LOAD_POINTER: MachineInstruction =
 
 /// A spill slot with this many loads and stores is saved and restored, instead of living in the
 /// frame. Saving and restoring cost two frame accesses and two fixed accesses in each call, and
-/// every other access then saves up to three instructions. The value estimates where the two
-/// balance.
-const BUSY: f32 = 6.0;
+/// every other access then saves up to three instructions. The two balance at about 5, but the
+/// estimates miss how often a call returns early. Of 3, 4, 6, 9 and 99, this value measured best.
+const BUSY: f32 = 9.0;
+/// `ubl-enter-deep` takes the room that is left to be negative if it is `ff00` or more. The zero page
+/// holds no frames, so true room is always less, and a frame up to this size cannot wrap past that.
+const SMALL_FRAME_BYTES: usize = 0x100;
+
+/// Where an act keeps its return address.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ReturnAddress {
+    OnStack,
+    /// The act's own code stores and loads it.
+    In(MemoryVariable),
+    /// It is the frame's first short. The routines that make and free the frame store and load it,
+    /// while they have the frame pointer on the stack anyway.
+    StartsFrame,
+}
 
 pub struct Frame {
     pub size: u16,
     offsets: FxHashMap<MemoryVariable, u16>,
-    /// Where a deep act keeps its return address.
-    return_address: Option<MemoryVariable>,
+    return_address: ReturnAddress,
     /// Each callee-saved spill slot, with its copy in the frame and its size.
     saved: Vec<(MemoryVariable, MemoryVariable, Size)>,
 }
@@ -53,6 +67,7 @@ impl Frame {
         slots: &[SlotId],
         is_recursive: bool,
         saves_return: bool,
+        level: Level,
     ) -> Frame {
         let slots = if is_recursive { slots } else { &[] };
         let lasting = |size, is_per_call| SpillSlot {
@@ -61,9 +76,6 @@ impl Frame {
             is_per_call,
             accesses: 0.0,
         };
-        let return_address = saves_return.then(|| {
-            MemoryVariable::SpillSlot(spill_slots.push(lasting(Size::Short, is_recursive)))
-        });
         let mut saved = Vec::new();
         for id in spill_slots.indices() {
             if let SpillSlot { size, is_per_call: true, accesses: BUSY.., .. } = spill_slots[id] {
@@ -72,15 +84,32 @@ impl Frame {
                 saved.push((MemoryVariable::SpillSlot(id), MemoryVariable::SpillSlot(copy), size));
             }
         }
-        let (packed, bytes) = stack_allocation::pack(spill_slots, |id| spill_slots[id].is_per_call);
+        let (mut packed, mut bytes) =
+            stack_allocation::pack(spill_slots, |id| spill_slots[id].is_per_call);
+        let slot_bytes: usize = slots.iter().map(|&it| usize::from(act.slots[it].size)).sum();
+        // The frame also gets the return address, and perhaps a spare byte.
+        let is_small = bytes + slot_bytes + 3 <= SMALL_FRAME_BYTES;
+        let return_address = if !saves_return {
+            ReturnAddress::OnStack
+        } else if is_recursive && is_small && level != Level::O0 {
+            ReturnAddress::StartsFrame
+        } else {
+            let id = spill_slots.push(lasting(Size::Short, is_recursive));
+            (packed, bytes) = stack_allocation::pack(spill_slots, |id| spill_slots[id].is_per_call);
+            ReturnAddress::In(MemoryVariable::SpillSlot(id))
+        };
+        if level != Level::O0 {
+            put_busiest_first(&mut packed, spill_slots);
+        }
+        let start = if return_address == ReturnAddress::StartsFrame { 2 } else { 0 };
         // A frame that is too large for 16 bits never fits in memory, so its offsets are never
         // used.
         let narrow = |offset: usize| u16::try_from(offset).unwrap_or(u16::MAX);
         let mut offsets: FxHashMap<_, _> = packed
             .into_iter()
-            .map(|(id, at)| (MemoryVariable::SpillSlot(id), narrow(at)))
+            .map(|(id, at)| (MemoryVariable::SpillSlot(id), narrow(start + at)))
             .collect();
-        let mut size = narrow(bytes);
+        let mut size = narrow(start + bytes);
         for &slot in slots {
             offsets.insert(MemoryVariable::slot(slot), size);
             size = size.saturating_add(act.slots[slot].size);
@@ -102,17 +131,18 @@ impl Frame {
 
     pub fn prologue(&self) -> MachineCode {
         let mut code = MachineCode::new();
-        if self.size > 0 {
+        let call = |routine| MachineInstruction::Call(CallTarget::Routine(routine));
+        if self.return_address == ReturnAddress::StartsFrame {
             code.extend([
-                MachineInstruction::short(self.size),
-                MachineInstruction::Call(CallTarget::Routine(Routine::Enter)),
+                MachineInstruction::short(self.size.wrapping_neg()),
+                call(Routine::EnterDeep),
             ]);
+        } else if self.size > 0 {
+            code.extend([MachineInstruction::short(self.size), call(Routine::Enter)]);
         }
-        code.extend(
-            self.return_address.map(|spill_slot| {
-                MachineInstruction::Store(spill_slot, Size::Short, StackId::Return)
-            }),
-        );
+        if let ReturnAddress::In(variable) = self.return_address {
+            code.push(MachineInstruction::Store(variable, Size::Short, StackId::Return));
+        }
         code.extend(
             self.saved
                 .iter()
@@ -121,6 +151,7 @@ impl Frame {
         code
     }
 
+    /// The code that frees the frame and returns.
     pub fn epilogue(&self) -> MachineCode {
         let mut code = MachineCode::new();
         code.extend(
@@ -128,11 +159,17 @@ impl Frame {
                 .iter()
                 .flat_map(|&(spill_slot, copy, size)| transfer(copy, spill_slot, size)),
         );
-        code.extend(
-            self.return_address.map(|spill_slot| {
-                MachineInstruction::Load(spill_slot, Size::Short, StackId::Return)
-            }),
-        );
+        match self.return_address {
+            ReturnAddress::OnStack => {}
+            ReturnAddress::In(variable) => {
+                code.push(MachineInstruction::Load(variable, Size::Short, StackId::Return))
+            }
+            ReturnAddress::StartsFrame => {
+                let leave = MachineInstruction::TailCall(CallTarget::Routine(Routine::LeaveDeep));
+                code.extend([MachineInstruction::short(self.size), leave]);
+                return code;
+            }
+        }
         if self.size > 0 {
             code.extend(at_offset(self.size));
             code.push(MachineInstruction::Store(
@@ -141,6 +178,7 @@ impl Frame {
                 StackId::Working,
             ));
         }
+        code.push(MachineInstruction::RETURN);
         code
     }
 
@@ -170,6 +208,25 @@ impl Frame {
         let address = self.address(instruction.variable()?)?;
         let code = address.into_iter().chain(access.map(MachineInstruction::Op));
         Some(code.map(|instruction| instruction.on(stack)).collect())
+    }
+}
+
+/// Reorders the places that spill slots were packed into, so that those with the most accesses come
+/// first. The smallest offsets have the cheapest code ([`at_offset`]).
+fn put_busiest_first(
+    packed: &mut [(SpillSlotId, usize)],
+    spill_slots: &IndexVec<SpillSlotId, SpillSlot>,
+) {
+    packed.sort_by_key(|&(_, offset)| offset);
+    let mut places: Vec<_> = packed.chunk_by_mut(|a, b| a.1 == b.1).collect();
+    let accesses = |place: &[(SpillSlotId, usize)]| -> f32 {
+        place.iter().map(|&(id, _)| spill_slots[id].accesses).sum()
+    };
+    places.sort_by(|a, b| accesses(b).total_cmp(&accesses(a)));
+    let mut offset = 0;
+    for place in places {
+        place.iter_mut().for_each(|entry| entry.1 = offset);
+        offset += usize::from(spill_slots[place[0].0].size.bytes());
     }
 }
 

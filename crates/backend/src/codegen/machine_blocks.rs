@@ -116,8 +116,7 @@ pub fn build(
 }
 
 fn exit_code(frame: &Frame, span: Span) -> impl Iterator<Item = CodeLine> {
-    let code = frame.epilogue().into_iter().chain([MachineInstruction::RETURN]);
-    code.map(move |instruction| (instruction, span))
+    frame.epilogue().into_iter().map(move |instruction| (instruction, span))
 }
 
 /// How many edges lead to each block. The first block counts one more, for the act's entry. An

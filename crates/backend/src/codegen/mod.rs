@@ -199,7 +199,7 @@ fn generate_act(
     let is_recursive = budget.graph.is_recursive(id);
     let saves_return = act.linkage == Linkage::Deep
         && constraints.iter().any(|constraint| constraint.allowance.is_some());
-    let frame = Frame::new(act, &mut spill_slots, &slots, is_recursive, saves_return);
+    let frame = Frame::new(act, &mut spill_slots, &slots, is_recursive, saves_return, level);
     let mut blocks = machine_blocks::build(act, analyses, scheduled, &frame, level);
     if level != Level::O0 {
         jump_elimination::run(&mut blocks);

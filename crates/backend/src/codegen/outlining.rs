@@ -26,6 +26,7 @@ use super::instruction::{
     CallTarget, CodeLine, JUMP, MachineBlock, MachineBlockId, MachineInstruction, StackId,
     Successor, Terminator,
 };
+use super::runtime::Routine;
 use super::storage_allocation::StorageKey;
 use crate::ir::{ActId, BlockName, Size};
 
@@ -128,11 +129,14 @@ impl FlatProgram {
                     let last = start + length - 1;
                     // A call of an act must come last, where it becomes a tail call. Otherwise the
                     // routine's return address would take room that the stack budget does not
-                    // count.
+                    // count. So must a call of the routine that takes the act's return address.
                     if self.places.get(last) == Some(&self.places[start])
                         && !matches!(self.lines[last].0, Assembly(_) | Probe(..))
                         && !(length > 1
-                            && matches!(self.lines[last - 1].0, Call(CallTarget::Act(_))))
+                            && matches!(
+                                self.lines[last - 1].0,
+                                Call(CallTarget::Act(_) | CallTarget::Routine(Routine::EnterDeep))
+                            ))
                     {
                         let owner = owner(self.lines[last].0, codes[self.places[last].0].id);
                         by_last.entry((group, self.lines[last].0, owner)).or_default().push(start);

@@ -29,6 +29,10 @@ pub enum Routine {
     MultiplyHigh,
     /// Makes room for a frame, or ends the program.
     Enter,
+    /// Like `Enter` for a small frame, and moves the caller's return address into that frame.
+    EnterDeep,
+    /// Frees such a frame, and returns to the address in it.
+    LeaveDeep,
 }
 
 impl Routine {
@@ -74,6 +78,8 @@ impl Routine {
             }),
             Routine::MultiplyHigh => "ubl-multiply-high".into(),
             Routine::Enter => "ubl-enter".into(),
+            Routine::EnterDeep => "ubl-enter-deep".into(),
+            Routine::LeaveDeep => "ubl-leave-deep".into(),
         }
     }
 }

@@ -73,7 +73,8 @@ pub(super) fn write(
     }
     writer.note_references_in_data();
 
-    let has_frames = writer.routines.contains(&Routine::Enter);
+    let has_frames =
+        [Routine::Enter, Routine::EnterDeep].iter().any(|it| writer.routines.contains(it));
     if has_frames {
         writer.labels.name(AsmLabel::Memory(StorageKey::FRAME_POINTER, 0));
     }

@@ -15,11 +15,13 @@ use crate::codegen::ActCode;
 use crate::codegen::runtime::{self, END_LABEL, Routine};
 use crate::ir::{Goal, Segment, Service};
 
-/// The routines that have state. One knows where the frames must stop, and the other knows whether
+/// The routines that have state. Two know where the frames must stop, and the third knows whether
 /// the input has ended.
 pub(super) fn shared_routines() -> Vec<Cow<'static, str>> {
     runtime::texts(
-        vec![Routine::Enter.label(), Routine::Service(Service::Getc).label()],
+        [Routine::Enter, Routine::EnterDeep, Routine::Service(Service::Getc)]
+            .map(Routine::label)
+            .into(),
         Goal::Speed,
     )
 }
