@@ -83,7 +83,7 @@ fn tails_lets_each_arm_go_round_by_itself() {
     }";
     let case = case(acts, "call(4);", "e1e3e1e3");
     case.uxntal("-O2").counts(2, "?&for-2-body");
-    case.uxntal("-Os").counts(1, "?&for-2-body");
+    case.uxntal("-Os").counts(1, "EQUk");
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn endings_keeps_one_copy_of_a_common_end() {
 #[test]
 fn outline_makes_a_routine_of_a_repeated_run() {
     let acts = "var g: u16; act f() { g = g * 77 + 9; print(g); g = g * 77 + 9; print(g);
-        g = g * 77 + 9; print(g); }";
+        g = g * 77 + 9; print(g); g += 1; }";
     let case = case(acts, "call();", "970254063");
     case.uxntal("-O2").counts(3, "#004d");
     case.uxntal("-Os").counts(1, "#004d");

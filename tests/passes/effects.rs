@@ -48,7 +48,7 @@ fn a_pure_call_leaves_a_loop_that_does_not_write_what_it_reads() {
         )
     };
     case(&act(""), "call(2); keep(0);", "82").graph("-O2").block("for-1-body").lacks("call");
-    case(&act("table[0] += 1;"), "call(2); keep(0);", "120");
+    case(&act("table[0] += 1;"), "call(2); keep(0);", "123");
 }
 
 #[test]

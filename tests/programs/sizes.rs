@@ -134,8 +134,8 @@ fn many_locals_take_no_more_code_when_optimised() {
 
 #[test]
 fn whatever_fits_unoptimised_fits_at_every_level() {
-    // At `-O2` each of the calls is inlined.
-    let calls = "put(n, all[n]);".repeat(12);
+    // At `-O2` the inner loop is unrolled.
+    let calls = "for k in 0..8 { put(n + k, all[n]); }";
     let text = |size: usize| {
         format!(
             "var all: [{size}]u8;

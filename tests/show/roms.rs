@@ -43,9 +43,12 @@ fn the_code_of_a_bare_rom_is_told_from_its_data() {
         let lines = list(&listing["lines"]).iter().filter(|line| line["kind"] == "code");
         lines.map(|line| line["address"].clone()).collect()
     };
-    for program in
-        ["examples/calculator.ubl", "examples/glider.ubl", "benches/programs/brainfuck.ubl"]
-    {
+    for program in [
+        "examples/calculator.ubl",
+        "examples/glider.ubl",
+        "benches/programs/brainfuck.ubl",
+        "-Os benches/programs/fib.ubl",
+    ] {
         output(&format!("build {program} -o '{}'", rom.display()), "");
         let bare = json("show dis - --as rom", fs::read(&rom).unwrap());
         assert_eq!(code(bare), code(json(&format!("show dis {program}"), "")), "{program}");

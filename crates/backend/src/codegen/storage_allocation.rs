@@ -95,9 +95,11 @@ pub(super) fn allocate(
     let usages = survey(codes, program, frequencies);
     for (&key, usage) in usages.iter().filter(|(_, usage)| level != Level::O0 && !usage.is_shared) {
         // A variable that does not start as zero cannot go to the zero page, and is shortest here.
+        // With only one access, its label would be unused, and assemblers warn of that.
         let has_value = matches!(key.variable, MemoryVariable::Inside(AddressedObject::Data(id), _) if !program.statics.data[id].image.is_zero());
         if let Some((runs, code, block, line)) = usage.hottest
-            && (has_value && program.segment.is_none() || level == Level::O2 && runs >= OFTEN)
+            && (has_value && usage.accesses > 1 && program.segment.is_none()
+                || level == Level::O2 && runs >= OFTEN)
             && let (instruction, _) = &mut codes[code].blocks[block].lines[line]
             && let MachineInstruction::Load(variable, size, stack) = *instruction
         {

@@ -110,6 +110,19 @@ impl CodeSearch<'_> {
             let row = self.row_from(here.next()).take_while(|it| it.opcode == Opcode::JMI);
             waiting.extend(row.map(|jump| jump.address));
         }
+        match here.opcode.base() {
+            _ if next.opcode != Opcode::JMP => {}
+            // The last entry of a table may be the code itself, and not a jump to it.
+            Opcode::MUL => {
+                let mut row = self.row_from(next.next());
+                waiting.extend(row.find(|it| it.opcode != Opcode::JMI).map(|it| it.address));
+            }
+            // A jump by a flag skips one byte or none.
+            Opcode::EQU | Opcode::NEQ | Opcode::LTH | Opcode::GTH => {
+                waiting.extend([next.next(), next.next().wrapping_add(1)])
+            }
+            _ => {}
+        }
         if !never_falls_through(here) && !self.calls_over_text(here) {
             waiting.push(here.next());
         }

@@ -243,13 +243,11 @@ fn words_in(text: &str) -> Vec<Option<Opcode>> {
     words
 }
 
-#[test]
-#[ignore = "it rewrites rules.txt, from the Uxntal in the folder UBLC_CORPUS"]
-fn search_for_rules() {
-    let folder = std::env::var("UBLC_CORPUS").expect("UBLC_CORPUS names a folder");
+/// The text of the table, with rules added for the windows that are common in some Uxntal texts.
+fn extended_table(corpus: impl Iterator<Item = String>) -> String {
     let mut occurrences: FxHashMap<Vec<u8>, usize> = FxHashMap::default();
-    for entry in std::fs::read_dir(folder).unwrap() {
-        let words = words_in(&std::fs::read_to_string(entry.unwrap().path()).unwrap());
+    for text in corpus {
+        let words = words_in(&text);
         for window in (2..=LONGEST).flat_map(|length| words.windows(length)) {
             if let Some(window) = window.iter().copied().collect::<Option<Vec<Opcode>>>() {
                 *occurrences
@@ -278,8 +276,25 @@ fn search_for_rules() {
     let mut text = String::new();
     found.values().for_each(|rule| writeln!(text, "{}", spell(rule)).unwrap());
     assert!(text.lines().map(Rule::parse).zip(found.values()).all(|(a, b)| a.right == b.right));
-    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/src/codegen/peephole/rules.txt"), text)
+    text
+}
+
+/// If `UBLC_CORPUS` names a folder of Uxntal, this first extends the table from it.
+#[test]
+fn the_table_has_a_rule_for_each_window_of_a_sample() {
+    if let Some(folder) = std::env::var_os("UBLC_CORPUS") {
+        let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        let files = files.filter(|path| path.extension().is_some_and(|it| it == "tal"));
+        let table = extended_table(files.map(|path| std::fs::read_to_string(path).unwrap()));
+        std::fs::write(
+            concat!(env!("CARGO_MANIFEST_DIR"), "/src/codegen/peephole/rules.txt"),
+            table,
+        )
         .unwrap();
+    }
+    let sample =
+        "SWP2 ADD2 ?&a STH2 STH2kr ( a comment ) DUP2 ;x STA2 STH2 BRK ".repeat(LEAST_OCCURRENCES);
+    assert!(extended_table([sample].into_iter()).lines().eq(rules::TEXT.lines()));
 }
 
 #[test]
