@@ -135,7 +135,7 @@ fn many_locals_take_no_more_code_when_optimised() {
 #[test]
 fn whatever_fits_unoptimised_fits_at_every_level() {
     // At `-O2` the inner loop is unrolled.
-    let calls = "for k in 0..8 { put(n + k, all[n]); }";
+    let calls = "for k in 0..12 { all[n + k + 1] += all[k] * 3 + 1; } put(n, all[n]);";
     let text = |size: usize| {
         format!(
             "var all: [{size}]u8;

@@ -21,11 +21,19 @@ pub fn order(codes: &[ActCode], acts: &mut [Vec<(AsmItem, Span)>]) -> Vec<usize>
     let (mut next, mut starts_chain) = (vec![None; acts.len()], vec![true; acts.len()]);
     // For the first and the last act of a chain, its other end.
     let mut other_end: Vec<usize> = (0..acts.len()).collect();
+    let mut calls = vec![0; acts.len()];
+    for &(item, _) in acts.iter().flatten() {
+        if let AsmItem::Jump(_, AsmLabel::Act(callee)) = item {
+            calls[index_of[&callee]] += 1;
+        }
+    }
     for (from, items) in acts.iter_mut().enumerate() {
         // The jumps of a table must keep their sizes.
         if let [.., (before, _), (AsmItem::Jump(Opcode::JMI, AsmLabel::Act(callee)), _)] = items[..]
             && !matches!(before, AsmItem::Jump(Opcode::JMI, _))
             && let to @ 1.. = index_of[&callee]
+            // Assemblers warn of a label that nothing refers to.
+            && calls[to] > 1
             && starts_chain[to]
             && other_end[from] != to
         {
