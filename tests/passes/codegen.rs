@@ -203,3 +203,15 @@ fn replicas_makes_each_hot_load_of_a_cell_a_literal() {
     let case = case(acts, "call(3, 5, 7, 9, 11, 2); print(g);", "22560");
     case.uxntal("-O2").turn("for-2-body").lacks("LDR").lacks("LDZ");
 }
+
+#[test]
+fn an_address_may_point_at_the_low_byte_of_an_address_in_the_data() {
+    let acts = "struct Named { name: *u8, items: [4]u8 }
+        var named: Named = { name: \"x\", items: [10, 20, 30, 40] };
+        var text: *u8 = \"y\";
+        act f(k: u16) {
+            named.items[k - 1] += 1;
+            print(named.items[0], \" \", named.items[1], \" \", (&text as *u8)[1] == text as u16 as u8);
+        }";
+    case(acts, "call(1);", "11 20 true");
+}

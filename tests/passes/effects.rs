@@ -65,6 +65,35 @@ fn a_call_that_may_never_end_leaves_a_loop_only_if_the_loop_starts_with_it() {
 }
 
 #[test]
+fn a_call_that_a_loop_may_skip_is_not_made_before_it() {
+    // With these arguments, the calls would write outside an array and run for a very long time.
+    let acts = "act poke(k: u16) -> u16 {
+            var own: [40]u16;
+            for i in 0..k { for j in 0..k { own[j] = i; } }
+            return own[0];
+        }
+        act check(k: u16) { if k > 40 { print(\"stop\"); exit(0); } } var keep = check;
+        act f(n: u16, k: u16) {
+            var sum, i: u16;
+            while i < n { sum += poke(n - 1); i += 1; }
+            for _ in 0..30 { if k > 40 { break; } sum += poke(k); }
+            print(sum, \" \");
+            for _ in 0..30 { check(k); sum += poke(k); }
+            print(sum, \" \");
+        }";
+    case(acts, "call(3, 2); call(0, 60000);", "33 63 0 stop");
+}
+
+#[test]
+fn a_pure_call_leaves_a_while_loop_that_counts() {
+    let acts = format!(
+        "{SUM} act f(n: u16) {{ var i: u16; while i < n {{ print(i, sum(n), \" \"); i += 1; }} }}"
+    );
+    let graph = case(&acts, "call(2); keep(0);", "082 182 ").graph("-O2");
+    graph.has("call sum").block("while-1-body").lacks("call sum");
+}
+
+#[test]
 fn a_variable_stays_known_across_a_call_that_does_not_write_it() {
     let acts = "var a, b: u16;
         act note() { b += 1; print(b, \",\"); } var keep = note;

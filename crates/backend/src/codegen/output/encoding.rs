@@ -111,7 +111,30 @@ impl Encoder<'_> {
         AsmLabel::Memory(key, offset)
     }
 
+    /// The variable that starts a byte earlier, if this one is the low byte of an address in the
+    /// data. Uxntal writes an address as one word, so no label can be inside it.
+    fn before_low_byte(&self, variable: MemoryVariable) -> Option<Literal> {
+        let MemoryVariable::Inside(object @ AddressedObject::Data(id), offset) = variable else {
+            return None;
+        };
+        let (start, image) = (offset.checked_sub(1)?, &self.program.statics.data[id].image);
+        image.addresses.iter().any(|it| it.0 == start).then_some(Literal::Address(object, start))
+    }
+
     pub fn instruction(&mut self, instruction: MachineInstruction, span: Span) {
+        if let Some(start) = instruction.variable().and_then(|it| self.before_low_byte(it)) {
+            let (access, stack) = match instruction {
+                MachineInstruction::Load(_, size, stack) => (Some(sized(Opcode::LDA, size)), stack),
+                MachineInstruction::Store(_, size, stack) => {
+                    (Some(sized(Opcode::STA, size)), stack)
+                }
+                MachineInstruction::Push(.., stack) => (None, stack),
+                _ => unreachable!("no other instruction has a variable"),
+            };
+            self.instruction(MachineInstruction::Push(start, Size::Short, stack), span);
+            let opcodes = [Opcode::INC.short()].into_iter().chain(access);
+            return self.items.extend(opcodes.map(|it| (AsmItem::Op(stack.opcode(it)), span)));
+        }
         let call = |opcode: Opcode, target: CallTarget| match target {
             CallTarget::Act(act) => AsmItem::Jump(opcode, AsmLabel::Act(act)),
             CallTarget::Outlined(act, id) => {

@@ -86,6 +86,8 @@ struct CallSite {
     block: BlockId,
     index: usize,
     callee: ActId,
+    /// Whether it is a pure call in a loop that does not change its arguments.
+    is_invariant: bool,
 }
 
 /// The bytes that inlining a call adds. The call and the return go, and so does the push of each
@@ -113,6 +115,7 @@ pub struct Inliner<'a> {
     graph: &'a CallGraph,
     frequencies: &'a IndexVec<ActId, f32>,
     candidates: IndexVec<ActId, Option<InlineCandidate>>,
+    goal: Goal,
     least_merit: f32,
     /// The bytes that copies may still add.
     allowance: f32,
@@ -126,8 +129,14 @@ impl<'a> Inliner<'a> {
         goal: Goal,
     ) -> Inliner<'a> {
         let candidates = program.acts.iter().map(|_| None).collect();
-        let mut inliner =
-            Inliner { graph, frequencies, candidates, least_merit: f32::INFINITY, allowance: 0.0 };
+        let mut inliner = Inliner {
+            graph,
+            frequencies,
+            candidates,
+            goal,
+            least_merit: f32::INFINITY,
+            allowance: 0.0,
+        };
         if goal == Goal::Speed {
             inliner.set_budget(program);
         }
@@ -143,7 +152,7 @@ impl<'a> Inliner<'a> {
             let act = &program.acts[id];
             let mut size = bytes_of(act, &program.statics);
             total += size;
-            for (site, runs) in self.call_sites(act, id) {
+            for (site, runs) in self.call_sites(program, id) {
                 let call = act[site.block].body[site.index];
                 let growth = growth(act, call, sizes[site.callee]);
                 if self.is_only_use(site.callee) {
@@ -194,7 +203,9 @@ impl<'a> Inliner<'a> {
     }
 
     /// An act's direct calls, each with an estimate of how often it runs.
-    fn call_sites(&self, act: &Act, id: ActId) -> Vec<(CallSite, f32)> {
+    fn call_sites(&self, program: &Program, id: ActId) -> Vec<(CallSite, f32)> {
+        let act = &program.acts[id];
+        let defined_in = LazyCell::new(|| act.defining_blocks());
         let (analyses, mut sites) = (LazyCell::new(|| CfgAnalyses::of(act)), Vec::new());
         for (block, contents) in act.blocks.iter_enumerated() {
             for (index, &call) in contents.body.iter().enumerate() {
@@ -206,7 +217,16 @@ impl<'a> Inliner<'a> {
                     Some(_) => guess.max(LEAST_RUNS_IN_LOOP),
                     None => guess,
                 };
-                sites.push((CallSite { block, index, callee }, runs));
+                let is_invariant = analyses.loops.around[block].is_some_and(|around| {
+                    let is_outside = |it: &Value| !analyses.loops.contains(around, defined_in[*it]);
+                    let is_fixed = |it: &Value| {
+                        is_outside(it)
+                            || act[*it].op.is_pure() && act[*it].operands.iter().all(is_outside)
+                    };
+                    program.statics.effects[callee].is_pure()
+                        && act[call].operands.iter().all(is_fixed)
+                });
+                sites.push((CallSite { block, index, callee, is_invariant }, runs));
             }
         }
         sites
@@ -216,7 +236,7 @@ impl<'a> Inliner<'a> {
     fn choose(&mut self, program: &Program, id: ActId) -> Vec<CallSite> {
         let act = &program.acts[id];
         let (mut total, mut chosen) = (bytes_of(act, &program.statics), Vec::new());
-        for (site @ CallSite { block, index, callee }, runs) in self.call_sites(act, id) {
+        for (site @ CallSite { block, index, callee, .. }, runs) in self.call_sites(program, id) {
             let Some(candidate) = self.candidates[callee] else { continue };
             let (call, is_only_use) = (act[block].body[index], self.is_only_use(callee));
             // In a recursive caller, the callee's slots would move to the frame, which costs more
@@ -228,11 +248,13 @@ impl<'a> Inliner<'a> {
             let growth = growth(act, call, candidate.bytes);
             let is_worth_it = match candidate.bytes {
                 _ if growth == 0 => true,
+                // `hoist` can move a call out of a loop, but not an inner loop.
+                _ if site.is_invariant && candidate.has_loop && self.goal == Goal::Speed => false,
                 bytes if total + bytes > FULL => false,
                 bytes if is_only_use => {
                     // A large callee with a loop spends most of its time in that loop, so removing
                     // the call saves little. Also, two small acts compile faster than one large act.
-                    let gains_little = self.least_merit.is_finite()
+                    let gains_little = self.goal == Goal::Speed
                         && candidate.has_loop
                         && bytes > SMALL
                         && !passes_local_address(act, call)

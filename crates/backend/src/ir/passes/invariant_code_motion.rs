@@ -10,8 +10,8 @@
 //! ```
 //!
 //! No operation or load can trap on Uxn. So it is safe to run one even if the loop would have
-//! skipped it. A call of a pure act is hoisted too. If the act might not end, the loop must be sure
-//! to make the call.
+//! skipped it. A call of a pure act is hoisted only if the loop is sure to make it, because with other
+//! arguments the act might take very long, or index outside its own arrays.
 //!
 //! `ublc show cfg --after hoist` shows the result.
 
@@ -33,6 +33,8 @@ struct Writes {
     memory: MemorySet,
     slots: FxHashSet<SlotId>,
     has_calls: bool,
+    /// Whether a call or a check in the loop may end the program, or never return.
+    may_stop: bool,
 }
 
 impl Writes {
@@ -57,7 +59,7 @@ impl Writes {
 enum Runs {
     /// At the start of each, before anything that can be observed.
     First,
-    /// In each that is completed.
+    /// In each, even the last.
     Always,
     Sometimes,
 }
@@ -74,17 +76,21 @@ struct Hoister<'a> {
 /// If the act `is_recursive`, loops that contain calls are skipped, because a hoisted value would
 /// need a frame.
 pub fn run(act: &mut Act, statics: &Statics, analyses: &CfgAnalyses, is_recursive: bool) {
-    let CfgAnalyses { flow, loops, dominators, frequencies, .. } = analyses;
+    let CfgAnalyses { loops, dominators, frequencies, .. } = analyses;
     let mut writes: IndexVec<LoopId, Writes> =
         loops.all.iter().map(|_| Writes::default()).collect();
     let (defined_in, uses) = (act.defining_blocks(), act.use_counts());
     let mut hoister =
         Hoister { act, loops, id: LoopId::new(0), preheader: BlockId::new(0), defined_in, uses };
+    let last_blocks = last_blocks(hoister.act, analyses);
     for (id, current) in loops.all.iter_enumerated() {
         let mut written = std::mem::take(&mut writes[id]);
         for &value in current.blocks.iter().flat_map(|&block| &hoister.act[block].body) {
             let op = hoister.act[value].op;
             written.has_calls |= op.is_call() || matches!(op, IrOp::Assembly(_));
+            written.may_stop |= matches!(op, IrOp::Probe(_))
+                || Effects::of(op, statics).may_diverge
+                || op.is_call() && Effects::of(op, statics).is_observable;
             match op {
                 IrOp::Store(Some(AddressedObject::Slot(slot))) => _ = written.slots.insert(slot),
                 IrOp::Store(within) => written.memory.add(within, statics),
@@ -96,14 +102,10 @@ pub fn run(act: &mut Act, statics: &Statics, analyses: &CfgAnalyses, is_recursiv
         for &block in current.blocks.iter().filter(|_| !(is_recursive && written.has_calls)) {
             // Hoisting from a block that rarely runs would make the code slower.
             if frequencies.block[block] >= LEAST_RUNS_PER_ENTRY * frequencies.block[preheader] {
-                let mut latches = flow.predecessors(current.header).filter(|&it| it != preheader);
-                let runs = match block == current.header {
-                    true => Runs::First,
-                    false if latches.all(|latch| dominators.dominates(block, latch)) => {
-                        Runs::Always
-                    }
-                    false => Runs::Sometimes,
-                };
+                let is_sure = !written.may_stop
+                    && last_blocks[id].is_some_and(|last| dominators.dominates(block, last));
+                let later = if is_sure { Runs::Always } else { Runs::Sometimes };
+                let runs = [if block == current.header { Runs::First } else { later }, later];
                 hoister.hoist_from(block, runs, &written, statics);
             }
         }
@@ -117,8 +119,29 @@ pub fn run(act: &mut Act, statics: &Statics, analyses: &CfgAnalyses, is_recursiv
             writes[parent].memory.extend(&written.memory);
             writes[parent].slots.extend(written.slots);
             writes[parent].has_calls |= written.has_calls;
+            writes[parent].may_stop |= written.may_stop;
         }
     }
+}
+
+/// For each loop, the last block that every iteration passes: the nearest common dominator of the
+/// blocks that leave the loop or repeat it.
+fn last_blocks(act: &Act, analyses: &CfgAnalyses) -> IndexVec<LoopId, Option<BlockId>> {
+    let CfgAnalyses { flow, loops, dominators, .. } = analyses;
+    let mut last: IndexVec<LoopId, Option<BlockId>> = loops.all.iter().map(|_| None).collect();
+    for &block in &flow.order {
+        for edge in act[block].exit.edges() {
+            let left = loops.enclosing(block).take_while(|&id| !loops.contains(id, edge.target));
+            let repeated = loops.headed_by(edge.target).filter(|&id| loops.contains(id, block));
+            for id in left.chain(repeated) {
+                let common = last[id].get_or_insert(block);
+                while !dominators.dominates(*common, block) {
+                    *common = dominators.parent[*common];
+                }
+            }
+        }
+    }
+    last
 }
 
 impl Hoister<'_> {
@@ -126,7 +149,14 @@ impl Hoister<'_> {
         self.act.is_literal(value) || !self.loops.contains(self.id, self.defined_in[value])
     }
 
-    fn hoist_from(&mut self, block: BlockId, mut runs: Runs, written: &Writes, statics: &Statics) {
+    /// The block's first instruction runs as `runs` says, and any after a side effect as `later` says.
+    fn hoist_from(
+        &mut self,
+        block: BlockId,
+        [mut runs, later]: [Runs; 2],
+        written: &Writes,
+        statics: &Statics,
+    ) {
         let body = std::mem::take(&mut self.act[block].body);
         let mut is_invariant = false;
         for value in body {
@@ -149,7 +179,7 @@ impl Hoister<'_> {
                 && !is_invariant
                 && (effects.is_observable || effects.may_diverge)
             {
-                runs = Runs::Always;
+                runs = later;
             }
             self.act[value].is_speculative |= is_invariant;
             self.place(value, if is_invariant { self.preheader } else { block });

@@ -135,6 +135,10 @@ impl<'a> PassRunner<'a> {
         let changed = loop_rotation::run(self.act, &analyses);
         if self.finish_pass(OptimisationPass::Rotate, changed) {
             analyses = preheaders::add(self.act);
+            // The test now comes before the loop, so the loop is sure to make the calls in its body.
+            if self.act.instructions().any(|value| self.act[value].op.is_call()) {
+                invariant_code_motion::run(self.act, self.statics, &analyses, is_recursive);
+            }
         }
         if self.statics.checks != Checks::None {
             probe_elimination::hoist_checks(self.act, self.statics, &analyses);
