@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use self::dispatch::{BURST_STEPS, Dispatcher};
 use self::execute::Pause;
-use self::translator::{MAX_STEPS, Profile, TraceBurst, Translator};
+use self::translator::{MAX_STEPS, Profile, Translator};
 use super::monitor::{CheckFailure, Monitor};
 use super::{MEMORY_BYTES, RESET};
 pub use counter::InstructionCounter;
@@ -49,7 +49,6 @@ pub struct Machine {
     pub checks_stacks: bool,
     dispatcher: Dispatcher,
     translator: Translator,
-    trace_burst: TraceBurst,
     profile: Profile,
     monitor: Monitor,
     traps: Option<Arc<Traps>>,
@@ -95,7 +94,6 @@ impl Machine {
             checks_stacks: false,
             dispatcher: Dispatcher::new(false, false),
             translator: Translator::default(),
-            trace_burst: TraceBurst::NONE,
             profile: Profile::EMPTY,
             monitor: Monitor::default(),
             traps: None,

@@ -1,17 +1,83 @@
-//! The code that traces are translated into, and the memory that holds it.
+//! The code that traces are translated into: a list of [quadruples](Quad).
 //!
-//! An operation is a few 16-bit words: its [`Kind`], and then its operands. Most operands are the
-//! numbers of registers. A constant is a register that nothing writes, so no operation needs a
-//! second form for constants.
+//! Each operand is a register plus a constant. So most additions need no operation of their own: a
+//! counter that has gone up twice is `r1 + 2`, and an element of an array is at `r2 + table`.
 //!
 //! The latest result is also in the *accumulator*, which is one of the host's own registers. Reading
 //! it there is quicker than waiting for it to reach memory and come back.
 
-use crate::MEMORY_BYTES;
+use super::dispatch::Handler;
 
-/// The place of an operation in the code, in units of [`ALIGNMENT`] words.
+/// The index of a quadruple in the code.
 pub type Label = u16;
-pub const ALIGNMENT: usize = 4;
+/// No code is this long.
+pub const NOWHERE: Label = Label::MAX;
+
+/// The first register always holds 0. The [inputs](super::stacks::Input) come next, and the rest are
+/// for results.
+pub type Register = u8;
+pub type Registers = [u16; 1 << Register::BITS];
+pub const ZERO: Register = 0;
+
+/// The sum of a register and a constant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(C, packed)]
+pub struct Value {
+    pub register: Register,
+    pub offset: u16,
+}
+
+impl Value {
+    pub const fn constant(value: u16) -> Value {
+        Value { register: ZERO, offset: value }
+    }
+
+    pub const fn of(register: Register) -> Value {
+        Value { register, offset: 0 }
+    }
+
+    pub fn as_constant(self) -> Option<u16> {
+        (self.register == ZERO).then_some(self.offset)
+    }
+
+    pub fn plus(self, offset: u16) -> Value {
+        Value { offset: self.offset.wrapping_add(offset), ..self }
+    }
+
+    #[inline(always)]
+    pub fn get(self, registers: &Registers) -> u16 {
+        registers[usize::from(self.register)].wrapping_add(self.offset)
+    }
+}
+
+/// An operation with its operands. Each operation uses only some of the fields.
+#[derive(Clone, Copy)]
+pub struct Quad {
+    pub handler: Handler,
+    pub kind: Kind,
+    pub result: Register,
+    pub left: Value,
+    pub right: Value,
+    /// The number of its exit. For `Enter`, `Link` and `Chain`, it is the number of their own data.
+    pub index: u16,
+    /// The trace that a guard or a `Chain` jumps to.
+    pub target: Label,
+}
+
+impl Quad {
+    pub fn new(operation: Operation, is_short: bool, left: Value, right: Value) -> Quad {
+        let kind = Kind::new(operation, is_short, 0);
+        Quad {
+            handler: Handler::of(kind),
+            kind,
+            result: ZERO,
+            left,
+            right,
+            index: 0,
+            target: NOWHERE,
+        }
+    }
+}
 
 macro_rules! operations {
     ($($(#[$doc:meta])* $name:ident,)*) => {
@@ -25,9 +91,7 @@ macro_rules! operations {
 }
 
 operations! {
-    /// Returns to the translator. Its kind is 0, so all of the code that is still blank does this.
-    Leave,
-    /// `result, left, right`, as for each operation down to `Join`.
+    /// `result = left + right`, and likewise for each operation down to `Join`.
     Add,
     Subtract,
     Multiply,
@@ -35,42 +99,38 @@ operations! {
     And,
     Or,
     Xor,
+    /// Shifts both ways, as `SFT` does.
     Shift,
+    ShiftRight,
     Equal,
     NotEqual,
     Less,
     /// Makes a short from a high byte and a low byte.
     Join,
-    /// `sum, left, right`. The address is the sum, and the result is in the register after it.
+    /// Reads from the address `left`.
     Load,
-    /// `sum, left, value, right, exit`. The address is the sum.
+    /// Writes `left` to the address `right`, and exits if that has changed translated code.
     Store,
-    /// `result, address`
+    /// The same two for a constant address, which is `right`. No trace has a copy of that byte.
     LoadVariable,
-    /// `address, value`
     StoreVariable,
-    /// `exit, left, right`, as for the next three. These are the guards.
+    /// These four are the guards. They compare `left` with `right`.
     ExitIfEqual,
     ExitIfNotEqual,
     ExitIfLess,
     ExitIfNotLess,
-    /// Three pairs of `offset, register`, as for the next three. They move values between a stack and the
-    /// registers.
-    FetchWorking,
-    FetchReturn,
-    SpillWorking,
-    SpillReturn,
-    /// `exit`, and then the `lowest, span` of the tops that each stack may have.
-    CheckStacks,
-    /// `steps, pc, working, return`. Ends a trace, moves each top, and enters the trace at `pc`.
+    /// Checks the stacks, and fetches values from them into registers.
+    Enter,
+    /// Ends a trace of `right` steps. It updates the stacks, and goes on with the trace at the address
+    /// `left`.
     Link,
-    /// `exit, port, result`
+    /// Does the work of the `Link` after it in a quicker way, if it can.
+    Chain,
+    /// Reads from the port `right`.
     Input,
-    /// `exit, port, value`
+    /// Writes `left` to the port `right`.
     Output,
-    /// `exit, value, pc, first, count, growth`. A probe that the `count` values from `first` pass.
-    Check,
-    /// The same operands, for any other probe.
+    /// Shows `left` to the monitor's probe at the address `right`.
     Probe,
 }
 
@@ -87,6 +147,7 @@ impl Operation {
             Operation::Or => left | right,
             Operation::Xor => left ^ right,
             Operation::Shift => left >> (right & 0x0f) << (right >> 4 & 0x0f),
+            Operation::ShiftRight => (u32::from(left).wrapping_shr(right.into())) as u16,
             Operation::Equal => (left == right).into(),
             Operation::NotEqual => (left != right).into(),
             Operation::Less => (left < right).into(),
@@ -94,15 +155,26 @@ impl Operation {
             _ => unreachable!("this operation computes nothing"),
         }
     }
+
+    pub fn is_commutative(self) -> bool {
+        use Operation::*;
+        matches!(self, Add | Multiply | And | Or | Xor)
+            || matches!(self, Equal | NotEqual | ExitIfEqual | ExitIfNotEqual)
+    }
+
+    pub fn is_guard(self) -> bool {
+        use Operation::*;
+        matches!(self, ExitIfEqual | ExitIfNotEqual | ExitIfLess | ExitIfNotLess)
+    }
 }
 
-/// An operation in the high five bits, then a bit for shorts, and then two bits of mode. They say
-/// which of the second and third operands are in the accumulator.
+/// An operation in the high five bits, then a bit for shorts, and then the two bits of its mode.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Kind(pub u8);
 
-/// The number of values that a fetch or a spill moves. One with fewer repeats its last.
-pub const TRANSFERS: usize = 3;
+// Each bit of the mode saves the reading of a register. An operation is also right without it.
+pub const LEFT_IN_ACCUMULATOR: u8 = 1;
+pub const RIGHT_IS_CONSTANT: u8 = 2;
 
 impl Kind {
     pub const fn new(operation: Operation, is_short: bool, mode: u8) -> Kind {
@@ -110,50 +182,17 @@ impl Kind {
     }
 
     pub const fn operation(self) -> Operation {
-        let index = self.0 as usize >> 3;
-        if index < OPERATIONS.len() { OPERATIONS[index] } else { Operation::Leave }
+        OPERATIONS[(self.0 as usize >> 3) % OPERATIONS.len()]
     }
 
     pub const fn is_short(self) -> bool {
         self.0 & 4 != 0
     }
 
-    pub const fn mode(self) -> usize {
-        self.0 as usize & 3
-    }
-
-    /// The distance to the next operation's label.
-    pub const fn length(self) -> Label {
-        use Operation::*;
-        match self.operation() {
-            FetchWorking | FetchReturn | SpillWorking | SpillReturn => 2,
-            Store | CheckStacks | Link | Check | Probe => 2,
-            _ => 1,
-        }
+    pub const fn has(self, mode: u8) -> bool {
+        self.0 & mode != 0
     }
 }
 
-const ENTRIES: usize = 1 << u16::BITS;
-const OPERATIONS_START: usize = ENTRIES + MEMORY_BYTES;
-const WORDS: usize = OPERATIONS_START + ((1 << Label::BITS) + 1) * ALIGNMENT;
-
-/// The registers, the label of the trace that starts at each address, and the operations. Each part
-/// has room for every 16-bit index, so the host never checks a bound.
-pub type Words = [u16; WORDS];
-
-/// The system gives zeroed memory a page at a time, so the unused part costs nothing.
-pub fn blank_words() -> Box<Words> {
-    vec![0; WORDS].try_into().expect("the length is right")
-}
-
-/// Returns the index of the word that has the label of the trace at `pc`, or else 0.
-#[inline(always)]
-pub fn entry_index(pc: u16) -> usize {
-    ENTRIES + usize::from(pc)
-}
-
-/// Returns the index of an operation's kind, which its operands follow.
-#[inline(always)]
-pub fn operation_index(label: Label) -> usize {
-    OPERATIONS_START + usize::from(label) * ALIGNMENT
-}
+/// The number of kinds. Their values have no gaps.
+pub const KINDS: usize = OPERATIONS.len() << 3;

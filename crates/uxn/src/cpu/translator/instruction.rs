@@ -1,8 +1,8 @@
 //! Translates one instruction, just before the plain interpreter runs it. The machine's real values
 //! say which way a branch is about to go.
 
-use super::builder::{Builder, Value};
-use super::code::Operation;
+use super::builder::Builder;
+use super::code::{Operation, Quad, Value};
 use super::stacks::{Byte, Short, constant};
 use crate::Opcode;
 use crate::cpu::Machine;
@@ -66,7 +66,7 @@ impl Instruction<'_, '_> {
         for index in 0..length {
             let address = self.code.address.wrapping_add(index);
             if !self.machine.profile.try_copy(address, false) {
-                let byte = self.builder.load(Value::Constant(address), false);
+                let byte = self.builder.load(Value::constant(address), false);
                 let real = self.machine.ram[usize::from(address)].into();
                 // A store in this trace may have made the byte known. It is then as recorded.
                 self.builder.expect(byte, real, constant(self.code.address));
@@ -85,11 +85,12 @@ impl Instruction<'_, '_> {
             }
             Opcode::LDZ | Opcode::STZ if self.is_short => {
                 let address = self.peek(false);
-                if let address @ Value::Register(_) = self.builder.value(address) {
+                let address = self.builder.value(address);
+                if address.as_constant().is_none() {
                     self.builder.guard(
                         Operation::ExitIfEqual,
                         address,
-                        Value::Constant(0xff),
+                        Value::constant(0xff),
                         here,
                     );
                 }
@@ -102,19 +103,18 @@ impl Instruction<'_, '_> {
         let (reads_top, passing) = self.machine.monitor.describe_probe(self.code.address);
         let value = if reads_top { self.peek(self.is_short) } else { constant(0) };
         let value = self.builder.value(value);
+        let here = constant(self.code.address);
+        let real = |depth| u16::from(real_byte(self.machine, self.code.opcode, depth));
+        let top = if self.is_short { real(1) << 8 | real(0) } else { real(0) };
         let (first, count) = passing.unwrap_or_default();
-        if matches!(value, Value::Constant(it) if it.wrapping_sub(first) < count) {
-            return;
+        if value.as_constant().unwrap_or(top).wrapping_sub(first) >= count {
+            let quad = Quad::new(Operation::Probe, true, value, Value::constant(self.code.address));
+            self.builder.emit_with_exit(quad, here);
+        } else if value.as_constant().is_none() {
+            // A value outside the range leaves the trace, and the plain interpreter runs the probe.
+            let (distance, count) = (value.plus(first.wrapping_neg()), Value::constant(count));
+            self.builder.guard(Operation::ExitIfNotLess, distance, count, here);
         }
-        let growth = u16::from_be_bytes(self.builder.stacks.extent.tops.map(i8::cast_unsigned));
-        let (exit, value) =
-            (self.builder.exit(constant(self.code.address)), self.builder.register(value));
-        let operation = if passing.is_some() { Operation::Check } else { Operation::Probe };
-        self.builder.emit(
-            operation,
-            false,
-            &[exit, value, self.code.address, first, count, growth],
-        );
     }
 
     fn advance(&mut self) {
@@ -130,7 +130,7 @@ impl Instruction<'_, '_> {
                 let mut addresses = (0..=u16::from(is_short)).map(|it| address.wrapping_add(it));
                 let value = match addresses.all(|it| self.machine.profile.try_copy(it, true)) {
                     true => constant(self.code.operand.expect("a literal has an operand")),
-                    false => self.builder.load(Value::Constant(address), is_short),
+                    false => self.builder.load(Value::constant(address), is_short),
                 };
                 self.push(&[value]);
             }
@@ -176,7 +176,7 @@ impl Instruction<'_, '_> {
                 let [value, address] = self.pop([is_short, self.code.opcode.base() == Opcode::STA]);
                 let address = self.address(address);
                 // A store to a constant address is not checked, so no trace may copy that byte.
-                if let Value::Constant(address) = address {
+                if let Some(address) = address.as_constant() {
                     self.machine.profile.make_volatile(address);
                     self.machine.profile.make_volatile(address.wrapping_add(is_short.into()));
                 }
@@ -184,15 +184,15 @@ impl Instruction<'_, '_> {
             }
             Opcode::DEI => {
                 self.pop([false]);
-                let (register, value) = self.builder.device_result(is_short);
+                let value = self.builder.emit(Operation::Input, is_short, self.port(), self.port());
                 self.push(&[value]);
-                self.device(Operation::Input, register);
             }
             Opcode::DEO => {
                 let [value, _] = self.pop([is_short, false]);
-                let register = self.builder.operand(value, is_short);
-                self.device(Operation::Output, register);
-                self.builder.forget_variables();
+                let value = self.builder.operand(value, is_short);
+                let quad = Quad::new(Operation::Output, is_short, value, self.port());
+                self.builder.emit_with_exit(quad, self.builder.pc);
+                self.builder.forget_memory();
             }
 
             Opcode::INC => {
@@ -236,10 +236,10 @@ impl Instruction<'_, '_> {
     fn pop<const N: usize>(&mut self, widths: [bool; N]) -> [Short; N] {
         let stacks = &mut self.builder.stacks;
         let (top, mut values) = (stacks.extent.tops[self.own], [constant(0); N]);
-        for (value, is_short) in values.iter_mut().zip(widths).rev() {
-            value[1] = stacks.pop(self.own);
-            if is_short {
-                value[0] = stacks.pop(self.own);
+        for index in (0..N).rev() {
+            values[index][1] = stacks.pop(self.own);
+            if widths[index] {
+                values[index][0] = stacks.pop(self.own);
             }
         }
         if self.code.opcode.is_keep() {
@@ -266,11 +266,6 @@ impl Instruction<'_, '_> {
 
     fn compute(&mut self, operation: Operation, left: Short, right: Short) {
         use Operation::*;
-        // The low byte of these results depends only on the low bytes of the operands.
-        let needs_low =
-            !self.is_short && matches!(operation, Add | Subtract | Multiply | And | Or | Xor);
-        let [left, right] = [left, right]
-            .map(|it| if needs_low { self.builder.low(it[1]) } else { self.builder.value(it) });
         let is_short = self.is_short && !matches!(operation, Equal | NotEqual | Less);
         let result = self.builder.compute(operation, is_short, left, right);
         self.push_on(self.own, is_short, result);
@@ -279,11 +274,10 @@ impl Instruction<'_, '_> {
     // Addresses, jumps and devices.
 
     /// Adds a signed byte to the address of the next instruction.
-    fn relative(&mut self, [_, offset]: Short) -> Short {
-        let offset = self.builder.low(offset);
-        let biased = self.builder.compute(Operation::Xor, false, offset, Value::Constant(0x80));
-        let (biased, base) = (self.builder.value(biased), self.code.next().wrapping_sub(0x80));
-        self.builder.compute(Operation::Add, true, biased, Value::Constant(base))
+    fn relative(&mut self, offset: Short) -> Short {
+        let biased = self.builder.compute(Operation::Xor, false, offset, constant(0x80));
+        let base = constant(self.code.next().wrapping_sub(0x80));
+        self.builder.compute(Operation::Add, true, biased, base)
     }
 
     fn address(&mut self, operand: Short) -> Value {
@@ -313,9 +307,7 @@ impl Instruction<'_, '_> {
         self.builder.expect_condition(condition, is_taken, leaving);
     }
 
-    fn device(&mut self, operation: Operation, register: u16) {
-        let (exit, port) =
-            (self.builder.exit(self.builder.pc), real_byte(self.machine, self.code.opcode, 0));
-        self.builder.emit(operation, self.is_short, &[exit, port.into(), register]);
+    fn port(&self) -> Value {
+        Value::constant(real_byte(self.machine, self.code.opcode, 0).into())
     }
 }

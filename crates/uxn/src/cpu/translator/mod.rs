@@ -4,13 +4,13 @@
 //! records the instructions that run from there, through calls and branches. That path is a *trace*.
 //!
 //! ```text
-//! DUP2 ;table ADD2 LDA                    Load            r1 = byte at r0 + table
-//! #20 EQU ?&found                         ExitIfEqual     r1, 0x20
-//! INC2 !&loop                             Add             r2 = r0 + 1
+//! DUP2 ;table ADD2 LDA                    Load            r2 = byte at r1 + table
+//! #20 EQU ?&found                         ExitIfEqual     r2, 0x20
+//! INC2 !&loop                             Link            with r1 + 1 on the stack
 //! ```
 //!
-//! Literals, shuffles, jumps and calls leave no code. The stacks are checked once, at the start. They
-//! are written once, at the end, where the instructions are also counted.
+//! Literals, shuffles, jumps, calls and added constants leave no code. The stacks are checked once, at
+//! the start. They are written once, at the [end](link), where the instructions are also counted.
 //!
 //! Each branch becomes a *guard*, which exits if the branch goes the other way. An exit describes the
 //! stacks at that point, so the plain interpreter can go on with exactly the state that it would have
@@ -21,6 +21,7 @@
 //!
 //! See Gal and others, "Trace-based just-in-time type specialization for dynamic languages" (2009).
 
+mod arithmetic;
 mod builder;
 mod cache;
 mod code;
@@ -28,18 +29,21 @@ mod code;
 #[cfg_attr(not(any(debug_assertions, target_family = "wasm")), path = "threaded.rs")]
 mod dispatch;
 mod instruction;
+mod link;
 mod profile;
 mod run;
 mod stacks;
 #[cfg(test)]
 mod tests;
 
-use std::ops::ControlFlow::{self, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use self::builder::Builder;
 use self::cache::Cache;
-use self::code::{Kind, Label, Operation, operation_index};
+use self::code::Label;
+use self::link::Root;
 pub use self::profile::Profile;
+use self::run::{Burst, Stop};
 use self::stacks::constant;
 use super::{Devices, InstructionCounter, Machine, StopReason};
 use crate::Opcode;
@@ -57,6 +61,8 @@ pub struct Policy {
     pub unrolled_steps: u16,
     /// From this length on, a trace ends at any jump, where it is likely to meet another trace.
     pub long_steps: u16,
+    /// From this length on, a side trace ends at a jump to a root trace, and does not copy it.
+    pub side_steps: u16,
     /// The number of times that an exit is taken before it gets a side trace.
     pub hot_exit: u8,
     /// A deeper side trace ends at once. Otherwise each path through branchy code would get a copy.
@@ -68,29 +74,15 @@ pub struct Policy {
 
 impl Default for Policy {
     fn default() -> Policy {
-        Policy { unrolled_steps: 96, long_steps: 200, hot_exit: 30, most_depth: 1, price: 1000 }
+        Policy {
+            unrolled_steps: 80,
+            long_steps: 200,
+            side_steps: 24,
+            hot_exit: 30,
+            most_depth: 3,
+            price: 1000,
+        }
     }
-}
-
-/// Why translated code has returned.
-#[derive(Clone, Copy)]
-pub enum Stop {
-    Exit(Label),
-    /// A trace has ended at this address, and no other could be entered.
-    Link(u16),
-    /// The operation at this label needs a device, or the monitor.
-    Device(Label),
-    Probe(Label),
-}
-
-#[derive(Clone, Copy)]
-pub struct TraceBurst {
-    steps_left: u32,
-    stop: Stop,
-}
-
-impl TraceBurst {
-    pub const NONE: TraceBurst = TraceBurst { steps_left: 0, stop: Stop::Link(0) };
 }
 
 #[derive(Default)]
@@ -116,7 +108,7 @@ pub fn run_hot_code(
     devices: &mut dyn Devices,
     counter: &mut InstructionCounter,
 ) -> ControlFlow<StopReason> {
-    let mut cache = machine.translator.cache.take().unwrap_or_else(|| Cache::new().into());
+    let mut cache = machine.translator.cache.take().unwrap_or_default();
     let flow = HotRun { machine, pc, devices, counter }.run(&mut cache);
     machine.translator.cache = Some(cache);
     flow
@@ -133,7 +125,7 @@ impl HotRun<'_> {
     fn run(&mut self, cache: &mut Cache) -> ControlFlow<StopReason> {
         while self.counter.left >= MAX_STEPS.into() {
             if self.machine.profile.is_stale {
-                cache.clear();
+                *cache = Cache::default();
                 self.machine.translator.dropped_steps = self.machine.translator.translated_steps;
                 self.machine.profile.forget_traces();
                 break;
@@ -151,58 +143,28 @@ impl HotRun<'_> {
 
     /// Runs one burst of traces. Returns whether it ended where a trace may start.
     fn enter(&mut self, cache: &mut Cache, root: Label) -> ControlFlow<StopReason, bool> {
-        let Some(mut label) = run::after_stack_check(self.machine, &cache.words, root) else {
-            return Continue(false);
-        };
         let steps = self.counter.left.min(dispatch::BURST_STEPS.into()) as u32;
-        self.machine.trace_burst.steps_left = steps;
-        let mut flow = Continue(());
-        let exit = loop {
-            dispatch::run(self.machine, &mut cache.words, label, 0);
-            let (at, is_done) = match self.machine.trace_burst.stop {
-                Stop::Exit(exit) => break Some(exit),
-                Stop::Link(pc) => {
-                    *self.pc = pc;
-                    break None;
-                }
-                Stop::Probe(at) => (at, !run::run_probe(self.machine, &cache.words, at)),
-                Stop::Device(at) => {
-                    flow = self.use_device(cache, at);
-                    let Machine { monitor, profile, .. } = &self.machine;
-                    (at, flow.is_break() || monitor.has_failed() || profile.is_stale)
-                }
-            };
-            let [kind, exit] = [0, 1].map(|index| cache.words[operation_index(at) + index]);
-            if is_done {
-                break Some(exit);
+        let (stop, devices) = (Stop::Link(*self.pc), &mut *self.devices);
+        let mut burst =
+            Burst { registers: [0; _], steps_left: steps, stop, cache, code: &cache.code, devices };
+        dispatch::run(self.machine, &mut burst, &cache.code[root.into()..], 0);
+        self.machine.count(self.counter, (steps - burst.steps_left).into());
+        let (exit, is_after_output, stops_machine) = match burst.stop {
+            Stop::Exit(exit) => (exit, false, false),
+            Stop::Output { exit, stops_machine } => (exit, true, stops_machine),
+            Stop::Link(pc) => {
+                *self.pc = pc;
+                return Continue(true);
             }
-            label = at + Kind(kind as u8).length();
         };
-        let mut steps = u64::from(steps - self.machine.trace_burst.steps_left);
-        if let Some(exit) = exit {
-            let (pc, more) = cache.take_exit(exit, self.machine);
-            (*self.pc, steps) = (pc, steps + u64::from(more));
+        let (pc, steps) = cache.take_exit(exit, &mut self.machine.stacks, &burst.registers);
+        *self.pc = pc;
+        self.machine.count(self.counter, steps.into());
+        self.machine.check_monitor(pc.wrapping_sub(is_after_output.into()))?;
+        if stops_machine {
+            return Break(StopReason::Device);
         }
-        self.machine.count(self.counter, steps);
-        let Some(exit) = exit else { return Continue(true) };
-        let is_after_device = matches!(self.machine.trace_burst.stop, Stop::Device(_));
-        self.machine.check_monitor(self.pc.wrapping_sub(is_after_device.into()))?;
-        flow.map_break(|()| StopReason::Device)?;
         self.record_side(cache, exit)
-    }
-
-    fn use_device(&mut self, cache: &mut Cache, at: Label) -> ControlFlow<()> {
-        let [kind, _, port, register] =
-            [0, 1, 2, 3].map(|it| cache.words[operation_index(at) + it]);
-        let (kind, port) = (Kind(kind as u8), port as u8);
-        let register = &mut cache.words[usize::from(register)];
-        if kind.operation() == Operation::Output {
-            let flow = self.machine.output(self.devices, port, kind.is_short(), *register);
-            self.machine.written_by_device = 0..0;
-            return flow;
-        }
-        *register = self.machine.input(self.devices, port, kind.is_short());
-        Continue(())
     }
 
     fn may_record(&mut self, cache: &Cache) -> bool {
@@ -219,14 +181,14 @@ impl HotRun<'_> {
             self.machine.profile.cool(start);
             return Continue(false);
         }
-        let (label, flow) = self.record(Builder::root(cache, start));
-        cache.add_root(start, label);
+        let (root, flow) = self.record(Builder::root(cache, start));
+        cache.add_root(start, root);
         flow.map_continue(|()| true)
     }
 
     /// Returns whether it has recorded a trace.
-    fn record_side(&mut self, cache: &mut Cache, label: Label) -> ControlFlow<StopReason, bool> {
-        let exit = cache.exit(label);
+    fn record_side(&mut self, cache: &mut Cache, index: u16) -> ControlFlow<StopReason, bool> {
+        let exit = &mut cache.exits[usize::from(index)];
         exit.heat += 1;
         if exit.heat < self.machine.translator.policy.hot_exit {
             return Continue(false);
@@ -238,13 +200,13 @@ impl HotRun<'_> {
             return Continue(false);
         };
         // A failed check of the stacks takes the same exit, and must not record it again.
-        cache.exit(label).guard = None;
-        let (side, flow) = self.record(Builder::side(cache, label));
-        cache.words[operation_index(guard) + 1] = side;
+        cache.exits[usize::from(index)].guard = None;
+        let (side, flow) = self.record(Builder::side(cache, index));
+        cache.code[usize::from(guard)].target = side.label;
         flow.map_continue(|()| true)
     }
 
-    fn record(&mut self, mut builder: Builder) -> (Label, ControlFlow<StopReason>) {
+    fn record(&mut self, mut builder: Builder) -> (Root, ControlFlow<StopReason>) {
         let (policy, first_step) = (self.machine.translator.policy, builder.steps);
         let (mut flow, mut is_done) = (Continue(()), builder.depth > policy.most_depth);
         while !is_done
@@ -261,10 +223,12 @@ impl HotRun<'_> {
                 matches!(opcode.base(), Opcode::JCI | Opcode::JMI | Opcode::JCN | Opcode::JMP)
                     && !opcode.is_return()
                     && *self.pc <= pc;
+            let can_rejoin =
+                builder.steps - first_step >= policy.side_steps && builder.can_rejoin(*self.pc);
             is_done = flow.is_break()
                 || self.machine.profile.is_stale
                 || is_loop && (builder.depth > 0 || builder.steps >= policy.unrolled_steps)
-                || opcode.is_jump() && builder.steps >= policy.long_steps;
+                || opcode.is_jump() && (can_rejoin || builder.steps >= policy.long_steps);
         }
         self.machine.translator.translated_steps += u64::from(builder.steps - first_step);
         (builder.finish(), flow)

@@ -2,142 +2,160 @@
 
 use std::hint::cold_path;
 
-use super::code::{Kind, Label, Operation, TRANSFERS, Words, entry_index, operation_index};
-use super::{MAX_STEPS, Stop};
-use crate::cpu::Machine;
+use super::MAX_STEPS;
+use super::cache::Cache;
+use super::code::{
+    Kind, LEFT_IN_ACCUMULATOR, Label, Operation, Quad, RIGHT_IS_CONSTANT, Registers,
+};
 use crate::cpu::execute::{ALL_MEMORY, optimisation_barrier, read, write};
+use crate::cpu::{Devices, Machine};
 use crate::monitor::Probed;
 
-/// Returns the label after the `CheckStacks` at `label`, if the stacks pass it.
-#[inline(always)]
-pub fn after_stack_check(machine: &Machine, words: &Words, label: Label) -> Option<Label> {
-    let fits = |stack: usize| {
-        let at = operation_index(label) + 2 + 2 * stack;
-        (machine.stacks[stack].top as u16).wrapping_sub(words[at]) <= words[at + 1]
-    };
-    (fits(0) && fits(1)).then_some(label.wrapping_add(2))
+/// The state of translated code while it runs.
+pub struct Burst<'a> {
+    pub registers: Registers,
+    pub steps_left: u32,
+    pub stop: Stop,
+    pub cache: &'a Cache,
+    /// The cache's code, which a jump reaches sooner here.
+    pub code: &'a [Quad],
+    pub devices: &'a mut dyn Devices,
+}
+
+/// Why translated code has returned.
+#[derive(Clone, Copy)]
+pub enum Stop {
+    Exit(u16),
+    /// An exit just after a `DEO`.
+    Output {
+        exit: u16,
+        stops_machine: bool,
+    },
+    /// A trace has ended at this address, and no other could be entered.
+    Link(u16),
 }
 
 /// The execution of one operation.
-pub struct Step<'a, const KIND: u8> {
-    pub machine: &'a mut Machine,
-    pub words: &'a mut Words,
-    pub label: Label,
+pub struct Step<'s, 'a, const KIND: u8> {
+    pub machine: &'s mut Machine,
+    pub burst: &'s mut Burst<'a>,
+    pub quad: &'a Quad,
     pub accumulator: u16,
 }
 
-pub enum Flow {
-    /// The label of the next operation, and the accumulator.
-    Next(Label, u16),
-    /// The start of a trace, which never reads the accumulator, or an exit.
-    Jump(Label),
-    /// The burst ends, and the machine's `trace_burst` says why.
+pub enum Flow<'a> {
+    /// The next operation runs, with this accumulator.
+    Next(u16),
+    /// A trace runs. It never starts by reading the accumulator.
+    Jump(&'a [Quad]),
+    /// The burst ends, and its `stop` says why.
     Stop,
 }
 
-impl<const KIND: u8> Step<'_, KIND> {
+impl<'a, const KIND: u8> Step<'_, 'a, KIND> {
     const OPERATION: Operation = Kind(KIND).operation();
     const SHORT: bool = Kind(KIND).is_short();
-    const MODE: usize = Kind(KIND).mode();
-    const LENGTH: Label = Kind(KIND).length();
 
     #[inline(always)]
-    pub fn run(mut self) -> Flow {
+    pub fn run(mut self) -> Flow<'a> {
         match Self::OPERATION {
-            Operation::Leave => self.stop(Stop::Exit(self.label)),
-            Operation::Load => {
-                let (sum, address) = (self.word(1), self.operand(2).wrapping_add(self.operand(3)));
-                self.words[usize::from(sum)] = address;
-                self.finish(usize::from(sum) + 1, self.load(address))
-            }
+            Operation::Load => self.finish(self.load(self.left())),
             Operation::Store => {
-                let address = self.operand(2).wrapping_add(self.operand(4));
-                self.words[usize::from(self.word(1))] = address;
-                self.store(address, self.operand(3));
-                let (profile, last) = (&mut self.machine.profile, Self::SHORT.into());
-                let last = address.wrapping_add(last);
+                let address = self.right();
+                self.store(address);
+                let profile = &mut self.machine.profile;
+                let last = address.wrapping_add(Self::SHORT.into());
                 if profile.is_copied(address) | profile.is_copied(last) {
                     cold_path();
                     profile.make_volatile(address);
                     profile.make_volatile(last);
-                    return self.stop(Stop::Exit(self.word(5)));
+                    return self.stop(Stop::Exit(self.quad.index));
                 }
                 self.next()
             }
-            Operation::LoadVariable => self.finish(self.word(1).into(), self.load(self.word(2))),
+            Operation::LoadVariable => self.finish(self.load(self.quad.right.offset)),
             Operation::StoreVariable => {
-                self.store(self.word(1), self.operand(2));
+                self.store(self.quad.right.offset);
                 self.next()
             }
-            Operation::ExitIfEqual => self.exit_if(self.operand(2) == self.operand(3)),
-            Operation::ExitIfNotEqual => self.exit_if(self.operand(2) != self.operand(3)),
-            Operation::ExitIfLess => self.exit_if(self.operand(2) < self.operand(3)),
-            Operation::ExitIfNotLess => self.exit_if(self.operand(2) >= self.operand(3)),
-            Operation::FetchWorking => self.transfer::<0, true>(),
-            Operation::FetchReturn => self.transfer::<1, true>(),
-            Operation::SpillWorking => self.transfer::<0, false>(),
-            Operation::SpillReturn => self.transfer::<1, false>(),
-            Operation::CheckStacks => match after_stack_check(self.machine, self.words, self.label)
-            {
-                Some(label) => Flow::Jump(label),
-                None => self.stop(Stop::Exit(self.word(1))),
-            },
+            Operation::ExitIfEqual => self.exit_if(self.left() == self.right()),
+            Operation::ExitIfNotEqual => self.exit_if(self.left() != self.right()),
+            Operation::ExitIfLess => self.exit_if(self.left() < self.right()),
+            Operation::ExitIfNotLess => self.exit_if(self.left() >= self.right()),
+            Operation::Enter => self.enter(),
             Operation::Link => self.link(),
-            Operation::Input | Operation::Output => self.stop(Stop::Device(self.label)),
-            Operation::Check if self.operand(2).wrapping_sub(self.word(4)) < self.word(5) => {
-                self.next()
+            Operation::Chain => self.chain(),
+            Operation::Input => {
+                let port = self.quad.right.offset as u8;
+                let value = self.machine.input(self.burst.devices, port, Self::SHORT);
+                self.finish(value)
             }
-            Operation::Check => self.stop(Stop::Probe(self.label)),
+            Operation::Output => {
+                let value = self.left();
+                let goes_on = output(self.machine, self.burst, self.quad, value);
+                if goes_on { self.next() } else { Flow::Stop }
+            }
             Operation::Probe => {
-                let (value, pc) = (self.operand(2), self.word(3));
-                match self.machine.monitor.take_shortcut(pc, value, &self.machine.ram) {
-                    true => self.next(),
-                    false => self.stop(Stop::Probe(self.label)),
-                }
+                let (value, pc) = (self.left(), self.quad.right.offset);
+                let passes = self.machine.monitor.take_shortcut(pc, value, &self.machine.ram)
+                    || run_probe(self.machine, self.burst, self.quad, value);
+                if passes { self.next() } else { self.stop(Stop::Exit(self.quad.index)) }
             }
             _ => {
-                let result = Self::OPERATION.compute(self.operand(2), self.operand(3));
-                self.finish(self.word(1).into(), if Self::SHORT { result } else { result & 0xff })
+                let result = Self::OPERATION.compute(self.left(), self.right());
+                self.finish(if Self::SHORT { result } else { result & 0xff })
             }
         }
     }
 
     #[inline(always)]
-    fn word(&self, index: usize) -> u16 {
-        self.words[operation_index(self.label) + index]
+    fn left(&self) -> u16 {
+        match const { Kind(KIND).has(LEFT_IN_ACCUMULATOR) } {
+            true => self.accumulator.wrapping_add(self.quad.left.offset),
+            false => self.quad.left.get(&self.burst.registers),
+        }
     }
 
     #[inline(always)]
-    fn operand(&self, index: usize) -> u16 {
-        let is_in_accumulator = index < 4 && Self::MODE >> (index - 2) & 1 != 0;
-        if is_in_accumulator { self.accumulator } else { self.words[usize::from(self.word(index))] }
+    fn right(&self) -> u16 {
+        match const { Kind(KIND).has(RIGHT_IS_CONSTANT) } {
+            true => self.quad.right.offset,
+            false => self.quad.right.get(&self.burst.registers),
+        }
     }
 
     #[inline(always)]
-    fn next(&self) -> Flow {
-        Flow::Next(self.label.wrapping_add(Self::LENGTH), self.accumulator)
+    fn next(&self) -> Flow<'a> {
+        Flow::Next(self.accumulator)
     }
 
     #[inline(always)]
-    fn finish(&mut self, register: usize, result: u16) -> Flow {
-        (self.words[register], self.accumulator) = (result, result);
-        self.next()
+    fn finish(&mut self, result: u16) -> Flow<'a> {
+        self.burst.registers[usize::from(self.quad.result)] = result;
+        Flow::Next(result)
     }
 
     #[inline(always)]
-    fn stop(&mut self, stop: Stop) -> Flow {
+    fn stop(&mut self, stop: Stop) -> Flow<'a> {
         cold_path();
-        self.machine.trace_burst.stop = stop;
+        self.burst.stop = stop;
         Flow::Stop
     }
 
+    /// Jumps to `label`, or stops if there is no code there.
     #[inline(always)]
-    fn exit_if(&self, condition: bool) -> Flow {
+    fn jump(&mut self, label: Label, otherwise: Stop) -> Flow<'a> {
+        let (code, label) = (self.burst.code, usize::from(label));
+        if label < code.len() { Flow::Jump(&code[label..]) } else { self.stop(otherwise) }
+    }
+
+    #[inline(always)]
+    fn exit_if(&mut self, condition: bool) -> Flow<'a> {
         if condition {
             // With a conditional move, each later operation would have to wait for the condition.
             cold_path();
             optimisation_barrier();
-            return Flow::Jump(self.word(1));
+            return self.jump(self.quad.target, Stop::Exit(self.quad.index));
         }
         self.next()
     }
@@ -148,57 +166,76 @@ impl<const KIND: u8> Step<'_, KIND> {
     }
 
     #[inline(always)]
-    fn store(&mut self, address: u16, value: u16) {
+    fn store(&mut self, address: u16) {
+        let value = self.left();
         write(&mut self.machine.ram, address, ALL_MEMORY, Self::SHORT, value);
     }
 
     #[inline(always)]
-    fn transfer<const STACK: usize, const IS_FETCH: bool>(self) -> Flow {
-        let stack = &mut self.machine.stacks[STACK];
-        for pair in 0..TRANSFERS {
-            let at = operation_index(self.label) + 1 + 2 * pair;
-            let index = usize::from((stack.top as u8).wrapping_add(self.words[at] as u8));
-            let register = &mut self.words[usize::from(self.words[at + 1])];
-            let bytes = stack.bytes[index..].first_chunk_mut().expect("there is a spare byte");
-            match (IS_FETCH, Self::SHORT) {
-                (true, true) => *register = u16::from_le_bytes(*bytes),
-                (true, false) => *register = bytes[0].into(),
-                (false, true) => *bytes = register.to_le_bytes(),
-                (false, false) => bytes[0] = *register as u8,
-            }
+    fn enter(&mut self) -> Flow<'a> {
+        let Some(entry) = self.burst.cache.entries.get(usize::from(self.quad.index)) else {
+            return Flow::Stop;
+        };
+        match entry.run(&mut self.machine.stacks, &mut self.burst.registers) {
+            true => self.next(),
+            false => self.stop(Stop::Exit(entry.exit)),
         }
-        self.next()
     }
 
     #[inline(always)]
-    fn link(mut self) -> Flow {
-        let (pc, growth) = (self.operand(2), [self.word(3), self.word(4)]);
-        self.machine.trace_burst.steps_left -= u32::from(self.word(1));
-        for (stack, growth) in self.machine.stacks.iter_mut().zip(growth) {
-            stack.top = (stack.top as u16).wrapping_add(growth).into();
+    fn link(&mut self) -> Flow<'a> {
+        let (cache, pc) = (self.burst.cache, self.left());
+        let Some(link) = cache.links.get(usize::from(self.quad.index)) else { return Flow::Stop };
+        link.run(&mut self.machine.stacks, &mut self.burst.registers);
+        self.burst.steps_left -= u32::from(self.quad.right.offset);
+        match cache.root_at(pc) {
+            Some(label) if self.burst.steps_left >= MAX_STEPS.into() => {
+                self.jump(label, Stop::Link(pc))
+            }
+            _ => self.stop(Stop::Link(pc)),
         }
-        let entry = self.words[entry_index(pc)];
-        if entry != 0
-            && self.machine.trace_burst.steps_left >= MAX_STEPS.into()
-            && let Some(label) = after_stack_check(self.machine, self.words, entry)
+    }
+
+    #[inline(always)]
+    fn chain(&mut self) -> Flow<'a> {
+        let cache = self.burst.cache;
+        let steps_left = self.burst.steps_left - u32::from(self.quad.right.offset);
+        if let Some(chain) = cache.chains.get(usize::from(self.quad.index))
+            && let Some(target @ [_, ..]) = self.burst.code.get(self.quad.target.into()..)
+            && steps_left >= MAX_STEPS.into()
+            && chain.run(&mut self.machine.stacks, &mut self.burst.registers)
         {
-            return Flow::Jump(label);
+            self.burst.steps_left = steps_left;
+            return Flow::Jump(target);
         }
-        self.stop(Stop::Link(pc))
+        cold_path();
+        self.next()
     }
 }
 
-/// Runs the whole probe of the `Check` or `Probe` at `label`. Returns whether the program may go on.
-pub fn run_probe(machine: &mut Machine, words: &Words, label: Label) -> bool {
-    let word = |index: usize| words[operation_index(label) + index];
-    let growth = word(6).to_be_bytes();
-    let depth = |it: usize| (machine.stacks[it].top as u8).wrapping_add(growth[it]).wrapping_neg();
+/// Runs an `Output`. Returns whether the trace may go on.
+#[inline(never)]
+fn output(machine: &mut Machine, burst: &mut Burst, quad: &Quad, value: u16) -> bool {
+    let port = quad.right.offset as u8;
+    let stops_machine = machine.output(burst.devices, port, quad.kind.is_short(), value).is_break();
+    machine.written_by_device = 0..0;
+    burst.stop = Stop::Output { exit: quad.index, stops_machine };
+    !(stops_machine || machine.monitor.has_failed() || machine.profile.is_stale)
+}
+
+/// Runs the whole of a `Probe`. Returns whether the program may go on.
+#[cold]
+#[inline(never)]
+fn run_probe(machine: &mut Machine, burst: &Burst, quad: &Quad, top: u16) -> bool {
+    let growth = burst.cache.exits[usize::from(quad.index)].extent.tops;
+    let depth =
+        |it: usize| (machine.stacks[it].top as u8).wrapping_add_signed(growth[it]).wrapping_neg();
     let probed = Probed {
         ram: &machine.ram,
         // Only a monitor that follows pointers asks for the place, and it runs no traces.
         place: (0, 0),
-        top: words[usize::from(word(2))],
+        top,
         depths: u16::from_be_bytes([depth(0), depth(1)]),
     };
-    machine.monitor.run_probe(word(3), probed)
+    machine.monitor.run_probe(quad.right.offset, probed)
 }

@@ -3,15 +3,12 @@
 
 use std::ops::Range;
 
-use super::code::Words;
-use crate::cpu::Machine;
-use crate::cpu::stack::STACK_BYTES;
-
-/// A register for a result. The registers of constants come after these.
-pub type Temporary = u8;
+use super::code::{Register, Registers, Value};
+use crate::cpu::stack::{CircularStack, StackName};
 
 /// A trace can reach this many bytes of each stack, on either side of the top that it starts with.
-const REACH: i8 = 48;
+/// With more, the inputs would leave too few registers for results.
+const REACH: i8 = 28;
 pub const SLOTS: usize = 4 * REACH as usize;
 /// No instruction pops or pushes more bytes than this.
 const MARGIN: i8 = 6;
@@ -20,8 +17,72 @@ const MARGIN: i8 = 6;
 /// stack grows towards lower offsets, and a short's low byte has the lower offset.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Slot {
-    pub stack: u8,
+    pub stack: StackName,
     pub offset: i8,
+}
+
+impl Slot {
+    pub const STACKS: [StackName; 2] = [StackName::Working, StackName::Return];
+
+    pub fn index(self, stack: &CircularStack) -> usize {
+        (stack.top as u8).wrapping_add_signed(self.offset).into()
+    }
+
+    /// The slot of a short's high byte, if this is that of its low byte.
+    pub fn under(self) -> Slot {
+        Slot { offset: self.offset + 1, ..self }
+    }
+}
+
+/// A byte or a short that is on a stack when a trace starts. It has the same register in every trace,
+/// so a trace can leave it there for the next.
+#[derive(Clone, Copy)]
+pub struct Input {
+    pub slot: Slot,
+    pub is_short: bool,
+}
+
+/// The first register after those of the inputs. Nothing reads it.
+pub const SCRATCH: Register = 1 + 4 * REACH as Register;
+pub const FIRST_TEMPORARY: Register = SCRATCH + 1;
+
+impl Input {
+    pub fn register(self) -> Register {
+        1 + ((self.slot.offset as u8) << 2 | (self.slot.stack as u8) << 1 | u8::from(self.is_short))
+    }
+
+    fn in_register(register: Register) -> Input {
+        let bits = register - 1;
+        let slot =
+            Slot { stack: Slot::STACKS[usize::from(bits >> 1 & 1)], offset: (bits >> 2) as i8 };
+        Input { slot, is_short: bits & 1 != 0 }
+    }
+}
+
+/// It has a bit for the register of each input.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct InputSet(u128);
+
+impl InputSet {
+    pub fn with(self, input: Input) -> InputSet {
+        InputSet(self.0 | 1 << input.register())
+    }
+
+    pub fn contains(self, input: Input) -> bool {
+        (0..REACH).contains(&input.slot.offset) && self.0 >> input.register() & 1 != 0
+    }
+
+    pub fn without(self, others: InputSet) -> InputSet {
+        InputSet(self.0 & !others.0)
+    }
+
+    pub fn iter(mut self) -> impl Iterator<Item = Input> {
+        (0..self.0.count_ones()).map(move |_| {
+            let register = self.0.trailing_zeros();
+            self.0 &= self.0 - 1;
+            Input::in_register(register as Register)
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,9 +91,9 @@ pub enum Byte {
     /// What the slot held when the trace started. A trace writes to the real stacks only at its end.
     Initial(Slot),
     /// A register whose high byte is zero.
-    Whole(Temporary),
-    Low(Temporary),
-    High(Temporary),
+    Whole(Register),
+    Low(Value),
+    High(Value),
 }
 
 /// The high byte and then the low byte.
@@ -44,26 +105,28 @@ pub fn constant(value: u16) -> Short {
 
 impl Byte {
     /// Returns its value at this moment of a trace's run.
-    pub fn value(self, machine: &Machine, words: &Words) -> u8 {
+    pub fn get(self, stacks: &[CircularStack; 2], registers: &Registers) -> u8 {
         match self {
             Byte::Constant(value) => value,
             Byte::Initial(slot) => {
-                machine.stacks[usize::from(slot.stack)].bytes[slot.index(machine)]
+                let stack = &stacks[slot.stack as usize];
+                stack.bytes[slot.index(stack)]
             }
-            Byte::Whole(register) | Byte::Low(register) => words[usize::from(register)] as u8,
-            Byte::High(register) => (words[usize::from(register)] >> 8) as u8,
+            Byte::Whole(register) => registers[usize::from(register)] as u8,
+            Byte::Low(value) => value.get(registers) as u8,
+            Byte::High(value) => (value.get(registers) >> 8) as u8,
         }
     }
-}
 
-impl Slot {
-    pub fn index(self, machine: &Machine) -> usize {
-        machine.stacks[usize::from(self.stack)].top.wrapping_add_signed(self.offset.into())
-    }
-
-    /// The slot of a short's high byte, if this is that of its low byte.
-    pub fn under(self) -> Slot {
-        Slot { offset: self.offset + 1, ..self }
+    /// Returns what the byte is, given that `register` holds `known`.
+    pub fn given(self, register: Register, known: u8) -> Byte {
+        let sum = |value: Value| constant(value.offset.wrapping_add(known.into()));
+        match self {
+            Byte::Whole(it) if it == register => Byte::Constant(known),
+            Byte::High(value) if value.register == register => sum(value)[0],
+            Byte::Low(value) if value.register == register => sum(value)[1],
+            _ => self,
+        }
     }
 }
 
@@ -73,16 +136,6 @@ pub struct Extent {
     pub tops: [i8; 2],
     /// The offsets that have been read or written.
     pub used: [Range<i8>; 2],
-}
-
-impl Extent {
-    /// Returns the lowest top with which a stack stays inside its array, and the distance to the
-    /// highest. Index 0 stays unused, as in the plain interpreter.
-    pub fn allowed_tops(&self, stack: usize) -> [u16; 2] {
-        let Range { start, end } = self.used[stack];
-        let lowest = 1 + u16::from(start.unsigned_abs());
-        [lowest, STACK_BYTES as u16 - u16::from(end.unsigned_abs()) - lowest]
-    }
 }
 
 pub struct Stacks {
@@ -99,7 +152,11 @@ impl Stacks {
     }
 
     fn at(&mut self, Slot { stack, offset }: Slot) -> &mut Option<Byte> {
-        &mut self.bytes[usize::from(stack)][(offset + REACH) as usize]
+        &mut self.bytes[stack as usize][(offset + REACH) as usize]
+    }
+
+    fn change(&self, Slot { stack, offset }: Slot) -> Option<Byte> {
+        self.bytes[stack as usize][(offset + REACH) as usize]
     }
 
     pub fn has_room(&self) -> bool {
@@ -108,35 +165,41 @@ impl Stacks {
 
     pub fn pop(&mut self, stack: usize) -> Byte {
         let (top, used) = (&mut self.extent.tops[stack], &mut self.extent.used[stack]);
-        let slot = Slot { stack: stack as u8, offset: *top };
+        let slot = Slot { stack: Slot::STACKS[stack], offset: *top };
         *top += 1;
         used.end = used.end.max(*top);
-        self.at(slot).unwrap_or(Byte::Initial(slot))
+        self.change(slot).unwrap_or(Byte::Initial(slot))
     }
 
     pub fn push(&mut self, stack: usize, byte: Byte) {
         let (top, used) = (&mut self.extent.tops[stack], &mut self.extent.used[stack]);
         *top -= 1;
         used.start = used.start.min(*top);
-        let slot = Slot { stack: stack as u8, offset: *top };
+        let slot = Slot { stack: Slot::STACKS[stack], offset: *top };
         *self.at(slot) = (byte != Byte::Initial(slot)).then_some(byte);
     }
 
     /// Returns the bytes that have changed, with the deepest of each stack first. Those that have been
     /// popped are included, because a program can move a stack's pointer and see them again.
     pub fn changes(&self) -> impl Iterator<Item = (Slot, Byte)> {
-        (0..2).flat_map(move |stack| {
-            self.extent.used[stack].clone().rev().filter_map(move |offset| {
-                let byte = self.bytes[stack][(offset + REACH) as usize]?;
-                Some((Slot { stack: stack as u8, offset }, byte))
-            })
+        Slot::STACKS.into_iter().flat_map(move |stack| {
+            let slots =
+                self.extent.used[stack as usize].clone().map(move |offset| Slot { stack, offset });
+            slots.rev().filter_map(|slot| Some((slot, self.change(slot)?)))
         })
     }
 
-    pub fn replace(&mut self, old: Byte, new: Byte) {
+    /// Returns whether a trace that started here would have the same value for `input`.
+    pub fn keeps(&self, Input { slot, is_short }: Input) -> bool {
+        self.extent.tops[slot.stack as usize] == 0
+            && self.change(slot).is_none()
+            && (!is_short || self.change(slot.under()).is_none())
+    }
+
+    pub fn assume(&mut self, register: Register, known: u8) {
         for (bytes, used) in self.bytes.iter_mut().zip(&self.extent.used) {
             let used = &mut bytes[(used.start + REACH) as usize..(used.end + REACH) as usize];
-            used.iter_mut().filter(|it| **it == Some(old)).for_each(|it| *it = Some(new));
+            used.iter_mut().flatten().for_each(|it| *it = it.given(register, known));
         }
     }
 }

@@ -1,18 +1,20 @@
-//! Passes control between operations by tail calls, as the plain interpreter does.
+//! Passes control between operations by tail calls, as the plain interpreter does. Each quadruple
+//! holds the address of its handler, which is called direct threading.
 //!
 //! The jump to a handler takes longer than the work of most operations. So each pair of common kinds
 //! also has a handler, which runs both. Such a pair is called a superinstruction.
 
-use super::code::{Kind, Label, Operation, Words, operation_index};
-use super::run::{Flow, Step};
+use super::code::{KINDS, Kind, LEFT_IN_ACCUMULATOR, Operation, Quad, RIGHT_IS_CONSTANT};
+use super::run::{Burst, Flow, Step};
 use crate::cpu::Machine;
 
 /// The most instructions between two returns to the translator. It bounds the host's stack, even if
 /// every call should use a frame.
 pub const BURST_STEPS: u32 = 4096;
 
-/// About nine in ten of the operations that run have one of these kinds.
-const COMMON: [Kind; 32] = {
+/// About nine in ten of the operations that run can use one of these kinds. `Chain` is the last,
+/// because it never starts a pair.
+const COMMON: [Kind; 33] = {
     use Operation::*;
     const fn short(operation: Operation, mode: u8) -> Kind {
         Kind::new(operation, true, mode)
@@ -20,107 +22,123 @@ const COMMON: [Kind; 32] = {
     const fn byte(operation: Operation, mode: u8) -> Kind {
         Kind::new(operation, false, mode)
     }
+    const LEFT: u8 = LEFT_IN_ACCUMULATOR;
+    const RIGHT: u8 = RIGHT_IS_CONSTANT;
     [
         short(Add, 0),
-        short(Add, 1),
+        short(Add, LEFT),
         byte(Add, 0),
         short(Subtract, 0),
-        short(Subtract, 1),
         short(Multiply, 0),
-        short(And, 0),
+        short(Multiply, LEFT),
+        byte(Multiply, LEFT),
+        byte(And, 0),
+        byte(Or, LEFT),
+        byte(Xor, LEFT),
         short(Xor, 0),
-        short(Shift, 0),
+        short(Xor, LEFT),
+        short(ShiftRight, RIGHT),
+        short(ShiftRight, LEFT | RIGHT),
         short(Load, 0),
-        short(Load, 1),
+        short(Load, LEFT),
         byte(Load, 0),
-        byte(Load, 1),
+        byte(Load, LEFT),
         short(Store, 0),
         byte(Store, 0),
         short(LoadVariable, 0),
         byte(LoadVariable, 0),
         short(StoreVariable, 0),
         short(ExitIfEqual, 0),
-        short(ExitIfEqual, 1),
+        short(ExitIfEqual, LEFT | RIGHT),
         short(ExitIfNotEqual, 0),
-        short(ExitIfNotEqual, 1),
+        short(ExitIfNotEqual, LEFT | RIGHT),
         short(ExitIfLess, 0),
+        short(ExitIfLess, LEFT),
         short(ExitIfNotLess, 0),
-        short(ExitIfNotLess, 1),
-        short(FetchWorking, 0),
-        byte(FetchWorking, 0),
-        short(FetchReturn, 0),
-        short(SpillWorking, 0),
-        byte(SpillWorking, 0),
-        short(SpillReturn, 0),
-        byte(Link, 0),
+        short(ExitIfNotLess, LEFT),
+        byte(Enter, 0),
+        byte(Chain, 0),
     ]
 };
 
-const KINDS: usize = 256;
-const PAIRS: usize = COMMON.len() * COMMON.len();
+/// It is given the code from its own quadruple on, and the accumulator.
+#[derive(Clone, Copy)]
+pub struct Handler(for<'a> fn(&mut Machine, &mut Burst<'a>, &'a [Quad], u16));
 
-type Handler = fn(&mut Machine, &mut Words, Label, u16);
+static SINGLES: [Handler; KINDS] =
+    seq_macro::seq!(KIND in 0..216 { [#(Handler(single::<KIND>),)*] });
 
-/// The length is a power of two, so that a mask can take the place of a check of the index.
-static HANDLERS: [Handler; (KINDS + PAIRS).next_power_of_two()] = {
-    let singles: [Handler; KINDS] = seq_macro::seq!(KIND in 0..=255 { [#(single::<KIND>,)*] });
-    let pairs: [Handler; PAIRS] = seq_macro::seq!(PAIR in 0..1024 {
-        [#(pair::<{ COMMON[PAIR / COMMON.len()].0 }, { COMMON[PAIR % COMMON.len()].0 }>,)*]
-    });
-    let mut all = [singles[0]; _];
-    let (start, rest) = all.split_at_mut(KINDS);
-    start.copy_from_slice(&singles);
-    rest.split_at_mut(PAIRS).0.copy_from_slice(&pairs);
-    all
+static PAIRS: [Handler; (COMMON.len() - 1) * COMMON.len()] = seq_macro::seq!(PAIR in 0..1056 {
+    [#(Handler(pair::<{ COMMON[PAIR / COMMON.len()].0 }, { COMMON[PAIR % COMMON.len()].0 }>),)*]
+});
+
+/// For each kind, the index in [`COMMON`] of the kind that can do its work with most of its mode.
+static PLACES: [Option<u8>; KINDS] = {
+    let (mut places, mut kind) = ([None; _], 0);
+    while kind < KINDS {
+        let mut place = 0;
+        while place < COMMON.len() {
+            let common = COMMON[place].0 as usize;
+            // Of the kinds that fit, the later has the better mode.
+            if common >> 2 == kind >> 2 && common & !kind == 0 {
+                places[kind] = Some(place as u8);
+            }
+            place += 1;
+        }
+        kind += 1;
+    }
+    places
 };
 
-/// Returns the first word for an operation of the kind `first`, which one of the kind `second` follows.
-pub fn first_word(first: Kind, second: Kind) -> u16 {
-    // A result is in its register too, so any operation may do without the accumulator.
-    let place = |kind: Kind| {
-        let plain = Kind::new(kind.operation(), kind.is_short(), 0);
-        [kind, plain].iter().find_map(|kind| COMMON.iter().position(|it| it == kind))
-    };
-    match place(first).zip(place(second)) {
-        Some((first, second)) => (KINDS + first * COMMON.len() + second) as u16,
-        None => first.0.into(),
+impl Handler {
+    pub fn of(kind: Kind) -> Handler {
+        SINGLES[usize::from(kind.0)]
+    }
+
+    /// Returns the handler for an operation of the kind `first`, which one of the kind `second` follows.
+    pub fn before(first: Kind, second: Kind) -> Handler {
+        let place = |kind: Kind| PLACES[usize::from(kind.0)].map(usize::from);
+        let pair = place(first).zip(place(second));
+        let pair = pair.and_then(|(first, second)| PAIRS.get(first * COMMON.len() + second));
+        pair.copied().unwrap_or(Handler::of(first))
     }
 }
 
 #[inline(always)]
-pub fn run(machine: &mut Machine, words: &mut Words, label: Label, accumulator: u16) {
-    let handler = HANDLERS[usize::from(words[operation_index(label)]) % HANDLERS.len()];
-    handler(machine, words, label, accumulator);
+pub fn run<'a>(machine: &mut Machine, burst: &mut Burst<'a>, code: &'a [Quad], accumulator: u16) {
+    (code[0].handler.0)(machine, burst, code, accumulator);
 }
 
-fn single<const KIND: u8>(
+fn single<'a, const KIND: u8>(
     machine: &mut Machine,
-    words: &mut Words,
-    label: Label,
+    burst: &mut Burst<'a>,
+    code: &'a [Quad],
     accumulator: u16,
 ) {
-    match (Step::<KIND> { machine, words, label, accumulator }).run() {
-        Flow::Next(label, accumulator) => run(machine, words, label, accumulator),
-        Flow::Jump(label) => run(machine, words, label, 0),
+    let [quad, _, ..] = code else { return };
+    match (Step::<KIND> { machine, burst, quad, accumulator }).run() {
+        Flow::Next(accumulator) => run(machine, burst, &code[1..], accumulator),
+        Flow::Jump(code) => run(machine, burst, code, 0),
         Flow::Stop => {}
     }
 }
 
-fn pair<const FIRST: u8, const SECOND: u8>(
+fn pair<'a, const FIRST: u8, const SECOND: u8>(
     machine: &mut Machine,
-    words: &mut Words,
-    label: Label,
+    burst: &mut Burst<'a>,
+    code: &'a [Quad],
     accumulator: u16,
 ) {
-    match (Step::<FIRST> { machine, words, label, accumulator }).run() {
-        Flow::Next(label, accumulator) => {
-            match (Step::<SECOND> { machine, words, label, accumulator }).run() {
-                Flow::Next(label, accumulator) => run(machine, words, label, accumulator),
-                Flow::Jump(label) => run(machine, words, label, 0),
+    let [first, second, _, ..] = code else { return };
+    match (Step::<FIRST> { machine, burst, quad: first, accumulator }).run() {
+        Flow::Next(accumulator) => {
+            match (Step::<SECOND> { machine, burst, quad: second, accumulator }).run() {
+                Flow::Next(accumulator) => run(machine, burst, &code[2..], accumulator),
+                Flow::Jump(code) => run(machine, burst, code, 0),
                 Flow::Stop => {}
             }
         }
-        Flow::Jump(label) => run(machine, words, label, 0),
+        Flow::Jump(code) => run(machine, burst, code, 0),
         Flow::Stop => {}
     }
 }

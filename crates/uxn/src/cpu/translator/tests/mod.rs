@@ -2,6 +2,8 @@
 //!
 //! `UBLC_ROMS=100000 cargo test --release -p ublc-uxn translat` makes a long run.
 
+mod roms;
+
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
@@ -37,59 +39,14 @@ impl Devices for Unruly {
                 machine.note_device_write(address..address + 1);
             }
             0x21 if byte.is_multiple_of(4) => return ControlFlow::Break(()),
+            0x22 => {
+                machine.ram[0x8002] = !byte;
+                machine.note_device_write(0x8002..0x8003);
+            }
             _ => {}
         }
         ControlFlow::Continue(())
     }
-}
-
-/// A loop of random instructions. Most addresses and targets are inside it, so it rewrites itself.
-fn random_rom(random: &mut Rng) -> Vec<u8> {
-    let (length, rewrites) = (random.u16(8..200), random.u8(..4));
-    let mut rom = Vec::new();
-    while rom.len() < length.into() {
-        let opcode = Opcode(random.u8(1..) & if random.bool() { 0x3f } else { 0xff });
-        let is_store = matches!(opcode.base(), Opcode::STA | Opcode::STR);
-        let is_far = opcode.is_jump() && opcode.is_short() || opcode.base() == Opcode::STA;
-        let inside = RESET + random.u16(..length);
-        let literal = Opcode::LIT.0 | opcode.0 & 0x40;
-        if opcode == Opcode::BRK || is_store && random.u8(..4) >= rewrites {
-            continue;
-        }
-        let mut pushed = match random.u8(..8) {
-            _ if opcode.0 & 0x1f == 0 => vec![],
-            0 => vec![],
-            // The address is only known when it runs.
-            1 if is_far => {
-                let [high, low] = inside.to_be_bytes();
-                rom.extend([literal, 3, Opcode::AND.0 | literal & 0x40, literal, high]);
-                rom.extend([Opcode::SWP.0 | literal & 0x40, literal | 0x20, 0, low]);
-                rom.push(Opcode::ADD.short().0 | literal & 0x40);
-                vec![]
-            }
-            _ if is_far => inside.to_be_bytes().into(),
-            _ if opcode.is_jump() || is_store => vec![random.i8(-6..12) as u8],
-            _ if matches!(opcode.base(), Opcode::DEI | Opcode::DEO) => {
-                vec![random.choice([0x04, 0x18, 0x18, 0x20, 0x21, 0x30, 0x30, 0xff]).unwrap()]
-            }
-            1..4 => vec![random.choice([0, 1, 2, 8, 0x80, 0xff]).unwrap(); random.usize(1..=2)],
-            _ => vec![],
-        };
-        if !pushed.is_empty() {
-            rom.push(literal | if pushed.len() == 2 { 0x20 } else { 0 });
-            rom.append(&mut pushed);
-        }
-        rom.push(opcode.0);
-        match opcode.base() {
-            Opcode::LIT => rom.extend((0..=u8::from(opcode.is_short())).map(|_| random.u8(..))),
-            Opcode::JCI | Opcode::JMI | Opcode::JSI => rom.extend(random.i16(-4..24).to_be_bytes()),
-            _ => {}
-        }
-    }
-    let back = -(rom.len() as i16) - 3;
-    rom.push(Opcode::JMI.0);
-    rom.extend(back.to_be_bytes());
-    rom
 }
 
 fn random_probes(rom: &[u8], random: &mut Rng) -> CheckTable {
@@ -120,7 +77,8 @@ fn assert_same(ours: &Machine, plain: &Machine, seed: u64) {
 /// Returns the number of instructions that were translated.
 fn compare(seed: u64) -> u64 {
     let random = &mut Rng::with_seed(seed);
-    let rom = random_rom(random);
+    let rom =
+        if seed.is_multiple_of(2) { roms::wild_loop(random) } else { roms::tidy_loop(random) };
     let mut plain = Machine::new(&rom);
     plain.checks_stacks = random.u8(..4) == 0;
     if random.u8(..4) == 0 {
@@ -130,6 +88,7 @@ fn compare(seed: u64) -> u64 {
     ours.translator.policy = Policy {
         unrolled_steps: random.u16(..100),
         long_steps: random.u16(10..300),
+        side_steps: random.u16(..30),
         hot_exit: random.u8(1..4),
         most_depth: random.u8(..6),
         price: 0,
@@ -189,7 +148,7 @@ fn a_program_that_fills_the_cache_still_runs_exactly() {
     let mut was_cleared = false;
     for _ in 0..600 {
         ours.profile.heat_everything();
-        let end = |machine: &Machine| machine.translator.cache.as_ref().map(|it| it.end);
+        let end = |machine: &Machine| machine.translator.cache.as_ref().map(|it| it.code.len());
         let before = end(&ours);
         ours.run(&mut pc, devices, &mut InstructionCounter::new(2000));
         was_cleared |= end(&ours) < before;
