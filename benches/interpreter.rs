@@ -3,12 +3,20 @@
 //! `cargo bench --bench interpreter`. The ROMs are the tuned `.tal` programs in `benches/programs`,
 //! and the `.ubl` ones at `-O2`. A second table has the `.ubl` ones with their work repeated in a loop.
 //! Each time covers making a machine, loading it and running it.
+//!
+//! `cargo bench --bench interpreter -- wasm` times them as WebAssembly. It needs Node.js, and Rust's
+//! target `wasm32-unknown-unknown`.
+
+#[path = "wasm/node.rs"]
+mod node;
+#[path = "wasm/raven.rs"]
+mod raven;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use raven_uxn::{Backend, Uxn, UxnCore, UxnMem, backend};
+use raven_uxn::backend;
 use ublc::{Input, Level, Options};
 
 const LONG_RUN: u64 = 100_000_000;
@@ -16,17 +24,41 @@ const MOST_ROUNDS: usize = 200;
 /// No further round is started after this long.
 const PATIENCE: Duration = Duration::from_secs(20);
 
-/// Runs a ROM on an input, and gives its output.
-type Interpreter = fn(&[u8], &[u8]) -> Vec<u8>;
+/// Runs a ROM on an input, and gives the seconds that it took and its output.
+type TimedRun = Box<dyn FnMut(&[u8], &[u8]) -> (f64, Vec<u8>)>;
+/// Each has a name. The others are measured against the first.
+type Interpreters = Vec<(&'static str, TimedRun)>;
 
-/// The others are measured against the first.
-const INTERPRETERS: &[(&str, Interpreter)] = &[
-    ("raven, safe", run_on_raven::<backend::Interpreter>),
-    ("`ublc`", |rom, input| ublc::run(rom, input, u64::MAX).output),
-    ("With the stack check", |rom, input| ublc::run_checked(rom, input, u64::MAX).output),
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    ("raven, native", run_on_raven::<backend::Native>),
-];
+fn native_interpreters() -> Interpreters {
+    vec![
+        ("raven, safe", timed(raven::run::<backend::Interpreter>)),
+        ("`ublc`", timed(|rom, input| ublc::run(rom, input, u64::MAX).output)),
+        (
+            "With the stack check",
+            timed(|rom, input| ublc::run_checked(rom, input, u64::MAX).output),
+        ),
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        ("raven, native", timed(raven::run::<backend::Native>)),
+    ]
+}
+
+fn timed(run: fn(&[u8], &[u8]) -> Vec<u8>) -> TimedRun {
+    Box::new(move |rom, input| {
+        let start = Instant::now();
+        let output = run(rom, input);
+        (start.elapsed().as_secs_f64(), output)
+    })
+}
+
+/// raven is built for speed only. The site's profile would build it for size, which is not fair to it.
+fn wasm_interpreters() -> Interpreters {
+    let [release, site] = ["release", "site"].map(node::build_module);
+    vec![
+        ("raven, safe", node::start(&release, b'r')),
+        ("`ublc`", node::start(&release, b'u')),
+        ("With the site's profile", node::start(&site, b'u')),
+    ]
+}
 
 struct Program {
     name: String,
@@ -54,7 +86,7 @@ impl Program {
             rom: build.rom.unwrap_or_else(|| panic!("{:?}", build.messages)),
             input: beside("in"),
             output: beside("out"),
-            times: vec![f64::INFINITY; INTERPRETERS.len()],
+            times: Vec::new(),
         })
     }
 
@@ -74,11 +106,11 @@ impl Program {
     }
 
     /// The interpreters take turns, so that a slow spell of the host falls on all of them.
-    fn time_once(&mut self) {
-        for ((name, interpreter), best) in INTERPRETERS.iter().zip(&mut self.times) {
-            let start = Instant::now();
-            let output = interpreter(&self.rom, &self.input);
-            *best = best.min(start.elapsed().as_secs_f64());
+    fn time_once(&mut self, interpreters: &mut Interpreters) {
+        self.times.resize(interpreters.len(), f64::INFINITY);
+        for ((name, run), best) in interpreters.iter_mut().zip(&mut self.times) {
+            let (seconds, output) = run(&self.rom, &self.input);
+            *best = best.min(seconds);
             assert_eq!(output, self.output, "{} on {name}", self.name);
         }
     }
@@ -92,24 +124,26 @@ fn main() {
     let folder = fs::read_dir("benches/programs").expect("this runs in the package's folder");
     let mut paths: Vec<PathBuf> = folder.flatten().map(|entry| entry.path()).collect();
     paths.sort();
+    let is_wasm = std::env::args().any(|it| it == "wasm");
+    let mut interpreters = if is_wasm { wasm_interpreters() } else { native_interpreters() };
     for build in [Program::new, Program::long] {
         let programs = paths.iter().filter_map(|path| build(path, &fs::read_to_string(path).ok()?));
-        print_table(programs.collect());
+        print_table(programs.collect(), &mut interpreters);
     }
 }
 
-fn print_table(mut programs: Vec<Program>) {
+fn print_table(mut programs: Vec<Program>, interpreters: &mut Interpreters) {
     let (start, mut rounds) = (Instant::now(), 0);
     while rounds < MOST_ROUNDS && start.elapsed() < PATIENCE {
-        programs.iter_mut().for_each(Program::time_once);
+        programs.iter_mut().for_each(|it| it.time_once(interpreters));
         rounds += 1;
     }
 
     let columns = |cell: &dyn Fn(usize) -> String| -> String {
-        (1..INTERPRETERS.len()).map(|column| format!(" {} |", cell(column))).collect()
+        (1..interpreters.len()).map(|column| format!(" {} |", cell(column))).collect()
     };
-    let titles = columns(&|column| INTERPRETERS[column].0.into());
-    println!("| ROM | Instructions | {}, ms |{titles}", INTERPRETERS[0].0);
+    let titles = columns(&|column| interpreters[column].0.into());
+    println!("| ROM | Instructions | {}, ms |{titles}", interpreters[0].0);
     println!("| --- | ---: | ---: |{}", columns(&|_| "---:".into()));
     for program in &programs {
         let instructions = ublc::run(&program.rom, &program.input, u64::MAX).instructions;
@@ -124,56 +158,4 @@ fn print_table(mut programs: Vec<Program>) {
     println!(
         "\nEach time is the best of {rounds}, and each ratio is to raven's safe interpreter.\n"
     );
-}
-
-// raven has only a processor, so this is as much of Varvara as the programs use.
-
-const STATE: u8 = 0x0f;
-const VECTOR: u8 = 0x10;
-const READ: u8 = 0x12;
-const KIND: u8 = 0x17;
-const WRITE: u8 = 0x18;
-
-/// A device's ports, in the form in which raven shows them.
-#[derive(zerocopy::FromBytes, zerocopy::IntoBytes, zerocopy::Immutable, zerocopy::KnownLayout)]
-#[repr(C)]
-struct DevicePorts([u8; 16]);
-
-impl raven_uxn::Ports for DevicePorts {
-    const BASE: u8 = 0;
-}
-
-fn read_port(machine: &UxnCore, port: u8) -> u8 {
-    machine.dev_at::<DevicePorts>(port & 0xf0).0[usize::from(port & 0x0f)]
-}
-
-struct Console(Vec<u8>);
-
-impl raven_uxn::Device for Console {
-    fn dei(&mut self, _: &mut UxnCore, _: u8) {}
-
-    fn deo(&mut self, machine: &mut UxnCore, port: u8) -> bool {
-        if port == WRITE {
-            self.0.push(read_port(machine, port));
-        }
-        true
-    }
-}
-
-fn run_on_raven<B: Backend>(rom: &[u8], input: &[u8]) -> Vec<u8> {
-    let (mut memory, mut console) = (UxnMem::boxed(), Console(Vec::new()));
-    let mut machine = Uxn::<B>::new(&mut memory);
-    assert!(machine.reset(rom).is_empty());
-    machine.run(&mut console, 0x0100);
-    // Each byte is an event of kind 1, and the end of the input is one of kind 4.
-    for (byte, kind) in input.iter().map(|&byte| (byte, 1)).chain([(0, 4)]) {
-        let vector = u16::from_be_bytes([VECTOR, VECTOR + 1].map(|port| read_port(&machine, port)));
-        if vector == 0 || read_port(&machine, STATE) != 0 {
-            break;
-        }
-        machine.write_dev_mem(READ, byte);
-        machine.write_dev_mem(KIND, kind);
-        machine.run(&mut console, vector);
-    }
-    console.0
 }
