@@ -29,9 +29,8 @@ pub struct RawCode {
 }
 
 impl Default for RawCode {
-    /// Nothing is at address 0, so that `null` is no object's address.
     fn default() -> RawCode {
-        RawCode { blocks: FxHashMap::default(), zero_page: 1..RESET.into(), fixed_variable: None }
+        RawCode { blocks: FxHashMap::default(), zero_page: 0..RESET.into(), fixed_variable: None }
     }
 }
 

@@ -26,7 +26,7 @@ impl Lowerer<'_> {
             size,
             image,
             escapes: false,
-            has_byte_addresses: false,
+            page_address: None,
         })
     }
 

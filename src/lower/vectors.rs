@@ -108,10 +108,11 @@ fn halting_when_idle(vector: Act, ports: &WrittenPorts, lasting: &[u8]) -> Act {
             leave_if(&mut b, vector, Binary::Equal, idle);
         }
         let event = read(&mut b, CONSOLE_EVENT, Size::Byte);
+        let is_end = b.with_number(Binary::Equal, event, END_OF_INPUT);
         let byte = read(&mut b, CONSOLE_BYTE, Size::Byte);
-        let both = b.add(IrOp::Join, &[event, byte], Some(Size::Short));
-        let more_will_come = b.with_number(Binary::NotEqual, both, END_OF_INPUT << 8);
-        b.branch(more_will_come, waiting, idle);
+        // One comparison asks whether the flag is 1 and the byte is 0.
+        let has_ended = b.add(IrOp::Binary(Binary::Greater), &[is_end, byte], Some(Size::Byte));
+        b.branch(has_ended, idle, waiting);
         b.begin(idle);
     }
     // A status that the program has written to the port is kept.

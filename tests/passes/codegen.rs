@@ -215,3 +215,24 @@ fn an_address_may_point_at_the_low_byte_of_an_address_in_the_data() {
         }";
     case(acts, "call(1);", "11 20 true");
 }
+
+#[test]
+fn a_literal_that_a_loop_compares_often_waits_on_the_stack() {
+    let f = "act f(x: u16) -> u16 { while x < 1000 { x *= 3; } return x; }";
+    case(f, r#"print(call(2), " ", call(1000));"#, "1458 1000").uxntal("-O2").has("TH2k ?");
+}
+
+#[test]
+fn the_operand_that_reads_the_stack_is_computed_first() {
+    let f = "var total: u16; act f(digit: u8) { total = total * 10 + (digit - '0') as u16; }";
+    case(f, "call('4'); call('2'); print(total);", "42")
+        .uxntal("-Os")
+        .has("#00d0 ROT ADD .ubl-var-total");
+}
+
+#[test]
+fn a_variable_that_is_changed_in_place_has_its_address_pushed_once() {
+    let f = "var wide: u16; var small: u8; act f() { wide = wide * 3 + 1; small -= 7; }";
+    let case = case(f, r#"call(); call(); print(wide, " ", small);"#, "4 242");
+    case.uxntal("-Os").counts(1, "ubl-var-wide").counts(1, "ubl-var-small");
+}

@@ -180,3 +180,32 @@ fn rebase_turns_an_index_that_is_needed_afterwards_into_a_pointer() {
     let case = case(acts, "print(call(907), line[0], line[2]);", "379");
     case.graph("-O2").has("- &line").lacks("+ &line");
 }
+
+#[test]
+fn induction_gives_the_code_after_a_loop_its_index_from_the_pointer() {
+    let f = "act f(text: *u8, wanted: u8, n: u16) -> u16 {
+        for i in 0..n { if text[i] == wanted || text[i] == 0 { return i; } }
+        return n;
+    }";
+    let main = r#"for c in "adx"[0..3] { print(call("abcd", c, 9), call("abcd", c, 2), call("", c, 0)); }"#;
+    case(f, main, "000320420").graph("-O2").counts(1, " + 1\n");
+}
+
+#[test]
+fn induction_counts_to_zero_where_only_the_code_after_the_loop_needs_the_index() {
+    let f = "act f(x: u8, from: u8, to: u8) -> u8 {
+        for step in from..to { x *= 3; if x > 200 { return step; } }
+        return 0;
+    }";
+    let main = r#"print(call(1, 0, 9), " ", call(1, 250, 255), " ", call(1, 251, 255));"#;
+    case(f, main, "4 254 0").graph("-O2").has(" != 0\n");
+}
+
+#[test]
+fn rebase_adds_the_sign_bit_once_to_a_value_that_is_compared_twice() {
+    let f = "var low: i16 = -5; var high: i16 = 5;
+        act f(x: i16) { if x < -9 { low = 0; } putc('.'); if x > 9 { high = 0; } }";
+    let case =
+        case(f, "call(3); print(low, high); call(-10); call(10); print(low, high);", ".-55..00");
+    case.graph("-O2").counts(1, "+ 32768");
+}

@@ -41,3 +41,40 @@ fn the_small_division_rounds_towards_zero() {
         "call(7, 2); call(-7, 2); call(7, -2); call(-7, -2); call(-32768, 3); call(5, -32768);";
     case(acts, main, "3 -3 -3 3 -10922 0 ");
 }
+
+#[test]
+fn a_loop_that_only_counts_counts_a_byte_up_to_zero() {
+    let f = "act f() { for _ in 0..3 { for _ in 0..2 { putc('.'); } putc('|'); } }";
+    case(f, "call();", "..|..|..|").uxntal("-Os").counts(2, "INC DUP ?");
+}
+
+#[test]
+fn a_counter_with_at_most_256_values_is_tested_by_its_low_byte() {
+    let f = |end: u16| {
+        format!("act f() -> u16 {{ var sum: u16; for i in 10..{end} {{ sum += i; }} return sum; }}")
+    };
+    case(&f(266), "print(call());", "35200").uxntal("-Os").lacks("NEQ2");
+    case(&f(267), "print(call());", "35466").uxntal("-Os").has("NEQ2");
+}
+
+#[test]
+fn a_path_that_ends_the_program_drops_nothing_from_the_stacks() {
+    let f = "act f(a: u16, b: u16) -> u16 { if a == b { exit(0); } return a - b; }";
+    case(f, "print(call(5, 3)); call(1, 1); print(9);", "2").uxntal("-Os").lacks("POP2");
+}
+
+#[test]
+fn outlining_takes_calls_with_it_where_the_stack_budget_has_room() {
+    let acts = |kind: &str, last: &str| {
+        format!(
+            "var n: u8; act a() {{ n = n * 3 + 1; print(n); }} act b() {{ n += 2; print(n); }}
+            {kind} act f() {{ a(); b(); a(); putc('x'); a(); b(); a(); putc('y'); a(); b(); a(); {last} }}"
+        )
+    };
+    let output = "1310x3133100y4547142";
+    case(&acts("", "n = 0;"), "call();", output).uxntal("-Os").counts(1, "act-b");
+    // A deep act may leave nothing on the stacks while it is called again.
+    case(&acts("deep", "if n == 0 { f(); n = 1; }"), "call();", output)
+        .uxntal("-Os")
+        .counts(3, "act-b");
+}

@@ -186,3 +186,45 @@ fn fold_carries_a_long_chain_of_cheap_steps_to_another_block() {
     }";
     case(acts, "call(3);", "12 12").graph("-O2").counts(1, "* 11");
 }
+
+#[test]
+fn memory_merges_what_both_arms_stored_through_a_pointer() {
+    let f = "act f(p: *u16, up: bool) -> u16 { if up { p[3] += 1; } else { p[3] *= 3; } return p[3] + 7; }";
+    let main =
+        r#"var a: [4]u16 = [0, 0, 0, 4]; print(call(a, true), " ", call(a, false), " ", a[3]);"#;
+    case(f, main, "12 22 15").graph("-O2").counts(4, "*t");
+}
+
+#[test]
+fn memory_loads_again_if_one_arm_may_have_stored_there() {
+    let f = "act f(p: *u8, q: *u8, c: bool) -> u8 { *p = 1; if c { *q = 2; } return *p; }";
+    case(f, "var x: u8; print(call(&x, &x, true), call(&x, &x, false));", "21");
+}
+
+#[test]
+fn zero_page_makes_an_index_into_the_busiest_array_its_address() {
+    let f = "var few: [4]u8; var many: [9]u16;
+        act f(i: u8) -> u16 { few[i] = i; many[i] += 300; many[i + 1] += many[i]; return many[i + 1]; }";
+    let case =
+        case(f, r#"print(call(0), " ", call(1), " ", many[0], " ", few[1]);"#, "300 600 300 1");
+    case.uxntal("-O2").has("LDZ2").has("ubl-var-few");
+    let symbols = case.ublc(&["show", "symbols"]);
+    assert!(
+        symbols.lines().any(|it| it.starts_with("many") && it.contains("zero page 00")),
+        "{symbols}"
+    );
+}
+
+#[test]
+fn zero_page_may_be_filled_by_one_array() {
+    let f = "var seen: [256]u8; var calls: u16;
+        deep act f(n: u8) -> u16 {
+            var own: [2]u8 = [n, 1];
+            calls += 1;
+            seen[n - 1] += 1;
+            if n == 0 { return 0; }
+            return f(n - 1) + (own[n & 1] + seen[n]) as u16;
+        }";
+    let case = case(f, r#"print(call(3), " ", calls, " ", seen[255], seen[0]);"#, "6 4 11");
+    assert!(case.ublc(&["show", "symbols"]).contains("zero page 00"));
+}

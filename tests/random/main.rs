@@ -28,6 +28,10 @@ use std::{env, fs};
 use generator::{Form, INPUT, NO_PROBE, PROBE, generate};
 use ublc::{Input, Level, Options};
 
+/// A long run spends a tenth of its time in the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const MOST_STEPS: u64 = 100_000_000;
 
 fn seeds() -> Range<u64> {

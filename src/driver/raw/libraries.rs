@@ -174,8 +174,7 @@ impl Declarations {
             }
             owners[addresses.clone()].fill(Some(library));
         }
-        owners[0] = Some(0);
-        let gaps = (1..PAGE).filter(|&at| owners[at - 1].is_some());
+        let gaps = (0..PAGE).filter(|&at| at == 0 || owners[at - 1].is_some());
         let gap = |start| start..(start..PAGE).find(|&at| owners[at].is_some()).unwrap_or(PAGE);
         gaps.map(gap).max_by_key(|it| it.len()).unwrap_or(0..0)
     }

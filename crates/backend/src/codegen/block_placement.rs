@@ -10,18 +10,18 @@
 //! &end                                  &test LDAk ?&body
 //! ```
 
-use index_vec::{IndexVec, index_vec};
 use ublc_uxn::Opcode;
 
 use super::Level;
-use super::instruction::MachineInstruction::{Op, Push};
+use super::chains::Chains;
+use super::instruction::MachineInstruction::{Op, Push, Unless};
 use super::instruction::{
     MachineBlock, MachineBlockId, MachineBlocks, MachineInstruction, StackId, Terminator, sized,
 };
-use super::machine_blocks::{FIRST, predecessor_counts};
+use super::machine_blocks::predecessor_counts;
 use crate::ir::Literal;
 
-/// At `-Os` every fall-through saves the same bytes, and is worth 1. The frequency only breaks
+/// At `-Os` a fall-through is worth the bytes that it saves. The frequency only breaks
 /// ties: with this arbitrary cap and the next divisor, it adds at most 0.1.
 const SIZE_FREQUENCY_CAP: f32 = 100.0;
 const SIZE_FREQUENCY_DIVISOR: f32 = 1000.0;
@@ -43,9 +43,13 @@ pub fn order(blocks: &mut MachineBlocks, level: Level) -> Vec<MachineBlockId> {
 
     let mut links: Vec<(f32, MachineBlockId, MachineBlockId)> = Vec::new();
     for &from in &used {
+        // A predicated exit that does not fall through becomes a branch again, and needs no jump.
+        let is_predicated =
+            matches!(blocks[from].lines.last(), Some(&(Unless(it), _)) if Op(it).leaves());
+        let bytes_saved = if is_predicated { 2.0 } else { 3.0 };
         let mut offer = |saved: f32, to: MachineBlockId| {
             let worth = if level == Level::Os {
-                1.0 + saved.min(SIZE_FREQUENCY_CAP) / SIZE_FREQUENCY_DIVISOR
+                bytes_saved + saved.min(SIZE_FREQUENCY_CAP) / SIZE_FREQUENCY_DIVISOR
             } else {
                 saved
             };
@@ -70,55 +74,37 @@ pub fn order(blocks: &mut MachineBlocks, level: Level) -> Vec<MachineBlockId> {
     }
     links.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-    let mut chains = Chains::of(&links, blocks.len());
+    let mut chains = chains_of(&links, blocks.len());
     if level == Level::Os {
         // The greedy choice can block two other links. So each link that it left out is tried in
         // first place.
         let mut trials = 0..MOST_TRIALS;
         for index in 0..links.len() {
             let (_, from, to) = links[index];
-            if chains.next[from].is_none() && from != to && trials.next().is_some() {
+            if chains.ends_chain(from) && from != to && trials.next().is_some() {
                 links[..=index].rotate_right(1);
-                match Chains::of(&links, blocks.len()) {
+                match chains_of(&links, blocks.len()) {
                     better if better.links > chains.links => chains = better,
                     _ => links[..=index].rotate_left(1),
                 }
             }
         }
     }
-    let Chains { next, starts_chain, .. } = chains;
-    let chain = |start: MachineBlockId| std::iter::successors(Some(start), |&id| next[id]);
-    let order: Vec<MachineBlockId> =
-        used.into_iter().filter(|&id| starts_chain[id]).flat_map(chain).collect();
+    let order = chains.order(used);
     for (index, &id) in order.iter().enumerate() {
         orient_branch(&mut blocks[id], order.get(index + 1).copied());
     }
     order
 }
 
-/// Sequences of blocks, in which each block falls through to the next.
-struct Chains {
-    next: IndexVec<MachineBlockId, Option<MachineBlockId>>,
-    starts_chain: IndexVec<MachineBlockId, bool>,
-    links: usize,
-}
-
-impl Chains {
-    /// Takes each link in turn, unless it conflicts with an earlier one.
-    fn of(links: &[(f32, MachineBlockId, MachineBlockId)], blocks: usize) -> Chains {
-        let mut next: IndexVec<MachineBlockId, Option<MachineBlockId>> = index_vec![None; blocks];
-        let mut starts_chain = index_vec![true; blocks];
-        // For the first and the last block of a chain, its other end.
-        let mut other_end: IndexVec<MachineBlockId, MachineBlockId> = next.indices().collect();
-        for &(_, from, to) in links {
-            if next[from].is_none() && starts_chain[to] && to != FIRST && other_end[from] != to {
-                let (start, end) = (other_end[from], other_end[to]);
-                (other_end[start], other_end[end]) = (end, start);
-                (next[from], starts_chain[to]) = (Some(to), false);
-            }
-        }
-        Chains { links: next.iter().flatten().count(), next, starts_chain }
-    }
+/// Takes each link in turn, unless it conflicts with an earlier one.
+fn chains_of(
+    links: &[(f32, MachineBlockId, MachineBlockId)],
+    blocks: usize,
+) -> Chains<MachineBlockId> {
+    let mut chains = Chains::new(blocks);
+    links.iter().for_each(|&(_, from, to)| _ = chains.link(from, to));
+    chains
 }
 
 /// Inverts a branch, if that costs nothing, so that it falls through to the `next` block. If
@@ -140,23 +126,29 @@ pub fn orient_branch(block: &mut MachineBlock, next: Option<MachineBlockId>) {
 
 /// A replacement for a block's last instructions that gives the opposite result at the same cost.
 pub fn opposite_test(block: &MachineBlock) -> Option<Vec<MachineInstruction>> {
-    let (&(Op(test), _), before) = block.lines.split_last()? else { return None };
-    match (test.base(), before.last().map(|line| line.0)) {
-        _ if test.is_return() => None,
-        (Opcode::EQU | Opcode::NEQ, _) => {
-            Some(vec![Op(Opcode(test.0 ^ Opcode::EQU.0 ^ Opcode::NEQ.0))])
-        }
+    // A test on the return stack hands its flag to the working stack.
+    let hand_over = Op(Opcode::STH.ret());
+    let (stack, lines) = match block.lines.split_last()? {
+        (last, before) if last.0 == hand_over => (StackId::Return, before),
+        _ => (StackId::Working, &block.lines[..]),
+    };
+    let (&(Op(test), _), before) = lines.split_last()? else { return None };
+    let test = Some(stack.opcode(test)).filter(|it| !it.is_return())?;
+    let mut code = match (test.base(), before.last().map(|line| line.0)) {
+        (Opcode::EQU | Opcode::NEQ, _) => vec![Op(Opcode(test.0 ^ Opcode::EQU.0 ^ Opcode::NEQ.0))],
         // `x < n` is false exactly when `x > n - 1`.
-        (
-            order @ (Opcode::LTH | Opcode::GTH),
-            Some(Push(Literal::Number(bound), size, StackId::Working)),
-        ) if test == sized(order, size) => {
+        (order @ (Opcode::LTH | Opcode::GTH), Some(Push(Literal::Number(bound), size, own)))
+            if (test, own) == (sized(order, size), stack) =>
+        {
             let (bound, order) = match order {
                 Opcode::LTH => (bound.checked_sub(1)?, Opcode::GTH),
                 _ => ((bound < size.mask()).then(|| bound + 1)?, Opcode::LTH),
             };
-            Some(vec![Push(Literal::Number(bound), size, StackId::Working), Op(sized(order, size))])
+            vec![Push(Literal::Number(bound), size, stack), Op(sized(order, size))]
         }
-        _ => None,
-    }
+        _ => return None,
+    };
+    code.iter_mut().for_each(|instruction| *instruction = instruction.on(stack));
+    code.extend((stack == StackId::Return).then_some(hand_over));
+    Some(code)
 }

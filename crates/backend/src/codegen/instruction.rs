@@ -135,6 +135,16 @@ impl MachineInstruction {
         }
     }
 
+    /// Whether control never reaches the next instruction, or any other of the act.
+    pub fn leaves(self) -> bool {
+        matches!(
+            self,
+            MachineInstruction::RETURN
+                | MachineInstruction::Op(Opcode::BRK)
+                | MachineInstruction::TailCall(_)
+        )
+    }
+
     /// The estimated cost. It is not exact, because variables have no addresses yet.
     pub fn cost(self) -> Cost {
         let (instructions, bytes) = match self {

@@ -36,6 +36,16 @@ impl Pattern {
         Pattern { operands: operands.into(), code: code.into(), ..Pattern::default() }
     }
 
+    /// Exchanges the two operands, if an opcode can take them so.
+    pub fn mirror(&mut self) {
+        if let (Some(mirrored), [MachineInstruction::Op(opcode)]) =
+            (&mut self.mirrored, &mut self.code[..])
+        {
+            std::mem::swap(mirrored, opcode);
+            self.operands.swap(0, 1);
+        }
+    }
+
     fn free(operands: &[Value], code: &[MachineInstruction]) -> Pattern {
         Pattern { takes_either_stack: true, ..Pattern::fixed(operands, code) }
     }

@@ -68,6 +68,9 @@ impl std::ops::Index<ProgramPoint> for LinearCode {
 /// an alias check, so this arbitrary bound keeps the time linear.
 const LONGEST_MOVE: usize = 16;
 
+/// How far a tree is searched for its operands. This arbitrary bound keeps the time linear.
+const DEEPEST_TREE: usize = 4;
+
 struct Lineariser<'a> {
     act: &'a mut Act,
     statics: &'a Statics,
@@ -144,7 +147,34 @@ impl Lineariser<'_> {
             }
             (op, ..) => !op.may_write_anywhere(),
         };
-        waiting <= 1 && between.len() <= LONGEST_MOVE && between.iter().all(is_harmless)
+        waiting <= 1
+            && (self.level == Level::O0 || !self.finishes_result(value))
+            && between.len() <= LONGEST_MOVE
+            && between.iter().all(is_harmless)
+    }
+
+    /// Whether a value is computed from the result of a call or a port alone. That result is on top
+    /// of the stack only until the next side effect.
+    fn finishes_result(&self, value: Value) -> bool {
+        let act = &*self.act;
+        let only_operand = |&value: &Value| {
+            let mut operands = act[value].operands.iter().filter(|&&it| !act.is_literal(it));
+            let only = operands.next().filter(|&&it| self.uses[it] == 1);
+            only.filter(|_| operands.next().is_none()).copied()
+        };
+        let mut chain = std::iter::successors(Some(value), only_operand).take(LONGEST_MOVE);
+        chain.any(|it| act[it].op.has_effect())
+    }
+
+    /// Whether a tree has an operand that waits on a stack, among its first few.
+    fn reads_stack(&self, value: Value, depth: usize) -> bool {
+        match self.is_in_tree.get(value) == Some(&true) {
+            true => {
+                depth == 0
+                    || self.act[value].operands.iter().any(|&it| self.reads_stack(it, depth - 1))
+            }
+            false => !self.act.is_literal(value),
+        }
     }
 
     fn add_block(&mut self) {
@@ -162,7 +192,16 @@ impl Lineariser<'_> {
 
     fn add_tree(&mut self, value: Value) {
         let is_test = matches!(self.act[self.block].exit, Exit::Branch(test, _) if test == value);
-        let pattern = select(self.act, value, is_test && self.uses[value] == 1, self.level);
+        let mut pattern = select(self.act, value, is_test && self.uses[value] == 1, self.level);
+        // The tree that reads the stack goes first, while no other result lies above its operands.
+        if let [left, right] = pattern.operands[..]
+            && self.level != Level::O0
+            && [left, right].iter().all(|&it| self.is_in_tree.get(it) == Some(&true))
+            && !self.reads_stack(left, DEEPEST_TREE)
+            && self.reads_stack(right, DEEPEST_TREE)
+        {
+            pattern.mirror();
+        }
         let result = self.act[value].size.map(|_| value);
         with_enough_stack(|| self.add_operation(pattern, result, self.act[value].span));
         let last = self.operations.len() - 1;

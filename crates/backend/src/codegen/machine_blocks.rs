@@ -23,12 +23,14 @@ use crate::ir::{Act, BlockId, CfgAnalyses, ENTRY, Exit, Linkage};
 pub const FIRST: MachineBlockId = MachineBlockId::from_raw_unchecked(0);
 
 /// Each IR block becomes the machine block with the same number. The blocks for split edges follow.
+/// An edge drops nothing from the stacks if its target `ignores_stacks`, and ends the program.
 pub fn build(
     act: &Act,
     analyses: &CfgAnalyses,
     mut scheduled: IndexVec<BlockId, BlockCode>,
     frame: &Frame,
     level: Level,
+    ignores_stacks: impl Fn(BlockId) -> bool,
 ) -> MachineBlocks {
     let block_for = |(id, code): (BlockId, &mut BlockCode)| MachineBlock {
         name: act[id].name,
@@ -67,6 +69,7 @@ pub fn build(
                 to: MachineBlockId::new(edge.target.index()),
                 frequency: analyses.frequencies.edge(block, index),
             };
+            let lines = if ignores_stacks(edge.target) { Vec::new() } else { lines };
             let first = *first_alike.entry((edge.target, &edge.arguments)).or_insert(index);
             if first < index {
                 successor.to = successors[first].to;

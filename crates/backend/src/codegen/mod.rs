@@ -4,14 +4,14 @@
 //!
 //! | Stage | Decides |
 //! | --- | --- |
-//! | [`loop_bounds`] | which literal bounds of loops may stay on the stack |
+//! | [`loop_literals`] | which literals may stay on the stack during a loop |
 //! | [`linearisation`], [`instruction_selection`] | the order of a block's operations, and their opcodes |
 //! | [`liveness`], [`stack_budget`], [`stack_allocation`] | which values stay on the stacks |
 //! | [`stacks`] | the shuffles that bring each operation its operands |
 //! | [`frames`] | which variables each call needs its own copy of |
 //! | [`machine_blocks`] | where the code of each edge goes |
 //! | [`jump_elimination`], [`peephole`], [`tail_merging`], [`predication`] | which instructions can be removed |
-//! | [`block_placement`], [`tail_duplication`] | the order of the blocks, and so the jumps |
+//! | [`block_placement`], [`chains`], [`tail_duplication`] | the order of the blocks, and so the jumps |
 //! | [`spill_replication`] | which spill slots get a copy for each load |
 //!
 //! Before that, [`dead_routines`] trims the Uxntal libraries. Afterwards [`outlining`] finds code that the whole program can share, [`storage_allocation`] gives the
@@ -22,6 +22,7 @@
 //! a whole was tuned on `benches/programs`, so those programs show the effect of changing one.
 
 mod block_placement;
+mod chains;
 mod dead_routines;
 mod frames;
 mod instruction;
@@ -29,7 +30,7 @@ mod instruction_selection;
 mod jump_elimination;
 mod linearisation;
 mod liveness;
-mod loop_bounds;
+mod loop_literals;
 mod machine_blocks;
 mod outlining;
 mod output;
@@ -49,7 +50,8 @@ use ublc_source::Span;
 
 use crate::ir::Goal;
 use crate::ir::{
-    Act, ActId, CallGraph, Callee, CfgAnalyses, Linkage, Program, SlotId, Statics, map_acts,
+    Act, ActId, BlockId, CallGraph, Callee, CfgAnalyses, Effort, Exit, IrOp, Linkage, Program,
+    SlotId, Statics, Value, map_acts,
 };
 use frames::Frame;
 use instruction::{MachineBlockId, MachineBlocks, MemoryVariable, SpillSlotId};
@@ -102,6 +104,8 @@ struct ActCode {
     spill_slots: IndexVec<SpillSlotId, SpillSlot>,
     slots: Vec<SlotId>,
     frame: Frame,
+    /// Whether the stack budget has room for one more return address during each of its calls.
+    has_room_for_routine: bool,
     /// The declaration of each variable that has no local slot, with the location of one of its
     /// values.
     variables: Vec<(Span, ValueLocation)>,
@@ -122,10 +126,15 @@ pub fn generate(mut program: Program, level: Level) -> Listing {
     dead_routines::run(&mut program, &graph);
     let frequencies = graph.frequencies(&program);
     let budget = StackBudget::of(&program, &graph);
-    let mut codes = map_acts(&mut program.acts, &graph.uses_act, |id, act| {
+    let mut codes = map_acts(&mut program.acts, &graph.uses_act, Effort::Heavy, |id, act| {
         let mut code = generate_act(id, act, &program.statics, &budget, level);
         if level == Level::O2 {
-            tail_duplication::run(&mut code.blocks, &mut code.order, frequencies[id]);
+            tail_duplication::run(
+                &mut code.blocks,
+                &mut code.order,
+                &program.statics,
+                frequencies[id],
+            );
             spill_replication::run(&mut code, frequencies[id]);
         }
         code
@@ -148,8 +157,8 @@ fn generate_act(
         instruction_selection::reverse_zero_tests(act);
     }
     let analyses = &CfgAnalyses::of(act);
-    let literal_bounds = &if level == Level::O2 {
-        loop_bounds::make_parameters(act, analyses)
+    let loop_literals = &if level == Level::O2 {
+        loop_literals::make_parameters(act, analyses)
     } else {
         Default::default()
     };
@@ -169,7 +178,7 @@ fn generate_act(
             operations: &operations,
             liveness: &liveness,
             constraints: &constraints,
-            literal_bounds,
+            loop_literals,
             level,
         }
         .run();
@@ -200,15 +209,30 @@ fn generate_act(
     let saves_return = act.linkage == Linkage::Deep
         && constraints.iter().any(|constraint| constraint.allowance.is_some());
     let frame = Frame::new(act, &mut spill_slots, &slots, is_recursive, saves_return, level);
-    let mut blocks = machine_blocks::build(act, analyses, scheduled, &frame, level);
+    // What lies on the stacks does not matter to a block that needs no value, makes no deep call, and
+    // ends the program.
+    let ignores_stacks = |block: BlockId| {
+        let points = operations.of_block[block].clone();
+        let is_plain = |&it: &Value| {
+            !matches!(act[it].op, IrOp::Assembly(_) | IrOp::Input(_) | IrOp::Probe(_))
+        };
+        level == Level::Os
+            && matches!(act[block].exit, Exit::Stop | Exit::Unreachable)
+            && act[block].parameters.is_empty()
+            && allocation.names[points.start as usize] == 0
+            && act[block].body.iter().all(is_plain)
+            && points.into_iter().all(|at| constraints[at as usize].allowance.is_none())
+    };
+    let has_room_for_routine = scheduled.iter().all(|block| !block.fills_return_stack);
+    let mut blocks = machine_blocks::build(act, analyses, scheduled, &frame, level, ignores_stacks);
     if level != Level::O0 {
         jump_elimination::run(&mut blocks);
-        blocks.iter_mut().for_each(|block| peephole::run(block, level));
+        blocks.iter_mut().for_each(|block| peephole::run(block, statics, level));
         jump_elimination::run(&mut blocks);
     }
     frame.expand(&mut blocks);
     if level != Level::O0 && frame.size > 0 {
-        blocks.iter_mut().for_each(|block| peephole::run(block, level));
+        blocks.iter_mut().for_each(|block| peephole::run(block, statics, level));
     }
     if level == Level::Os {
         tail_merging::run(&mut blocks);
@@ -219,5 +243,5 @@ fn generate_act(
     if level == Level::Os && tail_merging::share_short_exits(&mut blocks, &order) {
         order = block_placement::order(&mut blocks, level);
     }
-    ActCode { id, blocks, order, spill_slots, slots, frame, variables }
+    ActCode { id, blocks, order, spill_slots, slots, frame, variables, has_room_for_routine }
 }

@@ -19,20 +19,26 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use ublc_uxn::Opcode;
 
 use super::ActCode;
+use super::chains::Chains;
 use super::instruction::MachineInstruction::{
     Assembly, Call, Load, Op, Probe, Push, Store, TailCall,
 };
 use super::instruction::{
     CallTarget, CodeLine, JUMP, MachineBlock, MachineBlockId, MachineInstruction, StackId,
-    Successor, Terminator,
+    Successor, Terminator, bytes_of,
 };
 use super::runtime::Routine;
 use super::storage_allocation::StorageKey;
-use crate::ir::{ActId, BlockName, Size};
+use crate::ir::{ActId, BlockName};
 
 /// The most instructions in a sequence. Each length needs one scan of the program, so this
 /// arbitrary bound keeps the time linear. A longer repetition is outlined in parts.
 const LONGEST: usize = 12;
+
+/// How often the program is searched. A later round finds repetitions that include calls of the
+/// earlier routines. Each can put one more return address on the stack of the innermost act, and a third
+/// round saved nothing on the benchmarks.
+const ROUNDS: usize = 2;
 
 pub const OUTLINED: BlockName = BlockName::new("act", "piece");
 
@@ -42,6 +48,8 @@ struct FlatProgram {
     lines: Vec<CodeLine>,
     /// For each instruction: its act's index and its block.
     places: Vec<(usize, MachineBlockId)>,
+    /// For each instruction: whether the stack budget has no room for a routine around it.
+    must_be_last: Vec<bool>,
     edits: Vec<OutlineEdit>,
 }
 
@@ -58,10 +66,46 @@ struct RepeatedSequence {
     starts: Vec<usize>,
 }
 
+/// What an instruction adds to the return stack while acts run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Nesting {
+    /// No act runs during it.
+    None,
+    /// Its own return address.
+    Call,
+    /// More than that. A routine may have it only as its last instruction, where it becomes a jump.
+    Full,
+}
+
 pub fn run(codes: &mut [ActCode]) {
+    let mut nestings = FxHashMap::default();
+    // This routine takes the act's return address, which must be on top.
+    nestings.insert(CallTarget::Routine(Routine::EnterDeep), Nesting::Full);
+    for _ in 0..ROUNDS {
+        outline(codes, &mut nestings);
+    }
+    codes.iter_mut().for_each(shorten_tails);
+}
+
+type Nestings = FxHashMap<CallTarget, Nesting>;
+
+fn nesting(instruction: MachineInstruction, nestings: &Nestings) -> Nesting {
+    match instruction {
+        Call(CallTarget::Act(_)) => Nesting::Call,
+        Call(target) => nestings.get(&target).copied().unwrap_or(Nesting::None),
+        _ => Nesting::None,
+    }
+}
+
+fn outline(codes: &mut [ActCode], nestings: &mut Nestings) {
     let mut text = FlatProgram::default();
     for (index, code) in codes.iter_mut().enumerate() {
         for &id in &code.order {
+            // A block of a routine may already run below one more return address.
+            let has_room = code.has_room_for_routine && code.blocks[id].name != OUTLINED;
+            let most = if has_room { Nesting::Call } else { Nesting::None };
+            text.must_be_last
+                .extend(code.blocks[id].lines.iter().map(|it| nesting(it.0, nestings) > most));
             text.lines.append(&mut code.blocks[id].lines);
             text.places.resize(text.lines.len(), (index, id));
         }
@@ -78,7 +122,7 @@ pub fn run(codes: &mut [ActCode]) {
         text.drop_taken(run);
         match text.saving(run) {
             less if less < saving => queue.push((less, Reverse(index))),
-            _ => text.make_routine(run, codes),
+            _ => text.make_routine(run, codes, nestings),
         }
     }
 
@@ -89,12 +133,11 @@ pub fn run(codes: &mut [ActCode]) {
             OutlineEdit::Replace(call) => Some((call, line.1)),
         });
     }
-    codes.iter_mut().for_each(shorten_tails);
 }
 
 /// Turns a call of a routine into a jump if a return follows it, and lets such a jump fall through.
 fn shorten_tails(code: &mut ActCode) {
-    let mut follows: IndexMap<MachineBlockId, MachineBlockId, FxBuildHasher> = IndexMap::default();
+    let mut chains = Chains::new(code.blocks.len());
     for &id in &code.order {
         let block = &mut code.blocks[id];
         if let [.., (call @ Call(_), _), (MachineInstruction::RETURN, _)] = &mut block.lines[..]
@@ -105,16 +148,13 @@ fn shorten_tails(code: &mut ActCode) {
         }
         if let Some(&(TailCall(CallTarget::Outlined(act, to)), _)) = block.lines.last()
             && act == code.id
-            && !follows.contains_key(&to)
+            && chains.link(id, to)
         {
             block.lines.pop();
             block.terminator = Terminator::Jump(Successor { to, frequency: block.frequency });
-            follows.insert(to, id);
         }
     }
-    let next: FxHashMap<_, _> = follows.iter().map(|(&to, &from)| (from, to)).collect();
-    let blocks = code.order.iter().filter(|&id| !follows.contains_key(id));
-    code.order = blocks.flat_map(|&id| [Some(id), next.get(&id).copied()]).flatten().collect();
+    code.order = chains.order(std::mem::take(&mut code.order));
 }
 
 impl FlatProgram {
@@ -127,16 +167,8 @@ impl FlatProgram {
             for (group, starts) in shorter.iter().enumerate() {
                 for &start in starts {
                     let last = start + length - 1;
-                    // A call of an act must come last, where it becomes a tail call. Otherwise the
-                    // routine's return address would take room that the stack budget does not
-                    // count. So must a call of the routine that takes the act's return address.
                     if self.places.get(last) == Some(&self.places[start])
                         && !matches!(self.lines[last].0, Assembly(_) | Probe(..))
-                        && !(length > 1
-                            && matches!(
-                                self.lines[last - 1].0,
-                                Call(CallTarget::Act(_) | CallTarget::Routine(Routine::EnterDeep))
-                            ))
                     {
                         let owner = owner(self.lines[last].0, codes[self.places[last].0].id);
                         by_last.entry((group, self.lines[last].0, owner)).or_default().push(start);
@@ -144,9 +176,13 @@ impl FlatProgram {
                 }
             }
             shorter = by_last.into_values().filter(|starts| starts.len() > 1).collect();
-            runs.extend(
-                shorter.iter().map(|starts| RepeatedSequence { length, starts: starts.clone() }),
-            );
+            // A sequence that leaves its act is reached by a jump, so it needs no room.
+            let fits = |&start: &usize| {
+                let last = start + length - 1;
+                self.lines[last].0.leaves() || !self.must_be_last[start..last].contains(&true)
+            };
+            let fitting = |starts: &Vec<usize>| starts.iter().copied().filter(fits).collect();
+            runs.extend(shorter.iter().map(|it| RepeatedSequence { length, starts: fitting(it) }));
         }
         runs
     }
@@ -154,13 +190,9 @@ impl FlatProgram {
     fn saving(&self, RepeatedSequence { length, starts }: &RepeatedSequence) -> i64 {
         let Some(&start) = starts.first() else { return 0 };
         let lines = &self.lines[start..start + length];
-        // Two bytes in a row share a `LIT2`.
-        let is_byte = |line: &CodeLine| matches!(line.0, Push(_, Size::Byte, _));
-        let pairs = lines.chunk_by(|a, b| is_byte(a) && is_byte(b)).map(|run| run.len() as i64 / 2);
-        let bytes = lines.iter().map(|line| i64::from(line.0.cost().bytes)).sum::<i64>()
-            - pairs.sum::<i64>();
+        let bytes = i64::from(bytes_of(lines));
         let returning = match lines[length - 1].0 {
-            last if leaves(last) => -i64::from(JUMP.bytes),
+            last if last.leaves() => -i64::from(JUMP.bytes),
             _ if !lines.iter().all(|line| can_move(line.0)) => return 0,
             last => i64::from(!matches!(last, Call(_))),
         };
@@ -183,16 +215,21 @@ impl FlatProgram {
         &mut self,
         RepeatedSequence { length, starts }: &RepeatedSequence,
         codes: &mut [ActCode],
+        nestings: &mut Nestings,
     ) {
         let code = &mut codes[self.places[starts[0]].0];
         let mut lines = self.lines[starts[0]..starts[0] + length].to_vec();
+        let is_nested =
+            lines[..length - 1].iter().any(|it| nesting(it.0, nestings) > Nesting::None);
+        let nesting =
+            if is_nested { Nesting::Full } else { nesting(lines[length - 1].0, nestings) };
         match lines[length - 1] {
-            (last, _) if leaves(last) => {}
+            (last, _) if last.leaves() => {}
             (Call(target), span) => lines[length - 1] = (TailCall(target), span),
             (_, span) => lines.push((MachineInstruction::RETURN, span)),
         }
         let span = lines[0].1;
-        let reach = if leaves(self.lines[starts[0] + length - 1].0) { TailCall } else { Call };
+        let reach = if self.lines[starts[0] + length - 1].0.leaves() { TailCall } else { Call };
         let id = code.blocks.push(MachineBlock {
             name: OUTLINED,
             frequency: 1.0,
@@ -201,15 +238,12 @@ impl FlatProgram {
             span,
         });
         code.order.push(id);
+        nestings.insert(CallTarget::Outlined(code.id, id), nesting);
         for &start in starts {
             self.edits[start..start + length].fill(OutlineEdit::Drop);
             self.edits[start] = OutlineEdit::Replace(reach(CallTarget::Outlined(code.id, id)));
         }
     }
-}
-
-fn leaves(instruction: MachineInstruction) -> bool {
-    matches!(instruction, MachineInstruction::RETURN | Op(Opcode::BRK) | TailCall(_))
 }
 
 /// Whether an instruction still works when an extra return address is on the return stack.

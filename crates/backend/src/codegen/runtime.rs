@@ -87,13 +87,12 @@ impl Routine {
 /// The Uxntal of the routines with these labels, and of all that they need. A routine that has two
 /// forms gets the one that suits the `goal`.
 pub fn texts(mut labels: Vec<String>, goal: Goal) -> Vec<Cow<'static, str>> {
+    let files: &[&str] = if goal == Goal::Size { &[SMALL_TEXT, TEXT] } else { &[TEXT] };
     let mut texts = Vec::new();
     let mut next = 0;
     while let Some(label) = labels.get(next) {
         if !labels[..next].contains(label)
-            && let Some(text) = text_of(SMALL_TEXT, label)
-                .filter(|_| goal == Goal::Size)
-                .or_else(|| text_of(TEXT, label))
+            && let Some(text) = files.iter().find_map(|all| text_of(all, label))
         {
             let named = text
                 .split_whitespace()
@@ -130,8 +129,13 @@ fn text_of(all: &str, label: &str) -> Option<String> {
         let text = text_of(all, &format!("ubl-print-{format}"))?;
         return Some(text.replace("ubl-print-", "ubl-eprint-").replace("#18 DEO", "#19 DEO"));
     }
-    let routine = &all[all.find(&format!("\n@{label} "))? + 1..];
-    Some(Vec::from_iter(routine.lines().take_while(|line| !line.is_empty())).join("\n"))
+    // A routine may have code before its label.
+    let (before, after) = all.split_at(all.find(&format!("\n@{label} "))? + 1);
+    let is_text = |line: &&str| !line.is_empty();
+    let mut lines = Vec::from_iter(before.lines().rev().take_while(is_text));
+    lines.reverse();
+    lines.extend(after.lines().take_while(is_text));
+    Some(lines.join("\n"))
 }
 
 #[test]

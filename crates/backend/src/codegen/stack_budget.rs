@@ -21,7 +21,7 @@ pub const PROMISED_CALLS: u16 = 48;
 /// The bytes of each stack that the waiting calls share. With 5 bytes for each of 47 calls, only 21
 /// bytes would remain for the innermost call.
 const SHARED_BYTES: u16 = 4 * (PROMISED_CALLS - 1);
-const RETURN_ADDRESS_BYTES: u16 = 2;
+pub const RETURN_ADDRESS_BYTES: u16 = 2;
 /// A raw body with more bytes of arguments than this is heavy. Of the 68 bytes, raw code needs 32
 /// and two acts need 16 each, which leaves 4.
 const FEW_ARGUMENT_BYTES: u16 = 4;

@@ -83,14 +83,17 @@ pub(super) fn allocate(
 ) -> Storage {
     let mut storage = Storage::default();
     let mut page = program.zero_page.clone();
+    // Nothing that a pointer can reach is at address 0, so that `null` is no object's address.
+    page.start = page.start.max(1).min(page.end);
+    for (id, data) in program.statics.data.iter_enumerated() {
+        let Some(address) = data.page_address else { continue };
+        let key = StorageKey::global(AddressedObject::Data(id));
+        storage.places.insert(key, StoragePlace::ZeroPage(address));
+        page.start = page.start.max(usize::from(address) + usize::from(data.size));
+    }
     if page.len() >= 2 {
         storage.places.insert(StorageKey::FRAME_POINTER, StoragePlace::ZeroPage(page.start as u8));
         page.start += 2;
-    }
-    for (id, data) in program.statics.data.iter_enumerated().filter(|it| it.1.has_byte_addresses) {
-        let key = StorageKey::global(AddressedObject::Data(id));
-        storage.places.insert(key, StoragePlace::ZeroPage(page.start as u8));
-        page.start += usize::from(data.size);
     }
     let usages = survey(codes, program, frequencies);
     for (&key, usage) in usages.iter().filter(|(_, usage)| level != Level::O0 && !usage.is_shared) {

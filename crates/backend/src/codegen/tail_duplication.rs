@@ -17,6 +17,9 @@ use super::instruction::{
     JUMP, MachineBlock, MachineBlockId, MachineBlocks, Successor, Terminator,
 };
 
+use super::{Level, peephole};
+use crate::ir::Statics;
+
 /// The most bytes that are copied for each jump that is saved at run time. This is a heuristic: a
 /// larger value gives a faster but larger program.
 const BYTES_PER_RUN: f32 = 1.0;
@@ -33,7 +36,12 @@ const MOST_ENTRIES: usize = 10;
 const MOST_BLOCKS: usize = 3;
 
 /// `frequency` is that of the act.
-pub fn run(blocks: &mut MachineBlocks, order: &mut Vec<MachineBlockId>, frequency: f32) {
+pub fn run(
+    blocks: &mut MachineBlocks,
+    order: &mut Vec<MachineBlockId>,
+    statics: &Statics,
+    frequency: f32,
+) {
     let placed = std::mem::take(order);
     let mut after: IndexVec<MachineBlockId, _> = index_vec![None; blocks.len()];
     placed.windows(2).for_each(|pair| after[pair[0]] = Some(pair[1]));
@@ -46,6 +54,7 @@ pub fn run(blocks: &mut MachineBlocks, order: &mut Vec<MachineBlockId>, frequenc
         {
             blocks[id].lines.extend(tail.lines);
             (blocks[id].terminator, blocks[id].span) = (tail.terminator, tail.span);
+            peephole::run(&mut blocks[id], statics, Level::O2);
             orient_branch(&mut blocks[id], next);
         }
         // A branch that cannot fall through has a jump after it.
@@ -105,8 +114,8 @@ fn tail_to_copy(
     };
     let runs = frequency * jump.frequency * saved;
     let is_worth = bytes <= MOST_BYTES && (bytes + more_bytes) as f32 <= runs * BYTES_PER_RUN;
-    // A copy must save a jump in more than half of its runs.
-    (blocks[jump.to].is_short_exit() || saved > 0.5 && is_worth).then(|| MachineBlock {
+    // A copy must save a jump in at least half of its runs.
+    (blocks[jump.to].is_short_exit() || saved >= 0.5 && is_worth).then(|| MachineBlock {
         name: blocks[jump.to].name,
         frequency: jump.frequency,
         lines: chain().flat_map(|id| blocks[id].lines.iter().copied()).collect(),

@@ -236,8 +236,16 @@ impl Act {
             });
         }
         for value in self.instructions() {
-            if let IrOp::Assembly(id) = self[value].op {
-                statics.assemblies[id].objects().for_each(&mut visit);
+            match self[value].op {
+                IrOp::Assembly(id) => statics.assemblies[id].objects().for_each(&mut visit),
+                // An index into the array at address 0 has nothing added to it.
+                IrOp::Load(Some(object @ AddressedObject::Data(id)))
+                | IrOp::Store(Some(object @ AddressedObject::Data(id)))
+                    if statics.data[id].page_address == Some(0) =>
+                {
+                    visit(object)
+                }
+                _ => {}
             }
         }
     }

@@ -127,3 +127,10 @@ pub struct Block {
     /// The source of the exit.
     pub span: Span,
 }
+
+impl Block {
+    /// Whether only a program with undefined behaviour can enter it.
+    pub fn is_unreachable(&self) -> bool {
+        self.body.is_empty() && self.exit == Exit::Unreachable
+    }
+}

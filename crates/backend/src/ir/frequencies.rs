@@ -109,11 +109,14 @@ fn count_exits(act: &Act, flow: &FlowGraph, loops: &Loops) -> IndexVec<LoopId, f
     exits
 }
 
-/// Whether an edge leads into a loop from outside, at once or through one block.
+/// Whether an edge leads into a loop from outside, at once or through one block. An `if` around
+/// a loop does not count, since it is not a test of whether the loop has any iterations.
 fn enters_loop(act: &Act, flow: &FlowGraph, loops: &Loops, from: BlockId, to: BlockId) -> bool {
     let enters = |from, to| loops.headed_by(to).is_some() && !flow.is_retreating(from, to);
     enters(from, to)
-        || !flow.is_join(to) && matches!(&act[to].exit, Exit::Jump(edge) if enters(to, edge.target))
+        || !flow.is_join(to)
+            && act[to].name.construct != "if"
+            && matches!(&act[to].exit, Exit::Jump(edge) if enters(to, edge.target))
 }
 
 /// The probability that a test is true. As a heuristic, two values are a little more often unequal

@@ -67,6 +67,33 @@ pub enum Literal {
     Address(AddressedObject, u16),
 }
 
+impl Literal {
+    /// The sum with a number, unless it would leave the object that the literal points into.
+    pub fn plus(
+        self,
+        number: u16,
+        size: Size,
+        size_of: impl Fn(AddressedObject) -> u16,
+    ) -> Option<Literal> {
+        match self {
+            Literal::Number(own) => Some(Literal::Number(own.wrapping_add(number) & size.mask())),
+            Literal::Address(object, at) => {
+                let at = at.wrapping_add(number);
+                (at <= size_of(object)).then_some(Literal::Address(object, at))
+            }
+        }
+    }
+
+    /// How far it is from an `origin`, if that is known.
+    pub fn distance_from(self, origin: Literal) -> Option<u16> {
+        match (origin, self) {
+            (Literal::Number(a), Literal::Number(b)) => Some(b.wrapping_sub(a)),
+            (Literal::Address(x, a), Literal::Address(y, b)) if x == y => Some(b.wrapping_sub(a)),
+            _ => None,
+        }
+    }
+}
+
 /// Operators are unsigned unless their name says otherwise. A shift's count is a byte. It is below
 /// 16 for a right shift, and is taken modulo 16 for a left shift.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -221,8 +248,8 @@ pub enum IrOp {
     Join,
     /// A copy of the operand. Only the code generator makes one, to give a value a second location.
     Copy,
-    /// Operand: the address, which is a byte in the zero page. Holds the object that it is in, where
-    /// that is known.
+    /// Operand: the address, which may be a single byte if it is in the zero page. Holds the object
+    /// that it is in, where that is known.
     Load(Option<AddressedObject>),
     /// Operands: the value, then the address.
     Store(Option<AddressedObject>),

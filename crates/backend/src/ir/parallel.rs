@@ -9,10 +9,25 @@ use index_vec::IndexVec;
 
 use super::{Act, ActId};
 
-/// The least work, in IR values, for which a thread is started. With much less, a thread finishes
-/// before the host moves it to another core. The value is an estimate, and affects only compile
-/// time.
-const VALUES_PER_THREAD: usize = 3000;
+/// How long some work takes for each IR value.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    /// A few walks over the act.
+    Light,
+    /// All the loop passes, or code generation.
+    Heavy,
+}
+
+impl Effort {
+    /// The fewest values for which a thread is started. With much less work, a thread finishes before
+    /// the host moves it to another core. The numbers are estimates, and affect only compile time.
+    fn values_per_thread(self) -> usize {
+        match self {
+            Effort::Light => 3000,
+            Effort::Heavy => 500,
+        }
+    }
+}
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
@@ -21,13 +36,14 @@ static CORES: LazyLock<usize> =
 pub fn map_acts<T: Send>(
     acts: &mut IndexVec<ActId, Act>,
     is_chosen: &IndexVec<ActId, bool>,
+    effort: Effort,
     work: impl Fn(ActId, &mut Act) -> T + Sync,
 ) -> Vec<T> {
     let chosen = acts.iter_mut_enumerated().filter(|(id, _)| is_chosen[*id]);
     let mut jobs: Vec<(ActId, &mut Act, Option<T>)> =
         chosen.map(|(id, act)| (id, act, None)).collect();
     let values: usize = jobs.iter().map(|job| job.1.values.len()).sum();
-    let wanted = jobs.len().min(values / VALUES_PER_THREAD);
+    let wanted = jobs.len().min(values / effort.values_per_thread());
     let threads = if wanted > 1 { wanted.min(*CORES) } else { 1 };
 
     // The largest acts go first, so that no thread starts a large act when the others are

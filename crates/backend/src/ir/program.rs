@@ -32,8 +32,8 @@ pub struct Data {
     pub image: Image,
     /// Whether the program takes its address, so that a pointer may reach it.
     pub escapes: bool,
-    /// Whether the code has addresses of one byte for it, so that it must be in the zero page.
-    pub has_byte_addresses: bool,
+    /// Its address in the zero page, if the code depends on it being there.
+    pub page_address: Option<u8>,
 }
 
 /// The bytes that an object starts with.

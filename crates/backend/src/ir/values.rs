@@ -5,7 +5,7 @@ use ublc_source::Span;
 use super::{
     Act, AddressedObject, Binary, BlockId, Instruction, IrOp, Literal, Operands, Range, Size,
 };
-use super::{SlotId, Value};
+use super::{SlotId, Statics, Value};
 
 impl Act {
     /// Makes an instruction that no block lists yet.
@@ -76,6 +76,20 @@ impl Act {
 
     pub fn address(&mut self, object: AddressedObject, offset: u16) -> Value {
         self.literal(Literal::Address(object, offset), Size::Short)
+    }
+
+    /// The sum of a literal and a value, if that is a literal too.
+    pub fn literal_sum(
+        &self,
+        literal: Literal,
+        value: Value,
+        statics: &Statics,
+    ) -> Option<Literal> {
+        let (base, number) = match (literal, self.as_literal(value)?) {
+            (base, Literal::Number(number)) | (Literal::Number(number), base) => (base, number),
+            _ => return None,
+        };
+        base.plus(number, self.size(value), |object| self.object_size(object, statics))
     }
 
     pub fn size(&self, value: Value) -> Size {

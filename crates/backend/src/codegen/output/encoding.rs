@@ -1,12 +1,13 @@
 //! Encoding: turns an act's machine blocks into a flat list of assembly items. It writes the jumps,
 //! and chooses the addressing mode of each access to a variable.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use ublc_source::Span;
 use ublc_uxn::Opcode;
 use ublc_uxn::monitor::ProbeOperand;
 
 use super::labels::AsmLabel;
+use super::shortening;
 use crate::codegen::instruction::{
     CallTarget, MachineBlockId, MachineInstruction, StackId, Terminator,
 };
@@ -15,10 +16,10 @@ use crate::codegen::outlining::OUTLINED;
 use crate::codegen::runtime::Routine;
 use crate::codegen::storage_allocation::{Storage, StorageKey, StoragePlace};
 use crate::codegen::{ActCode, Level};
-use crate::ir::{AddressedObject, AssemblyId, Literal, ProbeId, Program, Size, ports};
+use crate::ir::{AddressedObject, AssemblyId, Literal, ProbeId, Program, Size};
 
 /// The bytes after a `LIT`, or in a table.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Immediate {
     Byte(u8),
     Short(u16),
@@ -54,9 +55,21 @@ pub enum AsmItem {
     Probe(ProbeId, ProbeOperand, Opcode),
 }
 
+impl AsmItem {
+    /// The label in the code that it refers to.
+    fn target(self) -> Option<AsmLabel> {
+        match self {
+            AsmItem::Jump(_, label)
+            | AsmItem::Address(label)
+            | AsmItem::Push(Immediate::Absolute(label @ AsmLabel::Table(..)), _) => Some(label),
+            _ => None,
+        }
+    }
+}
+
 /// A relative jump or load has a signed byte as its offset, so it reaches this far forward. That
 /// limits the size of a table that it indexes.
-const REACH: usize = i8::MAX as usize;
+pub const REACH: usize = i8::MAX as usize;
 
 pub(super) struct Encoder<'a> {
     pub code: &'a ActCode,
@@ -78,15 +91,7 @@ impl Encoder<'_> {
             self.terminator(id, order.get(index + 1).copied());
         }
         self.drop_unused_labels();
-        if self.level != Level::O0 {
-            self.skip_tail_calls();
-        }
-        if self.level != Level::O0 {
-            self.shorten_addresses();
-            self.push_bytes_early();
-            self.pair_bytes();
-        }
-        self.items
+        if self.level == Level::O0 { self.items } else { shortening::run(self.items) }
     }
 
     fn label(&self, id: MachineBlockId) -> AsmLabel {
@@ -257,128 +262,24 @@ impl Encoder<'_> {
         items
     }
 
-    /// `?&a ... &a !name` becomes `?name`, if nothing but jumps leads to `&a`.
-    fn skip_tail_calls(&mut self) {
-        let is_end = |item: AsmItem| match item {
-            AsmItem::Op(opcode) => {
-                opcode == Opcode::BRK
-                    || MachineInstruction::Op(opcode) == MachineInstruction::RETURN
-            }
-            AsmItem::Jump(opcode, _) | AsmItem::Routine(opcode, _) => opcode == Opcode::JMI,
-            _ => false,
-        };
-        let is_local =
-            |label: AsmLabel| matches!(label, AsmLabel::MachineBlock(.., name) if name != OUTLINED);
-        let (mut calls, mut is_dropped) = (FxHashMap::default(), vec![false; self.items.len()]);
-        let has_addresses = self.items.iter().any(|it| matches!(it.0, AsmItem::Address(_)));
-        for (at, &[(before, _), (label, _), (call, _)]) in self.items.array_windows().enumerate() {
-            if let (AsmItem::Define(label), AsmItem::Jump(..) | AsmItem::Routine(..)) =
-                (label, call)
-                && !matches!(call, AsmItem::Jump(_, target) if is_local(target))
-                && is_end(before)
-                // A `JMP` can skip the opcode after it.
-                && !matches!(self.items[..at], [.., (AsmItem::Op(Opcode::JMP), _)])
-                && is_end(call)
-                && is_local(label)
-                && !has_addresses
-            {
-                calls.insert(label, call);
-                is_dropped[at + 1..at + 3].fill(true);
-            }
-        }
-        let mut is_dropped = is_dropped.into_iter();
-        self.items.retain_mut(|(item, _)| {
-            if let AsmItem::Jump(opcode, label) = *item {
-                *item = match calls.get(&label) {
-                    Some(&AsmItem::Jump(_, target)) => AsmItem::Jump(opcode, target),
-                    Some(&AsmItem::Routine(_, routine)) => AsmItem::Routine(opcode, routine),
-                    _ => *item,
-                };
-            }
-            is_dropped.next() == Some(false)
-        });
-    }
-
     fn drop_unused_labels(&mut self) {
-        let target = |&(item, _): &(AsmItem, Span)| match item {
-            AsmItem::Jump(_, label)
-            | AsmItem::Address(label)
-            | AsmItem::Push(Immediate::Absolute(label @ AsmLabel::Table(..)), _) => Some(label),
-            _ => None,
-        };
-        let used: FxHashSet<AsmLabel> = self.items.iter().filter_map(target).collect();
+        let used: FxHashSet<AsmLabel> = self.items.iter().filter_map(|it| it.0.target()).collect();
         // Other acts may call an outlined routine.
         let is_used = |label: &AsmLabel| {
             used.contains(label) || matches!(label, AsmLabel::MachineBlock(.., OUTLINED))
         };
         self.items.retain(|(item, _)| !matches!(item, AsmItem::Define(label) if !is_used(label)));
     }
+}
 
-    /// Branch relaxation, applied to addresses: `;x STA` becomes `,x STR` if `x` is the operand of
-    /// a nearby `LIT`. Shortening one access only reduces the other distances, so one pass is safe.
-    fn shorten_addresses(&mut self) {
-        let (mut address, mut addresses, mut variables) = (0, Vec::new(), FxHashMap::default());
-        for &(item, _) in &self.items {
-            addresses.push(address);
-            address += match item {
-                AsmItem::Op(_) | AsmItem::Probe(..) => 1,
-                AsmItem::Address(_) => 2,
-                AsmItem::Push(operand, _) => 1 + usize::from(operand.size().bytes()),
-                AsmItem::Variable(label, operand, _) => {
-                    variables.insert(label, address);
-                    1 + usize::from(operand.size().bytes())
-                }
-                AsmItem::Pair(..) | AsmItem::Jump(..) | AsmItem::Routine(..) => 3,
-                AsmItem::Define(_) => 0,
-                // The size of a raw block is not known here, so nothing may reach across one.
-                AsmItem::Raw(_) => 2 * REACH,
-            };
-        }
-        for (index, address) in addresses.into_iter().enumerate() {
-            if let [(push, _), (AsmItem::Op(access), _), ..] = &mut self.items[index..]
-                && let AsmItem::Push(Immediate::Absolute(label), stack) = *push
-                && variables.get(&label).is_some_and(|at| at.abs_diff(address + 2) < REACH)
-            {
-                *push = AsmItem::Push(Immediate::Near(label), stack);
-                access.0 -= Opcode::LDA.0 - Opcode::LDR.0;
-            }
-        }
-    }
-
-    /// `#17 DEI #04 EQU` becomes `#04 #17 DEI EQU`, whose two bytes can share a `LIT2`.
-    fn push_bytes_early(&mut self) {
-        use AsmItem::{Op, Push};
-        const SYMMETRIC: [Opcode; 7] = [
-            Opcode::ADD,
-            Opcode::MUL,
-            Opcode::AND,
-            Opcode::ORA,
-            Opcode::EOR,
-            Opcode::EQU,
-            Opcode::NEQ,
-        ];
-        for index in 0..self.items.len() {
-            if let [(Push(address, StackId::Working), _), (Op(Opcode::DEI | Opcode::LDZ), _), (Push(byte, StackId::Working), _), (Op(opcode), _), ..] = self.items[index..]
-                && [address.size(), byte.size()] == [Size::Byte; 2]
-                && SYMMETRIC.contains(&opcode)
-                // The System's ports can tell the depth of a stack.
-                && !matches!(address, Immediate::Byte(port) if port < ports::CONSOLE && matches!(self.items[index + 1].0, Op(Opcode::DEI)))
-            {
-                self.items[index..index + 3].rotate_right(1);
-            }
-        }
-    }
-
-    /// `#01 #18` becomes `#0118`.
-    fn pair_bytes(&mut self) {
-        self.items.dedup_by(|(second, _), (first, _)| match (*first, *second) {
-            (AsmItem::Push(high, stack), AsmItem::Push(low, other))
-                if stack == other && [high.size(), low.size()] == [Size::Byte; 2] =>
-            {
-                *first = AsmItem::Pair(high, low, stack);
-                true
-            }
-            _ => false,
+/// Drops the label of each outlined routine that is only fallen into. Any act may refer to one, so
+/// this needs all their items.
+pub fn drop_unused_labels_of_routines(acts: &mut [Vec<(AsmItem, Span)>]) {
+    let used: FxHashSet<AsmLabel> = acts.iter().flatten().filter_map(|it| it.0.target()).collect();
+    for items in acts {
+        items.retain(|(item, _)| match item {
+            AsmItem::Define(label @ AsmLabel::MachineBlock(.., OUTLINED)) => used.contains(label),
+            _ => true,
         });
     }
 }

@@ -13,14 +13,18 @@ use ublc_uxn::Opcode;
 use super::encoding::AsmItem;
 use super::labels::AsmLabel;
 use crate::codegen::ActCode;
+use crate::codegen::chains::Chains;
+
+index_vec::define_index_type! {
+    /// The position of an act among those that have code.
+    struct ActIndex = u32;
+}
 
 /// Returns the indices of the acts in the order in which to write them. An act that ends with a jump
 /// to another is followed by that one, and loses the jump. The first act stays first.
 pub fn order(codes: &[ActCode], acts: &mut [Vec<(AsmItem, Span)>]) -> Vec<usize> {
     let index_of: FxHashMap<_, _> = codes.iter().map(|code| code.id).zip(0..).collect();
-    let (mut next, mut starts_chain) = (vec![None; acts.len()], vec![true; acts.len()]);
-    // For the first and the last act of a chain, its other end.
-    let mut other_end: Vec<usize> = (0..acts.len()).collect();
+    let mut chains = Chains::new(acts.len());
     let mut calls = vec![0; acts.len()];
     for &(item, _) in acts.iter().flatten() {
         if let AsmItem::Jump(_, AsmLabel::Act(callee)) = item {
@@ -31,18 +35,13 @@ pub fn order(codes: &[ActCode], acts: &mut [Vec<(AsmItem, Span)>]) -> Vec<usize>
         // The jumps of a table must keep their sizes.
         if let [.., (before, _), (AsmItem::Jump(Opcode::JMI, AsmLabel::Act(callee)), _)] = items[..]
             && !matches!(before, AsmItem::Jump(Opcode::JMI, _))
-            && let to @ 1.. = index_of[&callee]
+            && let to = index_of[&callee]
             // Assemblers warn of a label that nothing refers to.
             && calls[to] > 1
-            && starts_chain[to]
-            && other_end[from] != to
+            && chains.link(from.into(), ActIndex::new(to))
         {
-            let (start, end) = (other_end[from], other_end[to]);
-            (other_end[start], other_end[end]) = (end, start);
-            (next[from], starts_chain[to]) = (Some(to), false);
             items.pop();
         }
     }
-    let chain = |start: usize| std::iter::successors(Some(start), |&at| next[at]);
-    (0..acts.len()).filter(|&at| starts_chain[at]).flat_map(chain).collect()
+    chains.order((0..acts.len()).map(ActIndex::new)).into_iter().map(ActIndex::index).collect()
 }

@@ -15,6 +15,7 @@ mod listing;
 mod locations;
 mod portable;
 mod segment;
+mod shortening;
 
 use std::fmt::Display;
 use std::rc::Rc;
@@ -64,6 +65,9 @@ pub(super) fn write(
     // comes first. So every reference is collected before anything is written.
     let mut acts: Vec<Vec<(AsmItem, Span)>> =
         codes.iter().map(|code| writer.encoder(code).act()).collect();
+    if level == Level::Os {
+        encoding::drop_unused_labels_of_routines(&mut acts);
+    }
     for (code, items) in codes.iter().zip(&acts) {
         writer.labels.name(AsmLabel::Act(code.id));
         items.iter().for_each(|&(item, _)| writer.note_references(item, code));

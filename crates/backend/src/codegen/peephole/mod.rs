@@ -22,19 +22,19 @@ use super::instruction::MachineInstruction::{Call, Load, Op, Probe, Push, Store,
 use super::instruction::{
     CodeLine, MachineBlock, MachineCode, MachineInstruction, StackId, Terminator, sized,
 };
-use crate::ir::{Literal, Size};
+use crate::ir::{AddressedObject, Literal, Size, Statics};
 
 /// The length of the longest pattern in `rewrite`.
 const WINDOW: usize = 5;
 
-pub fn run(block: &mut MachineBlock, level: Level) {
+pub fn run(block: &mut MachineBlock, statics: &Statics, level: Level) {
     let mut pending: Vec<CodeLine> = block.lines.drain(..).rev().collect();
     let lines = &mut block.lines;
     while let Some(line) = pending.pop() {
         lines.push(line);
         let window: MachineCode =
             lines[lines.len().saturating_sub(WINDOW)..].iter().map(|line| line.0).collect();
-        if let Some((count, replacement)) = rewrite(&window, level) {
+        if let Some((count, replacement)) = rewrite(&window, statics, level) {
             let start = lines.len() - count;
             let span = lines[start].1;
             lines.truncate(start);
@@ -60,7 +60,11 @@ pub fn run(block: &mut MachineBlock, level: Level) {
 }
 
 /// How many instructions at the end of the window to replace, and with what.
-fn rewrite(window: &[MachineInstruction], level: Level) -> Option<(usize, MachineCode)> {
+fn rewrite(
+    window: &[MachineInstruction],
+    statics: &Statics,
+    level: Level,
+) -> Option<(usize, MachineCode)> {
     let on = |stack: StackId, opcode: Opcode, size: Size| Op(stack.opcode(sized(opcode, size)));
     Some(match *window {
         // `name JMP2r` becomes `!name`.
@@ -76,6 +80,37 @@ fn rewrite(window: &[MachineInstruction], level: Level) -> Option<(usize, Machin
             if first == second =>
         {
             (2, smallvec![first, on(stack, Opcode::DUP, size)])
+        }
+        // `#0000 LIT2r 0000` becomes `#0000 STH2k`.
+        [.., first @ Push(a, size, stack), Push(b, b_size, b_stack)]
+            if (a, size, stack.other()) == (b, b_size, b_stack) =>
+        {
+            (2, smallvec![first, on(stack, Opcode::STH.keep(), size)])
+        }
+        // `#0000 ;x STA2 #0000` becomes `#0000 DUP2 ;x STA2`.
+        [
+            ..,
+            first @ Push(_, size @ Size::Short, stack),
+            store @ Store(_, Size::Short, s_stack),
+            second,
+        ] if first == second && stack == s_stack => {
+            (3, smallvec![first, on(stack, Opcode::DUP, size), store])
+        }
+        // `;a ADD2 #0003 ADD2` becomes `;a/+3 ADD2`.
+        [
+            ..,
+            Push(first, size, stack),
+            add,
+            Push(Literal::Number(number), b_size, b_stack),
+            again,
+        ] if (size, stack) == (b_size, b_stack)
+            && [add, again] == [on(stack, Opcode::ADD, size); 2]
+            && let Some(sum) = first.plus(number, size, |object| match object {
+                AddressedObject::Data(id) => statics.data[id].size,
+                _ => 0,
+            }) =>
+        {
+            (4, smallvec![Push(sum, size, stack), add])
         }
         // `#03 SFT #20 SFT` becomes `#23 SFT`: one opcode shifts right and then left.
         [

@@ -13,11 +13,14 @@ use crate::ir::{ActId, BlockName};
 const CALL: MachineInstruction = Call(CallTarget::Act(ActId::from_raw_unchecked(0)));
 
 /// An example for each rule of `rewrite`, with its result. `x` and `y` are variables.
-const SAMPLES: [(&str, &str); 17] = [
+const SAMPLES: [(&str, &str); 20] = [
     ("call JMP2r", "jump"),
     ("set-x get-x", "DUP set-x"),
     ("set2-y get2-y", "DUP2 set2-y"),
     ("get-x get-x", "get-x DUP"),
+    ("#0008 set2-x #0008", "#0008 DUP2 set2-x"),
+    ("#0008 ADD2 #ffff ADD2", "#0007 ADD2"),
+    ("#07 ADD #f0 ADD", "#f7 ADD"),
     ("#1234 #1234", "#1234 DUP2"),
     ("#03 SFT2 #20 SFT2", "#23 SFT2"),
     ("#03 SFT #20 SFT", "#23 SFT"),
@@ -156,7 +159,7 @@ fn outcome(block: &MachineBlock, start: &[u8; 36]) -> Vec<u8> {
 fn check(code: &[MachineInstruction], branches: bool, trials: usize) -> bool {
     let before = block(code, branches);
     let mut after = before.clone();
-    run(&mut after, Level::Os);
+    run(&mut after, &Statics::default(), Level::Os);
     if code_of(&after) == code {
         return false;
     }
@@ -174,9 +177,20 @@ fn check(code: &[MachineInstruction], branches: bool, trials: usize) -> bool {
 fn each_rule_applies_and_does_the_same() {
     for (before, after) in SAMPLES {
         let mut rewritten = block(&code(before), false);
-        run(&mut rewritten, Level::Os);
+        run(&mut rewritten, &Statics::default(), Level::Os);
         assert_eq!(code_of(&rewritten), code(after), "{before}");
         assert!(check(&code(before), false, 300));
+    }
+}
+
+#[test]
+fn a_literal_for_both_stacks_is_pushed_once() {
+    for (literal, copy) in [("#07", "STHk"), ("#8001", "STH2k")] {
+        let twice = StackId::BOTH.map(|stack| code(literal)[0].on(stack));
+        let mut rewritten = block(&twice, false);
+        run(&mut rewritten, &Statics::default(), Level::Os);
+        assert_eq!(code_of(&rewritten), code(&format!("{literal} {copy}")));
+        assert!(check(&twice, false, 30));
     }
 }
 
@@ -203,7 +217,7 @@ fn near_misses_do_the_same() {
             changed += usize::from(check(&near, false, 24));
         }
     }
-    assert!(changed > 150, "{changed}");
+    assert!(changed > 200, "{changed}");
 }
 
 #[test]

@@ -14,12 +14,12 @@ use crate::codegen::linearisation::ProgramPoint;
 use crate::codegen::liveness::Use;
 use crate::ir::{BlockId, Exit, IrOp, LoopId, Value};
 
-/// The most variables on the stacks at once, not counting the temporaries of an expression. This is
+/// The most variables that fit on the stacks with no extra shuffles, not counting the temporaries of an expression. This is
 /// a heuristic. One opcode reaches only the top three items, so a larger limit replaces loads with
 /// longer shuffles.
-const MOST_VARIABLES: u8 = 4;
-/// A loop's literal bound, such as the 10 in `i < 10`, saves less than a variable does. So it gets a
-/// place only while there are at most this many variables, including the bound.
+const MOST_VARIABLES: u8 = 5;
+/// A loop's literal, such as the 10 in `i < 10`, saves less than a variable does. So it gets a
+/// place only while there are at most this many variables, including the literal.
 const MOST_WITH_BOUND: u8 = 3;
 /// A use counts for at most this many of the loops around it. This arbitrary bound keeps the time
 /// linear in deeply nested loops.
@@ -41,6 +41,8 @@ const HOTTEST_LOAD_DISCOUNT: f32 = 0.75;
 pub struct AllocationCandidate {
     pub representative: Value,
     pub priority: f32,
+    /// The instructions that it saves there.
+    pub gain: f32,
     pub is_temporary: bool,
     /// The most variables that may be on the stacks wherever this one is live, including this one.
     pub most_variables: u8,
@@ -110,7 +112,7 @@ impl Allocator<'_> {
                 self.liveness.uses[representative][..],
                 [used] if used.block == defining_block && used.passed.is_none()
             );
-        let most_variables = match self.literal_bounds.contains_key(&representative) {
+        let most_variables = match self.loop_literals.contains_key(&representative) {
             _ if self.level == Level::O0 || is_temporary => u8::MAX,
             true => MOST_WITH_BOUND,
             _ if is_live_across_recursion => u8::MAX,
@@ -118,12 +120,12 @@ impl Allocator<'_> {
             _ if self.level == Level::Os => MOST_VARIABLES + 1,
             _ => MOST_VARIABLES,
         };
-        // Pushing a literal costs only one instruction, so a bound has the lowest priority.
-        let priority =
-            if self.literal_bounds.contains_key(&representative) { 0.0 } else { gain / room };
+        // Pushing a literal costs only one instruction, so it has the lowest priority.
+        let gain = if self.loop_literals.contains_key(&representative) { 0.0 } else { gain };
         AllocationCandidate {
             representative,
-            priority,
+            priority: if gain == 0.0 { 0.0 } else { gain / room },
+            gain,
             is_temporary,
             most_variables,
             used_in_loops,

@@ -22,7 +22,7 @@ use super::Level;
 use super::instruction::SpillSlotId;
 use super::linearisation::{LinearCode, OperationKind, ProgramPoint};
 use super::liveness::Liveness;
-use super::loop_bounds::LiteralBounds;
+use super::loop_literals::LoopLiterals;
 use super::stack_budget::CallConstraint;
 use crate::ir::{Act, BlockId, CfgAnalyses, Literal, LoopId, Value};
 use candidates::AllocationCandidate;
@@ -37,6 +37,11 @@ pub const MOST_ITEMS: u32 = 8;
 /// arbitrary bound keeps the time linear. A larger one would let longer live ranges stay on the
 /// stacks.
 const MOST_POINTS: usize = 1000;
+
+/// The instructions of shuffles that a variable beyond the limit is assumed to cause at each program
+/// point. So a long live range may still pass a crowded block that rarely runs. On the benchmarks, 1
+/// and 9 both measured a little worse.
+const CROWDING_COST: f32 = 3.0;
 
 /// The scheduler's name for a value on the stacks: a number from 1 to 63. The members of a live
 /// range have the same name. Values that are live at the same time have different names.
@@ -79,7 +84,7 @@ pub struct Allocator<'a> {
     pub operations: &'a LinearCode,
     pub liveness: &'a Liveness,
     pub constraints: &'a [CallConstraint],
-    pub literal_bounds: &'a LiteralBounds,
+    pub loop_literals: &'a LoopLiterals,
     pub level: Level,
 }
 
@@ -120,7 +125,7 @@ impl Allocator<'_> {
             }
         }
         for representative in refused {
-            match self.literal_bounds.get(&representative) {
+            match self.loop_literals.get(&representative) {
                 Some(&literal) => of[representative] = ValueLocation::Literal(literal),
                 None => live_ranges.members[representative]
                     .iter()
@@ -190,13 +195,15 @@ impl Allocator<'_> {
             items: pressure.items + 1,
             waiting_bytes: pressure.waiting_bytes + if is_live_across { bytes } else { 0 },
         };
-        let mut taken: u64 = 1;
+        let (mut taken, mut crowding): (u64, f32) = (1, 0.0);
         let fits = self.live_points(members).all(|(point, is_live_across)| {
             let pressure = with_live_range(pressures[point as usize], point, is_live_across);
             let allowance = self.constraints[point as usize].allowance;
             taken |= pressure.names;
+            let excess = pressure.variables.saturating_sub(candidate.most_variables);
+            crowding += f32::from(excess) * self.weight(self.operations[point].block);
             u32::from(pressure.items) <= MOST_ITEMS
-                && pressure.variables <= candidate.most_variables
+                && crowding * CROWDING_COST <= candidate.gain.max(0.0)
                 && allowance.is_none_or(|[working, returning]| {
                     pressure.waiting_bytes <= working + returning
                 })

@@ -22,7 +22,7 @@ const MOST_BYTES_TO_PREFETCH: u16 = 12;
 pub struct UnitChoice {
     /// An item that is moved to the top of a stack first, which may pay off in later units.
     first: Option<(StackItem, StackId)>,
-    stack: StackId,
+    pub stack: StackId,
     is_mirrored: bool,
     keeps: bool,
     /// Whether an optional prefetch is skipped.
@@ -96,6 +96,9 @@ impl<'a> UnitAttempt<'a> {
             // A store has no result, so running it on the return stack leaves nothing to move back.
             may_park =
                 unit.takes_either_stack && (any_parked || any_stays && unit.result.is_none());
+        } else if explores {
+            // The user of a prefetched operand may run on the return stack.
+            may_park = true;
         }
 
         let may_decline = unit.is_prefetch && has_room && explores;

@@ -2,8 +2,8 @@
 //! layout that it started with, so this layout decides how many shuffles each iteration needs.
 //!
 //! A *trial* schedules the loop with one layout and computes the price, without writing code. After
-//! each improvement, the next trials use the layouts that reached the back edge, and then the
-//! layouts with one item moved. A trial skips inner loops. So a loop that runs an inner loop in
+//! each improvement, the next trials use the layouts that reached the back edge, then the one
+//! with the stacks exchanged, and then those with one item moved. A trial skips inner loops. So a loop that runs an inner loop in
 //! every iteration has no trials, and keeps the layout in which it is entered.
 
 use std::collections::VecDeque;
@@ -24,6 +24,10 @@ const MOST_UNITS: usize = 400;
 /// An item is moved below at most this many others. This heuristic keeps the number of trials
 /// small, and deeper items are expensive to reach anyway.
 const DEEPEST_INSERTION: usize = 3;
+
+/// At `-O2`, the shuffles before a loop count at this share of their price. The heuristic allows for
+/// the loops that matter most having more iterations than the estimates assume.
+const ENTRY_SHARE: f32 = 0.5;
 
 impl Scheduler<'_> {
     /// The layout for a loop's header, which an edge enters from the layout `from`.
@@ -48,6 +52,7 @@ impl Scheduler<'_> {
         }
         let is_used = |item: StackItem| used.has(item);
 
+        let entry_share = if self.problem.level == Level::O2 { ENTRY_SHARE } else { 1.0 };
         let (mut best, mut least, mut trace) = (nearest, f32::MAX, BlockTrace::default());
         self.units_tried = 0;
         let (mut tried, mut waiting) = (Vec::new(), VecDeque::from([nearest]));
@@ -57,13 +62,14 @@ impl Scheduler<'_> {
             }
             tried.push(layout);
             self.units_tried += 1;
-            let to_enter = self.edge_price(entry, from, &layout);
+            let to_enter = self.edge_price(entry, from, &layout) * entry_share;
             let limit = least - to_enter;
             let price = self.try_loop(id, layout, &mut trace, limit);
             if price < limit {
                 (best, least) = (layout, to_enter + price);
                 waiting.clear();
                 waiting.extend(self.back_edge_layouts.drain(..).rev());
+                waiting.extend(exchanged(best, is_used));
                 add_neighbours(best, is_used, &mut waiting);
             }
         }
@@ -103,6 +109,20 @@ impl Scheduler<'_> {
         }
         price
     }
+}
+
+/// The layout in which the two stacks have exchanged the items that the loop uses. A branch takes its
+/// flag from the working stack, so this can gain where moving any one item would lose.
+fn exchanged(layout: StackLayout, is_used: impl Fn(StackItem) -> bool) -> Option<StackLayout> {
+    let mut other = StackLayout::default();
+    for stack in StackId::BOTH {
+        layout[stack].bottom_up().filter(|&it| !is_used(it)).for_each(|it| other[stack].push(it));
+    }
+    for stack in StackId::BOTH {
+        let used = layout[stack].bottom_up().filter(|&it| is_used(it));
+        used.for_each(|it| other[stack.other()].push(it));
+    }
+    (other[StackId::Return].bytes() <= MOST_PARKED_BYTES).then_some(other)
 }
 
 /// Adds the layouts that differ by moving one item, starting with the top items. Items below all

@@ -92,6 +92,8 @@ const SPEED_BYTE_PRICE: f32 = 0.1;
 /// most 0.2, so speed stays less important than size.
 const SIZE_FREQUENCY_CAP: f32 = 20.0;
 const SIZE_FREQUENCY_DIVISOR: f32 = 100.0;
+/// Code on the return stack cannot be outlined. At `-Os`, this heuristic price stands for that loss.
+const SIZE_RETURN_STACK_PRICE: f32 = 0.7;
 /// The search drops a path that is more than this many instructions behind the best. This is a
 /// heuristic: more slack may find cheaper code, but makes the search slower.
 const SLACK_INSTRUCTIONS: f32 = 2.0;
@@ -149,6 +151,7 @@ impl SchedulingProblem<'_> {
         PriceList {
             instruction,
             byte,
+            on_return_stack: if self.level == Level::Os { SIZE_RETURN_STACK_PRICE } else { 0.0 },
             slack: SLACK_INSTRUCTIONS * (instruction + SLACK_BYTES_PER_INSTRUCTION * byte),
         }
     }
@@ -159,6 +162,8 @@ impl SchedulingProblem<'_> {
 struct PriceList {
     instruction: f32,
     byte: f32,
+    /// What is added for a unit that runs on the return stack.
+    on_return_stack: f32,
     /// The search drops a path that costs this much more than the best path.
     slack: f32,
 }

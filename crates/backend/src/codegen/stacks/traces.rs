@@ -13,7 +13,8 @@ use super::model::{CodeLineWriter, StackModel};
 use super::transitions::{SearchSettings, Transitions};
 use super::units::SchedulingUnits;
 use crate::codegen::Level;
-use crate::codegen::instruction::{CodeLine, Cost, JUMP};
+use crate::codegen::instruction::{CodeLine, Cost, JUMP, StackId};
+use crate::codegen::stack_budget::RETURN_ADDRESS_BYTES;
 use crate::ir::{BlockId, EdgeId, Exit, LoopId};
 
 /// The beam's width in a loop, outside loops, and in a trial. These are heuristics. A wider beam
@@ -32,6 +33,8 @@ const JOIN_FACTOR: f32 = 1.01;
 pub struct BlockCode {
     pub lines: Vec<CodeLine>,
     pub edges: Vec<Vec<CodeLine>>,
+    /// Whether the stack budget has no room for one more return address during one of its calls.
+    pub fills_return_stack: bool,
 }
 
 pub struct Scheduler<'a> {
@@ -205,6 +208,9 @@ impl Scheduler<'_> {
                     let mut model = StackModel::new(layout, CodeLineWriter { lines, span });
                     UnitAttempt::new(self.units, unit, &layout)
                         .perform(&mut model, transition.choice);
+                    let needed = transition.to[StackId::Return].bytes() + RETURN_ADDRESS_BYTES;
+                    self.code[*block].fills_return_stack |=
+                        self.units.all[unit].allowance.is_some_and(|[_, room]| needed > room);
                 }
                 (price, layout) = (price + transition.price, transition.to);
             }

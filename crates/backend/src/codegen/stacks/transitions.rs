@@ -50,7 +50,12 @@ impl Transitions {
             attempt.choices(&from, search.width > 1, |choice| {
                 let mut model = StackModel::counting(from);
                 attempt.perform(&mut model, choice);
-                let (price, to) = (search.prices.of(model.sink), model.layout);
+                let extra = if choice.stack == StackId::Return {
+                    search.prices.on_return_stack
+                } else {
+                    0.0
+                };
+                let (price, to) = (search.prices.of(model.sink) + extra, model.layout);
                 let has_room = || {
                     let (before, after) = (from[StackId::Return], to[StackId::Return]);
                     before == after || after.bytes() <= before.bytes().max(MOST_PARKED_BYTES)

@@ -7,10 +7,15 @@
 //! t3 = narrow (x >> 8)             t3 = high x
 //! ```
 //!
+//! At `-Os`, a counter with at most 256 values is also tested by its low byte alone.
+//!
 //! The rules of `fold` do not look into these two operations, so this pass comes after it.
 //!
 //! `ublc show cfg --after bytes` shows the result.
 
+use index_vec::IndexVec;
+
+use super::Goal;
 use super::substitution::Substitution;
 use crate::ir::{Act, Binary, IrOp, Size, Value};
 
@@ -27,10 +32,19 @@ enum Half {
 }
 
 /// Returns whether anything changed.
-pub fn run(act: &mut Act) -> bool {
+pub fn run(act: &mut Act, goal: Goal) -> bool {
     let (uses, mut substitution, mut changed) = (act.use_counts(), Substitution::default(), false);
     for block in act.blocks.indices() {
         for value in std::mem::take(&mut act[block].body) {
+            if goal == Goal::Size
+                && let Some((short, number)) = test_of_low_byte(act, value, &uses)
+            {
+                let low =
+                    act.append(block, IrOp::Narrow, &[short], Some(Size::Byte), act[value].span);
+                act[value].operands = [low, act.number(number, Size::Byte)][..].into();
+                act[block].body.push(value);
+                continue;
+            }
             let halves =
                 |root: Value| halves(act, root, DEEPEST, &|it| it == value || uses[it] == 1);
             let moved: Option<Vec<Half>> = match (act[value].op, act.as_with_number(value)) {
@@ -66,6 +80,18 @@ pub fn run(act: &mut Act) -> bool {
     }
     substitution.apply(act);
     changed
+}
+
+/// The operands of a test for equality, if the short's range is so narrow that its low byte decides.
+/// The short must be needed again, because `DUP` then takes the place of `DUP2`.
+fn test_of_low_byte(act: &Act, test: Value, uses: &IndexVec<Value, u32>) -> Option<(Value, u16)> {
+    let (Binary::Equal | Binary::NotEqual, short, number) = act.as_with_number(test)? else {
+        return None;
+    };
+    let (parameter, added) = act.split_constant_offset(short);
+    let range = act[parameter].range?.plus(added);
+    let is_narrow = range.size == Size::Short && range.span <= 0xff && range.contains(number);
+    (is_narrow && uses[short] > 1).then_some((short, number))
 }
 
 /// The high and the low byte of a short. It looks only into values that are `is_temporary`, because

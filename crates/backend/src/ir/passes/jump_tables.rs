@@ -89,7 +89,7 @@ pub fn run(act: &mut Act, goal: Goal) -> bool {
     }
     for block in act.blocks.indices() {
         if let Exit::Branch(_, [yes, no]) = &act[block].exit {
-            match (is_unreachable(act, yes), is_unreachable(act, no)) {
+            match (act[yes.target].is_unreachable(), act[no.target].is_unreachable()) {
                 (_, true) => act[block].exit = Exit::Jump(yes.clone()),
                 (true, _) => act[block].exit = Exit::Jump(no.clone()),
                 _ => continue,
@@ -98,10 +98,6 @@ pub fn run(act: &mut Act, goal: Goal) -> bool {
         }
     }
     changed
-}
-
-fn is_unreachable(act: &Act, edge: &FlowEdge) -> bool {
-    act[edge.target].body.is_empty() && act[edge.target].exit == Exit::Unreachable
 }
 
 /// The block's branch as a case, and how many of its instructions serve only that test.
@@ -127,7 +123,7 @@ fn case(act: &Act, block: BlockId, uses: &IndexVec<Value, u32>) -> Option<(Case,
 /// Goes through the cases from the lowest up, and takes the longest cluster that is worth a table.
 fn make_tables(act: &mut Act, chain: &[Case], goal: Goal) -> bool {
     let values = usize::from(act.size(chain[0].value).mask()) + 1;
-    let covers_all = is_unreachable(act, &chain[chain.len() - 1].outside);
+    let covers_all = act[chain[chain.len() - 1].outside.target].is_unreachable();
     let mut sorted: Vec<usize> = (0..chain.len()).collect();
     sorted.sort_by_key(|&index| chain[index].first);
     // `reach[n]` is where the first `n` of the sorted cases end, with any part that has wrapped

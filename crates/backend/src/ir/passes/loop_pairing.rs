@@ -20,7 +20,7 @@ use index_vec::IndexVec;
 use super::loop_widening::ByteLoop;
 use super::{block_cloning, ssa_construction};
 use crate::ir::size::estimated_bytes;
-use crate::ir::{Act, Binary, BlockId, CfgAnalyses, Exit, FlowEdge, IrOp, Literal, LoopId};
+use crate::ir::{Act, Binary, BlockId, CfgAnalyses, Exit, FlowEdge, IrOp, LoopId};
 use crate::ir::{Statics, Value};
 
 /// The largest loop that is unrolled, in estimated bytes. Unrolling saves one instruction in each
@@ -74,13 +74,7 @@ impl<'a> SteppedLoop<'a> {
 
     /// The number of iterations, if it is known.
     fn iterations(&self, act: &Act) -> Option<u16> {
-        let distance = match (act.as_literal(self.start)?, act.as_literal(self.end)?) {
-            (Literal::Number(start), Literal::Number(end)) => end.wrapping_sub(start),
-            (Literal::Address(a, start), Literal::Address(b, end)) if a == b => {
-                end.wrapping_sub(start)
-            }
-            _ => return None,
-        };
+        let distance = act.as_literal(self.end)?.distance_from(act.as_literal(self.start)?)?;
         let size = act.size(self.start);
         let forwards = if size.signed(self.step) > 0 { distance } else { distance.wrapping_neg() };
         Some((forwards & size.mask()) / size.signed(self.step).unsigned_abs())

@@ -77,7 +77,7 @@ mod zero_page;
 
 use std::sync::OnceLock;
 
-use super::{Act, ActId, CallGraph, Checks, FlowGraph, IrOp, Program, effects};
+use super::{Act, ActId, CallGraph, Checks, Effort, FlowGraph, IrOp, Program, effects};
 use evaluation::Evaluator;
 use inline::{Inlined, Inliner};
 pub use names::OptimisationPass;
@@ -116,9 +116,9 @@ pub fn optimise_until(program: &mut Program, goal: Goal, last: OptimisationPass)
 fn run(program: &mut Program, goal: Goal, after: PassObserver) {
     program.kept.clear();
     let graph = CallGraph::of(program);
-    PassRunner::on_each(program, &graph, goal, after, |runner| runner.begin());
+    PassRunner::on_each(program, &graph, goal, after, Effort::Light, |runner| runner.begin());
     constant_arguments::run(program, &graph);
-    PassRunner::on_each(program, &graph, goal, after, |mut runner| {
+    PassRunner::on_each(program, &graph, goal, after, Effort::Light, |mut runner| {
         runner.finish_pass(OptimisationPass::Arguments, true);
         if graph.is_recursive(runner.id) && runner.statics.checks != Checks::None {
             probe_elimination::open_tail_calls(runner.act, runner.statics);
@@ -175,12 +175,12 @@ fn run(program: &mut Program, goal: Goal, after: PassObserver) {
     // Inlining has turned many pointers into the names of variables, so the summaries get sharper.
     let remaining = CallGraph::of(program);
     effects::summarise(program, &remaining);
-    PassRunner::on_each(program, &remaining, goal, after, |runner| {
+    PassRunner::on_each(program, &remaining, goal, after, Effort::Heavy, |runner| {
         let id = runner.id;
         runner.finish(frequencies[id], graph.is_recursive(id));
     });
     zero_page::choose(program, &remaining, &frequencies, goal);
-    PassRunner::on_each(program, &remaining, goal, after, |mut runner| {
+    PassRunner::on_each(program, &remaining, goal, after, Effort::Light, |mut runner| {
         if zero_page::run(runner.act, runner.statics) {
             dead_code::run(runner.act, runner.statics);
         }
@@ -201,7 +201,7 @@ fn simplify_calls(
     let mut changed = false;
     if act.instructions().any(|value| matches!(act[value].op, IrOp::Call(_))) {
         let (act, statics) = (&mut program.acts[id], &program.statics);
-        changed = load_store_elimination::run(act, &FlowGraph::of(act), statics);
+        changed = load_store_elimination::run(act, &FlowGraph::of(act), None, statics);
         dead_code::run(act, statics);
     }
     for _ in 0..ROUNDS {

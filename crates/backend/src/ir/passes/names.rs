@@ -52,7 +52,7 @@ passes! {
     Rotate "rotate" "converts a counting `while` loop to the form of a `for` loop; at -Os, does the opposite",
     Induction "induction"
         "replaces an index with a pointer that advances on each iteration; not at -Os",
-    Rebase "rebase" "keeps a variable with the constant added that most of its uses add to it",
+    Rebase "rebase" "keeps a value with the constant added that most of its uses add to it",
     Pairs "pairs"
         "runs two iterations of a short loop for each test, and fills or copies two bytes at a \
          time; not at -Os",

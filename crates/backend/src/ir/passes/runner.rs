@@ -9,7 +9,7 @@ use super::{
 };
 use crate::ir::verify::verify;
 use crate::ir::{
-    Act, ActId, CallGraph, CfgAnalyses, Checks, FlowGraph, Program, Statics, map_acts,
+    Act, ActId, CallGraph, CfgAnalyses, Checks, Effort, FlowGraph, Program, Statics, map_acts,
 };
 
 /// How many levels of a loop nest can be unrolled: an inner loop, and then the loop around it. The
@@ -44,10 +44,11 @@ impl<'a> PassRunner<'a> {
         graph: &CallGraph,
         goal: Goal,
         after: PassObserver,
+        effort: Effort,
         task: impl Fn(PassRunner) + Sync,
     ) {
         let statics = &program.statics;
-        map_acts(&mut program.acts, &graph.uses_act, |id, act| {
+        map_acts(&mut program.acts, &graph.uses_act, effort, |id, act| {
             task(PassRunner { id, act, statics, goal, after })
         });
     }
@@ -89,7 +90,7 @@ impl<'a> PassRunner<'a> {
             dead_code::run(self.act, self.statics);
             cfg_simplification::run(self.act);
         }
-        if self.statics.checks != Checks::All && byte_moves::run(self.act) {
+        if self.statics.checks != Checks::All && byte_moves::run(self.act, self.goal) {
             dead_code::run(self.act, self.statics);
         }
         self.finish_pass(OptimisationPass::Bytes, false);
@@ -121,7 +122,11 @@ impl<'a> PassRunner<'a> {
         let changed = signed_division::run(self.act, &analyses, frequency);
         self.finish_pass(OptimisationPass::Divisions, changed && !has_loops);
         if !has_loops {
-            return;
+            return if changed {
+                self.rebase(&CfgAnalyses::of(self.act))
+            } else {
+                self.rebase(&analyses)
+            };
         }
         analyses = preheaders::add(self.act);
         invariant_code_motion::run(self.act, self.statics, &analyses, is_recursive);
@@ -150,20 +155,19 @@ impl<'a> PassRunner<'a> {
         self.finish_pass(OptimisationPass::Induction, false);
         dead_code::run(self.act, self.statics);
         self.fold();
-        self.rebase();
+        self.rebase(&CfgAnalyses::of(self.act));
         // A loop that has been widened may still be unrolled.
         let mut changed = false;
+        analyses = preheaders::add(self.act);
         for pairing in [Pairing::Widen, Pairing::Unroll] {
-            let analyses = preheaders::add(self.act);
             if loop_pairing::run(self.act, self.statics, &analyses, frequency, pairing) {
                 self.fold();
-                changed = true;
+                (analyses, changed) = (preheaders::add(self.act), true);
             }
         }
         self.finish_pass(OptimisationPass::Pairs, false);
         // These passes have put code before inner loops, which the outer loops may not change.
         if is_nested {
-            let analyses = preheaders::add(self.act);
             invariant_code_motion::run(self.act, self.statics, &analyses, is_recursive);
         }
         if cfg_simplification::run(self.act) && changed {
@@ -173,7 +177,12 @@ impl<'a> PassRunner<'a> {
 
     /// The passes that make loops shorter.
     fn shrink(&mut self) {
-        self.rebase();
+        let analyses = preheaders::add(self.act);
+        if !analyses.loops.all.is_empty() {
+            induction::shorten_counters(self.act, &analyses);
+            self.fold();
+        }
+        self.rebase(&CfgAnalyses::of(self.act));
         let changed = loop_folding::run(self.act, &CfgAnalyses::of(self.act));
         self.finish_pass(OptimisationPass::Rotate, false);
         if changed {
@@ -181,12 +190,24 @@ impl<'a> PassRunner<'a> {
         }
     }
 
-    fn rebase(&mut self) {
+    /// Also reuses loads, because the uses of a value decide its base.
+    fn rebase(&mut self, analyses: &CfgAnalyses) {
         // A pointer would have lost its provenance by the time that it is used.
         if self.statics.checks == Checks::All {
             return;
         }
-        let changed = rebasing::run(self.act, self.statics, &CfgAnalyses::of(self.act), self.goal);
+        let mut changed = self.goal == Goal::Speed
+            && analyses.flow.order.len() > 1
+            && load_store_elimination::run(
+                self.act,
+                &analyses.flow,
+                Some(&analyses.frequencies),
+                self.statics,
+            );
+        if changed {
+            dead_code::run(self.act, self.statics);
+        }
+        changed |= rebasing::run(self.act, self.statics, analyses, self.goal);
         self.finish_pass(OptimisationPass::Rebase, false);
         if changed {
             self.fold();
@@ -200,7 +221,7 @@ impl<'a> PassRunner<'a> {
         for _ in 0..ROUNDS {
             let mut changed = self.fold();
             let flow = FlowGraph::of(self.act);
-            changed |= load_store_elimination::run(self.act, &flow, self.statics);
+            changed |= load_store_elimination::run(self.act, &flow, None, self.statics);
             self.finish_pass(OptimisationPass::Memory, false);
             // After inlining and folding, a pointer to a slot may be gone, so the slot can leave
             // memory.

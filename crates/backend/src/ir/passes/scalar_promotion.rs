@@ -74,7 +74,10 @@ pub fn run(act: &mut Act, statics: &Statics, analyses: &CfgAnalyses, is_recursiv
         sites.retain(|site| !act[site.1].op.is_pure());
         let edges =
             |&block: &BlockId| (0..act[block].exit.edges().len()).map(move |at| (block, at));
-        let leaves = |&edge: &EdgeId| !analyses.loops.contains(id, act.edge(edge).target);
+        let leaves = |&edge: &EdgeId| {
+            let target = act.edge(edge).target;
+            !analyses.loops.contains(id, target) && !act[target].is_unreachable()
+        };
         let exits = the_loop.blocks.iter().flat_map(edges).filter(leaves).collect();
         let preheader = analyses.dominators.parent[the_loop.header];
         let promoted = PromotedLoop { analyses, id, preheader, sites, exits };
@@ -159,13 +162,15 @@ impl PromotedLoop<'_> {
         let gain = removed - LEAST_RATIO * (added + 2.0 * frequencies[self.preheader]);
         let count = 1 + self.exits.len() + transfers().map(|it| usize::from(it.1)).sum::<usize>();
         // A pointer that the loop might not have used can be `null`, so it must not be stored through.
-        let is_sure = |&(block, value): &Site| {
+        let dominators = &self.analyses.dominators;
+        let position = |site: &Site| self.sites.iter().position(|it| it == site);
+        let is_sure = |site @ &(block, value): &Site| {
+            let comes_first = |(other, _): &(Site, bool)| {
+                dominators.dominates(block, other.0) && position(site) < position(other)
+            };
             act.access(value).is_some_and(|it| act.is_literal(it.0) && variable.within.is_some())
-                || conflicts.is_empty()
-                    && self
-                        .exits
-                        .iter()
-                        .all(|exit| self.analyses.dominators.dominates(block, exit.0))
+                || conflicts.iter().all(comes_first)
+                    && self.exits.iter().all(|exit| dominators.dominates(block, exit.0))
         };
         (gain > 0.0 && count <= MOST_TRANSFERS && accesses.iter().any(is_sure))
             .then_some(Promotion { store, variable, accesses, conflicts, gain })

@@ -77,18 +77,8 @@ fn negated(f: &ConstantFolder, value: Value) -> Option<Value> {
 
 /// The sum of two literals as one, unless it leaves the object that one of them points into.
 fn literal_sum(f: &mut ConstantFolder, a: Value, b: Value) -> Option<Value> {
-    match (f.act.as_literal(a)?, f.act.as_literal(b)?) {
-        (Literal::Number(x), Literal::Number(y)) => {
-            Some(f.act.number(x.wrapping_add(y), f.act.size(a)))
-        }
-        (Literal::Address(object, at), Literal::Number(number))
-        | (Literal::Number(number), Literal::Address(object, at)) => {
-            let at = at.wrapping_add(number);
-            let inside = at <= f.act.object_size(object, f.statics);
-            inside.then(|| f.act.literal(Literal::Address(object, at), Size::Short))
-        }
-        (Literal::Address(..), Literal::Address(..)) => None,
-    }
+    let sum = f.act.literal_sum(f.act.as_literal(a)?, b, f.statics)?;
+    Some(f.act.literal(sum, f.act.size(a)))
 }
 
 fn add(f: &mut ConstantFolder, a: Value, b: Value) -> Option<Value> {

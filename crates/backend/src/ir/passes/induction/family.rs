@@ -25,7 +25,7 @@ pub struct Linear {
     pub version: Value,
     pub scale: u16,
     pub base: InvariantSum,
-    /// Its share of the instructions that compute it from the version.
+    /// Its share of the instructions that are run to compute it from the version.
     pub cost: f32,
     /// Its uses, other than to compute the family's versions and linear values.
     pub other_uses: u32,
@@ -133,7 +133,8 @@ impl InductionFamily {
             version: inner.version,
             scale: inner.scale.wrapping_mul(factor),
             base: addend.plus(factor, &inner.base),
-            cost: cost + inner.cost / inner_loop.uses[operands[at]] as f32,
+            cost: cost * inner_loop.frequency(value)
+                + inner.cost / inner_loop.uses[operands[at]] as f32,
             other_uses: inner_loop.uses[value],
         };
         Some((operands[at], linear))

@@ -17,7 +17,7 @@ const ZERO_TEST: f32 = 2.0;
 /// The average saving when the pointer itself is the address. Keep mode saves one copy, and this
 /// heuristic assumes that it applies to half of the uses.
 const KEEP_MODE: f32 = 0.5;
-/// The most new pointers for one variable. This is a heuristic: only about four variables stay on
+/// The most new pointers for one variable. This is a heuristic: only about five variables stay on
 /// the stacks, so more pointers would be spilled.
 const MOST_POINTERS: usize = 3;
 /// Each candidate for a pointer is compared with all the values. This arbitrary bound keeps that
@@ -35,12 +35,12 @@ pub struct Pointer {
 }
 
 pub enum ReductionPlan {
-    /// The new pointers, and the index of the one that replaces the counter in the loop's test, if
-    /// any.
-    Pointers(Vec<Pointer>, Option<usize>),
+    /// The new pointers. If the variable goes, one may replace it in the loop's test, and one in the
+    /// code after the loop.
+    Pointers { pointers: Vec<Pointer>, counts: Option<usize>, gives_exit_value: Option<usize> },
     /// The variable is used only for counting. So it counts up to zero instead, which `JCI` tests
     /// with no comparison.
-    CountToZero(LoopCounter),
+    CountToZero { counter: LoopCounter, is_needed_after: bool },
 }
 
 pub fn choose(
@@ -54,12 +54,18 @@ pub fn choose(
     let mut pointers = pointers(inner_loop, family, header);
     pointers.sort_by(|a, b| b.saving.total_cmp(&a.saving));
 
-    let is_needed = is_needed(act, inner_loop, family);
-    if let Some(counter) = family.counter.filter(|_| !is_needed && pointers.is_empty()) {
+    let need = need(act, inner_loop, family);
+    let can_go = |counter: &LoopCounter| match need {
+        Need::None => true,
+        Need::AfterLoop => counter.step == 1,
+        Need::InLoop => false,
+    };
+    if let Some(counter) = family.counter.filter(|it| can_go(it) && pointers.is_empty()) {
         let ends_at_zero =
             act.as_with_number(act[counter.latch].exit.test()?).is_some_and(|it| it.2 == 0);
-        return (!ends_at_zero && ZERO_TEST * header > threshold)
-            .then_some(ReductionPlan::CountToZero(counter));
+        return (!ends_at_zero && ZERO_TEST * header > threshold).then_some(
+            ReductionPlan::CountToZero { counter, is_needed_after: need == Need::AfterLoop },
+        );
     }
 
     let gaining =
@@ -67,15 +73,32 @@ pub fn choose(
     let counts = family.counter.map(|counter| {
         pointers.iter().position(|pointer| can_count(act, statics, inner_loop, pointer, counter))
     });
-    if !is_needed && counts != Some(None) && (1..=MOST_POINTERS).contains(&pointers.len()) {
+    // Only a scale of 1 loses no bits, so that the variable can be had again from the pointer.
+    let is_short = family.versions.keys().all(|&it| act.size(it) == Size::Short);
+    let gives_exit_value = pointers
+        .iter()
+        .position(|it| it.scale == 1)
+        .filter(|_| need == Need::AfterLoop && is_short);
+    if (need == Need::None || gives_exit_value.is_some())
+        && counts != Some(None)
+        && (1..=MOST_POINTERS).contains(&pointers.len())
+    {
         let freed = steps_cost(inner_loop, family, 1) + STACK_PRESSURE * header;
         let rest: f32 = pointers[gaining..].iter().map(|it| it.saving - threshold).sum();
-        if rest + freed > 0.0 {
-            return Some(ReductionPlan::Pointers(pointers, counts.flatten()));
+        if rest + freed > if need == Need::None { 0.0 } else { threshold } {
+            return Some(ReductionPlan::Pointers {
+                pointers,
+                counts: counts.flatten(),
+                gives_exit_value,
+            });
         }
     }
     pointers.truncate(gaining);
-    (gaining > 0).then_some(ReductionPlan::Pointers(pointers, None))
+    (gaining > 0).then_some(ReductionPlan::Pointers {
+        pointers,
+        counts: None,
+        gives_exit_value: None,
+    })
 }
 
 /// One pointer for each scale. Values of the same scale differ from it by a constant.
@@ -87,11 +110,11 @@ fn pointers(inner_loop: &InnerLoop, family: &InductionFamily, header: f32) -> Ve
     for &(_, &Linear { scale, ref base, .. }) in wanted.iter().take(MOST_CANDIDATES) {
         let served = || wanted.iter().filter(|(_, linear)| linear.scale == scale);
         let saved = served().map(|&(&value, linear)| {
-            // A load in keep mode needs no copy of the pointer. Any other value is either computed
-            // for each use or kept in one more variable, and both cost about the same.
+            // A load in keep mode needs no copy of the pointer. Any other value is computed from it.
             let distance = linear.base.minus(base).cost();
-            let each_use = if distance == 0.0 { KEEP_MODE } else { -distance };
-            inner_loop.frequency(value) * (linear.cost + linear.other_uses as f32 * each_use)
+            let change =
+                if distance == 0.0 { KEEP_MODE * linear.other_uses as f32 } else { -distance };
+            linear.cost + inner_loop.frequency(value) * change
         });
         let fresh = family.versions.iter().filter(|entry| matches!(entry.1, Version::Fresh));
         let spent = steps_cost(inner_loop, family, scale)
@@ -121,8 +144,15 @@ fn steps_cost(inner_loop: &InnerLoop, family: &InductionFamily, scale: u16) -> f
     family.versions.iter().map(cost).sum()
 }
 
-/// Whether the variable has a use that no pointer can take over.
-fn is_needed(act: &Act, inner_loop: &InnerLoop, family: &InductionFamily) -> bool {
+/// Where the variable has a use that no pointer can take over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    None,
+    AfterLoop,
+    InLoop,
+}
+
+fn need(act: &Act, inner_loop: &InnerLoop, family: &InductionFamily) -> Need {
     let (mut uses, mut own) = (0, 0);
     let is_own = |value: Value| !matches!(family.versions.get(&value), None | Some(Version::Fresh));
     for (&value, version) in family.versions.iter().filter(|entry| is_own(*entry.0)) {
@@ -136,7 +166,15 @@ fn is_needed(act: &Act, inner_loop: &InnerLoop, family: &InductionFamily) -> boo
         inner_loop.uses[*test] == 1 && act[*test].operands.iter().any(|&it| is_own(it))
     };
     let test = family.counter.and_then(|counter| act[counter.latch].exit.test()).filter(is_tested);
-    uses as usize > own + test.iter().count()
+    let all =
+        family.versions.keys().filter(|&&it| is_own(it)).map(|&it| inner_loop.uses[it] as usize);
+    match (uses as usize).saturating_sub(own + test.iter().count()) {
+        0 => Need::None,
+        others if others + inner_loop.uses_inside(act, is_own) <= all.sum::<usize>() => {
+            Need::AfterLoop
+        }
+        _ => Need::InLoop,
+    }
 }
 
 /// Whether a pointer can replace the counter in the loop's test. It must not reach its final value

@@ -4,6 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::InnerLoop;
+use super::exit_values::ExitValue;
 use super::family::{InductionFamily, Version};
 use super::plan::{Pointer, ReductionPlan};
 use super::sum::{InvariantSum, InvariantTerm};
@@ -22,10 +23,20 @@ pub fn run(
 ) {
     let mut rewriter = LoopRewriter { act, inner_loop };
     match plan {
-        ReductionPlan::CountToZero(counter) => rewriter.count_to_zero(*counter),
-        ReductionPlan::Pointers(pointers, counts) => {
+        &ReductionPlan::CountToZero { counter, is_needed_after } => {
+            rewriter.count_to_zero(counter, is_needed_after)
+        }
+        ReductionPlan::Pointers { pointers, counts, gives_exit_value } => {
             for (index, pointer) in pointers.iter().enumerate() {
                 let moved = rewriter.add_pointer(family, pointer);
+                if *gives_exit_value == Some(index) {
+                    let base = rewriter.before_loop(&pointer.base);
+                    for (old, _) in
+                        family.versions.iter().filter(|it| !matches!(it.1, Version::Fresh))
+                    {
+                        rewriter.replace_after_loop(*old, moved[old], base);
+                    }
+                }
                 if let Some(counter) = family.counter.filter(|_| *counts == Some(index)) {
                     let end = rewriter.end(counter);
                     let end = rewriter.before_loop(&pointer.base.plus(pointer.scale, &end));
@@ -34,6 +45,10 @@ pub fn run(
             }
         }
     }
+}
+
+pub fn count_to_zero(act: &mut Act, inner_loop: &mut InnerLoop, counter: LoopCounter) {
+    LoopRewriter { act, inner_loop }.count_to_zero(counter, false);
 }
 
 impl LoopRewriter<'_, '_> {
@@ -83,6 +98,12 @@ impl LoopRewriter<'_, '_> {
             total = self.prepare(IrOp::Binary(op), &[total, product], Size::Short);
         }
         total
+    }
+
+    /// Has the code after the loop compute an `old` value as `moved - base`.
+    fn replace_after_loop(&mut self, old: Value, moved: Value, base: Value) {
+        let of_loop = self.inner_loop.id;
+        self.inner_loop.exit_values.insert(old, ExitValue { of_loop, moved, base });
     }
 
     fn pass(&mut self, edge: EdgeId, argument: Value) {
@@ -148,8 +169,9 @@ impl LoopRewriter<'_, '_> {
         match end {
             CounterEnd::After(iterations) => InvariantSum::of(self.act, start)
                 .plus(iterations, &InvariantSum::number(step as u16)),
+            // The bound stays whole, so that `fold` can find an address that was computed from it.
             CounterEnd::At(bound) if self.act.size(bound) == Size::Short => {
-                InvariantSum::of(self.act, bound)
+                InvariantSum::term(InvariantTerm::Value(bound), 0)
             }
             // A byte counts up from 0, so a bound of 0 means 256.
             CounterEnd::At(bound) => {
@@ -176,11 +198,15 @@ impl LoopRewriter<'_, '_> {
         }
     }
 
-    fn count_to_zero(&mut self, counter: LoopCounter) {
+    fn count_to_zero(&mut self, counter: LoopCounter, is_needed_after: bool) {
         let start = match counter.end {
             CounterEnd::After(iterations) => self.act.number(
                 iterations.wrapping_neg(),
-                if iterations <= 0x100 { Size::Byte } else { Size::Short },
+                match iterations {
+                    _ if is_needed_after => self.act.size(counter.parameter),
+                    ..=0x100 => Size::Byte,
+                    _ => Size::Short,
+                },
             ),
             CounterEnd::At(bound) => {
                 let ends =
@@ -196,5 +222,10 @@ impl LoopRewriter<'_, '_> {
         self.pass((self.inner_loop.preheader, 0), start);
         self.pass((counter.latch, counter.back_edge), next);
         self.count_with(counter, next, zero);
+        if is_needed_after {
+            let base = self.prepare(IrOp::Binary(Binary::Subtract), &[start, counter.start], size);
+            self.replace_after_loop(counter.parameter, parameter, base);
+            self.replace_after_loop(counter.next, next, base);
+        }
     }
 }

@@ -24,12 +24,13 @@ impl InvariantSum {
         InvariantSum { number, ..InvariantSum::default() }
     }
 
+    pub fn term(term: InvariantTerm, number: u16) -> InvariantSum {
+        InvariantSum { terms: [(term, 1)][..].into(), number }
+    }
+
     /// A byte counts as the short of the same value.
     pub fn of(act: &Act, value: Value) -> InvariantSum {
-        let term = |term: InvariantTerm, number: u16| InvariantSum {
-            terms: [(term, 1)][..].into(),
-            number,
-        };
+        let term = InvariantSum::term;
         match (act.as_literal(value), act.as_with_number(value)) {
             (Some(Literal::Number(number)), _) => InvariantSum::number(number),
             (Some(Literal::Address(object, offset)), _) => {

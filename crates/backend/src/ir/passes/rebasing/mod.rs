@@ -1,4 +1,4 @@
-//! Rebasing: if a variable is mostly used with a constant added to it, the sum becomes the variable.
+//! Rebasing: if a variable or a value is mostly used with a constant added to it, the sum becomes the variable.
 //! An index into bytes becomes a pointer in this way, and a signed number keeps the sign bit that
 //! its comparisons add. Unlike `induction`, this adds no variable. The other uses subtract the
 //! constant again, so they must be rarer.
@@ -18,21 +18,20 @@ mod rewrite;
 mod webs;
 
 use super::Goal;
-use crate::ir::{Act, CfgAnalyses, Literal, Statics, Value};
+use crate::ir::{Act, Binary, CfgAnalyses, Literal, Statics, Value};
 use webs::{Border, Web, Webs};
 
 /// The most constants that are tried for one variable. This arbitrary bound keeps the time linear.
 const MOST_BASES: usize = 4;
-/// The additions that are removed must outweigh those that are added by this factor. The heuristic
-/// margin allows for errors in the estimated frequencies.
-const LEAST_RATIO: f32 = 1.25;
 
 /// Returns whether anything changed.
 pub fn run(act: &mut Act, statics: &Statics, analyses: &CfgAnalyses, goal: Goal) -> bool {
-    let defined_in = act.defining_blocks();
     let weigh = |frequency: f32| if goal == Goal::Speed { frequency } else { 1.0 };
     let mut webs = Webs::of(act, analyses);
-    webs.find_borders(act, analyses, &defined_in, weigh);
+    if webs.all.is_empty() {
+        return false;
+    }
+    webs.find_borders(act, analyses, &act.defining_blocks(), weigh);
     let choose = |web: &Web| best_base(act, statics, web);
     let bases: Vec<Option<Literal>> = webs.all.iter().map(choose).collect();
     if bases.iter().all(Option::is_none) {
@@ -45,25 +44,14 @@ pub fn run(act: &mut Act, statics: &Statics, analyses: &CfgAnalyses, goal: Goal)
     true
 }
 
-/// The sum of two literals, if it is a literal too.
-fn literal_sum(act: &Act, statics: &Statics, base: Literal, value: Value) -> Option<Literal> {
-    match (base, act.as_number(value)?) {
-        (Literal::Number(base), number) => {
-            Some(Literal::Number(base.wrapping_add(number) & act.size(value).mask()))
-        }
-        (Literal::Address(object, at), number) => {
-            let at = at.checked_add(number).filter(|&at| at <= act.object_size(object, statics))?;
-            Some(Literal::Address(object, at))
-        }
-    }
-}
-
-/// How far a literal is from the base, if that is known.
-fn distance(base: Literal, literal: Literal) -> Option<u16> {
-    match (base, literal) {
-        (Literal::Number(a), Literal::Number(b)) => Some(b.wrapping_sub(a)),
-        (Literal::Address(x, a), Literal::Address(y, b)) if x == y => Some(b.wrapping_sub(a)),
-        _ => None,
+/// What adding a number costs, as a share of a push and an `ADD`. Increments need no push, and keep
+/// mode saves the copy of their operand. The two shares are heuristics.
+fn addition_cost(number: u16) -> f32 {
+    match number {
+        0 => 0.0,
+        1 => 0.4,
+        2 => 0.8,
+        _ => 1.0,
     }
 }
 
@@ -75,10 +63,20 @@ fn best_base(act: &Act, statics: &Statics, web: &Web) -> Option<Literal> {
         _ => None,
     };
     let gain = |base: Literal| {
-        let is_free = |value: Value| literal_sum(act, statics, base, value).is_some();
+        let is_free = |value: Value| act.literal_sum(base, value, statics).is_some();
         let gain = |&(border, frequency): &(Border, f32)| match border {
-            Border::Offset(_, literal) if literal == base => frequency,
-            Border::Offset(_, literal) if distance(base, literal).is_some() => 0.0,
+            Border::Offset(sum, literal) if let Some(distance) = literal.distance_from(base) => {
+                let before =
+                    if let Literal::Number(it) = literal { addition_cost(it) } else { 1.0 };
+                (before - addition_cost(distance & act.size(sum).mask())) * frequency
+            }
+            // The base merges with a literal that is added there already.
+            Border::Defined(value)
+                if let Some((Binary::Add, _, added)) = act.as_binary(value)
+                    && is_free(added) =>
+            {
+                0.0
+            }
             // A test for zero needs no literal until it is rebased.
             Border::Compared(test, index)
                 if let other = act[test].operands[1 - index]
@@ -88,7 +86,7 @@ fn best_base(act: &Act, statics: &Statics, web: &Web) -> Option<Literal> {
                 0.0
             }
             Border::Enters(edge, at) if is_free(act.edge(edge).arguments[at]) => 0.0,
-            _ => -LEAST_RATIO * frequency,
+            _ => -frequency,
         };
         (base, web.borders.iter().map(gain).sum::<f32>())
     };

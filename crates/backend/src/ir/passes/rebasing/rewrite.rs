@@ -6,12 +6,11 @@ use rustc_hash::FxHashMap;
 use ublc_source::Span;
 
 use super::webs::{Border, Web};
-use super::{distance, literal_sum};
 use crate::ir::{Act, Binary, EdgeId, Exit, IrOp, Literal, Statics, Value};
 
 pub fn run<'w>(act: &mut Act, statics: &Statics, chosen: impl Iterator<Item = (&'w Web, Literal)>) {
-    let (before, after, on_edges) = Default::default();
-    let mut rewriter = Rewriter { act, statics, before, after, on_edges };
+    let (before, after, on_edges, redefined) = Default::default();
+    let mut rewriter = Rewriter { act, statics, before, after, on_edges, redefined };
     chosen.for_each(|(web, base)| rewriter.rebase(web, base));
     rewriter.finish();
 }
@@ -24,6 +23,8 @@ struct Rewriter<'a> {
     before: FxHashMap<Value, Vec<Value>>,
     after: FxHashMap<Value, Vec<Value>>,
     on_edges: BTreeMap<EdgeId, Vec<Value>>,
+    /// The values that get their base added where they are defined.
+    redefined: FxHashMap<Value, Literal>,
 }
 
 impl Rewriter<'_> {
@@ -32,7 +33,9 @@ impl Rewriter<'_> {
         web.members.iter().for_each(|&member| self.act[member].range = None);
         for &(border, _) in &web.borders {
             match border {
-                Border::Offset(sum, literal) if let Some(distance) = distance(base, literal) => {
+                Border::Offset(sum, literal)
+                    if let Some(distance) = literal.distance_from(base) =>
+                {
                     self.act[sum].operands[1] = self.act.number(distance, size)
                 }
                 Border::Offset(user, _) => self.restore_operand(user, 0, base),
@@ -57,6 +60,7 @@ impl Rewriter<'_> {
                         _ => unreachable!("no other exit has operands"),
                     }
                 }
+                Border::Defined(value) => _ = self.redefined.insert(value, base),
                 Border::Leaves(edge, at) => self.move_argument(edge, at, Binary::Subtract, base),
                 Border::Enters(edge, at) => self.move_argument(edge, at, Binary::Add, base),
             }
@@ -66,7 +70,7 @@ impl Rewriter<'_> {
     /// `value op base`, as a literal or as an instruction that no block lists yet.
     fn moved(&mut self, op: Binary, value: Value, base: Literal, span: Span) -> Value {
         let size = self.act.size(value);
-        match literal_sum(self.act, self.statics, base, value).filter(|_| op == Binary::Add) {
+        match self.act.literal_sum(base, value, self.statics).filter(|_| op == Binary::Add) {
             Some(sum) => self.act.literal(sum, size),
             None => {
                 let base = self.act.literal(base, size);
@@ -90,21 +94,36 @@ impl Rewriter<'_> {
         }
     }
 
+    /// Returns the value that now has a value's definition, and adds what follows it to `waiting`.
+    fn define(&mut self, value: Value, waiting: &mut Vec<Value>) -> Value {
+        waiting.extend(self.after.remove(&value).into_iter().flatten());
+        let Some(base) = self.redefined.remove(&value) else { return value };
+        let original = self.act.values.push(self.act[value].clone());
+        let sum = self.moved(Binary::Add, original, base, self.act[value].span);
+        self.act[value] = self.act[sum].clone();
+        waiting.push(value);
+        original
+    }
+
     /// Puts the new instructions into their blocks.
     fn finish(mut self) {
-        let act = self.act;
-        for block in &mut act.blocks {
-            let mut after = |value: &Value| self.after.remove(value).unwrap_or_default();
-            let mut waiting: Vec<Value> = block.parameters.iter().flat_map(&mut after).collect();
-            for value in std::mem::take(&mut block.body) {
-                if act.values[value].op != IrOp::SecondResult {
-                    block.body.append(&mut waiting);
-                }
-                block.body.extend(self.before.remove(&value).into_iter().flatten().chain([value]));
-                waiting.extend(after(&value));
+        for block in self.act.blocks.indices() {
+            let (mut body, mut waiting) = (Vec::new(), Vec::new());
+            for at in 0..self.act[block].parameters.len() {
+                self.act[block].parameters[at] =
+                    self.define(self.act[block].parameters[at], &mut waiting);
             }
-            block.body.append(&mut waiting);
+            for value in std::mem::take(&mut self.act[block].body) {
+                if self.act[value].op != IrOp::SecondResult {
+                    body.append(&mut waiting);
+                }
+                body.extend(self.before.remove(&value).into_iter().flatten());
+                body.push(self.define(value, &mut waiting));
+            }
+            body.append(&mut waiting);
+            self.act[block].body = body;
         }
+        let act = self.act;
         for (edge, code) in self.on_edges {
             let block = act.split_edge(edge);
             act[block].body = code;

@@ -1,15 +1,20 @@
 //! Finds the webs of an act. A *web* is a set of SSA values that stand for one variable: block
-//! parameters that are passed to each other, and the additions that step them.
+//! parameters that are passed to each other, and the additions that step them. Any other value is a
+//! web by itself.
 
 use index_vec::IndexVec;
 use petgraph::unionfind::UnionFind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Act, Binary, BlockId, CfgAnalyses, ENTRY, EdgeId, IrOp, Literal, Value};
+use crate::ir::{Act, Binary, BlockId, CfgAnalyses, ENTRY, EdgeId, IrOp, Literal, LoopId, Value};
 
 /// The longest chain of additions that is followed back from an argument to a parameter. This
 /// arbitrary bound keeps the time linear.
 const MOST_STEPS: usize = 4;
+
+/// An offset that is a load's address counts this many times. Without it, keep mode also saves the
+/// copy of the pointer, so three instructions go and not two.
+const LOADED_FACTOR: f32 = 1.5;
 
 /// A place where a web meets the rest of the act.
 #[derive(Clone, Copy)]
@@ -24,6 +29,8 @@ pub enum Border {
     Exit(BlockId, usize),
     /// An edge's argument at a position leaves the web.
     Leaves(EdgeId, usize),
+    /// The definition of a value that is a web by itself.
+    Defined(Value),
     /// An edge's argument at a position enters the web.
     Enters(EdgeId, usize),
 }
@@ -33,6 +40,8 @@ pub struct Web {
     pub members: Vec<Value>,
     /// Each with how often it runs.
     pub borders: Vec<(Border, f32)>,
+    /// Whether it has no parameter that edges pass values to, or step.
+    is_single: bool,
 }
 
 pub struct Webs {
@@ -83,6 +92,19 @@ impl Webs {
             webs.all[number].members.push(member);
             webs.of[member] = Some(number);
         }
+        // A single value can gain only if it has several offsets.
+        let mut has_offset = act.value_table(false);
+        for &sum in analyses.flow.order.iter().flat_map(|&block| &act[block].body) {
+            if let Some((Binary::Add, value, added)) = act.as_binary(sum)
+                && act.is_literal(added)
+                && !act.is_literal(value)
+                && webs.of[value].is_none()
+                && std::mem::replace(&mut has_offset[value], true)
+            {
+                webs.of[value] = Some(webs.all.len());
+                webs.all.push(Web { members: vec![value], borders: Vec::new(), is_single: true });
+            }
+        }
         webs
     }
 
@@ -94,6 +116,15 @@ impl Webs {
         weigh: impl Fn(f32) -> f32,
     ) {
         let (of, frequencies) = (&self.of, &analyses.frequencies);
+        for web in self.all.iter_mut().filter(|web| web.is_single) {
+            let frequency = frequencies.block[defined_in[web.members[0]]];
+            web.borders.push((Border::Defined(web.members[0]), weigh(frequency)));
+        }
+        let mut is_loaded = act.value_table(false);
+        for load in act.instructions().filter(|&it| matches!(act[it].op, IrOp::Load(_))) {
+            is_loaded[act[load].operands[0]] = true;
+        }
+        let mut restored = FxHashSet::default();
         let mut add = |member: Value, border: Border, frequency: f32| {
             of[member]
                 .into_iter()
@@ -104,9 +135,13 @@ impl Webs {
             for &user in &act[block].body {
                 for (index, &operand) in act[user].operands.iter().enumerate() {
                     match act.as_binary(user) {
-                        _ if of[operand].is_none() || index == 0 && of[user].is_some() => {}
+                        _ if of[operand].is_none() || index == 0 && of[user] == of[operand] => {}
                         Some((Binary::Add, _, right)) if let Some(it) = act.as_literal(right) => {
-                            add(operand, Border::Offset(user, it), here)
+                            add(
+                                operand,
+                                Border::Offset(user, it),
+                                if is_loaded[user] { LOADED_FACTOR * here } else { here },
+                            )
                         }
                         Some((Binary::Equal | Binary::NotEqual, a, b))
                             if let other = [b, a][index]
@@ -119,7 +154,23 @@ impl Webs {
                             };
                             add(operand, Border::Compared(user, index), computed)
                         }
-                        _ => add(operand, Border::Operand(user, index), here),
+                        // The old value is computed once in a block, and before any loop that does not
+                        // change it.
+                        _ => {
+                            let unchanged =
+                                |&id: &LoopId| !analyses.loops.contains(id, defined_in[operand]);
+                            let outermost =
+                                analyses.loops.enclosing(block).take_while(unchanged).last();
+                            let place = outermost.map_or(block, |id| {
+                                analyses.dominators.parent[analyses.loops.all[id].header]
+                            });
+                            let runs = if restored.insert((operand, place)) {
+                                frequencies.block[place]
+                            } else {
+                                0.0
+                            };
+                            add(operand, Border::Operand(user, index), runs)
+                        }
                     }
                 }
             }
