@@ -216,6 +216,20 @@ fn zero_page_makes_an_index_into_the_busiest_array_its_address() {
 }
 
 #[test]
+fn zero_page_leaves_an_address_outside_the_loop_that_it_was_moved_out_of() {
+    let f = "var best: [24]u16;
+        act f(from: u8, cost: *u16) {
+            for to: u8 in 0..24 {
+                if best[from] + cost[to] > best[to] { best[to] = best[from] + cost[to]; }
+            }
+        }";
+    let main =
+        "var cost: [24]u16; cost[3] = 5; cost[9] = 2; call(3, cost); print(best[2], best[9]);";
+    let graph = case(f, main, "07").graph("-O2");
+    graph.counts(1, "from.1 * 2").block("for-1-body").lacks("from.1");
+}
+
+#[test]
 fn zero_page_may_be_filled_by_one_array() {
     let f = "var seen: [256]u8; var calls: u16;
         deep act f(n: u8) -> u16 {

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use super::Goal;
 use crate::ir::{Act, ActId, AddressedObject, Binary, BlockId, CallGraph, CfgAnalyses, Checks};
-use crate::ir::{DataId, DataKind, IrOp, Literal, Program, Size, Statics, Value};
+use crate::ir::{DataId, DataKind, Frequencies, IrOp, Literal, Program, Size, Statics, Value};
 
 /// At `-Os`, an access in the zero page saves a byte. So in a program of at least this many
 /// instructions, arrays leave the next number of bytes to spill slots and other variables. Both are
@@ -32,6 +32,9 @@ const WIDEN_GAIN: f32 = 1.5;
 const ADD_GAIN: f32 = 2.0;
 /// The deepest address that is looked into. This arbitrary bound keeps the time linear.
 const DEEPEST: usize = 5;
+/// A block that runs over this many times as often as an earlier one is taken to be in a loop after it. Any
+/// number a little above 1 would do.
+const HOISTED_FACTOR: f32 = 1.5;
 
 /// The array that a load or a store is in, and its address, if that is computed.
 fn indexed_array(act: &Act, access: Value) -> Option<(DataId, Value)> {
@@ -129,6 +132,11 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
     if !act.instructions().any(|it| chosen(act, it).is_some()) {
         return false;
     }
+    let mut narrower = AddressNarrower {
+        defined_in: act.defining_blocks(),
+        frequencies: CfgAnalyses::of(act).frequencies,
+        hoisted: FxHashMap::default(),
+    };
     for block in act.blocks.indices() {
         let mut narrowed = FxHashMap::default();
         for value in std::mem::take(&mut act[block].body) {
@@ -137,7 +145,7 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
                     address = offset_into(act, address, array).unwrap_or(address);
                 }
                 if is_made_of_bytes(act, address, array, DEEPEST) {
-                    address = narrow(act, block, address, &mut narrowed);
+                    address = narrower.narrow(act, block, address, &mut narrowed);
                 }
                 act[value].operands.last_mut().into_iter().for_each(|last| *last = address);
             }
@@ -151,25 +159,44 @@ pub fn run(act: &mut Act, statics: &Statics) -> bool {
     true
 }
 
-/// Computes the low byte of an address that is made of bytes, at the end of a block.
-fn narrow(
-    act: &mut Act,
-    block: BlockId,
-    value: Value,
-    narrowed: &mut FxHashMap<Value, Value>,
-) -> Value {
-    if let Some(&byte) = narrowed.get(&value) {
-        return byte;
-    }
-    let byte = match act[value].op {
-        IrOp::Literal(Literal::Number(number)) => act.number(number, Size::Byte),
-        IrOp::Literal(address) => act.literal(address, Size::Byte),
-        IrOp::Widen => act[value].operands[0],
-        op => {
-            let operands = [0, 1].map(|at| narrow(act, block, act[value].operands[at], narrowed));
-            act.append(block, op, &operands, Some(Size::Byte), act[value].span)
+/// Computes the low bytes of addresses that are made of bytes.
+struct AddressNarrower {
+    defined_in: IndexVec<Value, BlockId>,
+    frequencies: Frequencies,
+    /// The bytes that were computed before the loops that use them.
+    hoisted: FxHashMap<Value, Value>,
+}
+
+impl AddressNarrower {
+    /// Adds the code to the end of `block`, in which the bytes in `known` are available. A part that
+    /// was computed outside a loop stays outside it.
+    fn narrow(
+        &mut self,
+        act: &mut Act,
+        block: BlockId,
+        value: Value,
+        known: &mut FxHashMap<Value, Value>,
+    ) -> Value {
+        let (home, runs) = (self.defined_in[value], &self.frequencies.block);
+        match act[value].op {
+            IrOp::Literal(Literal::Number(number)) => act.number(number, Size::Byte),
+            IrOp::Literal(address) => act.literal(address, Size::Byte),
+            IrOp::Widen => act[value].operands[0],
+            _ if let Some(&byte) = known.get(&value) => byte,
+            _ if runs[home] * HOISTED_FACTOR < runs[block] => {
+                let earlier = self.hoisted.get(&value).copied();
+                let byte = earlier
+                    .unwrap_or_else(|| self.narrow(act, home, value, &mut FxHashMap::default()));
+                self.hoisted.insert(value, byte);
+                byte
+            }
+            op => {
+                let operands =
+                    [0, 1].map(|at| self.narrow(act, block, act[value].operands[at], known));
+                let byte = act.append(block, op, &operands, Some(Size::Byte), act[value].span);
+                known.insert(value, byte);
+                byte
+            }
         }
-    };
-    narrowed.insert(value, byte);
-    byte
+    }
 }
