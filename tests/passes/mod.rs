@@ -101,3 +101,12 @@ impl Text {
         Text(turn.unwrap_or_else(|| panic!("no loop at `{label}` in\n{}", self.0)))
     }
 }
+
+#[test]
+fn the_help_and_the_manual_describe_each_pass_alike() {
+    let manual = include_str!("../../docs/stages.md").replace("`-Os`", "-Os");
+    for pass in ublc_backend::ir::OptimisationPass::ALL {
+        let row = format!("| `{}` | {} |", pass.name(), pass.purpose());
+        assert!(manual.contains(&row), "docs/stages.md lacks {row}");
+    }
+}

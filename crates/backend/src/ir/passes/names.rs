@@ -49,15 +49,21 @@ passes! {
     Hoist "hoist" "moves loop-invariant code out of the loop; not at -Os",
     Scalars "scalars"
         "keeps a variable that a loop writes out of memory until the loop ends; not at -Os",
-    Rotate "rotate" "converts a counting `while` loop to the form of a `for` loop; at -Os, does the opposite",
+    Rotate "rotate"
+        "converts a counting `while` loop to the form of a `for` loop; at -Os, does the opposite",
     Induction "induction"
-        "replaces an index with a pointer that advances on each iteration; not at -Os",
+        "replaces an index with a pointer that advances on each iteration, or counts up to zero; at \
+         -Os, only counts",
     Rebase "rebase" "keeps a value with the constant added that most of its uses add to it",
     Pairs "pairs"
         "runs two iterations of a short loop for each test, and fills or copies two bytes at a \
          time; not at -Os",
     JumpTables "jump_tables"
         "replaces a chain of four or more tests on one value with a jump table",
-    Bytes "bytes" "replaces shifts by eight bits, and masks of whole bytes, with moves of bytes",
-    ZeroPage "zero_page" "gives the elements of small arrays addresses of one byte",
+    Bytes "bytes"
+        "replaces shifts by eight bits, and masks of whole bytes, with moves of bytes; at -Os, \
+         tests a short counter by its low byte",
+    ZeroPage "zero_page"
+        "gives the elements of small arrays addresses of one byte; one array starts at 0, so that \
+         `*i` is its element",
 }
