@@ -16,7 +16,8 @@ use super::Level;
 use super::chains::Chains;
 use super::instruction::MachineInstruction::{Op, Push, Unless};
 use super::instruction::{
-    MachineBlock, MachineBlockId, MachineBlocks, MachineInstruction, StackId, Terminator, sized,
+    JUMP, MachineBlock, MachineBlockId, MachineBlocks, MachineInstruction, StackId, Terminator,
+    sized,
 };
 use super::machine_blocks::predecessor_counts;
 use crate::ir::Literal;
@@ -43,10 +44,11 @@ pub fn order(blocks: &mut MachineBlocks, level: Level) -> Vec<MachineBlockId> {
 
     let mut links: Vec<(f32, MachineBlockId, MachineBlockId)> = Vec::new();
     for &from in &used {
-        // A predicated exit that does not fall through becomes a branch again, and needs no jump.
+        // A predicated exit that does not fall through becomes a branch again, which replaces its
+        // one-byte `JMP`.
         let is_predicated =
             matches!(blocks[from].lines.last(), Some(&(Unless(it), _)) if Op(it).leaves());
-        let bytes_saved = if is_predicated { 2.0 } else { 3.0 };
+        let bytes_saved = (JUMP.bytes - u32::from(is_predicated)) as f32;
         let mut offer = |saved: f32, to: MachineBlockId| {
             let worth = if level == Level::Os {
                 bytes_saved + saved.min(SIZE_FREQUENCY_CAP) / SIZE_FREQUENCY_DIVISOR

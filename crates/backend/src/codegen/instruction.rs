@@ -168,8 +168,8 @@ pub struct Cost {
     pub bytes: u32,
 }
 
-/// The cost of a jump, a branch or a call: one opcode and a 16-bit offset.
-pub const JUMP: Cost = Cost { instructions: 1, bytes: 3 };
+/// The cost of a jump, a branch or a call.
+pub const JUMP: Cost = Cost { instructions: 1, bytes: crate::ir::JUMP_BYTES as u32 };
 
 impl std::ops::AddAssign for Cost {
     fn add_assign(&mut self, other: Cost) {

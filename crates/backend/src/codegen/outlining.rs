@@ -82,7 +82,11 @@ pub fn run(codes: &mut [ActCode]) {
     // This routine takes the act's return address, which must be on top.
     nestings.insert(CallTarget::Routine(Routine::EnterDeep), Nesting::Full);
     for _ in 0..ROUNDS {
+        let routines = nestings.len();
         outline(codes, &mut nestings);
+        if nestings.len() == routines {
+            break;
+        }
     }
     codes.iter_mut().for_each(shorten_tails);
 }

@@ -57,3 +57,4 @@ pub use program::{ActId, AssemblyId, Data, DataId, DataKind, Image, InlineAssemb
 pub use program::{InlineWord, Library, MAX_ARGUMENT_BYTES, Program, Segment, Statics};
 pub use range::Range;
 use range::RangeOverlap;
+pub use size::JUMP_BYTES;

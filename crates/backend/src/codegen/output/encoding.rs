@@ -7,7 +7,6 @@ use ublc_uxn::Opcode;
 use ublc_uxn::monitor::ProbeOperand;
 
 use super::labels::AsmLabel;
-use super::shortening;
 use crate::codegen::instruction::{
     CallTarget, MachineBlockId, MachineInstruction, StackId, Terminator,
 };
@@ -90,8 +89,7 @@ impl Encoder<'_> {
             }
             self.terminator(id, order.get(index + 1).copied());
         }
-        self.drop_unused_labels();
-        if self.level == Level::O0 { self.items } else { shortening::run(self.items) }
+        self.items
     }
 
     fn label(&self, id: MachineBlockId) -> AsmLabel {
@@ -261,25 +259,13 @@ impl Encoder<'_> {
         items.extend(targets.map(AsmItem::Address));
         items
     }
-
-    fn drop_unused_labels(&mut self) {
-        let used: FxHashSet<AsmLabel> = self.items.iter().filter_map(|it| it.0.target()).collect();
-        // Other acts may call an outlined routine.
-        let is_used = |label: &AsmLabel| {
-            used.contains(label) || matches!(label, AsmLabel::MachineBlock(.., OUTLINED))
-        };
-        self.items.retain(|(item, _)| !matches!(item, AsmItem::Define(label) if !is_used(label)));
-    }
 }
 
-/// Drops the label of each outlined routine that is only fallen into. Any act may refer to one, so
-/// this needs all their items.
-pub fn drop_unused_labels_of_routines(acts: &mut [Vec<(AsmItem, Span)>]) {
+/// Drops the labels of blocks that are only fallen into. Any act may refer to an outlined routine, so
+/// this needs the items of all of them.
+pub fn drop_unused_labels(acts: &mut [Vec<(AsmItem, Span)>]) {
     let used: FxHashSet<AsmLabel> = acts.iter().flatten().filter_map(|it| it.0.target()).collect();
     for items in acts {
-        items.retain(|(item, _)| match item {
-            AsmItem::Define(label @ AsmLabel::MachineBlock(.., OUTLINED)) => used.contains(label),
-            _ => true,
-        });
+        items.retain(|(item, _)| !matches!(item, AsmItem::Define(label) if !used.contains(label)));
     }
 }

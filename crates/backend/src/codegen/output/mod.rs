@@ -65,8 +65,9 @@ pub(super) fn write(
     // comes first. So every reference is collected before anything is written.
     let mut acts: Vec<Vec<(AsmItem, Span)>> =
         codes.iter().map(|code| writer.encoder(code).act()).collect();
-    if level == Level::Os {
-        encoding::drop_unused_labels_of_routines(&mut acts);
+    encoding::drop_unused_labels(&mut acts);
+    if level != Level::O0 {
+        acts = acts.into_iter().map(shortening::run).collect();
     }
     for (code, items) in codes.iter().zip(&acts) {
         writer.labels.name(AsmLabel::Act(code.id));

@@ -33,43 +33,43 @@ const OFTEN: f32 = 4.0;
 /// the bytes that a copy takes.
 const LEAST_ITERATIONS: f32 = 64.0;
 
-/// A loop that ends when a variable, which moves by a constant step, reaches a bound.
-pub struct SteppedLoop<'a> {
-    pub blocks: &'a [BlockId],
+/// A loop of one block that ends when a variable, which moves by a constant step, equals a bound.
+/// Unlike a [`crate::ir::LoopCounter`], it may be a pointer with any step and an unknown bound, so
+/// nothing is known of the values that it takes.
+pub struct SteppedLoop {
+    pub block: BlockId,
     pub preheader: BlockId,
-    latch: BlockId,
     back_edge: usize,
     start: Value,
     end: Value,
     step: u16,
 }
 
-impl<'a> SteppedLoop<'a> {
+impl SteppedLoop {
     fn of(
         act: &Act,
-        analyses: &'a CfgAnalyses,
+        analyses: &CfgAnalyses,
         defined_in: &IndexVec<Value, BlockId>,
         id: LoopId,
-    ) -> Option<SteppedLoop<'a>> {
-        let the_loop =
-            Some(&analyses.loops.all[id]).filter(|it| it.is_innermost && it.blocks.len() == 1)?;
-        let [entry, (latch, back_edge)] = analyses.flow.incoming[the_loop.header][..] else {
-            return None;
-        };
-        let Exit::Branch(test, edges) = &act[latch].exit else { return None };
+    ) -> Option<SteppedLoop> {
+        let the_loop = Some(&analyses.loops.all[id]).filter(|it| it.is_innermost)?;
+        let [block] = the_loop.blocks[..] else { return None };
+        let [entry, (_, back_edge)] = analyses.flow.incoming[block][..] else { return None };
+        let Exit::Branch(test, edges) = &act[block].exit else { return None };
         let (op, a, b) = act.as_binary(*test)?;
-        let is_inside = |block: BlockId| analyses.loops.contains(id, block);
-        let (next, end) = if is_inside(defined_in[b]) { (b, a) } else { (a, b) };
+        let (next, end) = if defined_in[b] == block { (b, a) } else { (a, b) };
         let (parameter, step) = act.split_constant_offset(next);
-        let position = act[the_loop.header].parameters.iter().position(|&it| it == parameter)?;
+        let position = act[block].parameters.iter().position(|&it| it == parameter)?;
         let is_stepped = op == [Binary::NotEqual, Binary::Equal][back_edge]
             && step != 0
             && edges[back_edge].arguments[position] == next
-            && !is_inside(edges[1 - back_edge].target)
-            && !is_inside(defined_in[end]);
-        let (blocks, start) = (&the_loop.blocks[..], act.edge(entry).arguments[position]);
-        let preheader = entry.0;
-        is_stepped.then_some(SteppedLoop { blocks, preheader, latch, back_edge, start, end, step })
+            && defined_in[end] != block;
+        let (preheader, start) = (entry.0, act.edge(entry).arguments[position]);
+        is_stepped.then_some(SteppedLoop { block, preheader, back_edge, start, end, step })
+    }
+
+    pub fn blocks(&self) -> &[BlockId] {
+        std::slice::from_ref(&self.block)
     }
 
     /// The number of iterations, if it is known.
@@ -83,7 +83,7 @@ impl<'a> SteppedLoop<'a> {
     /// Runs a copy of the body first if the number of iterations is odd. The distance to the bound is
     /// that number times the step, so it has the step's lowest bit exactly if the number is odd.
     fn peel_odd_iteration(&self, act: &mut Act, from: BlockId) {
-        let single = block_cloning::copy_blocks(act, self.blocks);
+        let single = block_cloning::copy_blocks(act, self.blocks());
         let size = act.size(self.start);
         let [bit, zero] = [1 << self.step.trailing_zeros(), 0].map(|it| act.number(it, size));
         let distance = act.append_binary(from, Binary::Subtract, self.end, self.start);
@@ -96,9 +96,9 @@ impl<'a> SteppedLoop<'a> {
 
     /// Replaces the loop's test with a second copy of the body, which keeps its own test.
     fn double(&self, act: &mut Act) {
-        let second = block_cloning::copy_blocks(act, self.blocks);
-        let onward = act[self.latch].exit.edges()[self.back_edge].clone();
-        act[self.latch].exit = Exit::Jump(FlowEdge { target: second, ..onward });
+        let second = block_cloning::copy_blocks(act, self.blocks());
+        let onward = act[self.block].exit.edges()[self.back_edge].clone();
+        act[self.block].exit = Exit::Jump(FlowEdge { target: second, ..onward });
     }
 }
 
@@ -120,30 +120,29 @@ pub fn run(
     let (defined_in, uses) = (act.defining_blocks(), act.use_counts());
     let choose = |id: LoopId| {
         let stepped = SteppedLoop::of(act, analyses, &defined_in, id)?;
-        let starts = frequency * analyses.frequencies.starts(stepped.blocks[0]);
+        let starts = frequency * analyses.frequencies.starts(stepped.block);
         let known =
             stepped.iterations(act).map(|count| f32::from(count) * starts >= LEAST_ITERATIONS);
         if pairing == Pairing::Widen {
-            let bytes = ByteLoop::of(act, stepped.blocks, &defined_in, &uses)?;
+            let bytes = ByteLoop::of(act, stepped.block, &defined_in, &uses)?;
             return known.unwrap_or(true).then_some((stepped, Some(bytes)));
         }
-        let mut instructions = stepped.blocks.iter().flat_map(|&block| &act[block].body);
-        let is_plain = instructions.all(|&value| {
+        let is_plain = act[stepped.block].body.iter().all(|&value| {
             !act[value].op.is_call()
                 && !matches!(act[value].op, IrOp::Service(_) | IrOp::Assembly(_))
         });
-        let is_short = estimated_bytes(act, stepped.blocks.iter().copied(), statics) <= MOST_BYTES;
+        let is_short = estimated_bytes(act, [stepped.block].into_iter(), statics) <= MOST_BYTES;
         (is_plain && is_short && known.unwrap_or(starts >= OFTEN)).then_some((stepped, None))
     };
     let mut chosen: Vec<_> = analyses.loops.all.indices().filter_map(choose).collect();
     // Cloning gives the values of a loop new names outside it, so a loop that reads them must wait.
     let mut is_cloned = act.block_table(None);
     for (stepped, _) in &chosen {
-        stepped.blocks.iter().for_each(|&block| is_cloned[block] = Some(stepped.preheader));
+        is_cloned[stepped.block] = Some(stepped.preheader);
     }
     chosen.retain(|(stepped, _)| {
         let mut reads_other = false;
-        for &block in stepped.blocks.iter().chain([&stepped.preheader]) {
+        for block in [stepped.block, stepped.preheader] {
             act.for_each_use(block, |value| {
                 reads_other |=
                     is_cloned[defined_in[value]].is_some_and(|it| it != stepped.preheader)
@@ -154,7 +153,7 @@ pub fn run(
     if chosen.is_empty() {
         return false;
     }
-    block_cloning::pass_through_slots(act, chosen.iter().map(|it| it.0.blocks));
+    block_cloning::pass_through_slots(act, chosen.iter().map(|it| it.0.blocks()));
     for (stepped, bytes) in chosen {
         match bytes {
             Some(bytes) => {

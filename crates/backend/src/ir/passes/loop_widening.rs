@@ -30,11 +30,10 @@ pub struct ByteLoop {
 impl ByteLoop {
     pub fn of(
         act: &Act,
-        blocks: &[BlockId],
+        header: BlockId,
         defined_in: &IndexVec<Value, BlockId>,
         uses: &IndexVec<Value, u32>,
     ) -> Option<ByteLoop> {
-        let &[header] = blocks else { return None };
         let block = &act[header];
         let steps =
             block.exit.edges().iter().find(|edge| edge.target == header)?.arguments.to_vec();
@@ -85,7 +84,7 @@ impl ByteLoop {
         let (gap, one) =
             (act.append_binary(preheader, Binary::Subtract, to, from), act.number(1, Size::Short));
         let is_apart = act.append_binary(preheader, Binary::NotEqual, gap, one);
-        let original = block_cloning::copy_blocks(act, stepped.blocks);
+        let original = block_cloning::copy_blocks(act, stepped.blocks());
         for edge in act[original].exit.edges_mut().iter_mut().filter(|it| it.target == self.header)
         {
             edge.target = original;
