@@ -125,6 +125,10 @@ impl InputFile {
         reporter: &mut Reporter,
     ) -> Result<CompiledProgram, Failure> {
         let changes = settings.changes(reporter)?;
+        if changes.language().rules.is_none() {
+            // Another core does this while this one parses. It is optional, so a failure is harmless.
+            _ = std::thread::Builder::new().spawn(driver::read_built_in_rules);
+        }
         let file = self.read_source(&settings.disk, sources)?;
         let (program, diagnostics) =
             driver::compile(sources, &settings.disk, file, changes.language(), &settings.options);

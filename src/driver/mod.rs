@@ -70,6 +70,12 @@ impl<'a> Language<'a> {
     }
 }
 
+/// Reads `ubl.ag` and the peephole rules, which are otherwise read at their first use.
+pub fn read_built_in_rules() {
+    AttributeGrammar::built_in();
+    codegen::read_rules();
+}
+
 /// A compiled program.
 pub struct CompiledProgram {
     pub assembly: AssembledRom,

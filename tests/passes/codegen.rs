@@ -236,3 +236,28 @@ fn a_variable_that_is_changed_in_place_has_its_address_pushed_once() {
     let case = case(f, r#"call(); call(); print(wide, " ", small);"#, "4 242");
     case.uxntal("-Os").counts(1, "ubl-var-wide").counts(1, "ubl-var-small");
 }
+
+#[test]
+fn variables_that_each_iteration_clears_are_not_stored_on_every_back_edge() {
+    let each = |line: fn(usize) -> String| String::from_iter((0..20).map(line));
+    let f = format!(
+        "act f(n: u16) -> u16 {{ var sum: u16; var i: u16; {} while true {{
+            i += 1; if i > n {{ return sum; }} {} {} }} }}",
+        each(|at| format!("var v{at}: u16;")),
+        each(|at| format!("sum = sum * 3 + v{at}; v{at} = 0;")),
+        each(|at| format!("if i == {} {{ v{at} = sum + i; continue; }}", 37 * at + 1)),
+    );
+    let case = case(&f, "print(call(1));", "0");
+    let stores = |level: &str| {
+        let words = ["STA2", "STZ2", "STR2"];
+        words.iter().map(|it| case.uxntal(level).0.matches(it).count()).sum::<usize>()
+    };
+    assert!(stores("-O2") <= stores("-O0"), "{} and {}", stores("-O2"), stores("-O0"));
+}
+
+#[test]
+fn a_branch_on_whether_a_short_fits_in_a_byte_tests_its_high_byte_alone() {
+    let f = "act f(n: u16) -> u16 { if n > 255 { print(n); } if n < 256 { putc('-'); } return n; }";
+    let case = case(f, "call(0); call(255); call(256); call(65535);", "--25665535");
+    case.uxntal("-O2").lacks("GTH").lacks("LTH");
+}

@@ -60,6 +60,7 @@ pub use output::{
     ActPart, Area, Listing, ListingLine, ListingPart, PartKind, PooledConstant, StaticObject,
     SymbolLocation,
 };
+pub use peephole::read_rules;
 pub use runtime::{END_LABEL, frame_pointer};
 use stack_allocation::{Allocator, SpillSlot, ValueLocation};
 use stack_budget::{CallConstraint, StackBudget};

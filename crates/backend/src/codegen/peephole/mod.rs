@@ -23,6 +23,7 @@ use super::instruction::{
     CodeLine, MachineBlock, MachineCode, MachineInstruction, StackId, Terminator, sized,
 };
 use crate::ir::{AddressedObject, Literal, Size, Statics};
+pub use rules::read_rules;
 
 /// The length of the longest pattern in `rewrite`.
 const WINDOW: usize = 5;
@@ -48,12 +49,13 @@ pub fn run(block: &mut MachineBlock, statics: &Statics, level: Level) {
     // `JCI` asks whether a byte is not zero, so it needs no comparison with zero.
     while let (
         Terminator::Branch(successors),
-        [.., (zero, _), (Op(test @ (Opcode::EQU | Opcode::NEQ)), _)],
+        &[.., (Push(Literal::Number(bound), Size::Byte, StackId::Working), _), (Op(test), _)],
     ) = (&mut block.terminator, &lines[..])
-        && *zero == MachineInstruction::byte(0)
     {
-        if *test == Opcode::EQU {
-            successors.swap(0, 1);
+        match (bound, test) {
+            (0, Opcode::NEQ | Opcode::GTH) => {}
+            (0, Opcode::EQU) | (1, Opcode::LTH) => successors.swap(0, 1),
+            _ => break,
         }
         lines.truncate(lines.len() - 2);
     }

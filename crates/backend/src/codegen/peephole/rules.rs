@@ -51,6 +51,11 @@ pub struct Rule {
 static RULES: LazyLock<FxHashMap<u64, Vec<RuleWord>>> =
     LazyLock::new(|| TEXT.lines().map(Rule::parse).map(|it| (pack(&it.left), it.right)).collect());
 
+/// Reads the table now, so that its first use need not.
+pub fn read_rules() {
+    LazyLock::force(&RULES);
+}
+
 pub fn is_push(word: Opcode) -> bool {
     word.0 & !MODE_BITS == 0
 }

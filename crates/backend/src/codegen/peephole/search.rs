@@ -212,14 +212,15 @@ fn spell(rule: &Rule) -> String {
 
 /// The words of some Uxntal, with `None` for whatever a rule cannot contain.
 fn words_in(text: &str) -> Vec<Option<Opcode>> {
-    let (mut words, mut is_address, mut in_comment, mut operand_bytes) =
-        (Vec::new(), false, false, 0);
+    let (mut words, mut is_address, mut open_comments, mut operand_bytes) =
+        (Vec::new(), false, 0, 0);
     for token in text.split_whitespace() {
         let opcode = Opcode::parse(token);
         let on = |word: Opcode, like: Opcode| Opcode(word.0 | like.0 & Opcode(0).short().ret().0);
         match (token.as_bytes()[0], opcode) {
-            (b'(' | b')', _) => in_comment = token == "(",
-            _ if in_comment => {}
+            _ if token == "(" => open_comments += 1,
+            _ if token == ")" => open_comments -= 1,
+            _ if open_comments > 0 => {}
             (first, _) if operand_bytes > 0 => operand_bytes -= u8::from(first != b'&'),
             (_, Some(opcode)) if is_push(opcode) && opcode.is_keep() => {
                 words.push(Some(opcode));
@@ -295,6 +296,11 @@ fn the_table_has_a_rule_for_each_window_of_a_sample() {
     let sample =
         "SWP2 ADD2 ?&a STH2 STH2kr ( a comment ) DUP2 ;x STA2 STH2 BRK ".repeat(LEAST_OCCURRENCES);
     assert!(extended_table([sample].into_iter()).lines().eq(rules::TEXT.lines()));
+}
+
+#[test]
+fn a_comment_that_quotes_source_does_not_break_a_window() {
+    assert_eq!(words_in("NIPk ( 3: x = (a + b) * ( c ) ) SWP2"), words_in("NIPk SWP2"));
 }
 
 #[test]

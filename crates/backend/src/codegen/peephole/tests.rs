@@ -222,10 +222,11 @@ fn near_misses_do_the_same() {
 
 #[test]
 fn a_branch_takes_the_same_successor_without_its_test_for_zero() {
-    for tests in ["#00 EQU", "#00 NEQ", "#00 EQU #00 EQU", "#0000 EQU2", "#0000 NEQ2"] {
+    let of_bytes = ["#00 EQU", "#00 NEQ", "#00 EQU #00 EQU", "#00 GTH", "#01 LTH"];
+    for tests in of_bytes.into_iter().chain(["#0000 EQU2", "#0000 NEQ2"]) {
         assert!(check(&code(tests), true, 200), "{tests}");
     }
-    for tests in ["#01 EQU", "#00 EQUk", "#00 EQUr", "#00 GTH"] {
+    for tests in ["#01 EQU", "#00 EQUk", "#00 EQUr", "#01 GTH", "#00 LTH", "#00 GTH2"] {
         assert!(!check(&code(tests), true, 0), "{tests}");
     }
 }

@@ -20,7 +20,7 @@ use std::ops::Range;
 use super::live_ranges::LiveRanges;
 use super::{Allocation, Allocator, ValueLocation};
 use crate::codegen::linearisation::ProgramPoint;
-use crate::ir::{Act, BlockId, EdgeId, IrOp, Value};
+use crate::ir::{Act, BlockId, EdgeId, IrOp, LoopId, Value};
 
 /// The hoisted copy also runs on paths that do not need it. So, as a heuristic, it must replace
 /// three stores, which saves the bytes of two.
@@ -52,13 +52,13 @@ impl Allocator<'_> {
         allocation: &Allocation,
     ) -> Vec<RepeatedCopy> {
         let mut all: Vec<_> = self.copies_on_edges(live_ranges, allocation).into_iter().collect();
-        all.sort_by_key(|&((live_range, _), ref passes)| (live_range, Reverse(passes.len())));
+        all.sort_by_key(|&((live_range, ..), ref passes)| (live_range, Reverse(passes.len())));
         let mut chosen = Vec::new();
         for of_one_live_range in all.chunk_by(|a, b| a.0.0 == b.0.0) {
             // A location holds one value at a time, so the hoisted copies of one live range must
             // not overlap.
             let mut taken: Vec<Range<ProgramPoint>> = Vec::new();
-            for &((live_range, argument), ref passes) in of_one_live_range {
+            for &((live_range, argument, _), ref passes) in of_one_live_range {
                 let fewest = if let ValueLocation::SpillSlot(_) = allocation.of[live_range] {
                     FEWEST_STORES
                 } else {
@@ -86,15 +86,20 @@ impl Allocator<'_> {
     }
 
     /// For each live range and argument, the edges that copy the argument into the live range's
-    /// location, in order.
+    /// location, in order. They are grouped by the loop that they stay in. A copy that also served the
+    /// edges into a loop would be live in all of it, and could not share the location.
     fn copies_on_edges(
         &self,
         live_ranges: &LiveRanges,
         allocation: &Allocation,
-    ) -> BTreeMap<(Value, Value), Vec<(EdgeId, usize)>> {
+    ) -> BTreeMap<(Value, Value, Option<LoopId>), Vec<(EdgeId, usize)>> {
+        let loops = &self.analyses.loops;
         let mut copies: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for &block in &self.analyses.flow.order {
             for (index, edge) in self.act[block].exit.edges().iter().enumerate() {
+                let around = loops.around[edge.target];
+                let is_entry = around.is_some_and(|id| !loops.contains(id, block));
+                let stays_in = if is_entry { loops.around[block] } else { around };
                 let pairs = self.act[edge.target].parameters.iter().zip(&edge.arguments);
                 for (place, (&parameter, &argument)) in pairs.enumerate() {
                     let is_copied = match (allocation.of[parameter], allocation.of[argument]) {
@@ -104,7 +109,7 @@ impl Allocator<'_> {
                     };
                     if is_copied {
                         let passes = copies
-                            .entry((live_ranges.representative[parameter], argument))
+                            .entry((live_ranges.representative[parameter], argument, stays_in))
                             .or_default();
                         passes.push(((block, index), place));
                     }

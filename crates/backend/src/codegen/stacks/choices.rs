@@ -61,12 +61,31 @@ impl<'a> UnitAttempt<'a> {
     /// unless `explores` is true.
     pub fn choices(&self, layout: &StackLayout, explores: bool, mut visit: impl FnMut(UnitChoice)) {
         let UnitAttempt { unit, operands, .. } = self;
-        let has_room =
-            !unit.is_prefetch || layout[StackId::Working].bytes() < MOST_BYTES_TO_PREFETCH;
+        let plain = UnitChoice {
+            first: None,
+            stack: StackId::Working,
+            is_mirrored: false,
+            keeps: false,
+            declines: false,
+        };
+        if unit.is_prefetch {
+            let has_room = layout[StackId::Working].bytes() < MOST_BYTES_TO_PREFETCH;
+            // The user of a prefetched operand may run on the return stack.
+            let parked = UnitChoice { stack: StackId::Return, ..plain };
+            let all = [plain, parked, UnitChoice { declines: true, ..plain }];
+            let tried = if !has_room {
+                2..3
+            } else if explores {
+                0..3
+            } else {
+                0..1
+            };
+            return all[tried].iter().copied().for_each(visit);
+        }
         let mut firsts = [None; 4];
         let (mut first_count, mut may_park, mut may_mirror, mut may_keep) =
             (1, false, false, false);
-        if explores && !unit.is_prefetch {
+        if explores {
             let mut begin_with = |item: StackItem, to: StackId| {
                 firsts[first_count] = Some((item, to));
                 first_count += 1;
@@ -96,26 +115,21 @@ impl<'a> UnitAttempt<'a> {
             // A store has no result, so running it on the return stack leaves nothing to move back.
             may_park =
                 unit.takes_either_stack && (any_parked || any_stays && unit.result.is_none());
-        } else if explores {
-            // The user of a prefetched operand may run on the return stack.
-            may_park = true;
         }
 
-        let may_decline = unit.is_prefetch && has_room && explores;
-        let options = [may_park, may_mirror, may_keep, may_decline];
+        let options = [may_park, may_mirror, may_keep];
         let allowed = options.iter().rev().fold(0, |bits, &may| bits << 1 | u8::from(may));
         for &first in &firsts[..first_count] {
             // Goes through every subset of the options that are allowed.
             let mut bits: u8 = 0;
             loop {
                 let stack = StackId::BOTH[usize::from(bits & 1)];
-                let declines = bits & 8 != 0 || !has_room;
                 visit(UnitChoice {
                     first,
                     stack,
                     is_mirrored: bits & 2 != 0,
                     keeps: bits & 4 != 0,
-                    declines,
+                    ..plain
                 });
                 bits = bits.wrapping_sub(allowed) & allowed;
                 if bits == 0 {

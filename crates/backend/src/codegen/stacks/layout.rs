@@ -98,7 +98,8 @@ impl PackedStack {
     }
 
     pub fn bytes(self) -> u16 {
-        self.items().map(StackItem::bytes).sum()
+        const SHORT_BITS: u128 = u128::MAX / 0xff;
+        (self.len() as u32 + (self.0 & SHORT_BITS).count_ones()) as u16
     }
 
     /// The uppermost item that is wanted.
@@ -180,6 +181,7 @@ mod tests {
             assert_eq!(packed.items().collect::<Vec<_>>(), list);
             assert!(packed.bottom_up().eq(list.iter().rev().copied()));
             assert_eq!(packed.len(), list.len());
+            assert_eq!(packed.bytes(), list.iter().map(|it| it.bytes()).sum::<u16>());
         }
     }
 }

@@ -84,6 +84,7 @@ use layout::StackLayout;
 use model::{CodeLineWriter, StackModel};
 pub use traces::BlockCode;
 use traces::{BlockTrace, Scheduler};
+use transitions::Transitions;
 
 /// The price of a byte at `-O2`, where running one instruction costs 1. This is a heuristic. It is
 /// small, so that bytes matter mostly in code that rarely runs.
@@ -118,15 +119,16 @@ impl SchedulingProblem<'_> {
             true => self.act[block].exit.edges().iter().map(|edge| self.transfer(edge)).collect(),
             false => Vec::new(),
         };
+        let units = &self.units();
         let mut scheduler = Scheduler {
             problem: self,
-            units: &self.units(),
+            units,
             transfers: &self.act.blocks.indices().map(transfers).collect(),
             entry: self.act.block_table(None),
             is_done: self.act.block_table(false),
             code: self.act.block_table(BlockCode::default()),
             trial: None,
-            transitions: Default::default(),
+            transitions: Transitions::for_units(units.all.len()),
             back_edge_layouts: Vec::new(),
             units_tried: 0,
         };

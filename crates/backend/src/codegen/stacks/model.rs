@@ -94,7 +94,7 @@ impl<S: Sink> StackModel<S> {
     }
 
     /// Brings an item, or a copy of it, to the top of a stack, and leaves it out of the layout.
-    #[inline]
+    #[inline(always)]
     pub fn lift(&mut self, place: ItemPlace, to: StackId, copies: bool) {
         let crosses = place.stack != to;
         let keeps =

@@ -15,6 +15,8 @@ use crate::codegen::instruction::StackId;
 /// The cache is cleared between traces when it holds more transitions than this. The bound is
 /// arbitrary, and trades memory against repeated work.
 const MOST_TRANSITIONS: usize = 500;
+/// An estimate, which affects only compile time.
+const TRANSITIONS_PER_UNIT: usize = 20;
 
 #[derive(Clone, Copy)]
 pub struct Transition {
@@ -23,7 +25,6 @@ pub struct Transition {
     pub to: StackLayout,
 }
 
-#[derive(Default)]
 pub struct Transitions {
     pub all: Vec<Transition>,
     known: FxHashMap<(usize, StackLayout), Range<usize>>,
@@ -41,6 +42,12 @@ pub struct SearchSettings<'a> {
 }
 
 impl Transitions {
+    /// An empty cache with room for an act of this many units, since growing it is slow.
+    pub fn for_units(units: usize) -> Transitions {
+        let room = (TRANSITIONS_PER_UNIT * units).min(4 * MOST_TRANSITIONS);
+        Transitions { all: Vec::with_capacity(room), known: FxHashMap::default() }
+    }
+
     /// The transitions of a unit from a layout, as indices into `all`. There is at least one.
     pub fn of(&mut self, search: &SearchSettings, index: usize, from: StackLayout) -> Range<usize> {
         let all = &mut self.all;
