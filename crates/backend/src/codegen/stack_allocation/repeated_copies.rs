@@ -29,6 +29,9 @@ const FEWEST_STORES: usize = 3;
 /// heuristic limit is higher.
 const FEWEST_PUSHES: usize = 8;
 
+/// A live range, an argument that is copied into it, and the loop that the copying edges stay in.
+type CopyGroup = (Value, Value, Option<LoopId>);
+
 pub struct RepeatedCopy {
     argument: Value,
     /// Each edge, with the argument's place among those that it passes.
@@ -92,7 +95,7 @@ impl Allocator<'_> {
         &self,
         live_ranges: &LiveRanges,
         allocation: &Allocation,
-    ) -> BTreeMap<(Value, Value, Option<LoopId>), Vec<(EdgeId, usize)>> {
+    ) -> BTreeMap<CopyGroup, Vec<(EdgeId, usize)>> {
         let loops = &self.analyses.loops;
         let mut copies: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for &block in &self.analyses.flow.order {
