@@ -194,6 +194,12 @@ fn a_literal_for_both_stacks_is_pushed_once() {
     }
 }
 
+#[test]
+fn every_pair_of_opcodes_that_is_rewritten_does_the_same() {
+    let pairs = (0..=u16::MAX).map(|pair| pair.to_be_bytes().map(|byte| Op(Opcode(byte))));
+    assert_eq!(pairs.filter(|pair| check(pair, false, 8)).count(), 47);
+}
+
 /// If one instruction of an example is changed, a rule must either not apply or still be correct.
 #[test]
 fn near_misses_do_the_same() {
